@@ -1,0 +1,77 @@
+//! Applies the user's filters and accepted mutants, and says when one of them matches nothing.
+
+use anyhow::Result;
+use camino::Utf8PathBuf;
+
+use crate::build::Catalog;
+use crate::exit::Exit;
+use crate::mutate::{self, Obstacle, Selection};
+use crate::project::Options;
+use crate::terminal;
+
+pub(super) fn selection(options: &Options) -> Result<Selection> {
+    let selection = Selection {
+        files: options.file.clone(),
+        excluded_files: options.exclude.clone(),
+        names: options.re.clone(),
+        excluded_names: options.exclude_re.clone(),
+        operators: options.operators.clone(),
+    };
+    selection
+        .compile()
+        .map_err(|cause| Exit::BadInput.error(cause))?;
+    Ok(selection)
+}
+
+/// Checks the globs against the workspace's files, before any time goes into a build.
+pub(super) fn check_globs(selection: &Selection, files: &[Utf8PathBuf]) -> Result<()> {
+    let is_idle = |pattern: &&String| {
+        let glob = mutate::globs(std::slice::from_ref(pattern));
+        glob.is_ok_and(|glob| !files.iter().any(|file| glob.is_match(file)))
+    };
+    if let Some(pattern) = selection.files.iter().find(is_idle) {
+        return Err(Exit::BadInput.error(format!(
+            "no file matches `{pattern}`; globs start at the workspace's root, and `*` stops at `/`"
+        )));
+    }
+    for pattern in selection.excluded_files.iter().filter(is_idle) {
+        terminal::warning(&format!("no file matches the excluded `{pattern}`"));
+    }
+    Ok(())
+}
+
+/// Leaves only the wanted mutants in `catalog`. `is_whole` says that it covers every package.
+pub(super) fn narrow(catalog: &mut Catalog, options: &Options, is_whole: bool) -> Result<()> {
+    for accepted in &options.accept {
+        match catalog
+            .mutants
+            .iter_mut()
+            .find(|(_, mutant)| mutant.id == accepted.id)
+        {
+            Some((_, mutant)) => {
+                mutant.obstacle = Some(Obstacle::Suppressed(accepted.reason.clone()))
+            }
+            None => {
+                let scope = if is_whole {
+                    "; remove it from .cargo/mantic.toml"
+                } else {
+                    " of these packages"
+                };
+                terminal::warning(&format!(
+                    "the accepted id `{}` matches no mutant{scope}",
+                    accepted.id
+                ));
+            }
+        }
+    }
+    let filter = selection(options)?.compile().map_err(anyhow::Error::msg)?;
+    let is_filtered = !(options.file.is_empty() && options.re.is_empty());
+    let had_mutants = !catalog.mutants.is_empty();
+    catalog.mutants.retain(|(_, mutant)| filter.keeps(mutant));
+    let excludes = !(options.exclude.is_empty() && options.exclude_re.is_empty());
+    if catalog.mutants.is_empty() && (is_filtered || excludes && had_mutants) {
+        let advice = "`cargo mantic --list` without them shows what there is";
+        return Err(Exit::BadInput.error(format!("no mutant matches the filters; {advice}")));
+    }
+    Ok(())
+}

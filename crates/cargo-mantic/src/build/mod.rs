@@ -1,0 +1,17 @@
+//! One `cargo test` that builds every mutant, and hands over the tests instead of running them.
+//!
+//! Cargo does the work, with this program standing in for three of its tools: see [`roles`].
+//! This file is the audit's own side, which writes the [`plan`] and reads the [`record`]s.
+
+mod builder;
+mod capture;
+mod catalog;
+mod plan;
+mod record;
+mod roles;
+mod slots;
+
+pub(crate) use builder::{Builder, Built, Goal, Unbuilt};
+pub(crate) use capture::{Capture, Doctest};
+pub(crate) use catalog::Catalog;
+pub(crate) use roles::play_role;

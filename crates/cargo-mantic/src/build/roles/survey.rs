@@ -1,0 +1,230 @@
+//! Asks the compiler which files a crate has and which options are set, and examines the files.
+
+use std::collections::BTreeSet;
+use std::env;
+
+use anyhow::{Context as _, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::cargo_platform::Cfg;
+
+use super::call::Call;
+use super::overlay::Overlay;
+use crate::build::plan::Plan;
+use crate::build::slots::Slots;
+use crate::digest::digest;
+use crate::files;
+use crate::instrument::Subject;
+use crate::mutate::{self, Context, Examined, Filter, Obstacle};
+use crate::project::Layout;
+
+/// One source file of a crate.
+#[derive(Debug)]
+pub(super) struct Member {
+    /// As rustc writes it.
+    pub path: Utf8PathBuf,
+    /// As the user knows it: relative to the workspace, without `..` or links.
+    pub name: String,
+    pub subject: Subject,
+}
+
+/// The files of the crate that `call` compiles, as they are outside its tests.
+///
+/// A test crate has no mutants of its own, so only files that a production crate has shown to
+/// be production code are taken from it.
+pub(super) fn survey(
+    layout: &Layout,
+    plan: &Plan,
+    call: &Call,
+    is_test_crate: bool,
+) -> Result<Vec<Member>> {
+    let call = if is_test_crate {
+        call.clone()
+    } else {
+        call.clone().without_tests()
+    };
+    let (paths, cfg) = (source_paths(layout, &call)?, options(&call)?);
+    let package = env::var("CARGO_PKG_NAME")?;
+    let mut members: Vec<Member> = Vec::new();
+    for path in paths {
+        // A file that is not UTF-8 is data.
+        let (Some(name), Ok(text)) = (name_in_tree(&plan.tree, &path), files::read(&path)) else {
+            continue;
+        };
+        let edition = call.edition();
+        let context = Context {
+            package: &package,
+            file: &name,
+            edition,
+            cfg: &cfg,
+            rules: &plan.rules,
+        };
+        let examined: Examined = mutate::examine(&text, context);
+        let (wanted, rewrites) = (Vec::new(), Vec::new());
+        let subject = Subject {
+            text,
+            examined,
+            first_slot: 0,
+            edition,
+            wanted,
+            rewrites,
+        };
+        members.push(Member {
+            path,
+            name,
+            subject,
+        });
+    }
+    drop_data_files(&mut members, &call.source);
+    if is_test_crate {
+        let slots = Slots::load(layout)?;
+        members.retain(|member| slots.knows(&slot_key(plan, member)));
+    }
+    skip_modules(&mut members, &call.source);
+
+    let request = |member: &Member| {
+        (
+            slot_key(plan, member),
+            member.subject.examined.mutants.len(),
+        )
+    };
+    let requests: Vec<(String, usize)> = members.iter().map(request).collect();
+    let filter = plan.selection.compile().map_err(anyhow::Error::msg)?;
+    for (member, first_slot) in members.iter_mut().zip(Slots::reserve(layout, &requests)?) {
+        member.subject.first_slot = first_slot;
+        member.prepare(&plan.tree, &filter);
+    }
+    Ok(members)
+}
+
+impl Member {
+    fn prepare(&mut self, tree: &Utf8Path, filter: &Filter) {
+        let subject = &mut self.subject;
+        subject.wanted = subject
+            .examined
+            .mutants
+            .iter()
+            .map(|mutant| filter.keeps(mutant))
+            .collect();
+        for &inactive in &subject.examined.inactive {
+            subject.wanted[inactive] = false;
+        }
+        // Source that is included as text must be the user's own, and not the instrumented one.
+        for (literal, path) in &subject.examined.mentions.quoted_sources {
+            let pristine = tree.join(&self.path).with_file_name(path);
+            subject
+                .rewrites
+                .push((literal.clone(), format!("{:?}", pristine.as_str())));
+        }
+        if !Overlay::covers(&self.path) {
+            subject.give_up();
+            subject.rewrites.clear();
+        }
+    }
+}
+
+/// Every Rust file that rustc reads for the crate. Expanding its macros is enough to know.
+fn source_paths(layout: &Layout, call: &Call) -> Result<BTreeSet<Utf8PathBuf>> {
+    let listing = layout.temporary(&format!("{}-{}.d", call.unit(), std::process::id()));
+    let survey = call
+        .clone()
+        .without(&["--emit=", "--out-dir=", "--cap-lints=", "-Cincremental="]);
+    let survey = survey.with([
+        format!("--emit=dep-info={listing}"),
+        "--cap-lints=allow".to_owned(),
+    ]);
+    survey.command().output().context("cannot run rustc")?;
+    let mut paths = BTreeSet::from([call.source.clone()]);
+    // There is no listing if the crate cannot be parsed, which the real build will then say.
+    for line in files::read(&listing).unwrap_or_default().lines() {
+        if let Some(path) = line.strip_suffix(':').filter(|path| path.ends_with(".rs")) {
+            paths.insert(path.replace("\\ ", " ").into());
+        }
+    }
+    Ok(paths)
+}
+
+fn options(call: &Call) -> Result<Vec<Cfg>> {
+    let question = call
+        .clone()
+        .without(&["--emit=", "--out-dir="])
+        .with(["--print=cfg"]);
+    let answer = question.command().output().context("cannot run rustc")?;
+    let lines = String::from_utf8_lossy(&answer.stdout);
+    Ok(lines
+        .lines()
+        .filter_map(|line| line.parse().ok())
+        .filter(|cfg: &Cfg| cfg.to_string() != "test")
+        .collect())
+}
+
+/// `None` for generated code and for files outside the workspace.
+fn name_in_tree(tree: &Utf8Path, path: &Utf8Path) -> Option<String> {
+    let real = tree.join(path).canonicalize_utf8().ok()?;
+    match real.strip_prefix(tree) {
+        Ok(inside) => Some(files::without_dots(inside)),
+        // A link out of the workspace is known by its own name.
+        Err(_) if Overlay::covers(path) && !path.starts_with("target") => {
+            Some(files::without_dots(path))
+        }
+        Err(_) => None,
+    }
+}
+
+fn slot_key(plan: &Plan, member: &Member) -> String {
+    let Subject { text, edition, .. } = &member.subject;
+    digest(&[&member.name, text, &format!("{edition} {:?}", plan.rules)])
+}
+
+/// Drops the Rust files that the crate reads only as text.
+fn drop_data_files(members: &mut Vec<Member>, root: &Utf8Path) {
+    let mentions = || {
+        members
+            .iter()
+            .map(|member| &member.subject.examined.mentions)
+    };
+    if !mentions().any(|mentions| mentions.includes_data) {
+        return;
+    }
+    let code: BTreeSet<String> = mentions()
+        .flat_map(|mentions| mentions.code.clone())
+        .collect();
+    members.retain(|member| {
+        let module = module_folder(&member.path);
+        member.path == root || module.file_name().is_some_and(|name| code.contains(name))
+    });
+}
+
+/// Where the children of the module at `path` usually are.
+fn module_folder(path: &Utf8Path) -> Utf8PathBuf {
+    match path.parent() {
+        Some(folder) if path.file_name() == Some("mod.rs") => folder.to_owned(),
+        _ => path.with_extension(""),
+    }
+}
+
+/// Carries a skip on `mod NAME;` over to the files of that module.
+fn skip_modules(members: &mut [Member], root: &Utf8Path) {
+    let mut skips: Vec<(Utf8PathBuf, String)> = Vec::new();
+    for member in members.iter() {
+        for module in &member.subject.examined.skipped_modules {
+            let beside = module_folder(&member.path.with_file_name(&module.path));
+            let below = module_folder(&module_folder(&member.path).join(&module.path));
+            let is_below = member.path != root
+                && members
+                    .iter()
+                    .any(|other| module_folder(&other.path) == below);
+            skips.push((if is_below { below } else { beside }, module.reason.clone()));
+        }
+    }
+    for member in members {
+        let folder = module_folder(&member.path);
+        if let Some((_, reason)) = skips
+            .iter()
+            .find(|(skipped, _)| folder.starts_with(skipped))
+        {
+            for mutant in &mut member.subject.examined.mutants {
+                mutant.obstacle = Some(Obstacle::Suppressed(reason.clone()));
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The command line.
+
+use std::ffi::OsString;
+
+use anyhow::Result;
+use camino::Utf8PathBuf;
+use clap::{Args, Parser, Subcommand};
+
+use crate::exit::Exit;
+use crate::project::{Options, Workspace};
+
+/// Shows whether a project's tests would notice a fault.
+///
+/// With no command, runs the audit: it seeds faults in a scratch copy, runs the existing tests,
+/// and lists the faults that they let through.
+#[derive(Debug, Parser)]
+#[command(name = "cargo-mantic", bin_name = "cargo mantic", version)]
+struct Cli {
+    #[command(flatten)]
+    place: Place,
+    #[command(flatten)]
+    audit: AuditArgs,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+/// Where the project and the results are.
+#[derive(Debug, Args)]
+pub(crate) struct Place {
+    /// Work on the project in this folder
+    #[arg(
+        short,
+        long,
+        value_name = "DIR",
+        global = true,
+        conflicts_with = "manifest_path"
+    )]
+    pub dir: Option<Utf8PathBuf>,
+    /// Work on the project with this Cargo.toml
+    #[arg(long, value_name = "PATH", global = true)]
+    pub manifest_path: Option<Utf8PathBuf>,
+    /// The folder of the results [default: mantic/report in Cargo's target folder]
+    #[arg(short, long, value_name = "DIR", global = true)]
+    pub output: Option<Utf8PathBuf>,
+}
+
+impl Place {
+    pub(crate) fn workspace(&self) -> Result<Workspace> {
+        Workspace::find(self.dir.as_deref(), self.manifest_path.as_deref())
+    }
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Seed faults, and list those that the tests let through (the default)
+    Audit(Box<AuditArgs>),
+    /// Explain one mutant of the last audit
+    Show(ShowArgs),
+}
+
+#[derive(Debug, Default, PartialEq, Args)]
+pub(crate) struct AuditArgs {
+    /// List the mutants, and run no tests
+    #[arg(long)]
+    pub list: bool,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct ShowArgs {
+    /// The mutant's id, or the start of it
+    pub id: String,
+    /// Print only a patch that puts the mutant into the real source
+    #[arg(long)]
+    pub diff: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Invocation {
+    pub place: Place,
+    pub command: Command,
+}
+
+pub(crate) fn parse() -> Result<Invocation> {
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    // Cargo passes the subcommand's own name first.
+    if arguments.get(1).is_some_and(|first| first == "mantic") {
+        arguments.remove(1);
+    }
+    let cli = Cli::try_parse_from(arguments).unwrap_or_else(|error| {
+        let _ = error.print();
+        let exit = if error.use_stderr() {
+            Exit::BadInput
+        } else {
+            Exit::Clean
+        };
+        std::process::exit(exit as i32)
+    });
+    let command = match cli.command {
+        None => Command::Audit(Box::new(cli.audit)),
+        Some(command) if cli.audit == AuditArgs::default() => command,
+        Some(_) => return Err(Exit::BadInput.error("put the options after the command's name")),
+    };
+    Ok(Invocation {
+        place: cli.place,
+        command,
+    })
+}

@@ -1,0 +1,65 @@
+//! `cargo mantic audit`.
+
+use std::time::Instant;
+
+use anyhow::Result;
+
+use crate::audit::Session;
+use crate::build::Goal;
+use crate::cli::{AuditArgs, Place};
+use crate::exit::Exit;
+use crate::mutate::Obstacle;
+use crate::report::{self, Summary};
+use crate::{files, terminal};
+
+pub(super) fn run(place: &Place, arguments: AuditArgs) -> Result<Exit> {
+    let started = Instant::now();
+    let workspace = place.workspace()?;
+    let session = Session::open(&workspace, arguments.options)?;
+    if arguments.list {
+        return list(&session);
+    }
+    let folder = place
+        .output
+        .clone()
+        .unwrap_or_else(|| workspace.report_folder());
+    // Better to learn now than after the work that the results cannot be kept.
+    files::create_folder(&folder).map_err(|error| Exit::BadInput.error(format!("{error:#}")))?;
+    let report = session.audit()?;
+    report.save(&folder)?;
+
+    let summary = Summary::of(&report);
+    let listing = if terminal::is_interactive() {
+        report::snippets
+    } else {
+        report::plain_lines
+    };
+    terminal::print(&format!("{}{summary}", listing(&report)));
+    let seconds = started.elapsed().as_secs_f64();
+    terminal::status(
+        "Finished",
+        &format!("in {seconds:.1} s; the report is in {folder}"),
+    );
+    if summary.exit() != Exit::Clean {
+        terminal::status("Next", "`cargo mantic show ID` explains a mutant");
+    }
+    Ok(summary.exit())
+}
+
+/// Prints names alone, as cargo-mutants does, unless a person is reading.
+fn list(session: &Session<'_>) -> Result<Exit> {
+    let built = session.build(&session.builder()?, Goal::List)?;
+    let mut text = String::new();
+    for (_, mutant) in &built.catalog.mutants {
+        if !matches!(mutant.obstacle, Some(Obstacle::Suppressed(_))) {
+            let id = if terminal::is_interactive() {
+                format!("{} ", mutant.id)
+            } else {
+                String::new()
+            };
+            text += &format!("{id}{}\n", mutant.name());
+        }
+    }
+    terminal::print(&text);
+    Ok(Exit::Clean)
+}

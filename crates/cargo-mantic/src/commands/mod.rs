@@ -1,0 +1,16 @@
+//! The commands. Each puts the stages together, and none calls another.
+
+mod audit;
+mod show;
+
+use anyhow::Result;
+
+use crate::cli::{Command, Invocation};
+use crate::exit::Exit;
+
+pub(crate) fn run(Invocation { place, command }: Invocation) -> Result<Exit> {
+    match command {
+        Command::Audit(arguments) => audit::run(&place, *arguments),
+        Command::Show(arguments) => show::run(&place, &arguments),
+    }
+}

@@ -1,0 +1,63 @@
+//! `cargo mantic show`.
+
+use anyhow::Result;
+
+use crate::cli::{Place, ShowArgs};
+use crate::exit::Exit;
+use crate::report::{self, Entry, Report};
+use crate::{files, terminal};
+
+pub(super) fn run(place: &Place, arguments: &ShowArgs) -> Result<Exit> {
+    // A report that is named can be read without its project.
+    let (folder, workspace) = match &place.output {
+        Some(folder) => (folder.clone(), place.workspace().ok()),
+        None => {
+            let workspace = place.workspace()?;
+            (workspace.report_folder(), Some(workspace))
+        }
+    };
+    let report = Report::load(&folder)?;
+    let entry = find(&report, &arguments.id)?;
+    if let Some(workspace) = workspace
+        && let Ok(present) = files::read(workspace.root().join(&entry.file))
+        && report
+            .sources
+            .get(&entry.file)
+            .is_some_and(|audited| *audited != present)
+    {
+        terminal::warning(&format!(
+            "{} has changed since the audit; this is the audited text",
+            entry.file
+        ));
+    }
+    if arguments.diff {
+        let lacking = || {
+            Exit::BadInput.error(format!(
+                "the report lacks the text of {}; run `cargo mantic` again",
+                entry.file
+            ))
+        };
+        terminal::print_exactly(&report::patch(&report, entry).ok_or_else(lacking)?);
+    } else {
+        terminal::print(&report::story(&report, entry));
+    }
+    Ok(Exit::Clean)
+}
+
+fn find<'a>(report: &'a Report, id: &str) -> Result<&'a Entry> {
+    let matching: Vec<&Entry> = report
+        .mutants
+        .iter()
+        .filter(|entry| entry.id.starts_with(id))
+        .collect();
+    match matching.as_slice() {
+        [entry] => Ok(entry),
+        [] => Err(Exit::BadInput.error(format!(
+            "the last audit has no mutant `{id}`; `cargo mantic --list` shows the ids"
+        ))),
+        several => Err(Exit::BadInput.error(format!(
+            "{} ids start with `{id}`; give more of it",
+            several.len()
+        ))),
+    }
+}

@@ -1,0 +1,17 @@
+//! Stable hashes, for mutant ids and for telling whether something has changed.
+
+use sha2::{Digest, Sha256};
+
+/// The SHA-256 of `parts` in hexadecimal. Where one part ends and the next begins counts.
+pub(crate) fn digest(parts: &[impl AsRef<[u8]>]) -> String {
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update((part.as_ref().len() as u64).to_le_bytes());
+        hasher.update(part);
+    }
+    hasher
+        .finalize()
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
+}

@@ -1,0 +1,176 @@
+//! From the compiler's errors in an instrumented file to the probes that caused them.
+//!
+//! A wrong guess costs a round of compiling, or skips a mutant. It never changes a score upwards:
+//! only an error in a mutant's own code, or in the flow round a deleted statement, makes it
+//! unviable.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::{Instrumented, Subject};
+use crate::mutate::Shape;
+
+/// The errors that a statement causes by not always running: a variable is then not set, or
+/// stays moved, or a block no longer leaves its function.
+const FLOW_ERRORS: &[&str] = &["E0317", "E0381", "E0382"];
+
+/// One error, as far as it concerns one file.
+#[derive(Debug)]
+pub(crate) struct Complaint {
+    pub code: Option<String>,
+    pub message: String,
+    /// The bytes that the error points at. `None` if that is in another file.
+    pub primary: Option<Range<usize>>,
+    /// The bytes that its labels and notes point at.
+    pub others: Vec<Range<usize>>,
+}
+
+/// What to give up, to get a file nearer to compiling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Setback {
+    Unviable {
+        mutant: usize,
+    },
+    /// Use a plainer probe, if there is one.
+    Simplify {
+        site: usize,
+    },
+    Remove {
+        site: usize,
+    },
+}
+
+impl Instrumented {
+    /// The setbacks that `complaints` call for. None means that no probe could be blamed.
+    pub(crate) fn blame(&self, subject: &Subject, complaints: &[Complaint]) -> Vec<Setback> {
+        let mut setbacks: BTreeSet<Setback> = BTreeSet::new();
+        for complaint in complaints {
+            setbacks.extend(self.blame_one(subject, complaint));
+        }
+        // A probe that is wrong in itself also fails in its mutants' arms, through no fault of theirs.
+        let changing: Vec<Range<usize>> = (setbacks.iter())
+            .filter_map(|setback| match setback {
+                Setback::Unviable { .. } => None,
+                Setback::Simplify { site } | Setback::Remove { site } => {
+                    Some(subject.examined.sites[*site].mutants.clone())
+                }
+            })
+            .collect();
+        setbacks.retain(|setback| match setback {
+            Setback::Unviable { mutant } => !changing.iter().any(|site| site.contains(mutant)),
+            _ => true,
+        });
+        setbacks.into_iter().collect()
+    }
+
+    fn blame_one(&self, subject: &Subject, complaint: &Complaint) -> Vec<Setback> {
+        if let Some(primary) = &complaint.primary
+            && let Some((mutant, _)) = self.arms.iter().find(|(_, arm)| contains(arm, primary))
+        {
+            return vec![self.blame_arm(subject, *mutant, complaint)];
+        }
+        let code = complaint.code.as_deref().unwrap_or_default();
+        if FLOW_ERRORS.contains(&code)
+            && let Some(site) = self.skippable_statement(subject, complaint)
+        {
+            let mutant = subject.examined.sites[site].mutants.start;
+            return vec![Setback::Unviable { mutant }];
+        }
+        let mut spans = complaint.primary.iter().chain(&complaint.others);
+        let is_expression = |shape: &Shape| !matches!(shape, Shape::Body { .. } | Shape::Statement);
+        if let Some(site) = spans.find_map(|span| self.site_round(subject, span, is_expression)) {
+            return vec![Setback::Simplify { site }];
+        }
+        match complaint.primary.as_ref().or(complaint.others.first()) {
+            Some(span) => self.blame_function(subject, span),
+            None => Vec::new(),
+        }
+    }
+
+    fn blame_arm(&self, subject: &Subject, mutant: usize, complaint: &Complaint) -> Setback {
+        let sites = &subject.examined.sites;
+        let site = sites.iter().position(|site| site.mutants.contains(&mutant));
+        match site.map(|site| (site, &sites[site].shape)) {
+            // Two copies of a closure have different types, although either would do alone.
+            Some((site, Shape::Switch)) if complaint.message.contains("incompatible types") => {
+                Setback::Remove { site }
+            }
+            _ => Setback::Unviable { mutant },
+        }
+    }
+
+    /// The statement that a flow error's labels point into.
+    fn skippable_statement(&self, subject: &Subject, complaint: &Complaint) -> Option<usize> {
+        let is_statement = |shape: &Shape| matches!(shape, Shape::Statement);
+        let is_deletion = |span: &Range<usize>| -> Option<usize> {
+            let site = self.site_round(subject, span, is_statement)?;
+            let statement = &subject.text[subject.examined.sites[site].range.clone()];
+            let used = self.text.get(complaint.primary.clone()?)?;
+            let assigned = statement.split_once('=').map(|(place, _)| place.trim());
+            let name = complaint.message.split('`').nth(1).unwrap_or(used);
+            assigned
+                .is_some_and(|place| place.contains(name))
+                .then_some(site)
+        };
+        match complaint.code.as_deref() {
+            Some("E0317") => self.site_round(subject, complaint.primary.as_ref()?, is_statement),
+            _ => complaint.others.iter().find_map(is_deletion),
+        }
+    }
+
+    /// The innermost site of an accepted shape that holds all of `span`.
+    fn site_round(
+        &self,
+        subject: &Subject,
+        span: &Range<usize>,
+        accepts: impl Fn(&Shape) -> bool,
+    ) -> Option<usize> {
+        let holds = |(site, range): &&(usize, Range<usize>)| {
+            contains(range, span) && accepts(&subject.examined.sites[*site].shape)
+        };
+        self.sites.iter().rfind(holds).map(|(site, _)| *site)
+    }
+
+    /// Removes the likeliest group of probes from the function that `span` is in.
+    fn blame_function(&self, subject: &Subject, span: &Range<usize>) -> Vec<Setback> {
+        let sites = &subject.examined.sites;
+        let offset = self.original_offset(span.start);
+        let in_function =
+            |(site, _): &&(usize, Range<usize>)| sites[*site].function.contains(&offset);
+        let candidates: Vec<&(usize, Range<usize>)> =
+            self.sites.iter().filter(in_function).collect();
+        let rank = |(site, range): &(usize, Range<usize>)| -> u8 {
+            let ends_a_block = self.text[range.end..].trim_start().starts_with('}');
+            match sites[*site].shape {
+                Shape::Statement if ends_a_block && contains(span, range) => 0,
+                Shape::Body { .. } => 5,
+                _ if contains(span, range) => 1,
+                Shape::Statement if ends_a_block => 2,
+                Shape::Statement => 3,
+                _ => 4,
+            }
+        };
+        let likeliest = candidates.iter().map(|candidate| rank(candidate)).min();
+        let chosen = candidates
+            .into_iter()
+            .filter(|candidate| Some(rank(candidate)) == likeliest);
+        chosen
+            .map(|(site, _)| Setback::Remove { site: *site })
+            .collect()
+    }
+
+    /// The offset in the original text at or just before `offset` in this one.
+    fn original_offset(&self, offset: usize) -> usize {
+        let after = self.landmarks.partition_point(|&(end, _)| end <= offset);
+        let (end, original) = self.landmarks[after - 1];
+        let limit = self
+            .landmarks
+            .get(after)
+            .map_or(usize::MAX, |&(_, next)| next);
+        (original + (offset - end)).min(limit)
+    }
+}
+
+fn contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {
+    outer.start <= inner.start && inner.end <= outer.end
+}

@@ -1,0 +1,110 @@
+//! From a file's text and its mutants to text that holds them all. No I/O.
+//!
+//! The result keeps every line where it was, and does what the original does unless a mutant is
+//! active. Probes that do not compile are taken out again, one [`Setback`] at a time.
+
+mod arithmetic;
+mod blame;
+mod shapes;
+mod splice;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+pub(crate) use blame::{Complaint, Setback};
+
+use crate::mutate::{Examined, Obstacle, Shape};
+
+/// The name under which the runtime is linked into the user's crates.
+pub(crate) const RUNTIME_CRATE: &str = "__mantic";
+
+/// One file, and which of its mutants and probes are still in the build.
+#[derive(Debug)]
+pub(crate) struct Subject {
+    pub text: String,
+    pub examined: Examined,
+    /// The slot of the file's first mutant.
+    pub first_slot: u32,
+    pub edition: u16,
+    /// For each mutant, whether the audit wants it.
+    pub wanted: Vec<bool>,
+    /// Pieces of text to replace as they are.
+    pub rewrites: Vec<(Range<usize>, String)>,
+}
+
+/// A file's text with probes in it.
+#[derive(Debug)]
+pub(crate) struct Instrumented {
+    pub text: String,
+    /// Where each site now lies, as (its index, its bytes).
+    sites: Vec<(usize, Range<usize>)>,
+    /// Where the code of each mutant lies, as (its index, its bytes).
+    arms: Vec<(usize, Range<usize>)>,
+    /// For each piece of added text, as (where it ends, the offset in the original there).
+    landmarks: Vec<(usize, usize)>,
+}
+
+impl Subject {
+    /// Call it inside [`on_large_stack`](crate::mutate::on_large_stack).
+    pub(crate) fn instrument(&self) -> Instrumented {
+        let mut splicer = splice::Splicer::default();
+        // Loops come first, so that a step is counted before any probe at the same offset.
+        for turn in &self.examined.loops {
+            shapes::count_steps(self, turn, &mut splicer);
+        }
+        for index in self.live_sites() {
+            shapes::probe(self, index, &mut splicer);
+        }
+        for (range, text) in &self.rewrites {
+            splicer.replace(range.clone(), text);
+        }
+        splicer.finish(&self.text)
+    }
+
+    /// Takes out every probe, for a file that cannot have them.
+    pub(crate) fn give_up(&mut self) {
+        self.examined.loops.clear();
+        for site in 0..self.examined.sites.len() {
+            self.block_site(site, Obstacle::NoProbe);
+        }
+    }
+
+    pub(crate) fn has_probes(&self) -> bool {
+        !self.examined.loops.is_empty() || self.live_sites().next().is_some()
+    }
+
+    pub(crate) fn accept(&mut self, setback: Setback) {
+        match setback {
+            Setback::Unviable { mutant } => self.block(mutant, Obstacle::Unviable),
+            Setback::Simplify { site } => match &mut self.examined.sites[site] {
+                found if found.can_switch && !matches!(found.shape, Shape::Switch) => {
+                    found.shape = Shape::Switch;
+                }
+                _ => self.block_site(site, Obstacle::NoProbe),
+            },
+            Setback::Remove { site } => self.block_site(site, Obstacle::NoProbe),
+        }
+    }
+
+    fn block_site(&mut self, site: usize, obstacle: Obstacle) {
+        for mutant in self.examined.sites[site].mutants.clone() {
+            self.block(mutant, obstacle.clone());
+        }
+    }
+
+    fn block(&mut self, mutant: usize, obstacle: Obstacle) {
+        self.examined.mutants[mutant]
+            .obstacle
+            .get_or_insert(obstacle);
+    }
+
+    fn is_live(&self, mutant: usize) -> bool {
+        self.wanted[mutant] && self.examined.mutants[mutant].obstacle.is_none()
+    }
+
+    fn live_sites(&self) -> impl Iterator<Item = usize> {
+        let sites = &self.examined.sites;
+        (0..sites.len()).filter(|&site| sites[site].mutants.clone().any(|m| self.is_live(m)))
+    }
+}

@@ -1,0 +1,130 @@
+//! Edits to a text by byte range, which may nest.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::Instrumented;
+
+/// Text to add, and where in it the code of mutants lies.
+#[derive(Debug, Default)]
+pub(super) struct Fragment {
+    text: String,
+    arms: Vec<(usize, Range<usize>)>,
+}
+
+impl Fragment {
+    pub(super) fn push(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
+    /// Adds code that only `mutant` runs, so that an error in it can be blamed on that mutant.
+    pub(super) fn push_arm(&mut self, mutant: usize, text: &str) {
+        let start = self.text.len();
+        self.push(text);
+        self.arms.push((mutant, start..self.text.len()));
+    }
+}
+
+impl<T: Into<String>> From<T> for Fragment {
+    fn from(text: T) -> Fragment {
+        Fragment {
+            text: text.into(),
+            arms: Vec::new(),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Splicer {
+    edits: Vec<Edit>,
+}
+
+#[derive(Debug)]
+struct Edit {
+    range: Range<usize>,
+    turn: Turn,
+    fragment: Fragment,
+    site: Option<usize>,
+}
+
+/// The order of edits at one offset. Each holds its number in the order of making.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Turn {
+    Close(Reverse<usize>),
+    Open(usize),
+    Replace,
+}
+
+impl Splicer {
+    /// Puts text round `range` on behalf of `site`. Outer wraps must be made before inner ones.
+    pub(super) fn wrap(
+        &mut self,
+        site: usize,
+        range: &Range<usize>,
+        open: impl Into<Fragment>,
+        close: impl Into<Fragment>,
+    ) {
+        let number = self.edits.len();
+        self.add(
+            range.start..range.start,
+            Turn::Open(number),
+            open.into(),
+            Some(site),
+        );
+        self.add(
+            range.end..range.end,
+            Turn::Close(Reverse(number)),
+            close.into(),
+            Some(site),
+        );
+    }
+
+    pub(super) fn insert(&mut self, at: usize, text: &str) {
+        self.add(at..at, Turn::Open(self.edits.len()), text.into(), None);
+    }
+
+    pub(super) fn replace(&mut self, range: Range<usize>, text: &str) {
+        self.add(range, Turn::Replace, text.into(), None);
+    }
+
+    fn add(&mut self, range: Range<usize>, turn: Turn, fragment: Fragment, site: Option<usize>) {
+        self.edits.push(Edit {
+            range,
+            turn,
+            fragment,
+            site,
+        });
+    }
+
+    pub(super) fn finish(mut self, original: &str) -> Instrumented {
+        self.edits.sort_by_key(|edit| (edit.range.start, edit.turn));
+        let mut text = String::with_capacity(2 * original.len());
+        let mut sites: HashMap<usize, Range<usize>> = HashMap::new();
+        let mut arms = Vec::new();
+        let mut landmarks = vec![(0, 0)];
+        let mut copied = 0;
+        for edit in self.edits {
+            text.push_str(&original[copied..edit.range.start]);
+            copied = edit.range.end;
+            let start = text.len();
+            text.push_str(&edit.fragment.text);
+            for (mutant, arm) in edit.fragment.arms {
+                arms.push((mutant, start + arm.start..start + arm.end));
+            }
+            if let Some(site) = edit.site {
+                sites.entry(site).or_insert(start..start).end = text.len();
+            }
+            landmarks.push((text.len(), copied));
+        }
+        text.push_str(&original[copied..]);
+        let mut sites: Vec<(usize, Range<usize>)> = sites.into_iter().collect();
+        sites.sort_by_key(|(site, _)| *site);
+        Instrumented {
+            text,
+            sites,
+            arms,
+            landmarks,
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! `cargo mantic`: shows whether a project's tests would notice a fault.
+//!
+//! ARCHITECTURE.md maps the modules.
+
+mod audit;
+mod build;
+mod cli;
+mod commands;
+mod digest;
+mod exit;
+mod files;
+mod instrument;
+mod mutate;
+mod process;
+mod project;
+mod report;
+mod run;
+mod table;
+mod terminal;
+mod verdict;
+
+use std::panic::catch_unwind;
+use std::process::ExitCode;
+
+use crate::exit::Exit;
+
+fn main() -> ExitCode {
+    // During a build, Cargo runs this same program under other names.
+    if let Some(code) = build::play_role() {
+        return code;
+    }
+    let exit = match catch_unwind(|| commands::run(cli::parse()?)) {
+        Ok(Ok(exit)) => exit,
+        Ok(Err(error)) => {
+            let exit = Exit::of(&error);
+            terminal::error(&format!("{error:#}"));
+            exit
+        }
+        Err(_) => {
+            terminal::error("this is a bug in Mantic; please report it with the message above");
+            Exit::Internal
+        }
+    };
+    process::end_strays();
+    exit.into()
+}

@@ -1,0 +1,173 @@
+//! Questions about expressions that syntax alone can answer. Each errs on the safe side.
+
+use syn::visit::{self, Visit};
+use syn::{BinOp, Block, Expr, Item, UnOp};
+
+use super::operators::{self, Kind};
+
+pub(super) fn without_parentheses(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Paren(inner) => without_parentheses(&inner.expr),
+        _ => expr,
+    }
+}
+
+/// Whether evaluating `expr` may do more than give a value, such as panic.
+pub(super) fn has_effects(expr: &Expr) -> bool {
+    match expr {
+        Expr::Lit(_) | Expr::Path(_) => false,
+        Expr::Paren(inner) => has_effects(&inner.expr),
+        Expr::Field(field) => has_effects(&field.base),
+        Expr::Cast(cast) => has_effects(&cast.expr),
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Neg(_)) || has_effects(&unary.expr),
+        Expr::Binary(binary) => {
+            let kind = operators::kind(&binary.op);
+            !matches!(kind, Some(Kind::Comparison(_) | Kind::Logic { .. }))
+                || has_effects(&binary.left)
+                || has_effects(&binary.right)
+        }
+        _ => true,
+    }
+}
+
+/// Whether `expr` names a location, rather than making a value.
+pub(super) fn is_place(expr: &Expr) -> bool {
+    match without_parentheses(expr) {
+        Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Macro(_) => true,
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
+        _ => false,
+    }
+}
+
+/// Whether `expr` is a variable or a field of `self`, so that reading it again runs no code.
+pub(super) fn is_simple_place(expr: &Expr) -> bool {
+    match expr {
+        Expr::Path(_) => true,
+        Expr::Field(field) => {
+            matches!(&*field.base, Expr::Path(base) if base.path.is_ident("self"))
+        }
+        _ => false,
+    }
+}
+
+/// Whether `expr` may make a temporary that lives until the end of the enclosing statement.
+pub(super) fn has_temporaries(expr: &Expr) -> bool {
+    let borrowed = |inner: &Expr| !is_place(inner) && !is_constant(inner) || has_temporaries(inner);
+    match expr {
+        Expr::Lit(_) | Expr::Path(_) | Expr::Closure(_) => false,
+        Expr::Paren(inner) => has_temporaries(&inner.expr),
+        Expr::Cast(cast) => has_temporaries(&cast.expr),
+        Expr::Try(attempt) => has_temporaries(&attempt.expr),
+        Expr::Field(field) => borrowed(&field.base),
+        Expr::Reference(reference) => borrowed(&reference.expr),
+        Expr::Index(index) => borrowed(&index.expr) || has_temporaries(&index.index),
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => borrowed(&unary.expr),
+        Expr::Unary(unary) => has_temporaries(&unary.expr),
+        Expr::Binary(binary) => match operators::kind(&binary.op) {
+            Some(Kind::Logic { .. }) => false,
+            Some(Kind::Arithmetic(_)) => {
+                has_temporaries(&binary.left) || has_temporaries(&binary.right)
+            }
+            _ => borrowed(&binary.left) || borrowed(&binary.right),
+        },
+        Expr::Call(call) => has_temporaries(&call.func) || call.args.iter().any(has_temporaries),
+        Expr::MethodCall(call) => borrowed(&call.receiver) || call.args.iter().any(has_temporaries),
+        Expr::Tuple(tuple) => tuple.elems.iter().any(has_temporaries),
+        Expr::Array(array) => array.elems.iter().any(has_temporaries),
+        Expr::Struct(value) => {
+            let fields = value.fields.iter().map(|field| &field.expr);
+            fields.chain(value.rest.as_deref()).any(has_temporaries)
+        }
+        _ => true,
+    }
+}
+
+/// Whether `expr` looks like a constant, which a reference may keep for ever.
+pub(super) fn is_constant(expr: &Expr) -> bool {
+    match expr {
+        Expr::Lit(_) => true,
+        Expr::Path(_) => is_capitalised(expr),
+        Expr::Paren(inner) => is_constant(&inner.expr),
+        Expr::Cast(cast) => is_constant(&cast.expr),
+        Expr::Unary(unary) => is_constant(&unary.expr),
+        Expr::Reference(reference) => is_constant(&reference.expr),
+        Expr::Repeat(repeat) => is_constant(&repeat.expr),
+        Expr::Binary(binary) => {
+            matches!(operators::kind(&binary.op), Some(Kind::Arithmetic(_)))
+                && is_constant(&binary.right)
+                && is_constant(&binary.left)
+        }
+        Expr::Tuple(tuple) => tuple.elems.iter().all(is_constant),
+        Expr::Array(array) => array.elems.iter().all(is_constant),
+        Expr::Call(call) => is_capitalised(&call.func) && call.args.iter().all(is_constant),
+        Expr::Struct(value) => {
+            value.rest.is_none() && value.fields.iter().all(|field| is_constant(&field.expr))
+        }
+        _ => false,
+    }
+}
+
+/// Whether `expr` is a path that ends like the name of a constant or a constructor.
+pub(super) fn is_capitalised(expr: &Expr) -> bool {
+    called_name(expr).is_some_and(|name| name.starts_with(char::is_uppercase))
+}
+
+/// The last name of a path.
+pub(super) fn called_name(expr: &Expr) -> Option<String> {
+    match expr {
+        Expr::Path(path) => Some(path.path.segments.last()?.ident.to_string()),
+        _ => None,
+    }
+}
+
+/// Whether `expr` is a literal under `-` or `!`. Its type then comes from its surroundings.
+pub(super) fn is_signed_literal(expr: &Expr) -> bool {
+    match without_parentheses(expr) {
+        Expr::Unary(unary) => {
+            matches!(without_parentheses(&unary.expr), Expr::Lit(_))
+                || is_signed_literal(&unary.expr)
+        }
+        _ => false,
+    }
+}
+
+/// Whether `expr` ends in `as TYPE`, after which `<` starts type arguments.
+pub(super) fn ends_in_cast(expr: &Expr) -> bool {
+    match expr {
+        Expr::Cast(cast) => matches!(*cast.ty, syn::Type::Path(_)),
+        Expr::Binary(binary) => ends_in_cast(&binary.right),
+        _ => false,
+    }
+}
+
+/// Whether `expr` is a condition with `let` in it, which must stay directly under its `if`.
+pub(super) fn binds(expr: &Expr) -> bool {
+    match expr {
+        Expr::Let(_) => true,
+        Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
+            binds(&both.right) || binds(&both.left)
+        }
+        _ => false,
+    }
+}
+
+/// Whether a function's body has a `return` of its own.
+pub(super) fn returns_early(body: &Block) -> bool {
+    struct Search(bool);
+
+    impl Visit<'_> for Search {
+        fn visit_item(&mut self, _: &Item) {}
+
+        fn visit_expr(&mut self, expr: &Expr) {
+            match expr {
+                Expr::Return(_) => self.0 = true,
+                Expr::Closure(_) | Expr::Async(_) => {}
+                _ => visit::visit_expr(self, expr),
+            }
+        }
+    }
+
+    let mut search = Search(false);
+    search.visit_block(body);
+    search.0
+}

@@ -1,0 +1,76 @@
+//! One seeded fault.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// A change to the text of one file. It means what it would mean if typed into the source.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Mutant {
+    pub id: String,
+    pub package: String,
+    pub file: String,
+    pub start: Position,
+    pub end: Position,
+    /// The bytes to replace.
+    pub range: Range<usize>,
+    pub replacement: String,
+    pub function: Option<String>,
+    /// Whether the enclosing function is a `const fn`, which the compiler may run.
+    pub in_const_fn: bool,
+    pub operator: Operator,
+    /// The name without the place, such as `replace + with - in total`.
+    pub description: String,
+    /// The input that tells this mutant from the original, where that can be said.
+    pub needs: Option<String>,
+    pub obstacle: Option<Obstacle>,
+}
+
+impl Mutant {
+    pub(crate) fn name(&self) -> String {
+        let Position { line, column } = self.start;
+        format!("{}:{line}:{column}: {}", self.file, self.description)
+    }
+
+    /// The text of the file with this mutant in it.
+    pub(crate) fn apply(&self, text: &str) -> String {
+        let (before, after) = (&text[..self.range.start], &text[self.range.end..]);
+        format!("{before}{}{after}", self.replacement)
+    }
+}
+
+/// A line and a column in characters, both from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+/// Why a mutant is not in the instrumented build. Later variants outrank earlier ones.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Obstacle {
+    /// Only the compiler evaluates it.
+    CompileTime,
+    /// A probe here would not compile, or would change what the code does.
+    NoProbe,
+    /// It does not compile.
+    Unviable,
+    /// The user asked for it to be skipped, for this reason.
+    Suppressed(String),
+}
+
+/// A family of mutants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Operator {
+    Body,
+    Arithmetic,
+    Bitwise,
+    Comparison,
+    Logic,
+    Unary,
+    Match,
+    Field,
+    Condition,
+    Statement,
+}

@@ -1,0 +1,113 @@
+//! Binary operators as syn, the runtime and people write them.
+
+use mantic_runtime::Op;
+use syn::BinOp;
+
+use super::mutant::Operator;
+
+/// What a binary operator does, as far as mutants care.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Arithmetic(Op),
+    Assignment(Op),
+    Comparison(Op),
+    Logic { is_or: bool },
+}
+
+pub(super) fn kind(operator: &BinOp) -> Option<Kind> {
+    Some(match operator {
+        BinOp::Add(_) => Kind::Arithmetic(Op::Add),
+        BinOp::Sub(_) => Kind::Arithmetic(Op::Sub),
+        BinOp::Mul(_) => Kind::Arithmetic(Op::Mul),
+        BinOp::Div(_) => Kind::Arithmetic(Op::Div),
+        BinOp::Rem(_) => Kind::Arithmetic(Op::Rem),
+        BinOp::Shl(_) => Kind::Arithmetic(Op::Shl),
+        BinOp::Shr(_) => Kind::Arithmetic(Op::Shr),
+        BinOp::BitAnd(_) => Kind::Arithmetic(Op::BitAnd),
+        BinOp::BitOr(_) => Kind::Arithmetic(Op::BitOr),
+        BinOp::BitXor(_) => Kind::Arithmetic(Op::BitXor),
+        BinOp::AddAssign(_) => Kind::Assignment(Op::Add),
+        BinOp::SubAssign(_) => Kind::Assignment(Op::Sub),
+        BinOp::MulAssign(_) => Kind::Assignment(Op::Mul),
+        BinOp::DivAssign(_) => Kind::Assignment(Op::Div),
+        BinOp::RemAssign(_) => Kind::Assignment(Op::Rem),
+        BinOp::ShlAssign(_) => Kind::Assignment(Op::Shl),
+        BinOp::ShrAssign(_) => Kind::Assignment(Op::Shr),
+        BinOp::BitAndAssign(_) => Kind::Assignment(Op::BitAnd),
+        BinOp::BitOrAssign(_) => Kind::Assignment(Op::BitOr),
+        BinOp::BitXorAssign(_) => Kind::Assignment(Op::BitXor),
+        BinOp::Eq(_) => Kind::Comparison(Op::Eq),
+        BinOp::Ne(_) => Kind::Comparison(Op::Ne),
+        BinOp::Lt(_) => Kind::Comparison(Op::Lt),
+        BinOp::Le(_) => Kind::Comparison(Op::Le),
+        BinOp::Gt(_) => Kind::Comparison(Op::Gt),
+        BinOp::Ge(_) => Kind::Comparison(Op::Ge),
+        BinOp::And(_) => Kind::Logic { is_or: false },
+        BinOp::Or(_) => Kind::Logic { is_or: true },
+        _ => return None,
+    })
+}
+
+pub(crate) fn symbol(op: Op) -> &'static str {
+    match op {
+        Op::Add => "+",
+        Op::Sub => "-",
+        Op::Mul => "*",
+        Op::Div => "/",
+        Op::Rem => "%",
+        Op::Shl => "<<",
+        Op::Shr => ">>",
+        Op::BitAnd => "&",
+        Op::BitOr => "|",
+        Op::BitXor => "^",
+        Op::Eq => "==",
+        Op::Ne => "!=",
+        Op::Lt => "<",
+        Op::Le => "<=",
+        Op::Gt => ">",
+        Op::Ge => ">=",
+    }
+}
+
+pub(super) fn family(op: Op) -> Operator {
+    match op {
+        Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem => Operator::Arithmetic,
+        Op::Shl | Op::Shr | Op::BitAnd | Op::BitOr | Op::BitXor => Operator::Bitwise,
+        Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge => Operator::Comparison,
+    }
+}
+
+/// Higher binds tighter.
+pub(super) fn precedence(op: Op) -> u8 {
+    match op {
+        Op::Mul | Op::Div | Op::Rem => 6,
+        Op::Add | Op::Sub => 5,
+        Op::Shl | Op::Shr => 4,
+        Op::BitAnd => 3,
+        Op::BitXor => 2,
+        Op::BitOr => 1,
+        Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge => 0,
+    }
+}
+
+/// The input on which `left OTHER right` differs from `left OP right`.
+pub(super) fn telling_input(left: &str, op: Op, other: Op, right: &str) -> String {
+    let condition = match (op, other) {
+        (Op::Lt, Op::Le) | (Op::Gt, Op::Ge) => format!("`{left}` equals `{right}`"),
+        (Op::Lt, Op::Eq) => format!("`{left}` is at most `{right}`"),
+        (Op::Gt, Op::Eq) => format!("`{left}` is at least `{right}`"),
+        (Op::Lt, Op::Gt) | (Op::Gt, Op::Lt) | (Op::BitAnd, Op::BitOr) | (Op::BitOr, Op::BitAnd) => {
+            format!("`{left}` differs from `{right}`")
+        }
+        (Op::Add, Op::Sub) | (Op::Sub, Op::Add) => format!("`{right}` is not zero"),
+        (Op::Shl | Op::Shr, _) => format!("neither `{left}` nor `{right}` is zero"),
+        (Op::BitOr, Op::BitXor) | (Op::BitXor, Op::BitOr) => {
+            format!("`{left}` and `{right}` have a bit in common")
+        }
+        _ => {
+            let (op, other) = (symbol(op), symbol(other));
+            format!("`{left} {op} {right}` differs from `{left} {other} {right}`")
+        }
+    };
+    format!("an input where {condition}")
+}

@@ -1,0 +1,124 @@
+//! The text of a file, and where its syntax lies in it.
+
+use std::ops::Range;
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::ToTokens;
+
+use super::mutant::Position;
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// The longest piece of code that a message quotes, in characters.
+const EXCERPT_LENGTH: usize = 60;
+
+#[derive(Debug)]
+pub(super) struct Source<'a> {
+    pub text: &'a str,
+    /// Where the tokens start, after any byte-order mark and `#!` line.
+    code_start: usize,
+    line_starts: Vec<usize>,
+}
+
+impl<'a> Source<'a> {
+    pub(super) fn new(text: &'a str) -> Source<'a> {
+        let visible = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
+        let first = text.len() - visible.len();
+        let shebang_length = match visible.strip_prefix("#!") {
+            Some(rest) if !rest.trim_start().starts_with('[') => {
+                visible.find('\n').unwrap_or(visible.len())
+            }
+            _ => 0,
+        };
+        let later_lines = text.match_indices('\n').map(|(at, _)| at + 1);
+        Source {
+            text,
+            code_start: first + shebang_length,
+            line_starts: [first].into_iter().chain(later_lines).collect(),
+        }
+    }
+
+    pub(super) fn code(&self) -> &'a str {
+        &self.text[self.code_start..]
+    }
+
+    pub(super) fn span(&self, span: Span) -> Range<usize> {
+        let range = span.byte_range();
+        range.start + self.code_start..range.end + self.code_start
+    }
+
+    /// The bytes of `node`, with its outer attributes.
+    pub(super) fn whole_range(&self, node: &dyn ToTokens) -> Range<usize> {
+        let tokens: Vec<TokenTree> = node.to_token_stream().into_iter().collect();
+        self.range_of(&tokens)
+    }
+
+    /// The bytes of `node`, without its outer attributes.
+    pub(super) fn range(&self, node: &dyn ToTokens) -> Range<usize> {
+        let tokens: Vec<TokenTree> = node.to_token_stream().into_iter().collect();
+        let mut rest = tokens.as_slice();
+        while let [TokenTree::Punct(hash), TokenTree::Group(_), after @ ..] = rest
+            && hash.as_char() == '#'
+        {
+            rest = after;
+        }
+        self.range_of(rest)
+    }
+
+    fn range_of(&self, tokens: &[TokenTree]) -> Range<usize> {
+        let first = tokens.iter().find_map(|token| self.token_range(token));
+        let last = tokens
+            .iter()
+            .rev()
+            .find_map(|token| self.token_range(token));
+        match (first, last) {
+            (Some(first), Some(last)) => first.start..last.end,
+            _ => 0..0,
+        }
+    }
+
+    /// When syn prints a node it may add tokens, parentheses among them, that have no place.
+    fn token_range(&self, token: &TokenTree) -> Option<Range<usize>> {
+        let range = match token {
+            TokenTree::Group(group) if group.span().byte_range().is_empty() => {
+                let inner: TokenStream = group.stream();
+                self.whole_range(&inner)
+            }
+            _ => self.span(token.span()),
+        };
+        (!range.is_empty()).then_some(range)
+    }
+
+    pub(super) fn line(&self, offset: usize) -> usize {
+        self.line_starts
+            .partition_point(|&start| start <= offset)
+            .max(1)
+    }
+
+    pub(super) fn position(&self, offset: usize) -> Position {
+        let line = self.line(offset);
+        let column = self.text[self.line_starts[line - 1]..offset]
+            .chars()
+            .count()
+            + 1;
+        Position { line, column }
+    }
+
+    /// The text of `range`, with each line break and the space round it as one space.
+    pub(super) fn squashed(&self, range: Range<usize>) -> String {
+        let lines: Vec<&str> = self.text[range].lines().map(str::trim).collect();
+        lines.join(" ")
+    }
+
+    /// The text of `range` on one line, cut short if it is long.
+    pub(super) fn excerpt(&self, range: Range<usize>) -> String {
+        let end = self
+            .text
+            .floor_char_boundary(range.start + 16 * EXCERPT_LENGTH);
+        let text = self.squashed(range.start..range.end.min(end));
+        match text.char_indices().nth(EXCERPT_LENGTH) {
+            Some((cut, _)) => format!("{}...", text[..cut].trim_end()),
+            None => text,
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Child processes: the only owner of them, and of all OS-specific code in the command.
+//!
+//! A child's output goes to files, never to a pipe that a grandchild could hold open.
+
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
+mod os;
+
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+pub(crate) use os::{Watcher, end_strays, symlink};
+
+use crate::exit::Exit;
+
+/// How often a wait looks for an interrupt or asks its caller whether to go on.
+const POLL: Duration = Duration::from_millis(50);
+
+static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// Makes this process fit to own children: it outlives a signal long enough to end them.
+pub(crate) fn take_charge() -> Result<()> {
+    for &signal in os::ENDING_SIGNALS {
+        signal_hook::flag::register(signal, Arc::clone(&INTERRUPTED))?;
+    }
+    os::prepare();
+    Ok(())
+}
+
+/// Fails once the user has asked this process to stop.
+pub(crate) fn check_interrupt() -> Result<()> {
+    if INTERRUPTED.load(Ordering::Relaxed) {
+        return Err(Exit::Interrupted.error("interrupted"));
+    }
+    Ok(())
+}
+
+/// A child and all that it starts. Dropping it ends them.
+#[derive(Debug)]
+pub(crate) struct Group {
+    child: Option<Child>,
+    started: Instant,
+}
+
+/// How a child ended, and what it used.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Finished {
+    /// `None` if it was stopped.
+    pub status: Option<ExitStatus>,
+    pub duration: Duration,
+    pub usage: Usage,
+}
+
+/// What the system knows of a child's use of it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Usage {
+    pub peak_memory: Option<u64>,
+    /// The bytes that it and its children wrote anywhere, its output included.
+    pub written: Option<u64>,
+}
+
+impl Group {
+    pub(crate) fn spawn(command: &mut Command) -> Result<Group> {
+        check_interrupt()?;
+        os::isolate(command);
+        let started = Instant::now();
+        let child = command.stdin(Stdio::null()).spawn();
+        let child =
+            child.with_context(|| format!("cannot run {}", command.get_program().display()))?;
+        Ok(Group {
+            child: Some(child),
+            started,
+        })
+    }
+
+    /// Makes allocations fail beyond `bytes`, where the system can.
+    pub(crate) fn limit_memory(&self, bytes: u64) {
+        if let Some(child) = &self.child {
+            os::limit_memory(child, bytes);
+        }
+    }
+
+    /// Waits for the child, or stops it when `give_up`, given the time so far, says so.
+    pub(crate) fn wait(mut self, mut give_up: impl FnMut(Duration) -> bool) -> Result<Finished> {
+        let child = self.child.as_mut().context("a child was awaited twice")?;
+        let ended = loop {
+            if os::has_ended_within(child, POLL)? {
+                break true;
+            }
+            check_interrupt()?;
+            if give_up(self.started.elapsed()) {
+                break false;
+            }
+        };
+        let duration = self.started.elapsed();
+        let child = self.child.take().context("a child was awaited twice")?;
+        let (status, usage) = os::finish(child)?;
+        Ok(Finished {
+            status: ended.then_some(status),
+            duration,
+            usage,
+        })
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        if let Some(child) = self.child.take() {
+            // Nothing more can be done about a child that will not end.
+            let _ = os::finish(child);
+        }
+    }
+}
+
+impl Finished {
+    pub(crate) fn succeeded(&self) -> bool {
+        self.status.is_some_and(|status| status.success())
+    }
+}

@@ -1,0 +1,145 @@
+//! The only place that knows how to call Cargo.
+
+use std::env;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Result;
+use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::{Metadata, MetadataCommand};
+use serde::{Deserialize, Serialize};
+
+use super::options::Options;
+use crate::exit::Exit;
+
+/// The oldest compiler that builds the runtime and hands doctests to a runner, as 1.x.
+const OLDEST_RUST: u32 = 89;
+
+/// How to build the scratch copy as the user would build the original.
+#[derive(Debug)]
+pub(crate) struct Cargo {
+    /// The user's own folder, so that Cargo and rustup find the user's settings, and only once.
+    pub folder: Utf8PathBuf,
+    pub manifest: Utf8PathBuf,
+    pub target_folder: Utf8PathBuf,
+    /// The flags that choose packages, features and the profile.
+    pub flags: Vec<String>,
+}
+
+/// The programs that the user has told Cargo to use, which ours must go on calling.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Tools {
+    pub rustc_wrapper: Option<PathBuf>,
+    pub rustdoc: PathBuf,
+    /// The target that tests are built for.
+    pub triple: String,
+    /// The program and arguments that go before a test's own.
+    pub runner: Vec<PathBuf>,
+}
+
+fn program() -> PathBuf {
+    env::var_os("CARGO").map_or("cargo".into(), PathBuf::from)
+}
+
+pub(super) fn metadata(folder: &Utf8Path, manifest: &Utf8Path) -> Result<Metadata> {
+    let mut command = MetadataCommand::new();
+    command
+        .cargo_path(program())
+        .current_dir(folder)
+        .manifest_path(manifest);
+    // Without dependencies, Cargo writes no Cargo.lock into the user's tree.
+    command.no_deps().exec().map_err(|error| match error {
+        cargo_metadata::Error::CargoMetadata { stderr } => Exit::BadInput.error(format!(
+            "Cargo cannot read {manifest}:\n{}",
+            stderr.trim_end()
+        )),
+        other => Exit::BadInput.error(format!("cannot run Cargo: {other}")),
+    })
+}
+
+impl Cargo {
+    /// The variables that [`Cargo::command`] sets.
+    pub(crate) const OWN_VARIABLES: [&str; 2] = ["CARGO_BUILD_BUILD_DIR", "CARGO_TERM_QUIET"];
+
+    pub(crate) fn build_flags(options: &Options) -> Vec<String> {
+        let mut flags: Vec<String> = Vec::new();
+        flags.extend(
+            options
+                .features
+                .iter()
+                .map(|list| format!("--features={list}")),
+        );
+        flags.extend(options.all_features.then(|| "--all-features".to_owned()));
+        flags.extend(
+            options
+                .no_default_features
+                .then(|| "--no-default-features".to_owned()),
+        );
+        flags.extend(
+            options
+                .profile
+                .iter()
+                .map(|name| format!("--profile={name}")),
+        );
+        flags
+    }
+
+    /// A Cargo command that prints its messages as JSON.
+    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(program());
+        command
+            .current_dir(&self.folder)
+            .args(arguments)
+            .args(&self.flags);
+        command.args(["--message-format=json", "--color=never"]);
+        command.arg("--manifest-path").arg(&self.manifest);
+        command.arg("--target-dir").arg(&self.target_folder);
+        command.env("CARGO_BUILD_BUILD_DIR", &self.target_folder);
+        // A quiet Cargo makes the test harness quiet too, and that drops the doctests' names.
+        command.env("CARGO_TERM_QUIET", "false");
+        command
+    }
+}
+
+impl Tools {
+    pub(crate) fn load(folder: &Utf8Path) -> Result<Tools> {
+        let unreadable = |error: cargo_config2::Error| {
+            let cause = anyhow::Error::new(error);
+            Exit::BadInput.error(format!("cannot read Cargo's configuration: {cause:#}"))
+        };
+        let config = cargo_config2::Config::load_with_cwd(folder).map_err(unreadable)?;
+        let version = config.rustc_version().map_err(unreadable)?;
+        if version.major == 1 && version.minor < OLDEST_RUST {
+            return Err(Exit::BadInput.error(format!(
+                "this project builds with Rust 1.{}, and an audit needs 1.{OLDEST_RUST} or later; \
+                 try `cargo +stable mantic`",
+                version.minor
+            )));
+        }
+        let targets = config
+            .build_target_for_config(None::<&str>)
+            .map_err(unreadable)?;
+        let [target] = targets.as_slice() else {
+            let advice =
+                "Cargo is set to build several targets; choose one with CARGO_BUILD_TARGET";
+            return Err(Exit::BadInput.error(advice));
+        };
+        let mut runner = Vec::new();
+        if let Some(found) = config.runner(target).map_err(unreadable)? {
+            runner.push(found.path);
+            runner.extend(found.args.into_iter().map(PathBuf::from));
+        }
+        Ok(Tools {
+            rustc_wrapper: config.build.rustc_wrapper.clone().filter(|path| path != ""),
+            rustdoc: config.build.rustdoc.clone().unwrap_or("rustdoc".into()),
+            triple: target.triple().to_owned(),
+            runner,
+        })
+    }
+
+    /// The variable that sets the runner of the tests' target.
+    pub(crate) fn runner_variable(&self) -> String {
+        let triple = self.triple.to_uppercase().replace(['-', '.'], "_");
+        format!("CARGO_TARGET_{triple}_RUNNER")
+    }
+}

@@ -1,0 +1,149 @@
+//! The options that are both flags and keys of `.cargo/mantic.toml`.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use clap::Args;
+use serde::{Deserialize, Deserializer};
+
+use super::config::Accepted;
+use crate::mutate::Operator;
+
+const MUTANTS: &str = "Choosing mutants";
+const BUILD: &str = "Building";
+const TESTS: &str = "Running tests";
+
+#[derive(Clone, Debug, Default, PartialEq, Args, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Options {
+    /// Mutate and test this package
+    #[arg(short, long, value_name = "NAME", help_heading = MUTANTS)]
+    pub package: Vec<String>,
+    /// Mutate and test every package of the workspace
+    #[arg(long, help_heading = MUTANTS)]
+    pub workspace: bool,
+    /// Mutate only files that match; a glob without `/` matches at any depth
+    #[arg(short, long, value_name = "GLOB", help_heading = MUTANTS)]
+    #[serde(alias = "examine_globs")]
+    pub file: Vec<String>,
+    /// Do not mutate files that match
+    #[arg(short, long, value_name = "GLOB", help_heading = MUTANTS)]
+    #[serde(alias = "exclude_globs")]
+    pub exclude: Vec<String>,
+    /// Keep only mutants whose names match
+    #[arg(short = 'F', long, value_name = "REGEX", help_heading = MUTANTS)]
+    #[serde(alias = "examine_re")]
+    pub re: Vec<String>,
+    /// Drop mutants whose names match
+    #[arg(short = 'E', long, value_name = "REGEX", help_heading = MUTANTS)]
+    #[serde(alias = "exclude-re")]
+    pub exclude_re: Vec<String>,
+    /// Use only these operators
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = MUTANTS)]
+    pub operators: Vec<Operator>,
+    /// Also test the mutants that need a build of their own, such as those in constants
+    #[arg(long, help_heading = MUTANTS)]
+    #[serde(alias = "compile-time")]
+    pub compile_time: bool,
+
+    /// Turn on these features
+    #[arg(long, value_name = "LIST", help_heading = BUILD)]
+    pub features: Vec<String>,
+    /// Turn on every feature
+    #[arg(long, help_heading = BUILD)]
+    #[serde(alias = "all-features")]
+    pub all_features: bool,
+    /// Leave the default features off
+    #[arg(long, help_heading = BUILD)]
+    #[serde(alias = "no-default-features")]
+    pub no_default_features: bool,
+    /// Build with this Cargo profile
+    #[arg(long, value_name = "NAME", help_heading = BUILD)]
+    pub profile: Option<String>,
+
+    /// Run this many tests at once [default: the number of processors]
+    #[arg(short, long, value_name = "N", help_heading = TESTS)]
+    pub jobs: Option<NonZeroUsize>,
+    /// Leave out the tests whose names contain this
+    #[arg(long, value_name = "TEST", help_heading = TESTS)]
+    pub skip: Vec<String>,
+    /// Stop a test after this long [default: 5 s plus 20 times its unmutated time]
+    #[arg(short, long, value_name = "SECONDS", value_parser = parse_seconds, help_heading = TESTS)]
+    #[serde(deserialize_with = "read_seconds")]
+    pub timeout: Option<Duration>,
+    /// Run every test that could catch a mutant, and not only until one does
+    #[arg(long, help_heading = TESTS)]
+    pub matrix: bool,
+
+    #[arg(skip)]
+    pub accept: Vec<Accepted>,
+    #[arg(skip)]
+    #[serde(alias = "skip-calls")]
+    pub skip_calls: Vec<String>,
+    #[arg(skip)]
+    #[serde(alias = "error-values")]
+    pub error_values: Vec<String>,
+    #[arg(skip)]
+    #[serde(alias = "test-package")]
+    pub test_package: Vec<String>,
+    #[arg(skip)]
+    #[serde(alias = "test-workspace")]
+    pub test_workspace: bool,
+}
+
+impl Options {
+    /// These options, with `weaker` filling in. Lists add up, except that a choice of packages or
+    /// of operators replaces a weaker one.
+    pub(super) fn over(mut self, weaker: Options) -> Options {
+        if self.package.is_empty() && !self.workspace {
+            self.package = weaker.package;
+            self.workspace = weaker.workspace;
+        }
+        if self.operators.is_empty() {
+            self.operators = weaker.operators;
+        }
+        Options {
+            file: [self.file, weaker.file].concat(),
+            exclude: [self.exclude, weaker.exclude].concat(),
+            re: [self.re, weaker.re].concat(),
+            exclude_re: [self.exclude_re, weaker.exclude_re].concat(),
+            compile_time: self.compile_time || weaker.compile_time,
+            features: [self.features, weaker.features].concat(),
+            all_features: self.all_features || weaker.all_features,
+            no_default_features: self.no_default_features || weaker.no_default_features,
+            profile: self.profile.or(weaker.profile),
+            jobs: self.jobs.or(weaker.jobs),
+            skip: [self.skip, weaker.skip].concat(),
+            timeout: self.timeout.or(weaker.timeout),
+            matrix: self.matrix || weaker.matrix,
+            accept: [self.accept, weaker.accept].concat(),
+            skip_calls: [self.skip_calls, weaker.skip_calls].concat(),
+            error_values: [self.error_values, weaker.error_values].concat(),
+            test_package: [self.test_package, weaker.test_package].concat(),
+            test_workspace: self.test_workspace || weaker.test_workspace,
+            ..self
+        }
+    }
+
+    pub(crate) fn job_count(&self) -> usize {
+        let available = || std::thread::available_parallelism().ok();
+        self.jobs.or_else(available).map_or(1, NonZeroUsize::get)
+    }
+}
+
+fn seconds(number: f64) -> Result<Duration, &'static str> {
+    let duration = Duration::try_from_secs_f64(number).ok();
+    duration
+        .filter(|duration| !duration.is_zero())
+        .ok_or("expected a number of seconds above 0")
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    seconds(text.parse().unwrap_or(f64::NAN))
+}
+
+fn read_seconds<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Duration>, D::Error> {
+    seconds(f64::deserialize(input)?)
+        .map(Some)
+        .map_err(serde::de::Error::custom)
+}

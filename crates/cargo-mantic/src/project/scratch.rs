@@ -1,0 +1,181 @@
+//! The folder that an audit works in, under Cargo's target folder.
+
+use std::fs::{self, File, TryLockError};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::tree;
+use super::workspace::Workspace;
+use crate::digest::digest;
+use crate::{files, process, terminal};
+
+/// How many folders above the workspace are mirrored, for paths such as `../../shared/data`.
+const MIRRORED_LEVELS: usize = 4;
+/// A folder with more entries than this is no part of a project, and is not mirrored.
+const MAX_NEIGHBOURS: usize = 2000;
+
+const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
+
+/// What is where in the scratch folder.
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    pub folder: Utf8PathBuf,
+}
+
+impl Layout {
+    /// Cargo's target folder for the copy.
+    pub(crate) fn build(&self) -> Utf8PathBuf {
+        self.folder.join("build")
+    }
+
+    /// What the audit and the programs that Cargo runs for it tell each other.
+    pub(crate) fn state(&self, name: &str) -> Utf8PathBuf {
+        self.folder.join("state").join(name)
+    }
+
+    /// What is needed only during one audit.
+    pub(crate) fn temporary(&self, name: &str) -> Utf8PathBuf {
+        self.folder.join("temporary").join(name)
+    }
+
+    /// The variable that tells an instrumented program where its table is.
+    pub(crate) fn table_variable(&self) -> String {
+        format!(
+            "MANTIC_TABLE_{}",
+            digest(&[self.folder.as_str()])[..8].to_uppercase()
+        )
+    }
+}
+
+/// An up-to-date copy of the workspace, which only this process is using.
+#[derive(Debug)]
+pub(crate) struct Scratch {
+    pub layout: Layout,
+    pub original: Utf8PathBuf,
+    /// The root of the copy.
+    pub tree: Utf8PathBuf,
+    /// The copied files, relative to the root.
+    pub files: Vec<Utf8PathBuf>,
+    neighbours: Vec<Utf8PathBuf>,
+    _lock: File,
+}
+
+impl Scratch {
+    pub(crate) fn open(workspace: &Workspace) -> Result<Scratch> {
+        let (root, own_folder) = (workspace.root(), workspace.own_folder());
+        let target = &workspace.metadata.target_directory;
+        if !target.exists() {
+            files::write(target.join("CACHEDIR.TAG"), CACHE_TAG)?;
+        }
+        files::write_if_changed(own_folder.join("CACHEDIR.TAG"), CACHE_TAG.as_bytes())?;
+        // Several workspaces may share a target folder.
+        let folder = own_folder.join(&digest(&[root.as_str()])[..8]);
+        files::create_folder(&folder)?;
+        let layout = Layout {
+            folder: folder.canonicalize_utf8()?,
+        };
+        let lock = wait_for_lock(&layout.folder.join("lock"))?;
+        files::empty_folder(layout.temporary(""))?;
+        files::create_folder(layout.state(""))?;
+
+        let top = root
+            .ancestors()
+            .take(MIRRORED_LEVELS + 1)
+            .last()
+            .unwrap_or(root);
+        let mirror = layout.folder.join("src");
+        let mut scratch = Scratch {
+            tree: mirror.join(root.strip_prefix(top)?),
+            original: root.to_owned(),
+            layout,
+            files: Vec::new(),
+            neighbours: Vec::new(),
+            _lock: lock,
+        };
+        if scratch.dirty_marker().exists() {
+            files::remove(&mirror)?;
+            files::remove(scratch.dirty_marker())?;
+        }
+        scratch.files = tree::update(
+            root,
+            &scratch.tree,
+            target,
+            &scratch.layout.state("copied.json"),
+        )?;
+        // Some tests look for what Cargo built at `target/debug`.
+        let target_link = scratch.tree.join("target");
+        if !target_link.is_dir() {
+            files::create_folder(scratch.layout.build())?;
+            files::link(scratch.layout.build(), target_link)?;
+        }
+        scratch.link_neighbours()?;
+        Ok(scratch)
+    }
+
+    /// The copy of `path`, if that is in the workspace.
+    pub(crate) fn copy_of(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
+        Some(self.tree.join(path.strip_prefix(&self.original).ok()?))
+    }
+
+    /// A file that exists while the copy may differ from the original. If an audit is killed, the
+    /// next one finds it and starts from a fresh copy.
+    pub(super) fn dirty_marker(&self) -> Utf8PathBuf {
+        self.layout.state("dirty")
+    }
+
+    /// Links to what lies round the workspace, so that relative paths out of it still work.
+    fn link_neighbours(&mut self) -> Result<()> {
+        let levels = self.original.ancestors().zip(self.tree.ancestors());
+        for (inner, inner_copy) in levels.take(MIRRORED_LEVELS) {
+            let (Some(folder), Some(copy)) = (inner.parent(), inner_copy.parent()) else {
+                break;
+            };
+            let entries = folder.read_dir_utf8().into_iter().flatten().flatten();
+            let entries: Vec<_> = entries.take(MAX_NEIGHBOURS + 1).collect();
+            if entries.len() > MAX_NEIGHBOURS {
+                continue;
+            }
+            for entry in entries {
+                let name = entry.file_name();
+                if entry.path() != inner && name != ".cargo" && !tree::is_version_control(name) {
+                    files::link(entry.path(), copy.join(name))?;
+                    self.neighbours.push(copy.join(name));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Scratch {
+    /// Leaves no links for a tool that walks the target folder to follow. The next audit tidies
+    /// whatever cannot be removed now.
+    fn drop(&mut self) {
+        for link in &self.neighbours {
+            let _ = fs::remove_file(link);
+        }
+        let _ = files::remove(self.layout.temporary(""));
+    }
+}
+
+fn wait_for_lock(path: &Utf8Path) -> Result<File> {
+    let file = files::create(path)?;
+    let mut has_waited = false;
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::WouldBlock) if has_waited => {}
+            Err(TryLockError::WouldBlock) => {
+                terminal::status("Waiting", "for another audit of this project")
+            }
+            Err(TryLockError::Error(error)) => {
+                return Err(error).context(format!("cannot lock {path}"));
+            }
+        }
+        has_waited = true;
+        process::check_interrupt()?;
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}

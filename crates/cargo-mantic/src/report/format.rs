@@ -1,0 +1,162 @@
+//! `report.json`. Every later version must read what this one writes.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use anyhow::Result;
+use camino::Utf8Path;
+use serde::{Deserialize, Serialize};
+
+use crate::exit::Exit;
+use crate::files;
+use crate::mutate::Operator;
+use crate::verdict::{Infection, Oracle, Verdict};
+
+const FILE_NAME: &str = "report.json";
+const FORMAT: u64 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Report {
+    format: u64,
+    pub mutants: Vec<Entry>,
+    #[serde(default)]
+    pub tests: Tests,
+    /// The text of each file that has mutants, as it was audited.
+    #[serde(default)]
+    pub sources: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Tests {
+    /// How many tests were used.
+    pub count: usize,
+    /// The tests that catch nothing, because they also fail without a mutant.
+    pub unstable: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub id: String,
+    pub name: String,
+    #[serde(default)]
+    pub package: String,
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    pub function: Option<String>,
+    pub end_line: usize,
+    pub end_column: usize,
+    pub replacement: String,
+    pub operator: Operator,
+    pub verdict: Verdict,
+    pub reason: Option<String>,
+    pub infection: Infection,
+    pub caught_by: Vec<CaughtBy>,
+    /// For an uninfected mutant, the input that would infect it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub needs: Option<String>,
+    /// How many tests reach it.
+    #[serde(default)]
+    pub test_count: usize,
+    /// For a survivor or a timeout, a few of the tests involved.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sample_tests: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reached_by: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub infected_by: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct CaughtBy {
+    pub test: String,
+    pub oracle: Oracle,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+}
+
+impl Report {
+    pub(crate) fn new(
+        mutants: Vec<Entry>,
+        tests: Tests,
+        sources: BTreeMap<String, String>,
+    ) -> Report {
+        Report {
+            format: FORMAT,
+            mutants,
+            tests,
+            sources,
+        }
+    }
+
+    pub(crate) fn save(&self, folder: &Utf8Path) -> Result<()> {
+        files::write(
+            folder.join(FILE_NAME),
+            serde_json::to_string_pretty(self)? + "\n",
+        )
+    }
+
+    pub(crate) fn load(folder: &Utf8Path) -> Result<Report> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u64,
+        }
+
+        let path = folder.join(FILE_NAME);
+        let unusable = |cause: String| Exit::BadInput.error(format!("cannot use {path}: {cause}"));
+        let damaged =
+            |error: serde_json::Error| unusable(format!("{error}; run `cargo mantic` again"));
+        if !path.exists() {
+            return Err(Exit::BadInput.error(format!(
+                "there is no report in {folder}; run `cargo mantic` first"
+            )));
+        }
+        let text = files::read(&path).map_err(|error| unusable(error.root_cause().to_string()))?;
+        let text = text.trim_start_matches('\u{feff}');
+        match serde_json::from_str(text).map_err(damaged)? {
+            Versioned { format: FORMAT } => serde_json::from_str(text).map_err(damaged),
+            Versioned { format } => Err(unusable(format!(
+                "it has format {format}, and this Mantic reads format {FORMAT}; update Mantic"
+            ))),
+        }
+    }
+
+    /// The audited text of the entry's file, and the bytes that the mutant replaces in it.
+    pub(crate) fn place_of(&self, entry: &Entry) -> Option<(&str, Range<usize>)> {
+        let text = self.sources.get(&entry.file)?;
+        let start = offset(text, entry.line, entry.column)?;
+        let end = offset(text, entry.end_line, entry.end_column)?;
+        (start <= end).then_some((text, start..end))
+    }
+}
+
+impl Entry {
+    /// The name without its place.
+    pub(crate) fn description(&self) -> &str {
+        let place = format!("{}:{}:{}: ", self.file, self.line, self.column);
+        self.name.strip_prefix(&place).unwrap_or(&self.name)
+    }
+
+    /// The name without its place and its function.
+    pub(crate) fn action(&self) -> &str {
+        let description = self.description();
+        let function = self
+            .function
+            .as_ref()
+            .map(|function| format!(" in {function}"));
+        function
+            .and_then(|function| description.strip_suffix(&function))
+            .unwrap_or(description)
+    }
+}
+
+fn offset(text: &str, line: usize, column: usize) -> Option<usize> {
+    let line_start = match line.checked_sub(2) {
+        Some(breaks_before) => text.match_indices('\n').nth(breaks_before)?.0 + 1,
+        None => text.len() - text.trim_start_matches('\u{feff}').len(),
+    };
+    let rest = &text[line_start..];
+    let mut starts = rest.char_indices().map(|(at, _)| at).chain([rest.len()]);
+    Some(line_start + starts.nth(column.checked_sub(1)?)?)
+}

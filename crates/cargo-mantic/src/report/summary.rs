@@ -1,0 +1,112 @@
+//! The counts and the score.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::format::{Entry, Report};
+use crate::exit::Exit;
+use crate::terminal::{BOLD, DOUBTFUL, GOOD, count};
+use crate::verdict::{Oracle, Verdict};
+
+#[derive(Debug, Default)]
+pub(crate) struct Summary {
+    verdicts: BTreeMap<Verdict, usize>,
+    /// Each caught mutant counts once, under the most deliberate oracle that caught it.
+    oracles: BTreeMap<Oracle, usize>,
+    /// The skipped mutants that `--compile-time` would test.
+    awaiting_rebuild: usize,
+    tests: usize,
+}
+
+impl Summary {
+    pub(crate) fn of(report: &Report) -> Summary {
+        let mut summary = Summary {
+            tests: report.tests.count,
+            ..Summary::default()
+        };
+        for entry in &report.mutants {
+            *summary.verdicts.entry(entry.verdict).or_default() += 1;
+            if let Some(oracle) = entry.caught_by.iter().map(|catch| catch.oracle).min() {
+                *summary.oracles.entry(oracle).or_default() += 1;
+            }
+            summary.awaiting_rebuild += usize::from(awaits_rebuild(entry));
+        }
+        summary
+    }
+
+    pub(crate) fn exit(&self) -> Exit {
+        if self.total(|verdict| verdict == Verdict::Timeout) > 0 {
+            Exit::Timeouts
+        } else if self.total(Verdict::is_survivor) > 0 {
+            Exit::Survivors
+        } else {
+            Exit::Clean
+        }
+    }
+
+    fn total(&self, counts: impl Fn(Verdict) -> bool) -> usize {
+        self.verdicts
+            .iter()
+            .filter(|(verdict, _)| counts(**verdict))
+            .map(|(_, number)| number)
+            .sum()
+    }
+}
+
+fn awaits_rebuild(entry: &Entry) -> bool {
+    let names_the_flag = entry
+        .reason
+        .as_ref()
+        .is_some_and(|reason| reason.contains("--compile-time"));
+    entry.verdict == Verdict::Skipped && names_the_flag
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (mutants, tests) = (
+            count(self.total(|_| true), "mutant"),
+            count(self.tests, "test"),
+        );
+        let verdicts: Vec<String> = self
+            .verdicts
+            .iter()
+            .map(|(verdict, number)| format!("{number} {}", verdict.name()))
+            .collect();
+        let colon = if verdicts.is_empty() { "" } else { ": " };
+        writeln!(
+            out,
+            "{BOLD}{mutants}{BOLD:#}, {tests}{colon}{}",
+            verdicts.join(", ")
+        )?;
+        if !self.oracles.is_empty() {
+            let oracles: Vec<String> = self
+                .oracles
+                .iter()
+                .map(|(oracle, number)| format!("{number} {}", oracle.name()))
+                .collect();
+            writeln!(out, "Caught by: {}", oracles.join(", "))?;
+        }
+        if self.awaiting_rebuild > 0 {
+            let skipped = count(self.awaiting_rebuild, "mutant");
+            writeln!(
+                out,
+                "Skipped for want of --compile-time, which builds each by itself: {skipped}"
+            )?;
+        }
+        let (caught, scored) = (
+            self.total(|verdict| verdict == Verdict::Caught),
+            self.total(Verdict::is_scored),
+        );
+        // Rounded down, so that only a full score reads 100%.
+        let Some(permille) = (1000 * caught).checked_div(scored) else {
+            return writeln!(out, "There is no score, since there is no mutant to score.");
+        };
+        let style = if caught == scored { GOOD } else { DOUBTFUL };
+        writeln!(
+            out,
+            "Score: {style}{}.{}%{style:#} ({caught} of {scored})",
+            permille / 10,
+            permille % 10
+        )
+    }
+}

@@ -1,0 +1,278 @@
+//! The unmutated runs, which show what each test reaches and how far it can be trusted.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::Result;
+use mantic_runtime::table::Mark;
+
+use super::pool::Pool;
+use super::suite::Test;
+use super::worker::{Conditions, Limits, Outcome, Station};
+use crate::terminal::Progress;
+use crate::verdict::Ending;
+
+/// How often a test that has failed beside others must pass alone to be trusted.
+const PASSES_AFTER_A_COLLISION: usize = 5;
+
+#[derive(Debug, Default)]
+pub(crate) struct Baseline {
+    /// The tests that passed at least once.
+    pub profiles: Vec<Profile>,
+    /// The tests that never passed, as (name, output).
+    pub failing: Vec<(String, String)>,
+    /// For each slot, the profiles that reach it, by index.
+    pub reach: Vec<Vec<(u32, Mark)>>,
+    pub const_probes_fail: bool,
+}
+
+/// A test, and what its unmutated runs have shown.
+#[derive(Debug)]
+pub(crate) struct Profile {
+    pub test: Test,
+    pub duration: Duration,
+    pub(super) limits: Limits,
+    /// Whether it may meet other tests outside the tree: on a port, say, or in a file.
+    pub(super) is_exposed: bool,
+    /// Whether it has failed beside other tests, and then passed alone.
+    pub has_collided: bool,
+    /// Set once it has been run again without a mutant, after its first catch.
+    pub(super) is_vetted: AtomicBool,
+    unstable: AtomicBool,
+}
+
+/// How a test does without a mutant.
+enum Showing {
+    Passes {
+        outcome: Outcome,
+        has_collided: bool,
+    },
+    /// It has both passed, with this outcome, and failed.
+    Varies(Outcome),
+    Fails(Outcome),
+}
+
+/// What the runs of one test that can pass have shown.
+struct Measured {
+    first: Outcome,
+    marks: Vec<(u32, Mark)>,
+    limits: Limits,
+    has_collided: bool,
+    is_unstable: bool,
+}
+
+impl Profile {
+    /// Whether it has failed without a mutant. It then catches nothing.
+    pub(crate) fn is_unstable(&self) -> bool {
+        self.unstable.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn distrust(&self) {
+        self.unstable.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Baseline {
+    pub(crate) fn measure(
+        pool: &Pool<'_>,
+        tests: Vec<Test>,
+        slot_count: u32,
+        timeout: Option<Duration>,
+        progress: &Progress,
+    ) -> Result<Baseline> {
+        let results = pool.map(&tests, |station, test| {
+            progress.describe(&test.name);
+            let measured = measure(pool, station, test, timeout);
+            progress.advance();
+            measured
+        })?;
+        let mut baseline = Baseline {
+            reach: vec![Vec::new(); slot_count as usize],
+            ..Baseline::default()
+        };
+        for (test, result) in tests.into_iter().zip(results) {
+            match result {
+                Ok(measured) => baseline.add(test, measured),
+                Err(failure) => baseline
+                    .failing
+                    .push((test.name, describe_failure(failure))),
+            }
+        }
+        Ok(baseline)
+    }
+
+    fn add(&mut self, test: Test, measured: Measured) {
+        for (slot, mark) in measured.marks {
+            self.reach[slot as usize].push((self.profiles.len() as u32, mark));
+        }
+        self.const_probes_fail |= measured.first.const_probes_fail;
+        self.profiles.push(Profile {
+            duration: measured.first.duration,
+            limits: measured.limits,
+            is_exposed: test.program.takes_shared_things || measured.first.wrote_elsewhere,
+            has_collided: measured.has_collided,
+            is_vetted: AtomicBool::new(false),
+            unstable: AtomicBool::new(measured.is_unstable),
+            test,
+        });
+    }
+}
+
+/// Runs a test twice: freely, and then within the limits that mutants will have. The inner error
+/// is the outcome of a test that never passes.
+fn measure(
+    pool: &Pool<'_>,
+    station: &Station,
+    test: &Test,
+    timeout: Option<Duration>,
+) -> Result<Result<Measured, Outcome>> {
+    let record = |limits: Limits| {
+        let conditions = Conditions {
+            recording: true,
+            ..Conditions::within(limits)
+        };
+        settle(pool, station, test, conditions)
+    };
+    let free = Limits {
+        time: timeout,
+        ..Limits::NONE
+    };
+    let (first, has_collided, is_unstable) = match record(free)? {
+        Showing::Passes {
+            outcome,
+            has_collided,
+        } => (outcome, has_collided, false),
+        Showing::Varies(outcome) => (outcome, false, true),
+        Showing::Fails(outcome) => return Ok(Err(outcome)),
+    };
+    let mut measured = Measured {
+        marks: first.marks.clone(),
+        limits: limits_from(&first, timeout),
+        first,
+        has_collided,
+        is_unstable,
+    };
+    if is_unstable {
+        return Ok(Ok(measured));
+    }
+    let mut second = record(measured.limits)?;
+    if !matches!(second, Showing::Passes { .. })
+        && is_stopped_by_limits(pool, station, test, measured.limits)?
+    {
+        measured.limits = Limits {
+            time: measured.limits.time,
+            ..Limits::NONE
+        };
+        second = record(measured.limits)?;
+    }
+    match second {
+        Showing::Passes {
+            outcome,
+            has_collided,
+        } => {
+            measured.has_collided |= has_collided;
+            measured.marks = merge(&measured.first, &outcome);
+        }
+        Showing::Varies(_) | Showing::Fails(_) => measured.is_unstable = true,
+    }
+    Ok(Ok(measured))
+}
+
+/// Whether a test fails for its limits alone: it may reserve far more memory than it touches, or
+/// spin for as long as another thread takes.
+fn is_stopped_by_limits(
+    pool: &Pool<'_>,
+    station: &Station,
+    test: &Test,
+    limits: Limits,
+) -> Result<bool> {
+    let free = Limits {
+        time: limits.time,
+        ..Limits::NONE
+    };
+    for _ in 0..PASSES_AFTER_A_COLLISION {
+        if !pool
+            .run(station, test, Conditions::within(free).alone())?
+            .passed
+        {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Runs a test, and if it fails, runs it alone until it is clear why.
+fn settle(
+    pool: &Pool<'_>,
+    station: &Station,
+    test: &Test,
+    conditions: Conditions,
+) -> Result<Showing> {
+    let first = pool.run(station, test, conditions)?;
+    if first.passed {
+        return Ok(Showing::Passes {
+            outcome: first,
+            has_collided: false,
+        });
+    }
+    let had_company = pool.is_parallel() && !test.runs_alone.load(Ordering::Relaxed);
+    let rerun = || pool.run(station, test, conditions.alone());
+    let second = rerun()?;
+    if !second.passed {
+        let third = if second.ending == Ending::TimedOut {
+            second
+        } else {
+            rerun()?
+        };
+        return Ok(if third.passed {
+            Showing::Varies(third)
+        } else {
+            Showing::Fails(third)
+        });
+    }
+    for _ in 1..PASSES_AFTER_A_COLLISION {
+        if !had_company || !rerun()?.passed {
+            return Ok(Showing::Varies(second));
+        }
+    }
+    test.runs_alone.store(true, Ordering::Relaxed);
+    Ok(Showing::Passes {
+        outcome: second,
+        has_collided: true,
+    })
+}
+
+fn limits_from(unmutated: &Outcome, timeout: Option<Duration>) -> Limits {
+    // A long test is given less slack, since each of its hangs costs so much more.
+    let steps = unmutated.steps;
+    let slack = steps
+        .saturating_mul(100)
+        .min(steps.saturating_mul(10).saturating_add(50_000_000));
+    Limits {
+        steps: Some(slack.saturating_add(1_000_000)),
+        time: timeout.or(Some(Duration::from_secs(5) + 20 * unmutated.duration)),
+        memory: unmutated.peak_memory.map(|peak| (512 << 20) + 4 * peak),
+    }
+}
+
+/// The marks of two runs of a test. If they differ, a third run might differ again, so nothing
+/// that the test reaches is taken to be safe from it.
+fn merge(first: &Outcome, second: &Outcome) -> Vec<(u32, Mark)> {
+    if first.marks == second.marks && first.steps == second.steps {
+        return first.marks.clone();
+    }
+    let mut merged: BTreeMap<u32, Mark> = BTreeMap::new();
+    for &(slot, mark) in first.marks.iter().chain(&second.marks) {
+        let highest = merged.entry(slot).or_insert(Mark::Doubtful);
+        *highest = mark.max(*highest);
+    }
+    merged.into_iter().collect()
+}
+
+fn describe_failure(outcome: Outcome) -> String {
+    match outcome.ending {
+        Ending::TimedOut => format!("{}\nIt was stopped by --timeout.", outcome.output),
+        _ => outcome.output,
+    }
+}

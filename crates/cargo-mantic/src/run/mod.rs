@@ -1,0 +1,16 @@
+//! Runs the tests, each in a process of its own: first unmutated, and then against each mutant
+//! that it could catch.
+
+mod baseline;
+mod imports;
+mod pool;
+mod rebuild;
+mod suite;
+mod trial;
+mod worker;
+
+pub(crate) use baseline::{Baseline, Profile};
+pub(crate) use pool::Pool;
+pub(crate) use rebuild::Rebuilder;
+pub(crate) use suite::{Suite, TestFilter};
+pub(crate) use trial::Trials;

@@ -1,0 +1,91 @@
+//! Runs tests side by side in one copy of the workspace, so that none sees another's writes.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError, RwLock};
+use std::thread;
+
+use anyhow::Result;
+
+use super::suite::Test;
+use super::worker::{Conditions, Outcome, Station};
+use crate::process;
+use crate::project::{Scratch, Snapshot};
+
+#[derive(Debug)]
+pub(crate) struct Pool<'a> {
+    stations: Vec<Station>,
+    /// Every run holds this. One that must be alone holds it for writing.
+    tree: RwLock<Snapshot<'a>>,
+}
+
+impl<'a> Pool<'a> {
+    pub(crate) fn new(scratch: &'a Scratch, jobs: usize, slot_count: u32) -> Result<Pool<'a>> {
+        let station = |number: usize| Station::new(&scratch.layout, number, slot_count);
+        Ok(Pool {
+            stations: (0..jobs).map(station).collect::<Result<_>>()?,
+            tree: RwLock::new(Snapshot::take(scratch)?),
+        })
+    }
+
+    pub(super) fn is_parallel(&self) -> bool {
+        self.stations.len() > 1
+    }
+
+    /// Does `work` for each item, on every station at once. The first error stops it.
+    pub(super) fn map<'i, I: Sync, R: Send>(
+        &self,
+        items: &'i [I],
+        work: impl Fn(&Station, &'i I) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let next = AtomicUsize::new(0);
+        let results: Mutex<Vec<(usize, Result<R>)>> = Mutex::new(Vec::new());
+        let take_turns = |station: &Station| loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(index) else { break };
+            let result = work(station, item);
+            if result.is_err() {
+                next.store(items.len(), Ordering::Relaxed);
+            }
+            results
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push((index, result));
+        };
+        thread::scope(|scope| {
+            for station in self.stations.iter().take(items.len()) {
+                scope.spawn(|| take_turns(station));
+            }
+        });
+        let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
+        results.sort_by_key(|(index, _)| *index);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+
+    /// Runs `test` in a tree that is as the build left it.
+    pub(super) fn run(
+        &self,
+        station: &Station,
+        test: &Test,
+        conditions: Conditions,
+    ) -> Result<Outcome> {
+        if !conditions.alone && !test.runs_alone.load(Ordering::Relaxed) {
+            let tree = self.tree.read().unwrap_or_else(PoisonError::into_inner);
+            let outcome = station.run(test, conditions)?;
+            if !tree.is_outdated() {
+                return Ok(outcome);
+            }
+            // Someone has written, and there is no telling who, or who has read it.
+        }
+        let mut tree = self.tree.write().unwrap_or_else(PoisonError::into_inner);
+        if tree.is_outdated() {
+            tree.restore()?;
+        }
+        let outcome = station.run(test, conditions)?;
+        process::end_strays();
+        if tree.is_outdated() {
+            test.runs_alone.store(true, Ordering::Relaxed);
+            tree.restore()?;
+        }
+        Ok(outcome)
+    }
+}

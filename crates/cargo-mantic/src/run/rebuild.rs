@@ -1,0 +1,213 @@
+//! Tests in builds without probes: the slow way to try a mutant, for those that have no other.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::baseline::Baseline;
+use super::pool::Pool;
+use super::suite::{Suite, Test, TestFilter};
+use super::trial::{self, Bout};
+use super::worker::{Conditions, Limits};
+use crate::build::{Builder, Built, Catalog, Goal, Unbuilt};
+use crate::exit::Exit;
+use crate::files;
+use crate::mutate::Mutant;
+use crate::project::Scratch;
+use crate::verdict::{Catch, Rebuilt, Trial};
+
+#[derive(Debug)]
+pub(crate) struct Rebuilder<'a> {
+    pub builder: &'a Builder<'a>,
+    pub scratch: &'a Scratch,
+    pub filter: &'a TestFilter,
+    pub jobs: usize,
+    pub matrix: bool,
+}
+
+/// What a build without probes does before any mutant goes in.
+#[derive(Debug)]
+pub(crate) struct Control<'a> {
+    baseline: &'a Baseline,
+    /// The tests that pass there and in the baseline, with their indexes in the baseline.
+    trusted: HashMap<String, u32>,
+    /// How long a mutant's build may take. One that loops in a macro never ends.
+    patience: Duration,
+}
+
+impl Rebuilder<'_> {
+    /// Which of the tests called `names` pass when the source is built as it is.
+    pub(crate) fn passing(
+        &self,
+        names: &BTreeSet<&str>,
+        timeout: Option<Duration>,
+    ) -> Result<BTreeSet<String>> {
+        let built = self.build_unmutated()?;
+        let pool = Pool::new(self.scratch, self.jobs, 0)?;
+        let mut suite = Suite::list(&built, self.filter, &pool)?;
+        suite
+            .tests
+            .retain(|test| names.contains(test.name.as_str()));
+        let conditions = Conditions::within(Limits {
+            time: timeout,
+            ..Limits::NONE
+        });
+        let outcomes = pool.map(&suite.tests, |station, test| {
+            Ok(pool.run(station, test, conditions)?.passed
+                || pool.run(station, test, conditions.alone())?.passed)
+        })?;
+        let failing = suite
+            .tests
+            .iter()
+            .zip(outcomes)
+            .filter(|(_, passed)| !passed)
+            .map(|(test, _)| &test.name);
+        let failing: BTreeSet<&String> = failing
+            .chain(suite.broken.iter().map(|(name, _)| name))
+            .collect();
+        Ok(names
+            .iter()
+            .map(|&name| name.to_owned())
+            .filter(|name| !failing.contains(name))
+            .collect())
+    }
+
+    pub(crate) fn control<'b>(
+        &self,
+        baseline: &'b Baseline,
+        build_time: Duration,
+    ) -> Result<Control<'b>> {
+        let stable = || {
+            baseline
+                .profiles
+                .iter()
+                .zip(0..)
+                .filter(|(profile, _)| !profile.is_unstable())
+        };
+        let longest = stable()
+            .filter_map(|(profile, _)| profile.limits.time)
+            .max();
+        let passing = self.passing(
+            &stable()
+                .map(|(profile, _)| profile.test.name.as_str())
+                .collect(),
+            longest,
+        )?;
+        let trusted = stable().map(|(profile, index)| (profile.test.name.clone(), index));
+        Ok(Control {
+            baseline,
+            trusted: trusted.filter(|(name, _)| passing.contains(name)).collect(),
+            patience: Duration::from_secs(30) + 5 * build_time,
+        })
+    }
+
+    /// Puts `mutant` into the copy, builds it, and runs the tests. `None` if its file is a link
+    /// to one of the user's own.
+    pub(crate) fn try_mutant(
+        &self,
+        mutant: &Mutant,
+        catalog: &Catalog,
+        control: &Control<'_>,
+    ) -> Result<Option<Rebuilt>> {
+        let path = self.scratch.tree.join(&mutant.file);
+        if path.canonicalize_utf8()? != path {
+            return Ok(None);
+        }
+        let text = &catalog.files[&mutant.file].text;
+        // Doctests are named after their lines, so every line stays where it is.
+        let line_breaks = "\n".repeat(mutant.end.line - mutant.start.line);
+        let in_place = Mutant {
+            replacement: format!("{}{line_breaks}", mutant.replacement),
+            ..mutant.clone()
+        };
+        files::write(&path, in_place.apply(text))?;
+        let rebuilt = self.build_and_test(catalog, control);
+        files::write(&path, text)?;
+        rebuilt.map(Some)
+    }
+
+    fn build_and_test(&self, catalog: &Catalog, control: &Control<'_>) -> Result<Rebuilt> {
+        let has_doctests = control
+            .baseline
+            .profiles
+            .iter()
+            .any(|profile| profile.test.is_doctest);
+        let mut trial = Trial::default();
+        // Doctests are slow to build, and so are built only for a mutant that is still alive.
+        for doctests in [false, true] {
+            if doctests && (!has_doctests || !self.matrix && trial.tests().next().is_some()) {
+                break;
+            }
+            let built =
+                match self
+                    .builder
+                    .build(Goal::Plain { doctests }, Some(control.patience), None)?
+                {
+                    Ok(built) => built,
+                    Err(Unbuilt::Rejected(_)) => return Ok(Rebuilt::Unviable),
+                    Err(Unbuilt::TimedOut) => return Ok(Rebuilt::BuildTimedOut),
+                };
+            let pool = Pool::new(self.scratch, self.jobs, 0)?;
+            let suite = Suite::list(&built, self.filter, &pool)?;
+            let broken = suite
+                .broken
+                .iter()
+                .filter_map(|(name, _)| control.trusted.get(name));
+            trial
+                .catches
+                .extend(broken.map(|&test| Catch::by_compiling(test)));
+            let tests = suite
+                .tests
+                .iter()
+                .filter(|test| test.is_doctest == doctests);
+            let tests: Vec<(u32, &Test)> = tests
+                .filter_map(|test| Some((*control.trusted.get(&test.name)?, test)))
+                .collect();
+            self.run_tests(&pool, tests, catalog, control.baseline, &mut trial)?;
+        }
+        Ok(Rebuilt::Tested(trial))
+    }
+
+    fn run_tests(
+        &self,
+        pool: &Pool<'_>,
+        mut tests: Vec<(u32, &Test)>,
+        catalog: &Catalog,
+        baseline: &Baseline,
+        trial: &mut Trial,
+    ) -> Result<()> {
+        let profile = |index: u32| &baseline.profiles[index as usize];
+        tests.sort_by_key(|(index, _)| profile(*index).duration);
+        let is_decided = AtomicBool::new(false);
+        let bouts = pool.map(&tests, |station, &(index, test)| {
+            if is_decided.load(Ordering::Relaxed) && !self.matrix {
+                return Ok(Bout::Survived(None));
+            }
+            let bout = trial::fight(pool, station, profile(index), test, None)?;
+            is_decided.fetch_or(!matches!(bout, Bout::Survived(_)), Ordering::Relaxed);
+            Ok(bout)
+        })?;
+        for ((index, test), bout) in tests.into_iter().zip(bouts) {
+            match bout {
+                Bout::Survived(_) => {}
+                Bout::Caught(outcome) => trial
+                    .catches
+                    .push(trial::catch(index, test, &outcome, catalog)),
+                Bout::TimedOut => trial.timed_out = Some(index),
+            }
+        }
+        if !self.matrix {
+            trial.catches.truncate(1);
+        }
+        Ok(())
+    }
+
+    fn build_unmutated(&self) -> Result<Built> {
+        let built = self
+            .builder
+            .build(Goal::Plain { doctests: true }, None, None)?;
+        built.map_err(|unbuilt| Exit::Baseline.error(unbuilt.to_string()))
+    }
+}

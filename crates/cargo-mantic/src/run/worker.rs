@@ -1,0 +1,230 @@
+//! One run of one test.
+
+use std::env;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use mantic_runtime::table::Mark;
+use tempfile::TempDir;
+
+use super::suite::Test;
+use crate::files;
+use crate::process::Group;
+use crate::project::Layout;
+use crate::table::Table;
+use crate::verdict::Ending;
+
+/// How much of the start and of the end of a failed test's output is kept.
+const KEPT_OUTPUT: u64 = 32 << 10;
+
+/// Set for every test. Backtraces are slow, and a mutant must not rewrite a snapshot.
+const FIXED_VARIABLES: [(&str, &str); 3] = [
+    ("RUST_BACKTRACE", "0"),
+    ("INSTA_UPDATE", "no"),
+    ("INSTA_FORCE_PASS", "0"),
+];
+
+/// What one worker needs to run tests without meeting the other workers.
+#[derive(Debug)]
+pub(crate) struct Station {
+    table: Table,
+    table_variable: String,
+    slot_count: u32,
+    output: File,
+    /// In the system's own folder, since the path of a socket must be short.
+    temporary: TempDir,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Conditions {
+    pub mutant: Option<u32>,
+    /// Whether to note every slot that the test passes.
+    pub recording: bool,
+    /// Whether no other test may run meanwhile.
+    pub alone: bool,
+    pub wants_whole_output: bool,
+    pub limits: Limits,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Limits {
+    pub steps: Option<u64>,
+    pub time: Option<Duration>,
+    pub memory: Option<u64>,
+}
+
+#[derive(Debug)]
+pub(super) struct Outcome {
+    pub passed: bool,
+    pub ending: Ending,
+    /// Empty if the test passed, unless it was asked for.
+    pub output: String,
+    pub duration: Duration,
+    pub steps: u64,
+    pub peak_memory: Option<u64>,
+    /// Whether it wrote to anything but its own output.
+    pub wrote_elsewhere: bool,
+    pub const_probes_fail: bool,
+    /// The marks of every slot if recording, and otherwise those of the mutant's.
+    pub marks: Vec<(u32, Mark)>,
+}
+
+impl Limits {
+    pub(super) const NONE: Limits = Limits {
+        steps: None,
+        time: None,
+        memory: None,
+    };
+}
+
+impl Conditions {
+    pub(super) const LISTING: Conditions = Conditions {
+        wants_whole_output: true,
+        ..Conditions::within(Limits::NONE)
+    };
+
+    pub(super) const fn within(limits: Limits) -> Conditions {
+        Conditions {
+            mutant: None,
+            recording: false,
+            alone: false,
+            wants_whole_output: false,
+            limits,
+        }
+    }
+
+    pub(super) const fn alone(self) -> Conditions {
+        Conditions {
+            alone: true,
+            ..self
+        }
+    }
+}
+
+impl Station {
+    pub(super) fn new(layout: &Layout, number: usize, slot_count: u32) -> Result<Station> {
+        let temporary = tempfile::Builder::new().prefix("mantic").tempdir();
+        Ok(Station {
+            table: Table::create(&layout.temporary(&format!("table-{number}")), slot_count)?,
+            table_variable: layout.table_variable(),
+            slot_count,
+            output: files::create(layout.temporary(&format!("output-{number}")))?,
+            temporary: temporary.context("cannot create a temporary folder")?,
+        })
+    }
+
+    pub(super) fn run(&self, test: &Test, conditions: Conditions) -> Result<Outcome> {
+        let Conditions {
+            mutant,
+            recording,
+            limits,
+            ..
+        } = conditions;
+        let watched = match mutant {
+            Some(slot) => slot..slot + 1,
+            None if recording => 0..self.slot_count,
+            None => 0..0,
+        };
+        self.table.clear(watched.clone())?;
+        self.table
+            .reset(mutant, recording, limits.steps.unwrap_or(u64::MAX))?;
+        self.output.set_len(0)?;
+        (&self.output).rewind()?;
+
+        let group = Group::spawn(&mut self.command(test)?)?;
+        if let Some(bytes) = limits.memory {
+            group.limit_memory(bytes);
+        }
+        // A test may swallow the panic that ends a hang, so the table is watched too.
+        let has_hung = || self.table.counters().is_ok_and(|counters| counters.hung);
+        let finished =
+            group.wait(|elapsed| has_hung() || limits.time.is_some_and(|limit| elapsed > limit))?;
+
+        let counters = self.table.counters()?;
+        let ending = match finished.status {
+            _ if counters.hung => Ending::Hung,
+            None => Ending::TimedOut,
+            Some(status) if status.code().is_none() => Ending::Crashed,
+            Some(_) => Ending::Exited,
+        };
+        let has_ended = matches!(ending, Ending::Exited | Ending::Crashed);
+        let passed = has_ended && finished.succeeded() != test.should_fail;
+        let printed = self.output.metadata()?.len();
+        self.empty_temporary_folder();
+        Ok(Outcome {
+            passed,
+            ending,
+            output: match conditions.wants_whole_output {
+                true => self.read_output(0, printed)?,
+                false if passed => String::new(),
+                false => self.read_both_ends(printed)?,
+            },
+            duration: finished.duration,
+            steps: counters.steps,
+            peak_memory: finished.usage.peak_memory,
+            wrote_elsewhere: finished
+                .usage
+                .written
+                .is_none_or(|written| written > printed),
+            const_probes_fail: counters.const_probes_fail,
+            marks: self.table.marks(watched)?,
+        })
+    }
+
+    fn command(&self, test: &Test) -> Result<Command> {
+        let program = &test.program;
+        let mut command = Command::new(&program.words[0]);
+        command
+            .args(&program.words[1..])
+            .args(&test.arguments)
+            .current_dir(&program.folder);
+        command.env_clear().envs(
+            program
+                .environment
+                .iter()
+                .map(|(name, value)| (name, value)),
+        );
+        command.envs(FIXED_VARIABLES).envs(test.variable.clone());
+        command.env(&self.table_variable, &self.table.path);
+        let given = program
+            .environment
+            .iter()
+            .find(|(name, _)| name == "TMPDIR");
+        let is_set_by_project = given.map(|(_, value)| value.clone()) != env::var_os("TMPDIR");
+        if !is_set_by_project {
+            command.env("TMPDIR", self.temporary.path());
+        }
+        command
+            .stdout(self.output.try_clone()?)
+            .stderr(self.output.try_clone()?);
+        Ok(command)
+    }
+
+    /// What cannot be removed does no more harm here than in the system's folder.
+    fn empty_temporary_folder(&self) {
+        match self.temporary.path().read_dir() {
+            Ok(entries) => entries
+                .flatten()
+                .for_each(|entry| drop(files::remove(entry.path()))),
+            Err(_) => drop(files::create_folder(self.temporary.path())),
+        }
+    }
+
+    fn read_both_ends(&self, length: u64) -> Result<String> {
+        if length <= 2 * KEPT_OUTPUT {
+            return self.read_output(0, length);
+        }
+        let end = self.read_output(length - KEPT_OUTPUT, KEPT_OUTPUT)?;
+        Ok(format!("{}\n...\n{end}", self.read_output(0, KEPT_OUTPUT)?))
+    }
+
+    fn read_output(&self, start: u64, length: u64) -> Result<String> {
+        let mut bytes = Vec::new();
+        (&self.output).seek(SeekFrom::Start(start))?;
+        (&self.output).take(length).read_to_end(&mut bytes)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+}

@@ -1,0 +1,123 @@
+//! The audit's side of the file that it shares with an instrumented process.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::mem::offset_of;
+use std::ops::Range;
+
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+use mantic_runtime::table::{Header, Mark, NO_MUTANT, SLOT_SIZE};
+
+use crate::files;
+
+const HEADER_SIZE: usize = size_of::<Header>();
+
+#[derive(Debug)]
+pub(crate) struct Table {
+    pub path: Utf8PathBuf,
+    file: File,
+}
+
+/// What a process has written into the header.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Counters {
+    pub steps: u64,
+    pub hung: bool,
+    pub const_probes_fail: bool,
+}
+
+impl Table {
+    pub(crate) fn create(path: &Utf8Path, slot_count: u32) -> Result<Table> {
+        let file = files::create(path)?;
+        file.set_len(offset_of_slot(slot_count))
+            .with_context(|| format!("cannot write {path}"))?;
+        Ok(Table {
+            path: path.to_owned(),
+            file,
+        })
+    }
+
+    pub(crate) fn open(path: &Utf8Path) -> Result<Table> {
+        let file = File::open(path).with_context(|| format!("cannot read {path}"))?;
+        Ok(Table {
+            path: path.to_owned(),
+            file,
+        })
+    }
+
+    /// Writes the header for a new run.
+    pub(crate) fn reset(&self, active: Option<u32>, recording: bool, budget: u64) -> Result<()> {
+        let mut header = [0u8; HEADER_SIZE];
+        let mut set = |offset: usize, value: u64| {
+            header[offset..offset + 8].copy_from_slice(&value.to_ne_bytes());
+        };
+        set(
+            offset_of!(Header, active),
+            active.map_or(NO_MUTANT, u64::from),
+        );
+        set(offset_of!(Header, recording), recording.into());
+        set(offset_of!(Header, budget), budget);
+        self.write_at(0, &header)
+    }
+
+    pub(crate) fn clear(&self, slots: Range<u32>) -> Result<()> {
+        self.write_at(
+            offset_of_slot(slots.start),
+            &vec![0; slots.len() * SLOT_SIZE],
+        )
+    }
+
+    pub(crate) fn counters(&self) -> Result<Counters> {
+        let header = self.read_at(0, HEADER_SIZE)?;
+        let get = |offset: usize| -> u64 {
+            let mut bytes = [0u8; 8];
+            bytes.copy_from_slice(&header[offset..offset + 8]);
+            u64::from_ne_bytes(bytes)
+        };
+        Ok(Counters {
+            steps: get(offset_of!(Header, steps)),
+            hung: get(offset_of!(Header, hung)) != 0,
+            const_probes_fail: get(offset_of!(Header, const_probes_fail)) != 0,
+        })
+    }
+
+    /// The highest mark of each of `slots` that has one.
+    pub(crate) fn marks(&self, slots: Range<u32>) -> Result<Vec<(u32, Mark)>> {
+        let bytes = self.read_at(offset_of_slot(slots.start), slots.len() * SLOT_SIZE)?;
+        let highest = |(slot, marks): (u32, &[u8])| -> Option<(u32, Mark)> {
+            let descending = [Mark::Assumed, Mark::Observed, Mark::Doubtful, Mark::Reached];
+            let mark = descending
+                .into_iter()
+                .find(|&mark| marks[mark as usize] != 0)?;
+            Some((slot, mark))
+        };
+        Ok(slots
+            .zip(bytes.chunks_exact(SLOT_SIZE))
+            .filter_map(highest)
+            .collect())
+    }
+
+    fn read_at(&self, offset: u64, length: usize) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; length];
+        let read = self
+            .at(offset)
+            .and_then(|mut file| file.read_exact(&mut bytes));
+        read.with_context(|| format!("cannot read {}", self.path))?;
+        Ok(bytes)
+    }
+
+    fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
+        let written = self.at(offset).and_then(|mut file| file.write_all(bytes));
+        written.with_context(|| format!("cannot write {}", self.path))
+    }
+
+    fn at(&self, offset: u64) -> io::Result<&File> {
+        (&self.file).seek(SeekFrom::Start(offset))?;
+        Ok(&self.file)
+    }
+}
+
+fn offset_of_slot(slot: u32) -> u64 {
+    (HEADER_SIZE + slot as usize * SLOT_SIZE) as u64
+}

@@ -1,0 +1,112 @@
+//! The only owner of the terminal. Results go to standard output, and all else to standard error.
+//!
+//! A closed pipe is no error: the report and the exit code still count.
+
+use std::io::{IsTerminal, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
+
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub(crate) const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
+const BAD: Style = AnsiColor::Red.on_default().bold();
+
+/// The bar on the screen, which other lines must make room for.
+static SHOWN: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
+fn shown() -> MutexGuard<'static, Option<ProgressBar>> {
+    SHOWN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Whether a person is reading the results as they come.
+pub(crate) fn is_interactive() -> bool {
+    std::io::stdout().is_terminal()
+}
+
+/// Prints results. Styles are dropped where they are not wanted.
+pub(crate) fn print(text: &str) {
+    let _ = anstream::stdout().write_all(text.as_bytes());
+}
+
+/// Prints results that another program will read, byte for byte.
+pub(crate) fn print_exactly(text: &str) {
+    let _ = std::io::stdout().write_all(text.as_bytes());
+}
+
+pub(crate) fn status(verb: &str, detail: &str) {
+    say(&format!("{GOOD}{verb:>12}{GOOD:#} {detail}"));
+}
+
+pub(crate) fn warning(message: &str) {
+    say(&format!("{DOUBTFUL}warning{DOUBTFUL:#}: {message}"));
+}
+
+pub(crate) fn error(message: &str) {
+    say(&format!("{BAD}error{BAD:#}: {message}"));
+}
+
+fn say(line: &str) {
+    let write = || drop(writeln!(anstream::stderr(), "{line}"));
+    match &*shown() {
+        Some(bar) => bar.suspend(write),
+        None => write(),
+    }
+}
+
+/// A stage of the work, shown while it lasts. Without a terminal it is one plain line.
+#[derive(Debug)]
+pub(crate) struct Progress(ProgressBar);
+
+impl Progress {
+    /// A stage of unknown length.
+    pub(crate) fn spinner(verb: &str, detail: &str) -> Progress {
+        let template = "{prefix:>12.cyan.bold} {spinner} {elapsed} {wide_msg}";
+        Progress::start(ProgressBar::new_spinner(), template, verb, detail)
+    }
+
+    /// A stage with `total` units of work.
+    pub(crate) fn bar(verb: &str, detail: &str, total: usize) -> Progress {
+        let template = "{prefix:>12.cyan.bold} [{bar:24}] {pos}/{len}, {eta} left: {wide_msg}";
+        Progress::start(ProgressBar::new(total as u64), template, verb, detail)
+    }
+
+    fn start(bar: ProgressBar, template: &str, verb: &str, detail: &str) -> Progress {
+        if bar.is_hidden() {
+            status(verb, detail);
+            return Progress(bar);
+        }
+        if let Ok(style) = ProgressStyle::with_template(template) {
+            bar.set_style(style.progress_chars("=> "));
+        }
+        let bar = bar
+            .with_prefix(verb.to_owned())
+            .with_message(detail.to_owned());
+        bar.enable_steady_tick(Duration::from_millis(100));
+        *shown() = Some(bar.clone());
+        Progress(bar)
+    }
+
+    pub(crate) fn advance(&self) {
+        self.0.inc(1);
+    }
+
+    pub(crate) fn describe(&self, detail: &str) {
+        self.0.set_message(detail.to_owned());
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+        *shown() = None;
+    }
+}
+
+/// Such as "1 test" or "3 tests".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    let plural = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{plural}")
+}

@@ -1,0 +1,106 @@
+//! The rules that give a mutant its verdict.
+
+use mantic_runtime::table::Mark;
+
+use super::{Infection, Rebuilt, Trial, Verdict};
+use crate::mutate::Obstacle;
+
+const AT_COMPILE_TIME: &str = "only the compiler runs it; --compile-time tests it";
+const ALSO_AT_COMPILE_TIME: &str = "the compiler runs it too; --compile-time tests that as well";
+const NO_PROBE: &str = "it needs a build of its own; --compile-time tests it";
+
+/// All that is known of one mutant.
+#[derive(Debug, Default)]
+pub(crate) struct Evidence {
+    pub obstacle: Option<Obstacle>,
+    /// The highest mark that an unmutated test left.
+    pub in_tests: Option<Mark>,
+    /// The same for the compiler: a macro or a build script ran it, or a constant may have.
+    pub in_compiler: Option<Mark>,
+    /// Whether a constant that nobody has seen, such as one in a test, could call it.
+    pub in_const_fn: bool,
+    pub trial: Trial,
+    pub rebuilt: Option<Rebuilt>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Judgement {
+    pub verdict: Verdict,
+    pub infection: Infection,
+    pub reason: Option<String>,
+}
+
+impl Evidence {
+    /// Whether a build of its own could show more than the shared build has.
+    pub(crate) fn wants_rebuild(&self) -> bool {
+        match self.obstacle {
+            Some(Obstacle::CompileTime | Obstacle::NoProbe) => true,
+            Some(Obstacle::Unviable | Obstacle::Suppressed(_)) => false,
+            None => {
+                let may_matter = self.in_const_fn || self.in_compiler > Some(Mark::Reached);
+                may_matter && self.trial.tests().next().is_none()
+            }
+        }
+    }
+
+    /// The trial that decides the verdict.
+    pub(crate) fn last_trial(&self) -> &Trial {
+        match &self.rebuilt {
+            Some(Rebuilt::Tested(trial)) => trial,
+            _ => &self.trial,
+        }
+    }
+
+    pub(crate) fn judge(&self) -> Judgement {
+        let (verdict, reason) = self.verdict();
+        let infection = match verdict {
+            Verdict::Caught | Verdict::Unnoticed | Verdict::Timeout => match self.mark() {
+                Some(Mark::Observed) => Infection::Observed,
+                _ => Infection::Assumed,
+            },
+            _ => Infection::None,
+        };
+        let reason = reason.map(str::to_owned);
+        Judgement {
+            verdict,
+            infection,
+            reason,
+        }
+    }
+
+    fn verdict(&self) -> (Verdict, Option<&str>) {
+        let trial = self.last_trial();
+        match (&self.obstacle, &self.rebuilt) {
+            (Some(Obstacle::Suppressed(reason)), _) => (Verdict::Skipped, Some(reason)),
+            (Some(Obstacle::Unviable), _) | (_, Some(Rebuilt::Unviable)) => {
+                (Verdict::Unviable, None)
+            }
+            (_, Some(Rebuilt::BuildTimedOut)) => (Verdict::Timeout, Some("its build did not end")),
+            _ if !trial.catches.is_empty() => (Verdict::Caught, None),
+            _ if trial.timed_out.is_some() => (Verdict::Timeout, None),
+            (Some(Obstacle::CompileTime), None) => (Verdict::Skipped, Some(AT_COMPILE_TIME)),
+            (Some(Obstacle::NoProbe), None) => (Verdict::Skipped, Some(NO_PROBE)),
+            (Some(_), Some(_)) => (Verdict::Unnoticed, None),
+            (None, None) if self.in_compiler > Some(Mark::Reached) => match self.in_tests {
+                None => (Verdict::Skipped, Some(AT_COMPILE_TIME)),
+                mark => (
+                    survival(mark.max(self.trial.own_mark)),
+                    Some(ALSO_AT_COMPILE_TIME),
+                ),
+            },
+            (None, _) => (survival(self.mark()), None),
+        }
+    }
+
+    fn mark(&self) -> Option<Mark> {
+        self.in_tests.max(self.in_compiler).max(self.trial.own_mark)
+    }
+}
+
+fn survival(mark: Option<Mark>) -> Verdict {
+    match mark {
+        None => Verdict::Unreached,
+        Some(Mark::Reached | Mark::Doubtful) => Verdict::Uninfected,
+        Some(Mark::Observed | Mark::Assumed) => Verdict::Unnoticed,
+    }
+}

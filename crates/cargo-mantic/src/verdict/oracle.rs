@@ -1,0 +1,174 @@
+//! Which kind of oracle made a test fail, read from what the test printed.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::build::Catalog;
+
+/// The longest message that a report keeps, in characters.
+const MESSAGE_LENGTH: usize = 160;
+
+/// How the library's violations begin. This is a protocol with the `mantic` crate.
+const VIOLATIONS: &[(&str, Oracle)] = &[
+    ("Pre-condition of ", Oracle::Precondition),
+    ("Post-condition of ", Oracle::Postcondition),
+    ("Invariant (as pre-condition) of ", Oracle::Invariant),
+    ("Invariant (as post-condition) of ", Oracle::Invariant),
+    ("Invariant of ", Oracle::Invariant),
+    ("Model of ", Oracle::Model),
+    ("Cross-check of ", Oracle::CrossCheck),
+    ("Inner oracle ", Oracle::Inner),
+];
+
+static PANIC: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"panicked at (?<file>.+):(?<line>\d+):(?<column>\d+):\r?\n(?<message>.*)";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Oracle {
+    Assertion,
+    Precondition,
+    Postcondition,
+    Invariant,
+    Model,
+    CrossCheck,
+    Inner,
+    Panic,
+    Crash,
+    Hang,
+}
+
+/// How a test's process came to an end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Exited,
+    /// By a signal.
+    Crashed,
+    /// It used up its step budget.
+    Hung,
+    TimedOut,
+}
+
+#[derive(Debug)]
+pub(crate) struct Failure<'a> {
+    pub ending: Ending,
+    pub output: &'a str,
+    pub is_doctest: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Catch {
+    pub test: u32,
+    pub oracle: Oracle,
+    /// The first line of the panic, if there was one.
+    pub message: Option<String>,
+}
+
+struct Panic<'a> {
+    file: &'a str,
+    line: usize,
+    column: usize,
+    message: &'a str,
+}
+
+impl Oracle {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Oracle::Assertion => "assertion",
+            Oracle::Precondition => "precondition",
+            Oracle::Postcondition => "postcondition",
+            Oracle::Invariant => "invariant",
+            Oracle::Model => "model",
+            Oracle::CrossCheck => "cross-check",
+            Oracle::Inner => "inner",
+            Oracle::Panic => "panic",
+            Oracle::Crash => "crash",
+            Oracle::Hang => "hang",
+        }
+    }
+}
+
+impl Catch {
+    pub(crate) fn new(test: u32, failure: &Failure<'_>, catalog: &Catalog) -> Catch {
+        let panics: Vec<Panic<'_>> = PANIC
+            .captures_iter(failure.output)
+            .filter_map(Panic::new)
+            .collect();
+        let violation = panics
+            .iter()
+            .find_map(|panic| Some((panic.violation()?, panic)));
+        let (oracle, panic) = match (failure.ending, violation, panics.first()) {
+            (Ending::Hung, ..) => (Oracle::Hang, None),
+            (_, Some((oracle, panic)), _) => (oracle, Some(panic)),
+            (_, None, Some(panic)) if panic.is_in_code_under_test(failure, catalog) => {
+                (Oracle::Panic, Some(panic))
+            }
+            (Ending::Crashed, None, None) => (Oracle::Crash, None),
+            // Without a panic, the test has returned an error or missed a panic that it wanted.
+            (_, None, panic) => (Oracle::Assertion, panic),
+        };
+        let message = panic.map(|panic| {
+            panic
+                .message
+                .trim_end()
+                .chars()
+                .take(MESSAGE_LENGTH)
+                .collect()
+        });
+        Catch {
+            test,
+            oracle,
+            message,
+        }
+    }
+
+    /// The catch of a doctest that no longer compiles.
+    pub(crate) fn by_compiling(test: u32) -> Catch {
+        Catch {
+            test,
+            oracle: Oracle::Assertion,
+            message: Some("the example does not compile".to_owned()),
+        }
+    }
+}
+
+impl<'a> Panic<'a> {
+    fn new(found: regex::Captures<'a>) -> Option<Panic<'a>> {
+        Some(Panic {
+            file: found.name("file")?.as_str(),
+            line: found["line"].parse().ok()?,
+            column: found["column"].parse().ok()?,
+            message: found.name("message")?.as_str(),
+        })
+    }
+
+    fn violation(&self) -> Option<Oracle> {
+        let is_it = |(start, _): &&(&str, Oracle)| {
+            self.message.starts_with(start) && self.message.contains(" violated")
+        };
+        VIOLATIONS.iter().find(is_it).map(|(_, oracle)| *oracle)
+    }
+
+    fn is_in_code_under_test(&self, failure: &Failure<'_>, catalog: &Catalog) -> bool {
+        let Some(file) = catalog.file_at(self.file) else {
+            // The standard library and the dependencies of the code are part of that code.
+            return catalog.is_production_dependency(self.file);
+        };
+        if !file
+            .functions
+            .iter()
+            .any(|lines| lines.contains(&self.line))
+        {
+            return false;
+        }
+        // A doctest's own panics name its file too, with a line that counts from its own start.
+        let line = file.text.lines().nth(self.line - 1).unwrap_or_default();
+        let is_indented = self.column > line.len() - line.trim_start().len();
+        let could_raise = |word: &str| !self.message.contains(word) || line.contains(word);
+        !failure.is_doctest || is_indented && could_raise("assert") && could_raise("unwrap")
+    }
+}

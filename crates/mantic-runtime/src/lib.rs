@@ -1,0 +1,44 @@
+//! The probes that `cargo mantic` links into an audited build.
+//!
+//! Nothing here is for direct use, and nothing here is stable: the command pins this crate's
+//! exact version, and compiles [`SOURCES`] with the audited project's own compiler.
+//!
+//! Every mutant has a numbered *slot*, and the mutants of one place in the source have
+//! consecutive slots. A probe takes the first of them and returns a *choice*: 0 for the original
+//! code, or `k` for the place's `k`th mutant. What probes see goes into a [`table`] that the
+//! process shares with the audit.
+
+#![no_std]
+
+mod attach;
+mod carriers;
+mod logic;
+mod number;
+mod op;
+mod probes;
+pub mod table;
+mod values;
+
+pub use carriers::{Operands, Replaceable};
+pub use logic::Logic;
+pub use op::Op;
+pub use probes::{absent, condition, enter, flip, forced, regrouped, switch, tick};
+pub use values::{arithmetic, assigned, assigned_to, compare, unary};
+
+/// The compile-time variable that holds the name of the run-time variable that holds the table's
+/// path. The name differs between projects, so that an audit can run inside an audited test.
+pub const TABLE_VARIABLE_SETTING: &str = "MANTIC_TABLE_VARIABLE";
+
+/// This crate's files, as (name, text). The first is the root.
+#[cfg(feature = "sources")]
+pub const SOURCES: &[(&str, &str)] = &[
+    ("lib.rs", include_str!("lib.rs")),
+    ("attach.rs", include_str!("attach.rs")),
+    ("carriers.rs", include_str!("carriers.rs")),
+    ("logic.rs", include_str!("logic.rs")),
+    ("number.rs", include_str!("number.rs")),
+    ("op.rs", include_str!("op.rs")),
+    ("probes.rs", include_str!("probes.rs")),
+    ("table.rs", include_str!("table.rs")),
+    ("values.rs", include_str!("values.rs")),
+];

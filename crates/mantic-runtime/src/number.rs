@@ -1,0 +1,185 @@
+//! Primitive values of any width, with arithmetic that never panics.
+
+use core::cmp::Ordering;
+
+use crate::op::Op;
+
+/// A primitive value. Booleans and characters count as unsigned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Number {
+    Signed {
+        value: i128,
+        bits: u32,
+    },
+    Unsigned {
+        value: u128,
+        bits: u32,
+    },
+    /// Held as the bits of an `f64`, so that `0.0` and `-0.0` differ.
+    Float {
+        value: u64,
+        single: bool,
+    },
+}
+
+impl Number {
+    /// Reads a primitive, through any references. The names that `type_name` gives are no
+    /// promise, but an unknown name only means that a change is assumed.
+    ///
+    /// # Safety
+    /// `address` must point to a live value whose type is called `name`.
+    pub(crate) unsafe fn read(name: &str, address: *const ()) -> Option<Number> {
+        let signed = |value: i128, bits: u32| Number::Signed { value, bits };
+        let unsigned = |value: u128, bits: u32| Number::Unsigned { value, bits };
+        // SAFETY: the caller's promise. Only a reference to a primitive is followed, and that is
+        // a plain address.
+        unsafe {
+            Some(match name {
+                "usize" => unsigned(*address.cast::<usize>() as u128, usize::BITS),
+                "u8" => unsigned((*address.cast::<u8>()).into(), 8),
+                "u16" => unsigned((*address.cast::<u16>()).into(), 16),
+                "u32" | "char" => unsigned((*address.cast::<u32>()).into(), 32),
+                "u64" => unsigned((*address.cast::<u64>()).into(), 64),
+                "u128" => unsigned(*address.cast::<u128>(), 128),
+                "bool" => unsigned((*address.cast::<bool>()).into(), 1),
+                "isize" => signed(*address.cast::<isize>() as i128, isize::BITS),
+                "i8" => signed((*address.cast::<i8>()).into(), 8),
+                "i16" => signed((*address.cast::<i16>()).into(), 16),
+                "i32" => signed((*address.cast::<i32>()).into(), 32),
+                "i64" => signed((*address.cast::<i64>()).into(), 64),
+                "i128" => signed(*address.cast::<i128>(), 128),
+                "f32" => Number::float((*address.cast::<f32>()).into(), true),
+                "f64" => Number::float(*address.cast::<f64>(), false),
+                _ => {
+                    let inner = name.strip_prefix("&mut ").or(name.strip_prefix("&"))?;
+                    return Number::read(inner, *address.cast::<*const ()>());
+                }
+            })
+        }
+    }
+
+    fn float(value: f64, single: bool) -> Number {
+        let rounded: f64 = if single { (value as f32).into() } else { value };
+        Number::Float {
+            value: rounded.to_bits(),
+            single,
+        }
+    }
+
+    pub(crate) fn equals(self, small: u8) -> bool {
+        match self {
+            Number::Signed { value, .. } => value == small.into(),
+            Number::Unsigned { value, .. } => value == small.into(),
+            Number::Float { value, .. } => value == f64::from(small).to_bits(),
+        }
+    }
+
+    pub(crate) fn order(self, other: Number) -> Option<Ordering> {
+        match (self, other) {
+            (Number::Signed { value: a, .. }, Number::Signed { value: b, .. }) => Some(a.cmp(&b)),
+            (Number::Unsigned { value: a, .. }, Number::Unsigned { value: b, .. }) => {
+                Some(a.cmp(&b))
+            }
+            (Number::Float { value: a, .. }, Number::Float { value: b, .. }) => {
+                f64::from_bits(a).partial_cmp(&f64::from_bits(b))
+            }
+            _ => None,
+        }
+    }
+
+    /// `self OP other`, or `None` if that overflows or divides by zero.
+    pub(crate) fn apply(self, op: Op, other: Number) -> Option<Number> {
+        match (self, other) {
+            _ if matches!(op, Op::Shl | Op::Shr) => self.shift(op, other),
+            (Number::Signed { value: a, bits }, Number::Signed { value: b, .. }) => {
+                let value = apply_signed(a, op, b, bits)?;
+                (value == wrap_signed(value, bits)).then_some(Number::Signed { value, bits })
+            }
+            (Number::Unsigned { value: a, bits }, Number::Unsigned { value: b, .. }) => {
+                let value = apply_unsigned(a, op, b)?;
+                (value == wrap_unsigned(value, bits)).then_some(Number::Unsigned { value, bits })
+            }
+            (Number::Float { value: a, single }, Number::Float { value: b, .. }) => {
+                let value = apply_float(f64::from_bits(a), op, f64::from_bits(b))?;
+                Some(Number::float(value, single))
+            }
+            _ => None,
+        }
+    }
+
+    fn shift(self, op: Op, amount: Number) -> Option<Number> {
+        let amount: u32 = match amount {
+            Number::Signed { value, .. } => value.try_into().ok()?,
+            Number::Unsigned { value, .. } => value.try_into().ok()?,
+            Number::Float { .. } => return None,
+        };
+        let left = op == Op::Shl;
+        match self {
+            Number::Signed { value, bits } if amount < bits => {
+                let moved = if left {
+                    value << amount
+                } else {
+                    value >> amount
+                };
+                let value = wrap_signed(moved, bits);
+                Some(Number::Signed { value, bits })
+            }
+            Number::Unsigned { value, bits } if amount < bits => {
+                let moved = if left {
+                    value << amount
+                } else {
+                    value >> amount
+                };
+                let value = wrap_unsigned(moved, bits);
+                Some(Number::Unsigned { value, bits })
+            }
+            _ => None,
+        }
+    }
+}
+
+fn wrap_signed(value: i128, bits: u32) -> i128 {
+    (value << (128 - bits)) >> (128 - bits)
+}
+
+fn wrap_unsigned(value: u128, bits: u32) -> u128 {
+    (value << (128 - bits)) >> (128 - bits)
+}
+
+fn apply_signed(a: i128, op: Op, b: i128, bits: u32) -> Option<i128> {
+    match op {
+        Op::Add => a.checked_add(b),
+        Op::Sub => a.checked_sub(b),
+        Op::Mul => a.checked_mul(b),
+        Op::Div => a.checked_div(b),
+        // `MIN % -1` overflows, although its result would fit.
+        Op::Rem if b == -1 && a == i128::MIN >> (128 - bits) => None,
+        Op::Rem => a.checked_rem(b),
+        _ => apply_unsigned(a as u128, op, b as u128).map(|value| value as i128),
+    }
+}
+
+fn apply_unsigned(a: u128, op: Op, b: u128) -> Option<u128> {
+    match op {
+        Op::Add => a.checked_add(b),
+        Op::Sub => a.checked_sub(b),
+        Op::Mul => a.checked_mul(b),
+        Op::Div => a.checked_div(b),
+        Op::Rem => a.checked_rem(b),
+        Op::BitAnd => Some(a & b),
+        Op::BitOr => Some(a | b),
+        Op::BitXor => Some(a ^ b),
+        _ => None,
+    }
+}
+
+fn apply_float(a: f64, op: Op, b: f64) -> Option<f64> {
+    match op {
+        Op::Add => Some(a + b),
+        Op::Sub => Some(a - b),
+        Op::Mul => Some(a * b),
+        Op::Div => Some(a / b),
+        Op::Rem => Some(a % b),
+        _ => None,
+    }
+}

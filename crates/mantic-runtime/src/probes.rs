@@ -1,0 +1,91 @@
+//! The probes that need no types, and so also work in a `const fn`.
+
+use crate::table::{Mark, Table};
+
+/// Counts a turn of a loop. `flags` is 0 or [`IN_CONST_FN`](crate::table::IN_CONST_FN).
+#[inline(never)]
+pub const fn tick(flags: u32) {
+    if let Some(table) = Table::get(flags) {
+        table.step();
+    }
+}
+
+/// Chooses among `count` mutants whose effect cannot be compared with the original's.
+#[inline(never)]
+pub const fn switch(slot: u32, count: u32) -> u32 {
+    choose(slot, count, Mark::Assumed)
+}
+
+/// Chooses among `count` mutants whose effect a later probe will judge.
+#[inline(never)]
+pub const fn enter(slot: u32, count: u32) -> u32 {
+    choose(slot, count, Mark::Reached)
+}
+
+/// Chooses among `count` mutants that skip a condition which may have effects.
+#[inline(never)]
+pub const fn forced(slot: u32, count: u32) -> u32 {
+    choose(slot, count, Mark::Doubtful)
+}
+
+/// Passes on the value of a condition whose mutants force `false` and, if there are two, `true`.
+#[inline(never)]
+pub const fn condition(slot: u32, count: u32, value: bool) -> bool {
+    if let Some(table) = Table::get(slot)
+        && table.is_recording()
+    {
+        if value {
+            table.mark(slot, Mark::Observed);
+        } else if count == 2 {
+            table.mark(slot + 1, Mark::Observed);
+        }
+    }
+    value
+}
+
+/// Passes on `value`, or its negation for the mutant.
+#[inline(never)]
+pub const fn flip(slot: u32, value: bool) -> bool {
+    value != (choose(slot, 1, Mark::Observed) != 0)
+}
+
+/// Chooses among the mutants of an arithmetic chain that change how its operands group.
+/// Bit `k` of `mask` stands for slot `slot + k`.
+#[inline(never)]
+pub const fn regrouped(slot: u32, mask: u64) -> u32 {
+    let Some(table) = Table::get(slot) else {
+        return 0;
+    };
+    if table.is_recording() {
+        let mut rest = mask;
+        while rest != 0 {
+            table.mark(slot + rest.trailing_zeros(), Mark::Assumed);
+            rest &= rest - 1;
+        }
+    }
+    let choice = table.choice(slot, u64::BITS);
+    if choice != 0 && (mask >> (choice - 1)) & 1 == 1 {
+        choice
+    } else {
+        0
+    }
+}
+
+/// Stands for the mutants that are not in the build, which the audit never activates.
+#[cold]
+#[inline(never)]
+pub const fn absent() -> ! {
+    panic!("the active mutant is not in this build")
+}
+
+#[inline(always)]
+const fn choose(slot: u32, count: u32, mark: Mark) -> u32 {
+    let Some(table) = Table::get(slot) else {
+        return 0;
+    };
+    table.step();
+    if table.is_recording() {
+        table.mark_all(slot, count, mark);
+    }
+    table.choice(slot, count)
+}

@@ -1,0 +1,182 @@
+//! The file that an audited process maps into memory and shares with the audit.
+//!
+//! It is a [`Header`] and then four bytes for each slot, one for each [`Mark`]. A mark is a plain
+//! store to a byte of its own, so threads and child processes cannot undo each other's marks.
+//! Atomics are not an option, since probes must be callable from a `const fn`.
+
+use core::hint::black_box;
+
+/// Added to a slot number by probes that the compiler may evaluate.
+pub const IN_CONST_FN: u32 = 1 << 31;
+
+/// The value of [`Header::active`] when the original code runs.
+pub const NO_MUTANT: u64 = u32::MAX as u64;
+
+/// The bytes that each slot takes.
+pub const SLOT_SIZE: usize = 4;
+
+/// The start of the table. Every field is a `u64`, so the layout is the same on every target.
+#[derive(Debug)]
+#[repr(C)]
+pub struct Header {
+    /// Set by the audit: the slot of the mutant to run.
+    pub active: u64,
+    /// Set by the audit: non-zero to have probes mark the slots that they pass.
+    pub recording: u64,
+    /// Set by the audit: the number of steps after which the run counts as hung.
+    pub budget: u64,
+    /// The probes and loop heads passed so far. Racing threads may lose a few.
+    pub steps: u64,
+    /// Non-zero once the budget has run out.
+    pub hung: u64,
+    /// Non-zero if this processor cannot run the probes of a `const fn`.
+    pub const_probes_fail: u64,
+}
+
+/// What a run shows about one mutant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mark {
+    /// The place ran, and the mutant would have changed nothing.
+    Reached = 0,
+    /// No value is known to change, but the mutant would skip or add work that may have effects.
+    Doubtful = 1,
+    /// The mutant would have changed a value.
+    Observed = 2,
+    /// The values cannot be compared, so a change is assumed. This outranks the other marks.
+    Assumed = 3,
+}
+
+/// The mapped table. It is set once, before `main`, and stays null outside an audit.
+static mut TABLE: Table = Table::NONE;
+
+/// A handle on the mapped table.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Table {
+    header: *mut Header,
+    slots: usize,
+}
+
+impl Table {
+    const NONE: Table = Table {
+        header: core::ptr::null_mut(),
+        slots: 0,
+    };
+
+    /// Makes `length` bytes at `start` the process's table.
+    ///
+    /// # Safety
+    /// The memory must be aligned, writable and never unmapped, and no probe may be running.
+    pub(crate) unsafe fn install(start: *mut u8, length: usize) {
+        let Some(rest) = length.checked_sub(size_of::<Header>()) else {
+            return;
+        };
+        let header: *mut Header = start.cast();
+        // SAFETY: the caller's promise, and the header fits.
+        unsafe {
+            if in_compiler() {
+                (*header).const_probes_fail = 1;
+            }
+            TABLE = Table {
+                header,
+                slots: rest / SLOT_SIZE,
+            };
+        }
+    }
+
+    /// The table, unless there is no audit or the compiler is evaluating the probe of `slot`.
+    pub(crate) const fn get(slot: u32) -> Option<Table> {
+        if slot & IN_CONST_FN != 0 && in_compiler() {
+            return None;
+        }
+        // SAFETY: the only write happens before `main`.
+        let table = unsafe { TABLE };
+        if table.header.is_null() {
+            None
+        } else {
+            Some(table)
+        }
+    }
+
+    /// Counts a step, and panics once the budget has run out.
+    pub(crate) const fn step(self) {
+        // SAFETY: a handle is given out only for a mapped header.
+        unsafe {
+            let steps = (*self.header).steps.wrapping_add(1);
+            (*self.header).steps = steps;
+            if steps > (*self.header).budget {
+                (*self.header).hung = 1;
+                panic!("this mutant has used up its step budget");
+            }
+        }
+    }
+
+    /// Which of the `count` mutants from `slot` is active, counted from 1, or 0 for none.
+    pub(crate) const fn choice(self, slot: u32, count: u32) -> u32 {
+        // SAFETY: as in `step`.
+        let active = unsafe { (*self.header).active } as u32;
+        let index = active.wrapping_sub(slot & !IN_CONST_FN);
+        if index < count { index + 1 } else { 0 }
+    }
+
+    pub(crate) const fn is_recording(self) -> bool {
+        // SAFETY: as in `step`.
+        unsafe { (*self.header).recording != 0 }
+    }
+
+    pub(crate) const fn mark(self, slot: u32, mark: Mark) {
+        if let Some(byte) = self.byte(slot, mark) {
+            // SAFETY: `byte` checked the bounds.
+            unsafe { *byte = 1 };
+        }
+    }
+
+    pub(crate) const fn mark_all(self, slot: u32, count: u32, mark: Mark) {
+        let mut index = 0;
+        while index < count {
+            self.mark(slot + index, mark);
+            index += 1;
+        }
+    }
+
+    /// Whether more evidence about the `count` mutants from `slot` could change anything.
+    pub(crate) fn wants_evidence(self, slot: u32, count: u32) -> bool {
+        let has = |slot: u32, mark: Mark| -> bool {
+            // SAFETY: `byte` checked the bounds.
+            self.byte(slot, mark).is_some_and(|b| unsafe { *b != 0 })
+        };
+        self.is_recording()
+            && (slot..slot + count).any(|s| !has(s, Mark::Observed) && !has(s, Mark::Assumed))
+    }
+
+    const fn byte(self, slot: u32, mark: Mark) -> Option<*mut u8> {
+        let slot = (slot & !IN_CONST_FN) as usize;
+        if slot >= self.slots {
+            return None;
+        }
+        let offset = size_of::<Header>() + slot * SLOT_SIZE + mark as usize;
+        Some(self.header.cast::<u8>().wrapping_add(offset))
+    }
+}
+
+/// Whether the compiler is evaluating this call, in which case reading the table is an error.
+///
+/// Stable Rust has no way to ask. But processors carry a NaN's payload through an addition, and
+/// the compiler's interpreter does not. Neither is a promise, so both are checked: a compiler
+/// that differs fails the build, which removes the probe, and a processor that differs sets
+/// [`Header::const_probes_fail`].
+const fn in_compiler() -> bool {
+    const PAYLOAD: u32 = 0x1234;
+    let nan = black_box(f32::from_bits(0x7fc0_0000 | PAYLOAD));
+    (nan + 1.0).to_bits() & PAYLOAD != PAYLOAD
+}
+
+#[cfg(test)]
+mod tests {
+    use super::in_compiler;
+
+    #[test]
+    fn the_compiler_is_told_from_the_processor() {
+        let answers = [const { in_compiler() }, in_compiler()];
+        assert_eq!(answers, [true, false]);
+    }
+}
