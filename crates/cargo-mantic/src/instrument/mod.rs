@@ -7,8 +7,6 @@ mod arithmetic;
 mod blame;
 mod shapes;
 mod splice;
-#[cfg(test)]
-mod tests;
 
 use std::ops::Range;
 

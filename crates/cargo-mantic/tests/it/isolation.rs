@@ -1,0 +1,116 @@
+//! Tests that disturb each other, or cannot be trusted, never catch a mutant by accident.
+
+use crate::project::{Project, Run, text};
+
+/// Many mutants that no test below checks, so that any catch is a false one.
+const UNCHECKED: &str =
+    "pub fn mix(a: f64) -> f64 { (a + 1.5) * (a - 2.5) / (a + 3.5) - (a * 4.5) }\n";
+
+fn audit(tests: &str) -> (Project, Run) {
+    let project = Project::library(&format!("{UNCHECKED}{tests}"));
+    let run = project.audit(&["-j4", "--operators=arithmetic"]);
+    assert!(
+        run.mutants()
+            .iter()
+            .all(|mutant| text(mutant, "verdict") == "unnoticed"),
+        "{}{}",
+        run.table(),
+        run.stderr
+    );
+    (project, run)
+}
+
+#[test]
+fn what_a_test_writes_in_the_tree_is_undone() {
+    audit(
+        r#"
+#[test]
+fn litters() {
+    assert!(std::fs::read_to_string("Cargo.toml").unwrap().contains("shop"));
+    std::fs::create_dir("output").unwrap();
+    std::fs::write("output/result", mix(7.0).to_string()).unwrap();
+    std::fs::write("Cargo.toml", "").unwrap();
+}
+#[test]
+fn wants_a_clean_tree() { mix(7.0); assert!(!std::path::Path::new("output").exists()); }
+#[test]
+fn litters_the_temporary_folder() { mix(7.0); std::fs::create_dir(std::env::temp_dir().join("fixed")).unwrap(); }
+"#,
+    );
+}
+
+#[test]
+fn a_test_that_collides_with_itself_outside_the_tree_catches_nothing() {
+    audit(
+        r#"
+#[test]
+fn holds_a_lock() {
+    let lock = std::path::Path::new(&std::env::var("OUTSIDE").unwrap()).join("lock");
+    std::fs::File::create_new(&lock).unwrap();
+    mix(7.0);
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    std::fs::remove_file(lock).unwrap();
+}"#,
+    );
+}
+
+/// A test that fails on the runs whose number, from 0, meets `condition`.
+fn fails_when(condition: &str) -> String {
+    format!(
+        r#"
+#[test]
+fn moody() {{
+    use std::io::Write;
+    let path = std::path::Path::new(&std::env::var("OUTSIDE").unwrap()).join("runs");
+    let mut runs = std::fs::File::options().create(true).append(true).open(path).unwrap();
+    let run = runs.metadata().unwrap().len();
+    runs.write_all(b".").unwrap();
+    mix(7.0);
+    assert!(!({condition}));
+}}"#
+    )
+}
+
+#[test]
+fn a_flaky_test_is_named_and_catches_nothing() {
+    let (_, run) = audit(&fails_when("run % 2 == 1"));
+    run.assert_says("`shop::lib moody` is flaky");
+    run.assert_says("--skip 'shop::lib moody'");
+    assert_eq!(run.report["tests"]["unstable"][0], "shop::lib moody");
+}
+
+#[test]
+fn a_test_that_turns_bad_during_the_audit_loses_its_catches() {
+    audit(&fails_when("run > 5"))
+        .1
+        .assert_says("`shop::lib moody` is flaky");
+}
+
+#[test]
+fn a_test_that_only_probes_fail_is_set_aside() {
+    let tests = r#"
+pub fn column(a: u32) -> u32 { a + column!() }
+#[test]
+fn sees_its_column() { assert_eq!(column(0), 36); }
+#[test]
+fn calls() { mix(7.0); }"#;
+    let run = Project::library(&format!("{UNCHECKED}{tests}")).audit(&[]);
+    run.assert_says("`shop::lib sees_its_column` fails only in the instrumented build");
+    assert_eq!(run.verdict("+ with - in column"), "unreached");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn children_that_a_test_leaves_behind_are_ended() {
+    let (project, _) = audit(
+        r#"
+#[test]
+fn leaves_children() {
+    use std::os::unix::process::CommandExt;
+    mix(7.0);
+    std::process::Command::new("sleep").arg("600").spawn().unwrap();
+    std::process::Command::new("sleep").arg("600").process_group(0).spawn().unwrap();
+}"#,
+    );
+    assert!(project.processes().is_empty());
+}

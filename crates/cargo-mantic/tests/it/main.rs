@@ -1,0 +1,14 @@
+//! Tests that run the command on small real projects.
+
+mod bad_input;
+mod cases;
+mod generated;
+mod isolation;
+mod kinds_of_test;
+mod project;
+mod recovery;
+mod reports;
+mod selection;
+mod semantics;
+mod sources;
+mod verdicts;

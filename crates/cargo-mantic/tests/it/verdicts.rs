@@ -1,0 +1,160 @@
+//! Each verdict and each kind of oracle, when it applies and when it does not.
+
+use expect_test::expect;
+
+use crate::project::{CHECKED_SUM, Project, text};
+
+#[test]
+fn each_survivor_is_told_what_it_lacks() {
+    let source = "
+pub fn checked(a: i32, b: i32) -> i32 { a + b }
+pub fn unchecked(a: i32, b: i32) -> i32 { a + b }
+pub fn is_adult(age: u32) -> bool { age > 17 }
+pub fn both(a: bool, b: bool) -> bool { a && b }
+pub fn both_unchecked(a: bool, b: bool) -> bool { a && b }
+pub fn untested(a: i32) -> i32 { -a }
+pub fn greet(name: String) -> String { name + \"!\" }
+pub const LIMIT: i32 = -1;
+#[test]
+fn some() {
+    assert_eq!(checked(17, 5), 22);
+    unchecked(17, 5);
+    assert!(is_adult(30) && !is_adult(3));
+    assert!(both(true, true) && !both(false, false));
+    both_unchecked(false, true);
+}";
+    let run = Project::library(source).audit(&["--operators=arithmetic,comparison,logic,unary"]);
+    expect![[r#"
+        caught     src/lib.rs:2:43: replace + with - in checked
+        caught     src/lib.rs:2:43: replace + with * in checked
+        unnoticed  src/lib.rs:3:45: replace + with - in unchecked
+        unnoticed  src/lib.rs:3:45: replace + with * in unchecked
+        caught     src/lib.rs:4:41: replace > with == in is_adult
+        caught     src/lib.rs:4:41: replace > with < in is_adult
+        uninfected src/lib.rs:4:41: replace > with >= in is_adult
+        uninfected src/lib.rs:5:43: replace && with || in both
+        unnoticed  src/lib.rs:6:53: replace && with || in both_unchecked
+        unreached  src/lib.rs:7:34: delete - in untested
+        unviable   src/lib.rs:8:45: replace + with - in greet
+        unviable   src/lib.rs:8:45: replace + with * in greet
+        skipped    src/lib.rs:9:24: delete -
+    "#]]
+    .assert_eq(&run.table());
+    expect![[r#"
+        unreached  d0bbffadfd87 src/lib.rs:7:34: delete - in untested
+        uninfected e7997c647fee src/lib.rs:4:41: replace > with >= in is_adult (needs an input where `age` equals `17`)
+        uninfected f9516f9e6825 src/lib.rs:5:43: replace && with || in both (needs an input where just one of `a` and `b` is true)
+        unnoticed  c0bdfc707806 src/lib.rs:3:45: replace + with - in unchecked
+        unnoticed  dcee4aad1c16 src/lib.rs:3:45: replace + with * in unchecked
+        unnoticed  2c1590dac677 src/lib.rs:6:53: replace && with || in both_unchecked
+        13 mutants, 1 test: 4 caught, 3 unnoticed, 2 uninfected, 1 unreached, 2 unviable, 1 skipped
+        Caught by: 4 assertion
+        Skipped for want of --compile-time, which builds each by itself: 1 mutant
+        Score: 40.0% (4 of 10)
+    "#]].assert_eq(&run.stdout);
+    assert_eq!(
+        text(run.mutant("+ with - in unchecked"), "infection"),
+        "observed"
+    );
+    assert_eq!(
+        text(run.mutant("> with >= in is_adult"), "infection"),
+        "none"
+    );
+    assert_eq!(run.code, Some(2));
+}
+
+#[test]
+fn a_project_whose_tests_catch_everything_exits_with_0() {
+    let run = Project::library(CHECKED_SUM).audit(&[]);
+    assert_eq!(
+        run.catcher("+ with - in sum"),
+        ("shop::lib adds", "assertion")
+    );
+    assert!(
+        run.stdout.ends_with("Score: 100.0% (5 of 5)\n"),
+        "{}",
+        run.stdout
+    );
+    assert_eq!(run.code, Some(0));
+}
+
+#[test]
+fn implicit_oracles_are_told_from_assertions() {
+    let source = "
+pub fn last(items: &[u8]) -> u8 { items[items.len() - 1] }
+pub fn count_down(mut n: i64) { while n != 0 { n = n.wrapping_sub(3 - 2); } }
+pub fn depth(n: u64) -> u64 { if n == 0 { 0 } else { depth(n / 2).wrapping_add(1) } }
+pub fn buffer(blocks: usize) -> usize { let size = (1 << 20) / blocks; vec![1u8; size].len() }
+pub fn swallowed(mut n: u64) { while n > 0 { n >>= 1; } }
+#[test]
+fn only_calls() { last(&[1]); count_down(2); depth(9); }
+#[test]
+fn allocates() { buffer(4096); }
+#[test]
+fn ignores_panics() { while std::panic::catch_unwind(|| swallowed(4)).is_err() {} }
+";
+    let run = Project::library(source).audit(&[]);
+    assert_eq!(run.catcher("- with + in last").1, "panic");
+    assert_eq!(run.catcher("- with + in count_down").1, "hang");
+    assert_eq!(run.catcher("n == 0 with false in depth").1, "crash");
+    assert_eq!(run.catcher("> with >= in swallowed").1, "hang");
+    assert_eq!(run.verdict("- with / in count_down"), "uninfected");
+    assert_eq!(run.verdict("<< with >> in buffer"), "unnoticed");
+    if cfg!(target_os = "linux") {
+        assert_eq!(run.catcher("/ with * in buffer").1, "crash");
+    }
+}
+
+#[test]
+fn a_blocked_test_is_a_timeout_and_not_a_catch() {
+    let source = "
+pub fn answer(reply: &std::sync::mpsc::Sender<u8>) { reply.send(1).unwrap(); }
+#[test]
+fn waits() { let (reply, wait) = std::sync::mpsc::channel(); answer(&reply); wait.recv().unwrap(); }
+";
+    let run = Project::library(source).audit(&["--timeout=2"]);
+    assert_eq!(run.verdict("replace answer with ()"), "timeout");
+    assert_eq!(run.code, Some(3));
+}
+
+#[test]
+fn the_matrix_has_every_test_that_reaches_infects_and_catches() {
+    let source = format!(
+        "{CHECKED_SUM}
+#[test] fn adds_too() {{ assert_eq!(sum(1, 2), 3); }}
+#[test] fn calls() {{ sum(1, 2); }}
+#[test] fn adds_zero() {{ assert_eq!(sum(1, 0), 1); }}
+#[test] fn idles() {{}}"
+    );
+    let run = Project::library(&source).audit(&["--matrix"]);
+    let mutant = run.mutant("+ with - in sum");
+    let length = |field: &str| mutant[field].as_array().unwrap().len();
+    assert_eq!(
+        ["reached_by", "infected_by", "caught_by"].map(length),
+        [4, 3, 2]
+    );
+}
+
+#[test]
+fn what_only_the_compiler_runs_is_skipped_unless_asked_for() {
+    let source = "
+const fn double(n: u32) -> u32 { n << 1 }
+pub const SIX: u32 = double(3);
+pub const UNCHECKED: u32 = 8 >> 1;
+#[test]
+fn six() { assert_eq!(SIX, 6); }
+";
+    let project = Project::library(source);
+    let run = project.audit(&["--operators=bitwise"]);
+    assert_eq!(run.verdict("in double"), "skipped");
+    assert!(
+        run.stdout.contains("--compile-time") && run.stdout.contains("There is no score"),
+        "{}",
+        run.stdout
+    );
+    assert_eq!(run.code, Some(0));
+
+    let run = project.audit(&["--operators=bitwise", "--compile-time"]);
+    assert_eq!(run.catcher("in double"), ("shop::lib six", "assertion"));
+    assert_eq!(run.verdict("replace >> with <<"), "unnoticed");
+}
