@@ -5,6 +5,7 @@ use std::env::{self, consts::EXE_SUFFIX};
 use std::ffi::OsString;
 use std::fmt;
 use std::process::Command;
+use std::thread;
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
@@ -16,9 +17,9 @@ use mantic_runtime::table::Mark;
 use super::capture::{self, BrokenDoctest, CAPTURES_VARIABLE, Capture};
 use super::catalog::Catalog;
 use super::plan::{Plan, SCRATCH_VARIABLE};
-use super::record;
 use super::roles::{RUNNER, RUSTC, RUSTDOC};
 use super::slots::{MAX_SLOTS, Slots};
+use super::{record, runtime};
 use crate::digest::digest;
 use crate::exit::Exit;
 use crate::files;
@@ -174,13 +175,27 @@ impl<'a> Builder<'a> {
         command
             .stdout(files::create(&messages)?)
             .stderr(files::create(&log)?);
-        let finished = Group::spawn(&mut command)?.wait(|elapsed| {
+        let give_up = |elapsed: Duration| {
             if let Some(progress) = progress
                 && let Some(step) = files::read_output(&log).ok().as_deref().and_then(last_step)
             {
                 progress.describe(step);
             }
             patience.is_some_and(|patience| elapsed > patience)
+        };
+        let finished = thread::scope(|scope| {
+            if goal == Goal::Instrumented {
+                // Only a head start, while Cargo gets going. The wrapper reports any failure.
+                let Tools {
+                    rustc,
+                    cross_target,
+                    ..
+                } = self.tools();
+                scope.spawn(|| {
+                    runtime::compiled(layout, rustc, &self.cargo.folder, cross_target.as_deref())
+                });
+            }
+            Group::spawn(&mut command)?.wait(give_up)
         })?;
         if finished.status.is_none() {
             return Ok(Err(Unbuilt::TimedOut));

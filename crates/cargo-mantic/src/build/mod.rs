@@ -9,6 +9,7 @@ mod catalog;
 mod plan;
 mod record;
 mod roles;
+mod runtime;
 mod slots;
 
 pub(crate) use builder::{Builder, Built, Goal, Unbuilt};

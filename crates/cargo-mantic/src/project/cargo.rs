@@ -1,11 +1,12 @@
 //! The only place that knows how to call Cargo.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::semver::Version;
 use cargo_metadata::{Metadata, MetadataCommand};
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +14,7 @@ use super::options::Options;
 use crate::exit::Exit;
 
 /// The oldest compiler that builds the runtime and hands doctests to a runner, as 1.x.
-const OLDEST_RUST: u32 = 89;
+const OLDEST_RUST: u64 = 89;
 
 /// How to build the scratch copy as the user would build the original.
 #[derive(Debug)]
@@ -29,10 +30,13 @@ pub(crate) struct Cargo {
 /// The programs that the user has told Cargo to use, which ours must go on calling.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Tools {
+    pub rustc: PathBuf,
     pub rustc_wrapper: Option<PathBuf>,
     pub rustdoc: PathBuf,
     /// The target that tests are built for.
     pub triple: String,
+    /// The same, if the user has named it.
+    pub cross_target: Option<String>,
     /// The program and arguments that go before a test's own.
     pub runner: Vec<PathBuf>,
 }
@@ -108,31 +112,35 @@ impl Tools {
             Exit::BadInput.error(format!("cannot read Cargo's configuration: {cause:#}"))
         };
         let config = cargo_config2::Config::load_with_cwd(folder).map_err(unreadable)?;
-        let version = config.rustc_version().map_err(unreadable)?;
-        if version.major == 1 && version.minor < OLDEST_RUST {
-            return Err(Exit::BadInput.error(format!(
-                "this project builds with Rust 1.{}, and an audit needs 1.{OLDEST_RUST} or later; \
-                 try `cargo +stable mantic`",
-                version.minor
-            )));
-        }
-        let targets = config
-            .build_target_for_config(None::<&str>)
-            .map_err(unreadable)?;
-        let [target] = targets.as_slice() else {
-            let advice =
-                "Cargo is set to build several targets; choose one with CARGO_BUILD_TARGET";
-            return Err(Exit::BadInput.error(advice));
+        let beside_cargo = program().with_file_name(format!("rustc{}", env::consts::EXE_SUFFIX));
+        let usual = if beside_cargo.is_file() {
+            beside_cargo
+        } else {
+            "rustc".into()
         };
+        let rustc = config.build.rustc.clone().unwrap_or(usual);
+        let host = host_of(&rustc, folder)?;
+        let cross_target = match config.build.target.as_deref() {
+            None | Some([]) => None,
+            Some([target]) => Some(target.triple().to_owned()),
+            Some(_) => {
+                let advice =
+                    "Cargo is set to build several targets; choose one with CARGO_BUILD_TARGET";
+                return Err(Exit::BadInput.error(advice));
+            }
+        };
+        let triple = cross_target.clone().unwrap_or(host);
         let mut runner = Vec::new();
-        if let Some(found) = config.runner(target).map_err(unreadable)? {
+        if let Some(found) = config.runner(triple.as_str()).map_err(unreadable)? {
             runner.push(found.path);
             runner.extend(found.args.into_iter().map(PathBuf::from));
         }
         Ok(Tools {
             rustc_wrapper: config.build.rustc_wrapper.clone().filter(|path| path != ""),
             rustdoc: config.build.rustdoc.clone().unwrap_or("rustdoc".into()),
-            triple: target.triple().to_owned(),
+            rustc,
+            triple,
+            cross_target,
             runner,
         })
     }
@@ -141,5 +149,27 @@ impl Tools {
     pub(crate) fn runner_variable(&self) -> String {
         let triple = self.triple.to_uppercase().replace(['-', '.'], "_");
         format!("CARGO_TARGET_{triple}_RUNNER")
+    }
+}
+
+/// The compiler's own target. It must be recent enough for an audit.
+fn host_of(rustc: &Path, folder: &Utf8Path) -> Result<String> {
+    let unusable =
+        |cause: String| Exit::BadInput.error(format!("cannot use {}: {cause}", rustc.display()));
+    let output = Command::new(rustc).arg("-vV").current_dir(folder).output();
+    let output = output.map_err(|error| unusable(error.to_string()))?;
+    let text = String::from_utf8_lossy(&output.stdout);
+    let field = |name: &str| text.lines().find_map(|line| line.strip_prefix(name));
+    let version: Option<Version> = field("release: ").and_then(|release| release.parse().ok());
+    match (version, field("host: ")) {
+        (Some(version), _) if (version.major, version.minor) < (1, OLDEST_RUST) => {
+            Err(unusable(format!(
+                "it is Rust {version}, and an audit needs 1.{OLDEST_RUST} or later; try `cargo +stable mantic`"
+            )))
+        }
+        (Some(_), Some(host)) => Ok(host.to_owned()),
+        _ => Err(unusable(
+            String::from_utf8_lossy(&output.stderr).into_owned(),
+        )),
     }
 }

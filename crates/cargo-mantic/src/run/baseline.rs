@@ -37,6 +37,8 @@ pub(crate) struct Profile {
     pub(super) is_exposed: bool,
     /// Whether it has failed beside other tests, and then passed alone.
     pub has_collided: bool,
+    /// Whether it took exactly as many steps in both runs.
+    pub(super) is_steady: bool,
     /// Set once it has been run again without a mutant, after its first catch.
     pub(super) is_vetted: AtomicBool,
     unstable: AtomicBool,
@@ -59,6 +61,7 @@ struct Measured {
     marks: Vec<(u32, Mark)>,
     limits: Limits,
     has_collided: bool,
+    is_steady: bool,
     is_unstable: bool,
 }
 
@@ -112,6 +115,7 @@ impl Baseline {
             limits: measured.limits,
             is_exposed: test.program.takes_shared_things || measured.first.wrote_elsewhere,
             has_collided: measured.has_collided,
+            is_steady: measured.is_steady,
             is_vetted: AtomicBool::new(false),
             unstable: AtomicBool::new(measured.is_unstable),
             test,
@@ -151,6 +155,7 @@ fn measure(
         limits: limits_from(&first, timeout),
         first,
         has_collided,
+        is_steady: false,
         is_unstable,
     };
     if is_unstable {
@@ -173,6 +178,8 @@ fn measure(
         } => {
             measured.has_collided |= has_collided;
             measured.marks = merge(&measured.first, &outcome);
+            measured.is_steady = measured.first.steps == outcome.steps;
+            measured.first.duration = measured.first.duration.min(outcome.duration);
         }
         Showing::Varies(_) | Showing::Fails(_) => measured.is_unstable = true,
     }
@@ -252,7 +259,7 @@ fn limits_from(unmutated: &Outcome, timeout: Option<Duration>) -> Limits {
     Limits {
         steps: Some(slack.saturating_add(1_000_000)),
         time: timeout.or(Some(Duration::from_secs(5) + 20 * unmutated.duration)),
-        memory: unmutated.peak_memory.map(|peak| (512 << 20) + 4 * peak),
+        memory: unmutated.peak_memory.map(|peak| (256 << 20) + 4 * peak),
     }
 }
 

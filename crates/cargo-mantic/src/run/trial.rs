@@ -204,6 +204,10 @@ pub(super) fn fight(
     if first.ending == Ending::TimedOut && !profile.is_exposed {
         return Ok(Bout::TimedOut);
     }
+    // Luck does not make a steady test take a hundred times the steps, and a hang is dear to repeat.
+    if first.ending == Ending::Hung && profile.is_steady && !profile.is_exposed {
+        return Ok(Bout::Caught(first));
+    }
     let alone = profile.is_exposed;
     let second = run(Conditions { alone, ..mutated })?;
     if !second.passed {

@@ -1,7 +1,7 @@
 //! One call of rustc, as Cargo wrote it.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use camino::Utf8PathBuf;
@@ -55,7 +55,8 @@ impl Call {
             .iter()
             .map(|word| word.to_str())
             .collect::<Option<_>>()?;
-        let first_flag = words.iter().position(|word| word.starts_with(['-', '@']))?;
+        let first_flag = words.iter().position(|word| word.starts_with(['-', '@']));
+        let first_flag = first_flag.filter(|&index| index > 0)?;
         let mut expanded: Vec<String> = Vec::new();
         for word in &words[first_flag..] {
             match word.strip_prefix('@') {
@@ -124,9 +125,9 @@ impl Call {
         self
     }
 
-    /// A call of the bare compiler, with no flags.
-    pub(super) fn compiler(&self) -> Command {
-        Command::new(self.programs.last().cloned().unwrap_or_default())
+    /// The compiler, without wrappers.
+    pub(super) fn compiler(&self) -> &Path {
+        &self.programs[self.programs.len() - 1]
     }
 
     pub(super) fn command(&self) -> Command {

@@ -8,7 +8,7 @@ mod call;
 mod diagnostics;
 mod overlay;
 mod runner;
-mod runtime;
+
 mod rustc;
 mod rustdoc;
 mod survey;

@@ -7,14 +7,15 @@ use std::process::{Command, ExitCode, Output};
 use std::thread;
 
 use anyhow::{Context, Result, anyhow};
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::call::Call;
 use super::overlay::Overlay;
 use super::survey::{Member, survey};
-use super::{diagnostics, exit_code, runtime};
+use super::{diagnostics, exit_code};
 use crate::build::plan::Plan;
 use crate::build::record::{self, FileRecord, Record};
+use crate::build::runtime;
 use crate::files;
 use crate::instrument::{Complaint, Instrumented, RUNTIME_CRATE, Setback};
 use crate::mutate::on_large_stack;
@@ -85,7 +86,7 @@ fn compile_with_mutants(
     let (members, runtime) = thread::scope(|scope| {
         let runtime = scope.spawn(|| {
             call.links()
-                .then(|| runtime::provide(layout, call))
+                .then(|| provide_runtime(layout, plan, call))
                 .transpose()
         });
         let members = survey(layout, plan, call, is_test_crate);
@@ -113,6 +114,14 @@ fn compile_with_mutants(
         writeln!(output.stderr, "{}", record::announcement(&path))?;
     }
     Ok(output)
+}
+
+fn provide_runtime(layout: &Layout, plan: &Plan, call: &Call) -> Result<Utf8PathBuf> {
+    let library = runtime::compiled(layout, call.compiler(), &plan.tree, call.value("--target="))?;
+    runtime::put_in(
+        &call.out_dir().context("rustc has no output folder")?,
+        &library,
+    )
 }
 
 fn compile_rolling_back(

@@ -1,0 +1,80 @@
+//! Compiles the runtime with the user's own compiler, once for each target.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::digest::digest;
+use crate::files;
+use crate::instrument::RUNTIME_CRATE;
+use crate::project::Layout;
+
+/// The runtime for `target`, compiled now unless that has been done. `folder` is where the
+/// compiler is called, since that can choose the toolchain.
+pub(super) fn compiled(
+    layout: &Layout,
+    compiler: &Path,
+    folder: &Utf8Path,
+    target: Option<&str>,
+) -> Result<Utf8PathBuf> {
+    let rustc = || {
+        let mut command = Command::new(compiler);
+        command.current_dir(folder);
+        command
+    };
+    let version = rustc()
+        .arg("-vV")
+        .output()
+        .context("cannot run rustc")?
+        .stdout;
+    let key = digest(&[&version, target.unwrap_or_default().as_bytes()]);
+    let home = layout.state("runtime").join(&key[..12]);
+    files::create_folder(&home)?;
+    let _lock = files::lock(home.join("lock"))?;
+    let library = home.join(format!("lib{RUNTIME_CRATE}-{}.rlib", &key[..12]));
+    if library.exists() {
+        return Ok(library);
+    }
+
+    for (file, text) in mantic_runtime::SOURCES {
+        files::write(home.join(file), text)?;
+    }
+    let draft = home.join("draft.rlib");
+    let mut command = rustc();
+    command
+        .arg(home.join(mantic_runtime::SOURCES[0].0))
+        .arg("-o")
+        .arg(&draft);
+    command.args([
+        "--crate-name",
+        RUNTIME_CRATE,
+        "--crate-type=rlib",
+        "--edition=2024",
+    ]);
+    command.args(["--cap-lints=allow", "-Copt-level=2", "-Ccodegen-units=1"]);
+    command.args(target.map(|target| format!("--target={target}")));
+    command.env(
+        mantic_runtime::TABLE_VARIABLE_SETTING,
+        layout.table_variable(),
+    );
+    let output = command.output().context("cannot run rustc")?;
+    let errors = String::from_utf8_lossy(&output.stderr);
+    ensure!(
+        output.status.success(),
+        "the runtime does not compile:\n{errors}"
+    );
+    std::fs::rename(draft, &library)?;
+    Ok(library)
+}
+
+/// Gives `library` a name in `folder`, where rustdoc and dependent crates look for it.
+pub(super) fn put_in(folder: &Utf8Path, library: &Utf8Path) -> Result<Utf8PathBuf> {
+    let _lock = files::lock(library.with_file_name("lock"))?;
+    let beside = folder.join(library.file_name().unwrap_or_default());
+    if !same_file::is_same_file(library, &beside).unwrap_or(false) {
+        files::share(library, &beside)?;
+    }
+    Ok(beside)
+}
