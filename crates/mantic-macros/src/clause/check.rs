@@ -1,0 +1,264 @@
+//! Expands a condition into an expression that has its value, and reports where it turns false.
+//!
+//! `&&`, `||` and `forall` are taken apart, so that the report is made by the innermost part that
+//! decided the outcome, while its operands are still in scope.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{BinOp, Expr, ExprBinary, ExprCall, Pat, ReturnType, parse_quote};
+
+use super::condition::Condition;
+use super::context::{Access, Context, Variable};
+use super::evidence::{self, Place, ShownOld, shown};
+use super::old::Old;
+use crate::syntax::names::{as_variable, bound_by, ungroup};
+use crate::syntax::tokens::{generated_at, local};
+
+pub(super) fn condition(
+    condition: &Condition,
+    description: Option<&str>,
+    context: &Context,
+) -> TokenStream {
+    let claim = match description {
+        Some(description) => format!("{description}: {}", condition.text),
+        None => condition.text.clone(),
+    };
+    if context.is_const {
+        return context.with_subject(in_const(condition, &claim, context));
+    }
+
+    let olds = evidence::olds(condition);
+    let copies = olds.iter().filter_map(|ShownOld { old, copy }| {
+        let (name, copy) = (&old.name, copy.as_ref()?);
+        Some(quote!(let #copy = ::mantic::__private::Keep(&#name).copied();))
+    });
+    let check = Check {
+        context,
+        site: site(&context.oracle, &claim, condition.span),
+        span: condition.span,
+        olds: &olds,
+        variables: context.variables.clone(),
+        places: Vec::new(),
+        elements: Vec::new(),
+    };
+    let holds = check.expression(&condition.expr);
+    context.with_subject(quote!(({ #(#copies)* #holds })))
+}
+
+/// An expression that gives the value of an `old(..)`.
+pub(super) fn evaluate_old(old: &Old, context: &Context) -> TokenStream {
+    let expr = context.with_subject(old.expr.to_token_stream());
+    let cannot_panic = evidence::root(&old.expr).is_some();
+    if context.is_const || cannot_panic {
+        return expr;
+    }
+    let site = site(&context.oracle, &old.text, old.keyword.span());
+    quote!(::mantic::__private::evaluate_old(#site, || #expr))
+}
+
+fn site(oracle: &str, claim: &str, span: Span) -> TokenStream {
+    let (file, line) = file_and_line(span);
+    quote!(&::mantic::__private::Site { oracle: #oracle, claim: #claim, file: #file, line: #line })
+}
+
+fn file_and_line(span: Span) -> (TokenStream, TokenStream) {
+    (
+        quote_spanned!(span=> ::core::file!()),
+        quote_spanned!(span=> ::core::line!()),
+    )
+}
+
+fn in_const(condition: &Condition, claim: &str, context: &Context) -> TokenStream {
+    let start = format!("{} violated: {claim}\n  at ", context.oracle);
+    let (file, line) = file_and_line(condition.span);
+    let holds = boolean(&condition.expr);
+    quote!((#holds || ::core::panic!("{}", ::core::concat!(#start, #file, ":", #line))))
+}
+
+/// The expression, with its temporaries dropped, and a type error at its own tokens.
+fn boolean(expr: &Expr) -> TokenStream {
+    let (holds, expr) = (local("holds"), ungroup(expr));
+    quote!(({ let #holds: bool = #expr; #holds }))
+}
+
+/// What is known on the way from a whole condition down to one of its parts.
+#[derive(Clone)]
+struct Check<'a> {
+    context: &'a Context,
+    site: TokenStream,
+    span: Span,
+    olds: &'a [ShownOld<'a>],
+    /// Those of the context that no closure has shadowed.
+    variables: Vec<Variable>,
+    /// What the alternatives that have already failed read.
+    places: Vec<Place>,
+    /// A line for the current element of each enclosing `forall`.
+    elements: Vec<TokenStream>,
+}
+
+impl Check<'_> {
+    fn expression(&self, expr: &Expr) -> TokenStream {
+        match ungroup(expr) {
+            Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
+                let (left, right) = (self.expression(&both.left), self.expression(&both.right));
+                quote!((#left && #right))
+            }
+            Expr::Binary(either) if matches!(either.op, BinOp::Or(_)) => {
+                let left = boolean(&either.left);
+                let right = self.having_read(&either.left).expression(&either.right);
+                quote!((#left || #right))
+            }
+            Expr::Binary(binary) if evidence::is_comparison(&binary.op) => self.comparison(binary),
+            Expr::Call(call) if let Some(forall) = self.forall(call) => forall,
+            other => {
+                let holds = boolean(other);
+                let failure = self.having_read(other).failure(None, &[]);
+                quote!((#holds || #failure))
+            }
+        }
+    }
+
+    fn comparison(&self, comparison: &ExprBinary) -> TokenStream {
+        let ExprBinary {
+            left, op, right, ..
+        } = comparison;
+        let (left_span, right_span) = (generated_at(left.span()), generated_at(right.span()));
+        let left_value = quote_spanned!(left_span=> *left);
+        let right_value = quote_spanned!(right_span=> *right);
+        let (left_name, right_name) = (local("left"), local("right"));
+
+        let (left_shown, right_shown) = (shown(&left_value), shown(&right_value));
+        let operands = if matches!(op, BinOp::Eq(_)) {
+            quote!(::mantic::__private::Operands(#left_name, #right_name).line)
+        } else {
+            quote!(::mantic::__private::Line::Operands)
+        };
+        let line = quote!(#operands(#left_shown, #right_shown));
+
+        let mut check = self.having_read(left).having_read(right);
+        check.places.retain(|place| place.access == Access::Shared);
+        let failure = check.failure(Some(line), &[left, right]);
+        let (left, right) = (ungroup(left), ungroup(right));
+        let holds = local("holds");
+        quote!(({
+            let #holds = match (&(#left), &(#right)) {
+                (#left_name, #right_name) => #left_value #op #right_value || #failure,
+            };
+            #holds
+        }))
+    }
+
+    /// Calls the user's `forall` with a predicate that reports the element at which it fails.
+    fn forall(&self, call: &ExprCall) -> Option<TokenStream> {
+        let (items, pattern, body) = forall_parts(call)?;
+        let depth = self.elements.len();
+        let element = local("element");
+        let kept = local(&format!("element_{depth}"));
+        let count = local(&format!("count_{depth}"));
+
+        let mut inner = self.clone();
+        for binding in bound_by(&pattern) {
+            inner
+                .variables
+                .retain(|variable| binding.ident != variable.name);
+            inner.places.retain(|place| binding.ident != place.root);
+        }
+        inner.places.retain(|place| place.access == Access::Shared);
+        let value = shown(&kept);
+        let line = quote!(::mantic::__private::Line::Element(#count - 1, #value));
+        inner.elements.push(line);
+
+        let (function, body) = (&call.func, inner.expression(&body));
+        // The predicate may `return false` past its own report.
+        let failure = self.failure(None, &[]);
+        let holds = local("holds");
+        Some(quote!(({
+            let mut #count = 0_usize;
+            let #holds = #function(#items, |#element| {
+                #count += 1;
+                let #kept = ::mantic::__private::Keep(&#element).cloned();
+                let #pattern = #element;
+                #body
+            });
+            #holds || #failure
+        })))
+    }
+
+    fn having_read(&self, expr: &Expr) -> Self {
+        let mut check = self.clone();
+        for place in evidence::places(expr, &self.variables) {
+            if !check.places.iter().any(|known| known.text == place.text) {
+                check.places.push(place);
+            }
+        }
+        check
+    }
+
+    /// The call that reports the violation. `operands` are on `operand_line`, and not shown again.
+    fn failure(&self, operand_line: Option<TokenStream>, operands: &[&Expr]) -> TokenStream {
+        let mut lines = self.elements.clone();
+        lines.extend(operand_line);
+        let mut add = |text: &str, value: TokenStream| {
+            lines.push(quote!(::mantic::__private::Line::Value(#text, #value)));
+        };
+        for Place { expr, text, .. } in &self.places {
+            if !operands
+                .iter()
+                .any(|operand| evidence::text(operand) == *text)
+            {
+                add(text, shown(expr));
+            }
+        }
+        for ShownOld { old, copy } in self.olds {
+            if !operands
+                .iter()
+                .any(|operand| as_variable(operand) == Some(&old.name))
+            {
+                add(&old.text, shown(copy.as_ref().unwrap_or(&old.name)));
+            }
+        }
+
+        let caller = match &self.context.caller {
+            Some(caller) => quote!(::core::option::Option::Some(#caller)),
+            None => quote!(::core::option::Option::None),
+        };
+        let site = &self.site;
+        let arguments = quote!(#site, #caller, &[#(#lines),*]);
+        // The user's own span makes the panic point at the condition.
+        let failure = quote_spanned!(self.span=> ::mantic::__private::fail(#arguments));
+        if self.context.tracks_caller && self.context.caller.is_none() {
+            return quote!((|| #failure)());
+        }
+        failure
+    }
+}
+
+/// The items, the predicate's parameter and its body, if this is a `forall` that can be opened.
+fn forall_parts(call: &ExprCall) -> Option<(&Expr, Pat, Expr)> {
+    let Expr::Path(function) = &*call.func else {
+        return None;
+    };
+    if function.path.segments.last()?.ident != "forall" || call.args.len() != 2 {
+        return None;
+    }
+    let items = &call.args[0];
+    match ungroup(&call.args[1]) {
+        Expr::Closure(closure) if closure.inputs.len() == 1 => {
+            let body = match (&closure.output, &*closure.body) {
+                (ReturnType::Default, Expr::Block(block))
+                    if let [syn::Stmt::Expr(only, None)] = &block.block.stmts[..] =>
+                {
+                    only
+                }
+                (_, body) => body,
+            };
+            Some((items, closure.inputs[0].clone(), body.clone()))
+        }
+        Expr::Path(predicate) => {
+            let item = local("item");
+            Some((items, parse_quote!(#item), parse_quote!(#predicate(#item))))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,125 @@
+//! The language of conditions that every oracle shares, and the code that checks them.
+//!
+//! A clause knows nothing of the item that it stands on. An oracle parses a [`Clause`], describes
+//! the place in a [`Context`], and puts the returned statements where the check belongs.
+
+mod check;
+mod condition;
+mod context;
+mod evidence;
+mod implication;
+mod old;
+mod parse;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use crate::syntax::names;
+use crate::syntax::tokens::local;
+use condition::Condition;
+pub(crate) use context::{Access, Context, Kind, Variable};
+
+/// The arguments of one attribute: conditions, a description and `always = true`.
+pub(crate) struct Clause {
+    conditions: Vec<Condition>,
+    description: Option<String>,
+    is_always_on: bool,
+}
+
+impl Clause {
+    /// Parses the arguments of `attribute`, which is named in errors.
+    pub(crate) fn parse(attribute: &Ident, arguments: TokenStream) -> syn::Result<Clause> {
+        let arguments = parse::Arguments::parse(attribute, arguments)?;
+        let mut old_count = 0;
+        let conditions = arguments.conditions.iter();
+        Ok(Clause {
+            conditions: conditions
+                .map(|expr| Condition::new(expr, &mut old_count))
+                .collect::<syn::Result<_>>()?,
+            description: arguments.description,
+            is_always_on: arguments.is_always_on,
+        })
+    }
+
+    /// Whether the clause is checked without debug assertions too.
+    pub(crate) fn is_always_on(&self) -> bool {
+        self.is_always_on
+    }
+
+    /// The clause on one line, for documentation.
+    pub(crate) fn text(&self) -> String {
+        let texts = Vec::from_iter(self.conditions.iter().map(|each| each.text.as_str()));
+        match &self.description {
+            Some(description) => format!("{} // {description}", texts.join(", ")),
+            None => texts.join(", "),
+        }
+    }
+
+    /// Each use of a variable, outside `old(..)`.
+    pub(crate) fn variables(&self) -> impl Iterator<Item = Ident> {
+        let conditions = self.conditions.iter();
+        conditions.flat_map(|condition| names::free_in(&condition.expr))
+    }
+
+    /// Each use of a variable inside `old(..)`.
+    pub(crate) fn old_variables(&self) -> impl Iterator<Item = Ident> {
+        self.olds().flat_map(|old| names::free_in(&old.expr))
+    }
+
+    /// The first `old` or `unchanged`, for an error where there is no earlier state.
+    pub(crate) fn first_old(&self) -> Option<&Ident> {
+        self.olds().next().map(|old| &old.keyword)
+    }
+
+    /// A statement that checks a clause without `old(..)`.
+    pub(crate) fn check(&self, context: &Context) -> TokenStream {
+        let gate = context.gate(self.is_always_on);
+        let checks = self.check_conditions(context);
+        quote!(if #gate { #checks })
+    }
+
+    /// Statements for before and after a call. The first saves the `old(..)` values in `storage`.
+    pub(crate) fn check_around(
+        &self,
+        context: &Context,
+        storage: &Ident,
+    ) -> (TokenStream, TokenStream) {
+        if self.first_old().is_none() {
+            return (TokenStream::new(), self.check(context));
+        }
+        let gate = context.gate(self.is_always_on);
+        let values = self.olds().map(|old| check::evaluate_old(old, context));
+        let before = quote! {
+            let #storage = if #gate {
+                ::core::option::Option::Some((#(#values,)*))
+            } else {
+                ::core::option::Option::None
+            };
+        };
+
+        let saved = local("saved");
+        let names = self.olds().map(|old| &old.name);
+        let checks = self.check_conditions(context);
+        let after = quote! {
+            if let ::core::option::Option::Some(#saved) = #storage {
+                if #gate {
+                    let (#(#names,)*) = #saved;
+                    #checks
+                }
+            }
+        };
+        (before, after)
+    }
+
+    fn check_conditions(&self, context: &Context) -> TokenStream {
+        let description = self.description.as_deref();
+        let conditions = self.conditions.iter();
+        let checks = conditions.map(|condition| check::condition(condition, description, context));
+        // A failure may return instead of panicking, and a condition may rely on those before it.
+        quote!(let _: bool = #(#checks)&&*;)
+    }
+
+    fn olds(&self) -> impl Iterator<Item = &old::Old> {
+        self.conditions.iter().flat_map(|condition| &condition.olds)
+    }
+}

@@ -1,0 +1,252 @@
+//! Puts the checks around a function's body.
+//!
+//! The new body has two halves, of which `cfg(debug_assertions)` keeps one. In the half for
+//! release builds the user's body stands untouched, and the checks follow as dead code. That is
+//! why they are type-checked there, and yet cannot change the machine code.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::parse_quote;
+
+use super::body::{self, Body};
+use super::function::{Function, Passing};
+use super::model::Contract;
+use super::{docs, guard, moves};
+use crate::clause::{Access, Clause, Context, Kind, Variable};
+use crate::syntax::tokens::{generated_at, local};
+
+pub(super) fn expand(contract: &Contract, function: &Function) -> TokenStream {
+    if contract.clauses().next().is_none() {
+        return function.item.to_token_stream();
+    }
+    let is_always_on = contract.clauses().any(Clause::is_always_on);
+    let names_caller = !contract.requires.is_empty() && can_name_caller(function);
+    let checks = Checks::new(contract, function, names_caller);
+
+    let output = local("output");
+    let checked = checks.around_body(function, &output);
+    let halves = if is_always_on {
+        checked
+    } else {
+        let bare = checks.behind_body(function, &output);
+        quote! {
+            #[cfg(debug_assertions)] { #checked }
+            #[cfg(not(debug_assertions))] { #bare }
+        }
+    };
+    let mut item = function.with_body(quote! {
+        let #output = ::mantic::__private::Output::UNKNOWN;
+        if false {
+            return #output.conjure();
+        }
+        #halves
+    });
+
+    if names_caller && !function.has_attribute("track_caller") {
+        item.attrs.push(if is_always_on {
+            parse_quote!(#[track_caller])
+        } else {
+            parse_quote!(#[cfg_attr(debug_assertions, track_caller)])
+        });
+    }
+    item.attrs.extend(docs::function(contract));
+    item.into_token_stream()
+}
+
+/// Whether the function has `#[track_caller]` or can be given it unnoticed. The body then runs in
+/// a closure, so that its own panics keep their places.
+fn can_name_caller(function: &Function) -> bool {
+    if function.is_async || function.is_const() {
+        return false;
+    }
+    let has_fixed_abi = function.item.sig.abi.is_some()
+        || function.name == "main"
+        || ["no_mangle", "export_name"]
+            .iter()
+            .any(|name| function.has_attribute(name));
+    !has_fixed_abi || function.has_attribute("track_caller")
+}
+
+/// The statements that go before and after the body.
+struct Checks {
+    before: TokenStream,
+    after: TokenStream,
+    ret: Ident,
+    call: Option<Ident>,
+    read_after: Vec<Ident>,
+    /// If nothing follows the body and nothing tracks its caller, it can stay as it is.
+    must_wrap_body: bool,
+}
+
+impl Checks {
+    fn new(contract: &Contract, function: &Function, names_caller: bool) -> Checks {
+        let mut read_after = Vec::from_iter(contract.own_at_exit().flat_map(Clause::variables));
+        // In a `macro_rules!`, only the user's own token can name the variable that they mean.
+        let written_ret = read_after.iter().find(|name| *name == "ret").cloned();
+        let ret = match function.argument("ret") {
+            Some(_) => local("ret"),
+            None => written_ret.unwrap_or_else(|| Ident::new("ret", Span::call_site())),
+        };
+
+        let contexts = Contexts::new(function, names_caller);
+        let invariant_contexts = [&contexts.invariant_at_entry, &contexts.invariant_at_exit];
+        let guard = guard::guard(contract, function, invariant_contexts, &ret);
+
+        let mut before = guard.entry;
+        let mut after = TokenStream::new();
+        if let Some(caller) = &contexts.precondition.caller {
+            before.extend(quote!(let #caller = ::core::panic::Location::caller();));
+        }
+        for clause in &contract.invariants {
+            before.extend(clause.check(&contexts.invariant_at_entry));
+        }
+        for clause in &contract.requires {
+            before.extend(clause.check(&contexts.precondition));
+        }
+        before.extend(explain_moves(function, &read_after));
+        for (index, clause) in contract.ensures.iter().enumerate() {
+            let storage = local(&format!("old_values_{index}"));
+            let (save, check) = clause.check_around(&contexts.postcondition, &storage);
+            before.extend(save);
+            after.extend(check);
+        }
+        for clause in &contract.invariants {
+            after.extend(clause.check(&contexts.invariant_at_exit));
+        }
+        after.extend(guard.exit);
+
+        if guard.reads_receiver_at_exit {
+            read_after.push(Ident::new("self", Span::call_site()));
+        }
+        let adds_tracking = names_caller && !function.has_attribute("track_caller");
+        Checks {
+            must_wrap_body: !after.is_empty() || adds_tracking,
+            before,
+            after,
+            ret,
+            call: guard.call,
+            read_after,
+        }
+    }
+
+    fn around_body(&self, function: &Function, output: &Ident) -> TokenStream {
+        let Checks {
+            before, after, ret, ..
+        } = self;
+        if !self.must_wrap_body {
+            let result = body::typed(output, &function.body);
+            return quote!(#before #result);
+        }
+        let body = Body {
+            function,
+            output,
+            call: self.call.as_ref(),
+            read_after: &self.read_after,
+        };
+        let result = body.run();
+        if function.never_returns() {
+            return quote!(#before #result);
+        }
+        quote! {
+            #before
+            let #ret = #result;
+            #after
+            #ret
+        }
+    }
+
+    fn behind_body(&self, function: &Function, output: &Ident) -> TokenStream {
+        let Checks {
+            before, after, ret, ..
+        } = self;
+        let result = body::typed(output, &function.body);
+        // The body comes first, since it alone tells the type behind an `impl Trait`.
+        quote! {
+            if true {
+                return #result;
+            }
+            #before
+            let #ret = #output.conjure();
+            #after
+            #ret
+        }
+    }
+}
+
+/// Demands `Copy` of each argument that the body moves and a later check reads.
+fn explain_moves(function: &Function, read_after: &[Ident]) -> TokenStream {
+    let mut demands = TokenStream::new();
+    for argument in &function.arguments {
+        let Some(read) = read_after.iter().find(|name| **name == argument.name) else {
+            continue;
+        };
+        let subject = function
+            .subject
+            .as_ref()
+            .filter(|_| argument.name == "self");
+        let name = subject.unwrap_or(&argument.name);
+        if argument.passing == Passing::Owned && moves::is_moved(&function.body, name) {
+            let mut name = name.clone();
+            name.set_span(name.span().located_at(read.span()));
+            let span = generated_at(read.span());
+            demands.extend(quote_spanned!(span=> ::mantic::__private::still_there(&#name);));
+        }
+    }
+    demands
+}
+
+/// The four places of a function at which a clause is checked.
+struct Contexts {
+    precondition: Context,
+    postcondition: Context,
+    invariant_at_entry: Context,
+    invariant_at_exit: Context,
+}
+
+impl Contexts {
+    fn new(function: &Function, names_caller: bool) -> Contexts {
+        let context = |kind: Kind, title: &str, variables: Vec<Variable>| Context {
+            kind,
+            oracle: format!("{title} of {}", function.name),
+            variables,
+            subject: function.subject.clone().filter(|subject| subject != "self"),
+            caller: None,
+            is_const: function.is_const(),
+            tracks_caller: names_caller || function.has_attribute("track_caller"),
+        };
+        let (at_entry, at_exit) = (variables(function, true), variables(function, false));
+        Contexts {
+            precondition: Context {
+                caller: names_caller.then(|| local("caller")),
+                ..context(Kind::Precondition, "Pre-condition", at_entry.clone())
+            },
+            postcondition: context(Kind::Postcondition, "Post-condition", at_exit.clone()),
+            invariant_at_entry: context(Kind::Invariant, "Invariant (as pre-condition)", at_entry),
+            invariant_at_exit: context(Kind::Invariant, "Invariant (as post-condition)", at_exit),
+        }
+    }
+}
+
+/// The variables that a failure may show.
+fn variables(function: &Function, is_entry: bool) -> Vec<Variable> {
+    let mut variables = Vec::new();
+    for argument in &function.arguments {
+        let access = match argument.passing {
+            Passing::Primitive | Passing::Shared => Access::Shared,
+            Passing::Exclusive => Access::Exclusive,
+            // On entry the body still needs it. At the exit a condition is free to consume it.
+            Passing::Owned if is_entry && argument.is_mut => Access::Exclusive,
+            Passing::Owned if is_entry => Access::Shared,
+            Passing::Owned => continue,
+        };
+        let name = argument.name.to_string();
+        variables.push(Variable { name, access });
+    }
+    if !is_entry {
+        variables.push(Variable {
+            name: "ret".to_owned(),
+            access: Access::Shared,
+        });
+    }
+    variables
+}

@@ -1,0 +1,119 @@
+//! Checks the invariant of an `impl` around one of its methods.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+
+use super::function::{Function, Passing};
+use super::model::Contract;
+use super::returned;
+use crate::clause::{Access, Context, Variable};
+use crate::syntax::tokens::local;
+
+/// The code that the invariant adds to a method.
+#[derive(Default)]
+pub(super) struct Guard {
+    pub(super) entry: TokenStream,
+    pub(super) exit: TokenStream,
+    /// The variable with the method's `Call`, which `entry` declares.
+    pub(super) call: Option<Ident>,
+    pub(super) reads_receiver_at_exit: bool,
+}
+
+/// `contexts` are those of the entry and the exit, and `ret` is the variable with the result.
+pub(super) fn guard(
+    contract: &Contract,
+    function: &Function,
+    contexts: [&Context; 2],
+    ret: &Ident,
+) -> Guard {
+    let passing = function.argument("self").map(|receiver| receiver.passing);
+    let returns = contract.returns.as_ref();
+    // A `const fn` cannot tell that an invariant, or a sibling in mid-update, has called it.
+    let is_const_query = function.is_const() && passing == Some(Passing::Shared);
+    if contract.object_invariants.is_empty() {
+        return Guard::default();
+    }
+
+    let [at_entry, at_exit] = contexts;
+    let receiver = function.subject.as_ref().filter(|_| !is_const_query);
+    let receiver = receiver.map(ToTokens::to_token_stream);
+    let mut guard = Guard {
+        reads_receiver_at_exit: receiver.is_some() && keeps_receiver(contract, function),
+        ..Guard::default()
+    };
+    if let Some(receiver) = &receiver {
+        guard.entry = check(contract, receiver, at_entry);
+        if guard.reads_receiver_at_exit {
+            guard.exit = check(contract, receiver, at_exit);
+        }
+    }
+    let check_result = |object: &TokenStream| check(contract, object, at_exit);
+    let ret = ret.to_token_stream();
+    let results = returns.and_then(|ty| returned::for_each_object(ty, &ret, &check_result));
+    guard.exit.extend(results);
+
+    if function.is_const() {
+        return guard;
+    }
+    only_if_outermost(guard, contract, function)
+}
+
+/// Whether the receiver can still be read, and must be valid, after the body.
+fn keeps_receiver(contract: &Contract, function: &Function) -> bool {
+    let is_lent = |ty: &syn::Type| returned::may_borrow_receiver(ty, &function.item.sig);
+    match function.argument("self").map(|receiver| receiver.passing) {
+        _ if contract.is_destructor || function.never_returns() => false,
+        Some(Passing::Shared) => true,
+        Some(Passing::Exclusive) => !contract.returns.as_ref().is_some_and(is_lent),
+        _ => false,
+    }
+}
+
+fn only_if_outermost(guard: Guard, contract: &Contract, function: &Function) -> Guard {
+    let subject = &function.subject;
+    let address = quote!(::core::ptr::from_ref::<Self>(&#subject).addr());
+    let receiver = match function.argument("self").map(|receiver| receiver.passing) {
+        Some(Passing::Shared) => quote!(Shared(#address)),
+        Some(Passing::Exclusive) => quote!(Exclusive(#address)),
+        _ => quote!(Unplaced),
+    };
+    let makes_objects = contract
+        .returns
+        .as_ref()
+        .is_some_and(returned::makes_objects);
+    let call = local("call");
+    let Guard { entry, exit, .. } = &guard;
+    Guard {
+        entry: quote! {
+            let #call = ::mantic::__private::Call::new::<Self>(
+                ::mantic::__private::Receiver::#receiver,
+                #makes_objects,
+            );
+            if #call.is_checked() { #entry }
+        },
+        exit: quote!(if #call.is_checked() { #exit }),
+        call: Some(call),
+        ..guard
+    }
+}
+
+/// Checks each invariant on the object that `place` is, or derefs to.
+fn check(contract: &Contract, place: &TokenStream, context: &Context) -> TokenStream {
+    let this = local("this");
+    let context = Context {
+        subject: Some(this.clone()),
+        variables: vec![Variable {
+            name: "self".to_owned(),
+            access: Access::Shared,
+        }],
+        ..context.clone()
+    };
+    let checks = contract
+        .object_invariants
+        .iter()
+        .map(|clause| clause.check(&context));
+    quote!({
+        let #this: &Self = &#place;
+        #(#checks)*
+    })
+}

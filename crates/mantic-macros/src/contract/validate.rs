@@ -1,0 +1,85 @@
+//! Rejects a clause that cannot mean anything where it stands.
+
+use proc_macro2::Ident;
+use syn::Error;
+
+use super::function::{Function, Passing};
+use super::model::Contract;
+use crate::clause::Clause;
+
+pub(super) fn validate(contract: &Contract, function: &Function) -> syn::Result<()> {
+    let has_ret_argument = function.argument("ret").is_some();
+    for clause in contract.requires.iter().chain(&contract.invariants) {
+        reject_old(clause)?;
+        if !has_ret_argument {
+            reject_ret(clause.variables())?;
+        }
+    }
+
+    for clause in &contract.ensures {
+        if function.never_returns() {
+            let message = "this function never returns, so `#[ensures]` would never be checked; \
+                           remove it";
+            return Err(Error::new_spanned(&function.item.sig.output, message));
+        }
+        if !has_ret_argument {
+            reject_ret(clause.old_variables())?;
+        } else if let Some(ret) = clause.variables().find(|name| name == "ret") {
+            let message = "`ret` is both the result and an argument; rename the argument";
+            return Err(Error::new(ret.span(), message));
+        }
+    }
+
+    let mut read_at_exit = contract.own_at_exit().flat_map(Clause::variables);
+    read_at_exit.try_for_each(|name| reject_mut_argument(&name, function))
+}
+
+/// Validates the invariant of an `impl`, once for all its methods.
+pub(super) fn validate_object_invariant(clause: &Clause) -> syn::Result<()> {
+    reject_old(clause)?;
+    reject_ret(clause.variables())
+}
+
+fn reject_old(clause: &Clause) -> syn::Result<()> {
+    let Some(keyword) = clause.first_old() else {
+        return Ok(());
+    };
+    let message = format!("only `#[ensures]` can look back with `{keyword}(..)`; move this there");
+    Err(Error::new(keyword.span(), message))
+}
+
+fn reject_ret(mut names: impl Iterator<Item = Ident>) -> syn::Result<()> {
+    let Some(ret) = names.find(|name| name == "ret") else {
+        return Ok(());
+    };
+    let message = "there is no result yet; `ret` stands in `#[ensures]`, outside `old(..)`";
+    Err(Error::new(ret.span(), message))
+}
+
+/// The caller would read the name as the value that it passed, and the body as the last one.
+fn reject_mut_argument(name: &Ident, function: &Function) -> syn::Result<()> {
+    let Some(argument) = function.argument(&name.to_string()) else {
+        return Ok(());
+    };
+    if !argument.is_mut {
+        return Ok(());
+    }
+    let saved = match argument.passing {
+        Passing::Primitive | Passing::Shared => format!("`old({name})`"),
+        Passing::Owned => {
+            format!("`old({name}.clone())`, or `old(..)` around what you need of it,")
+        }
+        Passing::Exclusive => {
+            let message = format!(
+                "the body may point `{name}` elsewhere, because it is `mut`; remove that `mut`, \
+                 and start the body with `let mut {name} = &mut *{name};`"
+            );
+            return Err(Error::new(name.span(), message));
+        }
+    };
+    let message = format!(
+        "`{name}` is a `mut` argument, so its value after the call is ambiguous; \
+         write {saved} for the value that was passed"
+    );
+    Err(Error::new(name.span(), message))
+}

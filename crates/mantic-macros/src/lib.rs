@@ -1,0 +1,37 @@
+//! The procedural macros of `mantic`, which documents and re-exports
+//! them. Depend on that crate: the generated code works only with the same version of it.
+
+// The macros have no doc comments, since rustdoc would append them to those in `mantic`.
+
+mod clause;
+mod contract;
+mod probe;
+mod syntax;
+
+use proc_macro::TokenStream;
+
+#[proc_macro_attribute]
+pub fn requires(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    contract::requires(arguments.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn ensures(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    contract::ensures(arguments.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn invariant(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    contract::invariant(arguments.into(), item.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn contract(part: TokenStream, item: TokenStream) -> TokenStream {
+    contract::assemble(part.into(), item.into()).into()
+}
+
+#[proc_macro]
+pub fn probe(input: TokenStream) -> TokenStream {
+    probe::probe(input.into()).into()
+}

@@ -1,0 +1,5 @@
+//! Questions about Rust syntax that know nothing of oracles.
+
+pub(crate) mod names;
+pub(crate) mod text;
+pub(crate) mod tokens;

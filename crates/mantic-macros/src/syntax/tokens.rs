@@ -1,0 +1,64 @@
+//! Spans for generated code, and edits of token streams.
+
+use proc_macro2::{Group, Ident, Spacing, Span, TokenStream, TokenTree};
+use syn::punctuated::Punctuated;
+use syn::{Expr, Macro, Token};
+
+/// A variable that the user's code can neither see nor shadow.
+pub(crate) fn local(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}
+
+/// A span for generated code: errors point at the user's tokens, but lints leave it alone.
+pub(crate) fn generated_at(user: Span) -> Span {
+    Span::mixed_site().located_at(user)
+}
+
+/// The same group around other tokens.
+pub(crate) fn refill(group: &Group, tokens: TokenStream) -> TokenTree {
+    let mut refilled = Group::new(group.delimiter(), tokens);
+    refilled.set_span(group.span());
+    TokenTree::Group(refilled)
+}
+
+pub(crate) fn is_punct(token: Option<&TokenTree>, character: char) -> bool {
+    matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == character)
+}
+
+/// Whether the tokens start with a two-character operator, such as `->`.
+pub(crate) fn starts_with_operator(tokens: &[TokenTree], [first, second]: [char; 2]) -> bool {
+    let Some(TokenTree::Punct(punct)) = tokens.first() else {
+        return false;
+    };
+    punct.as_char() == first && punct.spacing() == Spacing::Joint && is_punct(tokens.get(1), second)
+}
+
+/// Whether the word at `index` stands alone: it is no field, method or part of a path.
+pub(crate) fn stands_alone(tokens: &[TokenTree], index: usize) -> bool {
+    let (before, after) = (&tokens[..index], &tokens[index + 1..]);
+    let last_two = &before[index.saturating_sub(2)..];
+    let is_member = is_punct(before.last(), '.') && !starts_with_operator(last_two, ['.', '.']);
+    let is_in_path =
+        starts_with_operator(last_two, [':', ':']) || starts_with_operator(after, [':', ':']);
+    !is_member && !is_in_path
+}
+
+/// Puts `subject` wherever the tokens have the value `self`.
+pub(crate) fn replace_self(tokens: TokenStream, subject: &Ident) -> TokenStream {
+    let tokens = Vec::from_iter(tokens);
+    let replace = |(index, token): (usize, &TokenTree)| match token {
+        TokenTree::Ident(word) if word == "self" && stands_alone(&tokens, index) => {
+            let mut subject = subject.clone();
+            subject.set_span(subject.span().located_at(word.span()));
+            TokenTree::Ident(subject)
+        }
+        TokenTree::Group(group) => refill(group, replace_self(group.stream(), subject)),
+        other => other.clone(),
+    };
+    tokens.iter().enumerate().map(replace).collect()
+}
+
+/// A macro's arguments, if they are expressions between commas.
+pub(crate) fn macro_arguments(call: &Macro) -> Option<Punctuated<Expr, Token![,]>> {
+    call.parse_body_with(Punctuated::parse_terminated).ok()
+}

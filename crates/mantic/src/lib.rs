@@ -1,0 +1,139 @@
+//! Test oracles that live beside the code, and check every call that any test makes.
+//!
+//! # Contracts
+//!
+//! [`#[requires]`](requires), [`#[ensures]`](ensures) and [`#[invariant]`](invariant) state what
+//! a function or a type promises. A violation panics with the values involved.
+//!
+//! ```
+//! use mantic::ensures;
+//! use mantic::spec::bag;
+//!
+//! #[ensures(v.is_sorted(), bag(&*v) == old(bag(&*v)))]
+//! fn sort(v: &mut [u32]) {
+//!     v.sort_unstable();
+//! }
+//!
+//! sort(&mut [3, 1, 2]); // The call is the whole test.
+//! ```
+//!
+//! # Probes
+//!
+//! [`probe!`] marks a place inside a function, and `watch` lets a test assert on what passed
+//! through it.
+//!
+//! # When checks run
+//!
+//! Contracts and probes are on where the calling crate has debug assertions. Elsewhere they are
+//! type-checked and compile to nothing. The environment variable `MANTIC_ORACLES` lists the kinds
+//! of oracle that are on, such as `precondition,invariant`, or is `none`.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `alloc` | `spec::bag` and `spec::distinct` |
+//! | `std` (default) | `watch`, and the per-thread state that keeps nested calls from being checked |
+
+#![no_std]
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod check;
+#[cfg(feature = "std")]
+pub mod probe;
+pub mod spec;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+#[cfg(feature = "std")]
+pub use probe::recording::watch;
+
+/// States what must hold when a function is called.
+///
+/// It takes one or more conditions, then an optional description. `a -> b` means "if `a` then
+/// `b`". With `always = true` the clause is checked in release builds too.
+///
+/// ```should_panic
+/// #[mantic::requires(!values.is_empty(), "a mean needs values")]
+/// fn mean(values: &[f64]) -> f64 {
+///     values.iter().sum::<f64>() / values.len() as f64
+/// }
+///
+/// mean(&[]); // Pre-condition of mean violated: a mean needs values: !values.is_empty()
+/// ```
+pub use mantic_macros::requires;
+
+/// States what must hold when a function returns, by any exit.
+///
+/// It has the syntax of [`requires`], and three more words:
+///
+/// | Word | Means |
+/// |---|---|
+/// | `ret` | the result |
+/// | `old(e)` | the value of `e` on entry; it never clones by itself |
+/// | `unchanged(e)` | `e == old((e).clone())` |
+///
+/// ```
+/// #[mantic::ensures(ret.is_some() -> stack.len() == old(stack.len()) - 1)]
+/// #[mantic::ensures(ret.is_none() -> unchanged(*stack))]
+/// fn pop(stack: &mut Vec<u8>) -> Option<u8> {
+///     stack.pop()
+/// }
+///
+/// pop(&mut vec![1, 2]);
+/// ```
+pub use mantic_macros::ensures;
+
+/// States what must hold of an object between calls.
+///
+/// On an `impl` block it guards each method at entry and exit, and checks a returned `Self`.
+/// Only the outermost call on an object is checked, so a method may call its siblings in the
+/// middle of an update. `#[invariant(skip)]` exempts a method. On a function, it is a
+/// precondition and a postcondition at once.
+///
+/// ```
+/// struct Span {
+///     start: u32,
+///     end: u32,
+/// }
+///
+/// #[mantic::invariant(self.start <= self.end)]
+/// impl Span {
+///     fn new(start: u32, len: u32) -> Self {
+///         Span { start, end: start + len }
+///     }
+///
+///     fn shift(&mut self, by: u32) {
+///         self.start += by;
+///         self.end += by;
+///     }
+/// }
+///
+/// Span::new(2, 3).shift(10);
+/// ```
+pub use mantic_macros::invariant;
+
+/// Marks a place, and offers values there to a test that is watching.
+///
+/// The first argument names the mark. Each other one is a variable or `name = expression`. The
+/// values are borrowed, need only `Debug`, and are evaluated only under `watch`.
+///
+/// ```
+/// fn negatives(values: &[i32]) -> bool {
+///     let negative = values.iter().filter(|value| **value < 0).count();
+///     mantic::probe!(counted, negative, len = values.len());
+///     negative > 0
+/// }
+///
+/// let (_, seen) = mantic::watch(|| negatives(&[-2, -1, 0]));
+/// seen.at("counted").once().eq("negative", 2).eq("len", 3);
+/// ```
+pub use mantic_macros::probe;

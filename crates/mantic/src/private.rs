@@ -1,0 +1,78 @@
+//! What generated code calls. None of it is public API: the macro crate is pinned to this version.
+
+pub use mantic_macros::contract;
+
+pub use crate::check::exit::{Branch, Output};
+pub use crate::check::kind::{Kind, is_listed};
+pub use crate::check::object::{Call, Receiver};
+pub use crate::check::old::{StillThere, evaluate_old, still_there};
+pub use crate::check::switch::begin;
+pub use crate::check::value::{Inspect, Keep, Line, Operands};
+pub use crate::check::violation::{Site, fail};
+
+pub use crate::__mantic_exit_guard as exit_guard;
+pub use crate::__mantic_probe as probe;
+pub use crate::check::exit::ReturnInsideMacroSkipsPostcondition;
+
+#[cfg(feature = "std")]
+pub use crate::probe::{mark::Mark, recording::Recorder};
+#[cfg(feature = "std")]
+pub use inventory;
+
+/// Registers a mark and records a hit of it.
+#[cfg(feature = "std")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __mantic_probe {
+    ($mark:literal, [$($field:literal => $value:expr),*]) => {
+        if ::core::cfg!(debug_assertions) {
+            const __MANTIC_MARK: $crate::__private::Mark = $crate::__private::Mark {
+                name: $mark,
+                fields: &[$($field),*],
+                file: ::core::file!(),
+                line: ::core::line!(),
+            };
+            #[cfg(debug_assertions)]
+            $crate::__private::inventory::submit!(__MANTIC_MARK);
+
+            if let ::core::option::Option::Some(recorder) = $crate::__private::Recorder::current() {
+                recorder.record(&__MANTIC_MARK, &[$(&$value),*]);
+            }
+        }
+    };
+}
+
+/// Nothing can watch without `std`, so the values are only type-checked.
+#[cfg(not(feature = "std"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __mantic_probe {
+    ($mark:literal, [$($field:literal => $value:expr),*]) => {
+        if false {
+            let _: &[&dyn ::core::fmt::Debug] = &[$(&$value),*];
+        }
+    };
+}
+
+/// Makes the guard that notices a macro's `return` from a `#[track_caller]` function.
+#[cfg(feature = "std")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __mantic_exit_guard {
+    ($function:literal) => {
+        $crate::__private::ReturnInsideMacroSkipsPostcondition($function)
+    };
+}
+
+/// Without `std` the guard could not tell a `return` from a panic.
+#[cfg(not(feature = "std"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __mantic_exit_guard {
+    ($function:literal) => {
+        ::core::compile_error!(
+            "this macro could return from a `#[track_caller]` function past its postcondition; \
+             move it into a function, or turn on the `std` feature of `mantic`"
+        )
+    };
+}
