@@ -36,7 +36,7 @@ macro_rules! __mantic_probe {
             $crate::__private::inventory::submit!(__MANTIC_MARK);
 
             if let ::core::option::Option::Some(recorder) = $crate::__private::Recorder::current() {
-                recorder.record(&__MANTIC_MARK, &[$(&$value),*]);
+                recorder.record(&__MANTIC_MARK, &[$(&&$value),*]);
             }
         }
     };
@@ -49,7 +49,7 @@ macro_rules! __mantic_probe {
 macro_rules! __mantic_probe {
     ($mark:literal, [$($field:literal => $value:expr),*]) => {
         if false {
-            let _: &[&dyn ::core::fmt::Debug] = &[$(&$value),*];
+            let _: &[&dyn ::core::fmt::Debug] = &[$(&&$value),*];
         }
     };
 }

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::{Block, Lifetime};
+use syn::{Block, Expr, Lifetime, Stmt};
 
 use super::function::{Argument, Function, Passing};
 use super::{exits, moves};
@@ -48,8 +48,8 @@ impl Body<'_> {
             .arguments
             .iter()
             .map(|each| self.capture(each));
-        let (output, block) = (self.output, self.block());
-        let result = typed(output, &block);
+        let output = self.output;
+        let result = labelled(self.block(), output);
         let future = quote!(async {
             if false {
                 return #output.conjure();
@@ -68,19 +68,19 @@ impl Body<'_> {
     fn capture(&self, argument: &Argument) -> Option<TokenStream> {
         let name = &argument.name;
         let is_receiver = name == "self";
+        let is_unused = name.to_string().starts_with('_');
         match argument.passing {
-            Passing::Exclusive => {
+            Passing::Exclusive if !is_unused => {
                 let subject = self.function.subject.as_ref().filter(|_| is_receiver);
                 let name = subject.unwrap_or(name);
                 Some(quote!(let _ = &mut *#name;))
             }
-            Passing::Owned if !is_receiver && !self.read_after.contains(name) => {
+            Passing::Owned if !is_receiver && !is_unused && !self.read_after.contains(name) => {
                 // A `mut` argument is lent, so that its `mut` is still needed.
                 Some(if argument.is_mut {
                     quote!(let _ = &mut #name;)
                 } else {
-                    let rebound = Ident::new(&name.to_string(), name.span());
-                    quote!(let #rebound = #name; let _ = &#rebound;)
+                    quote!(let #name = #name; let _ = &#name;)
                 })
             }
             _ => None,
@@ -89,11 +89,10 @@ impl Body<'_> {
 
     fn as_labelled_block(&self) -> TokenStream {
         let output = self.output;
-        let label = Lifetime::new("'body", Span::mixed_site());
         let mut block = self.block();
-        let opaque_macro = exits::redirect(&mut block, &label, output);
-        let result = typed(output, &block);
-        let result = quote!(#output.of(#label: { #result }));
+        let opaque_macro = exits::redirect(&mut block, &label(), output);
+        let result = labelled(block, output);
+        let result = quote!(#output.of(#result));
         let Some(span) = opaque_macro else {
             return result;
         };
@@ -125,10 +124,7 @@ impl Body<'_> {
             match &self.function.subject {
                 Some(subject) if name == "self" => moves::reborrow_receiver(&mut block, subject),
                 _ => {
-                    let lend = quote!(let #name = &mut *#name; let _ = &#name;);
-                    block
-                        .stmts
-                        .insert(0, syn::Stmt::Expr(syn::Expr::Verbatim(lend), None));
+                    prepend(&mut block, quote!(let #name = &mut *#name; let _ = &#name;));
                 }
             }
         }
@@ -136,8 +132,28 @@ impl Body<'_> {
     }
 }
 
-/// The block as an expression of the result type. It does not count as diverging even if the block
-/// does, so what follows it draws no warning about unreachable code.
-pub(super) fn typed(output: &Ident, block: &Block) -> TokenStream {
-    quote!(if true #block else { #output.conjure() })
+/// The block as an expression that does not count as diverging even if the block does, so that
+/// what follows it draws no warning about unreachable code.
+pub(super) fn labelled(mut block: Block, output: &Ident) -> TokenStream {
+    let label = label();
+    prepend(
+        &mut block,
+        quote!(if false { break #label #output.conjure(); }),
+    );
+    quote!(#label: #block)
+}
+
+fn label() -> Lifetime {
+    Lifetime::new("'body", Span::mixed_site())
+}
+
+/// Puts statements first, but behind the leading items, where a lint wants them.
+fn prepend(block: &mut Block, statements: TokenStream) {
+    let items = block
+        .stmts
+        .iter()
+        .take_while(|each| matches!(each, Stmt::Item(_)));
+    block
+        .stmts
+        .insert(items.count(), Stmt::Expr(Expr::Verbatim(statements), None));
 }

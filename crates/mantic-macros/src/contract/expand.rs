@@ -11,7 +11,7 @@ use syn::parse_quote;
 use super::body::{self, Body};
 use super::function::{Function, Passing};
 use super::model::Contract;
-use super::{docs, guard, moves};
+use super::{closure_hint, docs, guard, moves};
 use crate::clause::{Access, Clause, Context, Kind, Variable};
 use crate::syntax::tokens::{generated_at, local};
 
@@ -134,7 +134,7 @@ impl Checks {
             before, after, ret, ..
         } = self;
         if !self.must_wrap_body {
-            let result = body::typed(output, &function.body);
+            let result = body::labelled(function.body.clone(), output);
             return quote!(#before #result);
         }
         let body = Body {
@@ -144,11 +144,15 @@ impl Checks {
             read_after: &self.read_after,
         };
         let result = body.run();
+        let hint = function
+            .output()
+            .and_then(|ty| closure_hint::hint(ty, output));
         if function.never_returns() {
             return quote!(#before #result);
         }
         quote! {
             #before
+            #hint
             let #ret = #result;
             #after
             #ret
@@ -159,7 +163,7 @@ impl Checks {
         let Checks {
             before, after, ret, ..
         } = self;
-        let result = body::typed(output, &function.body);
+        let result = body::labelled(function.body.clone(), output);
         // The body comes first, since it alone tells the type behind an `impl Trait`.
         quote! {
             if true {

@@ -84,8 +84,12 @@ impl Function {
         self.item.sig.constness.is_some()
     }
 
+    pub(super) fn output(&self) -> Option<&Type> {
+        output(&self.item.sig)
+    }
+
     pub(super) fn never_returns(&self) -> bool {
-        matches!(output(&self.item.sig), Some(Type::Never(_)))
+        matches!(self.output(), Some(Type::Never(_)))
     }
 
     pub(super) fn has_attribute(&self, name: &str) -> bool {

@@ -5,6 +5,7 @@
 
 mod async_trait;
 mod body;
+mod closure_hint;
 mod docs;
 mod exits;
 mod expand;

@@ -80,8 +80,19 @@ pub(super) fn may_borrow_receiver(ty: &Type, signature: &Signature) -> bool {
             }
             _ => None,
         });
+    // Unless the receiver's lifetime has a name, only an elided one can be the same.
+    let counts_named_lifetimes = lifetime.is_some_and(|lifetime| lifetime.ident != "_");
+    borrows(ty, counts_named_lifetimes)
+}
+
+/// Whether the type has an elided lifetime, or an `impl Trait`, which may hide one.
+pub(super) fn has_elided_lifetime(ty: &Type) -> bool {
+    borrows(ty, false)
+}
+
+fn borrows(ty: &Type, counts_named_lifetimes: bool) -> bool {
     let mut borrows = Borrows {
-        receiver_has_named_lifetime: lifetime.is_some_and(|lifetime| lifetime.ident != "_"),
+        counts_named_lifetimes,
         found: false,
     };
     borrows.visit_type(ty);
@@ -89,15 +100,14 @@ pub(super) fn may_borrow_receiver(ty: &Type, signature: &Signature) -> bool {
 }
 
 struct Borrows {
-    /// Without one, only an elided lifetime can be the receiver's.
-    receiver_has_named_lifetime: bool,
+    counts_named_lifetimes: bool,
     found: bool,
 }
 
 impl Visit<'_> for Borrows {
     fn visit_lifetime(&mut self, lifetime: &Lifetime) {
-        let may_be_receivers = self.receiver_has_named_lifetime && lifetime.ident != "static";
-        self.found |= lifetime.ident == "_" || may_be_receivers;
+        let counts = self.counts_named_lifetimes && lifetime.ident != "static";
+        self.found |= lifetime.ident == "_" || counts;
     }
 
     fn visit_type_reference(&mut self, reference: &TypeReference) {
