@@ -6,7 +6,7 @@ pub use crate::check::exit::{Branch, Output};
 pub use crate::check::kind::{Kind, is_listed};
 pub use crate::check::object::{Call, Receiver};
 pub use crate::check::old::{StillThere, evaluate_old, still_there};
-pub use crate::check::switch::begin;
+pub use crate::check::switch::{begin, begin_report};
 pub use crate::check::value::{Inspect, Keep, Line, Operands};
 pub use crate::check::violation::{Site, fail};
 

@@ -10,8 +10,10 @@ use syn::{BinOp, Expr, ExprBinary, ExprCall, Pat, ReturnType, parse_quote};
 
 use super::condition::Condition;
 use super::context::{Access, Context, Variable};
-use super::evidence::{self, Place, ShownOld, shown};
+use super::evidence::{self, Place, ShownOld, shown, shown_by_copy};
+use super::gate::Gate;
 use super::old::Old;
+use super::plain::{self, Effect};
 use crate::syntax::names::{as_variable, bound_by, ungroup};
 use crate::syntax::tokens::{generated_at, local};
 
@@ -19,6 +21,7 @@ pub(super) fn condition(
     condition: &Condition,
     description: Option<&str>,
     context: &Context,
+    gate: &Gate,
 ) -> TokenStream {
     let claim = match description {
         Some(description) => format!("{description}: {}", condition.text),
@@ -35,6 +38,7 @@ pub(super) fn condition(
     });
     let check = Check {
         context,
+        gate,
         site: site(&context.oracle, &claim, condition.span),
         span: condition.span,
         olds: &olds,
@@ -43,18 +47,23 @@ pub(super) fn condition(
         elements: Vec::new(),
     };
     let holds = check.expression(&condition.expr);
-    context.with_subject(quote!(({ #(#copies)* #holds })))
+    let find_caller = find_caller(context).filter(|_| !gate.is_plain());
+    context.with_subject(quote!(({ #find_caller #(#copies)* #holds })))
 }
 
-/// An expression that gives the value of an `old(..)`.
-pub(super) fn evaluate_old(old: &Old, context: &Context) -> TokenStream {
-    let expr = context.with_subject(old.expr.to_token_stream());
-    let cannot_panic = evidence::root(&old.expr).is_some();
-    if context.is_const || cannot_panic {
-        return expr;
-    }
-    let site = site(&context.oracle, &old.text, old.keyword.span());
-    quote!(::mantic::__private::evaluate_old(#site, || #expr))
+/// An expression for the value of each `old(..)`.
+pub(super) fn evaluate_olds(condition: &Condition, context: &Context) -> Vec<TokenStream> {
+    let evaluate = |old: &Old| {
+        let expr = context.with_subject(old.expr.to_token_stream());
+        let cannot_panic = evidence::root(&old.expr).is_some()
+            || plain::effect_of(&old.expr, condition, &context.variables) == Effect::None;
+        if context.is_const || cannot_panic {
+            return expr;
+        }
+        let site = site(&context.oracle, &old.text, old.keyword.span());
+        quote!(::mantic::__private::evaluate_old(#site, || #expr))
+    };
+    condition.olds.iter().map(evaluate).collect()
 }
 
 fn site(oracle: &str, claim: &str, span: Span) -> TokenStream {
@@ -73,7 +82,8 @@ fn in_const(condition: &Condition, claim: &str, context: &Context) -> TokenStrea
     let start = format!("{} violated: {claim}\n  at ", context.oracle);
     let (file, line) = file_and_line(condition.span);
     let holds = boolean(&condition.expr);
-    quote!((#holds || ::core::panic!("{}", ::core::concat!(#start, #file, ":", #line))))
+    let message = quote!(::core::concat!(#start, #file, ":", #line));
+    quote!((if #holds { true } else { ::core::panic!("{}", #message) }))
 }
 
 /// The expression, with its temporaries dropped, and a type error at its own tokens.
@@ -86,6 +96,7 @@ fn boolean(expr: &Expr) -> TokenStream {
 #[derive(Clone)]
 struct Check<'a> {
     context: &'a Context,
+    gate: &'a Gate,
     site: TokenStream,
     span: Span,
     olds: &'a [ShownOld<'a>],
@@ -128,8 +139,11 @@ impl Check<'_> {
         let right_value = quote_spanned!(right_span=> *right);
         let (left_name, right_name) = (local("left"), local("right"));
 
-        let (left_shown, right_shown) = (shown(&left_value), shown(&right_value));
-        let operands = if matches!(op, BinOp::Eq(_)) {
+        let (left_shown, right_shown) = (
+            self.show_operand(&left_value),
+            self.show_operand(&right_value),
+        );
+        let operands = if matches!(op, BinOp::Eq(_)) && !self.gate.is_plain() {
             quote!(::mantic::__private::Operands(#left_name, #right_name).line)
         } else {
             quote!(::mantic::__private::Line::Operands)
@@ -185,6 +199,15 @@ impl Check<'_> {
         })))
     }
 
+    /// Shows an operand or an old value, which in a plain clause is a primitive.
+    fn show_operand(&self, value: &impl ToTokens) -> TokenStream {
+        if self.gate.is_plain() {
+            shown_by_copy(value)
+        } else {
+            shown(value)
+        }
+    }
+
     fn having_read(&self, expr: &Expr) -> Self {
         let mut check = self.clone();
         for place in evidence::places(expr, &self.variables) {
@@ -202,12 +225,25 @@ impl Check<'_> {
         let mut add = |text: &str, value: TokenStream| {
             lines.push(quote!(::mantic::__private::Line::Value(#text, #value)));
         };
-        for Place { expr, text, .. } in &self.places {
+        for Place {
+            expr,
+            text,
+            is_primitive,
+            ..
+        } in &self.places
+        {
             if !operands
                 .iter()
                 .any(|operand| evidence::text(operand) == *text)
             {
-                add(text, shown(expr));
+                add(
+                    text,
+                    if *is_primitive {
+                        shown_by_copy(expr)
+                    } else {
+                        shown(expr)
+                    },
+                );
             }
         }
         for ShownOld { old, copy } in self.olds {
@@ -215,23 +251,44 @@ impl Check<'_> {
                 .iter()
                 .any(|operand| as_variable(operand) == Some(&old.name))
             {
-                add(&old.text, shown(copy.as_ref().unwrap_or(&old.name)));
+                add(
+                    &old.text,
+                    self.show_operand(copy.as_ref().unwrap_or(&old.name)),
+                );
             }
         }
 
-        let caller = match &self.context.caller {
-            Some(caller) => quote!(::core::option::Option::Some(#caller)),
-            None => quote!(::core::option::Option::None),
+        self.report(&lines)
+    }
+
+    fn report(&self, lines: &[TokenStream]) -> TokenStream {
+        let caller = if self.context.blames_caller {
+            let caller = local("caller");
+            quote!(::core::option::Option::Some(#caller))
+        } else {
+            quote!(::core::option::Option::None)
         };
         let site = &self.site;
         let arguments = quote!(#site, #caller, &[#(#lines),*]);
         // The user's own span makes the panic point at the condition.
-        let failure = quote_spanned!(self.span=> ::mantic::__private::fail(#arguments));
-        if self.context.tracks_caller && self.context.caller.is_none() {
-            return quote!((|| #failure)());
+        let mut report = quote_spanned!(self.span=> ::mantic::__private::fail(#arguments));
+        if self.context.tracks_caller && !self.context.blames_caller {
+            report = quote!((|| #report)());
         }
-        failure
+        let Some(is_on) = &self.gate.to_report else {
+            return report;
+        };
+        let find_caller = find_caller(self.context);
+        quote!((if #is_on { #find_caller #report } else { false }))
     }
+}
+
+/// It must run outside the closure of any `forall`, which does not know the function's caller.
+fn find_caller(context: &Context) -> Option<TokenStream> {
+    let caller = local("caller");
+    context
+        .blames_caller
+        .then(|| quote!(let #caller = ::core::panic::Location::caller();))
 }
 
 /// The items, the predicate's parameter and its body, if this is a `forall` that can be opened.

@@ -1,9 +1,9 @@
 //! What a clause must know of the place where it is checked.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
 
-use crate::syntax::tokens::{local, replace_self};
+use super::shape::Shape;
+use crate::syntax::tokens::replace_self;
 
 /// The kind of oracle, by which `MANTIC_ORACLES` switches it. It mirrors the library's `Kind`.
 #[derive(Clone, Copy)]
@@ -18,6 +18,7 @@ pub(crate) enum Kind {
 pub(crate) struct Variable {
     pub(crate) name: String,
     pub(crate) access: Access,
+    pub(crate) shape: Shape,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,31 +37,15 @@ pub(crate) struct Context {
     pub(crate) variables: Vec<Variable>,
     /// The variable that `self` stands for, where it is not `self`.
     pub(crate) subject: Option<Ident>,
-    /// A variable with the caller's `Location`, if the caller is to blame.
-    pub(crate) caller: Option<Ident>,
     /// In a `const fn` the message is a literal, and there is no per-thread state.
     pub(crate) is_const: bool,
     /// In a `#[track_caller]` function a panic points at the caller unless it is told otherwise.
     pub(crate) tracks_caller: bool,
+    /// Whether a failure names the caller, which needs `tracks_caller`.
+    pub(crate) blames_caller: bool,
 }
 
 impl Context {
-    /// The head of an `if` whose block runs when the check is on, with other checks paused.
-    pub(super) fn gate(&self, is_always_on: bool) -> TokenStream {
-        let kind = match self.kind {
-            Kind::Precondition => quote!(::mantic::__private::Kind::Precondition),
-            Kind::Postcondition => quote!(::mantic::__private::Kind::Postcondition),
-            Kind::Invariant => quote!(::mantic::__private::Kind::Invariant),
-        };
-        let build = (!is_always_on).then(|| quote!(::core::cfg!(debug_assertions) &&));
-        if self.is_const {
-            let list = quote!(::core::option_env!("MANTIC_ORACLES"));
-            return quote!(#build const { ::mantic::__private::is_listed(#kind, #list) });
-        }
-        let pause = local("_pause");
-        quote!(#build let ::core::option::Option::Some(#pause) = ::mantic::__private::begin(#kind))
-    }
-
     /// The code with `self` replaced by what it stands for.
     pub(super) fn with_subject(&self, code: TokenStream) -> TokenStream {
         match &self.subject {

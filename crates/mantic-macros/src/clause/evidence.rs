@@ -11,12 +11,18 @@ use syn::{BinOp, Expr, UnOp};
 use super::condition::Condition;
 use super::context::{Access, Variable};
 use super::old::Old;
+use super::shape::Shape;
 use crate::syntax::names::{as_variable, ungroup};
 use crate::syntax::text::source_text;
 
 /// An expression that gives any value as a `&dyn Debug`.
 pub(super) fn shown(value: &impl ToTokens) -> TokenStream {
     quote!(::mantic::__private::Inspect::new(&#value).shown())
+}
+
+/// The same for a primitive. Borrowing a copy lets the original stay in a register.
+pub(super) fn shown_by_copy(value: &impl ToTokens) -> TokenStream {
+    quote!(&{ #value })
 }
 
 /// A place that a part of a condition reads, such as `self.len` or `*pos`.
@@ -26,6 +32,7 @@ pub(super) struct Place {
     pub(super) text: String,
     pub(super) root: String,
     pub(super) access: Access,
+    pub(super) is_primitive: bool,
 }
 
 /// The places under `variables` that the expression is sure to have read.
@@ -37,6 +44,7 @@ pub(super) fn places(expr: &Expr, variables: &[Variable]) -> Vec<Place> {
             text: text(expr),
             root: variable.name.clone(),
             access: variable.access,
+            is_primitive: variable.shape == Shape::Primitive,
         }));
     }
     let parts: Vec<&Expr> = match ungroup(expr) {

@@ -7,9 +7,12 @@ mod check;
 mod condition;
 mod context;
 mod evidence;
+mod gate;
 mod implication;
 mod old;
 mod parse;
+mod plain;
+mod shape;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -18,6 +21,9 @@ use crate::syntax::names;
 use crate::syntax::tokens::local;
 use condition::Condition;
 pub(crate) use context::{Access, Context, Kind, Variable};
+use gate::Gate;
+use plain::Effect;
+pub(crate) use shape::Shape;
 
 /// The arguments of one attribute: conditions, a description and `always = true`.
 pub(crate) struct Clause {
@@ -73,9 +79,9 @@ impl Clause {
 
     /// A statement that checks a clause without `old(..)`.
     pub(crate) fn check(&self, context: &Context) -> TokenStream {
-        let gate = context.gate(self.is_always_on);
-        let checks = self.check_conditions(context);
-        quote!(if #gate { #checks })
+        let gate = self.gate(context);
+        let (is_on, checks) = (&gate.to_evaluate, self.check_conditions(context, &gate));
+        quote!(if #is_on { #checks })
     }
 
     /// Statements for before and after a call. The first saves the `old(..)` values in `storage`.
@@ -87,10 +93,12 @@ impl Clause {
         if self.first_old().is_none() {
             return (TokenStream::new(), self.check(context));
         }
-        let gate = context.gate(self.is_always_on);
-        let values = self.olds().map(|old| check::evaluate_old(old, context));
+        let gate = self.gate(context);
+        let is_on = &gate.to_evaluate;
+        let olds = self.conditions.iter();
+        let values = olds.flat_map(|condition| check::evaluate_olds(condition, context));
         let before = quote! {
-            let #storage = if #gate {
+            let #storage = if #is_on {
                 ::core::option::Option::Some((#(#values,)*))
             } else {
                 ::core::option::Option::None
@@ -99,10 +107,10 @@ impl Clause {
 
         let saved = local("saved");
         let names = self.olds().map(|old| &old.name);
-        let checks = self.check_conditions(context);
+        let checks = self.check_conditions(context, &gate);
         let after = quote! {
             if let ::core::option::Option::Some(#saved) = #storage {
-                if #gate {
+                if #is_on {
                     let (#(#names,)*) = #saved;
                     #checks
                 }
@@ -111,10 +119,18 @@ impl Clause {
         (before, after)
     }
 
-    fn check_conditions(&self, context: &Context) -> TokenStream {
+    fn gate(&self, context: &Context) -> Gate {
+        let conditions = self.conditions.iter();
+        let effects = conditions.map(|each| plain::effect_of(&each.expr, each, &context.variables));
+        let effect = effects.max().unwrap_or(Effect::None);
+        Gate::new(context, effect, self.is_always_on)
+    }
+
+    fn check_conditions(&self, context: &Context, gate: &Gate) -> TokenStream {
         let description = self.description.as_deref();
         let conditions = self.conditions.iter();
-        let checks = conditions.map(|condition| check::condition(condition, description, context));
+        let checks =
+            conditions.map(|condition| check::condition(condition, description, context, gate));
         // A failure may return instead of panicking, and a condition may rely on those before it.
         quote!(let _: bool = #(#checks)&&*;)
     }

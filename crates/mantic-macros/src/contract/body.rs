@@ -30,7 +30,7 @@ impl Body<'_> {
             self.as_labelled_block()
         } else {
             let (output, block) = (self.output, self.block());
-            quote!(#output.call(|| #block))
+            quote!(#output.call(#[inline(always)] || #block))
         };
         let Some(call) = self.call else {
             return result;
@@ -143,7 +143,7 @@ pub(super) fn labelled(mut block: Block, output: &Ident) -> TokenStream {
     quote!(#label: #block)
 }
 
-fn label() -> Lifetime {
+pub(super) fn label() -> Lifetime {
     Lifetime::new("'body", Span::mixed_site())
 }
 

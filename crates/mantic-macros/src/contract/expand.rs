@@ -9,10 +9,11 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::parse_quote;
 
 use super::body::{self, Body};
+use super::contexts::Contexts;
 use super::function::{Function, Passing};
 use super::model::Contract;
 use super::{closure_hint, docs, guard, moves};
-use crate::clause::{Access, Clause, Context, Kind, Variable};
+use crate::clause::Clause;
 use crate::syntax::tokens::{generated_at, local};
 
 pub(super) fn expand(contract: &Contract, function: &Function) -> TokenStream {
@@ -23,23 +24,18 @@ pub(super) fn expand(contract: &Contract, function: &Function) -> TokenStream {
     let names_caller = !contract.requires.is_empty() && can_name_caller(function);
     let checks = Checks::new(contract, function, names_caller);
 
-    let output = local("output");
-    let checked = checks.around_body(function, &output);
-    let halves = if is_always_on {
+    let checked = checks.around_body(function);
+    let mut item = function.with_body(if is_always_on {
         checked
     } else {
-        let bare = checks.behind_body(function, &output);
+        let bare = checks.behind_body(function);
         quote! {
-            #[cfg(debug_assertions)] { #checked }
-            #[cfg(not(debug_assertions))] { #bare }
+            #[cfg(debug_assertions)]
+            { #checked }
+            #[cfg(not(debug_assertions))]
+            #[allow(unreachable_code, clippy::diverging_sub_expression)]
+            { #bare }
         }
-    };
-    let mut item = function.with_body(quote! {
-        let #output = ::mantic::__private::Output::UNKNOWN;
-        if false {
-            return #output.conjure();
-        }
-        #halves
     });
 
     if names_caller && !function.has_attribute("track_caller") {
@@ -89,14 +85,10 @@ impl Checks {
         };
 
         let contexts = Contexts::new(function, names_caller);
-        let invariant_contexts = [&contexts.invariant_at_entry, &contexts.invariant_at_exit];
-        let guard = guard::guard(contract, function, invariant_contexts, &ret);
+        let guard = guard::guard(contract, function, &contexts, &ret);
 
         let mut before = guard.entry;
         let mut after = TokenStream::new();
-        if let Some(caller) = &contexts.precondition.caller {
-            before.extend(quote!(let #caller = ::core::panic::Location::caller();));
-        }
         for clause in &contract.invariants {
             before.extend(clause.check(&contexts.invariant_at_entry));
         }
@@ -129,29 +121,38 @@ impl Checks {
         }
     }
 
-    fn around_body(&self, function: &Function, output: &Ident) -> TokenStream {
+    fn around_body(&self, function: &Function) -> TokenStream {
         let Checks {
             before, after, ret, ..
         } = self;
+        let output = local("output");
+        let start = quote! {
+            let #output = ::mantic::__private::Output::UNKNOWN;
+            if false {
+                return #output.conjure();
+            }
+            #before
+        };
         if !self.must_wrap_body {
-            let result = body::labelled(function.body.clone(), output);
-            return quote!(#before #result);
+            let result = body::labelled(function.body.clone(), &output);
+            return quote!(#start #result);
         }
+
         let body = Body {
             function,
-            output,
+            output: &output,
             call: self.call.as_ref(),
             read_after: &self.read_after,
         };
         let result = body.run();
+        if function.never_returns() {
+            return quote!(#start #result);
+        }
         let hint = function
             .output()
-            .and_then(|ty| closure_hint::hint(ty, output));
-        if function.never_returns() {
-            return quote!(#before #result);
-        }
+            .and_then(|ty| closure_hint::hint(ty, &output));
         quote! {
-            #before
+            #start
             #hint
             let #ret = #result;
             #after
@@ -159,20 +160,30 @@ impl Checks {
         }
     }
 
-    fn behind_body(&self, function: &Function, output: &Ident) -> TokenStream {
+    /// The body comes first, since it alone tells the type behind an `impl Trait`. No path leads
+    /// from the dead code to an exit, not even by unwinding: it would add drop flags to a future.
+    fn behind_body(&self, function: &Function) -> TokenStream {
         let Checks {
             before, after, ret, ..
         } = self;
-        let result = body::labelled(function.body.clone(), output);
-        // The body comes first, since it alone tells the type behind an `impl Trait`.
+        let (output, checks) = (local("output"), local("_checks"));
+        let (label, block) = (body::label(), &function.body);
         quote! {
             if true {
-                return #result;
+                return #label: #block;
             }
-            #before
-            let #ret = #output.conjure();
-            #after
-            #ret
+            let #output = ::mantic::__private::Output::UNKNOWN;
+            if false {
+                loop {}
+                return #output.conjure();
+            }
+            let #checks = || {
+                #before
+                let #ret = #output.conjure();
+                #after
+                let _ = &#ret;
+            };
+            loop {}
         }
     }
 }
@@ -197,60 +208,4 @@ fn explain_moves(function: &Function, read_after: &[Ident]) -> TokenStream {
         }
     }
     demands
-}
-
-/// The four places of a function at which a clause is checked.
-struct Contexts {
-    precondition: Context,
-    postcondition: Context,
-    invariant_at_entry: Context,
-    invariant_at_exit: Context,
-}
-
-impl Contexts {
-    fn new(function: &Function, names_caller: bool) -> Contexts {
-        let context = |kind: Kind, title: &str, variables: Vec<Variable>| Context {
-            kind,
-            oracle: format!("{title} of {}", function.name),
-            variables,
-            subject: function.subject.clone().filter(|subject| subject != "self"),
-            caller: None,
-            is_const: function.is_const(),
-            tracks_caller: names_caller || function.has_attribute("track_caller"),
-        };
-        let (at_entry, at_exit) = (variables(function, true), variables(function, false));
-        Contexts {
-            precondition: Context {
-                caller: names_caller.then(|| local("caller")),
-                ..context(Kind::Precondition, "Pre-condition", at_entry.clone())
-            },
-            postcondition: context(Kind::Postcondition, "Post-condition", at_exit.clone()),
-            invariant_at_entry: context(Kind::Invariant, "Invariant (as pre-condition)", at_entry),
-            invariant_at_exit: context(Kind::Invariant, "Invariant (as post-condition)", at_exit),
-        }
-    }
-}
-
-/// The variables that a failure may show.
-fn variables(function: &Function, is_entry: bool) -> Vec<Variable> {
-    let mut variables = Vec::new();
-    for argument in &function.arguments {
-        let access = match argument.passing {
-            Passing::Primitive | Passing::Shared => Access::Shared,
-            Passing::Exclusive => Access::Exclusive,
-            // On entry the body still needs it. At the exit a condition is free to consume it.
-            Passing::Owned if is_entry && argument.is_mut => Access::Exclusive,
-            Passing::Owned if is_entry => Access::Shared,
-            Passing::Owned => continue,
-        };
-        let name = argument.name.to_string();
-        variables.push(Variable { name, access });
-    }
-    if !is_entry {
-        variables.push(Variable {
-            name: "ret".to_owned(),
-            access: Access::Shared,
-        });
-    }
-    variables
 }

@@ -1,7 +1,6 @@
 //! The function that carries a contract, reduced to what the contract needs to know.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{
     Block, Error, FnArg, ImplItemFn, Pat, PatIdent, Receiver, ReceiverKind, ReturnType, Signature,
@@ -9,7 +8,9 @@ use syn::{
 };
 
 use super::async_trait;
+use crate::clause::Shape;
 use crate::syntax::names::bound_by;
+use crate::syntax::types::{is_primitive, ungroup};
 
 pub(super) struct Function {
     /// A free function and a trait's default method parse as this too.
@@ -27,6 +28,7 @@ pub(super) struct Function {
 pub(super) struct Argument {
     pub(super) name: Ident,
     pub(super) passing: Passing,
+    pub(super) shape: Shape,
     pub(super) is_mut: bool,
 }
 
@@ -110,15 +112,6 @@ pub(super) fn output(signature: &Signature) -> Option<&Type> {
     Some(ungroup(async_trait::output(signature).unwrap_or(written)))
 }
 
-/// The type without its parentheses, visible or not.
-pub(super) fn ungroup(ty: &Type) -> &Type {
-    match ty {
-        Type::Group(group) => ungroup(&group.elem),
-        Type::Paren(paren) => ungroup(&paren.elem),
-        other => other,
-    }
-}
-
 fn misplaced(attribute: &Ident, tokens: TokenStream) -> Error {
     let message = if syn::parse2::<TraitItemFn>(tokens).is_ok() {
         "a method without a body has nothing to check; put the contract on each implementation, \
@@ -146,18 +139,19 @@ fn arguments(input: &FnArg) -> Vec<Argument> {
     {
         return Vec::new();
     }
-    let passing = match &*typed.pat {
+    let (passing, shape) = match &*typed.pat {
         Pat::Ident(PatIdent {
             by_ref: None,
             subpat: None,
             ..
-        }) => passing(&typed.ty),
-        _ => Passing::Owned,
+        }) => (passing(&typed.ty), Shape::of(&typed.ty)),
+        _ => (Passing::Owned, Shape::Unknown),
     };
     let argument = |binding: PatIdent| Argument {
         is_mut: binding.mutability.is_some() && binding.by_ref.is_none(),
         name: binding.ident,
         passing,
+        shape,
     };
     bound_by(&typed.pat).into_iter().map(argument).collect()
 }
@@ -172,21 +166,16 @@ fn receiver_argument(receiver: &Receiver) -> Argument {
     Argument {
         name: Ident::new("self", receiver.self_token.span),
         passing,
+        shape: Shape::Unknown,
         is_mut: receiver.mutability.is_some(),
     }
 }
 
 fn passing(ty: &Type) -> Passing {
-    const PRIMITIVES: [&str; 16] = [
-        "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16",
-        "u32", "u64", "u128", "usize",
-    ];
     match ungroup(ty) {
         Type::Reference(reference) if reference.mutability.is_some() => Passing::Exclusive,
         Type::Reference(_) => Passing::Shared,
-        other if PRIMITIVES.contains(&other.to_token_stream().to_string().as_str()) => {
-            Passing::Primitive
-        }
+        other if is_primitive(other) => Passing::Primitive,
         _ => Passing::Owned,
     }
 }

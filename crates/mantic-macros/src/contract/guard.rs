@@ -3,10 +3,11 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 
+use super::contexts::Contexts;
 use super::function::{Function, Passing};
 use super::model::Contract;
 use super::returned;
-use crate::clause::{Access, Context, Variable};
+use crate::clause::{Access, Context, Shape, Variable};
 use crate::syntax::tokens::local;
 
 /// The code that the invariant adds to a method.
@@ -19,11 +20,11 @@ pub(super) struct Guard {
     pub(super) reads_receiver_at_exit: bool,
 }
 
-/// `contexts` are those of the entry and the exit, and `ret` is the variable with the result.
+/// `ret` is the variable with the result.
 pub(super) fn guard(
     contract: &Contract,
     function: &Function,
-    contexts: [&Context; 2],
+    contexts: &Contexts,
     ret: &Ident,
 ) -> Guard {
     let passing = function.argument("self").map(|receiver| receiver.passing);
@@ -34,7 +35,7 @@ pub(super) fn guard(
         return Guard::default();
     }
 
-    let [at_entry, at_exit] = contexts;
+    let (at_entry, at_exit) = (&contexts.invariant_at_entry, &contexts.invariant_at_exit);
     let receiver = function.subject.as_ref().filter(|_| !is_const_query);
     let receiver = receiver.map(ToTokens::to_token_stream);
     let mut guard = Guard {
@@ -105,6 +106,7 @@ fn check(contract: &Contract, place: &TokenStream, context: &Context) -> TokenSt
         variables: vec![Variable {
             name: "self".to_owned(),
             access: Access::Shared,
+            shape: Shape::Unknown,
         }],
         ..context.clone()
     };

@@ -8,6 +8,7 @@ use syn::{Error, ImplItem, ImplItemFn, ItemImpl, Type, parse_quote};
 use super::part::{self, Part, Role};
 use super::{docs, function, returned, validate};
 use crate::clause::Clause;
+use crate::syntax::types::ungroup;
 
 pub(super) fn is_impl(item: &TokenStream) -> bool {
     // Attributes are punctuation and groups, so the first words are those of the item.
@@ -131,8 +132,5 @@ impl VisitMut for NamesOfSelf {
 }
 
 fn spelling(ty: &Type) -> String {
-    function::ungroup(ty)
-        .to_token_stream()
-        .to_string()
-        .replace(' ', "")
+    ungroup(ty).to_token_stream().to_string().replace(' ', "")
 }

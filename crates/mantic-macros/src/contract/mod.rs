@@ -6,6 +6,7 @@
 mod async_trait;
 mod body;
 mod closure_hint;
+mod contexts;
 mod docs;
 mod exits;
 mod expand;
@@ -84,5 +85,5 @@ fn defer(part: Part, item: TokenStream) -> TokenStream {
 /// The item stays, so that one mistake does not also break each of its uses.
 fn with_error(error: Error, item: TokenStream) -> TokenStream {
     let error = error.into_compile_error();
-    quote!(#error #item)
+    quote!(#error #[allow(unused)] #item)
 }

@@ -8,8 +8,8 @@ use syn::{
     Signature, Type, TypeFnPtr, TypeImplTrait, TypePath, TypeReference,
 };
 
-use super::function::ungroup;
 use crate::syntax::tokens::local;
+use crate::syntax::types::ungroup;
 
 pub(super) fn has_objects(ty: &Type) -> bool {
     for_each_object(ty, &TokenStream::new(), &|_| TokenStream::new()).is_some()

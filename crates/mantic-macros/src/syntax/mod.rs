@@ -3,3 +3,4 @@
 pub(crate) mod names;
 pub(crate) mod text;
 pub(crate) mod tokens;
+pub(crate) mod types;

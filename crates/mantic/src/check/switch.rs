@@ -4,6 +4,15 @@ pub use imp::begin;
 #[cfg(feature = "std")]
 pub(crate) use imp::{Pause, is_on};
 
+use super::kind::Kind;
+
+/// [`begin`], out of line, for a condition that asks only once it has failed.
+#[cold]
+#[inline(never)]
+pub fn begin_report(kind: Kind) -> Option<impl Sized> {
+    begin(kind)
+}
+
 #[cfg(feature = "std")]
 mod imp {
     use core::cell::Cell;

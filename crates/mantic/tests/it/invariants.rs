@@ -45,17 +45,23 @@ fn a_coherence_invariant_applies_once_the_object_is_sealed() {
     submission.add(Job { id: 1 });
     submission.script = Some("run".to_owned());
     submission.seal();
-    reports(|| submission.add(Job { id: 0 }), expect![[r#"
+    reports(
+        || submission.add(Job { id: 0 }),
+        expect![[r#"
         Invariant (as post-condition) of add violated: forall(&self.jobs, |job| job.id > 0)
           at FILE:LINE
           element at index 1: Job { id: 0 }
           left:  0
-          right: 0"#]]);
-    reports(|| Submission::default().seal(), expect![[r#"
+          right: 0"#]],
+    );
+    reports(
+        || Submission::default().seal(),
+        expect![[r#"
         Invariant (as post-condition) of seal violated: self.sealed -> self.script.is_some()
           at FILE:LINE
           self.sealed: true
-          self.script: None"#]]);
+          self.script: None"#]],
+    );
 }
 
 /// Its invariant calls methods that the invariant guards.
@@ -171,12 +177,15 @@ fn broken() -> Tally {
 fn a_broken_object_fails_at_entry_by_any_receiver() {
     assert_eq!(Rc::new(Tally::new(&[1])).shared_total(), 1);
     assert_eq!(Tally::new(&[1]).into_items(), [1]);
-    reports(|| broken().total(), expect![[r#"
+    reports(
+        || broken().total(),
+        expect![[r#"
         Invariant (as pre-condition) of total violated: self.sum() == self.total()
           at FILE:LINE
           left:  1
           right: 9
-          self: Tally { items: [1], total: 9 }"#]]);
+          self: Tally { items: [1], total: 9 }"#]],
+    );
     fires(AT_ENTRY, || broken().push(1));
     fires(AT_ENTRY, || broken().into_items());
     fires(AT_ENTRY, || Rc::new(broken()).shared_total());

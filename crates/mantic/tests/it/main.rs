@@ -10,4 +10,5 @@ mod messages;
 mod misuse;
 mod outcome;
 mod probes;
+mod project;
 mod spec;

@@ -24,19 +24,25 @@ fn a_correct_sort_passes() {
 
 #[test]
 fn unequal_bags_show_their_difference() {
-    reports(|| sort(&mut [3, 7, 1], |v| v[2] = 3), expect![[r#"
+    reports(
+        || sort(&mut [3, 7, 1], |v| v[2] = 3),
+        expect![[r#"
         Post-condition of sort violated: bag(&*v) == old(bag(&*v))
           at FILE:LINE
           only on the left:  3
-          only on the right: 7"#]]);
+          only on the right: 7"#]],
+    );
 }
 
 #[test]
 fn a_false_call_shows_its_receiver() {
-    reports(|| sort(&mut [3, 7, 1], <[u8]>::reverse), expect![[r#"
+    reports(
+        || sort(&mut [3, 7, 1], <[u8]>::reverse),
+        expect![[r#"
         Post-condition of sort violated: v.is_sorted()
           at FILE:LINE
-          v: [7, 3, 1]"#]]);
+          v: [7, 3, 1]"#]],
+    );
 }
 
 #[test]
@@ -46,13 +52,16 @@ fn a_comparison_shows_operands_result_and_old_values() {
         *pos += 2;
         Ok(())
     }
-    reports(|| skip(&mut 4), expect![[r#"
+    reports(
+        || skip(&mut 4),
+        expect![[r#"
         Post-condition of skip violated: ret.is_ok() -> *pos == old(*pos) + 1
           at FILE:LINE
           left:  6
           right: 5
           ret: Ok(())
-          old(*pos): 4"#]]);
+          old(*pos): 4"#]],
+    );
 }
 
 #[test]
@@ -62,11 +71,14 @@ fn a_precondition_shows_its_description_and_arguments() {
         s.as_bytes()[0]
     }
     assert_eq!(first("a"), b'a');
-    reports(|| first(""), expect![[r#"
+    reports(
+        || first(""),
+        expect![[r#"
         Pre-condition of first violated: need input: !s.is_empty()
           at FILE:LINE
           called from FILE:LINE
-          s: """#]]);
+          s: """#]],
+    );
 }
 
 #[test]
@@ -89,14 +101,17 @@ fn forall_shows_the_element_that_broke_it() {
     #[requires(forall(rows, |row| forall(row, |&cell| cell < limit)))]
     fn table(rows: &[Vec<u8>], limit: u8) {}
     table(&[vec![1], vec![]], 2);
-    reports(|| table(&[vec![1], vec![2, 3, 9]], 5), expect![[r#"
+    reports(
+        || table(&[vec![1], vec![2, 3, 9]], 5),
+        expect![[r#"
         Pre-condition of table violated: forall(rows, |row| forall(row, |&cell| cell < limit))
           at FILE:LINE
           called from FILE:LINE
           element at index 1: [2, 3, 9]
           element at index 2: 9
           left:  9
-          right: 5"#]]);
+          right: 5"#]],
+    );
 }
 
 #[test]
@@ -107,11 +122,14 @@ fn forall_shows_owned_elements_and_takes_named_predicates() {
     #[requires(forall(text.split(' ').map(str::to_uppercase), is_short))]
     fn shout(text: &str) {}
     shout("a b");
-    reports(|| shout("a long b"), expect![[r#"
+    reports(
+        || shout("a long b"),
+        expect![[r#"
         Pre-condition of shout violated: forall(text.split(' ').map(str::to_uppercase), is_short)
           at FILE:LINE
           called from FILE:LINE
-          element at index 1: "LONG""#]]);
+          element at index 1: "LONG""#]],
+    );
 }
 
 #[test]
@@ -119,10 +137,13 @@ fn a_predicate_that_returns_early_still_fires() {
     #[requires(forall(v, |n| { if *n == 0 { return false; } 8 % n == 0 }))]
     fn divisors(v: &[u8]) {}
     divisors(&[1, 4]);
-    reports(|| divisors(&[1, 0]), expect![[r#"
+    reports(
+        || divisors(&[1, 0]),
+        expect![[r#"
         Pre-condition of divisors violated: forall(v, |n| { if *n == 0 { return false; } 8 % n == 0 })
           at FILE:LINE
-          called from FILE:LINE"#]]);
+          called from FILE:LINE"#]],
+    );
 }
 
 #[test]
@@ -130,16 +151,22 @@ fn exists_and_distinct_show_the_collection() {
     #[requires(exists(ids, |id| *id == 0), distinct(ids))]
     fn register(ids: &[u8]) {}
     register(&[1, 0]);
-    reports(|| register(&[1, 2]), expect![[r#"
+    reports(
+        || register(&[1, 2]),
+        expect![[r#"
         Pre-condition of register violated: exists(ids, |id| *id == 0)
           at FILE:LINE
           called from FILE:LINE
-          ids: [1, 2]"#]]);
-    reports(|| register(&[0, 2, 2]), expect![[r#"
+          ids: [1, 2]"#]],
+    );
+    reports(
+        || register(&[0, 2, 2]),
+        expect![[r#"
         Pre-condition of register violated: distinct(ids)
           at FILE:LINE
           called from FILE:LINE
-          ids: [0, 2, 2]"#]]);
+          ids: [0, 2, 2]"#]],
+    );
 }
 
 #[test]
@@ -147,12 +174,15 @@ fn only_the_false_half_of_a_conjunction_is_shown() {
     #[requires(low <= n && n < high)]
     fn within(low: u8, n: u8, high: u8) {}
     within(1, 1, 2);
-    reports(|| within(1, 9, 5), expect![[r#"
+    reports(
+        || within(1, 9, 5),
+        expect![[r#"
         Pre-condition of within violated: low <= n && n < high
           at FILE:LINE
           called from FILE:LINE
           left:  9
-          right: 5"#]]);
+          right: 5"#]],
+    );
 }
 
 #[test]
@@ -164,17 +194,23 @@ fn a_value_without_debug_shows_its_type() {
         v.get(1).cloned()
     }
     assert!(leak(&[]).is_none());
-    reports(|| leak(&[Secret(1), Secret(2)]), expect![[r#"
+    reports(
+        || leak(&[Secret(1), Secret(2)]),
+        expect![[r#"
         Post-condition of leak violated: ret == None
           at FILE:LINE
           left:  <core::option::Option<it::messages::a_value_without_debug_shows_its_type::Secret>>
-          right: <core::option::Option<it::messages::a_value_without_debug_shows_its_type::Secret>>"#]]);
-    reports(|| leak(&[Secret(1)]), expect![[r#"
+          right: <core::option::Option<it::messages::a_value_without_debug_shows_its_type::Secret>>"#]],
+    );
+    reports(
+        || leak(&[Secret(1)]),
+        expect![[r#"
         Post-condition of leak violated: bag(v) == bag([])
           at FILE:LINE
           left:  <mantic::spec::bag::Bag<it::messages::a_value_without_debug_shows_its_type::Secret>>
           right: <mantic::spec::bag::Bag<it::messages::a_value_without_debug_shows_its_type::Secret>>
-          v: <&[it::messages::a_value_without_debug_shows_its_type::Secret]>"#]]);
+          v: <&[it::messages::a_value_without_debug_shows_its_type::Secret]>"#]],
+    );
 }
 
 #[test]
@@ -191,15 +227,21 @@ fn the_users_text_stays_text() {
     fn plain(s: &str) {}
     #[requires(matches!(n, 1 | 2) || { n > 5 }, "{n} {}")]
     const fn small(n: u8) {}
-    reports(|| plain("{s} {}"), expect![[r#"
+    reports(
+        || plain("{s} {}"),
+        expect![[r#"
         Pre-condition of plain violated: no {braces}, "quotes" or %s on two lines: s != "{s} {}"
           at FILE:LINE
           called from FILE:LINE
           left:  "{s} {}"
-          right: "{s} {}""#]]);
-    reports(|| small(3), expect![[r#"
+          right: "{s} {}""#]],
+    );
+    reports(
+        || small(3),
+        expect![[r#"
         Pre-condition of small violated: {n} {}: matches!(n, 1 | 2) || { n > 5 }
-          at FILE:LINE"#]]);
+          at FILE:LINE"#]],
+    );
 }
 
 #[test]
@@ -212,11 +254,14 @@ fn a_condition_on_several_lines_is_printed_on_one() {
             })
     )]
     fn long(words: &[&str]) {}
-    reports(|| long(&["a"]), expect![[r#"
+    reports(
+        || long(&["a"]),
+        expect![[r#"
         Pre-condition of long violated: words.iter().all(|word| { word.len() > 1 })
           at FILE:LINE
           called from FILE:LINE
-          words: ["a"]"#]]);
+          words: ["a"]"#]],
+    );
 }
 
 #[test]
@@ -226,10 +271,13 @@ fn a_panic_in_old_is_named() {
         v.first().copied()
     }
     assert_eq!(head(&[4]), Some(4));
-    reports(|| head(&[]), expect![[r#"
+    reports(
+        || head(&[]),
+        expect![[r#"
         Post-condition of head could not be checked: old(v[0]) panicked: index out of bounds: the len is 0 but the index is 0
           at FILE:LINE
-          `old(..)` is evaluated on entry to every call, even behind `->` or `&&`; use a form that cannot panic, such as `get(i)` for `[i]`"#]]);
+          `old(..)` is evaluated on entry to every call, even behind `->` or `&&`; use a form that cannot panic, such as `get(i)` for `[i]`"#]],
+    );
 }
 
 #[test]
@@ -242,16 +290,22 @@ fn an_old_value_is_shown_unless_the_condition_consumed_it() {
     fn exclaim(text: &mut String) {
         text.push('?');
     }
-    reports(|| add(&mut HashSet::from([1]), 1), expect![[r#"
+    reports(
+        || add(&mut HashSet::from([1]), 1),
+        expect![[r#"
         Post-condition of add violated: set.len() == old(set.clone()).len() + 1
           at FILE:LINE
           left:  1
           right: 2
-          old(set.clone()): {1}"#]]);
-    reports(|| exclaim(&mut "a".to_owned()), expect![[r#"
+          old(set.clone()): {1}"#]],
+    );
+    reports(
+        || exclaim(&mut "a".to_owned()),
+        expect![[r#"
         Post-condition of exclaim violated: *text == old(text.clone()) + "!"
           at FILE:LINE
           left:  "a?"
           right: "a!"
-          old(text.clone()): <given to the condition>"#]]);
+          old(text.clone()): <given to the condition>"#]],
+    );
 }

@@ -35,20 +35,29 @@ fn true_assertions_on_marks_pass() {
 #[test]
 fn false_assertions_on_marks_fire() {
     let (_, seen) = watch(|| count(&[-2, -1]));
-    reports(|| seen.at("step").eq("low", 0).count(), expect![[r#"
+    reports(
+        || seen.at("step").eq("low", 0).count(),
+        expect![[r#"
         Inner oracle at step violated: low == 0
           at FILE:LINE
           hit: 2 of 2
           left:  1
-          right: 0"#]]);
-    reports(|| seen.at("step").once().count(), expect![[r#"
+          right: 0"#]],
+    );
+    reports(
+        || seen.at("step").once().count(),
+        expect![[r#"
         Inner oracle at step violated: hits == 1
           at FILE:LINE
-          hits: 2"#]]);
-    reports(|| seen.at("counted").never().count(), expect![[r#"
+          hits: 2"#]],
+    );
+    reports(
+        || seen.at("counted").never().count(),
+        expect![[r#"
         Inner oracle at counted violated: hits == 0
           at FILE:LINE
-          hits: 1"#]]);
+          hits: 1"#]],
+    );
     fires("Inner oracle at slow_path violated", || {
         seen.at("slow_path").once().count()
     });
@@ -57,10 +66,13 @@ fn false_assertions_on_marks_fire() {
 #[test]
 fn eq_fails_if_the_mark_was_never_hit() {
     let (_, seen) = watch(|| count(&[]));
-    reports(|| seen.at("step").eq("low", 0).count(), expect![[r#"
+    reports(
+        || seen.at("step").eq("low", 0).count(),
+        expect![[r#"
         Inner oracle at step violated: low == 0
           at FILE:LINE
-          hits: 0"#]]);
+          hits: 0"#]],
+    );
 }
 
 #[test]
@@ -69,10 +81,13 @@ fn a_misspelt_mark_or_field_fails_even_without_hits() {
     fires("there is no mark `slow_pth`", || {
         seen.at("slow_pth").never().count()
     });
-    reports(|| seen.at("counted").values::<u8>("negatve"), expect![[r#"
+    reports(
+        || seen.at("counted").values::<u8>("negatve"),
+        expect![[r#"
         mark `counted` has no field `negatve`
           at FILE:LINE
-          fields: `len`, `negative`"#]]);
+          fields: `len`, `negative`"#]],
+    );
 }
 
 #[test]
@@ -94,7 +109,12 @@ fn values_are_borrowed_and_compared_as_whole_texts() {
     fires("Inner oracle at greeted violated", || {
         greeted.eq("long", [7; 499]).count()
     });
-    reports(|| greeted.values::<u8>("name"), expect![[r#"`name` at mark `greeted` was "Ada", which does not parse as `u8`; `values::<String>` gives the texts"#]]);
+    reports(
+        || greeted.values::<u8>("name"),
+        expect![[
+            r#"`name` at mark `greeted` was "Ada", which does not parse as `u8`; `values::<String>` gives the texts"#
+        ]],
+    );
 }
 
 #[test]
