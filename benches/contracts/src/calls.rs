@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use crate::subjects::{by_hand, with_mantic};
 
-const ROUNDS: usize = 200;
-const CALLS: u32 = 20_000;
+const ROUNDS: usize = 1_000;
+const CALLS: u32 = 4_000;
 
 pub(crate) fn run() -> Result<(), Box<dyn Error>> {
     require_checks()?;
@@ -30,6 +30,12 @@ pub(crate) fn run() -> Result<(), Box<dyn Error>> {
         "largest: two method calls",
         |_| by_hand::largest(black_box(&values)),
         |_| with_mantic::largest(black_box(&values)),
+    );
+
+    compare(
+        "width: on fields",
+        |end| by_hand::width(&(0..end)),
+        |end| with_mantic::width(&(0..end)),
     );
 
     let (mut first, mut second) = (by_hand::Range::default(), with_mantic::Range::default());

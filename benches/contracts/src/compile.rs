@@ -11,7 +11,7 @@ const REBUILDS: usize = 3;
 
 /// Four checked functions, in the syntax that both crates share.
 const MODULE: &str = "
-    use oracles::{ensures, invariant, requires};
+    use oracles::*;
 
     #[requires(n > 0)]
     #[ensures(ret < n)]

@@ -26,6 +26,14 @@ pub(crate) mod by_hand {
         ret
     }
 
+    #[inline(never)]
+    pub(crate) fn width(range: &std::ops::Range<u64>) -> u64 {
+        assert!(range.start <= range.end);
+        let ret = range.end - range.start;
+        assert!(ret <= range.end);
+        ret
+    }
+
     #[derive(Default)]
     pub(crate) struct Range {
         start: u64,
@@ -64,6 +72,13 @@ pub(crate) mod with_mantic {
     #[inline(never)]
     pub(crate) fn largest(values: &[u64]) -> u64 {
         values.iter().copied().max().unwrap_or(0)
+    }
+
+    #[requires(range.start <= range.end)]
+    #[ensures(ret <= range.end)]
+    #[inline(never)]
+    pub(crate) fn width(range: &std::ops::Range<u64>) -> u64 {
+        range.end - range.start
     }
 
     #[derive(Default)]

@@ -56,6 +56,12 @@ pub mod __private;
 #[cfg(feature = "std")]
 pub use probe::recording::watch;
 
+/// Runs the examples of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/contracts.md")]
+#[doc = include_str!("../../../docs/probes.md")]
+struct Manual;
+
 /// States what must hold when a function is called.
 ///
 /// It takes one or more conditions, then an optional description. `a -> b` means "if `a` then

@@ -80,10 +80,8 @@ impl Submission {
     }
 }
 
+// mantic: skip it is part of the specification
 /// Whether some chain of needed jobs is as long as `job.chain` says, and none is longer.
-///
-/// It is part of the specification, which an audit should judge by and not mutate.
-// mantic: skip part of the specification
 fn is_longest_chain(job: &Job, jobs: &[Job]) -> bool {
     let through = |need: &usize| jobs[*need].chain + job.minutes;
     if job.needs.is_empty() {

@@ -29,8 +29,7 @@ impl Body<'_> {
         let result = if function.is_const() || function.has_attribute("track_caller") {
             self.as_labelled_block()
         } else {
-            let (output, block) = (self.output, self.block());
-            quote!(#output.call(#[inline(always)] || #block))
+            self.as_closure()
         };
         let Some(call) = self.call else {
             return result;
@@ -42,6 +41,14 @@ impl Body<'_> {
         })
     }
 
+    fn as_closure(&self) -> TokenStream {
+        let (output, block) = (self.output, self.block());
+        // It saves a call in unoptimized builds, but such a closure inherits no target features.
+        let may_inline = !self.function.has_attribute("target_feature");
+        let inline = may_inline.then(|| quote!(#[inline(always)]));
+        quote!(#output.call(#inline || #block))
+    }
+
     fn as_async_block(&self) -> TokenStream {
         let captures = self
             .function
@@ -50,10 +57,9 @@ impl Body<'_> {
             .map(|each| self.capture(each));
         let output = self.output;
         let result = labelled(self.block(), output);
+        let tie = never(quote!(return #output.conjure()));
         let future = quote!(async {
-            if false {
-                return #output.conjure();
-            }
+            #tie
             #(#captures)*
             #result
         });
@@ -136,11 +142,29 @@ impl Body<'_> {
 /// what follows it draws no warning about unreachable code.
 pub(super) fn labelled(mut block: Block, output: &Ident) -> TokenStream {
     let label = label();
-    prepend(
-        &mut block,
-        quote!(if false { break #label #output.conjure(); }),
-    );
+    prepend(&mut block, never(quote!(break #label #output.conjure())));
     quote!(#label: #block)
+}
+
+/// Declares `output`, and ties it to the result type of the function.
+pub(super) fn declare(output: &Ident) -> TokenStream {
+    let tie = never(quote!(return #output.conjure()));
+    quote! {
+        let #output = ::mantic::__private::Output::UNKNOWN;
+        #tie
+    }
+}
+
+/// An exit that only the type checker sees. A real one would drop the arguments, which adds drop
+/// flags to a future, and is an error in a `const fn`.
+fn never(exit: TokenStream) -> TokenStream {
+    quote! {
+        if false {
+            loop {}
+            #[allow(unreachable_code, clippy::diverging_sub_expression)]
+            #exit;
+        }
+    }
 }
 
 pub(super) fn label() -> Lifetime {

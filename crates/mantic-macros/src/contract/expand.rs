@@ -126,13 +126,8 @@ impl Checks {
             before, after, ret, ..
         } = self;
         let output = local("output");
-        let start = quote! {
-            let #output = ::mantic::__private::Output::UNKNOWN;
-            if false {
-                return #output.conjure();
-            }
-            #before
-        };
+        let declaration = body::declare(&output);
+        let start = quote!(#declaration #before);
         if !self.must_wrap_body {
             let result = body::labelled(function.body.clone(), &output);
             return quote!(#start #result);
@@ -167,16 +162,13 @@ impl Checks {
             before, after, ret, ..
         } = self;
         let (output, checks) = (local("output"), local("_checks"));
+        let declaration = body::declare(&output);
         let (label, block) = (body::label(), &function.body);
         quote! {
             if true {
                 return #label: #block;
             }
-            let #output = ::mantic::__private::Output::UNKNOWN;
-            if false {
-                loop {}
-                return #output.conjure();
-            }
+            #declaration
             let #checks = || {
                 #before
                 let #ret = #output.conjure();

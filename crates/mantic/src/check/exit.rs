@@ -6,7 +6,7 @@ use core::ops::ControlFlow;
 
 /// Stands for a function's result type, which generated code cannot always spell.
 ///
-/// `if false { return output.conjure() }` ties it to that type.
+/// An unreachable `return output.conjure()` ties it to that type.
 #[derive(Debug)]
 pub struct Output<R>(PhantomData<fn(R) -> R>);
 

@@ -29,8 +29,8 @@ fn implication_binds_loosest_and_to_the_right() {
 fn implication_works_in_closures_guards_and_macros() {
     #[requires(v.iter().all(|n| *n > 9 -> n % 2 == 0))]
     #[requires(matches!(v.first(), Some(n) if *n < 5 -> *n == 1))]
-    #[requires(if v.len() > 2 -> v[2] == 0 { true } else { false })]
-    #[requires(vec![v.len() == 2 -> v[1] != 7].contains(&true))]
+    #[requires(if v.len() > 2 -> v[2] == 0 { true } else { v.is_empty() })]
+    #[requires(format!("{}", v.len() == 2 -> v[1] != 7) == "true")]
     fn odd_rules(v: &[u8]) {}
     odd_rules(&[1, 10, 0]);
     for broken in [&[11][..], &[2], &[1, 1, 1], &[1, 7]] {
@@ -52,7 +52,7 @@ fn a_return_type_is_no_implication() {
 
 #[test]
 fn commas_in_generics_and_closures_do_not_split_a_condition() {
-    #[ensures(ret != HashMap::<u8, u8>::new(), ret.keys().fold(0, |a, b| a + b) > 0)]
+    #[ensures(ret != HashMap::<u8, u8>::new(), ret.keys().fold(0, |a, b| a | b) > 0)]
     fn table(keys: &[u8]) -> HashMap<u8, u8> {
         keys.iter().map(|key| (*key, 0)).collect()
     }
@@ -122,6 +122,20 @@ fn a_clause_calls_functions_without_checking_them() {
     }
     assert!(is_even(2) && is_odd(1));
     fires("Post-condition of is_odd", || is_odd(3));
+}
+
+#[test]
+fn a_clause_on_primitives_is_quiet_inside_another_clause() {
+    #[requires(n > 0)]
+    fn twice(n: u8) -> u8 {
+        n * 2
+    }
+    #[ensures(ret == twice(n))]
+    fn double(n: u8) -> u8 {
+        n + n
+    }
+    assert_eq!(double(0), 0);
+    fires(PRE, || twice(0));
 }
 
 #[test]

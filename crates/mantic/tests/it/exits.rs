@@ -161,3 +161,13 @@ fn a_body_may_diverge() {
     fires("died", || die(1));
     fires("Pre-condition of die", || die(0));
 }
+
+#[test]
+fn a_const_fn_may_take_and_return_what_has_a_destructor() {
+    #[ensures(ret.0.len() == old(items.len()), ret.1 > 0)]
+    const fn pair<T>(items: Vec<T>, n: u8) -> (Vec<T>, u8) {
+        (items, n)
+    }
+    assert_eq!(pair(vec!['a'], 1), (vec!['a'], 1));
+    fires("Post-condition of pair", || pair(vec!['a'], 0));
+}

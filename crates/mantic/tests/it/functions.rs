@@ -220,3 +220,19 @@ fn other_attribute_macros_may_stand_on_either_side() {
     fires(POST, || before(2));
     fires(POST, || after(2));
 }
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn a_body_keeps_its_target_features() {
+    use std::arch::x86_64::{_mm_cvtsi32_si128, _mm_cvtsi128_si32};
+    #[ensures(ret > 0)]
+    #[target_feature(enable = "sse2")]
+    fn round_trip(n: i32) -> i32 {
+        _mm_cvtsi128_si32(_mm_cvtsi32_si128(n))
+    }
+    // SAFETY: every x86-64 processor has SSE2.
+    unsafe {
+        assert_eq!(round_trip(1), 1);
+        fires(POST, || round_trip(0));
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ops::Add;
+use std::pin::Pin;
 use std::rc::Rc;
 use std::slice::Iter;
 
@@ -329,4 +330,49 @@ fn const_methods_are_guarded_where_they_make_or_change_an_object() {
     fires(AT_EXIT, || Even::new(1));
     fires(AT_EXIT, || even.add(1));
     fires(AT_ENTRY, || even.add(1));
+}
+
+#[test]
+fn a_guarded_body_borrows_its_receiver_as_a_bare_one_does() {
+    struct Text(String, usize);
+    fn is_all(part: &str, text: &Text) -> bool {
+        part == text.0
+    }
+    #[invariant(self.1 <= self.0.len())]
+    impl Text {
+        fn seek(&mut self, position: usize) {
+            let this = self;
+            this.1 = position;
+        }
+
+        fn step(&mut self) -> bool {
+            Text::seek(self, self.1 + 1);
+            is_all(&self.0[..1], self)
+        }
+    }
+    let mut text = Text("a".to_owned(), 0);
+    assert!(text.step());
+    fires(AT_EXIT, || text.step());
+}
+
+#[test]
+fn unsized_and_pinned_objects_are_guarded() {
+    trait Head {
+        fn raise_head(&mut self);
+        fn head(self: Pin<&mut Self>) -> u8;
+    }
+    #[invariant(self.is_sorted())]
+    impl Head for [u8] {
+        fn raise_head(&mut self) {
+            self[0] = 5;
+        }
+
+        fn head(self: Pin<&mut Self>) -> u8 {
+            self.get_mut()[0]
+        }
+    }
+    [1, 9].raise_head();
+    assert_eq!(Pin::new(&mut [1, 2][..]).head(), 1);
+    fires(AT_EXIT, || [1, 2].raise_head());
+    fires(AT_ENTRY, || Pin::new(&mut [2, 1][..]).head());
 }

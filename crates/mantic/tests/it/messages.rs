@@ -97,6 +97,25 @@ fn a_message_has_the_lines_of_the_condition_and_the_caller() {
 }
 
 #[test]
+fn a_condition_on_primitives_shows_the_same_as_any_other() {
+    #[ensures(ret * ret <= n, old(*calls) + 1 == *calls)]
+    fn root(n: u32, calls: &mut u8) -> u32 {
+        *calls += 1;
+        n / 2
+    }
+    assert_eq!(root(4, &mut 0), 2);
+    reports(
+        || root(9, &mut 0),
+        expect![[r#"
+        Post-condition of root violated: ret * ret <= n
+          at FILE:LINE
+          left:  16
+          right: 9
+          ret: 4"#]],
+    );
+}
+
+#[test]
 fn forall_shows_the_element_that_broke_it() {
     #[requires(forall(rows, |row| forall(row, |&cell| cell < limit)))]
     fn table(rows: &[Vec<u8>], limit: u8) {}
