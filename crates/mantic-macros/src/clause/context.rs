@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 
 use super::shape::Shape;
-use crate::syntax::tokens::replace_self;
+use crate::syntax::tokens::rename;
 
 /// The kind of oracle, by which `MANTIC_ORACLES` switches it. It mirrors the library's `Kind`.
 #[derive(Clone, Copy)]
@@ -49,7 +49,7 @@ impl Context {
     /// The code with `self` replaced by what it stands for.
     pub(super) fn with_subject(&self, code: TokenStream) -> TokenStream {
         match &self.subject {
-            Some(subject) => replace_self(code, subject),
+            Some(subject) => rename(code, "self", subject),
             None => code,
         }
     }

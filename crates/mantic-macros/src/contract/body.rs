@@ -6,7 +6,9 @@ use syn::{Block, Expr, Lifetime, Stmt};
 
 use super::function::{Argument, Function, Passing};
 use super::{exits, moves};
+use crate::syntax::names::used_in;
 use crate::syntax::tokens::{generated_at, local};
+use crate::syntax::types::is_primitive;
 
 pub(super) struct Body<'a> {
     pub(super) function: &'a Function,
@@ -42,7 +44,18 @@ impl Body<'_> {
     }
 
     fn as_closure(&self) -> TokenStream {
-        let (output, block) = (self.output, self.block());
+        let (output, mut block) = (self.output, self.block());
+        // A borrow through an argument that holds a `&mut` cannot outlive a closure that only
+        // borrows the argument. A result may keep one, and so may an assignment to the argument.
+        let may_keep_borrow = self.function.output().is_some_and(|ty| !is_primitive(ty))
+            || self
+                .function
+                .arguments
+                .iter()
+                .any(|argument| argument.is_mut);
+        if may_keep_borrow {
+            prepend(&mut block, self.captures());
+        }
         // It saves a call in unoptimized builds, but such a closure inherits no target features.
         let may_inline = !self.function.has_attribute("target_feature");
         let inline = may_inline.then(|| quote!(#[inline(always)]));
@@ -50,47 +63,39 @@ impl Body<'_> {
     }
 
     fn as_async_block(&self) -> TokenStream {
-        let captures = self
-            .function
-            .arguments
-            .iter()
-            .map(|each| self.capture(each));
         let output = self.output;
-        let result = labelled(self.block(), output);
         let tie = never(quote!(return #output.conjure()));
-        let future = quote!(async {
-            #tie
-            #(#captures)*
-            #result
-        });
+        // A shared borrow of an argument would make the future `Send` only if that is `Sync`.
+        let captures = self.captures();
+        let result = labelled(self.block(), output);
+        let future = quote!(async { #tie #captures #result });
         match self.call {
             Some(call) => quote!(#call.enter_async(#future).await),
             None => quote!(#future.await),
         }
     }
 
-    /// Keeps the async block from holding a shared borrow of an argument, which would make the
-    /// future `Send` only if the argument is `Sync`.
-    fn capture(&self, argument: &Argument) -> Option<TokenStream> {
-        let name = &argument.name;
-        let is_receiver = name == "self";
-        let is_unused = name.to_string().starts_with('_');
-        match argument.passing {
-            Passing::Exclusive if !is_unused => {
-                let subject = self.function.subject.as_ref().filter(|_| is_receiver);
-                let name = subject.unwrap_or(name);
-                Some(quote!(let _ = &mut *#name;))
+    /// Makes a closure or an async block hold each argument as fully as the checks after it allow.
+    /// They are named last to first, so that they drop in the order of arguments.
+    fn captures(&self) -> TokenStream {
+        let used = used_in(&self.function.body);
+        let mut captures = Vec::new();
+        for argument in self.function.arguments.iter().rev() {
+            let name = self.function.name_in_body(argument);
+            // Any other unused capture would draw a warning.
+            if !used.contains(name) && !name.to_string().starts_with('_') {
+                continue;
             }
-            Passing::Owned if !is_receiver && !is_unused && !self.read_after.contains(name) => {
-                // A `mut` argument is lent, so that its `mut` is still needed.
-                Some(if argument.is_mut {
-                    quote!(let _ = &mut #name;)
-                } else {
-                    quote!(let #name = #name; let _ = &#name;)
-                })
+            let can_move = !self.read_after.contains(&argument.name);
+            match argument.passing {
+                Passing::Exclusive if argument.is_mut && can_move => captures.push(quote!(#name)),
+                Passing::Exclusive => captures.push(quote!(&mut *#name)),
+                Passing::Owned if can_move => captures.push(quote!(#name)),
+                _ => {}
             }
-            _ => None,
         }
+        let held = local("_held");
+        never(quote!(let #held = (#(#captures,)*)))
     }
 
     fn as_labelled_block(&self) -> TokenStream {
@@ -155,14 +160,14 @@ pub(super) fn declare(output: &Ident) -> TokenStream {
     }
 }
 
-/// An exit that only the type checker sees. A real one would drop the arguments, which adds drop
-/// flags to a future, and is an error in a `const fn`.
-fn never(exit: TokenStream) -> TokenStream {
+/// A statement that the type checker sees, and the analysis of moves and drops does not. Even under
+/// `if false`, an exit would add drop flags to a future, and be an error in some `const fn`s.
+fn never(statement: TokenStream) -> TokenStream {
     quote! {
         if false {
             loop {}
-            #[allow(unreachable_code, clippy::diverging_sub_expression)]
-            #exit;
+            #[allow(unreachable_code, clippy::diverging_sub_expression, clippy::used_underscore_binding)]
+            #statement;
         }
     }
 }

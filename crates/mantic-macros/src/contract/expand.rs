@@ -187,11 +187,7 @@ fn explain_moves(function: &Function, read_after: &[Ident]) -> TokenStream {
         let Some(read) = read_after.iter().find(|name| **name == argument.name) else {
             continue;
         };
-        let subject = function
-            .subject
-            .as_ref()
-            .filter(|_| argument.name == "self");
-        let name = subject.unwrap_or(&argument.name);
+        let name = function.name_in_body(argument);
         if argument.passing == Passing::Owned && moves::is_moved(&function.body, name) {
             let mut name = name.clone();
             name.set_span(name.span().located_at(read.span()));

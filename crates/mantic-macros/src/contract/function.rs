@@ -82,6 +82,11 @@ impl Function {
         self.arguments.iter().find(|argument| argument.name == name)
     }
 
+    pub(super) fn name_in_body<'a>(&'a self, argument: &'a Argument) -> &'a Ident {
+        let subject = self.subject.as_ref().filter(|_| argument.name == "self");
+        subject.unwrap_or(&argument.name)
+    }
+
     pub(super) fn is_const(&self) -> bool {
         self.item.sig.constness.is_some()
     }

@@ -1,12 +1,13 @@
 //! Finds where a body gives an argument away, which a check after the body must allow for.
 
 use proc_macro2::Ident;
+use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprForLoop, Item, Local, Macro, Pat, Stmt, parse_quote_spanned};
 
-use crate::syntax::names::{as_variable, is_bound_in};
-use crate::syntax::tokens::{generated_at, macro_arguments};
+use crate::syntax::names::{as_variable, free_in, is_bound_in};
+use crate::syntax::tokens::{generated_at, local, macro_arguments, rename};
 
 /// Whether the body surely moves the argument, unless it is `Copy`. In doubt the answer is no,
 /// and the borrow checker has the last word.
@@ -16,7 +17,8 @@ pub(super) fn is_moved(body: &Block, name: &Ident) -> bool {
     moves.found && !is_bound_in(body, name)
 }
 
-/// Lends `&mut self` where the body would move it: in `for x in self` and `let this = self`.
+/// Lends `&mut self` where the body would move it: in `for x in self`, `let this = self` and a
+/// `move` closure.
 ///
 /// An argument of a call stays as it is. Rust usually reborrows it, and more leniently.
 pub(super) fn reborrow_receiver(body: &mut Block, subject: &Ident) {
@@ -96,6 +98,23 @@ impl Reborrow<'_> {
 }
 
 impl VisitMut for Reborrow<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let captures_by_move = match &*expr {
+            Expr::Closure(closure) => closure.capture.is_some(),
+            Expr::Async(block) => block.capture.is_some(),
+            _ => false,
+        };
+        if !captures_by_move || !free_in(expr).contains(self.subject) {
+            return visit_mut::visit_expr_mut(self, expr);
+        }
+        let (subject, lent) = (self.subject, local("lent"));
+        let capturer = rename(expr.to_token_stream(), &subject.to_string(), &lent);
+        *expr = Expr::Verbatim(quote!(({
+            let #lent = &mut *#subject;
+            #capturer
+        })));
+    }
+
     fn visit_expr_for_loop_mut(&mut self, each: &mut ExprForLoop) {
         self.lend(&mut each.expr);
         visit_mut::visit_expr_for_loop_mut(self, each);

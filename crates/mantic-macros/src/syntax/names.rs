@@ -21,6 +21,12 @@ pub(crate) fn bound_by(pattern: &Pat) -> Vec<PatIdent> {
     names.bound
 }
 
+pub(crate) fn used_in(block: &Block) -> Vec<Ident> {
+    let mut names = Names::default();
+    names.visit_block(block);
+    names.used
+}
+
 pub(crate) fn is_bound_in(block: &Block, name: &Ident) -> bool {
     let mut names = Names::default();
     names.visit_block(block);

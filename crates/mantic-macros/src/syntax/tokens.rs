@@ -43,16 +43,16 @@ pub(crate) fn stands_alone(tokens: &[TokenTree], index: usize) -> bool {
     !is_member && !is_in_path
 }
 
-/// Puts `subject` wherever the tokens have the value `self`.
-pub(crate) fn replace_self(tokens: TokenStream, subject: &Ident) -> TokenStream {
+/// Puts `new` wherever the tokens have the variable `old`.
+pub(crate) fn rename(tokens: TokenStream, old: &str, new: &Ident) -> TokenStream {
     let tokens = Vec::from_iter(tokens);
     let replace = |(index, token): (usize, &TokenTree)| match token {
-        TokenTree::Ident(word) if word == "self" && stands_alone(&tokens, index) => {
-            let mut subject = subject.clone();
-            subject.set_span(subject.span().located_at(word.span()));
-            TokenTree::Ident(subject)
+        TokenTree::Ident(word) if word == old && stands_alone(&tokens, index) => {
+            let mut new = new.clone();
+            new.set_span(new.span().located_at(word.span()));
+            TokenTree::Ident(new)
         }
-        TokenTree::Group(group) => refill(group, replace_self(group.stream(), subject)),
+        TokenTree::Group(group) => refill(group, rename(group.stream(), old, new)),
         other => other.clone(),
     };
     tokens.iter().enumerate().map(replace).collect()

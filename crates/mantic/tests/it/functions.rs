@@ -174,10 +174,10 @@ fn arguments_and_locals_drop_in_the_usual_order() {
         }
     }
     #[requires(first.1 == 'a')]
-    #[ensures(ret == 'l')]
-    fn hold(first: Noisy<'_>, _second: Noisy<'_>) -> char {
+    #[ensures(ret == Some('l'))]
+    fn hold(first: Noisy<'_>, _second: Noisy<'_>) -> Option<char> {
         let local = Noisy(first.0, 'l');
-        local.1
+        Some(local.1)
     }
     let order = RefCell::default();
     hold(Noisy(&order, 'a'), Noisy(&order, 'b'));
@@ -235,4 +235,38 @@ fn a_body_keeps_its_target_features() {
         assert_eq!(round_trip(1), 1);
         fires(POST, || round_trip(0));
     }
+}
+
+#[test]
+fn a_result_may_borrow_through_an_argument_passed_by_value() {
+    struct Entry<'a>(&'a mut [u8], usize);
+    impl<'a> Entry<'a> {
+        fn index(&self) -> usize {
+            self.1
+        }
+
+        #[ensures(*ret > 0)]
+        fn into_mut(self) -> &'a mut u8 {
+            let index = self.index();
+            &mut self.0[index]
+        }
+    }
+    assert_eq!(*Entry(&mut [0, 1], 1).into_mut(), 1);
+    fires(POST, || *Entry(&mut [0, 1], 0).into_mut());
+}
+
+#[test]
+fn the_body_may_point_a_mutable_reference_elsewhere() {
+    #[ensures(ret == old(rest.len()))]
+    fn clear(mut rest: &mut [u8]) -> usize {
+        let mut count = 0;
+        while rest.first().is_some_and(|byte| *byte != 0) {
+            rest[0] = 0;
+            rest = &mut rest[1..];
+            count += 1;
+        }
+        count
+    }
+    assert_eq!(clear(&mut [1, 2]), 2);
+    fires(POST, || clear(&mut [1, 0]));
 }

@@ -345,12 +345,17 @@ fn a_guarded_body_borrows_its_receiver_as_a_bare_one_does() {
             this.1 = position;
         }
 
+        fn append(&mut self, text: &str) {
+            text.chars().for_each(move |letter| self.0.push(letter));
+        }
+
         fn step(&mut self) -> bool {
             Text::seek(self, self.1 + 1);
             is_all(&self.0[..1], self)
         }
     }
-    let mut text = Text("a".to_owned(), 0);
+    let mut text = Text(String::new(), 0);
+    text.append("a");
     assert!(text.step());
     fires(AT_EXIT, || text.step());
 }
