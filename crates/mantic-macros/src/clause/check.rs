@@ -31,7 +31,7 @@ pub(super) fn condition(
         return context.with_subject(in_const(condition, &claim, context));
     }
 
-    let olds = evidence::olds(condition);
+    let olds = evidence::olds(condition, gate.is_plain());
     let copies = olds.iter().filter_map(|ShownOld { old, copy }| {
         let (name, copy) = (&old.name, copy.as_ref()?);
         Some(quote!(let #copy = ::mantic::__private::Keep(&#name).copied();))

@@ -95,12 +95,12 @@ pub(super) struct ShownOld<'a> {
     pub(super) copy: Option<Ident>,
 }
 
-pub(super) fn olds(condition: &Condition) -> Vec<ShownOld<'_>> {
+pub(super) fn olds(condition: &Condition, are_primitive: bool) -> Vec<ShownOld<'_>> {
     let mut borrowed = Borrowed::default();
     borrowed.visit_expr(&condition.expr);
     let mut olds = Vec::new();
     for old in &condition.olds {
-        let may_be_consumed = !borrowed.names.contains(&old.name);
+        let may_be_consumed = !are_primitive && !borrowed.names.contains(&old.name);
         let copy = may_be_consumed.then(|| format_ident!("copy_of_{}", old.name));
         olds.push(ShownOld { old, copy });
     }
