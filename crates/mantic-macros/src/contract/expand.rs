@@ -1,0 +1,199 @@
+//! Puts the checks around a function's body.
+//!
+//! The new body has two halves, of which `cfg(debug_assertions)` keeps one. In the half for
+//! release builds the user's body stands untouched, and the checks follow as dead code. That is
+//! why they are type-checked there, and yet cannot change the machine code.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::parse_quote;
+
+use super::body::{self, Body};
+use super::contexts::Contexts;
+use super::function::{Function, Passing};
+use super::model::Contract;
+use super::{closure_hint, docs, guard, moves};
+use crate::clause::Clause;
+use crate::syntax::tokens::{generated_at, local};
+
+pub(super) fn expand(contract: &Contract, function: &Function) -> TokenStream {
+    if contract.clauses().next().is_none() {
+        return function.item.to_token_stream();
+    }
+    let is_always_on = contract.clauses().any(Clause::is_always_on);
+    let names_caller = !contract.requires.is_empty() && can_name_caller(function);
+    let checks = Checks::new(contract, function, names_caller);
+
+    let checked = checks.around_body(function);
+    let mut item = function.with_body(if is_always_on {
+        checked
+    } else {
+        let bare = checks.behind_body(function);
+        quote! {
+            #[cfg(debug_assertions)]
+            { #checked }
+            #[cfg(not(debug_assertions))]
+            #[allow(unreachable_code, clippy::diverging_sub_expression)]
+            { #bare }
+        }
+    });
+
+    if names_caller && !function.has_attribute("track_caller") {
+        item.attrs.push(if is_always_on {
+            parse_quote!(#[track_caller])
+        } else {
+            parse_quote!(#[cfg_attr(debug_assertions, track_caller)])
+        });
+    }
+    item.attrs.extend(docs::function(contract));
+    item.into_token_stream()
+}
+
+/// Whether the function has `#[track_caller]` or can be given it unnoticed. The body then runs in
+/// a closure, so that its own panics keep their places.
+fn can_name_caller(function: &Function) -> bool {
+    if function.is_async || function.is_const() {
+        return false;
+    }
+    let has_fixed_abi = function.item.sig.abi.is_some()
+        || function.name == "main"
+        || ["no_mangle", "export_name"]
+            .iter()
+            .any(|name| function.has_attribute(name));
+    !has_fixed_abi || function.has_attribute("track_caller")
+}
+
+/// The statements that go before and after the body.
+struct Checks {
+    before: TokenStream,
+    after: TokenStream,
+    ret: Ident,
+    call: Option<Ident>,
+    read_after: Vec<Ident>,
+    /// If nothing follows the body and nothing tracks its caller, it can stay as it is.
+    must_wrap_body: bool,
+}
+
+impl Checks {
+    fn new(contract: &Contract, function: &Function, names_caller: bool) -> Checks {
+        let mut read_after = Vec::from_iter(contract.own_at_exit().flat_map(Clause::variables));
+        // In a `macro_rules!`, only the user's own token can name the variable that they mean.
+        let written_ret = read_after.iter().find(|name| *name == "ret").cloned();
+        let ret = match function.argument("ret") {
+            Some(_) => local("ret"),
+            None => written_ret.unwrap_or_else(|| Ident::new("ret", Span::call_site())),
+        };
+
+        let contexts = Contexts::new(function, names_caller);
+        let guard = guard::guard(contract, function, &contexts, &ret);
+
+        let mut before = guard.entry;
+        let mut after = TokenStream::new();
+        for clause in &contract.invariants {
+            before.extend(clause.check(&contexts.invariant_at_entry));
+        }
+        for clause in &contract.requires {
+            before.extend(clause.check(&contexts.precondition));
+        }
+        before.extend(explain_moves(function, &read_after));
+        for (index, clause) in contract.ensures.iter().enumerate() {
+            let storage = local(&format!("old_values_{index}"));
+            let (save, check) = clause.check_around(&contexts.postcondition, &storage);
+            before.extend(save);
+            after.extend(check);
+        }
+        for clause in &contract.invariants {
+            after.extend(clause.check(&contexts.invariant_at_exit));
+        }
+        after.extend(guard.exit);
+
+        if guard.reads_receiver_at_exit {
+            read_after.push(Ident::new("self", Span::call_site()));
+        }
+        let adds_tracking = names_caller && !function.has_attribute("track_caller");
+        Checks {
+            must_wrap_body: !after.is_empty() || adds_tracking,
+            before,
+            after,
+            ret,
+            call: guard.call,
+            read_after,
+        }
+    }
+
+    fn around_body(&self, function: &Function) -> TokenStream {
+        let Checks {
+            before, after, ret, ..
+        } = self;
+        let output = local("output");
+        let declaration = body::declare(&output);
+        let start = quote!(#declaration #before);
+        if !self.must_wrap_body {
+            let result = body::labelled(function.body.clone(), &output);
+            return quote!(#start #result);
+        }
+
+        let body = Body {
+            function,
+            output: &output,
+            call: self.call.as_ref(),
+            read_after: &self.read_after,
+        };
+        let result = body.run();
+        if function.never_returns() {
+            return quote!(#start #result);
+        }
+        let hint = function
+            .output()
+            .and_then(|ty| closure_hint::hint(ty, &output));
+        quote! {
+            #start
+            #hint
+            let #ret = #result;
+            #after
+            #ret
+        }
+    }
+
+    /// The body comes first, since it alone tells the type behind an `impl Trait`. No path leads
+    /// from the dead code to an exit, not even by unwinding: it would add drop flags to a future.
+    fn behind_body(&self, function: &Function) -> TokenStream {
+        let Checks {
+            before, after, ret, ..
+        } = self;
+        let (output, checks) = (local("output"), local("_checks"));
+        let declaration = body::declare(&output);
+        let (label, block) = (body::label(), &function.body);
+        quote! {
+            if true {
+                return #label: #block;
+            }
+            #declaration
+            let #checks = || {
+                #before
+                let #ret = #output.conjure();
+                #after
+                let _ = &#ret;
+            };
+            loop {}
+        }
+    }
+}
+
+/// Demands `Copy` of each argument that the body moves and a later check reads.
+fn explain_moves(function: &Function, read_after: &[Ident]) -> TokenStream {
+    let mut demands = TokenStream::new();
+    for argument in &function.arguments {
+        let Some(read) = read_after.iter().find(|name| **name == argument.name) else {
+            continue;
+        };
+        let name = function.name_in_body(argument);
+        if argument.passing == Passing::Owned && moves::is_moved(&function.body, name) {
+            let mut name = name.clone();
+            name.set_span(name.span().located_at(read.span()));
+            let span = generated_at(read.span());
+            demands.extend(quote_spanned!(span=> ::mantic::__private::still_there(&#name);));
+        }
+    }
+    demands
+}
