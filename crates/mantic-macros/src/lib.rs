@@ -4,7 +4,9 @@
 // The macros have no doc comments, since rustdoc would append them to those in `mantic`.
 
 mod clause;
+mod compare;
 mod contract;
+mod oracle;
 mod probe;
 mod syntax;
 
@@ -23,6 +25,16 @@ pub fn ensures(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn invariant(arguments: TokenStream, item: TokenStream) -> TokenStream {
     contract::invariant(arguments.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn same_as(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    contract::same_as(arguments.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn oracle(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    oracle::oracle(arguments.into(), item.into()).into()
 }
 
 #[doc(hidden)]

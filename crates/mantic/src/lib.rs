@@ -17,6 +17,11 @@
 //! sort(&mut [3, 1, 2]); // The call is the whole test.
 //! ```
 //!
+//! # Wrappers and the driver
+//!
+//! `#[oracle]` declares a checked wrapper for any type, the user's or not, and `drive` calls it
+//! at random. `#[same_as]` runs an equivalent computation beside each call.
+//!
 //! # Probes
 //!
 //! [`probe!`] marks a place inside a function, and `watch` lets a test assert on what passed
@@ -33,7 +38,8 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `alloc` | `spec::bag` and `spec::distinct` |
-//! | `std` (default) | `watch`, and the per-thread state that keeps nested calls from being checked |
+//! | `std` (default) | `watch`, `#[oracle]`, `#[same_as]`, and the per-thread state that keeps nested calls from being checked |
+//! | `drive` | `drive`, with the `arbitrary` crate |
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -46,8 +52,18 @@ extern crate std;
 
 mod check;
 #[cfg(feature = "std")]
+mod compare;
+#[cfg(feature = "drive")]
+mod drive;
+#[cfg(feature = "drive")]
+mod engine;
+#[cfg(feature = "std")]
 pub mod probe;
+#[cfg(feature = "std")]
+mod profile;
 pub mod spec;
+#[cfg(feature = "std")]
+mod wrapper;
 
 #[doc(hidden)]
 #[path = "private.rs"]
@@ -55,6 +71,13 @@ pub mod __private;
 
 #[cfg(feature = "std")]
 pub use probe::recording::watch;
+
+#[cfg(feature = "drive")]
+pub use {
+    arbitrary,
+    drive::{Driver, Failure, Summary, drive},
+    engine::fault::FailureKind,
+};
 
 /// Runs the examples of the manual.
 #[cfg(doctest)]
@@ -126,6 +149,70 @@ pub use mantic_macros::ensures;
 /// Span::new(2, 3).shift(10);
 /// ```
 pub use mantic_macros::invariant;
+
+/// States that a call and an expression give the same result and leave the same state.
+///
+/// With `&mut self` or `self`, the expression runs on a twin of the object. It may repeat.
+///
+/// | Option | Means |
+/// |---|---|
+/// | `when = COND` | check only the calls at whose entry this holds |
+/// | `twin = EXPR` | how to make a twin; the default is a clone |
+/// | `state = EXPR` | what to compare of the two objects; the default is `==` |
+///
+/// ```
+/// #[derive(Clone, PartialEq)]
+/// struct Tally(Vec<u32>);
+///
+/// impl Tally {
+///     fn add(&mut self, value: u32) {
+///         self.0.push(value);
+///     }
+///
+///     #[mantic::same_as(values.iter().for_each(|value| self.add(*value)))]
+///     fn add_all(&mut self, values: &[u32]) {
+///         self.0.extend_from_slice(values);
+///     }
+/// }
+///
+/// Tally(vec![1]).add_all(&[2, 3]);
+/// ```
+#[cfg(feature = "std")]
+pub use mantic_macros::same_as;
+
+/// Declares a wrapper that has a type's interface and checks each call, in every build.
+///
+/// It stands on an `impl` block, and defines the block's type as a struct with the field `real`.
+/// A function without a body forwards to that.
+///
+/// | Option | Means |
+/// |---|---|
+/// | `real = TYPE` | the wrapped type |
+/// | `model = TYPE` | a field `model`, which gets each forwarded call too and must agree |
+/// | `drive(K = u8, ..)` | type arguments for the driver; it may repeat |
+/// | `forward(..)` | any of `DerefMut`, `Clone` and `IntoIterator`, unchecked |
+///
+/// Inside the block these need no import: `#[requires]`, `#[ensures]`, `#[invariant]`,
+/// `#[same_as]`, `#[panics_if]`, `#[view]`, `#[action]`, `#[weight]` and `#[draw]`.
+///
+/// ```
+/// use std::collections::{BTreeSet, HashSet};
+///
+/// #[mantic::oracle(real = HashSet<u8>, model = BTreeSet<u8>)]
+/// impl Set {
+///     pub fn new() -> Self;
+///     #[ensures(self.real.contains(&value))]
+///     pub fn insert(&mut self, value: u8) -> bool;
+///     #[same_as(self.real.take(value).is_some())]
+///     pub fn remove(&mut self, value: &u8) -> bool;
+/// }
+///
+/// let mut set = Set::new();
+/// set.insert(1);
+/// set.remove(&1);
+/// ```
+#[cfg(feature = "std")]
+pub use mantic_macros::oracle;
 
 /// Marks a place, and offers values there to a test that is watching.
 ///

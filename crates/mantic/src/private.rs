@@ -19,6 +19,33 @@ pub use crate::probe::{mark::Mark, recording::Recorder};
 #[cfg(feature = "std")]
 pub use inventory;
 
+#[cfg(feature = "std")]
+pub use crate::{
+    __mantic_if_drive as if_drive,
+    compare::attempt::{attempt, attempt_async, pause},
+    compare::difference::Difference,
+    compare::form::Form,
+    compare::twin::{
+        Abilities, PassedTwice, Target, count_cross_check, driver_has_twins, expect_comparable,
+        guard_twin, make_twin,
+    },
+    profile::record::record,
+    wrapper::{Same, note_needs_driver},
+};
+#[cfg(feature = "std")]
+pub use std::{boxed::Box, string::String, sync::Once, vec::Vec};
+
+#[cfg(feature = "drive")]
+pub use crate::{
+    drive::Driven,
+    engine::domain::Domain,
+    engine::draw::{Draw, draw_closure},
+    engine::frame::{Frame, typed, typed_mut},
+    engine::input::Drawable,
+    engine::observe::{Traits, view_text},
+    engine::table::{Alternative, Body, ByState, Operation, Parameter, Table, Takes, weight},
+};
+
 /// Registers a mark and records a hit of it.
 #[cfg(feature = "std")]
 #[doc(hidden)]

@@ -66,7 +66,8 @@ pub(super) fn evaluate_olds(condition: &Condition, context: &Context) -> Vec<Tok
     condition.olds.iter().map(evaluate).collect()
 }
 
-fn site(oracle: &str, claim: &str, span: Span) -> TokenStream {
+/// An expression for the `&Site` of a check.
+pub(crate) fn site(oracle: &str, claim: &str, span: Span) -> TokenStream {
     let (file, line) = file_and_line(span);
     quote!(&::mantic::__private::Site { oracle: #oracle, claim: #claim, file: #file, line: #line })
 }
@@ -87,7 +88,7 @@ fn in_const(condition: &Condition, claim: &str, context: &Context) -> TokenStrea
 }
 
 /// The expression, with its temporaries dropped, and a type error at its own tokens.
-fn boolean(expr: &Expr) -> TokenStream {
+pub(super) fn boolean(expr: &Expr) -> TokenStream {
     let (holds, expr) = (local("holds"), ungroup(expr));
     quote!(({ let #holds: bool = #expr; #holds }))
 }

@@ -1,6 +1,7 @@
 //! What a clause must know of the place where it is checked.
 
 use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
 
 use super::shape::Shape;
 use crate::syntax::tokens::rename;
@@ -11,6 +12,21 @@ pub(crate) enum Kind {
     Precondition,
     Postcondition,
     Invariant,
+    Model,
+    CrossCheck,
+}
+
+impl ToTokens for Kind {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let variant = match self {
+            Kind::Precondition => quote!(Precondition),
+            Kind::Postcondition => quote!(Postcondition),
+            Kind::Invariant => quote!(Invariant),
+            Kind::Model => quote!(Model),
+            Kind::CrossCheck => quote!(CrossCheck),
+        };
+        tokens.extend(quote!(::mantic::__private::Kind::#variant));
+    }
 }
 
 /// A variable that is sure to outlive the condition, so that a failure can show it.

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::context::{Context, Kind};
+use super::context::Context;
 use super::plain::Effect;
 use crate::syntax::tokens::local;
 
@@ -20,11 +20,7 @@ impl Gate {
     }
 
     pub(super) fn new(context: &Context, effect: Effect, is_always_on: bool) -> Gate {
-        let kind = match context.kind {
-            Kind::Precondition => quote!(::mantic::__private::Kind::Precondition),
-            Kind::Postcondition => quote!(::mantic::__private::Kind::Postcondition),
-            Kind::Invariant => quote!(::mantic::__private::Kind::Invariant),
-        };
+        let kind = context.kind;
         let build = if is_always_on {
             quote!(true)
         } else {

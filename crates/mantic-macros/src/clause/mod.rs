@@ -16,9 +16,11 @@ mod shape;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
+use syn::{Error, Expr};
 
 use crate::syntax::names;
 use crate::syntax::tokens::local;
+pub(crate) use check::site;
 use condition::Condition;
 pub(crate) use context::{Access, Context, Kind, Variable};
 use gate::Gate;
@@ -75,6 +77,40 @@ impl Clause {
     /// The first `old` or `unchanged`, for an error where there is no earlier state.
     pub(crate) fn first_old(&self) -> Option<&Ident> {
         self.olds().next().map(|old| &old.keyword)
+    }
+
+    /// Rejects `old(..)` and `ret` in a clause that is evaluated on entry.
+    pub(crate) fn validate_on_entry(&self) -> syn::Result<()> {
+        self.reject_old()?;
+        reject_ret(self.variables())
+    }
+
+    pub(crate) fn reject_old(&self) -> syn::Result<()> {
+        let Some(keyword) = self.first_old() else {
+            return Ok(());
+        };
+        let message =
+            format!("only `#[ensures]` can look back with `{keyword}(..)`; move this there");
+        Err(Error::new(keyword.span(), message))
+    }
+
+    /// The first condition, in plain Rust.
+    pub(crate) fn first_condition(&self) -> Option<&Expr> {
+        self.conditions.first().map(|condition| &condition.expr)
+    }
+
+    /// How many conditions it has.
+    pub(crate) fn len(&self) -> usize {
+        self.conditions.len()
+    }
+
+    /// An expression that tells whether a clause without `old(..)` holds, and reports nothing.
+    pub(crate) fn holds(&self) -> TokenStream {
+        let holds = self
+            .conditions
+            .iter()
+            .map(|each| check::boolean(&each.expr));
+        quote!((#(#holds)&&*))
     }
 
     /// A statement that checks a clause without `old(..)`.
@@ -138,4 +174,13 @@ impl Clause {
     fn olds(&self) -> impl Iterator<Item = &old::Old> {
         self.conditions.iter().flat_map(|condition| &condition.olds)
     }
+}
+
+/// Rejects `ret` among variables that are read before there is a result.
+pub(crate) fn reject_ret(mut names: impl Iterator<Item = Ident>) -> syn::Result<()> {
+    let Some(ret) = names.find(|name| name == "ret") else {
+        return Ok(());
+    };
+    let message = "there is no result yet; `ret` stands in `#[ensures]`, outside `old(..)`";
+    Err(Error::new(ret.span(), message))
 }

@@ -9,7 +9,7 @@ use quote::{format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Lifetime, PathArguments, TraitBound, Type, TypeParamBound, parse_quote};
 
-use super::returned::has_elided_lifetime;
+use crate::syntax::borrows::has_elided_lifetime;
 
 /// A statement that constrains `output`, if the result type is an `impl Fn(..)`.
 pub(super) fn hint(result: &Type, output: &Ident) -> Option<TokenStream> {

@@ -16,6 +16,9 @@ pub(super) fn function(contract: &Contract) -> Option<Attribute> {
     for (keyword, clauses) in groups {
         lines.extend(clauses.iter().map(|clause| line(keyword, clause)));
     }
+    for same_as in &contract.same_as {
+        lines += &format!(" same_as {}\n", same_as.text);
+    }
     (!lines.is_empty()).then(|| attribute(&format!(" # Contract\n\n ```text\n{lines} ```")))
 }
 

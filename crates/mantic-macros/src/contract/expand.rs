@@ -14,15 +14,16 @@ use super::function::{Function, Passing};
 use super::model::Contract;
 use super::{closure_hint, docs, guard, moves};
 use crate::clause::Clause;
+use crate::compare::{Callee, cross_check};
 use crate::syntax::tokens::{generated_at, local};
 
-pub(super) fn expand(contract: &Contract, function: &Function) -> TokenStream {
-    if contract.clauses().next().is_none() {
-        return function.item.to_token_stream();
+pub(super) fn expand(contract: &Contract, function: &Function) -> syn::Result<TokenStream> {
+    if contract.clauses().next().is_none() && contract.same_as.is_empty() {
+        return Ok(function.item.to_token_stream());
     }
-    let is_always_on = contract.clauses().any(Clause::is_always_on);
+    let is_always_on = contract.host.is_wrapper || contract.clauses().any(Clause::is_always_on);
     let names_caller = !contract.requires.is_empty() && can_name_caller(function);
-    let checks = Checks::new(contract, function, names_caller);
+    let checks = Checks::new(contract, function, names_caller)?;
 
     let checked = checks.around_body(function);
     let mut item = function.with_body(if is_always_on {
@@ -46,7 +47,7 @@ pub(super) fn expand(contract: &Contract, function: &Function) -> TokenStream {
         });
     }
     item.attrs.extend(docs::function(contract));
-    item.into_token_stream()
+    Ok(item.into_token_stream())
 }
 
 /// Whether the function has `#[track_caller]` or can be given it unnoticed. The body then runs in
@@ -72,10 +73,12 @@ struct Checks {
     read_after: Vec<Ident>,
     /// If nothing follows the body and nothing tracks its caller, it can stay as it is.
     must_wrap_body: bool,
+    /// An alternative may have an `.await`.
+    may_wait: bool,
 }
 
 impl Checks {
-    fn new(contract: &Contract, function: &Function, names_caller: bool) -> Checks {
+    fn new(contract: &Contract, function: &Function, names_caller: bool) -> syn::Result<Checks> {
         let mut read_after = Vec::from_iter(contract.own_at_exit().flat_map(Clause::variables));
         // In a `macro_rules!`, only the user's own token can name the variable that they mean.
         let written_ret = read_after.iter().find(|name| *name == "ret").cloned();
@@ -106,19 +109,28 @@ impl Checks {
             after.extend(clause.check(&contexts.invariant_at_exit));
         }
         after.extend(guard.exit);
+        if !contract.same_as.is_empty() {
+            let (signature, subject) = (&function.item.sig, function.subject.clone());
+            let callee = Callee::new(signature, function.output(), function.is_async, subject)?;
+            let cross = cross_check(&contract.same_as, &callee, &contract.host, &ret);
+            before.extend(cross.before);
+            after.extend(cross.after);
+            read_after.extend(cross.read_after);
+        }
 
         if guard.reads_receiver_at_exit {
             read_after.push(Ident::new("self", Span::call_site()));
         }
         let adds_tracking = names_caller && !function.has_attribute("track_caller");
-        Checks {
+        Ok(Checks {
+            may_wait: function.is_async && !contract.same_as.is_empty(),
             must_wrap_body: !after.is_empty() || adds_tracking,
             before,
             after,
             ret,
             call: guard.call,
             read_after,
-        }
+        })
     }
 
     fn around_body(&self, function: &Function) -> TokenStream {
@@ -164,12 +176,17 @@ impl Checks {
         let (output, checks) = (local("output"), local("_checks"));
         let declaration = body::declare(&output);
         let (label, block) = (body::label(), &function.body);
+        let unused = if self.may_wait {
+            quote!(async)
+        } else {
+            quote!(||)
+        };
         quote! {
             if true {
                 return #label: #block;
             }
             #declaration
-            let #checks = || {
+            let #checks = #unused {
                 #before
                 let #ret = #output.conjure();
                 #after

@@ -122,7 +122,7 @@ fn misplaced(attribute: &Ident, tokens: TokenStream) -> Error {
         "a method without a body has nothing to check; put the contract on each implementation, \
          or check them all through a `#[mantic::oracle]` wrapper"
             .to_owned()
-    } else if attribute == "requires" || attribute == "ensures" {
+    } else if attribute == "requires" || attribute == "ensures" || attribute == "same_as" {
         format!("put `#[{attribute}]` on a function or a method")
     } else {
         "put `#[invariant]` on an `impl` block, where it guards each method, or on a function"

@@ -8,6 +8,7 @@ use super::function::{Function, Passing};
 use super::model::Contract;
 use super::returned;
 use crate::clause::{Access, Context, Shape, Variable};
+use crate::syntax::borrows::may_borrow_receiver;
 use crate::syntax::tokens::local;
 
 /// The code that the invariant adds to a method.
@@ -61,7 +62,7 @@ pub(super) fn guard(
 
 /// Whether the receiver can still be read, and must be valid, after the body.
 fn keeps_receiver(contract: &Contract, function: &Function) -> bool {
-    let is_lent = |ty: &syn::Type| returned::may_borrow_receiver(ty, &function.item.sig);
+    let is_lent = |ty: &syn::Type| may_borrow_receiver(ty, &function.item.sig);
     match function.argument("self").map(|receiver| receiver.passing) {
         _ if contract.is_destructor || function.never_returns() => false,
         Some(Passing::Shared) => true,

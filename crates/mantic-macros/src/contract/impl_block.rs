@@ -6,9 +6,9 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Error, ImplItem, ImplItemFn, ItemImpl, Type, parse_quote};
 
 use super::part::{self, Part, Role};
-use super::{docs, function, returned, validate};
+use super::{docs, function, returned};
 use crate::clause::Clause;
-use crate::syntax::types::ungroup;
+use crate::syntax::types::{spelling, ungroup};
 
 pub(super) fn is_impl(item: &TokenStream) -> bool {
     // Attributes are punctuation and groups, so the first words are those of the item.
@@ -29,7 +29,7 @@ pub(super) fn guard_methods(arguments: TokenStream, item: TokenStream) -> syn::R
     }
     let attribute = Ident::new("invariant", Span::call_site());
     let clause = Clause::parse(&attribute, arguments.clone())?;
-    validate::validate_object_invariant(&clause)?;
+    clause.validate_on_entry()?;
 
     let mut names = NamesOfSelf::new(&block);
     let is_drop = block.trait_.as_ref().is_some_and(|(path, _)| {
@@ -100,11 +100,11 @@ impl NamesOfSelf {
         for item in &block.items {
             if let ImplItem::Type(alias) = item {
                 let name = &alias.ident;
-                associated.push((spelling(&parse_quote!(Self::#name)), alias.ty.clone()));
+                associated.push((spelling(&quote!(Self::#name)), alias.ty.clone()));
             }
         }
         NamesOfSelf {
-            own_type: spelling(&block.self_ty),
+            own_type: spelling(ungroup(&block.self_ty)),
             associated,
         }
     }
@@ -112,7 +112,7 @@ impl NamesOfSelf {
 
 impl VisitMut for NamesOfSelf {
     fn visit_type_mut(&mut self, ty: &mut Type) {
-        let written = spelling(ty);
+        let written = spelling(ungroup(ty));
         if written == self.own_type {
             *ty = parse_quote!(Self);
         } else if let Some(index) = self
@@ -129,8 +129,4 @@ impl VisitMut for NamesOfSelf {
             visit_mut::visit_type_mut(self, ty);
         }
     }
-}
-
-fn spelling(ty: &Type) -> String {
-    ungroup(ty).to_token_stream().to_string().replace(' ', "")
 }

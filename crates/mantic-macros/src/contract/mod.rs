@@ -1,4 +1,4 @@
-//! `#[requires]`, `#[ensures]` and `#[invariant]`.
+//! `#[requires]`, `#[ensures]`, `#[invariant]` and `#[same_as]`.
 //!
 //! The public attributes only leave their arguments on the function, as [`part`]s. The hidden
 //! attribute that carries a part then expands them all at once: parse, validate, expand.
@@ -35,6 +35,10 @@ pub(crate) fn ensures(arguments: TokenStream, item: TokenStream) -> TokenStream 
     defer(Part::new(Role::Ensures, arguments), item)
 }
 
+pub(crate) fn same_as(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    defer(Part::new(Role::SameAs, arguments), item)
+}
+
 pub(crate) fn invariant(arguments: TokenStream, item: TokenStream) -> TokenStream {
     if impl_block::is_impl(&item) {
         let guarded = impl_block::guard_methods(arguments, item.clone());
@@ -69,7 +73,7 @@ fn expand_function(parts: &[Part], item: TokenStream) -> syn::Result<TokenStream
     let function = Function::parse(&parts[0].name, item)?;
     let contract = Contract::parse(parts)?;
     validate::validate(&contract, &function)?;
-    Ok(expand::expand(&contract, &function))
+    expand::expand(&contract, &function)
 }
 
 fn defer(part: Part, item: TokenStream) -> TokenStream {

@@ -4,6 +4,7 @@ use syn::{Error, Type};
 
 use super::part::{Part, Role};
 use crate::clause::Clause;
+use crate::compare::{Host, SameAs};
 
 #[derive(Default)]
 pub(super) struct Contract {
@@ -13,6 +14,8 @@ pub(super) struct Contract {
     pub(super) invariants: Vec<Clause>,
     /// Those on the enclosing `impl`, unless the method skips them.
     pub(super) object_invariants: Vec<Clause>,
+    pub(super) same_as: Vec<SameAs>,
+    pub(super) host: Host,
     /// The result type as the enclosing `impl` resolves it.
     pub(super) returns: Option<Type>,
     pub(super) is_destructor: bool,
@@ -30,6 +33,11 @@ impl Contract {
                 Role::ObjectInvariant => contract.object_invariants.push(clause()?),
                 Role::Returns => contract.returns = Some(syn::parse2(part.arguments.clone())?),
                 Role::Destructor => contract.is_destructor = true,
+                Role::SameAs => {
+                    let same_as = SameAs::parse(&part.name, part.arguments.clone())?;
+                    contract.same_as.push(same_as);
+                }
+                Role::Wrapper => contract.host = syn::parse2(part.arguments.clone())?,
                 Role::Skip => {}
             }
         }

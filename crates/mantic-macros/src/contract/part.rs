@@ -16,6 +16,9 @@ pub(super) enum Role {
     /// `#[invariant(..)]` on the function itself.
     Invariant,
     Skip,
+    SameAs,
+    /// The function is in an `#[oracle]` wrapper.
+    Wrapper,
     /// `#[invariant(..)]` on the enclosing `impl`.
     ObjectInvariant,
     /// The result type, with `Self` in place of the `impl`'s other names for it.
@@ -25,11 +28,13 @@ pub(super) enum Role {
 }
 
 impl Role {
-    const ALL: [Role; 7] = [
+    const ALL: [Role; 9] = [
         Role::Requires,
         Role::Ensures,
         Role::Invariant,
         Role::Skip,
+        Role::SameAs,
+        Role::Wrapper,
         Role::ObjectInvariant,
         Role::Returns,
         Role::Destructor,
@@ -41,6 +46,8 @@ impl Role {
             Role::Ensures => "ensures",
             Role::Invariant => "invariant",
             Role::Skip => "skip",
+            Role::SameAs => "same_as",
+            Role::Wrapper => "wrapper",
             Role::ObjectInvariant => "object_invariant",
             Role::Returns => "returns",
             Role::Destructor => "destructor",
@@ -144,7 +151,7 @@ pub(super) fn is_skip_attribute(attribute: &Attribute) -> bool {
 }
 
 fn is_public(attribute: &Attribute) -> bool {
-    let names = ["requires", "ensures", "invariant"];
+    let names = ["requires", "ensures", "invariant", "same_as"];
     names.iter().any(|name| is_named(attribute, name))
 }
 

@@ -1,15 +1,11 @@
-//! Reads a method's result type: which objects it holds, and whether it borrows the receiver.
+//! Reads a method's result type: which objects it holds.
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::visit::{self, Visit};
-use syn::{
-    GenericArgument, Index, Lifetime, ParenthesizedGenericArguments, PathArguments, ReceiverKind,
-    Signature, Type, TypeFnPtr, TypeImplTrait, TypePath, TypeReference,
-};
+use syn::{Index, Type};
 
 use crate::syntax::tokens::local;
-use crate::syntax::types::ungroup;
+use crate::syntax::types::{container, ungroup};
 
 pub(super) fn has_objects(ty: &Type) -> bool {
     for_each_object(ty, &TokenStream::new(), &|_| TokenStream::new()).is_some()
@@ -55,72 +51,4 @@ pub(super) fn for_each_object(
         }
         _ => None,
     }
-}
-
-/// The name of a generic type, and its first type argument.
-fn container(path: &TypePath) -> Option<(String, &Type)> {
-    let segment = path.path.segments.last()?;
-    let PathArguments::AngleBracketed(arguments) = &segment.arguments else {
-        return None;
-    };
-    arguments.args.iter().find_map(|argument| match argument {
-        GenericArgument::Type(content) => Some((segment.ident.to_string(), content)),
-        _ => None,
-    })
-}
-
-/// Whether a result of this type may keep the receiver borrowed, as far as its spelling tells.
-pub(super) fn may_borrow_receiver(ty: &Type, signature: &Signature) -> bool {
-    let lifetime = signature
-        .receiver()
-        .and_then(|receiver| match &receiver.kind {
-            ReceiverKind::Reference(_, lifetime, _) => lifetime.as_ref(),
-            ReceiverKind::Typed(_, ty) if let Type::Reference(reference) = &**ty => {
-                reference.lifetime.as_ref()
-            }
-            _ => None,
-        });
-    // Unless the receiver's lifetime has a name, only an elided one can be the same.
-    let counts_named_lifetimes = lifetime.is_some_and(|lifetime| lifetime.ident != "_");
-    borrows(ty, counts_named_lifetimes)
-}
-
-/// Whether the type has an elided lifetime, or an `impl Trait`, which may hide one.
-pub(super) fn has_elided_lifetime(ty: &Type) -> bool {
-    borrows(ty, false)
-}
-
-fn borrows(ty: &Type, counts_named_lifetimes: bool) -> bool {
-    let mut borrows = Borrows {
-        counts_named_lifetimes,
-        found: false,
-    };
-    borrows.visit_type(ty);
-    borrows.found
-}
-
-struct Borrows {
-    counts_named_lifetimes: bool,
-    found: bool,
-}
-
-impl Visit<'_> for Borrows {
-    fn visit_lifetime(&mut self, lifetime: &Lifetime) {
-        let counts = self.counts_named_lifetimes && lifetime.ident != "static";
-        self.found |= lifetime.ident == "_" || counts;
-    }
-
-    fn visit_type_reference(&mut self, reference: &TypeReference) {
-        self.found |= reference.lifetime.is_none();
-        visit::visit_type_reference(self, reference);
-    }
-
-    fn visit_type_impl_trait(&mut self, _opaque: &TypeImplTrait) {
-        self.found = true;
-    }
-
-    // The elided lifetimes of `fn(&T)` and `Fn(&T)` are their own.
-    fn visit_type_fn_ptr(&mut self, _function: &TypeFnPtr) {}
-
-    fn visit_parenthesized_generic_arguments(&mut self, _inputs: &ParenthesizedGenericArguments) {}
 }

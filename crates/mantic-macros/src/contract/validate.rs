@@ -5,12 +5,12 @@ use syn::Error;
 
 use super::function::{Function, Passing};
 use super::model::Contract;
-use crate::clause::Clause;
+use crate::clause::{Clause, reject_ret};
 
 pub(super) fn validate(contract: &Contract, function: &Function) -> syn::Result<()> {
     let has_ret_argument = function.argument("ret").is_some();
     for clause in contract.requires.iter().chain(&contract.invariants) {
-        reject_old(clause)?;
+        clause.reject_old()?;
         if !has_ret_argument {
             reject_ret(clause.variables())?;
         }
@@ -32,28 +32,6 @@ pub(super) fn validate(contract: &Contract, function: &Function) -> syn::Result<
 
     let mut read_at_exit = contract.own_at_exit().flat_map(Clause::variables);
     read_at_exit.try_for_each(|name| reject_mut_argument(&name, function))
-}
-
-/// Validates the invariant of an `impl`, once for all its methods.
-pub(super) fn validate_object_invariant(clause: &Clause) -> syn::Result<()> {
-    reject_old(clause)?;
-    reject_ret(clause.variables())
-}
-
-fn reject_old(clause: &Clause) -> syn::Result<()> {
-    let Some(keyword) = clause.first_old() else {
-        return Ok(());
-    };
-    let message = format!("only `#[ensures]` can look back with `{keyword}(..)`; move this there");
-    Err(Error::new(keyword.span(), message))
-}
-
-fn reject_ret(mut names: impl Iterator<Item = Ident>) -> syn::Result<()> {
-    let Some(ret) = names.find(|name| name == "ret") else {
-        return Ok(());
-    };
-    let message = "there is no result yet; `ret` stands in `#[ensures]`, outside `old(..)`";
-    Err(Error::new(ret.span(), message))
 }
 
 /// The caller would read the name as the value that it passed, and the body as the last one.

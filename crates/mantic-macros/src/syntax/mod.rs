@@ -1,5 +1,6 @@
 //! Questions about Rust syntax that know nothing of oracles.
 
+pub(crate) mod borrows;
 pub(crate) mod names;
 pub(crate) mod text;
 pub(crate) mod tokens;

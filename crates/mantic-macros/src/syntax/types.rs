@@ -1,7 +1,7 @@
 //! What the spelling of a type tells.
 
 use quote::ToTokens;
-use syn::Type;
+use syn::{GenericArgument, PathArguments, Type, TypePath};
 
 /// The type without its parentheses, visible or not.
 pub(crate) fn ungroup(ty: &Type) -> &Type {
@@ -19,4 +19,35 @@ pub(crate) fn is_primitive(ty: &Type) -> bool {
         "u32", "u64", "u128", "usize",
     ];
     PRIMITIVES.contains(&ungroup(ty).to_token_stream().to_string().as_str())
+}
+
+/// The name of a generic type, and its first type argument.
+pub(crate) fn container(path: &TypePath) -> Option<(String, &Type)> {
+    let segment = path.path.segments.last()?;
+    let PathArguments::AngleBracketed(arguments) = &segment.arguments else {
+        return None;
+    };
+    arguments.args.iter().find_map(|argument| match argument {
+        GenericArgument::Type(content) => Some((segment.ident.to_string(), content)),
+        _ => None,
+    })
+}
+
+/// Whether it is spelled `Self`.
+pub(crate) fn is_self(ty: &Type) -> bool {
+    matches!(ungroup(ty), Type::Path(path) if path.qself.is_none() && path.path.is_ident("Self"))
+}
+
+/// Its tokens with no space that can be left out, to compare or to show.
+pub(crate) fn spelling(ty: &impl ToTokens) -> String {
+    let mut text = String::new();
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    for piece in ty.to_token_stream().to_string().split_whitespace() {
+        let joins_words = text.ends_with(is_word) && piece.starts_with(is_word);
+        if joins_words || text.ends_with([',', ';']) {
+            text.push(' ');
+        }
+        text.push_str(piece);
+    }
+    text
 }

@@ -26,16 +26,13 @@ pub fn evaluate_old<T>(_site: &Site<'_>, expression: impl FnOnce() -> T) -> T {
 #[cold]
 #[track_caller]
 fn old_panicked(site: &Site<'_>, payload: &dyn core::any::Any) -> ! {
-    let formatted = payload.downcast_ref::<alloc::string::String>();
-    let literal = payload.downcast_ref::<&str>().copied();
-    let cause = formatted.map(|text| text.as_str()).or(literal);
     panic!(
         "{} could not be checked: {} panicked: {}\n  at {}:{}\n  \
          `old(..)` is evaluated on entry to every call, even behind `->` or `&&`; \
          use a form that cannot panic, such as `get(i)` for `[i]`",
         site.oracle,
         site.claim,
-        cause.unwrap_or("(no message)"),
+        super::violation::panic_text(payload),
         site.file,
         site.line,
     );

@@ -21,6 +21,14 @@ pub struct Site<'a> {
     pub line: u32,
 }
 
+/// The first two lines of a violation.
+impl Display for Site<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} violated: {}", self.oracle, self.claim)?;
+        write!(f, "\n  at {}:{}", self.file, self.line)
+    }
+}
+
 /// Reports that a condition is false, by a panic.
 ///
 /// A destructor may check a broken object while the thread unwinds. A second panic would abort
@@ -50,12 +58,19 @@ struct Violation<'a> {
 
 impl Display for Violation<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let site = self.site;
-        write!(f, "{} violated: {}", site.oracle, site.claim)?;
-        write!(f, "\n  at {}:{}", site.file, site.line)?;
+        self.site.fmt(f)?;
         if let Some(caller) = self.caller {
             write!(f, "\n  called from {}:{}", caller.file(), caller.line())?;
         }
         self.lines.iter().try_for_each(|line| line.fmt(f))
     }
+}
+
+/// The text of a caught panic.
+#[cfg(feature = "std")]
+pub(crate) fn panic_text(payload: &dyn core::any::Any) -> &str {
+    let formatted = payload.downcast_ref::<alloc::string::String>();
+    let literal = payload.downcast_ref::<&str>().copied();
+    let text = formatted.map(|text| text.as_str()).or(literal);
+    text.unwrap_or("(no message)")
 }

@@ -1,0 +1,171 @@
+//! Expressions that compare two computations. Each has the type `Option<Difference>`.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+
+use super::callee::Callee;
+use super::host::Host;
+use super::same_as::SameAs;
+use crate::clause::site;
+use crate::syntax::tokens::{generated_at, local, rename};
+
+/// Compares what two pointers point to. A type error stands at `span`.
+pub(crate) fn compare_values(
+    what: &str,
+    real: &TokenStream,
+    other: &TokenStream,
+    span: Span,
+) -> TokenStream {
+    let (left, right) = (local("left"), local("right"));
+    let are_equal = quote_spanned!(generated_at(span)=> *left == *right);
+    let difference = difference(what, &quote!(&*#left), &quote!(&*#right));
+    quote!((match (#real, #other) {
+        (#left, #right) => if #are_equal { ::core::option::Option::None } else { #difference },
+    }))
+}
+
+fn difference(what: &str, real: &TokenStream, other: &TokenStream) -> TokenStream {
+    quote!(::mantic::__private::Difference::between(
+        #what,
+        ::mantic::__private::Inspect::new(#real).shown(),
+        ::mantic::__private::Inspect::new(#other).shown(),
+    ))
+}
+
+/// Evaluates `other`, and compares it with the variable `ret` while its temporaries live.
+pub(crate) fn compare_results(
+    callee: &Callee,
+    ret: &Ident,
+    other: &TokenStream,
+    span: Span,
+) -> TokenStream {
+    if callee.output.is_none() {
+        return quote!({
+            let _ = #other;
+            ::core::option::Option::None::<::mantic::__private::Difference>
+        });
+    }
+    let spare = local("spare");
+    let forms = (
+        quote!(::mantic::__private::Form::new(&#ret).of_kept()),
+        quote!(::mantic::__private::Form::new(&mut #spare).of_spare()),
+    );
+    let difference = compare_values("result", &forms.0, &forms.1, span);
+    quote!((match #other { mut #spare => #difference }))
+}
+
+/// One `#[same_as]` on one function.
+#[derive(Clone, Copy)]
+pub(crate) struct Comparison<'a> {
+    pub(crate) same_as: &'a SameAs,
+    pub(crate) callee: &'a Callee,
+    pub(crate) host: &'a Host,
+}
+
+impl Comparison<'_> {
+    pub(crate) fn site(&self) -> TokenStream {
+        let oracle = format!("Cross-check of {}", self.callee.name);
+        site(&oracle, &self.same_as.text, self.same_as.span)
+    }
+
+    /// Whether the user has said what the state of an object is.
+    pub(crate) fn has_view(&self) -> bool {
+        self.same_as.state.is_some() || self.host.view.is_some()
+    }
+
+    /// The alternative, where the variable `this` is the receiver.
+    pub(crate) fn alternative(&self, this: &Ident) -> TokenStream {
+        rename(self.same_as.alternative.to_token_stream(), "self", this)
+    }
+
+    /// Whether the check applies to this call.
+    pub(crate) fn applies(&self, this: &Ident) -> TokenStream {
+        let condition = self.same_as.when.as_ref();
+        condition.map_or(quote!(true), |when| rename(when.holds(), "self", this))
+    }
+
+    /// Compares the states behind two references.
+    pub(crate) fn states(
+        &self,
+        what: &str,
+        real: &TokenStream,
+        other: &TokenStream,
+    ) -> TokenStream {
+        let (first, second) = (local("first"), local("second"));
+        let state = |object: &Ident| match (&self.same_as.state, &self.host.view) {
+            (Some(state), _) => rename(quote!(&(#state)), "self", object),
+            (None, Some(view)) => quote!(&#object.#view()),
+            (None, None) if self.host.is_wrapper => quote!(&#object.real),
+            (None, None) => quote!(#object),
+        };
+        let (left, right) = (state(&first), state(&second));
+        let comparison = if self.has_view() {
+            compare_values(what, &left, &right, self.same_as.span)
+        } else {
+            let (site, difference) = (self.site(), difference(what, &left, &right));
+            let are_equal = quote!(::mantic::__private::Abilities::of(#left).equals(#right));
+            quote! {
+                if ::mantic::__private::expect_comparable(#site, #are_equal) {
+                    ::core::option::Option::None
+                } else {
+                    #difference
+                }
+            }
+        };
+        let (pause, outcome) = (local("_pause"), local("outcome"));
+        quote!(({
+            let #pause = ::mantic::__private::pause();
+            let (#first, #second): (&Self, &Self) = (#real, #other);
+            let #outcome = #comparison;
+            #outcome
+        }))
+    }
+
+    /// Evaluates `other`, and compares it with `ret`. Objects are compared as states.
+    pub(crate) fn results(&self, ret: &Ident, other: &TokenStream) -> TokenStream {
+        let is_state = self.host.is_wrapper || self.has_view();
+        let Some(holder) = self.callee.makes.filter(|_| is_state) else {
+            return compare_results(self.callee, ret, other, self.same_as.span);
+        };
+        let (left, right) = (local("made"), local("other_made"));
+        let objects = (
+            holder.object(&quote!(&#ret)),
+            holder.object(&quote!(&(#other))),
+        );
+        let states = self.states("result", &quote!(#left), &quote!(#right));
+        let ((real, other), some) = (objects, quote!(::core::option::Option::Some));
+        let none = quote!(::core::option::Option::None);
+        quote!((match (#real, #other) {
+            (#some(#left), #some(#right)) => #states,
+            (#none, #none) => #none,
+            (#left, _) => #some(::mantic::__private::Difference::only_one_succeeded(#left.is_some())),
+        }))
+    }
+}
+
+impl Callee {
+    /// Runs a block as a second computation, whose value is the block's or the panic's message.
+    pub(crate) fn attempt(&self, statements: &TokenStream) -> TokenStream {
+        match self.is_async {
+            true => quote!(::mantic::__private::attempt_async(async { #statements }).await),
+            false => quote!(::mantic::__private::attempt(|| { #statements })),
+        }
+    }
+
+    /// The same for a block that compares. Its panic is a difference too.
+    pub(crate) fn attempt_comparison(
+        &self,
+        bindings: &TokenStream,
+        comparison: &TokenStream,
+    ) -> TokenStream {
+        let (outcome, message) = (local("outcome"), local("message"));
+        let attempt = self.attempt(&quote! {
+            #bindings
+            let #outcome = #comparison;
+            #outcome
+        });
+        quote!(#attempt.unwrap_or_else(|#message| {
+            ::core::option::Option::Some(::mantic::__private::Difference::panicked(&#message))
+        }))
+    }
+}

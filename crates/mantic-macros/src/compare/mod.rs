@@ -1,0 +1,17 @@
+//! Code that runs a second computation beside a call, and compares the two.
+//!
+//! `#[same_as]` uses it for alternatives, and `#[oracle]` for models and for the driver's twins.
+
+mod callee;
+mod copies;
+mod cross;
+mod equal;
+mod host;
+mod same_as;
+
+pub(crate) use callee::{Callee, Holder, Parameter, Passing};
+pub(crate) use copies::Copies;
+pub(crate) use cross::cross_check;
+pub(crate) use equal::{Comparison, compare_results, compare_values};
+pub(crate) use host::Host;
+pub(crate) use same_as::SameAs;

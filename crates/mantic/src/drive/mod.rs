@@ -1,0 +1,250 @@
+//! The random tester for `#[oracle]` wrappers.
+
+mod failure;
+mod script;
+mod search;
+mod sentinel;
+mod summary;
+mod usage;
+mod watchdog;
+
+use alloc::borrow::ToOwned;
+use alloc::boxed::Box;
+use alloc::format;
+use alloc::string::String;
+use core::fmt::{self, Debug, Formatter};
+use core::future::Future;
+use core::hash::BuildHasher;
+use core::pin::Pin;
+use std::hash::RandomState;
+use std::path::Path;
+
+pub use failure::Failure;
+pub use summary::Summary;
+
+use crate::engine::encoding;
+use crate::engine::entropy::Entropy;
+use crate::engine::executor::{self, Task};
+use crate::engine::fault::Quiet;
+use crate::engine::runner::Runner;
+use crate::engine::table::Table;
+use search::{Limits, Search};
+use usage::{Settings, Usage};
+use watchdog::Watchdog;
+
+/// A wrapper with a table of operations.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a wrapper that the driver can call",
+    note = "declare it with `#[mantic::oracle(real = ..)]`",
+    note = "if it is generic, name these very type arguments, as in `drive(K = u8, V = u8)`"
+)]
+pub trait Driven {
+    /// Builds the table.
+    fn table() -> Table;
+}
+
+/// Starts to configure a random test of an [`#[oracle]`](macro@crate::oracle) wrapper.
+///
+/// ```
+/// #[mantic::oracle(real = Vec<u8>)]
+/// impl Stack {
+///     pub fn new() -> Self;
+///     #[ensures(self.real.last() == Some(&value))]
+///     pub fn push(&mut self, value: u8);
+///     #[ensures(ret == old(self.real.last().copied()))]
+///     pub fn pop(&mut self) -> Option<u8>;
+/// }
+///
+/// let summary = mantic::drive::<Stack>().calls(1_000).run();
+/// assert_eq!(summary.calls(), 1_000);
+/// ```
+pub fn drive<'a, T: Driven>() -> Driver<'a> {
+    Driver {
+        table: T::table(),
+        limits: Limits {
+            calls: 50_000,
+            max_len: 100,
+        },
+        seed: 0,
+        settings: Settings::default(),
+        block_on: Box::new(executor::block_on),
+    }
+}
+
+/// The settings of a random test. [`drive`] makes one.
+#[must_use = "nothing is tested until `run` is called"]
+pub struct Driver<'a> {
+    table: Table,
+    limits: Limits,
+    seed: u64,
+    settings: Settings,
+    block_on: Box<dyn Fn(Task) + 'a>,
+}
+
+impl<'a> Driver<'a> {
+    /// Sets how many calls the run makes. The default is 50,000.
+    pub fn calls(mut self, calls: u64) -> Self {
+        self.limits.calls = calls;
+        self
+    }
+
+    /// Sets the most calls on one object, its constructor included. The default is 100.
+    pub fn max_len(mut self, max_len: usize) -> Self {
+        self.limits.max_len = max_len;
+        self
+    }
+
+    /// Sets the seed, unless `MANTIC_SEED` does. What a seed yields may change between versions.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
+    /// Sets how often an operation is called, in place of its `#[weight]`.
+    pub fn weight(mut self, operation: &str, weight: u32) -> Self {
+        self.settings.add(None, operation, weight);
+        self
+    }
+
+    /// Sets how often `next` follows `operation`. Once an operation has a successor with a
+    /// positive weight, only its listed successors follow it.
+    pub fn after(mut self, operation: &str, next: &str, weight: u32) -> Self {
+        self.settings.add(Some(operation), next, weight);
+        self
+    }
+
+    /// Takes weights and transitions from a file, such as one that `MANTIC_RECORD` has written.
+    /// [`weight`](Self::weight) and [`after`](Self::after) override it.
+    pub fn profile(mut self, path: impl AsRef<Path>) -> Self {
+        self.settings.file = Some(path.as_ref().to_owned());
+        self
+    }
+
+    /// Sets the executor of `async` operations, as in `block_on(|call| runtime.block_on(call))`.
+    /// The default one serves futures that need no runtime.
+    pub fn block_on(mut self, block_on: impl Fn(Pin<Box<dyn Future<Output = ()>>>) + 'a) -> Self {
+        self.block_on = Box::new(block_on);
+        self
+    }
+
+    /// Runs the test.
+    ///
+    /// # Panics
+    ///
+    /// With the text of the [`Failure`], if there is one.
+    #[track_caller]
+    pub fn run(self) -> Summary {
+        expect_success(self.try_run())
+    }
+
+    /// Runs the test.
+    ///
+    /// # Errors
+    ///
+    /// If a check fails, a call panics without a `#[panics_if]`, or the run cannot do its job.
+    pub fn try_run(self) -> Result<Summary, Failure> {
+        let seed = seed_from_environment()?.unwrap_or(self.seed);
+        let usage = Usage::new(&self.table, &self.settings).map_err(Failure::setup)?;
+        let watchdog = Watchdog::start(&self.table).map_err(Failure::setup)?;
+        let _quiet = Quiet::begin();
+        let entropy = Entropy::Seeded(seed);
+        let mut search = Search::new(self.runner(), &usage, entropy, self.limits, &watchdog)?;
+        match search.run() {
+            Ok(()) => search.into_summary(seed),
+            Err(found) => Err(failure::explain(
+                self.runner(),
+                found,
+                Some(seed),
+                &watchdog,
+            )),
+        }
+    }
+
+    /// Makes the calls that a fuzzer's input stands for. Any bytes are valid.
+    ///
+    /// # Panics
+    ///
+    /// As [`run`](Self::run) does, but not for an operation that never ran.
+    #[track_caller]
+    pub fn run_bytes(self, bytes: &[u8]) {
+        expect_success(self.try_run_bytes(bytes));
+    }
+
+    /// Makes the calls of a string that a failure has printed.
+    ///
+    /// # Panics
+    ///
+    /// If they fail, or no longer fit the wrapper.
+    #[track_caller]
+    pub fn replay(self, calls: &str) {
+        expect_success(self.try_replay(calls));
+    }
+
+    fn try_run_bytes(&self, bytes: &[u8]) -> Result<(), Failure> {
+        let usage = Usage::new(&self.table, &self.settings).map_err(Failure::setup)?;
+        // A fuzzer has its own timeout, and keeps the input of a crash.
+        let watchdog = Watchdog::asleep();
+        let _quiet = Quiet::begin();
+        let entropy = Entropy::Bytes(bytes);
+        let mut search = Search::new(self.runner(), &usage, entropy, self.limits, &watchdog)?;
+        let explain = |found| failure::explain(self.runner(), found, None, &watchdog);
+        search.run().map_err(explain)
+    }
+
+    fn try_replay(&self, text: &str) -> Result<(), Failure> {
+        let unusable =
+            |cause: String| Failure::setup(format!("cannot replay this string: {cause}"));
+        let calls = encoding::decode(&self.table, text).map_err(unusable)?;
+        let watchdog = Watchdog::start(&self.table).map_err(Failure::setup)?;
+        let _quiet = Quiet::begin();
+        let made = search::replay(self.runner(), &calls, &watchdog)
+            .map_err(|found| failure::describe(self.runner(), &found, "replayed"))?;
+
+        // A regression test must not pass because its calls were skipped.
+        let skipped = (0..calls.len()).find(|index| made.get(*index) != Some(&calls[*index]));
+        skipped.map_or(Ok(()), |index| {
+            let call = encoding::encode_call(&self.table.names(), &calls[index]);
+            Err(unusable(format!(
+                "`{call}` could not be made, because of its `#[requires]`, its `#[draw]` or the \
+                 calls before it"
+            )))
+        })
+    }
+
+    fn runner(&self) -> Runner<'_> {
+        Runner {
+            table: &self.table,
+            block_on: &*self.block_on,
+            is_plain: false,
+        }
+    }
+}
+
+impl Debug for Driver<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut driver = f.debug_struct("Driver");
+        driver.field("wrapper", &self.table.path);
+        driver.field("seed", &self.seed).finish_non_exhaustive()
+    }
+}
+
+#[track_caller]
+fn expect_success<T>(result: Result<T, Failure>) -> T {
+    match result {
+        Ok(value) => value,
+        Err(failure) => panic!("{failure}"),
+    }
+}
+
+fn seed_from_environment() -> Result<Option<u64>, Failure> {
+    let text = std::env::var_os("MANTIC_SEED").unwrap_or_default();
+    match text.to_string_lossy().trim() {
+        "" => Ok(None),
+        "random" => Ok(Some(RandomState::new().hash_one(()))),
+        text => text.parse().map(Some).map_err(|_| {
+            Failure::setup(format!(
+                "MANTIC_SEED must be a whole number or `random`, but it is `{text}`"
+            ))
+        }),
+    }
+}

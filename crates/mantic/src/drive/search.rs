@@ -1,0 +1,290 @@
+//! The loop that draws sequences and makes their calls, until one fails.
+
+use alloc::borrow::ToOwned;
+use alloc::vec::Vec;
+use alloc::{format, vec};
+
+use super::failure::{Failure, Found};
+use super::summary::{Counts, Summary};
+use super::usage::Usage;
+use super::watchdog::Watchdog;
+use crate::compare::twin::take_cross_check_count;
+use crate::engine::entropy::Entropy;
+use crate::engine::fault::{Fault, catch};
+use crate::engine::generate::{Generator, Situation};
+use crate::engine::runner::{Outcome, Runner};
+use crate::engine::session::Session;
+use crate::engine::table::Takes;
+use crate::engine::value::Call;
+
+/// After this many skips in a row, the object is taken to be stuck.
+const SKIPS_TO_END_SEQUENCE: usize = 50;
+/// An operation that is skipped this often, and never made, is taken to be impossible.
+const SKIPS_TO_GIVE_UP: u64 = 20_000;
+const MOST_SKIPS_FOR_EACH_CALL: u64 = 100;
+
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    pub(super) calls: u64,
+    pub(super) max_len: usize,
+}
+
+pub(super) struct Search<'a> {
+    runner: Runner<'a>,
+    usage: &'a Usage<'a>,
+    generator: Generator<'a>,
+    session: Session<'a>,
+    watchdog: &'a Watchdog,
+    limits: Limits,
+    counts: Vec<Counts>,
+    calls: u64,
+    skips: u64,
+    sequences: u64,
+    has_given_up: bool,
+}
+
+/// How one sequence departs from the profile, so that a run sees many kinds of use.
+struct Plan {
+    len: usize,
+    /// A factor for each operation's weight.
+    favour: Vec<u64>,
+    /// An operation that dominates the first calls, with fresh values, and how many those are.
+    growth: Option<(usize, usize)>,
+    reuse: u64,
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn new(
+        runner: Runner<'a>,
+        usage: &'a Usage<'a>,
+        entropy: Entropy<'a>,
+        limits: Limits,
+        watchdog: &'a Watchdog,
+    ) -> Result<Self, Failure> {
+        let table = runner.table;
+        if limits.calls == 0 || limits.max_len == 0 {
+            let message = "`calls` and `max_len` must be at least 1, or nothing is tested";
+            return Err(Failure::setup(message.to_owned()));
+        }
+        if !usage.enabled.contains(&true) {
+            return Err(Failure::setup(format!(
+                "the driver cannot make a `{}`: it needs a `pub` function or an `#[action]` that \
+                 returns `Self`, takes no `self`, and has a weight above 0",
+                table.name
+            )));
+        }
+        Ok(Search {
+            runner,
+            usage,
+            generator: Generator::new(table, entropy, &usage.enabled),
+            session: Session::new(runner),
+            watchdog,
+            limits,
+            counts: table.operations.iter().map(Counts::new).collect(),
+            calls: 0,
+            skips: 0,
+            sequences: 0,
+            has_given_up: false,
+        })
+    }
+
+    pub(super) fn run(&mut self) -> Result<(), Found> {
+        take_cross_check_count();
+        while self.has_work() {
+            self.session.history.clear();
+            self.watchdog.start_sequence();
+            let made = self.sequence();
+            self.watchdog.dropping();
+            let dropped = self.session.finish();
+            if let Err(fault) = made.and(dropped) {
+                let calls = core::mem::take(&mut self.session.history);
+                return Err(Found { fault, calls });
+            }
+            self.sequences += u64::from(!self.session.history.is_empty());
+        }
+        Ok(())
+    }
+
+    fn has_work(&self) -> bool {
+        let has_entropy = !self.generator.entropy.is_exhausted();
+        self.calls < self.limits.calls && !self.has_given_up && has_entropy
+    }
+
+    fn sequence(&mut self) -> Result<(), Fault> {
+        self.generator.start_sequence();
+        let plan = self.plan();
+        let varies = self.usage.varies();
+        let mut weights = vec![0; self.counts.len()];
+        let (mut previous, mut skips) = (None, 0);
+        let mut len = 0;
+        while len < plan.len && skips < SKIPS_TO_END_SEQUENCE && self.has_work() {
+            let growth_ends = plan.growth.is_some_and(|(_, end)| end == len);
+            if varies || len <= 1 || growth_ends {
+                self.weigh(&plan, previous, &mut weights)?;
+            }
+            let Some(operation) = self.generator.entropy.weighted(&weights) else {
+                break;
+            };
+            if self.attempt(operation)? == Outcome::Skipped {
+                skips += 1;
+                continue;
+            }
+            // It was consumed, or a constructor gave an error.
+            if self.session.frame.subject.0.is_none() {
+                break;
+            }
+            (previous, skips, len) = (Some(operation), 0, len + 1);
+        }
+        Ok(())
+    }
+
+    fn plan(&mut self) -> Plan {
+        let entropy = &mut self.generator.entropy;
+        let operations = &self.runner.table.operations;
+        let longest = entropy.pick(&[16, usize::MAX]).min(self.limits.max_len);
+        let mut plan = Plan {
+            len: longest - entropy.below(longest),
+            favour: vec![1; operations.len()],
+            growth: None,
+            reuse: entropy.pick(&[30, 50, 70]),
+        };
+        // A short run needs its calls to reach each operation at all.
+        if self.usage.is_given || self.calls < 200 {
+            return plan;
+        }
+        if entropy.percent(50) {
+            for (factor, operation) in plan.favour.iter_mut().zip(operations) {
+                let least = u64::from(operation.is_constructor());
+                *factor = entropy.pick(&[least, 1, 1, 4]);
+            }
+        }
+        if entropy.percent(30) {
+            let changes_object = |takes: Takes| u64::from(takes == Takes::Exclusive);
+            let weights = Vec::from_iter(operations.iter().map(|it| changes_object(it.receiver)));
+            let end = 1 + entropy.below(plan.len);
+            plan.growth = entropy.weighted(&weights).map(|operation| (operation, end));
+        }
+        plan
+    }
+
+    fn weigh(
+        &mut self,
+        plan: &Plan,
+        previous: Option<usize>,
+        weights: &mut [u64],
+    ) -> Result<(), Fault> {
+        let object = self.session.frame.subject.0.as_deref();
+        let len = self.session.history.len();
+        let growing = plan.growth.filter(|(_, end)| len < *end && len > 0);
+        self.generator.reuse = if growing.is_some() { 10 } else { plan.reuse };
+        catch("#[weight]", || {
+            for (next, weight) in weights.iter_mut().enumerate() {
+                *weight = self.usage.weight(previous, next, object) * plan.favour[next];
+            }
+        })?;
+        if let Some((operation, _)) = growing {
+            weights[operation] *= 10 * weights.len() as u64;
+        }
+        Ok(())
+    }
+
+    fn attempt(&mut self, operation: usize) -> Result<Outcome, Fault> {
+        let situation = Situation {
+            frame: &self.session.frame,
+            history: &self.session.history,
+        };
+        let call = catch("#[draw]", || {
+            self.generator.call(operation, Some(situation))
+        })?;
+        let outcome = match call {
+            Some(call) => step(&mut self.session, call, self.watchdog)?,
+            None => Outcome::Skipped,
+        };
+
+        let counts = &mut self.counts[operation];
+        if outcome == Outcome::Skipped {
+            counts.skips += 1;
+            self.skips += 1;
+            let is_impossible = counts.calls == 0 && counts.skips >= SKIPS_TO_GIVE_UP;
+            let most_skips = SKIPS_TO_GIVE_UP + self.calls * MOST_SKIPS_FOR_EACH_CALL;
+            self.has_given_up = is_impossible || self.skips > most_skips;
+        } else {
+            counts.calls += 1;
+            counts.checks += take_cross_check_count();
+            counts.checks += match outcome {
+                Outcome::Panicked => 1,
+                _ => counts.checks_in_each_call,
+            };
+            self.calls += 1;
+        }
+        Ok(outcome)
+    }
+
+    /// A run that found no fault has still failed if it left part of the wrapper untested.
+    pub(super) fn into_summary(self, seed: u64) -> Result<Summary, Failure> {
+        let table = self.runner.table;
+        let summary = Summary {
+            wrapper: table.path,
+            seed,
+            sequences: self.sequences,
+            operations: self.counts,
+        };
+        let positions = (0..table.operations.len()).filter(|each| self.usage.enabled[*each]);
+        let untested =
+            positions.filter(|each| summary.operations[*each].calls == 0 || self.has_given_up);
+        let worst = untested.max_by_key(|each| {
+            let Counts { calls, skips, .. } = summary.operations[*each];
+            skips / (calls + 1)
+        });
+        let Some(position) = worst else {
+            return Ok(summary);
+        };
+
+        let operation = &table.operations[position];
+        let Counts { calls, skips, .. } = summary.operations[position];
+        let cause = match (skips, operation.requires) {
+            (0, _) => "it was never chosen; raise `calls`, `max_len` or its weight".to_owned(),
+            (_, "") => format!(
+                "{skips} times its arguments could not be drawn; check that its `#[draw]` is not \
+                 empty, and that what `returned_by` names does return a handle"
+            ),
+            (_, requires) => format!(
+                "{skips} times its precondition `{requires}` was false; narrow its arguments \
+                 with `#[draw(..)]`, or add an operation that makes it true"
+            ),
+        };
+        let (name, ran) = (operation.name, if calls == 0 { "never" } else { "hardly" });
+        Err(Failure::setup(format!(
+            "`{name}` {ran} ran: {cause}\n  to leave it out, give it the weight 0\n\n{}",
+            summary.table()
+        )))
+    }
+}
+
+fn step(session: &mut Session<'_>, call: Call, watchdog: &Watchdog) -> Result<Outcome, Fault> {
+    watchdog.calling(session.history.len(), &call);
+    session.step(call)
+}
+
+/// Makes those of the calls that fit, with all their checks, and returns them.
+pub(super) fn replay(
+    runner: Runner<'_>,
+    calls: &[Call],
+    watchdog: &Watchdog,
+) -> Result<Vec<Call>, Found> {
+    let mut session = Session::new(runner);
+    watchdog.start_sequence();
+    let made = calls.iter().try_for_each(|call| {
+        if runner.fits(&session.frame, call)? {
+            step(&mut session, call.clone(), watchdog)?;
+        }
+        Ok(())
+    });
+    watchdog.dropping();
+    let dropped = session.finish();
+    let calls = session.history;
+    match made.and(dropped) {
+        Ok(()) => Ok(calls),
+        Err(fault) => Err(Found { fault, calls }),
+    }
+}

@@ -1,0 +1,116 @@
+//! What a run that found nothing has shown.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt::{self, Debug, Display, Formatter};
+
+use crate::check::switch::is_on;
+use crate::engine::table::Operation;
+
+/// The counts of a run that passed. Print it for a table.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Summary {
+    pub(super) wrapper: &'static str,
+    pub(super) seed: u64,
+    pub(super) sequences: u64,
+    pub(super) operations: Vec<Counts>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Counts {
+    name: &'static str,
+    pub(super) calls: u64,
+    pub(super) skips: u64,
+    pub(super) checks: u64,
+    /// Apart from cross-checks, which count themselves.
+    pub(super) checks_in_each_call: u64,
+}
+
+impl Counts {
+    pub(super) fn new(operation: &Operation) -> Counts {
+        let checks = operation.checks.iter().filter(|kind| is_on(**kind));
+        Counts {
+            name: operation.name,
+            calls: 0,
+            skips: 0,
+            checks: 0,
+            checks_in_each_call: checks.count() as u64,
+        }
+    }
+}
+
+impl Summary {
+    /// How many calls were made.
+    pub fn calls(&self) -> u64 {
+        self.operations.iter().map(|counts| counts.calls).sum()
+    }
+
+    /// How many objects were made and called.
+    pub fn sequences(&self) -> u64 {
+        self.sequences
+    }
+
+    /// How often an operation was called, or `None` if there is none of this name.
+    pub fn calls_of(&self, operation: &str) -> Option<u64> {
+        self.find(operation).map(|counts| counts.calls)
+    }
+
+    /// How often it was chosen but not called, as when its precondition was false.
+    pub fn skips_of(&self, operation: &str) -> Option<u64> {
+        self.find(operation).map(|counts| counts.skips)
+    }
+
+    /// How many clauses and comparisons its calls have passed.
+    pub fn checks_of(&self, operation: &str) -> Option<u64> {
+        self.find(operation).map(|counts| counts.checks)
+    }
+
+    /// The upper 95% confidence bound on the chance that a sequence fails. It holds for this
+    /// run's profile and generators only.
+    pub fn failure_bound(&self) -> f64 {
+        1.0 - 0.05_f64.powf(1.0 / self.sequences as f64)
+    }
+
+    fn find(&self, name: &str) -> Option<&Counts> {
+        self.operations.iter().find(|counts| counts.name == name)
+    }
+
+    pub(super) fn table(&self) -> String {
+        let names = self.operations.iter().map(|counts| counts.name);
+        let width = names.chain(["operation"]).map(str::len).max().unwrap_or(0);
+        let row = |name: &str, [calls, skips, checks]: [&dyn Display; 3]| {
+            format!("  {name:width$} {calls:>9} {skips:>9} {checks:>9}\n")
+        };
+        let mut table = row("operation", [&"calls", &"skips", &"checks"]);
+        for counts in &self.operations {
+            table += &row(counts.name, [&counts.calls, &counts.skips, &counts.checks]);
+        }
+        table
+    }
+}
+
+impl Display for Summary {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (calls, sequences, seed) = (self.calls(), self.sequences, self.seed);
+        let wrapper = self.wrapper.replacen("::<", "<", 1);
+        writeln!(
+            f,
+            "{wrapper} passed {calls} calls in {sequences} sequences (seed {seed})"
+        )?;
+        write!(
+            f,
+            "{}With 95% confidence at most {:.4}% of sequences fail, \
+             for this profile and these generators only.",
+            self.table(),
+            // A bound is rounded up.
+            (self.failure_bound() * 1e6).ceil() / 1e4,
+        )
+    }
+}
+
+impl Debug for Summary {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,72 @@
+//! Arguments and observations, free of their types.
+
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+/// An argument, or what could be seen of a result.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Value {
+    /// An integer, a `char`, a `bool`, or the position of a choice or a handle.
+    Int(i128),
+    /// A floating-point number.
+    Float(f64),
+    /// A string, or the `Debug` text of a result.
+    Text(String),
+    /// The input from which `arbitrary` or a user's function makes the argument.
+    Bytes(Vec<u8>),
+    /// A collection, a tuple, or the ends of a range.
+    List(Vec<Value>),
+    /// The position of an enum's variant, and its content.
+    Variant(usize, Box<Value>),
+    /// Another object, as the calls that build it.
+    State(Vec<Call>),
+    /// A result that shows nothing.
+    #[default]
+    Opaque,
+}
+
+/// One call. It holds all its inputs, so that any other call can be deleted.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    /// The position in the table.
+    pub(crate) operation: usize,
+    pub(crate) arguments: Arc<[Value]>,
+    /// Whether the sequence goes on with the object that a borrowing method returns.
+    pub(crate) adopts: bool,
+}
+
+impl Value {
+    /// The values directly inside this one.
+    pub(crate) fn parts(&self) -> &[Value] {
+        match self {
+            Value::List(items) => items,
+            Value::Variant(_, content) => core::slice::from_ref(content),
+            _ => &[],
+        }
+    }
+
+    /// Whether this value, or any inside it, passes the test.
+    pub(crate) fn any(&self, test: &impl Fn(&Value) -> bool) -> bool {
+        match self {
+            Value::State(calls) if !test(self) => calls.iter().any(|call| call.any(test)),
+            _ => test(self) || self.parts().iter().any(|part| part.any(test)),
+        }
+    }
+}
+
+impl Call {
+    pub(crate) fn any(&self, test: &impl Fn(&Value) -> bool) -> bool {
+        self.arguments.iter().any(|argument| argument.any(test))
+    }
+
+    pub(crate) fn with_argument(&self, position: usize, value: Value) -> Call {
+        let mut arguments = self.arguments.to_vec();
+        arguments[position] = value;
+        Call {
+            arguments: arguments.into(),
+            ..*self
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! What the code of an `#[oracle]` wrapper needs beyond its checks.
+
+use core::cell::Cell;
+use std::io::Write;
+use std::sync::Once;
+
+std::thread_local! {
+    static IS_DRIVEN: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether the calls on this thread come from the driver, as opposed to real use.
+pub(crate) fn is_driven() -> bool {
+    IS_DRIVEN.get()
+}
+
+/// Returns the previous setting.
+#[cfg(feature = "drive")]
+pub(crate) fn set_driven(is_driven: bool) -> bool {
+    IS_DRIVEN.replace(is_driven)
+}
+
+/// Says, once and past the test harness's capture, that only the driver can check a clause.
+pub fn note_needs_driver(once: &Once, function: &str, clause: &str) {
+    if is_driven() {
+        return;
+    }
+    once.call_once(|| {
+        // Nothing can be done about a closed standard error.
+        let _ = writeln!(
+            std::io::stderr(),
+            "mantic: the result of `{function}` borrows the object, so only `drive` checks `{clause}`"
+        );
+    });
+}
+
+/// Names a type through a bound. A public wrapper can then deref to a private type, which Rust
+/// forbids where `Target` spells it.
+pub trait Same {
+    /// `Self`.
+    type This;
+
+    /// The value.
+    fn this(self) -> Self::This;
+    /// The same reference.
+    fn this_ref(&self) -> &Self::This;
+    /// The same reference.
+    fn this_mut(&mut self) -> &mut Self::This;
+}
+
+impl<T> Same for T {
+    type This = T;
+
+    #[inline(always)]
+    fn this(self) -> T {
+        self
+    }
+
+    #[inline(always)]
+    fn this_ref(&self) -> &T {
+        self
+    }
+
+    #[inline(always)]
+    fn this_mut(&mut self) -> &mut T {
+        self
+    }
+}
+
+/// Keeps a wrapper's table of operations.
+#[cfg(feature = "drive")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __mantic_if_drive {
+    ($($item:tt)*) => { $($item)* };
+}
+
+/// Without the driver, nothing could read the table.
+#[cfg(not(feature = "drive"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __mantic_if_drive {
+    ($($item:tt)*) => {};
+}
