@@ -83,6 +83,9 @@ pub use {
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/contracts.md")]
 #[doc = include_str!("../../../docs/probes.md")]
+#[doc = include_str!("../../../docs/wrappers.md")]
+#[doc = include_str!("../../../docs/cross-checks.md")]
+#[doc = include_str!("../../../docs/driver.md")]
 struct Manual;
 
 /// States what must hold when a function is called.

@@ -219,7 +219,12 @@ impl Substitute<'_> {
             && let Some(last) = owner.path.segments.last_mut()
             && let PathArguments::AngleBracketed(list) = &mut last.arguments
         {
-            let is_plain = |it: &GenericArgument| !matches!(it, GenericArgument::AssocType(_));
+            let is_plain = |it: &GenericArgument| {
+                !matches!(
+                    it,
+                    GenericArgument::AssocType(_) | GenericArgument::Constraint(_)
+                )
+            };
             list.args = list.args.clone().into_iter().filter(is_plain).collect();
         }
         Some(parse_quote!(<#argument as #owner>#(::#rest)*))

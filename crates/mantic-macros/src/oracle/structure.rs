@@ -66,9 +66,11 @@ fn header_with_real(
     has_lifetime: bool,
 ) -> TokenStream {
     let mut generics = declaration.block.generics.clone();
-    generics.params.push(parse_quote!(__Real));
     if has_lifetime {
         generics.params.insert(0, parse_quote!('__lent));
+        generics.params.push(parse_quote!(__Real: '__lent));
+    } else {
+        generics.params.push(parse_quote!(__Real));
     }
     let real = &declaration.options.real;
     let mut bounds = vec![parse_quote!(#real: ::mantic::__private::Same<This = __Real>)];

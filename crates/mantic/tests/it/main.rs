@@ -3,6 +3,8 @@
 mod asynchronous;
 mod builds;
 mod clauses;
+mod cross_checks;
+mod driver;
 mod exits;
 mod functions;
 mod invariants;
@@ -10,5 +12,7 @@ mod messages;
 mod misuse;
 mod outcome;
 mod probes;
+mod profiles;
 mod project;
 mod spec;
+mod wrappers;

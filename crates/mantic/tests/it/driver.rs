@@ -1,0 +1,181 @@
+//! Runs, their reports, and stored sequences.
+
+use std::cell::Cell;
+use std::process::Command;
+
+use mantic::{FailureKind, drive, oracle};
+
+use crate::outcome::{fires, panic_message};
+use crate::wrappers::{finds, passes};
+
+#[oracle(real = Vec<u64>)]
+impl Full {
+    pub fn new() -> Self;
+    #[ensures(self.real.len() < 3 || value < 7)]
+    pub fn push(&mut self, value: u64);
+    pub fn pop(&mut self) -> Option<u64>;
+}
+
+#[test]
+fn a_failure_is_shrunk_to_a_test_that_fails() {
+    let test = "#[test]\nfn push_regression() {\n    let mut subject = Full::new();\n    \
+                subject.push(0);\n    subject.push(0);\n    subject.push(7);\n}";
+    for seed in 0..10 {
+        finds(drive::<Full>().seed(seed), FailureKind::Postcondition, test);
+    }
+    let replay = || drive::<Full>().replay("v1 new() push(0) push(0) push(7)");
+    fires("Post-condition of push violated", replay);
+    assert_eq!(
+        panic_message(|| drive::<Full>().run()),
+        panic_message(|| drive::<Full>().run())
+    );
+}
+
+#[test]
+fn any_bytes_are_a_run_and_some_find_the_fault() {
+    drive::<Full>().run_bytes(&[]);
+    drive::<Full>().run_bytes(&[0; 64]);
+    let bytes = Vec::from_iter((0..4096_u32).map(|n| (n.wrapping_mul(2_654_435_761) >> 13) as u8));
+    fires("Post-condition of push", || {
+        drive::<Full>().run_bytes(&bytes)
+    });
+}
+
+#[oracle(real = u8)]
+impl Stored {
+    pub fn default() -> Self;
+    #[action]
+    fn take(&self, text: &str, pair: (i8, Option<f64>), raw: std::net::Ipv4Addr, other: &Self) {
+        panic!("{text:?} {pair:?} {raw} {other:?}");
+    }
+}
+
+#[test]
+fn a_replay_string_of_format_1_keeps_its_meaning() {
+    let calls = "v1 default() take('a%20%c3%a9',[-1,1:~0.5],#'%01%01%01%01',{default()})";
+    let expected = r#"take panicked: "a é" (-1, Some(0.5)) 1.1.1.1 0"#;
+    fires(expected, || drive::<Stored>().replay(calls));
+    let printed = r#".replay("v1 default() take('',[0,0:[]],#'',{default()})");"#;
+    finds(drive::<Stored>(), FailureKind::Panic, printed);
+}
+
+#[test]
+fn a_replay_string_that_does_not_fit_is_refused() {
+    for (calls, cause) in [
+        ("v2 new()", "reads `v1`"),
+        ("v1 new() shove(1)", "no operation `shove`"),
+        ("v1 new() push(1", "expected `,` or `)`"),
+        ("v1 new() push()", "takes 1 arguments, not 0"),
+        ("v1 new() push(-1)", "`push(-1)` could not be made"),
+        (&format!("v1 push({}", "[".repeat(99_999)), "nest more than"),
+    ] {
+        let message = panic_message(|| drive::<Full>().replay(calls));
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[oracle(real = Vec<u8>)]
+impl Impossible {
+    pub fn new() -> Self;
+    pub fn len(&self) -> usize;
+    #[requires(!self.real.is_empty())]
+    pub fn pop(&mut self) -> Option<u8>;
+}
+
+#[test]
+fn a_run_that_cannot_do_its_job_says_why() {
+    let setup = FailureKind::Setup;
+    finds(
+        drive::<Impossible>(),
+        setup,
+        "precondition `!self.real.is_empty()` was false",
+    );
+    finds(
+        drive::<Full>().weight("psuh", 1),
+        setup,
+        "no operation `psuh`; it has new, push, pop",
+    );
+    finds(
+        drive::<Full>().weight("new", 0),
+        setup,
+        "cannot make a `Full`",
+    );
+    finds(drive::<Full>().max_len(1), setup, "never ran");
+    passes(drive::<Impossible>().weight("pop", 0));
+}
+
+#[test]
+fn the_summary_bounds_the_chance_of_failure() {
+    let summary = drive::<Full>().max_len(3).calls(2_000).run();
+    let all_pass = (1.0 - summary.failure_bound()).powf(summary.sequences() as f64);
+    assert!((all_pass - 0.05).abs() < 1e-9);
+    assert!(summary.to_string().ends_with("these generators only."));
+}
+
+#[oracle(real = u8, drive(LIMIT = 2), drive(LIMIT = 255))]
+impl<const LIMIT: u8> Waiting<LIMIT> {
+    pub fn default() -> Self;
+    #[ensures(self.real <= LIMIT)]
+    #[same_as(self.real += async { 1 }.await)]
+    pub async fn tick(&mut self) {
+        self.real += async { 1 }.await;
+    }
+}
+
+#[test]
+fn async_operations_run_on_the_given_executor() {
+    let tasks = Cell::new(0);
+    passes(drive::<Waiting<255>>().max_len(8).block_on(|mut task| {
+        tasks.set(tasks.get() + 1);
+        let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+        while task.as_mut().poll(&mut context).is_pending() {}
+    }));
+    assert!(tasks.get() > 1_000);
+    let replay = "v1 default() tick() tick() tick()";
+    finds(drive::<Waiting<2>>(), FailureKind::Postcondition, replay);
+}
+
+#[oracle(real = Vec<u8>)]
+impl Fatal {
+    pub fn new() -> Self;
+    pub fn reserve(&mut self, #[draw(1 << 60..=1 << 60)] additional: usize);
+    #[action]
+    fn wait(&self, #[draw(5..6)] _reason: u8) {
+        std::thread::sleep(std::time::Duration::from_secs(60));
+    }
+}
+
+/// Runs one test in a process of its own, in which `ALONE` is set, and gives its standard error.
+pub(crate) fn alone(test: &str, variables: &[(&str, &str)]) -> String {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args([test, "--exact"]).env("ALONE", "1");
+    let output = command.envs(variables.iter().copied()).output().unwrap();
+    String::from_utf8_lossy(&output.stderr).into_owned()
+}
+
+#[test]
+fn a_hang_names_its_call() {
+    if std::env::var_os("ALONE").is_some() {
+        drive::<Fatal>().weight("reserve", 0).run();
+        return;
+    }
+    let errors = alone(
+        "driver::a_hang_names_its_call",
+        &[("MANTIC_CALL_TIMEOUT", "1")],
+    );
+    assert!(errors.contains("`wait(5)` on `Fatal` hangs"), "{errors}");
+}
+
+#[test]
+#[cfg(unix)]
+fn an_abort_names_its_call() {
+    if std::env::var_os("ALONE").is_some() {
+        drive::<Fatal>().weight("wait", 0).run();
+        return;
+    }
+    let errors = alone("driver::an_abort_names_its_call", &[]);
+    assert!(
+        errors.contains("died during `Fatal::reserve(1152921504606846976)`"),
+        "{errors}"
+    );
+}

@@ -1,0 +1,129 @@
+//! Weights, transitions, and profile files.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use mantic::{FailureKind, drive, oracle};
+
+use crate::driver::alone;
+use crate::wrappers::finds;
+
+const FORMAT_1: &str = include_str!("../fixtures/format-1.profile");
+
+#[oracle(real = bool)]
+impl Door {
+    pub fn new() -> Self {
+        Self { real: false }
+    }
+    pub fn open(&mut self) {
+        self.real = true;
+    }
+    pub fn close(&mut self) {
+        self.real = false;
+    }
+    #[weight(if self.real { 0 } else { 2 })]
+    pub fn knock(&self) {
+        assert!(!self.real, "the door is open");
+    }
+}
+
+fn file(name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    fs::write(&path, content).unwrap();
+    path
+}
+
+#[test]
+fn weights_follow_the_state_and_the_builder() {
+    let summary = drive::<Door>().calls(10_000).weight("open", 9).run();
+    let calls = |name: &str| summary.calls_of(name).unwrap();
+    assert!(
+        (8..=9).contains(&(calls("open") / calls("close"))),
+        "{summary}"
+    );
+    finds(
+        drive::<Door>().weight("knock", 1),
+        FailureKind::Panic,
+        "is open",
+    );
+}
+
+#[test]
+fn transitions_decide_what_follows() {
+    let driver = drive::<Door>().weight("knock", 1).calls(2_000);
+    assert!(driver.after("open", "close", 1).run().calls_of("knock") > Some(0));
+}
+
+#[test]
+fn a_profile_means_the_same_however_it_was_saved() {
+    let run = |content: &[u8]| {
+        drive::<Door>()
+            .calls(500)
+            .profile(file("saved", content))
+            .run()
+    };
+    let clean = run(FORMAT_1.as_bytes());
+    assert_eq!(clean.calls_of("knock"), Some(0));
+    assert!(clean.calls_of("open") < Some(300), "{clean}");
+    let windows = format!("\u{feff}{}# café", FORMAT_1.replace('\n', "\r\n"));
+    assert_eq!(run(windows.as_bytes()), clean);
+    let utf16 = Vec::from_iter(windows.encode_utf16().flat_map(u16::to_le_bytes));
+    assert_eq!(run(&utf16), clean);
+}
+
+#[test]
+fn a_malformed_profile_is_refused_with_its_line() {
+    for (content, cause) in [
+        ("", "first line must be `mantic-profile 1`"),
+        ("mantic-profile 2", "it has format `2`"),
+        (
+            "mantic-profile 1\nopen -1",
+            "line 2: a weight is a whole number",
+        ),
+        (
+            "mantic-profile 1\nopen",
+            "line 2: expected `OPERATION WEIGHT`",
+        ),
+        ("mantic-profile 1\nopen 1\nopen 2", "line 3 repeats line 2"),
+        (
+            "mantic-profile 1\nslam 1",
+            "line 2: `Door` has no operation `slam`",
+        ),
+        (
+            "mantic-profile 1\n[Gate]\nopen 1",
+            "no weights for `Door`, only for [Gate]",
+        ),
+        (&" ".repeat(5 << 20), "larger than 4 MiB"),
+    ] {
+        finds(
+            drive::<Door>().profile(file("malformed", content)),
+            FailureKind::Setup,
+            cause,
+        );
+    }
+}
+
+#[test]
+fn real_use_is_recorded_across_processes() {
+    if std::env::var_os("ALONE").is_some() {
+        let mut door = Door::new();
+        door.open();
+        door.open();
+        return;
+    }
+    let path = file("recorded", "");
+    let test = "profiles::real_use_is_recorded_across_processes";
+    for _ in 0..2 {
+        alone(test, &[("MANTIC_RECORD", path.to_str().unwrap())]);
+    }
+    let expected = "mantic-profile 1\n\n[Door]\nnew 2\nopen 4\nnew -> open 2\nopen -> open 2\n";
+    assert_eq!(fs::read_to_string(&path).unwrap(), expected);
+    assert_eq!(
+        drive::<Door>()
+            .calls(99)
+            .profile(path)
+            .run()
+            .calls_of("close"),
+        Some(0)
+    );
+}
