@@ -15,7 +15,7 @@ cd "$work"
 printf '\n[workspace]\n[profile.dev]\ndebug = "line-tables-only"\n' >>Cargo.toml
 printf "[dev-dependencies.mantic]\npath = '%s'\n" "$root/crates/mantic" >>Cargo.toml
 cp "$here/lru-suite.rs" src/oracles.rs
-printf '#[cfg(test)]\nmod oracles;\n' >>src/lib.rs
+printf '#[cfg(test)]\nextern crate mantic;\n#[cfg(test)]\nmod oracles;\n' >>src/lib.rs
 sed -i.orig 's/^    use super::LruCache;/    use crate::oracles::Lru as LruCache;/' src/lib.rs
 
 MANTIC_RECORD=$work/suite.profile cargo test --lib --quiet

@@ -8,6 +8,7 @@ use core::fmt::{self, Debug, Display, Formatter};
 
 use super::script::Script;
 use super::search::replay;
+use super::usage::Usage;
 use super::watchdog::Watchdog;
 use crate::engine::encoding::encode;
 use crate::engine::fault::{FailureKind, Fault, catch};
@@ -59,6 +60,7 @@ pub(super) struct Found {
 /// Shrinks the sequence, and describes it with a test to paste.
 pub(super) fn explain(
     runner: Runner<'_>,
+    usage: &Usage<'_>,
     found: Found,
     seed: Option<u64>,
     watchdog: &Watchdog,
@@ -66,7 +68,7 @@ pub(super) fn explain(
     let Found { mut fault, calls } = found;
     let mut origin = format!("shrunk from {}", calls.len());
     let kind = fault.kind;
-    let calls = shrink(calls, &mut |candidate| {
+    let calls = shrink(calls, &usage.methods_to_add(), &mut |candidate| {
         let found = replay(runner, candidate, watchdog).err();
         let found = found.filter(|found| found.fault.kind == kind)?;
         fault = found.fault;

@@ -153,6 +153,7 @@ impl<'a> Driver<'a> {
             Ok(()) => search.into_summary(seed),
             Err(found) => Err(failure::explain(
                 self.runner(),
+                &usage,
                 found,
                 Some(seed),
                 &watchdog,
@@ -187,7 +188,7 @@ impl<'a> Driver<'a> {
         let _quiet = Quiet::begin();
         let entropy = Entropy::Bytes(bytes);
         let mut search = Search::new(self.runner(), &usage, entropy, self.limits, &watchdog)?;
-        let explain = |found| failure::explain(self.runner(), found, None, &watchdog);
+        let explain = |found| failure::explain(self.runner(), &usage, found, None, &watchdog);
         search.run().map_err(explain)
     }
 

@@ -161,10 +161,27 @@ impl<'a> Usage<'a> {
         }
     }
 
+    /// The methods that the profile allows anywhere, each with its number of parameters.
+    pub(super) fn methods_to_add(&self) -> Vec<(usize, usize)> {
+        let mut methods = Vec::new();
+        for (position, operation) in self.table.operations.iter().enumerate() {
+            let is_fixed = matches!(operation.weight, ByState::Fixed(_));
+            let is_method = self.enabled[position] && !operation.is_constructor();
+            if is_method && is_fixed && !self.has_transitions() {
+                methods.push((position, operation.parameters.len()));
+            }
+        }
+        methods
+    }
+
+    fn has_transitions(&self) -> bool {
+        self.transitions.iter().flatten().any(Option::is_some)
+    }
+
     /// Whether the weights of methods can change from one call to the next.
     pub(super) fn varies(&self) -> bool {
         let mut operations = self.table.operations.iter();
         operations.any(|operation| matches!(operation.weight, ByState::Varying(_)))
-            || self.transitions.iter().flatten().any(Option::is_some)
+            || self.has_transitions()
     }
 }

@@ -16,5 +16,6 @@ pub(crate) mod observe;
 pub(crate) mod runner;
 pub(crate) mod session;
 pub(crate) mod shrink;
+mod simpler;
 pub(crate) mod table;
 pub(crate) mod value;

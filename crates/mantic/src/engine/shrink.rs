@@ -2,11 +2,9 @@
 //!
 //! The shrinker knows no domain. It proposes simpler calls, and replay skips those that do not fit.
 
-use alloc::boxed::Box;
-use alloc::string::String;
 use alloc::vec::Vec;
-use alloc::{borrow::ToOwned, vec};
 
+use super::simpler::{leaves, map_leaves, other_calls, simpler, simpler_calls};
 use super::value::{Call, Value};
 
 /// Counted in calls, not time, so that a seed gives the same report on any machine.
@@ -17,7 +15,12 @@ const LONGEST_FOR_PAIRS: usize = 24;
 /// Replays calls. If they still fail, it gives those that were made, up to the failure.
 pub(crate) type Replay<'a> = &'a mut dyn FnMut(&[Call]) -> Option<Vec<Call>>;
 
-pub(crate) fn shrink(calls: Vec<Call>, replay: Replay<'_>) -> Vec<Call> {
+/// `methods` are those that may be added, each as its position and its number of parameters.
+pub(crate) fn shrink(
+    calls: Vec<Call>,
+    methods: &[(usize, usize)],
+    replay: Replay<'_>,
+) -> Vec<Call> {
     let mut shrinker = Shrinker {
         best: calls,
         replay,
@@ -31,6 +34,10 @@ pub(crate) fn shrink(calls: Vec<Call>, replay: Replay<'_>) -> Vec<Call> {
         shrinker.delete_pairs();
         shrinker.lower_equal_values();
         shrinker.lower_each_value();
+        if shrinker.best == before {
+            shrinker.delete_with_other_ending(methods);
+            shrinker.delete_with_other_argument();
+        }
         if shrinker.best == before || shrinker.budget == 0 {
             return shrinker.best;
         }
@@ -120,6 +127,58 @@ impl Shrinker<'_> {
         });
     }
 
+    /// Another last call may show a broken state sooner than the one that happened to find it.
+    fn delete_with_other_ending(&mut self, methods: &[(usize, usize)]) {
+        if self.best.len() > LONGEST_FOR_PAIRS {
+            return;
+        }
+        let mut endings = Vec::new();
+        for (operation, count) in methods {
+            let known = self
+                .best
+                .iter()
+                .filter_map(|call| call.arguments.get(..*count));
+            for arguments in known {
+                let ending = Call {
+                    operation: *operation,
+                    arguments: arguments.into(),
+                    adopts: false,
+                };
+                if !endings.contains(&ending) {
+                    endings.push(ending);
+                }
+            }
+        }
+        self.at_each_call(1, |this, position| {
+            let mut calls = this.without(position, 1);
+            let last = calls.len() - 1;
+            let ends_with = |ending: &Call| {
+                calls[last] = ending.clone();
+                this.accepts(&calls)
+            };
+            last > 0 && endings.iter().any(ends_with)
+        });
+    }
+
+    /// The calls that lead to one key can go if a call takes another key of the sequence.
+    fn delete_with_other_argument(&mut self) {
+        if self.best.len() > LONGEST_FOR_PAIRS {
+            return;
+        }
+        self.at_each_call(1, |this, deleted| {
+            let (calls, known) = (this.without(deleted, 1), leaves(&this.best));
+            (1..calls.len()).any(|position| {
+                let mut changed = calls.clone();
+                other_calls(&calls[position], &known)
+                    .into_iter()
+                    .any(|call| {
+                        changed[position] = call;
+                        this.accepts(&changed)
+                    })
+            })
+        });
+    }
+
     /// A key that several calls share must change in all of them.
     fn lower_equal_values(&mut self) {
         for mut old in leaves(&self.best) {
@@ -148,134 +207,4 @@ impl Shrinker<'_> {
             position += usize::from(!is_lowered);
         }
     }
-}
-
-fn simpler_calls(call: &Call) -> Vec<Call> {
-    let mut calls = Vec::new();
-    if call.adopts {
-        calls.push(Call {
-            adopts: false,
-            ..call.clone()
-        });
-    }
-    for (position, argument) in call.arguments.iter().enumerate() {
-        let values = simpler(argument).into_iter();
-        calls.extend(values.map(|value| call.with_argument(position, value)));
-    }
-    calls
-}
-
-/// Values that are strictly simpler, the simplest first.
-fn simpler(value: &Value) -> Vec<Value> {
-    match value {
-        Value::Int(number) => smaller(*number).into_iter().map(Value::Int).collect(),
-        Value::Float(number) => {
-            let rounder = [0.0, 1.0, (number / 2.0).trunc(), number.trunc()].into_iter();
-            let smaller = rounder.filter(|each| each.abs() < number.abs());
-            smaller.map(Value::Float).collect()
-        }
-        Value::Text(text) => {
-            let first_letter = |letter: &char| Vec::from_iter((*letter != 'a').then_some('a'));
-            let texts = simpler_lists(&Vec::from_iter(text.chars()), first_letter).into_iter();
-            texts.map(String::from_iter).map(Value::Text).collect()
-        }
-        Value::Bytes(bytes) => {
-            let lower = |byte: &u8| match *byte {
-                0 => Vec::new(),
-                byte => vec![0, byte / 2, byte - 1],
-            };
-            let lists = simpler_lists(bytes, lower);
-            lists.into_iter().map(Value::Bytes).collect()
-        }
-        Value::List(items) => {
-            let lists = simpler_lists(items, simpler);
-            lists.into_iter().map(Value::List).collect()
-        }
-        Value::Variant(position, content) => {
-            let empty = (*position > 0).then(|| (0, Value::List(Vec::new())));
-            let inner = simpler(content).into_iter().map(|each| (*position, each));
-            let variant = |(position, content)| Value::Variant(position, Box::new(content));
-            empty.into_iter().chain(inner).map(variant).collect()
-        }
-        Value::State(calls) => {
-            let lists = simpler_lists(calls, simpler_calls);
-            lists.into_iter().map(Value::State).collect()
-        }
-        Value::Opaque => Vec::new(),
-    }
-}
-
-/// The first few numbers, then a binary search towards `number`.
-fn smaller(number: i128) -> Vec<i128> {
-    let mut numbers = Vec::from_iter((0..4).filter(|small| number.unsigned_abs() > *small as u128));
-    let mut step = number / 2;
-    while step != 0 {
-        if !numbers.contains(&(number - step)) {
-            numbers.push(number - step);
-        }
-        step /= 2;
-    }
-    numbers
-}
-
-/// The list with runs deleted, then with one item simpler.
-fn simpler_lists<T: Clone>(items: &[T], simpler: impl Fn(&T) -> Vec<T>) -> Vec<Vec<T>> {
-    let mut lists = Vec::new();
-    let mut len = items.len();
-    while len > 0 {
-        for start in (0..items.len()).step_by(len).rev() {
-            let end = items.len().min(start + len);
-            lists.push([&items[..start], &items[end..]].concat());
-        }
-        len /= 2;
-    }
-    for (position, item) in items.iter().enumerate() {
-        for replacement in simpler(item) {
-            let mut list = items.to_owned();
-            list[position] = replacement;
-            lists.push(list);
-        }
-    }
-    lists
-}
-
-/// The distinct values that hold no others.
-fn leaves(calls: &[Call]) -> Vec<Value> {
-    fn add(value: &Value, found: &mut Vec<Value>) {
-        match value {
-            Value::State(calls) => leaves(calls).iter().for_each(|leaf| add(leaf, found)),
-            Value::List(_) | Value::Variant(..) => {
-                value.parts().iter().for_each(|part| add(part, found));
-            }
-            leaf if !found.contains(leaf) => found.push(leaf.clone()),
-            _ => {}
-        }
-    }
-    let mut found = Vec::new();
-    for argument in calls.iter().flat_map(|call| &*call.arguments) {
-        add(argument, &mut found);
-    }
-    found
-}
-
-fn map_leaves(calls: &[Call], change: &dyn Fn(&Value) -> Value) -> Vec<Call> {
-    fn map(value: &Value, change: &dyn Fn(&Value) -> Value) -> Value {
-        match value {
-            Value::State(calls) => Value::State(map_leaves(calls, change)),
-            Value::List(items) => Value::List(items.iter().map(|item| map(item, change)).collect()),
-            Value::Variant(position, content) => {
-                Value::Variant(*position, Box::new(map(content, change)))
-            }
-            leaf => change(leaf),
-        }
-    }
-    let map_call = |call: &Call| Call {
-        arguments: call
-            .arguments
-            .iter()
-            .map(|each| map(each, change))
-            .collect(),
-        ..*call
-    };
-    calls.iter().map(map_call).collect()
 }
