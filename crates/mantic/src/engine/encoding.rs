@@ -10,7 +10,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use super::table::Table;
-use super::value::{Call, Value};
+use super::value::{Arguments, Call, Value};
 
 const VERSION: &str = "v1";
 const DEEPEST: usize = 64;
@@ -125,7 +125,7 @@ impl<'a> Parser<'a> {
             }
             calls.push(Call {
                 operation,
-                arguments: arguments.into(),
+                arguments: Arguments::copied_from(&arguments),
                 adopts,
             });
         }

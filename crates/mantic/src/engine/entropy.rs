@@ -14,6 +14,7 @@ impl Entropy<'_> {
 
     /// A number from 0 to `max`. It takes only the bytes that it needs, so that a fuzzer's change
     /// of one byte changes one decision.
+    #[inline]
     pub(crate) fn up_to(&mut self, max: u64) -> u64 {
         let bits = match self {
             Entropy::Seeded(state) => {
@@ -22,14 +23,7 @@ impl Entropy<'_> {
                 let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
                 mixed ^ (mixed >> 31)
             }
-            Entropy::Bytes(rest) => {
-                let needed = (u64::BITS - max.leading_zeros()).div_ceil(8) as usize;
-                let (taken, left) = rest.split_at(needed.min(rest.len()));
-                *rest = left;
-                let mut bytes = [0; 8];
-                bytes[..taken.len()].copy_from_slice(taken);
-                u64::from_be_bytes(bytes)
-            }
+            Entropy::Bytes(rest) => take_bits(rest, max),
         };
         ((bits as u128 * (max as u128 + 1)) >> 64) as u64
     }
@@ -63,12 +57,24 @@ impl Entropy<'_> {
         for weight in weights {
             total += *weight;
         }
-        let mut rest = self.up_to(total.checked_sub(1)?);
-        let mut position = 0;
-        while rest >= weights[position] {
-            rest -= weights[position];
-            position += 1;
+        let point = self.up_to(total.checked_sub(1)?);
+        // It does not stop early, since no processor could predict where.
+        let (mut position, mut sum) = (0, 0);
+        for weight in weights {
+            sum += *weight;
+            position += (sum <= point) as usize;
         }
         Some(position)
     }
+}
+
+/// As many bytes as `max` has, in the high end of a word.
+#[cold]
+fn take_bits(rest: &mut &[u8], max: u64) -> u64 {
+    let needed = (u64::BITS - max.leading_zeros()).div_ceil(8) as usize;
+    let (taken, left) = rest.split_at(needed.min(rest.len()));
+    *rest = left;
+    let mut bytes = [0; 8];
+    bytes[..taken.len()].copy_from_slice(taken);
+    u64::from_be_bytes(bytes)
 }

@@ -89,22 +89,24 @@ fn install_hook() {
 }
 
 /// Runs user code. `function` names it in the report of a plain panic.
+#[inline]
 pub(crate) fn catch<R>(function: &str, action: impl FnOnce() -> R) -> Result<R, Fault> {
-    let payload = match panic::catch_unwind(AssertUnwindSafe(action)) {
-        Ok(result) => return Ok(result),
-        Err(payload) => payload,
-    };
-    let mut message = panic_text(&*payload).to_string();
+    panic::catch_unwind(AssertUnwindSafe(action)).map_err(|payload| fault(function, &*payload))
+}
+
+#[cold]
+fn fault(function: &str, payload: &dyn core::any::Any) -> Fault {
+    let mut message = panic_text(payload).to_string();
     let (kind, place) = (kind_of(&message), PANICKED_AT.take());
     if kind == FailureKind::Panic {
         let place = place.map_or(String::new(), |place| format!("\n  at {place}"));
         message = format!("{function} panicked: {message}{place}");
     }
-    Err(Fault {
+    Fault {
         kind,
         message,
         fork: None,
-    })
+    }
 }
 
 /// Reads the first line of the one failure format.

@@ -6,11 +6,10 @@ use alloc::boxed::Box;
 use alloc::collections::VecDeque;
 use alloc::rc::Rc;
 use alloc::string::String;
-use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::Any;
 
-use super::value::Value;
+use super::value::{Arguments, Value};
 use crate::compare::difference::Difference;
 
 /// An object, and the call that is being made on it.
@@ -160,7 +159,7 @@ impl<H: Clone, E> Yields<H, Result<(), ()>> for Result<H, E> {
 #[derive(Debug, Default)]
 pub struct Inputs {
     /// One for each parameter.
-    pub values: Arc<[Value]>,
+    pub values: Arguments,
     /// The objects for those that are states, in order.
     pub(crate) objects: VecDeque<Box<dyn Any>>,
     /// While a transcript is made, the text of each argument that is no state or handle.

@@ -12,7 +12,7 @@ use super::domain::{Domain, Spread, is_greater};
 use super::entropy::Entropy;
 use super::frame::Frame;
 use super::table::{ByState, Operation, Table, Takes};
-use super::value::{Call, Value};
+use super::value::{Arguments, Call, Value};
 
 /// The most calls that build an object which is only an argument.
 const LONGEST_STATE: usize = 24;
@@ -62,18 +62,17 @@ impl<'a> Generator<'a> {
     pub(crate) fn call(&mut self, position: usize, at: Option<Situation<'_>>) -> Option<Call> {
         let operation = &self.table.operations[position];
         let subject = at.and_then(|at| at.frame.subject.0.as_deref());
-        let mut arguments = Vec::with_capacity(operation.parameters.len());
-        for parameter in &operation.parameters {
-            arguments.push(match (&parameter.domain, subject) {
-                (ByState::Fixed(domain), _) => self.value(domain, at)?,
-                (ByState::Varying(domain), Some(subject)) => self.value(&domain(subject), at)?,
-                (ByState::Varying(_), None) => Value::Int(self.entropy.between(0, 3)),
-            });
-        }
+        let arguments = Arguments::try_map(&operation.parameters, |parameter| {
+            match (&parameter.domain, subject) {
+                (ByState::Fixed(domain), _) => self.value(domain, at),
+                (ByState::Varying(domain), Some(subject)) => self.value(&domain(subject), at),
+                (ByState::Varying(_), None) => Some(Value::Int(self.entropy.between(0, 3))),
+            }
+        })?;
         let borrows = matches!(operation.receiver, Takes::Shared | Takes::Exclusive);
         Some(Call {
             operation: position,
-            arguments: arguments.into(),
+            arguments,
             adopts: operation.makes.is_some() && borrows && self.entropy.percent(50),
         })
     }

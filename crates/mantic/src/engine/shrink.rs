@@ -5,7 +5,7 @@
 use alloc::vec::Vec;
 
 use super::simpler::{leaves, map_leaves, other_calls, simpler, simpler_calls};
-use super::value::{Call, Value};
+use super::value::{Arguments, Call, Value};
 
 /// Counted in calls, not time, so that a seed gives the same report on any machine.
 const BUDGET: usize = 400_000;
@@ -141,7 +141,7 @@ impl Shrinker<'_> {
             for arguments in known {
                 let ending = Call {
                     operation: *operation,
-                    arguments: arguments.into(),
+                    arguments: Arguments::copied_from(arguments),
                     adopts: false,
                 };
                 if !endings.contains(&ending) {

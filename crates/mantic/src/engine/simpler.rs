@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use alloc::{borrow::ToOwned, vec};
 use core::mem::discriminant;
 
-use super::value::{Call, Value};
+use super::value::{Arguments, Call, Value};
 
 /// The call with one argument replaced by a known value of its kind.
 pub(super) fn other_calls(call: &Call, known: &[Value]) -> Vec<Call> {
@@ -139,11 +139,8 @@ pub(super) fn map_leaves(calls: &[Call], change: &dyn Fn(&Value) -> Value) -> Ve
         }
     }
     let map_call = |call: &Call| Call {
-        arguments: call
-            .arguments
-            .iter()
-            .map(|each| map(each, change))
-            .collect(),
+        arguments: Arguments::try_map(&call.arguments, |each| Some(map(each, change)))
+            .unwrap_or_default(),
         ..*call
     };
     calls.iter().map(map_call).collect()

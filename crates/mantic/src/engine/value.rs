@@ -2,8 +2,8 @@
 
 use alloc::boxed::Box;
 use alloc::string::String;
-use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::ops::Deref;
 
 /// An argument, or what could be seen of a result.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,9 +32,53 @@ pub enum Value {
 pub struct Call {
     /// The position in the table.
     pub(crate) operation: usize,
-    pub(crate) arguments: Arc<[Value]>,
+    pub(crate) arguments: Arguments,
     /// Whether the sequence goes on with the object that a borrowing method returns.
     pub(crate) adopts: bool,
+}
+
+/// The values of one call. Most calls have at most two, and an allocation would double their cost.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Arguments {
+    #[default]
+    None,
+    One([Value; 1]),
+    Two([Value; 2]),
+    More(Vec<Value>),
+}
+
+impl Deref for Arguments {
+    type Target = [Value];
+
+    #[inline]
+    fn deref(&self) -> &[Value] {
+        match self {
+            Arguments::None => &[],
+            Arguments::One(values) => values,
+            Arguments::Two(values) => values,
+            Arguments::More(values) => values,
+        }
+    }
+}
+
+impl Arguments {
+    /// Makes a value for each item, unless one of them cannot be made.
+    #[inline]
+    pub(crate) fn try_map<T>(
+        items: &[T],
+        mut make: impl FnMut(&T) -> Option<Value>,
+    ) -> Option<Self> {
+        Some(match items {
+            [] => Arguments::None,
+            [only] => Arguments::One([make(only)?]),
+            [first, second] => Arguments::Two([make(first)?, make(second)?]),
+            more => Arguments::More(more.iter().map(make).collect::<Option<_>>()?),
+        })
+    }
+
+    pub(crate) fn copied_from(values: &[Value]) -> Arguments {
+        Arguments::try_map(values, |value| Some(value.clone())).unwrap_or_default()
+    }
 }
 
 impl Value {
@@ -48,8 +92,10 @@ impl Value {
     }
 
     /// Whether this value, or any inside it, passes the test.
+    #[inline]
     pub(crate) fn any(&self, test: &impl Fn(&Value) -> bool) -> bool {
         match self {
+            Value::Int(_) => test(self),
             Value::State(calls) if !test(self) => calls.iter().any(|call| call.any(test)),
             _ => test(self) || self.parts().iter().any(|part| part.any(test)),
         }
@@ -65,7 +111,7 @@ impl Call {
         let mut arguments = self.arguments.to_vec();
         arguments[position] = value;
         Call {
-            arguments: arguments.into(),
+            arguments: Arguments::copied_from(&arguments),
             ..*self
         }
     }
