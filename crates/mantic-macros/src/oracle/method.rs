@@ -90,7 +90,7 @@ pub(super) enum Source {
     /// From its type.
     Type,
     /// From a range, choices or a function.
-    Draw(Expr),
+    Draw(Box<Expr>),
     /// From the earlier results of these operations.
     Handle(Vec<Ident>),
 }
@@ -217,7 +217,7 @@ impl Method {
             return error("the driver would never call this; make it `pub` or an `#[action]`");
         }
         let draws = self.sources.iter().filter_map(|source| match source {
-            Source::Draw(draw) => Some(draw),
+            Source::Draw(draw) => Some(&**draw),
             _ => None,
         });
         if callee.receiver.is_none() && draws.chain(&self.weight).any(reads_self) {
@@ -293,6 +293,6 @@ fn draw(expr: Expr) -> syn::Result<Source> {
                 .map(Source::Handle)
                 .ok_or_else(|| Error::new_spanned(call, message))
         }
-        _ => Ok(Source::Draw(expr)),
+        _ => Ok(Source::Draw(Box::new(expr))),
     }
 }

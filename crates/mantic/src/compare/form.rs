@@ -4,7 +4,6 @@
 //! Each form is a pointer, so that generated code can apply `*` to whichever it gets.
 
 use alloc::boxed::Box;
-use alloc::vec::Vec;
 use core::ops::{Deref, DerefMut};
 
 /// An endless iterator is compared by this many items.
@@ -62,8 +61,8 @@ impl<T: PartialEq> Form<&T> {
 }
 
 impl<T: Iterator + Clone> Items<&T> {
-    pub fn of_kept(&self) -> Box<Vec<T::Item>> {
-        Box::new(T::clone(self.0.0).take(MOST_ITEMS).collect())
+    pub fn of_kept(&self) -> Box<[T::Item]> {
+        T::clone(self.0.0).take(MOST_ITEMS).collect()
     }
 }
 
@@ -82,8 +81,8 @@ impl<T: PartialEq> Form<&mut T> {
 }
 
 impl<T: Iterator> Items<&mut T> {
-    pub fn of_spare(&mut self) -> Box<Vec<T::Item>> {
-        Box::new(self.0.0.by_ref().take(MOST_ITEMS).collect())
+    pub fn of_spare(&mut self) -> Box<[T::Item]> {
+        self.0.0.by_ref().take(MOST_ITEMS).collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Turns a failing sequence into a report.
 
+use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -53,7 +54,7 @@ impl Error for Failure {}
 
 /// A fault, and the calls up to it.
 pub(super) struct Found {
-    pub(super) fault: Fault,
+    pub(super) fault: Box<Fault>,
     pub(super) calls: Vec<Call>,
 }
 

@@ -5,6 +5,7 @@ mod script;
 mod search;
 mod sentinel;
 mod summary;
+mod trail;
 mod usage;
 mod watchdog;
 

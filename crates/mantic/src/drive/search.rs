@@ -1,6 +1,7 @@
 //! The loop that draws sequences and makes their calls, until one fails.
 
 use alloc::borrow::ToOwned;
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
@@ -110,7 +111,7 @@ impl<'a> Search<'a> {
         self.calls < self.limits.calls && !self.has_given_up && has_entropy
     }
 
-    fn sequence(&mut self) -> Result<(), Fault> {
+    fn sequence(&mut self) -> Result<(), Box<Fault>> {
         self.generator.start_sequence();
         let plan = self.plan();
         let varies = self.usage.varies();
@@ -172,7 +173,7 @@ impl<'a> Search<'a> {
         plan: &Plan,
         previous: Option<usize>,
         weights: &mut [u64],
-    ) -> Result<(), Fault> {
+    ) -> Result<(), Box<Fault>> {
         let object = self.session.frame.subject.0.as_deref();
         let len = self.session.history.len();
         let growing = plan.growth.filter(|(_, end)| len < *end && len > 0);
@@ -188,15 +189,16 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn attempt(&mut self, operation: usize) -> Result<Outcome, Fault> {
+    fn attempt(&mut self, operation: usize) -> Result<Outcome, Box<Fault>> {
         let situation = Situation {
             frame: &self.session.frame,
             history: &self.session.history,
         };
-        let call = catch("#[draw]", || {
-            self.generator.call(operation, Some(situation))
+        let mut call = None;
+        catch("#[draw]", || {
+            call = self.generator.call(operation, Some(situation))
         })?;
-        let outcome = match call {
+        let outcome = match &call {
             Some(call) => step(&mut self.session, call, self.watchdog)?,
             None => Outcome::Skipped,
         };
@@ -261,8 +263,12 @@ impl<'a> Search<'a> {
     }
 }
 
-fn step(session: &mut Session<'_>, call: Call, watchdog: &Watchdog) -> Result<Outcome, Fault> {
-    watchdog.calling(session.history.len(), &call);
+fn step(
+    session: &mut Session<'_>,
+    call: &Call,
+    watchdog: &Watchdog,
+) -> Result<Outcome, Box<Fault>> {
+    watchdog.calling(session.history.len(), call);
     session.step(call)
 }
 
@@ -276,7 +282,7 @@ pub(super) fn replay(
     watchdog.start_sequence();
     let made = calls.iter().try_for_each(|call| {
         if runner.fits(&session.frame, call)? {
-            step(&mut session, call.clone(), watchdog)?;
+            step(&mut session, call, watchdog)?;
         }
         Ok(())
     });

@@ -8,13 +8,14 @@ use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
+use core::sync::atomic::Ordering::Relaxed;
 use core::time::Duration;
 use std::io::Write;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use super::sentinel::Sentinel;
+use super::trail::Trail;
 use crate::engine::encoding::{encode, encode_call};
 use crate::engine::table::Table;
 use crate::engine::value::{Call, Value};
@@ -27,7 +28,7 @@ const FIRST_CALLS: u64 = 2_000;
 const HUGE: u128 = 1 << 24;
 
 pub(super) struct Watchdog {
-    progress: Arc<Mutex<Progress>>,
+    trail: Arc<Trail>,
     wrapper: &'static str,
     names: Vec<&'static str>,
     sentinel: RefCell<Option<Sentinel>>,
@@ -38,18 +39,10 @@ pub(super) struct Watchdog {
     _alive: Option<Sender<()>>,
 }
 
-#[derive(Default)]
-struct Progress {
-    /// The sequence so far. The last call is the one that is running.
-    calls: Vec<Call>,
-    is_dropping: bool,
-    count: u64,
-}
-
 impl Watchdog {
     pub(super) fn asleep() -> Watchdog {
         Watchdog {
-            progress: Arc::default(),
+            trail: Arc::new(Trail::new()),
             wrapper: "",
             names: Vec::new(),
             sentinel: RefCell::new(None),
@@ -70,11 +63,11 @@ impl Watchdog {
             _alive: Some(alive),
             ..Watchdog::asleep()
         };
-        let (progress, names) = (Arc::clone(&watchdog.progress), table.names());
+        let (trail, names) = (Arc::clone(&watchdog.trail), table.names());
         let wrapper = table.path.replacen("::<", "<", 1);
         let watch = move || {
-            if is_stuck(&progress, &stopped, seconds) {
-                report_hang(&lock(&progress), &wrapper, &names, seconds);
+            if is_stuck(&trail, &stopped, seconds) {
+                report_hang(&trail, &wrapper, &names, seconds);
             }
         };
         if seconds > 0 {
@@ -85,22 +78,19 @@ impl Watchdog {
     }
 
     pub(super) fn start_sequence(&self) {
-        lock(&self.progress).is_dropping = false;
+        self.trail.is_dropping.store(false, Relaxed);
     }
 
     /// `position` is the number of calls that the object has had.
+    #[inline]
     pub(super) fn calling(&self, position: usize, call: &Call) {
-        let mut progress = lock(&self.progress);
-        progress.calls.truncate(position);
-        progress.calls.push(call.clone());
-        progress.count += 1;
-
+        let is_small = self.trail.put(position, call);
         if self.traces {
             let call = encode_call(&self.names, call);
             let _ = writeln!(std::io::stderr(), "mantic: {}::{call}", self.wrapper);
         }
         let is_huge = |value: &Value| matches!(value, Value::Int(n) if n.unsigned_abs() >= HUGE);
-        if progress.count <= FIRST_CALLS || call.any(&is_huge) {
+        if self.trail.count() <= FIRST_CALLS || !is_small && call.any(&is_huge) {
             self.arm(position, call);
         } else if self.is_armed.get() {
             self.disarm();
@@ -108,12 +98,13 @@ impl Watchdog {
     }
 
     pub(super) fn dropping(&self) {
-        lock(&self.progress).is_dropping = true;
+        self.trail.is_dropping.store(true, Relaxed);
         if self.is_armed.get() {
             self.disarm();
         }
     }
 
+    #[cold]
     fn arm(&self, position: usize, call: &Call) {
         if let Some(sentinel) = &mut *self.sentinel.borrow_mut() {
             let (wrapper, call) = (self.wrapper, encode_call(&self.names, call));
@@ -126,6 +117,7 @@ impl Watchdog {
         }
     }
 
+    #[cold]
     fn disarm(&self) {
         self.is_armed.set(false);
         if let Some(sentinel) = &mut *self.sentinel.borrow_mut() {
@@ -136,10 +128,6 @@ impl Watchdog {
             ));
         }
     }
-}
-
-fn lock(progress: &Mutex<Progress>) -> MutexGuard<'_, Progress> {
-    progress.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn seconds_from_environment() -> Result<u64, String> {
@@ -154,11 +142,11 @@ fn seconds_from_environment() -> Result<u64, String> {
 
 /// Waits until the run ends or one call has taken too long. It counts ticks, not time, so that a
 /// suspended process is not taken for a hung one.
-fn is_stuck(progress: &Mutex<Progress>, stopped: &Receiver<()>, seconds: u64) -> bool {
+fn is_stuck(trail: &Trail, stopped: &Receiver<()>, seconds: u64) -> bool {
     let tick = Duration::from_millis(1000 / TICKS_IN_A_SECOND);
     let (mut seen, mut idle_ticks) = (0, 0);
     while stopped.recv_timeout(tick) == Err(RecvTimeoutError::Timeout) {
-        let count = lock(progress).count;
+        let count = trail.count();
         idle_ticks = if count == seen { idle_ticks + 1 } else { 0 };
         seen = count;
         if idle_ticks >= seconds.saturating_mul(TICKS_IN_A_SECOND) {
@@ -168,12 +156,13 @@ fn is_stuck(progress: &Mutex<Progress>, stopped: &Receiver<()>, seconds: u64) ->
     false
 }
 
-fn report_hang(progress: &Progress, wrapper: &str, names: &[&str], seconds: u64) -> ! {
-    let culprit = match progress.calls.last() {
-        Some(call) if !progress.is_dropping => encode_call(names, call),
+fn report_hang(trail: &Trail, wrapper: &str, names: &[&str], seconds: u64) -> ! {
+    let calls = trail.calls();
+    let culprit = match calls.last() {
+        Some(call) if !trail.is_dropping.load(Relaxed) => encode_call(names, call),
         _ => "drop".into(),
     };
-    let calls = encode(names, &progress.calls);
+    let calls = encode(names, &calls);
     // The test harness would lose captured output, so this goes past it.
     let _ = writeln!(
         std::io::stderr(),

@@ -29,6 +29,7 @@ impl Entropy<'_> {
     }
 
     /// A number from `min` to `max`.
+    #[inline]
     pub(crate) fn between(&mut self, min: i128, max: i128) -> i128 {
         let span = max.abs_diff(min);
         if span <= u64::MAX as u128 {
@@ -47,6 +48,7 @@ impl Entropy<'_> {
         self.up_to(99) < chance
     }
 
+    #[inline]
     pub(crate) fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len())]
     }

@@ -33,7 +33,7 @@ pub enum FailureKind {
     Setup,
 }
 
-/// What went wrong in a sequence.
+/// What went wrong in a sequence. It travels in a box, so that each `Result` stays small.
 #[derive(Clone, Debug)]
 pub(crate) struct Fault {
     pub(crate) kind: FailureKind,
@@ -90,23 +90,23 @@ fn install_hook() {
 
 /// Runs user code. `function` names it in the report of a plain panic.
 #[inline]
-pub(crate) fn catch<R>(function: &str, action: impl FnOnce() -> R) -> Result<R, Fault> {
+pub(crate) fn catch<R>(function: &str, action: impl FnOnce() -> R) -> Result<R, Box<Fault>> {
     panic::catch_unwind(AssertUnwindSafe(action)).map_err(|payload| fault(function, &*payload))
 }
 
 #[cold]
-fn fault(function: &str, payload: &dyn core::any::Any) -> Fault {
+fn fault(function: &str, payload: &dyn core::any::Any) -> Box<Fault> {
     let mut message = panic_text(payload).to_string();
     let (kind, place) = (kind_of(&message), PANICKED_AT.take());
     if kind == FailureKind::Panic {
         let place = place.map_or(String::new(), |place| format!("\n  at {place}"));
         message = format!("{function} panicked: {message}{place}");
     }
-    Fault {
+    Box::new(Fault {
         kind,
         message,
         fork: None,
-    }
+    })
 }
 
 /// Reads the first line of the one failure format.

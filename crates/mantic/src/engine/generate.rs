@@ -59,6 +59,7 @@ impl<'a> Generator<'a> {
 
     /// A call, unless one of its parameters has no value to offer. Without a situation, the call
     /// is for an object that does not exist yet, and replay skips it if it does not fit.
+    #[inline]
     pub(crate) fn call(&mut self, position: usize, at: Option<Situation<'_>>) -> Option<Call> {
         let operation = &self.table.operations[position];
         let subject = at.and_then(|at| at.frame.subject.0.as_deref());
@@ -77,10 +78,18 @@ impl<'a> Generator<'a> {
         })
     }
 
+    /// Integers are most arguments, so their path is inlined.
+    #[inline(always)]
     fn value(&mut self, domain: &Domain, at: Option<Situation<'_>>) -> Option<Value> {
         match domain {
             Domain::Int(min, max, _) if min > max => None,
             Domain::Int(min, max, spread) => Some(Value::Int(self.integer(*min, *max, *spread))),
+            _ => self.other_value(domain, at),
+        }
+    }
+
+    fn other_value(&mut self, domain: &Domain, at: Option<Situation<'_>>) -> Option<Value> {
+        match domain {
             Domain::Handle(slot) => self.handle(*slot, at),
             Domain::State => self.state(at).map(Value::State),
             _ => {

@@ -54,7 +54,7 @@ pub(crate) enum Argument {
 
 impl Runner<'_> {
     /// Whether the call can be made on this object. The generator's calls are drawn to fit.
-    pub(crate) fn fits(&self, frame: &Frame, call: &Call) -> Result<bool, Fault> {
+    pub(crate) fn fits(&self, frame: &Frame, call: &Call) -> Result<bool, Box<Fault>> {
         let operation = &self.table.operations[call.operation];
         let subject = frame.subject.0.as_deref();
         if operation.is_constructor() != subject.is_none() {
@@ -70,8 +70,9 @@ impl Runner<'_> {
     }
 
     /// Puts a call's inputs into the frame. It fails to if an argument's object cannot be built.
-    pub(crate) fn load(&self, frame: &mut Frame, call: &Call) -> Result<bool, Fault> {
-        frame.inputs.values = call.arguments.clone();
+    #[inline]
+    pub(crate) fn load(&self, frame: &mut Frame, call: &Call) -> Result<bool, Box<Fault>> {
+        frame.inputs.values.set(&call.arguments);
         frame.outputs = Outputs {
             checks_afterwards: !self.is_plain,
             adopts: call.adopts,
@@ -92,12 +93,13 @@ impl Runner<'_> {
     }
 
     /// Makes the call that has been loaded into the frame and its twins.
+    #[inline]
     pub(crate) fn invoke(
         &self,
         frame: &mut Frame,
         twins: &mut Vec<Frame>,
         call: &Call,
-    ) -> Result<Outcome, Fault> {
+    ) -> Result<Outcome, Box<Fault>> {
         let operation = &self.table.operations[call.operation];
         let has_twins = !operation.alternatives.is_empty() && !self.is_plain;
         if has_twins {
@@ -129,7 +131,7 @@ impl Runner<'_> {
         frame: &mut Frame,
         twins: &mut Vec<Frame>,
         call: &Call,
-    ) -> Result<Option<()>, Fault> {
+    ) -> Result<Option<()>, Box<Fault>> {
         let operation = &self.table.operations[call.operation];
         let shared = Rc::new(RefCell::new((mem::take(frame), mem::take(twins), None)));
         let (body, lent) = (operation.body, Rc::clone(&shared));
@@ -147,10 +149,13 @@ impl Runner<'_> {
         let result;
         (*frame, *twins, result) = returned.unwrap_or_default();
         waited?;
-        result.ok_or_else(|| Fault {
-            kind: FailureKind::Setup,
-            message: "the function given to `block_on` returned before its future was done".into(),
-            fork: None,
+        result.ok_or_else(|| {
+            Box::new(Fault {
+                kind: FailureKind::Setup,
+                message: "the function given to `block_on` returned before its future was done"
+                    .into(),
+                fork: None,
+            })
         })
     }
 
@@ -160,7 +165,7 @@ impl Runner<'_> {
         frame: &mut Frame,
         call: &Call,
         observes: bool,
-    ) -> Result<Outcome, Fault> {
+    ) -> Result<Outcome, Box<Fault>> {
         if !self.fits(frame, call)? || !self.load(frame, call)? {
             return Ok(Outcome::Skipped);
         }
@@ -169,7 +174,7 @@ impl Runner<'_> {
     }
 
     /// The object that these calls leave.
-    pub(crate) fn build(&self, calls: &[Call]) -> Result<Frame, Fault> {
+    pub(crate) fn build(&self, calls: &[Call]) -> Result<Frame, Box<Fault>> {
         let mut frame = Frame::default();
         for call in calls {
             if let Err(fault) = self.apply(&mut frame, call, false) {
@@ -181,7 +186,7 @@ impl Runner<'_> {
     }
 
     /// The same, for calls that have been checked before.
-    pub(crate) fn rebuild(&self, calls: &[Call]) -> Result<Frame, Fault> {
+    pub(crate) fn rebuild(&self, calls: &[Call]) -> Result<Frame, Box<Fault>> {
         let _pause = Pause::begin();
         self.build(calls)
     }
@@ -236,6 +241,6 @@ impl Runner<'_> {
 }
 
 /// Drops objects, whose destructors are under test too.
-pub(crate) fn discard<T>(objects: T) -> Result<(), Fault> {
+pub(crate) fn discard<T>(objects: T) -> Result<(), Box<Fault>> {
     catch("drop", || drop(objects))
 }

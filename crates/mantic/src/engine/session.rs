@@ -4,6 +4,7 @@
 //! it stays as a *follower*: it gets the original's next calls, and must give the same results.
 //! That is observational equivalence, and a failure is still just a sequence that can be shrunk.
 
+use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -57,16 +58,16 @@ impl<'a> Session<'a> {
     }
 
     /// Makes a call that fits the object, with all its checks.
-    pub(crate) fn step(&mut self, call: Call) -> Result<Outcome, Fault> {
-        let outcome = self.check(&call);
+    pub(crate) fn step(&mut self, call: &Call) -> Result<Outcome, Box<Fault>> {
+        let outcome = self.check(call);
         if !matches!(outcome, Ok(Outcome::Skipped)) {
-            self.history.push(call);
+            call.copy_onto(&mut self.history);
         }
         outcome
     }
 
     /// Drops the object and its twins. The history stays until the caller clears it.
-    pub(crate) fn finish(&mut self) -> Result<(), Fault> {
+    pub(crate) fn finish(&mut self) -> Result<(), Box<Fault>> {
         let original = discard(core::mem::take(&mut self.frame));
         for follower in self.followers.drain(..) {
             let _ = discard(follower);
@@ -74,10 +75,19 @@ impl<'a> Session<'a> {
         original
     }
 
-    fn check(&mut self, call: &Call) -> Result<Outcome, Fault> {
+    fn check(&mut self, call: &Call) -> Result<Outcome, Box<Fault>> {
         if !self.runner.load(&mut self.frame, call)? {
             return Ok(Outcome::Skipped);
         }
+        let operation = &self.runner.table.operations[call.operation];
+        if operation.alternatives.is_empty() && self.followers.is_empty() {
+            return self.runner.invoke(&mut self.frame, &mut Vec::new(), call);
+        }
+        self.cross_check(call)
+    }
+
+    #[inline(never)]
+    fn cross_check(&mut self, call: &Call) -> Result<Outcome, Box<Fault>> {
         let mut twins = self.twins(call)?;
         let is_followed = !self.followers.is_empty();
         self.frame.outputs.observes = is_followed;
@@ -97,7 +107,7 @@ impl<'a> Session<'a> {
         checked
     }
 
-    fn twins(&self, call: &Call) -> Result<Vec<Frame>, Fault> {
+    fn twins(&self, call: &Call) -> Result<Vec<Frame>, Box<Fault>> {
         let alternatives = &self.runner.table.operations[call.operation].alternatives;
         if alternatives.is_empty() || self.runner.is_plain || !is_on(Kind::CrossCheck) {
             return Ok(Vec::new());
@@ -107,7 +117,7 @@ impl<'a> Session<'a> {
     }
 
     /// An object with the original's history, loaded with the call.
-    fn twin(&self, call: &Call, site: &Site<'_>) -> Result<Frame, Fault> {
+    fn twin(&self, call: &Call, site: &Site<'_>) -> Result<Frame, Box<Fault>> {
         let _pause = Pause::begin();
         let twin = self.runner.build(&self.history).and_then(|mut twin| {
             let is_ready = twin.subject.0.is_some() && self.runner.load(&mut twin, call)?;
@@ -121,7 +131,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn judge_twins(&mut self, call: &Call, twins: &mut [Frame]) -> Result<(), Fault> {
+    fn judge_twins(&mut self, call: &Call, twins: &mut [Frame]) -> Result<(), Box<Fault>> {
         let alternatives = &self.runner.table.operations[call.operation].alternatives;
         let fork = self.history.len();
         for (twin, alternative) in twins.iter_mut().zip(alternatives) {
@@ -141,7 +151,7 @@ impl<'a> Session<'a> {
     }
 
     /// The two guards: a twin must equal the original, and behave like it under the same call.
-    fn guard(&self, call: &Call, site: &Site<'_>) -> Result<(), Fault> {
+    fn guard(&self, call: &Call, site: &Site<'_>) -> Result<(), Box<Fault>> {
         let alternatives = &self.runner.table.operations[call.operation].alternatives;
         let _pause = Pause::begin();
         for _ in 0..CONTROL_REPLAYS {
@@ -165,7 +175,7 @@ impl<'a> Session<'a> {
     }
 
     /// Gives a twin what the alternative has not: the call's handles, and its effect on the model.
-    fn follower(&self, mut twin: Frame, call: &Call) -> Result<Frame, Fault> {
+    fn follower(&self, mut twin: Frame, call: &Call) -> Result<Frame, Box<Fault>> {
         twin.handles.catch_up_with(&self.frame.handles);
         if let Some(swap_models) = self.runner.table.swap_models {
             let calls = [&self.history[..], core::slice::from_ref(call)].concat();
@@ -178,7 +188,7 @@ impl<'a> Session<'a> {
         Ok(twin)
     }
 
-    fn compare_followers(&mut self, call: &Call, outcome: Outcome) -> Result<(), Fault> {
+    fn compare_followers(&mut self, call: &Call, outcome: Outcome) -> Result<(), Box<Fault>> {
         let observed = core::mem::take(&mut self.frame.outputs.observed);
         let original = Sight(Ok(outcome), observed);
         for position in 0..self.followers.len() {
@@ -199,7 +209,7 @@ impl<'a> Session<'a> {
         [original, seen]: [&Sight; 2],
         fork: usize,
         site: &'static Site<'static>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), Box<Fault>> {
         let is_reordered = original.as_bag() == seen.as_bag();
         if is_reordered && self.unordered.contains(&call.operation) {
             return Ok(());
@@ -259,20 +269,20 @@ impl Debug for Sight {
     }
 }
 
-fn violation(site: &'static Site<'static>, difference: &Difference, fork: usize) -> Fault {
-    Fault {
+fn violation(site: &'static Site<'static>, difference: &Difference, fork: usize) -> Box<Fault> {
+    Box::new(Fault {
         kind: FailureKind::CrossCheck,
         message: format!("{site}{}", difference.lines(CROSS_CHECK)),
         fork: Some((fork, site.claim)),
-    }
+    })
 }
 
-fn unrepeatable(site: &Site<'_>, cause: &str, lines: &str) -> Fault {
+fn unrepeatable(site: &Site<'_>, cause: &str, lines: &str) -> Box<Fault> {
     let advice = "\n  a twin is made by the same calls, so they must give the same results each \
                   time; leave what varies out of the `#[view]` or `state = ..`";
-    Fault {
+    Box::new(Fault {
         kind: FailureKind::Setup,
         message: unchecked(site, cause, lines) + advice,
         fork: None,
-    }
+    })
 }

@@ -76,6 +76,19 @@ impl Arguments {
         })
     }
 
+    /// Copies integers in place. A clone is built aside and then moved, which stalls the processor.
+    #[inline]
+    pub(crate) fn set(&mut self, source: &Arguments) {
+        match *source {
+            Arguments::None => *self = Arguments::None,
+            Arguments::One([Value::Int(only)]) => *self = Arguments::One([Value::Int(only)]),
+            Arguments::Two([Value::Int(first), Value::Int(second)]) => {
+                *self = Arguments::Two([Value::Int(first), Value::Int(second)]);
+            }
+            _ => self.clone_from(source),
+        }
+    }
+
     pub(crate) fn copied_from(values: &[Value]) -> Arguments {
         Arguments::try_map(values, |value| Some(value.clone())).unwrap_or_default()
     }
@@ -103,6 +116,15 @@ impl Value {
 }
 
 impl Call {
+    #[inline]
+    pub(crate) fn copy_onto(&self, calls: &mut Vec<Call>) {
+        let copy = calls.push_mut(Call {
+            arguments: Arguments::None,
+            ..*self
+        });
+        copy.arguments.set(&self.arguments);
+    }
+
     pub(crate) fn any(&self, test: &impl Fn(&Value) -> bool) -> bool {
         self.arguments.iter().any(|argument| argument.any(test))
     }

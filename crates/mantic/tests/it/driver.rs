@@ -163,6 +163,7 @@ fn a_hang_names_its_call() {
         "driver::a_hang_names_its_call",
         &[("MANTIC_CALL_TIMEOUT", "1")],
     );
+    assert!(errors.contains(r#"replay("v1 new() wait(5)")"#), "{errors}");
     assert!(errors.contains("`wait(5)` on `Fatal` hangs"), "{errors}");
 }
 
