@@ -37,6 +37,9 @@ pub(super) struct Search<'a> {
     session: Session<'a>,
     watchdog: &'a Watchdog,
     limits: Limits,
+    /// For each operation, the call that is drawn anew each time.
+    drafts: Vec<Call>,
+    weights_vary: bool,
     counts: Vec<Counts>,
     calls: u64,
     skips: u64,
@@ -81,6 +84,8 @@ impl<'a> Search<'a> {
             session: Session::new(runner),
             watchdog,
             limits,
+            drafts: (0..table.operations.len()).map(Call::of).collect(),
+            weights_vary: usage.varies(),
             counts: table.operations.iter().map(Counts::new).collect(),
             calls: 0,
             skips: 0,
@@ -114,13 +119,12 @@ impl<'a> Search<'a> {
     fn sequence(&mut self) -> Result<(), Box<Fault>> {
         self.generator.start_sequence();
         let plan = self.plan();
-        let varies = self.usage.varies();
         let mut weights = vec![0; self.counts.len()];
         let (mut previous, mut skips) = (None, 0);
         let mut len = 0;
         while len < plan.len && skips < SKIPS_TO_END_SEQUENCE && self.has_work() {
             let growth_ends = plan.growth.is_some_and(|(_, end)| end == len);
-            if varies || len <= 1 || growth_ends {
+            if self.weights_vary || len <= 1 || growth_ends {
                 self.weigh(&plan, previous, &mut weights)?;
             }
             let Some(operation) = self.generator.entropy.weighted(&weights) else {
@@ -194,12 +198,9 @@ impl<'a> Search<'a> {
             frame: &self.session.frame,
             history: &self.session.history,
         };
-        let mut call = None;
-        catch("#[draw]", || {
-            call = self.generator.call(operation, Some(situation))
-        })?;
-        let outcome = match &call {
-            Some(call) => step(&mut self.session, call, self.watchdog)?,
+        let call = &mut self.drafts[operation];
+        let outcome = match catch("#[draw]", || self.generator.fill(call, Some(situation)))? {
+            Some(()) => step(&mut self.session, call, self.watchdog)?,
             None => Outcome::Skipped,
         };
 

@@ -12,7 +12,7 @@ use super::domain::{Domain, Spread, is_greater};
 use super::entropy::Entropy;
 use super::frame::Frame;
 use super::table::{ByState, Operation, Table, Takes};
-use super::value::{Arguments, Call, Value};
+use super::value::{Call, Value};
 
 /// The most calls that build an object which is only an argument.
 const LONGEST_STATE: usize = 24;
@@ -57,39 +57,35 @@ impl<'a> Generator<'a> {
         self.scale = self.entropy.pick(&[2, 4, 8, 16, 100]);
     }
 
-    /// A call, unless one of its parameters has no value to offer. Without a situation, the call
-    /// is for an object that does not exist yet, and replay skips it if it does not fit.
+    /// Draws a call of `call.operation`, unless one of its parameters has no value to offer. It
+    /// works in place, because moving a call costs as much as drawing it.
+    ///
+    /// Without a situation, the call is for an object that does not exist yet, and replay skips it
+    /// if it does not fit.
     #[inline]
-    pub(crate) fn call(&mut self, position: usize, at: Option<Situation<'_>>) -> Option<Call> {
-        let operation = &self.table.operations[position];
+    pub(crate) fn fill(&mut self, call: &mut Call, at: Option<Situation<'_>>) -> Option<()> {
+        let operation = &self.table.operations[call.operation];
         let subject = at.and_then(|at| at.frame.subject.0.as_deref());
-        let arguments = Arguments::try_map(&operation.parameters, |parameter| {
+        let slots = call.arguments.resize(operation.parameters.len());
+        for (parameter, slot) in operation.parameters.iter().zip(slots) {
             match (&parameter.domain, subject) {
-                (ByState::Fixed(domain), _) => self.value(domain, at),
-                (ByState::Varying(domain), Some(subject)) => self.value(&domain(subject), at),
-                (ByState::Varying(_), None) => Some(Value::Int(self.entropy.between(0, 3))),
+                (ByState::Fixed(Domain::Int(min, max, spread)), _) if min <= max => {
+                    *slot = Value::Int(self.integer(*min, *max, *spread));
+                }
+                (ByState::Fixed(domain), _) => *slot = self.value(domain, at)?,
+                (ByState::Varying(domain), Some(it)) => *slot = self.value(&domain(it), at)?,
+                (ByState::Varying(_), None) => *slot = Value::Int(self.entropy.between(0, 3)),
             }
-        })?;
+        }
         let borrows = matches!(operation.receiver, Takes::Shared | Takes::Exclusive);
-        Some(Call {
-            operation: position,
-            arguments,
-            adopts: operation.makes.is_some() && borrows && self.entropy.percent(50),
-        })
+        call.adopts = operation.makes.is_some() && borrows && self.entropy.percent(50);
+        Some(())
     }
 
-    /// Integers are most arguments, so their path is inlined.
-    #[inline(always)]
     fn value(&mut self, domain: &Domain, at: Option<Situation<'_>>) -> Option<Value> {
         match domain {
             Domain::Int(min, max, _) if min > max => None,
             Domain::Int(min, max, spread) => Some(Value::Int(self.integer(*min, *max, *spread))),
-            _ => self.other_value(domain, at),
-        }
-    }
-
-    fn other_value(&mut self, domain: &Domain, at: Option<Situation<'_>>) -> Option<Value> {
-        match domain {
             Domain::Handle(slot) => self.handle(*slot, at),
             Domain::State => self.state(at).map(Value::State),
             _ => {
@@ -282,7 +278,7 @@ impl<'a> Generator<'a> {
             u64::from(*is_enabled && fits(operation) && !operation.takes_other_objects())
         };
         let weights = Vec::from_iter(self.table.operations.iter().zip(self.enabled).map(weight));
-        let position = self.entropy.weighted(&weights)?;
-        self.call(position, None)
+        let mut call = Call::of(self.entropy.weighted(&weights)?);
+        self.fill(&mut call, None).map(|()| call)
     }
 }

@@ -76,6 +76,20 @@ impl Arguments {
         })
     }
 
+    /// Room for `len` values, which are yet to be set.
+    #[inline]
+    pub(crate) fn resize(&mut self, len: usize) -> &mut [Value] {
+        if self.len() != len {
+            *self = Arguments::copied_from(&alloc::vec![Value::Opaque; len]);
+        }
+        match self {
+            Arguments::None => &mut [],
+            Arguments::One(values) => values,
+            Arguments::Two(values) => values,
+            Arguments::More(values) => values,
+        }
+    }
+
     /// Copies integers in place. A clone is built aside and then moved, which stalls the processor.
     #[inline]
     pub(crate) fn set(&mut self, source: &Arguments) {
@@ -116,6 +130,15 @@ impl Value {
 }
 
 impl Call {
+    /// A call that has yet to get its arguments.
+    pub(crate) fn of(operation: usize) -> Call {
+        Call {
+            operation,
+            arguments: Arguments::None,
+            adopts: false,
+        }
+    }
+
     #[inline]
     pub(crate) fn copy_onto(&self, calls: &mut Vec<Call>) {
         let copy = calls.push_mut(Call {
