@@ -55,6 +55,9 @@ fn header(declaration: &Declaration) -> TokenStream {
     quote! {
         #(#attributes)*
         #[allow(dead_code, missing_docs, private_bounds, private_interfaces, unreachable_pub)]
+        #[allow(clippy::new_without_default, clippy::should_implement_trait)]
+        #[allow(clippy::len_without_is_empty, clippy::must_use_candidate)]
+        #[allow(clippy::missing_errors_doc, clippy::missing_panics_doc)]
         impl #parameters #own_type #bounds
     }
 }

@@ -31,6 +31,7 @@ pub(super) fn expand(declaration: &Declaration) -> TokenStream {
     quote! {
         #(#docs)*
         #[allow(dead_code, private_bounds, private_interfaces, unreachable_pub)]
+        #[allow(clippy::len_without_is_empty)]
         pub struct #name<#(#parameters),*> #bounds {
             /// The object under test.
             pub real: #real,

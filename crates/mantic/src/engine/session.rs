@@ -259,7 +259,7 @@ impl Debug for Sight {
             Sight(Ok(Outcome::Skipped), _) => f.write_str("its precondition is false"),
             Sight(Ok(Outcome::Panicked), _) => f.write_str("it panicked, as declared"),
             Sight(_, Value::Text(text)) => f.write_str(text),
-            Sight(_, Value::Int(count)) => write!(f, "{count} items"),
+            Sight(_, Value::Int(count)) => write!(f, "{count} item(s)"),
             Sight(_, Value::List(items)) => {
                 let sight = |item: &Value| Sight(Ok(Outcome::Returned), item.clone());
                 f.debug_list().entries(items.iter().map(sight)).finish()

@@ -44,6 +44,7 @@ fn a_release_build_has_the_machine_code_of_the_bare_functions() {
         "evens",
         "wait",
         "title_mut",
+        "enqueue",
     ] {
         assert!(bare.contains(function), "no code for `{function}`");
     }

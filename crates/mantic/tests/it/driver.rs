@@ -180,3 +180,29 @@ fn an_abort_names_its_call() {
         "{errors}"
     );
 }
+
+/// With four entries, `get` forgets to mark its entry as used.
+#[oracle(real = lru::LruCache<u8, u8>, model = lru::LruCache<u8, u8>)]
+impl Forgetful {
+    pub fn new(cap: std::num::NonZeroUsize) -> Self;
+    pub fn put(&mut self, key: u8, value: u8) -> Option<u8>;
+    pub fn pop(&mut self, key: &u8) -> Option<u8>;
+    pub fn pop_lru(&mut self) -> Option<(u8, u8)>;
+    pub fn get(&mut self, key: &u8) {
+        if self.real.len() < 4 {
+            self.real.get(key);
+        }
+        self.model.get(key);
+    }
+}
+
+#[test]
+fn shrinking_gets_past_sequences_from_which_no_call_can_be_deleted() {
+    for seed in 0..10 {
+        finds(
+            drive::<Forgetful>().seed(seed),
+            FailureKind::Model,
+            "after 7 calls",
+        );
+    }
+}
