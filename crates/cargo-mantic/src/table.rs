@@ -25,6 +25,7 @@ pub(crate) struct Counters {
     pub steps: u64,
     pub hung: bool,
     pub const_probes_fail: bool,
+    pub can_serve: bool,
 }
 
 impl Table {
@@ -58,7 +59,13 @@ impl Table {
         );
         set(offset_of!(Header, recording), recording.into());
         set(offset_of!(Header, budget), budget);
+        set(offset_of!(Header, audit), std::process::id().into());
         self.write_at(0, &header)
+    }
+
+    /// Makes the next process to start a server, until the next reset.
+    pub(crate) fn ask_for_server(&self) -> Result<()> {
+        self.write_at(offset_of!(Header, serve) as u64, &1u64.to_ne_bytes())
     }
 
     pub(crate) fn clear(&self, slots: Range<u32>) -> Result<()> {
@@ -79,6 +86,7 @@ impl Table {
             steps: get(offset_of!(Header, steps)),
             hung: get(offset_of!(Header, hung)) != 0,
             const_probes_fail: get(offset_of!(Header, const_probes_fail)) != 0,
+            can_serve: get(offset_of!(Header, can_serve)) != 0,
         })
     }
 

@@ -1,7 +1,12 @@
-//! Maps the table before `main`. All of the runtime's OS-specific code is here.
+//! Maps the table before `main`, on each system.
 //!
 //! A `const fn` cannot open a file, so the probes cannot attach on first use.
 
+use core::ffi::{c_char, c_int};
+
+use crate::table::Table;
+
+/// On Linux this comes before the program's own such functions, which each fork must run anew.
 #[cfg(any(unix, windows))]
 #[used]
 #[cfg_attr(
@@ -10,20 +15,26 @@
 )]
 #[cfg_attr(
     all(unix, not(target_vendor = "apple")),
-    unsafe(link_section = ".init_array")
+    unsafe(link_section = ".init_array.00090")
 )]
 #[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
-static BEFORE_MAIN: extern "C" fn() = attach;
+static BEFORE_MAIN: extern "C" fn(c_int, *mut *mut c_char) = attach;
 
+/// The arguments mean something only under glibc.
 #[cfg(any(unix, windows))]
-extern "C" fn attach() {
+extern "C" fn attach(_count: c_int, _arguments: *mut *mut c_char) {
     // Unset when this crate is built as a dependency of the command itself.
-    let Some(variable) = option_env!("MANTIC_TABLE_VARIABLE") else {
+    let Some((start, length)) = option_env!("MANTIC_TABLE_VARIABLE").and_then(os::map_table) else {
         return;
     };
-    if let Some((start, length)) = os::map_table(variable) {
-        // SAFETY: the mapping is page-aligned and kept, and the program has not started.
-        unsafe { crate::table::Table::install(start, length) };
+    // SAFETY: the mapping is page-aligned and kept, and the program has not started.
+    unsafe {
+        let Some(table) = Table::at(start, length) else {
+            return;
+        };
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        crate::server::offer(table, _count, _arguments);
+        table.install();
     }
 }
 

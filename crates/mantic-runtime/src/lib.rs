@@ -16,6 +16,7 @@ mod logic;
 mod number;
 mod op;
 mod probes;
+pub mod server;
 pub mod table;
 mod values;
 
@@ -39,6 +40,7 @@ pub const SOURCES: &[(&str, &str)] = &[
     ("number.rs", include_str!("number.rs")),
     ("op.rs", include_str!("op.rs")),
     ("probes.rs", include_str!("probes.rs")),
+    ("server.rs", include_str!("server.rs")),
     ("table.rs", include_str!("table.rs")),
     ("values.rs", include_str!("values.rs")),
 ];

@@ -25,6 +25,12 @@ pub struct Header {
     pub recording: u64,
     /// Set by the audit: the number of steps after which the run counts as hung.
     pub budget: u64,
+    /// Set by the audit: its own process id.
+    pub audit: u64,
+    /// Set by the audit: non-zero to make its child a [server](crate::server).
+    pub serve: u64,
+    /// Non-zero if the audit's child could have been a server.
+    pub can_serve: u64,
     /// The probes and loop heads passed so far. Racing threads may lose a few.
     pub steps: u64,
     /// Non-zero once the budget has run out.
@@ -49,6 +55,9 @@ pub enum Mark {
 /// The mapped table. It is set once, before `main`, and stays null outside an audit.
 static mut TABLE: Table = Table::NONE;
 
+/// A copy of [`Header::recording`], which unoptimised code can read without a call.
+pub(crate) static mut RECORDING: bool = false;
+
 /// A handle on the mapped table.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Table {
@@ -62,24 +71,43 @@ impl Table {
         slots: 0,
     };
 
-    /// Makes `length` bytes at `start` the process's table.
+    /// The table in the `length` bytes at `start`.
     ///
     /// # Safety
-    /// The memory must be aligned, writable and never unmapped, and no probe may be running.
-    pub(crate) unsafe fn install(start: *mut u8, length: usize) {
-        let Some(rest) = length.checked_sub(size_of::<Header>()) else {
-            return;
-        };
-        let header: *mut Header = start.cast();
-        // SAFETY: the caller's promise, and the header fits.
+    /// The memory must be aligned, writable and never unmapped.
+    pub(crate) unsafe fn at(start: *mut u8, length: usize) -> Option<Table> {
+        Some(Table {
+            header: start.cast(),
+            slots: length.checked_sub(size_of::<Header>())? / SLOT_SIZE,
+        })
+    }
+
+    /// Makes this the table that probes use.
+    ///
+    /// # Safety
+    /// No probe may be running.
+    pub(crate) unsafe fn install(self) {
+        // SAFETY: the caller's promise, and that of `at`.
         unsafe {
             if in_compiler() {
-                (*header).const_probes_fail = 1;
+                (*self.header).const_probes_fail = 1;
             }
-            TABLE = Table {
-                header,
-                slots: rest / SLOT_SIZE,
-            };
+            RECORDING = (*self.header).recording != 0;
+            TABLE = self;
+        }
+    }
+
+    /// Tells the audit that this process, a child of `parent`, could be a
+    /// [server](crate::server). Returns whether the audit wants that.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    pub(crate) fn offer_to_serve(self, parent: u64) -> bool {
+        // SAFETY: as in `step`.
+        unsafe {
+            let is_the_test_itself = (*self.header).audit == parent;
+            if is_the_test_itself {
+                (*self.header).can_serve = 1;
+            }
+            is_the_test_itself && (*self.header).serve != 0
         }
     }
 
@@ -105,6 +133,8 @@ impl Table {
             (*self.header).steps = steps;
             if steps > (*self.header).budget {
                 (*self.header).hung = 1;
+                // A second panic while this one unwinds would print a slow backtrace.
+                (*self.header).budget = steps.saturating_mul(2);
                 panic!("this mutant has used up its step budget");
             }
         }
@@ -120,7 +150,7 @@ impl Table {
 
     pub(crate) const fn is_recording(self) -> bool {
         // SAFETY: as in `step`.
-        unsafe { (*self.header).recording != 0 }
+        unsafe { RECORDING }
     }
 
     pub(crate) const fn mark(self, slot: u32, mark: Mark) {
@@ -144,8 +174,7 @@ impl Table {
             // SAFETY: `byte` checked the bounds.
             self.byte(slot, mark).is_some_and(|b| unsafe { *b != 0 })
         };
-        self.is_recording()
-            && (slot..slot + count).any(|s| !has(s, Mark::Observed) && !has(s, Mark::Assumed))
+        (slot..slot + count).any(|s| !has(s, Mark::Observed) && !has(s, Mark::Assumed))
     }
 
     const fn byte(self, slot: u32, mark: Mark) -> Option<*mut u8> {

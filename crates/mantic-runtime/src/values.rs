@@ -8,51 +8,64 @@ use core::cmp::Ordering;
 
 use crate::number::Number;
 use crate::op::Op;
-use crate::table::{Mark, Table};
+use crate::probes::enter;
+use crate::table::{Mark, RECORDING, Table};
 
 /// Chooses among the mutants of `left OP right`.
 pub fn arithmetic<L, R>(slot: u32, op: Op, left: &L, right: &R) -> u32 {
-    let (left, right) = (left as *const L as _, right as *const R as _);
-    binary(
-        slot,
-        op,
-        (type_name::<L>(), left),
-        (type_name::<R>(), right),
-    )
+    if is_recording() {
+        judge_all(slot, op, op.alternatives(), operand(left), operand(right));
+    }
+    choose(slot, op)
 }
 
 /// Chooses among the mutants of an ordering comparison.
 pub fn compare<L: ?Sized, R: ?Sized>(slot: u32, op: Op, left: &L, right: &R) -> u32 {
-    let (left, right) = (left as *const L as _, right as *const R as _);
-    binary(
-        slot,
-        op,
-        (type_name::<L>(), left),
-        (type_name::<R>(), right),
-    )
+    if is_recording() {
+        judge_all(slot, op, op.alternatives(), operand(left), operand(right));
+    }
+    choose(slot, op)
 }
 
 /// Passes on the right side of `place OP= value`.
 pub fn assigned_to<R, L>(slot: u32, op: Op, value: R, place: &L) -> R {
-    let (left, right) = (place as *const L as _, &raw const value as _);
-    assignment(
-        slot,
-        op,
-        (type_name::<L>(), left),
-        (type_name::<R>(), right),
-    );
+    if is_recording() {
+        judge_all(
+            slot,
+            op,
+            op.assignment_alternatives(),
+            operand(place),
+            operand(&value),
+        );
+    }
     value
 }
 
 /// Passes on the right side of `_ OP= value`, where the left side cannot be read twice.
 pub fn assigned<R>(slot: u32, op: Op, value: R) -> R {
-    half_assignment(slot, op, (type_name::<R>(), &raw const value as _));
+    if is_recording() {
+        judge_by_right_side(slot, op, operand(&value));
+    }
     value
 }
 
 /// Chooses whether to drop a `-` (when `negates`) or a `!`.
-pub fn unary<T>(slot: u32, negates: bool, operand: &T) -> u32 {
-    deletion(slot, negates, (type_name::<T>(), operand as *const T as _))
+pub fn unary<T>(slot: u32, negates: bool, value: &T) -> u32 {
+    if is_recording() {
+        judge_deletion(slot, negates, operand(value));
+    }
+    enter(slot, 1)
+}
+
+#[inline(always)]
+fn is_recording() -> bool {
+    // SAFETY: the only write happens before `main`.
+    unsafe { RECORDING }
+}
+
+#[inline(always)]
+fn operand<T: ?Sized>(value: &T) -> Operand {
+    (type_name::<T>(), value as *const T as *const ())
 }
 
 /// The name of a type, and the address of a live value of that type.
@@ -64,36 +77,25 @@ fn read((name, address): Operand) -> Option<Number> {
 }
 
 #[inline(never)]
-fn binary(slot: u32, op: Op, left: Operand, right: Operand) -> u32 {
+fn choose(slot: u32, op: Op) -> u32 {
     let Some(table) = Table::get(slot) else {
         return 0;
     };
     table.step();
-    let alternatives = op.alternatives();
-    if table.is_recording() {
-        judge_all(table, slot, op, alternatives, [left, right]);
-    }
-    table.choice(slot, alternatives.len() as u32)
+    table.choice(slot, op.alternatives().len() as u32)
+}
+
+/// The table, if more evidence about the `count` mutants from `slot` could change anything.
+fn wanting_evidence(slot: u32, count: usize) -> Option<Table> {
+    Table::get(slot).filter(|table| table.wants_evidence(slot, count as u32))
 }
 
 #[inline(never)]
-fn assignment(slot: u32, op: Op, left: Operand, right: Operand) {
-    if let Some(table) = Table::get(slot)
-        && table.is_recording()
-    {
-        judge_all(table, slot, op, op.assignment_alternatives(), [left, right]);
-    }
-}
-
-#[inline(never)]
-fn half_assignment(slot: u32, op: Op, right: Operand) {
+fn judge_by_right_side(slot: u32, op: Op, right: Operand) {
     let alternatives = op.assignment_alternatives();
-    let Some(table) = Table::get(slot) else {
+    let Some(table) = wanting_evidence(slot, alternatives.len()) else {
         return;
     };
-    if !table.wants_evidence(slot, alternatives.len() as u32) {
-        return;
-    }
     let right = read(right);
     for (slot, &other) in (slot..).zip(alternatives) {
         let neutral = match (op, other) {
@@ -111,12 +113,8 @@ fn half_assignment(slot: u32, op: Op, right: Operand) {
 }
 
 #[inline(never)]
-fn deletion(slot: u32, negates: bool, operand: Operand) -> u32 {
-    let Some(table) = Table::get(slot) else {
-        return 0;
-    };
-    table.step();
-    if table.wants_evidence(slot, 1) {
+fn judge_deletion(slot: u32, negates: bool, operand: Operand) {
+    if let Some(table) = wanting_evidence(slot, 1) {
         let mark = match read(operand) {
             None => Mark::Assumed,
             Some(Number::Signed { value: 0, .. }) if negates => Mark::Reached,
@@ -124,17 +122,15 @@ fn deletion(slot: u32, negates: bool, operand: Operand) -> u32 {
         };
         table.mark(slot, mark);
     }
-    table.choice(slot, 1)
 }
 
 #[inline(never)]
-fn judge_all(table: Table, slot: u32, op: Op, alternatives: &[Op], operands: [Operand; 2]) {
-    let count = alternatives.len() as u32;
-    if !table.wants_evidence(slot, count) {
+fn judge_all(slot: u32, op: Op, alternatives: &[Op], left: Operand, right: Operand) {
+    let Some(table) = wanting_evidence(slot, alternatives.len()) else {
         return;
-    }
-    let (Some(left), Some(right)) = (read(operands[0]), read(operands[1])) else {
-        return table.mark_all(slot, count, Mark::Assumed);
+    };
+    let (Some(left), Some(right)) = (read(left), read(right)) else {
+        return table.mark_all(slot, alternatives.len() as u32, Mark::Assumed);
     };
     for (slot, &other) in (slot..).zip(alternatives) {
         table.mark(slot, judge(op, other, left, right));
@@ -170,7 +166,7 @@ mod tests {
     use super::*;
 
     fn check<T>(left: T, op: Op, other: Op, right: T) -> Mark {
-        let number = |value: &T| read((type_name::<T>(), value as *const T as _)).unwrap();
+        let number = |value: &T| read(operand(value)).unwrap();
         judge(op, other, number(&left), number(&right))
     }
 
@@ -199,6 +195,6 @@ mod tests {
 
     #[test]
     fn other_types_are_not_read() {
-        assert_eq!(read((type_name::<&str>(), &raw const *&"" as _)), None);
+        assert_eq!(read(operand(&"")), None);
     }
 }

@@ -1,8 +1,7 @@
 //! From the compiler's errors in an instrumented file to the probes that caused them.
 //!
-//! A wrong guess costs a round of compiling, or skips a mutant. It never changes a score upwards:
-//! only an error in a mutant's own code, or in the flow round a deleted statement, makes it
-//! unviable.
+//! Only an error in a mutant's own code, or in the flow round a deleted statement, makes it
+//! unviable. Any other guess leaves it to be built by itself, so a wrong one loses no mutant.
 
 use std::collections::BTreeSet;
 use std::ops::Range;

@@ -4,9 +4,11 @@ use std::ffi::c_int;
 use std::fs;
 use std::io;
 use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -39,14 +41,16 @@ pub(super) fn isolate(command: &mut Command) {
     command.process_group(0);
 }
 
-pub(super) fn limit_memory(child: &Child, bytes: u64) {
+pub(super) fn limit_memory(id: u32, bytes: u64) {
     let inherited = sys::getrlimit(Resource::Data);
     let limit = Rlimit {
         current: Some(bytes.min(inherited.current.unwrap_or(u64::MAX))),
         ..inherited
     };
     // It fails if the child has ended already.
-    let _ = sys::prlimit(Some(Pid::from_child(child)), Resource::Data, limit);
+    if let Some(pid) = Pid::from_raw(id as i32) {
+        let _ = sys::prlimit(Some(pid), Resource::Data, limit);
+    }
 }
 
 /// Leaves an ended child unreaped, so that its id cannot be reused before its group is ended.
@@ -108,16 +112,17 @@ fn bytes_written(pid: Pid) -> Option<u64> {
 }
 
 /// Ends every child that is left, which can only be one that a test detached from its group.
-/// Call it when no [`Group`](super::Group) is alive.
+/// Call it when no [`Group`](super::Group) is alive. Servers are spared.
 pub(crate) fn end_strays() {
-    let has_children = || {
-        let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        sys::waitid(WaitId::All, peek).is_ok()
-    };
     // Ending one may hand its own children to this process.
-    while has_children() {
+    loop {
+        let is_stray = |child: &Pid| !servers().contains(child);
         let killed = |&child: &Pid| sys::kill_process(child, Signal::KILL).is_ok();
-        let strays: Vec<Pid> = children().into_iter().filter(killed).collect();
+        let strays: Vec<Pid> = children()
+            .into_iter()
+            .filter(is_stray)
+            .filter(killed)
+            .collect();
         if strays.is_empty() {
             return;
         }
@@ -128,20 +133,77 @@ pub(crate) fn end_strays() {
 }
 
 fn children() -> Vec<Pid> {
+    let entries = |folder: &str| fs::read_dir(folder).into_iter().flatten().flatten();
+    let parse = |number: &str| Pid::from_raw(number.parse().ok()?);
+    let lists = entries("/proc/self/task")
+        .filter_map(|task| fs::read_to_string(task.path().join("children")).ok());
+    let lists: Vec<String> = lists.collect();
+    if !lists.is_empty() {
+        return lists
+            .iter()
+            .flat_map(|list| list.split_whitespace())
+            .filter_map(parse)
+            .collect();
+    }
+    // Not every kernel keeps those lists.
     let own = sys::getpid().to_string();
     let if_child = |entry: fs::DirEntry| -> Option<Pid> {
-        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
+        let pid = parse(entry.file_name().to_str()?)?;
         let stat = fs::read_to_string(entry.path().join("stat")).ok()?;
         // After the program's name, in parentheses, come its state and its parent.
         let parent = stat.rsplit_once(')')?.1.split_whitespace().nth(1)?;
         (parent == own).then_some(pid)
     };
-    fs::read_dir("/proc")
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(if_child)
-        .collect()
+    entries("/proc").filter_map(if_child).collect()
+}
+
+fn servers() -> MutexGuard<'static, Vec<Pid>> {
+    static SERVERS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+    SERVERS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A running server, and the socket that is its standard input.
+#[derive(Debug)]
+pub(super) struct Channel {
+    server: Child,
+    pub socket: UnixStream,
+}
+
+impl Channel {
+    pub(super) fn open(mut command: Command, patience: Duration) -> io::Result<Channel> {
+        let (socket, far_end) = UnixStream::pair()?;
+        socket.set_read_timeout(Some(patience))?;
+        let server = command
+            .process_group(0)
+            .stdin(OwnedFd::from(far_end))
+            .spawn()?;
+        servers().push(Pid::from_child(&server));
+        Ok(Channel { server, socket })
+    }
+}
+
+impl Drop for Channel {
+    fn drop(&mut self) {
+        let pid = Pid::from_child(&self.server);
+        let _ = self.server.kill().and_then(|()| self.server.wait());
+        servers().retain(|server| *server != pid);
+    }
+}
+
+/// Ends a server's fork and its group. The server reaps the fork, and this reaps its orphans.
+pub(super) fn end_fork(id: u32, is_running: bool) {
+    let Some(pid) = Pid::from_raw(id as i32) else {
+        return;
+    };
+    if is_running {
+        let _ = sys::kill_process_group(pid, Signal::KILL);
+        let _ = sys::kill_process(pid, Signal::KILL);
+    }
+    while let Ok(Some(_)) = sys::waitpgid(pid, WaitOptions::empty()) {}
+}
+
+pub(super) fn exit_status(raw: i32) -> ExitStatus {
+    ExitStatus::from_raw(raw)
 }
 
 pub(crate) fn symlink(target: &Path, link: &Path) -> io::Result<()> {

@@ -5,6 +5,7 @@
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
 mod os;
+mod server;
 
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 pub(crate) use os::{Watcher, end_strays, symlink};
+pub(crate) use server::{Request, Server};
 
 use crate::exit::Exit;
 
@@ -80,7 +82,7 @@ impl Group {
     /// Makes allocations fail beyond `bytes`, where the system can.
     pub(crate) fn limit_memory(&self, bytes: u64) {
         if let Some(child) = &self.child {
-            os::limit_memory(child, bytes);
+            os::limit_memory(child.id(), bytes);
         }
     }
 

@@ -15,7 +15,7 @@ pub(super) fn prepare() {}
 
 pub(super) fn isolate(_command: &mut Command) {}
 
-pub(super) fn limit_memory(_child: &Child, _bytes: u64) {}
+pub(super) fn limit_memory(_id: u32, _bytes: u64) {}
 
 pub(super) fn has_ended_within(child: &mut Child, patience: Duration) -> io::Result<bool> {
     let started = Instant::now();
@@ -34,6 +34,24 @@ pub(super) fn finish(mut child: Child) -> io::Result<(ExitStatus, Usage)> {
 }
 
 pub(crate) fn end_strays() {}
+
+/// There are no servers here.
+#[derive(Debug)]
+pub(super) struct Channel {
+    pub socket: io::Empty,
+}
+
+impl Channel {
+    pub(super) fn open(_command: Command, _patience: Duration) -> io::Result<Channel> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+pub(super) fn end_fork(_id: u32, _is_running: bool) {}
+
+pub(super) fn exit_status(_raw: i32) -> ExitStatus {
+    ExitStatus::default()
+}
 
 #[cfg(unix)]
 pub(crate) fn symlink(target: &Path, link: &Path) -> io::Result<()> {

@@ -16,6 +16,9 @@ use crate::verdict::Ending;
 /// How often a test that has failed beside others must pass alone to be trusted.
 const PASSES_AFTER_A_COLLISION: usize = 5;
 
+/// A test that takes more steps than this is recorded only once.
+const BUSY_STEPS: u64 = 1_000_000;
+
 #[derive(Debug, Default)]
 pub(crate) struct Baseline {
     /// The tests that passed at least once.
@@ -131,9 +134,9 @@ fn measure(
     test: &Test,
     timeout: Option<Duration>,
 ) -> Result<Result<Measured, Outcome>> {
-    let record = |limits: Limits| {
+    let attempt = |limits: Limits, recording: bool| {
         let conditions = Conditions {
-            recording: true,
+            recording,
             ..Conditions::within(limits)
         };
         settle(pool, station, test, conditions)
@@ -142,7 +145,7 @@ fn measure(
         time: timeout,
         ..Limits::NONE
     };
-    let (first, has_collided, is_unstable) = match record(free)? {
+    let (first, has_collided, is_unstable) = match attempt(free, true)? {
         Showing::Passes {
             outcome,
             has_collided,
@@ -161,27 +164,28 @@ fn measure(
     if is_unstable {
         return Ok(Ok(measured));
     }
-    let mut second = record(measured.limits)?;
+    // Recording slows a busy test several times over, so its steps alone show whether it varies.
+    let is_busy = measured.first.steps > BUSY_STEPS;
+    let mut second = attempt(measured.limits, !is_busy)?;
     if !matches!(second, Showing::Passes { .. })
         && is_stopped_by_limits(pool, station, test, measured.limits)?
     {
-        measured.limits = Limits {
-            time: measured.limits.time,
-            ..Limits::NONE
-        };
-        second = record(measured.limits)?;
+        measured.limits = measured.limits.only_time();
+        second = attempt(measured.limits, !is_busy)?;
     }
-    match second {
-        Showing::Passes {
-            outcome,
-            has_collided,
-        } => {
-            measured.has_collided |= has_collided;
-            measured.marks = merge(&measured.first, &outcome);
-            measured.is_steady = measured.first.steps == outcome.steps;
-            measured.first.duration = measured.first.duration.min(outcome.duration);
-        }
-        Showing::Varies(_) | Showing::Fails(_) => measured.is_unstable = true,
+    let Showing::Passes {
+        outcome,
+        has_collided,
+    } = second
+    else {
+        measured.is_unstable = true;
+        return Ok(Ok(measured));
+    };
+    measured.has_collided |= has_collided;
+    measured.is_steady = measured.first.steps == outcome.steps;
+    measured.first.duration = measured.first.duration.min(outcome.duration);
+    if !measured.is_steady || !is_busy && measured.marks != outcome.marks {
+        measured.marks = in_doubt(&measured.marks, &outcome.marks);
     }
     Ok(Ok(measured))
 }
@@ -194,10 +198,7 @@ fn is_stopped_by_limits(
     test: &Test,
     limits: Limits,
 ) -> Result<bool> {
-    let free = Limits {
-        time: limits.time,
-        ..Limits::NONE
-    };
+    let free = limits.only_time();
     for _ in 0..PASSES_AFTER_A_COLLISION {
         if !pool
             .run(station, test, Conditions::within(free).alone())?
@@ -263,14 +264,11 @@ fn limits_from(unmutated: &Outcome, timeout: Option<Duration>) -> Limits {
     }
 }
 
-/// The marks of two runs of a test. If they differ, a third run might differ again, so nothing
-/// that the test reaches is taken to be safe from it.
-fn merge(first: &Outcome, second: &Outcome) -> Vec<(u32, Mark)> {
-    if first.marks == second.marks && first.steps == second.steps {
-        return first.marks.clone();
-    }
+/// The marks of two runs that differ. A third might differ again, so no mutant that the test
+/// reaches is taken to be safe from it.
+fn in_doubt(first: &[(u32, Mark)], second: &[(u32, Mark)]) -> Vec<(u32, Mark)> {
     let mut merged: BTreeMap<u32, Mark> = BTreeMap::new();
-    for &(slot, mark) in first.marks.iter().chain(&second.marks) {
+    for &(slot, mark) in first.iter().chain(second) {
         let highest = merged.entry(slot).or_insert(Mark::Doubtful);
         *highest = mark.max(*highest);
     }

@@ -5,6 +5,7 @@ mod baseline;
 mod imports;
 mod pool;
 mod rebuild;
+mod servers;
 mod suite;
 mod trial;
 mod worker;

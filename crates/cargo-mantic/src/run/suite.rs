@@ -57,6 +57,10 @@ pub(crate) struct Program {
     pub environment: Vec<(OsString, OsString)>,
     /// Whether it can take ports or file names, which its other processes might want.
     pub takes_shared_things: bool,
+    /// Whether the user's runner starts it, in which case its own arguments are not known.
+    pub has_runner: bool,
+    /// Set once a run has shown that it can be a fork server.
+    pub can_serve: AtomicBool,
 }
 
 impl TestFilter {
@@ -189,6 +193,8 @@ impl Program {
             folder: capture.folder.clone(),
             environment: capture.environment.clone(),
             takes_shared_things: imports::takes_shared_things(&capture.program),
+            has_runner: !runner.is_empty(),
+            can_serve: AtomicBool::new(false),
         }
     }
 }

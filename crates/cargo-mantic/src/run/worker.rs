@@ -1,18 +1,23 @@
 //! One run of one test.
 
 use std::env;
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::process::Command;
+use std::sync::atomic::Ordering;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use mantic_runtime::server::NAME_FROM_END;
 use mantic_runtime::table::Mark;
 use tempfile::TempDir;
 
+use super::servers::Servers;
 use super::suite::Test;
 use crate::files;
-use crate::process::Group;
+use crate::process::{Finished, Group, Request, Server};
 use crate::project::Layout;
 use crate::table::Table;
 use crate::verdict::Ending;
@@ -36,6 +41,7 @@ pub(crate) struct Station {
     output: File,
     /// In the system's own folder, since the path of a socket must be short.
     temporary: TempDir,
+    servers: Mutex<Servers>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -78,6 +84,13 @@ impl Limits {
         time: None,
         memory: None,
     };
+
+    pub(super) const fn only_time(self) -> Limits {
+        Limits {
+            time: self.time,
+            ..Limits::NONE
+        }
+    }
 }
 
 impl Conditions {
@@ -111,6 +124,7 @@ impl Station {
             table: Table::create(&layout.temporary(&format!("table-{number}")), slot_count)?,
             table_variable: layout.table_variable(),
             slot_count,
+            servers: Mutex::default(),
             output: files::create(layout.temporary(&format!("output-{number}")))?,
             temporary: temporary.context("cannot create a temporary folder")?,
         })
@@ -128,22 +142,39 @@ impl Station {
             None if recording => 0..self.slot_count,
             None => 0..0,
         };
-        self.table.clear(watched.clone())?;
-        self.table
-            .reset(mutant, recording, limits.steps.unwrap_or(u64::MAX))?;
-        self.output.set_len(0)?;
-        (&self.output).rewind()?;
-
-        let group = Group::spawn(&mut self.command(test)?)?;
-        if let Some(bytes) = limits.memory {
-            group.limit_memory(bytes);
-        }
+        let prepare = || -> Result<()> {
+            self.table.clear(watched.clone())?;
+            self.table
+                .reset(mutant, recording, limits.steps.unwrap_or(u64::MAX))?;
+            self.output.set_len(0)?;
+            Ok((&self.output).rewind()?)
+        };
         // A test may swallow the panic that ends a hang, so the table is watched too.
         let has_hung = || self.table.counters().is_ok_and(|counters| counters.hung);
-        let finished =
-            group.wait(|elapsed| has_hung() || limits.time.is_some_and(|limit| elapsed > limit))?;
+        let give_up =
+            |elapsed: Duration| has_hung() || limits.time.is_some_and(|limit| elapsed > limit);
+        // Only a process of this one's own shows what it has used.
+        let forked = if recording {
+            None
+        } else {
+            self.fork(test, limits.memory, prepare, give_up)?
+        };
+        let finished = match forked {
+            Some(finished) => finished,
+            None => {
+                prepare()?;
+                let group = Group::spawn(self.command(test)?.envs(test.variable.clone()))?;
+                if let Some(bytes) = limits.memory {
+                    group.limit_memory(bytes);
+                }
+                group.wait(give_up)?
+            }
+        };
 
         let counters = self.table.counters()?;
+        if counters.can_serve && recording && !test.program.has_runner {
+            test.program.can_serve.store(true, Ordering::Relaxed);
+        }
         let ending = match finished.status {
             _ if counters.hung => Ending::Hung,
             None => Ending::TimedOut,
@@ -174,6 +205,46 @@ impl Station {
         })
     }
 
+    /// Runs `test` in a fork of its program, if that has a server.
+    fn fork(
+        &self,
+        test: &Test,
+        memory: Option<u64>,
+        prepare: impl Fn() -> Result<()>,
+        give_up: impl Fn(Duration) -> bool,
+    ) -> Result<Option<Finished>> {
+        let mut is_new = false;
+        let mut servers = self.servers.lock().unwrap_or_else(PoisonError::into_inner);
+        let place = servers.of(&test.program, || {
+            is_new = true;
+            prepare()?;
+            self.table.ask_for_server()?;
+            Ok(Server::start(self.command(test)?))
+        })?;
+        let Some(server) = place else {
+            return Ok(None);
+        };
+        // A new server may not have read the table yet, and that is already prepared.
+        if !is_new {
+            prepare()?;
+        }
+        let request = Request {
+            folder: test.program.folder.as_os_str(),
+            test_name: test
+                .arguments
+                .iter()
+                .nth_back(NAME_FROM_END - 1)
+                .map(OsString::as_os_str),
+            variable: test.variable.as_ref(),
+            memory,
+        };
+        let finished = server.run(&request, give_up)?;
+        if finished.is_none() {
+            *place = None;
+        }
+        Ok(finished)
+    }
+
     fn command(&self, test: &Test) -> Result<Command> {
         let program = &test.program;
         let mut command = Command::new(&program.words[0]);
@@ -187,7 +258,7 @@ impl Station {
                 .iter()
                 .map(|(name, value)| (name, value)),
         );
-        command.envs(FIXED_VARIABLES).envs(test.variable.clone());
+        command.envs(FIXED_VARIABLES);
         command.env(&self.table_variable, &self.table.path);
         let given = program
             .environment

@@ -1,0 +1,105 @@
+//! A test program that waits before `main`, and forks itself for each run.
+//!
+//! The other side, with the protocol, is [`mantic_runtime::server`].
+
+use std::ffi::OsStr;
+use std::io::{self, ErrorKind, Read, Write};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use mantic_runtime::server::REQUEST_SIZE;
+
+use super::{Finished, POLL, Usage, check_interrupt, os};
+
+#[derive(Debug)]
+pub(crate) struct Server(os::Channel);
+
+/// What sets one fork apart from the others.
+#[derive(Debug)]
+pub(crate) struct Request<'a> {
+    pub folder: &'a OsStr,
+    pub test_name: Option<&'a OsStr>,
+    pub variable: Option<&'a (String, String)>,
+    pub memory: Option<u64>,
+}
+
+impl Server {
+    pub(crate) fn start(command: Command) -> Option<Server> {
+        os::Channel::open(command, POLL).ok().map(Server)
+    }
+
+    /// Runs a fork as [`Group::wait`](super::Group::wait) runs a child. `None` means that this
+    /// server is of no more use, and that the run must be made some other way.
+    pub(crate) fn run(
+        &mut self,
+        request: &Request<'_>,
+        mut give_up: impl FnMut(Duration) -> bool,
+    ) -> Result<Option<Finished>> {
+        check_interrupt()?;
+        let started = Instant::now();
+        let Some(Ok(())) = request.bytes().map(|bytes| self.0.socket.write_all(&bytes)) else {
+            return Ok(None);
+        };
+        let mut is_over = || check_interrupt().is_err() || give_up(started.elapsed());
+        let Ok(Some(fork)) = self.receive(&mut is_over) else {
+            return Ok(None);
+        };
+        if let Some(bytes) = request.memory {
+            os::limit_memory(fork as u32, bytes);
+        }
+        let status = self.receive(&mut is_over);
+        let duration = started.elapsed();
+        os::end_fork(fork as u32, !matches!(status, Ok(Some(_))));
+        check_interrupt()?;
+        let status = match status {
+            Ok(Some(status)) => Some(os::exit_status(status)),
+            // The status of the fork that was just stopped is still to come.
+            Ok(None) if self.receive(|| false).is_ok() => None,
+            _ => return Ok(None),
+        };
+        let usage = Usage::default();
+        Ok(Some(Finished {
+            status,
+            duration,
+            usage,
+        }))
+    }
+
+    /// The server's next number, or `None` once `is_over` says to stop waiting.
+    fn receive(&mut self, mut is_over: impl FnMut() -> bool) -> io::Result<Option<i32>> {
+        let mut bytes = [0u8; 4];
+        loop {
+            match self.0.socket.read(&mut bytes) {
+                Ok(4) => return Ok(Some(i32::from_ne_bytes(bytes))),
+                Ok(_) => return Err(ErrorKind::UnexpectedEof.into()),
+                Err(error)
+                    if !matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) =>
+                {
+                    return Err(error);
+                }
+                Err(_) if is_over() => return Ok(None),
+                Err(_) => {}
+            }
+        }
+    }
+}
+
+impl Request<'_> {
+    /// `None` if it is too long.
+    fn bytes(&self) -> Option<Vec<u8>> {
+        let variable = self
+            .variable
+            .map_or(String::new(), |(name, value)| format!("{name}={value}"));
+        let strings = [
+            self.folder,
+            self.test_name.unwrap_or_default(),
+            variable.as_ref(),
+        ];
+        let mut bytes = strings.map(OsStr::as_encoded_bytes).join(&0);
+        (bytes.len() < REQUEST_SIZE).then(|| {
+            bytes.resize(REQUEST_SIZE, 0);
+            bytes
+        })
+    }
+}

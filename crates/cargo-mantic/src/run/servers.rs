@@ -1,0 +1,55 @@
+//! The fork servers of one station, for the programs that it has run most recently.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use anyhow::Result;
+
+use super::suite::Program;
+use crate::process::Server;
+
+/// The most programs that a station remembers, and so the most servers that it keeps.
+const CAPACITY: usize = 32;
+
+/// Starting a server costs a run, so a program first has to be asked for this often.
+const RUNS_BEFORE_A_SERVER: u32 = 2;
+
+#[derive(Debug, Default)]
+pub(super) struct Servers(Vec<Entry>);
+
+#[derive(Debug)]
+struct Entry {
+    program: Arc<Program>,
+    runs: u32,
+    server: Option<Server>,
+}
+
+impl Servers {
+    /// The place of `program`'s server, which `start` fills if it is time for one. Emptying it
+    /// ends the server.
+    pub(super) fn of(
+        &mut self,
+        program: &Arc<Program>,
+        start: impl FnOnce() -> Result<Option<Server>>,
+    ) -> Result<&mut Option<Server>> {
+        let known = self
+            .0
+            .iter()
+            .position(|entry| Arc::ptr_eq(&entry.program, program));
+        let mut entry = match known {
+            Some(index) => self.0.remove(index),
+            None => Entry {
+                program: Arc::clone(program),
+                runs: 0,
+                server: None,
+            },
+        };
+        if entry.runs == RUNS_BEFORE_A_SERVER && program.can_serve.load(Ordering::Relaxed) {
+            entry.server = start()?;
+        }
+        entry.runs = entry.runs.saturating_add(1);
+        self.0.truncate(CAPACITY - 1);
+        self.0.insert(0, entry);
+        Ok(&mut self.0[0].server)
+    }
+}
