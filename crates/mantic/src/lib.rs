@@ -58,6 +58,7 @@ pub use probe::recording::watch;
 
 /// Runs the examples of the manual.
 #[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/contracts.md")]
 #[doc = include_str!("../../../docs/probes.md")]
 struct Manual;

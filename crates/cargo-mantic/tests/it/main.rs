@@ -5,6 +5,7 @@ mod cases;
 mod generated;
 mod isolation;
 mod kinds_of_test;
+mod manual;
 mod project;
 mod recovery;
 mod reports;

@@ -58,6 +58,22 @@ impl Project {
         project
     }
 
+    /// Makes the package, whose manifest has no dependencies yet, depend on this workspace's
+    /// library, with the same versions of everything else.
+    pub(crate) fn with_library(self) -> Project {
+        let crates = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+        let manifest = fs::read_to_string(self.root.join("Cargo.toml")).unwrap();
+        let library = crates.join("mantic");
+        self.file(
+            "Cargo.toml",
+            format!("{manifest}\n[dependencies]\nmantic.path = {library:?}\n"),
+        )
+        .file(
+            "Cargo.lock",
+            fs::read(crates.join("../Cargo.lock")).unwrap(),
+        )
+    }
+
     pub(crate) fn file(self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Project {
         self.write(path, content);
         self

@@ -1,0 +1,44 @@
+//! Whether Mantic gives the verdicts that cargo-mutants gets by really editing the source.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use crate::subject::Subject;
+use crate::tools::{self, Mantic};
+
+pub(crate) fn measure(mantic: &Mantic, subject: &Subject, sample: u32) -> Result<()> {
+    let ours: HashMap<String, String> = mantic
+        .audit(subject, &["--compile-time"])?
+        .verdicts
+        .into_iter()
+        .collect();
+    let theirs = tools::cargo_mutants(subject, sample)?.verdicts;
+    let (mut shared, mut agreeing) = (0, 0);
+    for (name, their_verdict) in &theirs {
+        let Some(our_verdict) = ours.get(name) else {
+            println!("  only theirs ({their_verdict}): {name}");
+            continue;
+        };
+        shared += 1;
+        if agree(our_verdict, their_verdict) {
+            agreeing += 1;
+        } else {
+            println!("  ours {our_verdict}, theirs {their_verdict}: {name}");
+        }
+    }
+    println!(
+        "  {shared} of their {} mutants are ours too, and {agreeing} verdicts agree",
+        theirs.len()
+    );
+    Ok(())
+}
+
+fn agree(ours: &str, theirs: &str) -> bool {
+    match ours {
+        "unnoticed" | "uninfected" | "unreached" => theirs == "missed",
+        // They wait out a hang, which the step budget catches.
+        "caught" => theirs == "caught" || theirs == "timeout",
+        _ => ours == theirs,
+    }
+}
