@@ -7,6 +7,7 @@ use camino::Utf8PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use crate::exit::Exit;
+use crate::files;
 use crate::project::{Options, Workspace};
 
 /// Shows whether a project's tests would notice a fault.
@@ -48,6 +49,17 @@ impl Place {
     pub(crate) fn workspace(&self) -> Result<Workspace> {
         Workspace::find(self.dir.as_deref(), self.manifest_path.as_deref())
     }
+
+    /// Makes the folder for results. It is better to learn before the work that they cannot be kept.
+    pub(crate) fn prepare_output(&self, workspace: &Workspace) -> Result<Utf8PathBuf> {
+        let folder = self
+            .output
+            .clone()
+            .unwrap_or_else(|| workspace.report_folder());
+        files::create_folder(&folder)
+            .map_err(|error| Exit::BadInput.error(format!("{error:#}")))?;
+        Ok(folder)
+    }
 }
 
 #[derive(Debug, Subcommand)]
@@ -56,6 +68,12 @@ pub(crate) enum Command {
     Audit(Box<AuditArgs>),
     /// Explain one mutant of the last audit
     Show(ShowArgs),
+    /// Write assertions that are proven to catch the unnoticed mutants
+    Suggest(Box<SuggestArgs>),
+    /// Run `cargo test` with the tests' inner oracles woven in
+    Test(TestArgs),
+    /// Find few tests that catch all that the whole suite catches
+    Reduce(Box<Options>),
 }
 
 #[derive(Debug, Default, PartialEq, Args)]
@@ -76,6 +94,25 @@ pub(crate) struct ShowArgs {
     pub diff: bool,
 }
 
+#[derive(Debug, Args)]
+pub(crate) struct SuggestArgs {
+    /// Also suggest inner oracles, which look inside the code
+    #[arg(long)]
+    pub inner: bool,
+    /// Add the suggestions to the tests, instead of printing a patch
+    #[arg(long)]
+    pub write: bool,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct TestArgs {
+    /// What to pass on to `cargo test`
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    pub arguments: Vec<OsString>,
+}
+
 #[derive(Debug)]
 pub(crate) struct Invocation {
     pub place: Place,
@@ -88,7 +125,7 @@ pub(crate) fn parse() -> Result<Invocation> {
     if arguments.get(1).is_some_and(|first| first == "mantic") {
         arguments.remove(1);
     }
-    let cli = Cli::try_parse_from(arguments).unwrap_or_else(|error| {
+    let cli = Cli::try_parse_from(&arguments).unwrap_or_else(|error| {
         let _ = error.print();
         let exit = if error.use_stderr() {
             Exit::BadInput
@@ -99,6 +136,14 @@ pub(crate) fn parse() -> Result<Invocation> {
     });
     let command = match cli.command {
         None => Command::Audit(Box::new(cli.audit)),
+        Some(Command::Test(mut test)) if cli.audit == AuditArgs::default() => {
+            // clap swallows a `--` that comes first, and Cargo needs it.
+            let first = arguments.len() - test.arguments.len();
+            if arguments[first - 1] == "--" {
+                test.arguments.insert(0, "--".into());
+            }
+            Command::Test(test)
+        }
         Some(command) if cli.audit == AuditArgs::default() => command,
         Some(_) => return Err(Exit::BadInput.error("put the options after the command's name")),
     };

@@ -12,6 +12,8 @@ pub(crate) enum Exit {
     /// The unmutated build or tests fail.
     Baseline = 4,
     Internal = 70,
+    /// Under `cargo mantic test`, as under `cargo test`.
+    TestsFailed = 101,
     Interrupted = 130,
 }
 

@@ -2,12 +2,13 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use camino::{Utf8Component, Utf8Path};
+use anyhow::{Context, Result, ensure};
+use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tempfile::NamedTempFile;
 
 pub(crate) fn read(path: impl AsRef<Path>) -> Result<String> {
     let path = path.as_ref();
@@ -42,6 +43,40 @@ pub(crate) fn write(path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Result
             .map_err(|failure| failure.error)
     };
     replace().with_context(|| cannot("write", path))
+}
+
+/// Replaces several of the user's files, as (path, its present text, its new text): all of them,
+/// or none. Links and permissions stay as they are.
+pub(crate) fn replace_all(changes: &[(Utf8PathBuf, &str, &str)]) -> Result<()> {
+    let mut drafts = Vec::new();
+    for (path, before, after) in changes {
+        ensure!(
+            read(path)? == *before,
+            "{path} has changed meanwhile, so nothing was written; try again"
+        );
+        let draft = || -> io::Result<(PathBuf, NamedTempFile)> {
+            let real = path.canonicalize()?;
+            let permissions = real.metadata()?.permissions();
+            if permissions.readonly() {
+                return Err(ErrorKind::PermissionDenied.into());
+            }
+            let mut draft = NamedTempFile::new_in(real.with_file_name(""))?;
+            draft.write_all(after.as_bytes())?;
+            draft.as_file().set_permissions(permissions)?;
+            Ok((real, draft))
+        };
+        drafts
+            .push(draft().with_context(|| format!("cannot write {path}, so nothing was written"))?);
+    }
+    for (done, (real, draft)) in drafts.into_iter().enumerate() {
+        if let Err(failure) = draft.persist(&real) {
+            for (path, before, _) in &changes[..done] {
+                fs::write(path, before).with_context(|| cannot("restore", path.as_ref()))?;
+            }
+            return Err(failure.error).with_context(|| cannot("write", &real));
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn write_json(path: impl AsRef<Path>, value: &impl Serialize) -> Result<()> {

@@ -13,11 +13,15 @@ mod instrument;
 mod mutate;
 mod process;
 mod project;
+mod reduce;
 mod report;
 mod run;
+mod suggest;
+mod syntax;
 mod table;
 mod terminal;
 mod verdict;
+mod weave;
 
 use std::panic::catch_unwind;
 use std::process::ExitCode;

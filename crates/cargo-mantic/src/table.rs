@@ -19,6 +19,15 @@ pub(crate) struct Table {
     file: File,
 }
 
+/// What the audit writes into the header.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Setting {
+    pub active: Option<u32>,
+    pub recording: bool,
+    pub without_inner: bool,
+    pub budget: Option<u64>,
+}
+
 /// What a process has written into the header.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Counters {
@@ -48,7 +57,13 @@ impl Table {
     }
 
     /// Writes the header for a new run.
-    pub(crate) fn reset(&self, active: Option<u32>, recording: bool, budget: u64) -> Result<()> {
+    pub(crate) fn reset(&self, setting: Setting) -> Result<()> {
+        let Setting {
+            active,
+            recording,
+            without_inner,
+            budget,
+        } = setting;
         let mut header = [0u8; HEADER_SIZE];
         let mut set = |offset: usize, value: u64| {
             header[offset..offset + 8].copy_from_slice(&value.to_ne_bytes());
@@ -58,7 +73,8 @@ impl Table {
             active.map_or(NO_MUTANT, u64::from),
         );
         set(offset_of!(Header, recording), recording.into());
-        set(offset_of!(Header, budget), budget);
+        set(offset_of!(Header, without_inner), without_inner.into());
+        set(offset_of!(Header, budget), budget.unwrap_or(u64::MAX));
         set(offset_of!(Header, audit), std::process::id().into());
         self.write_at(0, &header)
     }

@@ -40,6 +40,11 @@ pub(crate) fn status(verb: &str, detail: &str) {
     say(&format!("{GOOD}{verb:>12}{GOOD:#} {detail}"));
 }
 
+/// Text for a person, beside results that are for a program.
+pub(crate) fn note(text: &str) {
+    say(text.trim_end());
+}
+
 pub(crate) fn warning(message: &str) {
     say(&format!("{DOUBTFUL}warning{DOUBTFUL:#}: {message}"));
 }
@@ -109,4 +114,13 @@ impl Drop for Progress {
 pub(crate) fn count(number: usize, noun: &str) -> String {
     let plural = if number == 1 { "" } else { "s" };
     format!("{number} {noun}{plural}")
+}
+
+/// `word` as it must be typed into a shell.
+pub(crate) fn quoted(word: &str) -> String {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_-:/.".contains(letter);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.to_owned();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
 }

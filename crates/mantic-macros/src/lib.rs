@@ -5,6 +5,7 @@
 
 mod clause;
 mod contract;
+mod inner;
 mod probe;
 mod syntax;
 
@@ -34,4 +35,9 @@ pub fn contract(part: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn probe(input: TokenStream) -> TokenStream {
     probe::probe(input.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn inner(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    inner::inner(arguments.into(), item.into()).into()
 }

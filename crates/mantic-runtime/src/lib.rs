@@ -10,6 +10,9 @@
 
 #![no_std]
 
+#[cfg(feature = "weave")]
+extern crate std;
+
 mod attach;
 mod carriers;
 mod logic;
@@ -19,6 +22,8 @@ mod probes;
 pub mod server;
 pub mod table;
 mod values;
+#[cfg(feature = "weave")]
+pub mod woven;
 
 pub use carriers::{Operands, Replaceable};
 pub use logic::Logic;
@@ -43,4 +48,9 @@ pub const SOURCES: &[(&str, &str)] = &[
     ("server.rs", include_str!("server.rs")),
     ("table.rs", include_str!("table.rs")),
     ("values.rs", include_str!("values.rs")),
+    ("woven/mod.rs", include_str!("woven/mod.rs")),
+    ("woven/observe.rs", include_str!("woven/observe.rs")),
+    ("woven/oracle.rs", include_str!("woven/oracle.rs")),
+    ("woven/pause.rs", include_str!("woven/pause.rs")),
+    ("woven/shown.rs", include_str!("woven/shown.rs")),
 ];

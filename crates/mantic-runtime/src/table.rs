@@ -25,6 +25,8 @@ pub struct Header {
     pub recording: u64,
     /// Set by the audit: the number of steps after which the run counts as hung.
     pub budget: u64,
+    /// Set by the audit: non-zero to leave woven inner oracles unchecked.
+    pub without_inner: u64,
     /// Set by the audit: its own process id.
     pub audit: u64,
     /// Set by the audit: non-zero to make its child a [server](crate::server).
@@ -146,6 +148,12 @@ impl Table {
         let active = unsafe { (*self.header).active } as u32;
         let index = active.wrapping_sub(slot & !IN_CONST_FN);
         if index < count { index + 1 } else { 0 }
+    }
+
+    #[cfg(feature = "weave")]
+    pub(crate) fn checks_inner_oracles(self) -> bool {
+        // SAFETY: as in `step`.
+        unsafe { (*self.header).without_inner == 0 }
     }
 
     pub(crate) const fn is_recording(self) -> bool {

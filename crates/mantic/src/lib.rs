@@ -128,6 +128,25 @@ pub use mantic_macros::ensures;
 /// ```
 pub use mantic_macros::invariant;
 
+/// Declares, on a test, a condition that must hold at a place inside the code under test.
+///
+/// `cargo mantic test` and audits weave it into a copy of that code, where it sees locals and
+/// private fields. Plain `cargo test` runs the test without it, and prints a note that says so.
+///
+/// ```
+/// fn times(a: u32, b: u32) -> u32 {
+///     if b == 2 { a << 1 } else { a * b }
+/// }
+///
+/// #[mantic::inner(crate::times, before = "a * b", unreachable)]
+/// #[mantic::inner(crate::times, returns, ret == 6)]
+/// fn doubling_takes_the_fast_path() {
+///     times(3, 2);
+/// }
+/// # doubling_takes_the_fast_path();
+/// ```
+pub use mantic_macros::inner;
+
 /// Marks a place, and offers values there to a test that is watching.
 ///
 /// The first argument names the mark. Each other one is a variable or `name = expression`. The

@@ -16,6 +16,7 @@ pub(super) fn selection(options: &Options) -> Result<Selection> {
         names: options.re.clone(),
         excluded_names: options.exclude_re.clone(),
         operators: options.operators.clone(),
+        ..Selection::default()
     };
     selection
         .compile()

@@ -14,12 +14,12 @@ use crate::verdict::{Evidence, Judgement, Verdict};
 const SAMPLE_SIZE: usize = 5;
 
 pub(super) fn report(
-    catalog: Catalog,
+    catalog: &Catalog,
     evidence: &[Evidence],
     baseline: &Baseline,
     matrix: bool,
 ) -> Report {
-    let mutants = catalog.mutants.into_iter().zip(evidence);
+    let mutants = catalog.mutants.iter().cloned().zip(evidence);
     let entries: Vec<Entry> = mutants
         .map(|((slot, mutant), found)| entry(slot, mutant, found, baseline, matrix))
         .collect();
@@ -37,11 +37,10 @@ pub(super) fn report(
             .binary_search_by_key(&name, |entry| &entry.file)
             .is_ok()
     };
-    let files = catalog
-        .files
-        .into_iter()
-        .filter(|(name, _)| has_mutants(name));
-    let sources = files.map(|(name, file)| (name, file.text)).collect();
+    let files = catalog.files.iter().filter(|(name, _)| has_mutants(name));
+    let sources = files
+        .map(|(name, file)| (name.clone(), file.text.clone()))
+        .collect();
     Report::new(entries, tests, sources)
 }
 

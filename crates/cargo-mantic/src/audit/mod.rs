@@ -5,4 +5,4 @@ mod entries;
 mod session;
 mod warnings;
 
-pub(crate) use session::Session;
+pub(crate) use session::{Findings, Session};

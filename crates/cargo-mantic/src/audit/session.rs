@@ -22,7 +22,16 @@ pub(crate) struct Session<'a> {
     workspace: &'a Workspace,
     settings: Settings,
     packages: Packages<'a>,
-    scratch: Scratch,
+    pub scratch: Scratch,
+}
+
+/// What an audit has found, with more detail than its report keeps.
+#[derive(Debug)]
+pub(crate) struct Findings {
+    pub report: Report,
+    /// With their slots, in the order of the report.
+    pub mutants: Vec<(u32, Mutant)>,
+    pub baseline: Baseline,
 }
 
 impl<'a> Session<'a> {
@@ -33,6 +42,24 @@ impl<'a> Session<'a> {
             .iter()
             .for_each(|warning| terminal::warning(warning));
         let packages = workspace.choose(&settings.options)?;
+        Session::start(workspace, settings, packages)
+    }
+
+    /// A session in which only Cargo's own arguments choose what is built, and no settings do.
+    pub(crate) fn for_cargo_test(workspace: &'a Workspace) -> Result<Session<'a>> {
+        let packages = Packages {
+            mutated: Vec::new(),
+            tested: workspace.metadata.workspace_packages(),
+            flags: Vec::new(),
+        };
+        Session::start(workspace, Settings::default(), packages)
+    }
+
+    fn start(
+        workspace: &'a Workspace,
+        settings: Settings,
+        packages: Packages<'a>,
+    ) -> Result<Session<'a>> {
         let selection = choice::selection(&settings.options)?;
         process::take_charge()?;
         let scratch = Scratch::open(workspace)?;
@@ -43,6 +70,10 @@ impl<'a> Session<'a> {
             packages,
             scratch,
         })
+    }
+
+    pub(crate) fn options(&self) -> &Options {
+        &self.settings.options
     }
 
     pub(crate) fn builder(&self) -> Result<Builder<'_>> {
@@ -57,7 +88,7 @@ impl<'a> Session<'a> {
     }
 
     /// Builds `goal`. Its catalog has only the mutants that the user wants.
-    pub(crate) fn build(&self, builder: &Builder<'_>, goal: Goal) -> Result<Built> {
+    pub(crate) fn build(&self, builder: &Builder<'_>, goal: Goal<'_>) -> Result<Built> {
         let progress = Progress::spinner("Building", "the tests, with every mutant in them");
         let built = builder.build(goal, None, Some(&progress))?;
         let mut built = built.map_err(|unbuilt| Exit::Baseline.error(unbuilt.to_string()))?;
@@ -72,32 +103,35 @@ impl<'a> Session<'a> {
         Ok(built)
     }
 
-    pub(crate) fn audit(&self) -> Result<Report> {
-        let options = &self.settings.options;
-        let builder = self.builder()?;
-        let filter = TestFilter {
+    pub(crate) fn test_filter(&self, builder: &Builder<'_>) -> TestFilter {
+        TestFilter {
             packages: self
                 .packages
                 .tested
                 .iter()
                 .map(|package| package.name.to_string())
                 .collect(),
-            skip: options.skip.clone(),
+            skip: self.settings.options.skip.clone(),
             runner: builder.tools().runner.clone(),
-        };
+        }
+    }
+
+    pub(crate) fn audit(&self, builder: &Builder<'_>) -> Result<Findings> {
+        let options = &self.settings.options;
+        let filter = self.test_filter(builder);
         let rebuilder = Rebuilder {
-            builder: &builder,
+            builder,
             scratch: &self.scratch,
             filter: &filter,
             jobs: options.job_count(),
             matrix: options.matrix,
         };
-        let mut built = self.build(&builder, Goal::Instrumented)?;
+        let mut built = self.build(builder, Goal::Instrumented)?;
         let mut baseline = self.measure(&built, &filter, &BTreeSet::new())?;
         if !baseline.failing.is_empty() {
             let disturbed = self.excuse_failures(&baseline, &rebuilder)?;
             // That check has replaced the instrumented programs.
-            built = self.build(&builder, Goal::Instrumented)?;
+            built = self.build(builder, Goal::Instrumented)?;
             baseline = self.measure(&built, &filter, &disturbed)?;
             if !baseline.failing.is_empty() {
                 return Err(warnings::failing_tests(&baseline.failing));
@@ -108,15 +142,14 @@ impl<'a> Session<'a> {
             rebuild(&rebuilder, &built, &baseline, &mut evidence)?;
         }
         warnings::about_tests(&baseline);
-        Ok(entries::report(
-            built.catalog,
-            &evidence,
-            &baseline,
-            options.matrix,
-        ))
+        Ok(Findings {
+            report: entries::report(&built.catalog, &evidence, &baseline, options.matrix),
+            mutants: built.catalog.mutants,
+            baseline,
+        })
     }
 
-    fn pool(&self, built: &Built) -> Result<Pool<'_>> {
+    pub(crate) fn pool(&self, built: &Built) -> Result<Pool<'_>> {
         Pool::new(
             &self.scratch,
             self.settings.options.job_count(),

@@ -70,7 +70,6 @@ pub(super) fn failing_tests(failing: &[(String, String)]) -> anyhow::Error {
     Exit::Baseline.error(message)
 }
 
-/// Quoted for a shell.
 fn skip_flag(name: &str) -> String {
-    format!("--skip '{}'", name.replace('\'', r"'\''"))
+    format!("--skip {}", terminal::quoted(name))
 }

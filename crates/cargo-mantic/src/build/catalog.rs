@@ -9,6 +9,7 @@ use camino::Utf8Path;
 use super::record::Record;
 use crate::files;
 use crate::mutate::Mutant;
+use crate::weave::Point;
 
 #[derive(Debug, Default)]
 pub(crate) struct Catalog {
@@ -20,6 +21,8 @@ pub(crate) struct Catalog {
     pub called_by_constants: BTreeSet<String>,
     /// The packages that only tests depend on.
     pub test_dependencies: BTreeSet<String>,
+    /// What an observed build can show, by id.
+    pub points: HashMap<u64, Point>,
     pub warnings: BTreeSet<String>,
 }
 
@@ -57,6 +60,9 @@ impl Catalog {
             for (user, name) in record.const_uses {
                 uses.entry(user).or_default().push(name);
             }
+            catalog
+                .points
+                .extend(record.points.into_iter().map(|point| (point.id, point)));
             catalog.warnings.extend(record.warnings);
         }
         let mut pending: Vec<String> = uses.remove(&None).unwrap_or_default();

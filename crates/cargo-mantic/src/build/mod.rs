@@ -6,6 +6,9 @@
 mod builder;
 mod capture;
 mod catalog;
+mod declared;
+mod environment;
+mod messages;
 mod plan;
 mod record;
 mod roles;

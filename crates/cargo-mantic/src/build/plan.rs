@@ -8,9 +8,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::mutate::{Rules, Selection};
 use crate::project::{Layout, Tools};
+use crate::weave::Observing;
 
 /// The variable that holds the scratch folder.
 pub(super) const SCRATCH_VARIABLE: &str = "MANTIC_SCRATCH";
+
+/// The names under which Cargo runs this program.
+pub(super) const RUSTC: &str = "mantic-rustc";
+pub(super) const RUSTDOC: &str = "mantic-rustdoc";
+pub(super) const RUNNER: &str = "mantic-runner";
+
+/// The temporary file that tells the audit that this program has failed, and not the user's code.
+pub(super) const FAILURE: &str = "failure";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Plan {
@@ -19,12 +28,26 @@ pub(super) struct Plan {
     pub tools: Tools,
     /// The root of the workspace's copy.
     pub tree: Utf8PathBuf,
-    /// False to build the source as it is.
-    pub probes: bool,
+    pub mode: Mode,
     /// The root files of the crates to mutate, relative to the tree.
     pub roots: Vec<Utf8PathBuf>,
+    /// The crate names of the workspace's libraries.
+    pub libraries: Vec<String>,
+    /// Whether any test may declare inner oracles.
+    pub has_oracles: bool,
+    pub observing: Option<Observing>,
     pub rules: Rules,
     pub selection: Selection,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Mode {
+    /// With probes. The tests are captured.
+    Mutants,
+    /// Without probes. The tests are captured.
+    Plain,
+    /// Without probes. The tests are run.
+    Test,
 }
 
 impl Plan {

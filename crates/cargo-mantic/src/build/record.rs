@@ -9,6 +9,7 @@ use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
 use crate::mutate::Mutant;
+use crate::weave::Point;
 
 const ANNOUNCEMENT: &str = "mantic record: ";
 
@@ -19,6 +20,7 @@ pub(super) struct Record {
     pub files: Vec<FileRecord>,
     /// As in [`Examined`](crate::mutate::Examined).
     pub const_uses: Vec<(Option<String>, String)>,
+    pub points: Vec<Point>,
     pub warnings: Vec<String>,
 }
 

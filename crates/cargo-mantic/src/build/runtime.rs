@@ -6,6 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::plan::Plan;
 use crate::digest::digest;
 use crate::files;
 use crate::instrument::RUNTIME_CRATE;
@@ -15,6 +16,7 @@ use crate::project::Layout;
 /// compiler is called, since that can choose the toolchain.
 pub(super) fn compiled(
     layout: &Layout,
+    plan: &Plan,
     compiler: &Path,
     folder: &Utf8Path,
     target: Option<&str>,
@@ -29,7 +31,9 @@ pub(super) fn compiled(
         .output()
         .context("cannot run rustc")?
         .stdout;
-    let key = digest(&[&version, target.unwrap_or_default().as_bytes()]);
+    let is_woven = plan.has_oracles || plan.observing.is_some();
+    let feature = is_woven.then_some(r#"--cfg=feature="weave""#);
+    let key = digest(&[&version, format!("{target:?} {feature:?}").as_bytes()]);
     let home = layout.state("runtime").join(&key[..12]);
     files::create_folder(&home)?;
     let _lock = files::lock(home.join("lock"))?;
@@ -54,7 +58,9 @@ pub(super) fn compiled(
         "--edition=2024",
     ]);
     command.args(["--cap-lints=allow", "-Copt-level=2", "-Ccodegen-units=1"]);
-    command.args(target.map(|target| format!("--target={target}")));
+    command
+        .args(target.map(|target| format!("--target={target}")))
+        .args(feature);
     command.env(
         mantic_runtime::TABLE_VARIABLE_SETTING,
         layout.table_variable(),

@@ -10,7 +10,7 @@ use crate::cli::{AuditArgs, Place};
 use crate::exit::Exit;
 use crate::mutate::Obstacle;
 use crate::report::{self, Summary};
-use crate::{files, terminal};
+use crate::terminal;
 
 pub(super) fn run(place: &Place, arguments: AuditArgs) -> Result<Exit> {
     let started = Instant::now();
@@ -19,13 +19,8 @@ pub(super) fn run(place: &Place, arguments: AuditArgs) -> Result<Exit> {
     if arguments.list {
         return list(&session);
     }
-    let folder = place
-        .output
-        .clone()
-        .unwrap_or_else(|| workspace.report_folder());
-    // Better to learn now than after the work that the results cannot be kept.
-    files::create_folder(&folder).map_err(|error| Exit::BadInput.error(format!("{error:#}")))?;
-    let report = session.audit()?;
+    let folder = place.prepare_output(&workspace)?;
+    let report = session.audit(&session.builder()?)?.report;
     report.save(&folder)?;
 
     let summary = Summary::of(&report);

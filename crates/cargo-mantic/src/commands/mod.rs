@@ -1,7 +1,10 @@
 //! The commands. Each puts the stages together, and none calls another.
 
 mod audit;
+mod reduce;
 mod show;
+mod suggest;
+mod test;
 
 use anyhow::Result;
 
@@ -12,5 +15,8 @@ pub(crate) fn run(Invocation { place, command }: Invocation) -> Result<Exit> {
     match command {
         Command::Audit(arguments) => audit::run(&place, *arguments),
         Command::Show(arguments) => show::run(&place, &arguments),
+        Command::Suggest(arguments) => suggest::run(&place, *arguments),
+        Command::Test(arguments) => test::run(&place, &arguments),
+        Command::Reduce(options) => reduce::run(&place, *options),
     }
 }

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Instrumented, Subject};
+use super::{Addition, Instrumented, Subject};
 use crate::mutate::Shape;
 
 /// The errors that a statement causes by not always running: a variable is then not set, or
@@ -37,6 +37,10 @@ pub(crate) enum Setback {
     Remove {
         site: usize,
     },
+    /// Take out some woven code.
+    Withdraw {
+        tag: u64,
+    },
 }
 
 impl Instrumented {
@@ -49,7 +53,7 @@ impl Instrumented {
         // A probe that is wrong in itself also fails in its mutants' arms, through no fault of theirs.
         let changing: Vec<Range<usize>> = (setbacks.iter())
             .filter_map(|setback| match setback {
-                Setback::Unviable { .. } => None,
+                Setback::Unviable { .. } | Setback::Withdraw { .. } => None,
                 Setback::Simplify { site } | Setback::Remove { site } => {
                     Some(subject.examined.sites[*site].mutants.clone())
                 }
@@ -68,6 +72,9 @@ impl Instrumented {
         {
             return vec![self.blame_arm(subject, *mutant, complaint)];
         }
+        if let Some(tag) = self.addition_in(complaint) {
+            return vec![Setback::Withdraw { tag }];
+        }
         let code = complaint.code.as_deref().unwrap_or_default();
         if FLOW_ERRORS.contains(&code)
             && let Some(site) = self.skippable_statement(subject, complaint)
@@ -84,6 +91,21 @@ impl Instrumented {
             Some(span) => self.blame_function(subject, span),
             None => Vec::new(),
         }
+    }
+
+    /// The woven code that an error starts in, or else points into.
+    fn addition_in(&self, complaint: &Complaint) -> Option<u64> {
+        let holder = |span: &Range<usize>| {
+            self.additions
+                .iter()
+                .find(|(_, text)| text.contains(&span.start))
+        };
+        complaint
+            .primary
+            .iter()
+            .chain(&complaint.others)
+            .find_map(holder)
+            .map(|(tag, _)| *tag)
     }
 
     fn blame_arm(&self, subject: &Subject, mutant: usize, complaint: &Complaint) -> Setback {
@@ -134,6 +156,15 @@ impl Instrumented {
     fn blame_function(&self, subject: &Subject, span: &Range<usize>) -> Vec<Setback> {
         let sites = &subject.examined.sites;
         let offset = self.original_offset(span.start);
+        // A body that is wrapped for its result may no longer compile.
+        let wraps_it = |addition: &&Addition| {
+            addition.needs.is_none()
+                && !addition.open.is_empty()
+                && addition.range.contains(&offset)
+        };
+        if let Some(addition) = subject.additions.iter().rfind(wraps_it) {
+            return vec![Setback::Withdraw { tag: addition.tag }];
+        }
         let in_function =
             |(site, _): &&(usize, Range<usize>)| sites[*site].function.contains(&offset);
         let candidates: Vec<&(usize, Range<usize>)> =

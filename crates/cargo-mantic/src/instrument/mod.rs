@@ -29,6 +29,27 @@ pub(crate) struct Subject {
     pub wanted: Vec<bool>,
     /// Pieces of text to replace as they are.
     pub rewrites: Vec<(Range<usize>, String)>,
+    /// Outer ones first. They all go round any probe at the same place.
+    pub additions: Vec<Addition>,
+}
+
+/// Woven code, which goes round a piece of the file.
+#[derive(Clone, Debug)]
+pub(crate) struct Addition {
+    pub range: Range<usize>,
+    pub open: String,
+    pub close: String,
+    /// What to withdraw if it does not compile. Several additions may share a tag.
+    pub tag: u64,
+    /// The tag of the additions without which this one makes no sense.
+    pub needs: Option<u64>,
+}
+
+/// How a crate of `edition` names the runtime.
+pub(crate) fn runtime_path(edition: u16) -> String {
+    // In 2015, a leading `::` means the crate's own root.
+    let root = if edition == 2015 { "" } else { "::" };
+    format!("{root}{RUNTIME_CRATE}")
 }
 
 /// A file's text with probes in it.
@@ -39,15 +60,33 @@ pub(crate) struct Instrumented {
     sites: Vec<(usize, Range<usize>)>,
     /// Where the code of each mutant lies, as (its index, its bytes).
     arms: Vec<(usize, Range<usize>)>,
+    /// Where the text of each addition lies, as (its tag, the bytes of one end).
+    additions: Vec<(u64, Range<usize>)>,
     /// For each piece of added text, as (where it ends, the offset in the original there).
     landmarks: Vec<(usize, usize)>,
 }
 
 impl Subject {
-    /// Call it inside [`on_large_stack`](crate::mutate::on_large_stack).
+    /// A file without mutants.
+    pub(crate) fn plain(text: String, edition: u16) -> Subject {
+        Subject {
+            text,
+            examined: Examined::default(),
+            first_slot: 0,
+            edition,
+            wanted: Vec::new(),
+            rewrites: Vec::new(),
+            additions: Vec::new(),
+        }
+    }
+
+    /// Call it inside [`on_large_stack`](crate::syntax::on_large_stack).
     pub(crate) fn instrument(&self) -> Instrumented {
         let mut splicer = splice::Splicer::default();
-        // Loops come first, so that a step is counted before any probe at the same offset.
+        for addition in &self.additions {
+            splicer.weave(addition);
+        }
+        // Loops come next, so that a step is counted before any probe at the same offset.
         for turn in &self.examined.loops {
             shapes::count_steps(self, turn, &mut splicer);
         }
@@ -58,6 +97,15 @@ impl Subject {
             splicer.replace(range.clone(), text);
         }
         splicer.finish(&self.text)
+    }
+
+    /// The text with nothing added.
+    pub(crate) fn without_probes(&self) -> String {
+        let mut splicer = splice::Splicer::default();
+        for (range, text) in &self.rewrites {
+            splicer.replace(range.clone(), text);
+        }
+        splicer.finish(&self.text).text
     }
 
     /// Takes out every probe, for a file that cannot have them.
@@ -82,6 +130,9 @@ impl Subject {
                 _ => self.block_site(site, Obstacle::NoProbe),
             },
             Setback::Remove { site } => self.block_site(site, Obstacle::NoProbe),
+            Setback::Withdraw { tag } => self
+                .additions
+                .retain(|addition| addition.tag != tag && addition.needs != Some(tag)),
         }
     }
 

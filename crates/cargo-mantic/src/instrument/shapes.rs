@@ -10,8 +10,9 @@ use mantic_runtime::Op;
 use mantic_runtime::table::IN_CONST_FN;
 
 use super::splice::{Fragment, Splicer};
-use super::{RUNTIME_CRATE, Subject, arithmetic};
-use crate::mutate::{Loop, Shape, Site, on_one_line, symbol};
+use super::{Subject, arithmetic, runtime_path};
+use crate::mutate::{Loop, Shape, Site, symbol};
+use crate::syntax::on_one_line;
 
 /// One site, and what is needed to write its probe.
 pub(super) struct Probe<'a> {
@@ -26,13 +27,13 @@ pub(super) fn count_steps(subject: &Subject, turn: &Loop, splicer: &mut Splicer)
     let flags = if turn.in_const_fn { IN_CONST_FN } else { 0 };
     splicer.insert(
         turn.at,
-        &format!("{}::tick({flags});", runtime_path(subject)),
+        &format!("{}::tick({flags});", runtime_path(subject.edition)),
     );
 }
 
 pub(super) fn probe(subject: &Subject, index: usize, splicer: &mut Splicer) {
     let site = &subject.examined.sites[index];
-    let rt = runtime_path(subject);
+    let rt = runtime_path(subject.edition);
     let probe = Probe {
         subject,
         index,
@@ -84,12 +85,6 @@ pub(super) fn probe(subject: &Subject, index: usize, splicer: &mut Splicer) {
         ),
         Shape::Switch => probe.copies("switch", splicer),
     }
-}
-
-fn runtime_path(subject: &Subject) -> String {
-    // In 2015, a leading `::` means the crate's own root.
-    let root = if subject.edition == 2015 { "" } else { "::" };
-    format!("{root}{RUNTIME_CRATE}")
 }
 
 impl Probe<'_> {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::Instrumented;
+use super::{Addition, Instrumented};
 
 /// Text to add, and where in it the code of mutants lies.
 #[derive(Debug, Default)]
@@ -45,7 +45,14 @@ struct Edit {
     range: Range<usize>,
     turn: Turn,
     fragment: Fragment,
-    site: Option<usize>,
+    owner: Owner,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Owner {
+    Site(usize),
+    Addition(u64),
+    Nobody,
 }
 
 /// The order of edits at one offset. Each holds its number in the order of making.
@@ -65,35 +72,51 @@ impl Splicer {
         open: impl Into<Fragment>,
         close: impl Into<Fragment>,
     ) {
+        self.surround(Owner::Site(site), range, open.into(), close.into());
+    }
+
+    pub(super) fn weave(&mut self, addition: &Addition) {
+        let Addition {
+            range,
+            open,
+            close,
+            tag,
+            ..
+        } = addition;
+        self.surround(Owner::Addition(*tag), range, open.into(), close.into());
+    }
+
+    fn surround(&mut self, owner: Owner, range: &Range<usize>, open: Fragment, close: Fragment) {
         let number = self.edits.len();
-        self.add(
-            range.start..range.start,
-            Turn::Open(number),
-            open.into(),
-            Some(site),
-        );
-        self.add(
-            range.end..range.end,
-            Turn::Close(Reverse(number)),
-            close.into(),
-            Some(site),
-        );
+        // With nothing between them, the two ends must not be sorted apart.
+        let closing = if range.is_empty() {
+            Turn::Open(usize::MAX - number)
+        } else {
+            Turn::Close(Reverse(number))
+        };
+        self.add(range.start..range.start, Turn::Open(number), open, owner);
+        self.add(range.end..range.end, closing, close, owner);
     }
 
     pub(super) fn insert(&mut self, at: usize, text: &str) {
-        self.add(at..at, Turn::Open(self.edits.len()), text.into(), None);
+        self.add(
+            at..at,
+            Turn::Open(self.edits.len()),
+            text.into(),
+            Owner::Nobody,
+        );
     }
 
     pub(super) fn replace(&mut self, range: Range<usize>, text: &str) {
-        self.add(range, Turn::Replace, text.into(), None);
+        self.add(range, Turn::Replace, text.into(), Owner::Nobody);
     }
 
-    fn add(&mut self, range: Range<usize>, turn: Turn, fragment: Fragment, site: Option<usize>) {
+    fn add(&mut self, range: Range<usize>, turn: Turn, fragment: Fragment, owner: Owner) {
         self.edits.push(Edit {
             range,
             turn,
             fragment,
-            site,
+            owner,
         });
     }
 
@@ -102,6 +125,7 @@ impl Splicer {
         let mut text = String::with_capacity(2 * original.len());
         let mut sites: HashMap<usize, Range<usize>> = HashMap::new();
         let mut arms = Vec::new();
+        let mut additions = Vec::new();
         let mut landmarks = vec![(0, 0)];
         let mut copied = 0;
         for edit in self.edits {
@@ -112,8 +136,10 @@ impl Splicer {
             for (mutant, arm) in edit.fragment.arms {
                 arms.push((mutant, start + arm.start..start + arm.end));
             }
-            if let Some(site) = edit.site {
-                sites.entry(site).or_insert(start..start).end = text.len();
+            match edit.owner {
+                Owner::Site(site) => sites.entry(site).or_insert(start..start).end = text.len(),
+                Owner::Addition(tag) => additions.push((tag, start..text.len())),
+                Owner::Nobody => {}
             }
             landmarks.push((text.len(), copied));
         }
@@ -124,6 +150,7 @@ impl Splicer {
             text,
             sites,
             arms,
+            additions,
             landmarks,
         }
     }

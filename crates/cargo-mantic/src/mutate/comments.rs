@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::source::Source;
+use crate::syntax::Source;
 
 const MARKER: &str = "// mantic: skip";
 

@@ -6,12 +6,13 @@
 use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Expr, Pat, Stmt};
 
+use super::analysis;
 use super::finder::{Evaluation, Finder, Proposal};
 use super::mutant::{Obstacle, Operator};
 use super::operators::{self, Kind};
-use super::pretty::pretty;
 use super::site::{Loop, Shape};
-use super::{analysis, attributes};
+use crate::syntax::attributes;
+use crate::syntax::pretty;
 
 impl Finder<'_> {
     /// `emptied` says that a mutant already deletes the whole block.

@@ -1,5 +1,7 @@
 //! Which of the mutants the user wants.
 
+use std::collections::BTreeSet;
+
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use regex::RegexSet;
 use serde::{Deserialize, Serialize};
@@ -14,6 +16,7 @@ pub(crate) struct Selection {
     pub names: Vec<String>,
     pub excluded_names: Vec<String>,
     pub operators: Vec<Operator>,
+    pub ids: BTreeSet<String>,
 }
 
 #[derive(Debug)]
@@ -23,6 +26,7 @@ pub(crate) struct Filter {
     names: RegexSet,
     excluded_names: RegexSet,
     operators: Vec<Operator>,
+    ids: BTreeSet<String>,
 }
 
 impl Selection {
@@ -36,6 +40,7 @@ impl Selection {
             names: regexes(&self.names)?,
             excluded_names: regexes(&self.excluded_names)?,
             operators: self.operators.clone(),
+            ids: self.ids.clone(),
         })
     }
 }
@@ -47,6 +52,7 @@ impl Filter {
             && !self.excluded_files.is_match(&mutant.file)
             && (self.names.is_empty() || self.names.is_match(&name))
             && !self.excluded_names.is_match(&name)
+            && (self.ids.is_empty() || self.ids.contains(&mutant.id))
             && (self.operators.is_empty() || self.operators.contains(&mutant.operator))
     }
 }

@@ -12,9 +12,10 @@ use syn::visit::Visit;
 use super::comments::{self, SkipComment};
 use super::mutant::{Mutant, Obstacle, Operator};
 use super::site::{Shape, Site};
-use super::source::Source;
-use super::{Context, Examined, attributes};
+use super::{Context, Examined};
 use crate::digest::digest;
+use crate::syntax::Source;
+use crate::syntax::attributes;
 
 const ID_LENGTH: usize = 12;
 

@@ -8,9 +8,10 @@ use syn::{AttrStyle, Attribute, Block, Expr, ImplItem, Item, ReturnType, Signatu
 
 use super::finder::{Evaluation, Finder, Function, Proposal};
 use super::mutant::{Obstacle, Operator};
-use super::pretty::pretty;
 use super::site::Shape;
-use super::{SkippedModule, analysis, attributes, returns};
+use super::{SkippedModule, analysis, returns};
+use crate::syntax::attributes;
+use crate::syntax::pretty;
 
 impl<'ast> Visit<'ast> for Finder<'_> {
     fn visit_item(&mut self, item: &'ast Item) {

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use proc_macro2::{TokenStream, TokenTree};
 
-use super::source::Source;
+use crate::syntax::Source;
 
 #[derive(Debug, Default)]
 pub(crate) struct Mentions {

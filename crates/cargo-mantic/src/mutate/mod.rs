@@ -1,7 +1,7 @@
 //! From the text of one source file to its mutants. No I/O.
 
 mod analysis;
-mod attributes;
+
 mod chain;
 mod comments;
 mod expressions;
@@ -11,11 +11,10 @@ mod items;
 mod mentions;
 mod mutant;
 mod operators;
-mod parse;
-mod pretty;
+
 mod returns;
 mod site;
-mod source;
+
 mod swaps;
 #[cfg(test)]
 mod tests;
@@ -25,12 +24,14 @@ use std::ops::RangeInclusive;
 use cargo_metadata::cargo_platform::Cfg;
 use serde::{Deserialize, Serialize};
 
+use crate::syntax::{Source, parse};
+
 pub(crate) use chain::{Chain, Node};
 pub(crate) use filter::{Filter, Selection, globs};
 pub(crate) use mentions::Mentions;
 pub(crate) use mutant::{Mutant, Obstacle, Operator};
 pub(crate) use operators::symbol;
-pub(crate) use parse::{on_large_stack, on_one_line};
+
 pub(crate) use site::{Loop, Shape, Site};
 
 /// The settings that decide which mutants exist.
@@ -83,10 +84,10 @@ pub(crate) struct SkippedModule {
 
 /// Finds the mutants of a file. What cannot be parsed has none, and gets a warning.
 ///
-/// Call it inside [`on_large_stack`].
+/// Call it inside [`on_large_stack`](crate::syntax::on_large_stack).
 pub(crate) fn examine(text: &str, context: Context<'_>) -> Examined {
-    let source = source::Source::new(text);
-    let parsed = match parse::parse(&source, context.edition) {
+    let source = Source::new(text);
+    let parsed = match parse(&source, context.edition) {
         Ok(parsed) => parsed,
         Err(cause) => {
             return Examined {

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::syntax::Position;
+
 /// A change to the text of one file. It means what it would mean if typed into the source.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Mutant {
@@ -37,13 +39,6 @@ impl Mutant {
         let (before, after) = (&text[..self.range.start], &text[self.range.end..]);
         format!("{before}{}{after}", self.replacement)
     }
-}
-
-/// A line and a column in characters, both from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Position {
-    pub line: usize,
-    pub column: usize,
 }
 
 /// Why a mutant is not in the instrumented build. Later variants outrank earlier ones.

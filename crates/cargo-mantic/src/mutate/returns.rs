@@ -2,7 +2,7 @@
 
 use syn::{GenericArgument, PathArguments, PathSegment, ReturnType, Type, TypeParamBound};
 
-use super::pretty::pretty;
+use crate::syntax::pretty;
 
 /// A tuple's values multiply. This many are kept.
 const MAX_VALUES: usize = 64;

@@ -1,6 +1,7 @@
 use expect_test::{Expect, expect};
 
 use super::*;
+use crate::syntax::on_large_stack;
 
 fn examined(text: &str, edition: u16) -> Examined {
     let cfg: Vec<Cfg> = ["unix", r#"feature="on""#]

@@ -62,7 +62,7 @@ pub(super) fn metadata(folder: &Utf8Path, manifest: &Utf8Path) -> Result<Metadat
 }
 
 impl Cargo {
-    /// The variables that [`Cargo::command`] sets.
+    /// The variables that these commands set.
     pub(crate) const OWN_VARIABLES: [&str; 2] = ["CARGO_BUILD_BUILD_DIR", "CARGO_TERM_QUIET"];
 
     pub(crate) fn build_flags(options: &Options) -> Vec<String> {
@@ -88,17 +88,22 @@ impl Cargo {
         flags
     }
 
-    /// A Cargo command that prints its messages as JSON.
-    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
+    pub(crate) fn command(&self, verb: &str) -> Command {
         let mut command = Command::new(program());
         command
             .current_dir(&self.folder)
-            .args(arguments)
+            .arg(verb)
             .args(&self.flags);
-        command.args(["--message-format=json", "--color=never"]);
         command.arg("--manifest-path").arg(&self.manifest);
         command.arg("--target-dir").arg(&self.target_folder);
         command.env("CARGO_BUILD_BUILD_DIR", &self.target_folder);
+        command
+    }
+
+    /// A command that prints its messages as JSON.
+    pub(crate) fn command_for_json(&self, verb: &str) -> Command {
+        let mut command = self.command(verb);
+        command.args(["--message-format=json", "--color=never"]);
         // A quiet Cargo makes the test harness quiet too, and that drops the doctests' names.
         command.env("CARGO_TERM_QUIET", "false");
         command

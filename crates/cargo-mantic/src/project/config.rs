@@ -39,7 +39,7 @@ pub(crate) struct Accepted {
 }
 
 /// The flags and both config files, as one.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Settings {
     pub options: Options,
     pub warnings: Vec<String>,

@@ -29,6 +29,29 @@ pub(crate) struct Packages<'a> {
 }
 
 impl Packages<'_> {
+    /// Those of `files` that are Rust files in a tested package's folder.
+    pub(crate) fn tested_sources(
+        &self,
+        workspace: &Workspace,
+        files: &[Utf8PathBuf],
+    ) -> Vec<Utf8PathBuf> {
+        let folder = |package: &&Package| {
+            Some(
+                package
+                    .manifest_path
+                    .parent()?
+                    .strip_prefix(workspace.root())
+                    .ok()?
+                    .to_owned(),
+            )
+        };
+        let folders: Vec<Utf8PathBuf> = self.tested.iter().filter_map(folder).collect();
+        let is_source = |file: &&Utf8PathBuf| {
+            file.extension() == Some("rs") && folders.iter().any(|folder| file.starts_with(folder))
+        };
+        files.iter().filter(is_source).cloned().collect()
+    }
+
     /// The names of the packages that only tests depend on.
     pub(crate) fn test_dependencies(&self) -> BTreeSet<String> {
         let of_kind = |kind: DependencyKind| -> BTreeSet<String> {

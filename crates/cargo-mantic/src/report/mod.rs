@@ -9,6 +9,6 @@ mod summary;
 
 pub(crate) use format::{CaughtBy, Entry, Report, Tests};
 pub(crate) use listing::{plain_lines, snippets};
-pub(crate) use patch::patch;
+pub(crate) use patch::{file_patch, patch};
 pub(crate) use story::story;
 pub(crate) use summary::Summary;

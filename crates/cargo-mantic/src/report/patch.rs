@@ -13,15 +13,19 @@ pub(crate) fn patch(report: &Report, entry: &Entry) -> Option<String> {
         entry.replacement,
         &text[range.end..]
     );
+    Some(file_patch(&entry.file, text, &mutated))
+}
+
+/// A patch that turns one text of `file` into another.
+pub(crate) fn file_patch(file: &str, before: &str, after: &str) -> String {
     let mut options = DiffOptions::new();
-    options.set_original_filename(format!("a/{}", entry.file));
-    options.set_modified_filename(format!("b/{}", entry.file));
-    let patch = options.create_patch(text, &mutated).to_string();
+    options.set_original_filename(format!("a/{file}"));
+    options.set_modified_filename(format!("b/{file}"));
+    let patch = options.create_patch(before, after).to_string();
     // `patch` ends a name at a space, unless a tab shows where it really ends.
-    let needs_tabs = entry.file.contains(' ');
-    Some(if needs_tabs {
+    if file.contains(' ') {
         patch.replacen('\n', "\t\n", 2)
     } else {
         patch
-    })
+    }
 }

@@ -82,7 +82,17 @@ impl fmt::Display for Summary {
             let oracles: Vec<String> = self
                 .oracles
                 .iter()
-                .map(|(oracle, number)| format!("{number} {}", oracle.name()))
+                .map(|(oracle, number)| {
+                    format!(
+                        "{number} {}{}",
+                        oracle.name(),
+                        if *oracle == Oracle::Inner {
+                            " alone"
+                        } else {
+                            ""
+                        }
+                    )
+                })
                 .collect();
             writeln!(out, "Caught by: {}", oracles.join(", "))?;
         }

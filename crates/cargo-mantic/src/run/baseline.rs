@@ -35,6 +35,7 @@ pub(crate) struct Baseline {
 pub(crate) struct Profile {
     pub test: Test,
     pub duration: Duration,
+    pub steps: u64,
     pub(super) limits: Limits,
     /// Whether it may meet other tests outside the tree: on a port, say, or in a file.
     pub(super) is_exposed: bool,
@@ -115,6 +116,7 @@ impl Baseline {
         self.const_probes_fail |= measured.first.const_probes_fail;
         self.profiles.push(Profile {
             duration: measured.first.duration,
+            steps: measured.first.steps,
             limits: measured.limits,
             is_exposed: test.program.takes_shared_things || measured.first.wrote_elsewhere,
             has_collided: measured.has_collided,

@@ -8,6 +8,7 @@ mod rebuild;
 mod servers;
 mod suite;
 mod trial;
+mod witness;
 mod worker;
 
 pub(crate) use baseline::{Baseline, Profile};
@@ -15,3 +16,4 @@ pub(crate) use pool::Pool;
 pub(crate) use rebuild::Rebuilder;
 pub(crate) use suite::{Suite, TestFilter};
 pub(crate) use trial::Trials;
+pub(crate) use witness::{Testimony, Witnesses};

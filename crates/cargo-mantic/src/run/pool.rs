@@ -32,7 +32,7 @@ impl<'a> Pool<'a> {
     }
 
     /// Does `work` for each item, on every station at once. The first error stops it.
-    pub(super) fn map<'i, I: Sync, R: Send>(
+    pub(crate) fn map<'i, I: Sync, R: Send>(
         &self,
         items: &'i [I],
         work: impl Fn(&Station, &'i I) -> Result<R> + Sync,

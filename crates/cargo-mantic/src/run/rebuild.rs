@@ -146,7 +146,7 @@ impl Rebuilder<'_> {
                     .build(Goal::Plain { doctests }, Some(control.patience), None)?
                 {
                     Ok(built) => built,
-                    Err(Unbuilt::Rejected(_)) => return Ok(Rebuilt::Unviable),
+                    Err(Unbuilt::Rejected { .. }) => return Ok(Rebuilt::Unviable),
                     Err(Unbuilt::TimedOut) => return Ok(Rebuilt::BuildTimedOut),
                 };
             let pool = Pool::new(self.scratch, self.jobs, 0)?;
@@ -185,7 +185,13 @@ impl Rebuilder<'_> {
             if is_decided.load(Ordering::Relaxed) && !self.matrix {
                 return Ok(Bout::Survived(None));
             }
-            let bout = trial::fight(pool, station, profile(index), test, None)?;
+            let bout = trial::fight(
+                pool,
+                station,
+                profile(index),
+                test,
+                Conditions::within(profile(index).limits),
+            )?;
             is_decided.fetch_or(!matches!(bout, Bout::Survived(_)), Ordering::Relaxed);
             Ok(bout)
         })?;

@@ -64,8 +64,16 @@ pub(crate) struct Program {
 }
 
 impl TestFilter {
-    fn skips(&self, name: &str) -> bool {
-        self.skip.iter().any(|part| name.contains(part))
+    /// Those of `names` to leave out. A test's whole name stands for that test alone.
+    fn skipped<'a>(&self, names: &BTreeSet<&'a str>) -> BTreeSet<&'a str> {
+        let (whole, parts): (Vec<&String>, Vec<&String>) = self
+            .skip
+            .iter()
+            .partition(|part| names.contains(part.as_str()));
+        let whole: BTreeSet<&str> = whole.into_iter().map(String::as_str).collect();
+        let is_skipped =
+            |name: &&str| whole.contains(name) || parts.iter().any(|part| name.contains(*part));
+        names.iter().copied().filter(is_skipped).collect()
     }
 }
 
@@ -143,17 +151,23 @@ impl Suite {
                 )
             })
             .collect();
-        let names = || {
-            tests
-                .iter()
-                .map(|test| &test.name)
-                .chain(broken.iter().map(|(name, _)| name))
+        let names = tests
+            .iter()
+            .map(|test| &test.name)
+            .chain(broken.iter().map(|(name, _)| name));
+        let names: BTreeSet<&str> = names.map(String::as_str).collect();
+        let is_unused = |part: &&String| {
+            !names.contains(part.as_str()) && !names.iter().any(|name| name.contains(*part))
         };
-        let is_unused = |part: &&String| !names().any(|name| name.contains(*part));
         let unused_skips = filter.skip.iter().filter(is_unused).cloned().collect();
-        tests.retain(|test| !filter.skips(&test.name));
+        let skipped: BTreeSet<String> = filter
+            .skipped(&names)
+            .into_iter()
+            .map(str::to_owned)
+            .collect();
+        tests.retain(|test| !skipped.contains(&test.name));
         tests.sort_by(|a, b| a.name.cmp(&b.name));
-        broken.retain(|(name, _)| !filter.skips(name));
+        broken.retain(|(name, _)| !skipped.contains(name));
         Ok(Suite {
             tests,
             broken,

@@ -98,20 +98,31 @@ impl Trials<'_, '_> {
     ) -> Result<Trial> {
         let place: Place<'m> = (&mutant.file, mutant.function.as_deref());
         let mut trial = Trial::default();
+        // Plain `cargo test` does not check woven oracles. So a catch by one is kept aside, while
+        // the search goes on without them.
+        let mut inner_catch: Option<Catch> = None;
         for test in self.contenders(slot, place, form) {
-            let profile = self.profile(test);
-            if profile.is_unstable() {
-                continue;
+            let mut bout = self.bout(station, test, slot, inner_catch.is_some())?;
+            if let Bout::Caught(outcome) = &bout
+                && let catch = catch(test, &self.profile(test).test, outcome, self.catalog)
+                && catch.is_woven
+            {
+                bout = self.bout(station, test, slot, true)?;
+                if !self.matrix {
+                    inner_catch = Some(catch);
+                } else if !matches!(bout, Bout::Caught(_)) {
+                    trial.catches.push(catch);
+                }
             }
-            let bout = fight(self.pool, station, profile, &profile.test, Some(slot))?;
             form.note(place, test, matches!(bout, Bout::Caught(_)));
             match bout {
                 Bout::Survived(mark) => trial.own_mark = trial.own_mark.max(mark),
-                Bout::Caught(outcome) => {
-                    trial
-                        .catches
-                        .push(catch(test, &profile.test, &outcome, self.catalog))
-                }
+                Bout::Caught(outcome) => trial.catches.push(catch(
+                    test,
+                    &self.profile(test).test,
+                    &outcome,
+                    self.catalog,
+                )),
                 Bout::TimedOut => trial.timed_out = Some(test),
             }
             // What blocks one test usually blocks the next, at the same price.
@@ -119,7 +130,23 @@ impl Trials<'_, '_> {
                 break;
             }
         }
+        if trial.catches.is_empty() {
+            trial.catches.extend(inner_catch);
+        }
         Ok(trial)
+    }
+
+    fn bout(&self, station: &Station, test: u32, slot: u32, without_inner: bool) -> Result<Bout> {
+        let profile = self.profile(test);
+        if profile.is_unstable() {
+            return Ok(Bout::Survived(None));
+        }
+        let mutated = Conditions {
+            mutant: Some(slot),
+            without_inner,
+            ..Conditions::within(profile.limits)
+        };
+        fight(self.pool, station, profile, &profile.test, mutated)
     }
 
     /// The tests that the mutant may infect, by the time that each can be expected to take for a catch.
@@ -171,24 +198,23 @@ pub(super) fn catch(index: u32, test: &Test, outcome: &Outcome, catalog: &Catalo
     Catch::new(index, &failure, catalog)
 }
 
-/// Runs `test` with the mutant in `slot`. Without a slot, the mutant is built into the test, and
-/// cannot be turned off for a control.
+/// Runs `test` with a mutant. If `mutated` names none, it is built into the test, and cannot be
+/// turned off for a control.
 pub(super) fn fight(
     pool: &Pool<'_>,
     station: &Station,
     profile: &Profile,
     test: &Test,
-    slot: Option<u32>,
+    mutated: Conditions,
 ) -> Result<Bout> {
-    let unmutated = Conditions::within(profile.limits);
-    let mutated = Conditions {
-        mutant: slot,
-        ..unmutated
+    let unmutated = Conditions {
+        mutant: None,
+        ..mutated
     };
     let run = |conditions: Conditions| pool.run(station, test, conditions);
     let survived = |outcome: Outcome| Bout::Survived(outcome.marks.first().map(|(_, mark)| *mark));
     let passes_unmutated = |runs: usize, alone: bool| -> Result<bool> {
-        for _ in 0..slot.map_or(0, |_| runs) {
+        for _ in 0..mutated.mutant.map_or(0, |_| runs) {
             if !run(Conditions { alone, ..unmutated })?.passed {
                 profile.distrust();
                 return Ok(false);

@@ -19,7 +19,7 @@ use super::suite::Test;
 use crate::files;
 use crate::process::{Finished, Group, Request, Server};
 use crate::project::Layout;
-use crate::table::Table;
+use crate::table::{Setting, Table};
 use crate::verdict::Ending;
 
 /// How much of the start and of the end of a failed test's output is kept.
@@ -51,6 +51,8 @@ pub(super) struct Conditions {
     pub recording: bool,
     /// Whether no other test may run meanwhile.
     pub alone: bool,
+    /// Whether to leave woven inner oracles unchecked.
+    pub without_inner: bool,
     pub wants_whole_output: bool,
     pub limits: Limits,
 }
@@ -104,6 +106,7 @@ impl Conditions {
             mutant: None,
             recording: false,
             alone: false,
+            without_inner: false,
             wants_whole_output: false,
             limits,
         }
@@ -144,8 +147,12 @@ impl Station {
         };
         let prepare = || -> Result<()> {
             self.table.clear(watched.clone())?;
-            self.table
-                .reset(mutant, recording, limits.steps.unwrap_or(u64::MAX))?;
+            self.table.reset(Setting {
+                active: mutant,
+                recording,
+                without_inner: conditions.without_inner,
+                budget: limits.steps,
+            })?;
             self.output.set_len(0)?;
             Ok((&self.output).rewind()?)
         };

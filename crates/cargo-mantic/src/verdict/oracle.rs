@@ -66,6 +66,8 @@ pub(crate) struct Catch {
     pub oracle: Oracle,
     /// The first line of the panic, if there was one.
     pub message: Option<String>,
+    /// Whether a woven inner oracle made it.
+    pub is_woven: bool,
 }
 
 struct Panic<'a> {
@@ -94,6 +96,19 @@ impl Oracle {
 
 impl Catch {
     pub(crate) fn new(test: u32, failure: &Failure<'_>, catalog: &Catalog) -> Catch {
+        // A woven oracle does not panic. It ends the process.
+        if let Some(line) = failure
+            .output
+            .lines()
+            .find(|line| line.starts_with("Inner oracle of "))
+        {
+            return Catch {
+                test,
+                oracle: Oracle::Inner,
+                message: Some(shortened(line)),
+                is_woven: true,
+            };
+        }
         let panics: Vec<Panic<'_>> = PANIC
             .captures_iter(failure.output)
             .filter_map(Panic::new)
@@ -111,18 +126,12 @@ impl Catch {
             // Without a panic, the test has returned an error or missed a panic that it wanted.
             (_, None, panic) => (Oracle::Assertion, panic),
         };
-        let message = panic.map(|panic| {
-            panic
-                .message
-                .trim_end()
-                .chars()
-                .take(MESSAGE_LENGTH)
-                .collect()
-        });
+        let message = panic.map(|panic| shortened(panic.message));
         Catch {
             test,
             oracle,
             message,
+            is_woven: false,
         }
     }
 
@@ -132,6 +141,7 @@ impl Catch {
             test,
             oracle: Oracle::Assertion,
             message: Some("the example does not compile".to_owned()),
+            is_woven: false,
         }
     }
 }
@@ -171,4 +181,8 @@ impl<'a> Panic<'a> {
         let could_raise = |word: &str| !self.message.contains(word) || line.contains(word);
         !failure.is_doctest || is_indented && could_raise("assert") && could_raise("unwrap")
     }
+}
+
+fn shortened(message: &str) -> String {
+    message.trim_end().chars().take(MESSAGE_LENGTH).collect()
 }

@@ -1,17 +1,19 @@
 //! The three tools that this program stands in for during a build, each a process of its own.
 //!
 //! - The rustc wrapper compiles a crate from an instrumented view of its source.
-//! - The runner captures a test program instead of running it.
+//! - The runner captures a test program instead of running it, except under `cargo mantic test`.
 //! - The rustdoc wrapper gives the captured doctests their names.
 
 mod call;
 mod diagnostics;
 mod overlay;
+mod rollback;
 mod runner;
 
 mod rustc;
 mod rustdoc;
 mod survey;
+mod tester;
 
 use std::env;
 use std::ffi::OsString;
@@ -20,16 +22,9 @@ use std::process::{ExitCode, ExitStatus};
 
 use anyhow::{Context, Result};
 
-use super::plan::{Plan, SCRATCH_VARIABLE};
+use super::plan::{FAILURE, Plan, RUNNER, RUSTC, RUSTDOC, SCRATCH_VARIABLE};
 use crate::files;
 use crate::project::Layout;
-
-pub(super) const RUSTC: &str = "mantic-rustc";
-pub(super) const RUSTDOC: &str = "mantic-rustdoc";
-pub(super) const RUNNER: &str = "mantic-runner";
-
-/// The temporary file that tells the audit that a role has failed, and not the user's code.
-pub(super) const FAILURE: &str = "failure";
 
 type Role = fn(&Layout, &Plan, Vec<OsString>) -> Result<ExitCode>;
 

@@ -10,8 +10,10 @@ use anyhow::{Context, Result};
 use camino::Utf8PathBuf;
 use regex::Regex;
 
+use super::tester;
 use crate::build::capture::{CAPTURES_VARIABLE, Capture, Doctest};
-use crate::build::plan::Plan;
+use crate::build::environment;
+use crate::build::plan::{Mode, Plan};
 use crate::files;
 use crate::project::Layout;
 
@@ -21,7 +23,10 @@ pub(super) const DOCTEST_MARKER: &str = "mantic captured ";
 /// rustdoc's own way to run one doctest of a merged program.
 const DOCTEST_SELECTOR: &str = "RUSTDOC_DOCTEST_RUN_NB_TEST";
 
-pub(super) fn play(layout: &Layout, _plan: &Plan, words: Vec<OsString>) -> Result<ExitCode> {
+pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result<ExitCode> {
+    if plan.mode == Mode::Test {
+        return tester::play(layout, plan, words);
+    }
     let (program, arguments) = words.split_first().context("no test program was named")?;
     let folder = env::current_dir()?;
     let mut capture = Capture {
@@ -29,7 +34,7 @@ pub(super) fn play(layout: &Layout, _plan: &Plan, words: Vec<OsString>) -> Resul
         program: folder.join(program),
         arguments: arguments.to_vec(),
         folder,
-        environment: env::vars_os().collect(),
+        environment: environment::for_test(layout, plan)?,
         doctests: Vec::new(),
     };
     let time = SystemTime::now().duration_since(UNIX_EPOCH)?.as_nanos();

@@ -1,9 +1,9 @@
-//! The rustc wrapper: compiles a crate with its mutants, taking out those that do not compile.
+//! The rustc wrapper: decides what goes into a crate, and tells Cargo and the audit about it.
 
 use std::env;
 use std::ffi::OsString;
 use std::io::Write;
-use std::process::{Command, ExitCode, Output};
+use std::process::{Command, ExitCode};
 use std::thread;
 
 use anyhow::{Context, Result, anyhow};
@@ -11,64 +11,98 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::call::Call;
 use super::overlay::Overlay;
-use super::survey::{Member, survey};
+use super::rollback::{Attempt, Compiled};
+use super::survey::{Member, Survey};
 use super::{diagnostics, exit_code};
-use crate::build::plan::Plan;
+use crate::build::plan::{Mode, Plan};
 use crate::build::record::{self, FileRecord, Record};
-use crate::build::runtime;
+use crate::build::{declared, runtime};
 use crate::files;
-use crate::instrument::{Complaint, Instrumented, RUNTIME_CRATE, Setback};
-use crate::mutate::on_large_stack;
 use crate::project::Layout;
+use crate::syntax::on_large_stack;
+use crate::weave::{self, Declaration, Sheet, Unit, Woven};
 
-/// Each round takes out at least one probe. After this many, whole files lose theirs.
-const PATIENT_ROUNDS: usize = 12;
+/// What a crate of the workspace gets.
+#[derive(Debug)]
+struct Treatment {
+    /// Whether its own files are mutated.
+    is_production: bool,
+    has_mutants: bool,
+    is_woven: bool,
+    /// What other crates' tests have declared about it.
+    foreign: Vec<Declaration>,
+}
 
 pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result<ExitCode> {
-    let Some(call) = Call::parse(&words) else {
-        let mut words = plan
-            .tools
-            .rustc_wrapper
-            .iter()
-            .map(OsString::from)
-            .chain(words);
+    let wrapper = plan.tools.rustc_wrapper.as_ref();
+    let Some(mut call) = Call::parse(&words) else {
+        let mut words = wrapper.into_iter().map(OsString::from).chain(words);
         let mut command = Command::new(words.next().context("no compiler was named")?);
         return Ok(exit_code(command.args(words).status()?));
     };
-    // Nobody will debug this build, and debug information is a good part of its cost.
-    let call = call
-        .without(&["-Cdebuginfo=", "-Cstrip=", "-Csplit-debuginfo="])
-        .with(["-Cstrip=debuginfo"]);
     let is_member = call.source.is_relative() && env::current_dir()? == plan.tree;
-    if !is_member {
-        return Ok(exit_code(
-            call.wrapped_in(plan.tools.rustc_wrapper.as_ref())
-                .command()
-                .status()?,
-        ));
+    if !is_member || plan.mode != Mode::Test {
+        // Nobody will debug this build, and debug information is a good part of its cost.
+        call = call
+            .without(&["-Cdebuginfo=", "-Cstrip=", "-Csplit-debuginfo="])
+            .with(["-Cstrip=debuginfo"]);
     }
-    let is_production = plan.roots.contains(&call.source);
-    let output = if !plan.probes {
-        call.clone()
-            .wrapped_in(plan.tools.rustc_wrapper.as_ref())
-            .command()
-            .output()?
-    } else if is_production || takes_in_other_files(&call) {
-        let call = call.clone().without(&["-Cincremental="]);
-        on_large_stack(|| compile_with_mutants(layout, plan, &call, !is_production))??
+    if !is_member {
+        return Ok(exit_code(call.wrapped_in(wrapper).command().status()?));
+    }
+    if plan.mode == Mode::Mutants {
+        call = call.without(&["-Cincremental="]);
+    }
+    let treatment = Treatment::of(layout, plan, &call)?;
+    let compiled = if treatment.has_mutants || treatment.is_woven {
+        on_large_stack(|| compile(layout, plan, &call, &treatment))??
     } else {
-        let call = call.clone().without(&["-Cincremental="]);
-        call.wrapped_in(plan.tools.rustc_wrapper.as_ref())
-            .command()
-            .output()?
+        call.clone().wrapped_in(wrapper).command().output()?.into()
     };
-    if output.status.success() {
+    if compiled.has_succeeded {
         add_input(&call, &Plan::path(layout))?;
+        if let Some(library) = library_name(plan, &call) {
+            add_input(&call, &declared::stamp(layout, library))?;
+        }
     }
     // Cargo starts on dependents as soon as it reads of an output, so nothing is passed on sooner.
-    std::io::stdout().write_all(&output.stdout)?;
-    std::io::stderr().write_all(&output.stderr)?;
-    Ok(exit_code(output.status))
+    std::io::stdout().write_all(&compiled.stdout)?;
+    std::io::stderr().write_all(&compiled.stderr)?;
+    Ok(if compiled.has_succeeded {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
+}
+
+impl Treatment {
+    fn of(layout: &Layout, plan: &Plan, call: &Call) -> Result<Treatment> {
+        let is_production = plan.roots.contains(&call.source);
+        let mut foreign = Vec::new();
+        if let Some(library) = library_name(plan, call).filter(|_| plan.has_oracles) {
+            foreign = declared::load(layout)?;
+            foreign.retain(|declaration| declaration.root == library);
+        }
+        let is_observed = plan.observing.is_some() && (is_production || call.has("--test"));
+        Ok(Treatment {
+            is_production,
+            has_mutants: plan.mode == Mode::Mutants
+                && (is_production || takes_in_other_files(call)),
+            is_woven: call.links()
+                && (is_observed || !foreign.is_empty() || plan.has_oracles && call.has("--test")),
+            foreign,
+        })
+    }
+}
+
+/// The crate's name, if it is a library as its users see it.
+fn library_name<'a>(plan: &Plan, call: &'a Call) -> Option<&'a str> {
+    let is_library = call
+        .value("--crate-type=")
+        .is_some_and(|kind| kind != "bin")
+        && !call.has("--test");
+    call.value("--crate-name=")
+        .filter(|name| is_library && plan.libraries.iter().any(|library| library == name))
 }
 
 /// Whether a test crate may compile production files into itself.
@@ -77,149 +111,108 @@ fn takes_in_other_files(call: &Call) -> bool {
     call.has("--test") && files::read(&call.source).is_ok_and(mentions_a_path)
 }
 
-fn compile_with_mutants(
-    layout: &Layout,
-    plan: &Plan,
-    call: &Call,
-    is_test_crate: bool,
-) -> Result<Output> {
-    let (members, runtime) = thread::scope(|scope| {
+fn compile(layout: &Layout, plan: &Plan, call: &Call, treatment: &Treatment) -> Result<Compiled> {
+    let (prepared, runtime) = thread::scope(|scope| {
         let runtime = scope.spawn(|| {
             call.links()
                 .then(|| provide_runtime(layout, plan, call))
                 .transpose()
         });
-        let members = survey(layout, plan, call, is_test_crate);
+        let prepared = prepare(layout, plan, call, treatment);
         (
-            members,
+            prepared,
             runtime
                 .join()
                 .map_err(|_| anyhow!("cannot compile the runtime")),
         )
     });
-    let mut members = members?;
+    let (mut members, woven) = prepared?;
+    if !woven.problems.is_empty() {
+        return Ok(Compiled::failure(diagnostics::of_problems(&woven.problems)));
+    }
     let plain = call.clone().wrapped_in(plan.tools.rustc_wrapper.as_ref());
-    let mut output = match runtime?? {
+    let mut compiled = match runtime?? {
         Some(runtime) => {
             let overlay = Overlay::new(&plan.tree, &call.unit())?;
-            compile_rolling_back(layout, &plain, &runtime, &overlay, &mut members)?
+            Attempt {
+                layout,
+                plain: &plain,
+                runtime: &runtime,
+                overlay: &overlay,
+                origins: &woven.origins,
+            }
+            .compile(&mut members)?
         }
-        None => plain.command().output()?,
+        None => plain.command().output()?.into(),
     };
-    if output.status.success() {
+    if compiled.has_succeeded && plan.mode == Mode::Mutants {
         let path = layout
             .state("records")
             .join(format!("{}.json", call.unit()));
-        files::write_json(&path, &record_of(members, is_test_crate))?;
-        writeln!(output.stderr, "{}", record::announcement(&path))?;
+        files::write_json(&path, &record_of(members, woven, !treatment.is_production))?;
+        writeln!(compiled.stderr, "{}", record::announcement(&path))?;
     }
-    Ok(output)
+    Ok(compiled)
+}
+
+/// The crate's files, with their mutants found and their woven code added.
+fn prepare(
+    layout: &Layout,
+    plan: &Plan,
+    call: &Call,
+    treatment: &Treatment,
+) -> Result<(Vec<Member>, Woven)> {
+    let survey = Survey { layout, plan, call };
+    let mut members = match treatment.has_mutants {
+        true => survey.mutated_files(treatment.is_production)?,
+        false => Vec::new(),
+    };
+    if !treatment.is_woven {
+        return Ok((members, Woven::default()));
+    }
+    let cfg = survey.add_other_files(&mut members)?;
+    let unit = Unit {
+        name: call.value("--crate-name=").unwrap_or_default(),
+        is_test: call.has("--test"),
+        cfg: &cfg,
+        workspace: &plan.libraries,
+        foreign: &treatment.foreign,
+        observing: plan.observing.as_ref(),
+    };
+    let covered = members
+        .iter_mut()
+        .filter(|member| Overlay::covers(&member.path));
+    let mut sheets: Vec<Sheet<'_>> = covered
+        .map(|member| Sheet {
+            name: &member.name,
+            subject: &mut member.subject,
+        })
+        .collect();
+    let woven = weave::weave(&unit, &mut sheets);
+    Ok((members, woven))
 }
 
 fn provide_runtime(layout: &Layout, plan: &Plan, call: &Call) -> Result<Utf8PathBuf> {
-    let library = runtime::compiled(layout, call.compiler(), &plan.tree, call.value("--target="))?;
+    let library = runtime::compiled(
+        layout,
+        plan,
+        call.compiler(),
+        &plan.tree,
+        call.value("--target="),
+    )?;
     runtime::put_in(
         &call.out_dir().context("rustc has no output folder")?,
         &library,
     )
 }
 
-fn compile_rolling_back(
-    layout: &Layout,
-    plain: &Call,
-    runtime: &Utf8Path,
-    overlay: &Overlay,
-    members: &mut [Member],
-) -> Result<Output> {
-    let added = [
-        "--cap-lints=allow".to_owned(),
-        format!("--extern={RUNTIME_CRATE}={runtime}"),
-    ];
-    let instrumenting = plain
-        .clone()
-        .without(&["--cap-lints=", "--remap-path-prefix="])
-        .with(added);
-    let mut is_known_to_compile = false;
-    for round in 1.. {
-        if !members.iter().any(|member| member.subject.has_probes()) {
-            break;
-        }
-        let texts: Vec<Instrumented> = members
-            .iter()
-            .map(|member| member.subject.instrument())
-            .collect();
-        for (member, instrumented) in members.iter().zip(&texts) {
-            if Overlay::covers(&member.path) {
-                overlay.write(&member.path, &instrumented.text)?;
-            }
-        }
-        let output = instrumenting
-            .command()
-            .current_dir(&overlay.root)
-            .output()
-            .context("cannot run rustc")?;
-        let errors = diagnostics::errors(&String::from_utf8_lossy(&output.stderr));
-        // A failure that points at no source, such as a full disk, is not the probes' doing.
-        if output.status.success() || errors.is_empty() && output.status.code() == Some(1) {
-            return Ok(output);
-        }
-        let mut setbacks: Vec<Vec<Setback>> = Vec::new();
-        let mut accused: Vec<bool> = Vec::new();
-        for (member, instrumented) in members.iter().zip(&texts) {
-            let about_member = |error| diagnostics::complaint(error, member.path.as_str());
-            let complaints: Vec<Complaint> = errors.iter().filter_map(about_member).collect();
-            setbacks.push(instrumented.blame(&member.subject, &complaints));
-            accused.push(!complaints.is_empty() && member.subject.has_probes());
-        }
-        let has_unviable = setbacks
-            .iter()
-            .flatten()
-            .any(|s| matches!(s, Setback::Unviable { .. }));
-        let has_setbacks = setbacks.iter().any(|setbacks| !setbacks.is_empty());
-        // Before giving up much, make sure that the fault is not the user's own.
-        if !is_known_to_compile && (!has_setbacks || round > 2 && !has_unviable) {
-            let checked = check(layout, plain)?;
-            if !checked.status.success() {
-                return Ok(checked);
-            }
-            is_known_to_compile = true;
-        }
-        let anyone_accused = accused.contains(&true);
-        for ((member, setbacks), accused) in members.iter_mut().zip(setbacks).zip(accused) {
-            if has_setbacks && round <= PATIENT_ROUNDS {
-                setbacks
-                    .into_iter()
-                    .for_each(|setback| member.subject.accept(setback));
-            } else if (accused || !anyone_accused) && member.subject.has_probes() {
-                member.subject.give_up();
-                let cause = errors
-                    .first()
-                    .map_or("the compiler failed", |error| &error.message);
-                let warning = format!(
-                    "the mutants of {} cannot share one build: {cause}",
-                    member.name
-                );
-                member.subject.examined.warnings.push(warning);
-            }
-        }
-    }
-    plain.command().output().context("cannot run rustc")
-}
-
-/// Type-checks the source as the user wrote it.
-fn check(layout: &Layout, plain: &Call) -> Result<Output> {
-    let folder = layout.temporary(&format!("check-{}", plain.unit()));
-    let call = plain.clone().without(&["--emit=", "--out-dir="]);
-    let call = call.with(["--emit=metadata".to_owned(), format!("--out-dir={folder}")]);
-    call.command().output().context("cannot run rustc")
-}
-
-fn record_of(members: Vec<Member>, is_test_crate: bool) -> Record {
+fn record_of(members: Vec<Member>, woven: Woven, is_test_crate: bool) -> Record {
     let mut record = Record {
         is_test_crate,
+        points: woven.points,
         ..Record::default()
     };
-    for Member { name, subject, .. } in members {
+    for Member { name, subject, .. } in members.into_iter().filter(|member| member.is_mutated) {
         let examined = subject.examined;
         let is_active = |(index, _): &(usize, _)| examined.inactive.binary_search(index).is_err();
         let active = examined.mutants.into_iter().enumerate().filter(is_active);
@@ -242,11 +235,6 @@ fn add_input(call: &Call, input: &Utf8Path) -> Result<()> {
     let path = call.dep_info().context("rustc lists no inputs")?;
     let listing = files::read(&path)?;
     let (first_rule, rest) = listing.split_once('\n').unwrap_or((&listing, ""));
-    files::write(
-        path,
-        format!(
-            "{first_rule} {}\n{rest}",
-            input.as_str().replace(' ', "\\ ")
-        ),
-    )
+    let escaped = input.as_str().replace(' ', "\\ ");
+    files::write(path, format!("{first_rule} {escaped}\n{rest}"))
 }

@@ -14,7 +14,7 @@ use crate::build::slots::Slots;
 use crate::digest::digest;
 use crate::files;
 use crate::instrument::Subject;
-use crate::mutate::{self, Context, Examined, Filter, Obstacle};
+use crate::mutate::{self, Context, Filter, Obstacle};
 use crate::project::Layout;
 
 /// One source file of a crate.
@@ -25,75 +25,101 @@ pub(super) struct Member {
     /// As the user knows it: relative to the workspace, without `..` or links.
     pub name: String,
     pub subject: Subject,
+    /// Whether it has been examined for mutants, and has slots.
+    pub is_mutated: bool,
 }
 
-/// The files of the crate that `call` compiles, as they are outside its tests.
-///
-/// A test crate has no mutants of its own, so only files that a production crate has shown to
-/// be production code are taken from it.
-pub(super) fn survey(
-    layout: &Layout,
-    plan: &Plan,
-    call: &Call,
-    is_test_crate: bool,
-) -> Result<Vec<Member>> {
-    let call = if is_test_crate {
-        call.clone()
-    } else {
-        call.clone().without_tests()
-    };
-    let (paths, cfg) = (source_paths(layout, &call)?, options(&call)?);
-    let package = env::var("CARGO_PKG_NAME")?;
-    let mut members: Vec<Member> = Vec::new();
-    for path in paths {
-        // A file that is not UTF-8 is data.
-        let (Some(name), Ok(text)) = (name_in_tree(&plan.tree, &path), files::read(&path)) else {
-            continue;
-        };
-        let edition = call.edition();
-        let context = Context {
-            package: &package,
-            file: &name,
-            edition,
-            cfg: &cfg,
-            rules: &plan.rules,
-        };
-        let examined: Examined = mutate::examine(&text, context);
-        let (wanted, rewrites) = (Vec::new(), Vec::new());
-        let subject = Subject {
-            text,
-            examined,
-            first_slot: 0,
-            edition,
-            wanted,
-            rewrites,
-        };
-        members.push(Member {
-            path,
-            name,
-            subject,
-        });
-    }
-    drop_data_files(&mut members, &call.source);
-    if is_test_crate {
-        let slots = Slots::load(layout)?;
-        members.retain(|member| slots.knows(&slot_key(plan, member)));
-    }
-    skip_modules(&mut members, &call.source);
+#[derive(Debug)]
+pub(super) struct Survey<'a> {
+    pub layout: &'a Layout,
+    pub plan: &'a Plan,
+    pub call: &'a Call,
+}
 
-    let request = |member: &Member| {
-        (
-            slot_key(plan, member),
-            member.subject.examined.mutants.len(),
-        )
-    };
-    let requests: Vec<(String, usize)> = members.iter().map(request).collect();
-    let filter = plan.selection.compile().map_err(anyhow::Error::msg)?;
-    for (member, first_slot) in members.iter_mut().zip(Slots::reserve(layout, &requests)?) {
-        member.subject.first_slot = first_slot;
-        member.prepare(&plan.tree, &filter);
+impl Survey<'_> {
+    /// The production files of the crate, with their mutants.
+    ///
+    /// A test crate has none of its own, so only files that a production crate has shown to be
+    /// production code are taken from it.
+    pub(super) fn mutated_files(&self, is_production: bool) -> Result<Vec<Member>> {
+        let Survey { layout, plan, .. } = self;
+        let call = if is_production {
+            self.call.clone().without_tests()
+        } else {
+            self.call.clone()
+        };
+        let mut cfg = options(&call)?;
+        cfg.retain(|option| option.to_string() != "test");
+        let package = env::var("CARGO_PKG_NAME")?;
+        let mut members = self.read_files(&call)?;
+        for member in &mut members {
+            let Subject { text, edition, .. } = &member.subject;
+            let context = Context {
+                package: &package,
+                file: &member.name,
+                edition: *edition,
+                cfg: &cfg,
+                rules: &plan.rules,
+            };
+            member.subject.examined = mutate::examine(text, context);
+            member.is_mutated = true;
+        }
+        drop_data_files(&mut members, &call.source);
+        if !is_production {
+            let slots = Slots::load(layout)?;
+            members.retain(|member| slots.knows(&slot_key(plan, member)));
+        }
+        skip_modules(&mut members, &call.source);
+
+        let request = |member: &Member| {
+            (
+                slot_key(plan, member),
+                member.subject.examined.mutants.len(),
+            )
+        };
+        let requests: Vec<(String, usize)> = members.iter().map(request).collect();
+        let filter = plan.selection.compile().map_err(anyhow::Error::msg)?;
+        for (member, first_slot) in members.iter_mut().zip(Slots::reserve(layout, &requests)?) {
+            member.subject.first_slot = first_slot;
+            member.prepare(&plan.tree, &filter);
+        }
+        Ok(members)
     }
-    Ok(members)
+
+    /// Completes `members` with the crate's test code, and puts its root first. Returns the
+    /// options that it is really compiled with.
+    pub(super) fn add_other_files(&self, members: &mut Vec<Member>) -> Result<Vec<Cfg>> {
+        for other in self.read_files(self.call)? {
+            if members.iter().all(|member| member.path != other.path) {
+                members.push(other);
+            }
+        }
+        members.sort_by_key(|member| member.path != self.call.source);
+        let mut cfg = options(self.call)?;
+        cfg.extend(
+            "test"
+                .parse::<Cfg>()
+                .ok()
+                .filter(|_| self.call.has("--test")),
+        );
+        Ok(cfg)
+    }
+
+    /// The crate's files in the workspace. One that is not UTF-8 is data.
+    fn read_files(&self, call: &Call) -> Result<Vec<Member>> {
+        let read = |path: Utf8PathBuf| -> Option<Member> {
+            Some(Member {
+                name: name_in_tree(&self.plan.tree, &path)?,
+                subject: Subject::plain(files::read(&path).ok()?, call.edition()),
+                path,
+                is_mutated: false,
+            })
+        };
+        Ok(source_paths(self.layout, call)?
+            .into_iter()
+            .filter_map(read)
+            .collect())
+    }
 }
 
 impl Member {
@@ -150,11 +176,7 @@ fn options(call: &Call) -> Result<Vec<Cfg>> {
         .with(["--print=cfg"]);
     let answer = question.command().output().context("cannot run rustc")?;
     let lines = String::from_utf8_lossy(&answer.stdout);
-    Ok(lines
-        .lines()
-        .filter_map(|line| line.parse().ok())
-        .filter(|cfg: &Cfg| cfg.to_string() != "test")
-        .collect())
+    Ok(lines.lines().filter_map(|line| line.parse().ok()).collect())
 }
 
 /// `None` for generated code and for files outside the workspace.

@@ -4,16 +4,22 @@ use std::ops::Range;
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::ToTokens;
-
-use super::mutant::Position;
+use serde::{Deserialize, Serialize};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// The longest piece of code that a message quotes, in characters.
 const EXCERPT_LENGTH: usize = 60;
 
+/// A line and a column in characters, both from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
 #[derive(Debug)]
-pub(super) struct Source<'a> {
+pub(crate) struct Source<'a> {
     pub text: &'a str,
     /// Where the tokens start, after any byte-order mark and `#!` line.
     code_start: usize,
@@ -21,7 +27,7 @@ pub(super) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub(super) fn new(text: &'a str) -> Source<'a> {
+    pub(crate) fn new(text: &'a str) -> Source<'a> {
         let visible = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
         let first = text.len() - visible.len();
         let shebang_length = match visible.strip_prefix("#!") {
@@ -38,23 +44,23 @@ impl<'a> Source<'a> {
         }
     }
 
-    pub(super) fn code(&self) -> &'a str {
+    pub(crate) fn code(&self) -> &'a str {
         &self.text[self.code_start..]
     }
 
-    pub(super) fn span(&self, span: Span) -> Range<usize> {
+    pub(crate) fn span(&self, span: Span) -> Range<usize> {
         let range = span.byte_range();
         range.start + self.code_start..range.end + self.code_start
     }
 
     /// The bytes of `node`, with its outer attributes.
-    pub(super) fn whole_range(&self, node: &dyn ToTokens) -> Range<usize> {
+    pub(crate) fn whole_range(&self, node: &dyn ToTokens) -> Range<usize> {
         let tokens: Vec<TokenTree> = node.to_token_stream().into_iter().collect();
         self.range_of(&tokens)
     }
 
     /// The bytes of `node`, without its outer attributes.
-    pub(super) fn range(&self, node: &dyn ToTokens) -> Range<usize> {
+    pub(crate) fn range(&self, node: &dyn ToTokens) -> Range<usize> {
         let tokens: Vec<TokenTree> = node.to_token_stream().into_iter().collect();
         let mut rest = tokens.as_slice();
         while let [TokenTree::Punct(hash), TokenTree::Group(_), after @ ..] = rest
@@ -89,13 +95,13 @@ impl<'a> Source<'a> {
         (!range.is_empty()).then_some(range)
     }
 
-    pub(super) fn line(&self, offset: usize) -> usize {
+    pub(crate) fn line(&self, offset: usize) -> usize {
         self.line_starts
             .partition_point(|&start| start <= offset)
             .max(1)
     }
 
-    pub(super) fn position(&self, offset: usize) -> Position {
+    pub(crate) fn position(&self, offset: usize) -> Position {
         let line = self.line(offset);
         let column = self.text[self.line_starts[line - 1]..offset]
             .chars()
@@ -105,13 +111,13 @@ impl<'a> Source<'a> {
     }
 
     /// The text of `range`, with each line break and the space round it as one space.
-    pub(super) fn squashed(&self, range: Range<usize>) -> String {
+    pub(crate) fn squashed(&self, range: Range<usize>) -> String {
         let lines: Vec<&str> = self.text[range].lines().map(str::trim).collect();
         lines.join(" ")
     }
 
     /// The text of `range` on one line, cut short if it is long.
-    pub(super) fn excerpt(&self, range: Range<usize>) -> String {
+    pub(crate) fn excerpt(&self, range: Range<usize>) -> String {
         let end = self
             .text
             .floor_char_boundary(range.start + 16 * EXCERPT_LENGTH);

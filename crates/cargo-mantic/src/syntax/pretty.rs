@@ -5,7 +5,7 @@
 use proc_macro2::{Delimiter, TokenTree};
 use quote::ToTokens;
 
-pub(super) fn pretty(node: &dyn ToTokens) -> String {
+pub(crate) fn pretty(node: &dyn ToTokens) -> String {
     let mut text = String::new();
     let mut previous: Option<TokenTree> = None;
     for token in node.to_token_stream() {

@@ -5,7 +5,7 @@ use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, Item, Lit, Meta, Token};
 
 #[derive(Debug, Default)]
-pub(super) struct Marks {
+pub(crate) struct Marks {
     /// A test, or an oracle: code that judges, and so has no mutants.
     pub judges: bool,
     /// Not compiled outside a test build with these options.
@@ -16,7 +16,7 @@ pub(super) struct Marks {
     pub path: Option<String>,
 }
 
-pub(super) fn read(attributes: &[Attribute], cfg: &[Cfg]) -> Marks {
+pub(crate) fn read(attributes: &[Attribute], cfg: &[Cfg]) -> Marks {
     let mut marks = Marks::default();
     for attribute in attributes {
         read_meta(&attribute.meta, true, cfg, &mut marks);
@@ -71,7 +71,7 @@ fn holds(condition: &str, cfg: &[Cfg]) -> bool {
         .map_or(true, |condition| condition.matches(cfg))
 }
 
-pub(super) fn of_item(item: &Item) -> &[Attribute] {
+pub(crate) fn of_item(item: &Item) -> &[Attribute] {
     match item {
         Item::Const(item) => &item.attrs,
         Item::Enum(item) => &item.attrs,
@@ -89,7 +89,7 @@ pub(super) fn of_item(item: &Item) -> &[Attribute] {
     }
 }
 
-pub(super) fn of_expr(expr: &Expr) -> &[Attribute] {
+pub(crate) fn of_expr(expr: &Expr) -> &[Attribute] {
     match expr {
         Expr::Array(expr) => &expr.attrs,
         Expr::Assign(expr) => &expr.attrs,
@@ -125,7 +125,7 @@ pub(super) fn of_expr(expr: &Expr) -> &[Attribute] {
 }
 
 /// The attributes of a statement. syn puts those of `#[a] x = y;` on `x`.
-pub(super) fn of_statement(expr: &Expr) -> &[Attribute] {
+pub(crate) fn of_statement(expr: &Expr) -> &[Attribute] {
     match expr {
         Expr::Assign(assign) if assign.attrs.is_empty() => of_statement(&assign.left),
         Expr::Binary(binary) if binary.attrs.is_empty() => of_statement(&binary.left),

@@ -15,7 +15,7 @@ const MAX_TOKENS_IN_A_ROW: usize = 10_000;
 /// Enough for input within the limits above. Only the part in use takes memory.
 const STACK_BYTES: usize = 1 << 30;
 
-pub(super) struct Parsed {
+pub(crate) struct Parsed {
     pub file: syn::File,
     pub tokens: TokenStream,
     /// The items that syn refused, as (line, cause).
@@ -34,7 +34,7 @@ pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> std::i
 }
 
 /// Parses a file. The error completes the sentence "it has no mutants, because".
-pub(super) fn parse(source: &Source<'_>, edition: u16) -> Result<Parsed, String> {
+pub(crate) fn parse(source: &Source<'_>, edition: u16) -> Result<Parsed, String> {
     if source.text.len() > MAX_BYTES {
         return Err(format!("it is larger than {} MiB", MAX_BYTES >> 20));
     }

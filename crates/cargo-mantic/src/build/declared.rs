@@ -1,0 +1,56 @@
+//! The inner oracles of the whole workspace, found before the build.
+//!
+//! A library is compiled before the tests that use it, and so has to be told what they declare.
+//! Each library has a stamp among its inputs, which changes only when its own oracles do.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use camino::Utf8PathBuf;
+
+use crate::files;
+use crate::project::{Layout, Scratch};
+use crate::syntax::on_large_stack;
+use crate::weave::{self, Declaration};
+
+/// Finds and stores the declarations in `sources`. Returns whether there may be any.
+pub(super) fn publish(
+    scratch: &Scratch,
+    sources: &[Utf8PathBuf],
+    libraries: &[String],
+) -> Result<bool> {
+    let read = |path: &Utf8PathBuf| {
+        Some((
+            files::without_dots(path),
+            files::read(scratch.tree.join(path)).ok()?,
+        ))
+    };
+    let texts: Vec<(String, String)> = sources
+        .iter()
+        .filter_map(read)
+        .filter(|(_, text)| weave::may_declare(text))
+        .collect();
+    let declarations: Vec<Declaration> = on_large_stack(|| {
+        texts
+            .iter()
+            .flat_map(|(name, text)| weave::declared_in(name, text))
+            .collect()
+    })?;
+    files::write_json(scratch.layout.temporary("declared.json"), &declarations)?;
+    for library in libraries {
+        let own = declarations
+            .iter()
+            .filter(|declaration| declaration.root == *library);
+        let ids: BTreeSet<u64> = own.map(Declaration::id).collect();
+        files::write_if_changed(stamp(&scratch.layout, library), &serde_json::to_vec(&ids)?)?;
+    }
+    Ok(!texts.is_empty())
+}
+
+pub(super) fn load(layout: &Layout) -> Result<Vec<Declaration>> {
+    files::read_json(layout.temporary("declared.json"))
+}
+
+pub(super) fn stamp(layout: &Layout, library: &str) -> Utf8PathBuf {
+    layout.state("oracles").join(library)
+}

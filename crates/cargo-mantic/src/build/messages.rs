@@ -1,0 +1,78 @@
+//! What Cargo says during a build.
+
+use std::collections::BTreeSet;
+
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
+use cargo_metadata::{Artifact, Message};
+
+use super::record;
+use crate::files::without_dots;
+
+#[derive(Debug, Default)]
+pub(super) struct Heard {
+    /// The paths of the crates' records.
+    pub records: BTreeSet<String>,
+    /// The test programs.
+    pub artifacts: Vec<Artifact>,
+    /// The compiler's errors, as it would print them.
+    pub errors: String,
+    /// Where those errors are, as (file, line).
+    pub error_places: Vec<(String, usize)>,
+}
+
+impl Heard {
+    pub(super) fn from_json(messages: &str) -> Heard {
+        let mut heard = Heard::default();
+        for message in Message::parse_stream(messages.as_bytes()).flatten() {
+            match message {
+                Message::CompilerArtifact(artifact) if artifact.profile.test => {
+                    heard.artifacts.push(artifact)
+                }
+                Message::CompilerMessage(message) => heard.add(message.message),
+                _ => {}
+            }
+        }
+        heard
+    }
+
+    fn add(&mut self, diagnostic: Diagnostic) {
+        self.records
+            .extend(record::announced_path(&diagnostic.message).map(str::to_owned));
+        let rendered = diagnostic.rendered.unwrap_or_default();
+        let is_error = matches!(
+            diagnostic.level,
+            DiagnosticLevel::Error | DiagnosticLevel::Ice
+        );
+        if is_error && !self.errors.contains(&rendered) {
+            self.errors.push_str(&rendered);
+            self.error_places
+                .extend(diagnostic.spans.iter().map(place_of));
+        }
+    }
+}
+
+/// For code from a macro, the place of the outermost call.
+fn place_of(span: &DiagnosticSpan) -> (String, usize) {
+    match &span.expansion {
+        Some(call) => place_of(&call.span),
+        None => (without_dots(span.file_name.as_ref()), span.line_start),
+    }
+}
+
+/// The last thing that Cargo has said it is doing, without the path after it.
+pub(super) fn last_step(log: &str) -> Option<&str> {
+    let verbs = [
+        "Compiling ",
+        "Checking ",
+        "Doc-tests ",
+        "Downloading ",
+        "Updating ",
+        "Blocking ",
+    ];
+    let is_step = |line: &&str| verbs.iter().any(|verb| line.starts_with(verb));
+    log.lines()
+        .map(str::trim)
+        .rfind(is_step)?
+        .split(" (")
+        .next()
+}

@@ -1,0 +1,57 @@
+//! `cargo mantic reduce`.
+
+use anyhow::Result;
+
+use crate::audit::Session;
+use crate::cli::Place;
+use crate::exit::Exit;
+use crate::project::{Cargo, Options};
+use crate::reduce::Reduction;
+use crate::terminal::{self, count};
+use crate::verdict::Verdict;
+
+pub(super) fn run(place: &Place, options: Options) -> Result<Exit> {
+    let workspace = place.workspace()?;
+    let session = Session::open(
+        &workspace,
+        Options {
+            matrix: true,
+            ..options
+        },
+    )?;
+    let folder = place.prepare_output(&workspace)?;
+    let findings = session.audit(&session.builder()?)?;
+    findings.report.save(&folder)?;
+
+    let profiles = &findings.baseline.profiles;
+    let costs = profiles
+        .iter()
+        .map(|profile| (profile.test.name.as_str(), profile.duration));
+    let reduction = Reduction::new(&findings.report, &costs.collect());
+    reduction.save(&folder)?;
+    terminal::print_exactly(&reduction.commands(&Cargo::build_flags(session.options())));
+
+    let caught = findings
+        .report
+        .mutants
+        .iter()
+        .filter(|entry| entry.verdict == Verdict::Caught)
+        .count();
+    let (kept, all) = (reduction.keep.len(), count(profiles.len(), "test"));
+    terminal::status(
+        "Reduced",
+        &format!(
+            "to {kept} of {all}, which catch the same {}",
+            count(caught, "mutant")
+        ),
+    );
+    terminal::status(
+        "Note",
+        "the others are redundant for these mutants only; they may guard against other faults",
+    );
+    terminal::status(
+        "Finished",
+        &format!("nothing was deleted; both lists are in {folder}/reduced.json"),
+    );
+    Ok(Exit::Clean)
+}

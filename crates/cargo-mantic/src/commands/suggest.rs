@@ -1,0 +1,82 @@
+//! `cargo mantic suggest`.
+
+use anyhow::Result;
+use camino::Utf8PathBuf;
+
+use crate::audit::Session;
+use crate::cli::{Place, SuggestArgs};
+use crate::exit::Exit;
+use crate::project::Workspace;
+use crate::suggest::{self, Advice};
+use crate::{files, report, terminal};
+
+pub(super) fn run(place: &Place, arguments: SuggestArgs) -> Result<Exit> {
+    let workspace = place.workspace()?;
+    let session = Session::open(&workspace, arguments.options)?;
+    let folder = place.prepare_output(&workspace)?;
+    let builder = session.builder()?;
+    let findings = session.audit(&builder)?;
+    findings.report.save(&folder)?;
+    let advice = suggest::advise(&session, &builder, &findings, arguments.inner)?;
+    advice.save(&folder)?;
+
+    terminal::note(&advice.account(arguments.inner));
+    let lacking = packages_without_the_library(&workspace, &advice);
+    let remedy: Vec<String> = lacking
+        .iter()
+        .map(|package| format!("cargo add --dev mantic -p {package}"))
+        .collect();
+    let remedy = format!(
+        "inner oracles need the `mantic` library in the tests; add it with `{}`",
+        remedy.join("; ")
+    );
+    if !arguments.write {
+        for change in &advice.changes {
+            terminal::print_exactly(&report::file_patch(
+                &change.file,
+                &change.before,
+                &change.after,
+            ));
+        }
+        if !lacking.is_empty() {
+            terminal::warning(&remedy);
+        }
+        if !advice.changes.is_empty() {
+            terminal::status(
+                "Next",
+                "these pin what the code does today; review them, and add them with --write",
+            );
+        }
+    } else if !lacking.is_empty() {
+        return Err(Exit::BadInput.error(format!("nothing was written, because {remedy}")));
+    } else {
+        let mut changes: Vec<(Utf8PathBuf, &str, &str)> = Vec::new();
+        for change in &advice.changes {
+            changes.push((
+                workspace.root().join(&change.file),
+                &change.before,
+                &change.after,
+            ));
+        }
+        files::replace_all(&changes).map_err(|error| Exit::BadInput.error(format!("{error:#}")))?;
+        for change in &advice.changes {
+            terminal::status("Changed", &change.file);
+        }
+    }
+    Ok(Exit::Clean)
+}
+
+/// The packages whose tests would get inner oracles, and could not compile them.
+fn packages_without_the_library<'a>(workspace: &'a Workspace, advice: &Advice) -> Vec<&'a str> {
+    let packages = workspace.metadata.packages.iter();
+    let lacking = packages.filter(|package| {
+        package
+            .dependencies
+            .iter()
+            .all(|dependency| dependency.name != "mantic")
+    });
+    lacking
+        .map(|package| package.name.as_str())
+        .filter(|name| advice.has_inner_oracles_in(name))
+        .collect()
+}

@@ -1,0 +1,184 @@
+//! Few and cheap tests that catch every mutant which the whole suite catches.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use anyhow::Result;
+use camino::Utf8Path;
+use serde::Serialize;
+
+use crate::files;
+use crate::report::Report;
+use crate::terminal::quoted;
+use crate::verdict::Oracle;
+
+/// `reduced.json`.
+#[derive(Debug, Serialize)]
+pub(crate) struct Reduction {
+    format: u32,
+    pub keep: Vec<String>,
+    pub redundant: Vec<String>,
+    /// Whether some mutant is caught by woven inner oracles alone.
+    #[serde(skip)]
+    needs_weaving: bool,
+}
+
+impl Reduction {
+    /// `report` must have the whole matrix, and `costs` every test.
+    pub(crate) fn new(report: &Report, costs: &BTreeMap<&str, Duration>) -> Reduction {
+        let mut catches: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
+        for (index, entry) in report.mutants.iter().enumerate() {
+            for catch in &entry.caught_by {
+                catches.entry(&catch.test).or_default().insert(index);
+            }
+        }
+        let kept = cover(&catches, costs);
+        let (keep, redundant) = costs
+            .keys()
+            .map(|&name| name.to_owned())
+            .partition(|name| kept.contains(&name.as_str()));
+        let mut all_catches = report.mutants.iter().flat_map(|entry| &entry.caught_by);
+        let needs_weaving = all_catches
+            .any(|catch| catch.oracle == Oracle::Inner && kept.contains(&catch.test.as_str()));
+        Reduction {
+            format: 1,
+            keep,
+            redundant,
+            needs_weaving,
+        }
+    }
+
+    pub(crate) fn save(&self, folder: &Utf8Path) -> Result<()> {
+        files::write(
+            folder.join("reduced.json"),
+            serde_json::to_string_pretty(self)? + "\n",
+        )
+    }
+
+    /// A line for each test target, which runs its kept tests with these flags of Cargo's.
+    pub(crate) fn commands(&self, flags: &[String]) -> String {
+        let mut by_target: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        for (target, name) in self.keep.iter().filter_map(|test| test.split_once(' ')) {
+            by_target.entry(target).or_default().push(name);
+        }
+        let verb = if self.needs_weaving {
+            "cargo mantic test"
+        } else {
+            "cargo test"
+        };
+        let line = |(target, names): (&str, Vec<&str>)| -> String {
+            let (package, target) = target.split_once("::").unwrap_or_default();
+            let (kind, target_name) = target
+                .split_once('/')
+                .map_or((target, None), |(kind, name)| (kind, Some(name)));
+            let mut words: Vec<String> =
+                vec!["-p".to_owned(), package.to_owned(), format!("--{kind}")];
+            words.extend(target_name.map(str::to_owned));
+            words.extend(flags.iter().cloned());
+            words.extend(filters(kind, &names));
+            let words: Vec<String> = words.iter().map(|word| quoted(word)).collect();
+            format!("{verb} {}\n", words.join(" "))
+        };
+        by_target.into_iter().map(line).collect()
+    }
+}
+
+/// The arguments that pick `names` from a target.
+fn filters(kind: &str, names: &[&str]) -> Vec<String> {
+    // Such a target has no harness to take filters.
+    if names == ["main"] {
+        return Vec::new();
+    }
+    let (head, picks): (&[&str], Vec<&str>) = match kind {
+        // rustdoc splits a filter at spaces, so a doctest is picked by the end of `(line N)`.
+        "doc" => (
+            &["--"],
+            names
+                .iter()
+                .filter_map(|name| name.rsplit(' ').next())
+                .collect(),
+        ),
+        _ => (&["--", "--exact"], names.to_vec()),
+    };
+    head.iter()
+        .chain(&picks)
+        .map(|&word| word.to_owned())
+        .collect()
+}
+
+/// Takes the test that catches the most new mutants until none is left, and then drops each that
+/// the others have made redundant, dearest first.
+fn cover<'a>(
+    catches: &BTreeMap<&'a str, BTreeSet<usize>>,
+    costs: &BTreeMap<&str, Duration>,
+) -> Vec<&'a str> {
+    let mut kept: Vec<&str> = Vec::new();
+    // For each mutant, how many of the kept tests catch it.
+    let mut catchers: BTreeMap<usize, usize> = BTreeMap::new();
+    loop {
+        let gain = |test: &str| {
+            catches[test]
+                .iter()
+                .filter(|mutant| !catchers.contains_key(mutant))
+                .count()
+        };
+        let best = catches
+            .keys()
+            .map(|&test| (gain(test), Reverse(costs.get(test)), test))
+            .max();
+        let Some((1.., _, test)) = best else { break };
+        catches[test]
+            .iter()
+            .for_each(|&mutant| *catchers.entry(mutant).or_default() += 1);
+        kept.push(test);
+    }
+    kept.sort_by_key(|test| Reverse(costs.get(test)));
+    kept.retain(|test| {
+        let is_needed = catches[test].iter().any(|mutant| catchers[mutant] == 1);
+        if !is_needed {
+            catches[test]
+                .iter()
+                .for_each(|&mutant| *catchers.entry(mutant).or_default() -= 1);
+        }
+        is_needed
+    });
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `tests` are (name, milliseconds, the mutants that it catches).
+    fn check(tests: &[(&'static str, u64, &[usize])], expected: &[&str]) {
+        let catches = tests
+            .iter()
+            .map(|(name, _, caught)| (*name, caught.iter().copied().collect()))
+            .collect();
+        let costs = tests
+            .iter()
+            .map(|(name, cost, _)| (*name, Duration::from_millis(*cost)))
+            .collect();
+        let mut kept = cover(&catches, &costs);
+        kept.sort_unstable();
+        assert_eq!(kept, expected);
+    }
+
+    #[test]
+    fn of_two_equal_tests_the_cheaper_is_kept() {
+        check(&[("fast", 1, &[1, 2]), ("slow", 9, &[1, 2])], &["fast"]);
+    }
+
+    #[test]
+    fn a_first_choice_that_later_ones_cover_is_dropped() {
+        check(
+            &[
+                ("wide", 1, &[1, 2, 3, 4]),
+                ("left", 1, &[0, 1, 2]),
+                ("right", 1, &[3, 4, 5]),
+            ],
+            &["left", "right"],
+        );
+    }
+}

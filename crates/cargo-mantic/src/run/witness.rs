@@ -1,0 +1,81 @@
+//! Runs an audit's tests again in a later build, for what they print.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use super::baseline::Baseline;
+use super::pool::Pool;
+use super::suite::{Suite, Test, TestFilter};
+use super::worker::{Conditions, Station};
+use crate::build::Built;
+
+#[derive(Debug)]
+pub(crate) struct Witnesses<'a, 'p> {
+    pool: &'a Pool<'p>,
+    baseline: &'a Baseline,
+    tests: HashMap<String, Test>,
+    slots: HashMap<&'a str, u32>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Testimony {
+    pub passed: bool,
+    pub output: String,
+}
+
+impl<'a, 'p> Witnesses<'a, 'p> {
+    pub(crate) fn new(
+        built: &'a Built,
+        filter: &TestFilter,
+        pool: &'a Pool<'p>,
+        baseline: &'a Baseline,
+    ) -> Result<Witnesses<'a, 'p>> {
+        let tests = Suite::list(built, filter, pool)?.tests.into_iter();
+        let runnable = built
+            .catalog
+            .mutants
+            .iter()
+            .filter(|(_, mutant)| mutant.obstacle.is_none());
+        Ok(Witnesses {
+            pool,
+            baseline,
+            tests: tests.map(|test| (test.name.clone(), test)).collect(),
+            slots: runnable
+                .map(|(slot, mutant)| (mutant.id.as_str(), *slot))
+                .collect(),
+        })
+    }
+
+    /// Runs the baseline's test number `test`, with the mutant that has this id, or with none.
+    /// `None` if this build lacks either.
+    pub(crate) fn call(
+        &self,
+        station: &Station,
+        test: u32,
+        mutant: Option<&str>,
+    ) -> Result<Option<Testimony>> {
+        let profile = &self.baseline.profiles[test as usize];
+        let slot = mutant.and_then(|id| self.slots.get(id).copied());
+        let Some(test) = self
+            .tests
+            .get(&profile.test.name)
+            .filter(|_| slot.is_some() == mutant.is_some())
+        else {
+            return Ok(None);
+        };
+        let conditions = Conditions {
+            mutant: slot,
+            // That makes it a new process, with addresses of its own.
+            recording: mutant.is_none(),
+            alone: profile.is_exposed || profile.has_collided,
+            wants_whole_output: true,
+            ..Conditions::within(profile.limits)
+        };
+        let outcome = self.pool.run(station, test, conditions)?;
+        Ok(Some(Testimony {
+            passed: outcome.passed,
+            output: outcome.output,
+        }))
+    }
+}

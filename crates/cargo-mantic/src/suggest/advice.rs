@@ -1,0 +1,190 @@
+//! The outcome of `suggest`: `suggestions.json`, and an account of it for people.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use camino::Utf8Path;
+use serde::Serialize;
+
+use super::Case;
+use super::candidate::Reach;
+use super::edits::Change;
+use super::proof::Proven;
+use crate::files;
+use crate::terminal::count;
+
+#[derive(Debug, Default)]
+pub(crate) struct Advice {
+    suggestions: Vec<Suggestion>,
+    mutants: Vec<Followed>,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Debug, Serialize)]
+struct Suggestion {
+    test: String,
+    /// The test's file.
+    file: String,
+    kind: Kind,
+    code: String,
+    catches: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Outer,
+    Inner,
+}
+
+/// An unnoticed mutant.
+#[derive(Debug, Serialize)]
+struct Followed {
+    id: String,
+    name: String,
+    travels: Travel,
+}
+
+/// How far a mutant's change gets.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Travel {
+    Test,
+    Function,
+    Local,
+    Nowhere,
+    Unknown,
+}
+
+const TRAVELS: [(Travel, &str); 5] = [
+    (Travel::Test, "The change reaches the test"),
+    (
+        Travel::Function,
+        "The change reaches a function's result or state, and no further",
+    ),
+    (
+        Travel::Local,
+        "The change dies in a local variable; it may be harmless, or an optimisation",
+    ),
+    (
+        Travel::Nowhere,
+        "The change shows nowhere; it may be harmless, or in a type without Debug",
+    ),
+    (
+        Travel::Unknown,
+        "Not followed: only doctests, generated tests or tests that should panic run it",
+    ),
+];
+
+impl Advice {
+    pub(super) fn new(
+        case: &Case<'_>,
+        proven: Proven,
+        reach: &BTreeMap<usize, Option<Reach>>,
+    ) -> Advice {
+        let suggestions = proven.assertions.iter().map(|assertion| Suggestion {
+            test: case.findings.baseline.profiles[assertion.test as usize]
+                .test
+                .name
+                .clone(),
+            file: assertion.test_place.0.clone(),
+            kind: if assertion.is_inner() {
+                Kind::Inner
+            } else {
+                Kind::Outer
+            },
+            code: assertion.code(""),
+            catches: assertion
+                .catches
+                .iter()
+                .map(|&mutant| case.mutants[mutant].1.id.clone())
+                .collect(),
+        });
+        let mutants = case
+            .mutants
+            .iter()
+            .enumerate()
+            .map(|(index, (_, mutant))| Followed {
+                id: mutant.id.clone(),
+                name: mutant.name(),
+                travels: match reach.get(&index) {
+                    Some(Some(Reach::Test)) => Travel::Test,
+                    Some(Some(Reach::Function)) => Travel::Function,
+                    Some(Some(Reach::Local)) => Travel::Local,
+                    Some(None) => Travel::Nowhere,
+                    None => Travel::Unknown,
+                },
+            });
+        Advice {
+            suggestions: suggestions.collect(),
+            mutants: mutants.collect(),
+            changes: proven.draft.changes,
+        }
+    }
+
+    pub(crate) fn save(&self, folder: &Utf8Path) -> Result<()> {
+        let file = serde_json::json!({ "format": 1, "suggestions": self.suggestions, "mutants": self.mutants });
+        files::write(
+            folder.join("suggestions.json"),
+            serde_json::to_string_pretty(&file)? + "\n",
+        )
+    }
+
+    pub(crate) fn has_inner_oracles_in(&self, package: &str) -> bool {
+        let is_in_package =
+            |suggestion: &Suggestion| suggestion.test.split("::").next() == Some(package);
+        self.suggestions
+            .iter()
+            .any(|suggestion| suggestion.kind == Kind::Inner && is_in_package(suggestion))
+    }
+
+    pub(crate) fn account(&self, allows_inner: bool) -> String {
+        if self.mutants.is_empty() {
+            return "No mutant is unnoticed, so there is nothing to suggest.".to_owned();
+        }
+        let caught_by = |kind: Kind| -> BTreeSet<&String> {
+            let of_kind = self
+                .suggestions
+                .iter()
+                .filter(|suggestion| suggestion.kind == kind);
+            of_kind.flat_map(|suggestion| &suggestion.catches).collect()
+        };
+        let outer = caught_by(Kind::Outer);
+        let inner = &caught_by(Kind::Inner) - &outer;
+        let mut text = String::new();
+        for (travel, heading) in TRAVELS {
+            let mutants: Vec<&Followed> = self
+                .mutants
+                .iter()
+                .filter(|mutant| mutant.travels == travel)
+                .collect();
+            if !mutants.is_empty() {
+                text += &format!("\n{heading}:\n");
+            }
+            for Followed { id, name, .. } in mutants {
+                let state = if outer.contains(id) || inner.contains(id) {
+                    "mended"
+                } else {
+                    ""
+                };
+                text += &format!("  {state:<6} {id} {name}\n");
+            }
+        }
+        let (suggestions, unnoticed) = (
+            count(self.suggestions.len(), "suggestion"),
+            count(self.mutants.len(), "unnoticed mutant"),
+        );
+        let (outer, inner) = (outer.len(), inner.len());
+        text += &format!(
+            "\n{suggestions} for {} of {unnoticed}: {outer} by outer assertions, {inner} by inner oracles\n",
+            outer + inner
+        );
+        let is_inside =
+            |mutant: &&Followed| matches!(mutant.travels, Travel::Function | Travel::Local);
+        let inside = self.mutants.iter().filter(is_inside).count();
+        if !allows_inner && inside > 0 {
+            text += &format!("With --inner, {inside} more could be caught inside the code.\n");
+        }
+        text
+    }
+}

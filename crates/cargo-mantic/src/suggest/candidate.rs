@@ -1,0 +1,137 @@
+//! Assertions that could be made, and the choice of a few that catch much.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use super::sightings::Value;
+use crate::weave::{Place, Point, Spot};
+
+#[derive(Clone, Debug)]
+pub(super) struct Candidate {
+    /// An index into the audit's baseline.
+    pub test: u32,
+    /// The test's file, and where its function starts there.
+    pub test_place: (String, usize),
+    pub point: Point,
+    pub claim: Claim,
+    /// Whether the test's runs differ among themselves.
+    pub is_in_varying_test: bool,
+    /// Set once the value has failed to compile as a literal.
+    pub needs_debug_text: bool,
+    pub catches: BTreeSet<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Claim {
+    Always(Value),
+    /// At this hit, from 1.
+    Once(u32, Value),
+    Unreachable,
+}
+
+/// How far out a change shows. Nearer to the test is better.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reach {
+    Test,
+    /// In a function's result or state, or in which functions run.
+    Function,
+    Local,
+}
+
+impl Candidate {
+    pub(super) fn reach(&self) -> Reach {
+        match &self.point.spot {
+            Spot::Inside {
+                place: Place::Entry | Place::Returns,
+                ..
+            } => Reach::Function,
+            Spot::Inside { .. } => Reach::Local,
+            _ => Reach::Test,
+        }
+    }
+
+    pub(super) fn is_inner(&self) -> bool {
+        self.reach() != Reach::Test
+    }
+
+    pub(super) fn value(&self) -> Option<&Value> {
+        match &self.claim {
+            Claim::Always(value) | Claim::Once(_, value) => Some(value),
+            Claim::Unreachable => None,
+        }
+    }
+
+    /// Whether it is short, and says what it means without a `Debug` text.
+    fn is_plain(&self) -> bool {
+        const SHORT: usize = 40;
+        self.value().is_none_or(|value| {
+            value.text.len() <= SHORT && value.as_literal("").is_some() && !self.needs_debug_text
+        })
+    }
+
+    /// Of two that catch as much, the lesser is preferred.
+    fn blemishes(&self) -> impl Ord {
+        let hit = match self.claim {
+            Claim::Always(_) => 0,
+            Claim::Once(hit, _) => hit,
+            Claim::Unreachable => u32::MAX,
+        };
+        let (depth, length) = self
+            .value()
+            .map_or((u32::MAX, 0), |value| (value.depth, value.text.len()));
+        (
+            !self.is_plain(),
+            depth,
+            hit.min(1),
+            length / 8,
+            hit,
+            self.test,
+            self.point.id,
+        )
+    }
+}
+
+/// The indexes of few candidates that, with those in `kept`, catch all that any catches.
+pub(super) fn choose(candidates: &[Candidate], kept: &[usize]) -> Vec<usize> {
+    let rank = |candidate: &Candidate| (candidate.is_in_varying_test, candidate.reach());
+    let mut chosen: Vec<usize> = kept.to_vec();
+    let mut caught: BTreeSet<usize> = kept
+        .iter()
+        .flat_map(|&index| candidates[index].catches.clone())
+        .collect();
+    let mut open: Vec<usize> = (0..candidates.len()).collect();
+    loop {
+        let gain = |index: usize| candidates[index].catches.difference(&caught).count();
+        open.retain(|&index| gain(index) > 0);
+        // A long value has to earn its length.
+        let worth = |index: usize| gain(index) * if candidates[index].is_plain() { 3 } else { 2 };
+        let order = |&index: &usize| {
+            (
+                rank(&candidates[index]),
+                Reverse(worth(index)),
+                candidates[index].blemishes(),
+            )
+        };
+        let Some(best) = open.iter().copied().min_by_key(order) else {
+            break;
+        };
+        caught.extend(&candidates[best].catches);
+        chosen.push(best);
+    }
+    // A later choice may cover an earlier one. It takes its place only if it is as near the test.
+    for index in chosen.clone() {
+        let stands_in = |other: &&usize| {
+            **other != index && rank(&candidates[**other]) <= rank(&candidates[index])
+        };
+        let is_covered = |mutant: &usize| {
+            chosen
+                .iter()
+                .filter(stands_in)
+                .any(|&other| candidates[other].catches.contains(mutant))
+        };
+        if candidates[index].catches.iter().all(is_covered) {
+            chosen.retain(|&other| other != index);
+        }
+    }
+    chosen
+}

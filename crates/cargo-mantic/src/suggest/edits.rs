@@ -1,0 +1,136 @@
+//! Puts assertions into the text of tests, and changes nothing else.
+
+use std::collections::BTreeMap;
+use std::ops::{Range, RangeInclusive};
+
+use super::candidate::Candidate;
+use crate::weave::Spot;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Change {
+    pub file: String,
+    pub before: String,
+    pub after: String,
+}
+
+/// The tests with some candidates in them.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Draft {
+    pub changes: Vec<Change>,
+    /// Where each candidate now is, as (its index, its file, its lines).
+    places: Vec<(usize, String, RangeInclusive<usize>)>,
+}
+
+/// One candidate's text, and what it replaces.
+struct Edit {
+    candidate: usize,
+    range: Range<usize>,
+    before: String,
+    code: String,
+    after: String,
+}
+
+impl Draft {
+    /// `texts` has the file of every chosen candidate's test.
+    pub(super) fn new(
+        candidates: &[Candidate],
+        chosen: &[usize],
+        texts: &BTreeMap<String, String>,
+    ) -> Draft {
+        let mut draft = Draft::default();
+        for (file, text) in texts {
+            let in_file = chosen
+                .iter()
+                .filter(|&&index| candidates[index].test_place.0 == *file);
+            let mut edits: Vec<Edit> = in_file
+                .map(|&index| Edit::new(index, &candidates[index], text))
+                .collect();
+            edits.sort_by(|a, b| {
+                (a.range.start, a.range.end, &a.code).cmp(&(b.range.start, b.range.end, &b.code))
+            });
+            if !edits.is_empty() {
+                draft.apply(file, text, edits);
+            }
+        }
+        draft
+    }
+
+    fn apply(&mut self, file: &str, text: &str, edits: Vec<Edit>) {
+        let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let saved = |piece: &str| piece.replace("\r\n", "\n").replace('\n', line_break);
+        let mut after = String::new();
+        let mut copied = 0;
+        for edit in edits {
+            after += &text[copied..edit.range.start];
+            after += &saved(&edit.before);
+            let first = after.matches('\n').count() + 1;
+            self.places.push((
+                edit.candidate,
+                file.to_owned(),
+                first..=first + edit.code.matches('\n').count(),
+            ));
+            after += &saved(&(edit.code + &edit.after));
+            copied = edit.range.end;
+        }
+        after += &text[copied..];
+        self.changes.push(Change {
+            file: file.to_owned(),
+            before: text.to_owned(),
+            after,
+        });
+    }
+
+    /// The candidate on this line of the draft.
+    pub(super) fn at(&self, file: &str, line: usize) -> Option<usize> {
+        let found = self
+            .places
+            .iter()
+            .find(|(_, known, lines)| known == file && lines.contains(&line));
+        found.map(|(candidate, ..)| *candidate)
+    }
+}
+
+impl Edit {
+    fn new(index: usize, candidate: &Candidate, text: &str) -> Edit {
+        let edit = |range: Range<usize>, indent: &str| Edit {
+            candidate: index,
+            range,
+            before: String::new(),
+            code: candidate.code(indent),
+            after: String::new(),
+        };
+        match &candidate.point.spot {
+            Spot::Dropped { statement } => {
+                edit(statement.clone(), indent_at(text, statement.start))
+            }
+            Spot::Variable { after } => {
+                let indent = indent_at(text, after.start);
+                // A comment at the end of the line stays with its statement.
+                let rest = text[after.end..].lines().next().unwrap_or_default();
+                let at = after.end
+                    + if rest.trim_start().starts_with("//") {
+                        rest.len()
+                    } else {
+                        0
+                    };
+                Edit {
+                    before: format!("\n{indent}"),
+                    ..edit(at..at, indent)
+                }
+            }
+            Spot::Test { .. } | Spot::Inside { .. } => {
+                let start = candidate.test_place.1;
+                let indent = indent_at(text, start);
+                Edit {
+                    after: format!("\n{indent}"),
+                    ..edit(start..start, indent)
+                }
+            }
+        }
+    }
+}
+
+fn indent_at(text: &str, offset: usize) -> &str {
+    let line = text[..offset].rsplit('\n').next().unwrap_or_default();
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}

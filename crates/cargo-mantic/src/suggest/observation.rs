@@ -1,0 +1,298 @@
+//! Follows each unnoticed mutant's change outward, by comparing what its tests see with and
+//! without it.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use anyhow::Result;
+use mantic_runtime::table::Mark;
+use mantic_runtime::woven::observe::MAX_HITS;
+
+use super::Case;
+use super::candidate::{Candidate, Claim, Reach};
+use super::sightings::{Norm, Sightings, Value};
+use crate::build::Goal;
+use crate::exit::Exit;
+use crate::files;
+use crate::mutate::Mutant;
+use crate::run::{Testimony, Witnesses};
+use crate::syntax::on_large_stack;
+use crate::terminal::{Progress, count};
+use crate::weave::{Observers, Observing, Place, Point, Spot};
+
+/// The most tests that are observed for one mutant.
+const TESTS_PER_MUTANT: usize = 16;
+/// A test of more steps is observed only if a mutant has no lighter one.
+const LIGHT_STEPS: u64 = 500_000;
+/// The unmutated runs of a test, and those of one whose runs differ.
+const RUNS: usize = 3;
+const RUNS_IF_VARYING: usize = 12;
+
+#[derive(Debug)]
+pub(super) struct Observed {
+    pub candidates: Vec<Candidate>,
+    /// For each mutant that some test could observe, how far out its change shows, if at all.
+    pub reach: BTreeMap<usize, Option<Reach>>,
+}
+
+/// A test that passes while it is observed.
+struct Witness {
+    norm: Norm,
+    is_varying: bool,
+    /// Its file, and where its function starts there.
+    place: (String, usize),
+}
+
+/// Which of a point's hits a claim is about. `None` is all of them, or that there are none.
+type Key = (u64, Option<u32>);
+
+pub(super) fn observe(case: &Case<'_>) -> Result<Observed> {
+    let pairs: Vec<(usize, u32)> = (0..case.mutants.len())
+        .flat_map(|mutant| tests_for(case, mutant).map(move |test| (mutant, test)))
+        .collect();
+    let tests: Vec<u32> = Vec::from_iter(
+        pairs
+            .iter()
+            .map(|(_, test)| *test)
+            .collect::<BTreeSet<u32>>(),
+    );
+    let observing = wishes(case, &tests)?;
+    let progress = Progress::spinner("Observing", &count(case.mutants.len(), "unnoticed mutant"));
+    let goal = Goal::Focused {
+        ids: &case.ids,
+        observing: Some(&observing),
+    };
+    let built = case.builder.build(goal, None, Some(&progress))?;
+    let built = built
+        .map_err(|unbuilt| Exit::Internal.error(format!("cannot observe the tests: {unbuilt}")))?;
+    let (pool, points) = (case.session.pool(&built)?, &built.catalog.points);
+    let witnesses = Witnesses::new(&built, &case.filter, &pool, &case.findings.baseline)?;
+
+    let heard = pool.map(&tests, |station, &test| {
+        hear(|| witnesses.call(station, test, None), points)
+    })?;
+    let heard: HashMap<u32, Witness> = tests
+        .into_iter()
+        .zip(heard)
+        .filter_map(|(test, witness)| Some((test, witness?)))
+        .collect();
+    let differences = pool.map(&pairs, |station, &(mutant, test)| {
+        let (Some(witness), (_, mutant)) = (heard.get(&test), case.mutants[mutant]) else {
+            return Ok(None);
+        };
+        progress.describe(&mutant.name());
+        let testimony = witnesses
+            .call(station, test, Some(&mutant.id))?
+            .filter(|testimony| testimony.passed);
+        Ok(testimony.map(|testimony| {
+            differences(
+                &witness.norm,
+                &Sightings::parse(&testimony.output),
+                mutant,
+                points,
+            )
+        }))
+    })?;
+
+    let mut candidates: BTreeMap<(u32, Key), Candidate> = BTreeMap::new();
+    let mut reach: BTreeMap<usize, Option<Reach>> = BTreeMap::new();
+    for ((mutant, test), keys) in pairs.into_iter().zip(differences) {
+        let Some(keys) = keys else { continue };
+        let nearest = reach.entry(mutant).or_default();
+        for key in keys {
+            let candidate = candidates
+                .entry((test, key))
+                .or_insert_with(|| candidate(test, &heard[&test], &points[&key.0], key.1));
+            candidate.catches.insert(mutant);
+            *nearest =
+                Some(nearest.map_or(candidate.reach(), |known| known.min(candidate.reach())));
+        }
+    }
+    Ok(Observed {
+        candidates: candidates.into_values().collect(),
+        reach,
+    })
+}
+
+/// The lightest tests that a mutant infects. A doctest has no function to put an oracle on.
+fn tests_for(case: &Case<'_>, mutant: usize) -> impl Iterator<Item = u32> {
+    let baseline = &case.findings.baseline;
+    let profile = |test: u32| &baseline.profiles[test as usize];
+    let infected = baseline.reach[case.mutants[mutant].0 as usize]
+        .iter()
+        .filter(|(_, mark)| *mark > Mark::Reached);
+    let mut tests: Vec<(u32, Mark)> = infected
+        .filter(|(test, _)| !profile(*test).test.is_doctest && !profile(*test).is_unstable())
+        .copied()
+        .collect();
+    tests.sort_by_key(|&(test, mark)| {
+        (
+            profile(test).steps > LIGHT_STEPS,
+            mark == Mark::Doubtful,
+            profile(test).steps,
+        )
+    });
+    let light = tests
+        .iter()
+        .filter(|(test, _)| profile(*test).steps <= LIGHT_STEPS)
+        .count();
+    tests.truncate(light.max(2));
+    // The very lightest are often trivial, so the choice is spread over them all.
+    let stride = tests.len().div_ceil(TESTS_PER_MUTANT).max(1);
+    tests.into_iter().step_by(stride).map(|(test, _)| test)
+}
+
+fn wishes(case: &Case<'_>, tests: &[u32]) -> Result<Observing> {
+    let name = |&test: &u32| {
+        case.findings.baseline.profiles[test as usize]
+            .test
+            .name
+            .rsplit([' ', ':'])
+            .next()
+            .map(str::to_owned)
+    };
+    let observers = on_large_stack(|| {
+        let mut observers = Observers::default();
+        let texts = case
+            .builder
+            .sources
+            .iter()
+            .filter_map(|path| files::read(case.session.scratch.tree.join(path)).ok());
+        texts.for_each(|text| observers.read(&text));
+        observers
+    })?;
+    Ok(Observing {
+        tests: tests.iter().filter_map(name).collect(),
+        mutants: case
+            .mutants
+            .iter()
+            .map(|(_, mutant)| (mutant.file.clone(), mutant.range.start))
+            .collect(),
+        observers,
+    })
+}
+
+/// Runs a test a few times unmutated. `None` if it fails, or is not a function that we can edit.
+fn hear(
+    run: impl Fn() -> Result<Option<Testimony>>,
+    points: &HashMap<u64, Point>,
+) -> Result<Option<Witness>> {
+    let sightings = || -> Result<Option<Sightings>> {
+        Ok(run()?
+            .filter(|testimony| testimony.passed)
+            .map(|testimony| Sightings::parse(&testimony.output)))
+    };
+    let Some(first) = sightings()? else {
+        return Ok(None);
+    };
+    let start_of_test = |id: &u64| match points.get(id)? {
+        Point {
+            file,
+            spot: Spot::Test { start },
+            ..
+        } => Some((file.clone(), *start)),
+        _ => None,
+    };
+    let starts: Vec<(String, usize)> = first.0.keys().filter_map(start_of_test).collect();
+    // With several, the test calls other tests, and there is no telling which is its own.
+    let Ok([place]) = <[(String, usize); 1]>::try_from(starts) else {
+        return Ok(None);
+    };
+    let mut witness = Witness {
+        norm: Norm::new(first),
+        is_varying: false,
+        place,
+    };
+    for run in 1..RUNS_IF_VARYING {
+        if run >= RUNS && !witness.is_varying {
+            break;
+        }
+        match sightings()? {
+            Some(again) => witness.is_varying |= witness.norm.compare(&again, points),
+            None => return Ok(None),
+        }
+    }
+    Ok(Some(witness))
+}
+
+/// The claims that hold without `mutant`, and fail with it.
+fn differences(
+    norm: &Norm,
+    mutated: &Sightings,
+    mutant: &Mutant,
+    points: &HashMap<u64, Point>,
+) -> Vec<Key> {
+    let ids: BTreeSet<u64> = norm
+        .values
+        .0
+        .keys()
+        .chain(mutated.0.keys())
+        .copied()
+        .collect();
+    let mut keys: Vec<Key> = Vec::new();
+    for point in ids
+        .difference(&norm.unstable)
+        .filter_map(|id| points.get(id))
+    {
+        let (before, after) = (norm.values.of(point.id), mutated.of(point.id));
+        let differs =
+            |value: &Value, hit: usize| after.get(hit).is_none_or(|other| other.text != value.text);
+        match (&point.spot, before.first()) {
+            (
+                Spot::Inside {
+                    place: Place::Entry,
+                    ..
+                },
+                None,
+            ) => keys.push((point.id, None)),
+            (_, None) => {}
+            (
+                Spot::Inside {
+                    computed_by: Some(code),
+                    ..
+                },
+                _,
+            ) if point.file == mutant.file && code.contains(&mutant.range.start) => {}
+            (_, Some(first)) if is_constant(before) => {
+                if first.is_usable()
+                    && (after.is_empty() || (0..after.len()).any(|hit| differs(first, hit)))
+                {
+                    keys.push((point.id, None));
+                }
+            }
+            (Spot::Inside { .. }, Some(_)) => {
+                let hits = before
+                    .iter()
+                    .zip(1..)
+                    .filter(|(value, hit)| value.is_usable() && differs(value, *hit as usize - 1));
+                keys.extend(hits.map(|(_, hit)| (point.id, Some(hit))));
+            }
+            _ => {}
+        }
+    }
+    keys
+}
+
+/// Whether every hit was seen, and all had one value.
+fn is_constant(values: &[Value]) -> bool {
+    values.len() < MAX_HITS as usize
+        && values
+            .iter()
+            .all(|value| value.text == values[0].text && value.type_name == values[0].type_name)
+}
+
+fn candidate(test: u32, witness: &Witness, point: &Point, hit: Option<u32>) -> Candidate {
+    let values = witness.norm.values.of(point.id);
+    Candidate {
+        test,
+        test_place: witness.place.clone(),
+        point: point.clone(),
+        claim: match (hit, values.first()) {
+            (Some(hit), _) => Claim::Once(hit, values[hit as usize - 1].clone()),
+            (None, Some(value)) => Claim::Always(value.clone()),
+            (None, None) => Claim::Unreachable,
+        },
+        is_in_varying_test: witness.is_varying,
+        needs_debug_text: false,
+        catches: BTreeSet::new(),
+    }
+}

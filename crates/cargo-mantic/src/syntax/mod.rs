@@ -1,0 +1,10 @@
+//! Reading Rust source, for the stages that rewrite it. No I/O.
+
+pub(crate) mod attributes;
+mod parse;
+mod pretty;
+mod source;
+
+pub(crate) use parse::{on_large_stack, on_one_line, parse};
+pub(crate) use pretty::pretty;
+pub(crate) use source::{Position, Source};

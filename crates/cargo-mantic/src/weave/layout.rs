@@ -1,0 +1,69 @@
+//! Which module each file of a crate is.
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::outline::Outline;
+use crate::files::without_dots;
+
+/// Sets each outline's module, by following `mod` declarations from the root, which is first. A
+/// file that only a macro declares is named after its path.
+pub(super) fn place_in_modules(outlines: &mut [Outline<'_>]) {
+    let Some(root) = outlines.first() else {
+        return;
+    };
+    let top = folder_of(&root.file);
+    for outline in &mut outlines[1..] {
+        let path = Utf8Path::new(&outline.file).with_extension("");
+        let names = path.strip_prefix(&top).unwrap_or(&path).iter();
+        outline.module = names
+            .filter(|name| *name != "mod")
+            .map(str::to_owned)
+            .collect();
+    }
+
+    // Each entry is a file, and the folder in which its children lie.
+    let mut pending: Vec<(usize, Utf8PathBuf)> = vec![(0, top)];
+    let mut is_placed = vec![false; outlines.len()];
+    while let Some((parent, folder)) = pending.pop() {
+        is_placed[parent] = true;
+        let mut found: Vec<(usize, Vec<String>)> = Vec::new();
+        for child in &outlines[parent].children {
+            let is_beside = child.has_path && child.steps.len() == 1;
+            let base = if is_beside {
+                folder_of(&outlines[parent].file)
+            } else {
+                folder.clone()
+            };
+            let path = base.join(child.steps.join("/"));
+            let candidates = match child.has_path {
+                true => vec![(path.clone(), folder_of(path.as_str()))],
+                false => vec![
+                    (format!("{path}.rs").into(), path.clone()),
+                    (path.join("mod.rs"), path),
+                ],
+            };
+            for (file, children_folder) in candidates {
+                let index = outlines
+                    .iter()
+                    .position(|outline| outline.file == without_dots(&file));
+                if let Some(index) = index.filter(|&index| !is_placed[index]) {
+                    found.push((
+                        index,
+                        [outlines[parent].module.as_slice(), &child.names].concat(),
+                    ));
+                    pending.push((index, children_folder));
+                }
+            }
+        }
+        for (index, module) in found {
+            outlines[index].module = module;
+        }
+    }
+}
+
+fn folder_of(file: &str) -> Utf8PathBuf {
+    Utf8Path::new(file)
+        .parent()
+        .map(Utf8Path::to_owned)
+        .unwrap_or_default()
+}

@@ -1,0 +1,223 @@
+//! Which variables of a function are worth observing, and where.
+
+use std::ops::Range;
+
+use syn::visit::{self, Visit};
+use syn::{Block, Expr, FnArg, Pat, Stmt};
+
+use super::outline::Function;
+use crate::syntax::Source;
+
+#[derive(Debug)]
+pub(super) struct Local {
+    pub name: String,
+    /// The statement beside which it is observed.
+    pub statement: Range<usize>,
+    pub is_before: bool,
+    /// The code whose very value it holds there. Observing that would pin a mutant in it.
+    pub computed_by: Range<usize>,
+}
+
+#[derive(Clone)]
+struct Binding {
+    name: String,
+    is_mutable: bool,
+    declaration: Range<usize>,
+}
+
+/// Each variable at the end of its block, and each mutable one after a loop or a branch that
+/// mentions it.
+pub(super) fn worth_watching(source: &Source<'_>, function: &Function) -> Vec<Local> {
+    let mut search = Search {
+        source,
+        in_scope: Vec::new(),
+        found: Vec::new(),
+    };
+    for input in &function.signature.inputs {
+        if let FnArg::Typed(typed) = input {
+            search.in_scope.extend(
+                bindings(&typed.pat, 0..0)
+                    .into_iter()
+                    .filter(|binding| binding.is_mutable),
+            );
+        }
+    }
+    search.visit_block(&function.body);
+    search.found
+}
+
+/// The variables at the top of a test, as (the name, its declaration, a statement to look after):
+/// its declaration if it cannot change, and otherwise the last two statements that mention it.
+pub(super) fn in_test(
+    source: &Source<'_>,
+    body: &Block,
+) -> Vec<(String, Range<usize>, Range<usize>)> {
+    let mut found = Vec::new();
+    for (index, statement) in body.stmts.iter().enumerate() {
+        let Stmt::Local(local) = statement else {
+            continue;
+        };
+        for Binding {
+            name,
+            is_mutable,
+            declaration,
+        } in bindings(&local.pat, source.whole_range(statement))
+        {
+            let shadows = |later: &&Stmt| matches!(later, Stmt::Local(local) if bindings(&local.pat, 0..0).iter().any(|b| b.name == name));
+            let life = body.stmts[index + 1..]
+                .iter()
+                .take_while(|later| !shadows(later));
+            let uses = life
+                .filter(|later| !matches!(later, Stmt::Item(_)))
+                .map(|later| source.whole_range(later));
+            let uses: Vec<Range<usize>> = uses
+                .filter(|range| is_mutable && mentions(source, range, &name))
+                .collect();
+            // The very last use may move it away.
+            let mut places: Vec<Range<usize>> = uses.into_iter().rev().take(2).collect();
+            if places.len() < 2 {
+                places.push(declaration.clone());
+            }
+            found.extend(
+                places
+                    .into_iter()
+                    .map(|after| (name.clone(), declaration.clone(), after)),
+            );
+        }
+    }
+    found
+}
+
+struct Search<'a> {
+    source: &'a Source<'a>,
+    in_scope: Vec<Binding>,
+    found: Vec<Local>,
+}
+
+impl Search<'_> {
+    /// Observes the visible variables that `wanted` accepts, given each one's index in the scope.
+    fn observe(
+        &mut self,
+        statement: &Stmt,
+        is_before: bool,
+        wanted: impl Fn(usize, &Binding) -> bool,
+    ) {
+        let range = self.source.whole_range(statement);
+        for (index, binding) in self.in_scope.iter().enumerate() {
+            let is_shadowed = self.in_scope[index + 1..]
+                .iter()
+                .any(|later| later.name == binding.name);
+            let is_listed = |local: &Local| {
+                local.name == binding.name
+                    && local.statement == range
+                    && local.is_before == is_before
+            };
+            if is_shadowed || !wanted(index, binding) || self.found.iter().any(is_listed) {
+                continue;
+            }
+            let is_just_set = !is_before
+                && !is_compound(statement)
+                && self.source.text[range.clone()].starts_with(&binding.name);
+            self.found.push(Local {
+                name: binding.name.clone(),
+                statement: range.clone(),
+                is_before,
+                computed_by: match binding.is_mutable {
+                    true if is_just_set => range.clone(),
+                    true if range != binding.declaration => 0..0,
+                    _ => binding.declaration.clone(),
+                },
+            });
+        }
+    }
+}
+
+impl<'ast> Visit<'ast> for Search<'_> {
+    fn visit_item(&mut self, _: &'ast syn::Item) {}
+
+    fn visit_block(&mut self, block: &'ast Block) {
+        let (source, outer) = (self.source, self.in_scope.len());
+        for (index, statement) in block.stmts.iter().enumerate() {
+            let (range, is_last) = (
+                source.whole_range(statement),
+                index + 1 == block.stmts.len(),
+            );
+            let gives_a_value = is_last && !ends_quietly(statement);
+            if gives_a_value {
+                self.observe(statement, true, |index, binding| {
+                    index >= outer || binding.is_mutable
+                });
+            }
+            visit::visit_stmt(self, statement);
+            if let Stmt::Local(local) = statement {
+                // The branches of an `if` or `match` are more than the value's own expression.
+                let is_plain = local.init.as_ref().is_some_and(|init| {
+                    !matches!(
+                        *init.expr,
+                        Expr::If(_) | Expr::Match(_) | Expr::Block(_) | Expr::Loop(_)
+                    )
+                });
+                self.in_scope.extend(bindings(
+                    &local.pat,
+                    if is_plain { range.clone() } else { 0..0 },
+                ));
+            }
+            if !gives_a_value && (is_last || is_compound(statement)) {
+                let may_have_changed = |binding: &Binding| {
+                    binding.is_mutable && mentions(source, &range, &binding.name)
+                };
+                self.observe(statement, false, |index, binding| {
+                    is_last && index >= outer || may_have_changed(binding)
+                });
+            }
+        }
+        self.in_scope.truncate(outer);
+    }
+}
+
+/// Whether code after this, the last statement of a block, would run.
+fn ends_quietly(statement: &Stmt) -> bool {
+    match statement {
+        Stmt::Expr(Expr::Return(_) | Expr::Break(_) | Expr::Continue(_), _) => false,
+        Stmt::Expr(Expr::ForLoop(_) | Expr::While(_), _)
+        | Stmt::Expr(_, Some(_))
+        | Stmt::Local(_) => true,
+        Stmt::Expr(Expr::If(choice), None) => choice.else_branch.is_none(),
+        _ => false,
+    }
+}
+
+fn is_compound(statement: &Stmt) -> bool {
+    matches!(
+        statement,
+        Stmt::Expr(
+            Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) | Expr::If(_) | Expr::Match(_),
+            _
+        )
+    )
+}
+
+fn mentions(source: &Source<'_>, range: &Range<usize>, name: &str) -> bool {
+    source.text[range.clone()]
+        .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .any(|word| word == name)
+}
+
+fn bindings(pattern: &Pat, declaration: Range<usize>) -> Vec<Binding> {
+    match pattern {
+        Pat::Ident(name) if !name.ident.to_string().starts_with('_') => {
+            vec![Binding {
+                name: name.ident.to_string(),
+                is_mutable: name.mutability.is_some(),
+                declaration,
+            }]
+        }
+        Pat::Type(typed) => bindings(&typed.pat, declaration),
+        Pat::Tuple(tuple) => tuple
+            .elems
+            .iter()
+            .flat_map(|part| bindings(part, declaration.clone()))
+            .collect(),
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,76 @@
+//! The methods with which a test can look at a value: public, with `&self` and nothing else.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use syn::ReturnType;
+
+use super::outline::Outline;
+use crate::syntax::pretty;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Observers {
+    /// For each type, its methods.
+    methods: BTreeMap<String, BTreeSet<String>>,
+    /// For each function's name, the words of the types that it returns.
+    returns: BTreeMap<String, BTreeSet<String>>,
+}
+
+impl Observers {
+    /// Learns from one file.
+    ///
+    /// Call it inside [`on_large_stack`](crate::syntax::on_large_stack).
+    pub(crate) fn read(&mut self, text: &str) {
+        for function in Outline::new("", text, 2015, &[]).functions {
+            let signature = &function.signature;
+            let ReturnType::Type(_, returned) = &signature.output else {
+                continue;
+            };
+            let returned = pretty(returned);
+            let takes_only_self = signature.inputs.len() == 1
+                && signature.receiver().is_some_and(|receiver| {
+                    receiver.reference.is_some() && receiver.mutability.is_none()
+                });
+            let is_plain = signature.unsafety.is_none()
+                && signature.asyncness.is_none()
+                && signature.generics.type_params().next().is_none();
+            match &function.owner {
+                Some(owner)
+                    if function.is_public
+                        && takes_only_self
+                        && is_plain
+                        && !returned.contains('*') =>
+                {
+                    self.methods
+                        .entry(owner.name.clone())
+                        .or_default()
+                        .insert(function.name());
+                }
+                Some(_) => {}
+                None => self
+                    .returns
+                    .entry(function.name())
+                    .or_default()
+                    .extend(words(&returned).map(str::to_owned)),
+            }
+        }
+    }
+
+    /// The methods of the types that a `let` names, or that the functions which it calls return.
+    pub(super) fn for_statement(&self, text: &str) -> BTreeSet<&String> {
+        let returned = words(text)
+            .filter_map(|word| self.returns.get(word))
+            .flatten()
+            .map(String::as_str);
+        words(text)
+            .chain(returned)
+            .filter_map(|name| self.methods.get(name))
+            .flatten()
+            .collect()
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .filter(|word| !word.is_empty())
+}

@@ -1,0 +1,293 @@
+//! Finding a function by its path, and a statement by its first tokens.
+
+use std::ops::Range;
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use syn::visit::{self, Visit};
+use syn::{Block, Expr, Stmt};
+
+use super::outline::{Function, Outline};
+use crate::syntax::Source;
+
+/// The most candidates that an error lists.
+const MAX_CANDIDATES: usize = 12;
+
+/// Why a path or a text names nothing, or too much: a message, and the candidates.
+pub(super) type Mismatch = (String, Vec<String>);
+
+/// Something in a function's body that code can be put before or after.
+#[derive(Clone, Debug)]
+pub(super) struct Statement {
+    /// With its attributes.
+    pub range: Range<usize>,
+    pub form: Form,
+    /// Without its attributes.
+    text: Range<usize>,
+    tokens: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Form {
+    Whole,
+    /// The last expression of a block, which is the block's value.
+    Tail,
+    /// The body of a match arm or a closure, which has no braces of its own.
+    Bare,
+}
+
+/// The function at `path`, with the index of its file.
+pub(super) fn function<'o>(
+    outlines: &'o [Outline<'_>],
+    root: &str,
+    path: &str,
+) -> Result<(usize, &'o Function), Mismatch> {
+    let all = || {
+        outlines.iter().enumerate().flat_map(|(file, outline)| {
+            outline
+                .functions
+                .iter()
+                .map(move |function| (file, function))
+        })
+    };
+    let wanted = without_spaces(path).replace("r#", "");
+    let is_named = |&(file, function): &(usize, &Function)| {
+        outlines[file]
+            .paths(function)
+            .iter()
+            .any(|path| without_spaces(path) == wanted)
+    };
+    let mut found: Vec<(usize, &Function)> = all().filter(is_named).collect();
+    // A test that is not compiled may well name code that is not, so that is no error.
+    let rank = |function: &Function| {
+        (
+            function.is_active,
+            !function
+                .owner
+                .as_ref()
+                .is_some_and(|owner| owner.implements_a_trait),
+        )
+    };
+    let best = found.iter().map(|(_, function)| rank(function)).max();
+    found.retain(|(_, function)| Some(rank(function)) == best);
+    if found.len() == 1 || best.is_some_and(|(is_active, _)| !is_active) {
+        return Ok(found[0]);
+    }
+    if !found.is_empty() {
+        let longest = |&(file, function): &(usize, &Function)| {
+            Some(format!("{root}::{}", outlines[file].paths(function).pop()?))
+        };
+        return Err((
+            format!("`{root}::{path}` names several functions"),
+            found.iter().filter_map(longest).collect(),
+        ));
+    }
+    let others = all().filter(|(_, function)| function.is_active && !function.is_test);
+    let mut others: Vec<String> = others
+        .map(|(file, function)| outlines[file].paths(function).swap_remove(0))
+        .collect();
+    let last = wanted.rsplit("::").next().unwrap_or_default();
+    others.sort_by_cached_key(|other| {
+        (
+            other.rsplit("::").next() != Some(last),
+            strsim::levenshtein(other, &wanted),
+        )
+    });
+    others.dedup();
+    let candidates = others
+        .iter()
+        .take(MAX_CANDIDATES)
+        .map(|other| format!("{root}::{other}"));
+    Err((
+        format!("there is no function `{root}::{path}`"),
+        candidates.collect(),
+    ))
+}
+
+/// The shortest path that names `function` and nothing else.
+pub(super) fn path_of(outlines: &[Outline<'_>], file: usize, wanted: &Function) -> Option<String> {
+    let mut paths = outlines[file].paths(wanted).into_iter();
+    paths.find(|path| {
+        function(outlines, "", path).is_ok_and(|(_, found)| std::ptr::eq(found, wanted))
+    })
+}
+
+/// Every statement of `body`, but not of the items in it.
+pub(super) fn statements(source: &Source<'_>, body: &Block) -> Vec<Statement> {
+    let mut search = Search {
+        source,
+        found: Vec::new(),
+    };
+    search.visit_block(body);
+    search.found.sort_by_key(|statement| statement.range.start);
+    search.found
+}
+
+/// The one statement that starts with `text`.
+pub(super) fn statement<'s>(
+    source: &Source<'_>,
+    all: &'s [Statement],
+    text: &str,
+) -> Result<&'s Statement, Mismatch> {
+    let wanted = without_spaces(text);
+    let found: Vec<&Statement> = all
+        .iter()
+        .filter(|statement| statement.starts_with(&wanted))
+        .collect();
+    let (message, mut candidates) = match found.as_slice() {
+        [only] => return Ok(only),
+        [] => (
+            format!("no statement there starts with `{text}`"),
+            all.iter().collect(),
+        ),
+        several => (
+            format!("{} statements there start with `{text}`", several.len()),
+            found,
+        ),
+    };
+    let excerpt = |statement: &Statement| source.excerpt(statement.text.clone());
+    candidates.sort_by_cached_key(|statement| {
+        let start: String = without_spaces(&excerpt(statement))
+            .chars()
+            .take(wanted.chars().count())
+            .collect();
+        strsim::levenshtein(&start, &wanted)
+    });
+    let describe = |statement: &&Statement| {
+        format!(
+            "line {}: {}",
+            source.line(statement.range.start),
+            excerpt(statement)
+        )
+    };
+    Err((
+        message,
+        candidates
+            .iter()
+            .take(MAX_CANDIDATES)
+            .map(describe)
+            .collect(),
+    ))
+}
+
+impl Statement {
+    fn starts_with(&self, wanted: &str) -> bool {
+        let mut rest = wanted;
+        for token in &self.tokens {
+            match rest.strip_prefix(token.as_str()) {
+                Some("") => return true,
+                Some(after) => rest = after,
+                None => return false,
+            }
+        }
+        false
+    }
+
+    /// A short start of this statement that no other in `all` has.
+    pub(super) fn handle(&self, source: &Source<'_>, all: &[Statement]) -> Option<String> {
+        const LONGEST: usize = 60;
+        let text = source.squashed(self.text.clone());
+        let before = |mark: &str| text.split(mark).next().unwrap_or_default();
+        let mut starts = [
+            before(" = "),
+            before(" {"),
+            before("("),
+            text.trim_end_matches(';'),
+        ];
+        starts.sort_by_key(|start| start.len());
+        let is_unique = |start: &&str| {
+            statement(source, all, start).is_ok_and(|found| found.range == self.range)
+        };
+        // A short statement reads best whole.
+        let whole = starts
+            .last()
+            .copied()
+            .filter(|whole| whole.len() <= LONGEST / 2);
+        let cut = starts
+            .into_iter()
+            .filter(|start| start.len() <= LONGEST && start.len() > "let mut".len());
+        whole
+            .into_iter()
+            .chain(cut)
+            .find(is_unique)
+            .map(str::to_owned)
+    }
+}
+
+struct Search<'a> {
+    source: &'a Source<'a>,
+    found: Vec<Statement>,
+}
+
+impl Search<'_> {
+    fn add(&mut self, node: &dyn quote::ToTokens, form: Form) {
+        let text = self.source.range(node);
+        let mut tokens = Vec::new();
+        flatten(
+            self.source.text[text.clone()].parse().unwrap_or_default(),
+            &mut tokens,
+        );
+        let range = self.source.whole_range(node);
+        self.found.push(Statement {
+            range,
+            form,
+            text,
+            tokens,
+        });
+    }
+
+    fn add_bare(&mut self, body: &Expr) {
+        if !matches!(body, Expr::Block(_)) {
+            self.add(body, Form::Bare);
+        }
+    }
+}
+
+impl<'ast> Visit<'ast> for Search<'_> {
+    fn visit_item(&mut self, _: &'ast syn::Item) {}
+
+    fn visit_block(&mut self, block: &'ast Block) {
+        for (index, statement) in block.stmts.iter().enumerate() {
+            let is_last = index + 1 == block.stmts.len();
+            match statement {
+                Stmt::Item(_) => {}
+                Stmt::Expr(_, None)
+                | Stmt::Macro(syn::StmtMacro {
+                    semi_token: None, ..
+                }) if is_last => self.add(statement, Form::Tail),
+                _ => self.add(statement, Form::Whole),
+            }
+        }
+        visit::visit_block(self, block);
+    }
+
+    fn visit_arm(&mut self, arm: &'ast syn::Arm) {
+        self.add_bare(&arm.body);
+        visit::visit_arm(self, arm);
+    }
+
+    fn visit_expr_closure(&mut self, closure: &'ast syn::ExprClosure) {
+        self.add_bare(&closure.body);
+        visit::visit_expr_closure(self, closure);
+    }
+}
+
+fn flatten(stream: TokenStream, tokens: &mut Vec<String>) {
+    for token in stream {
+        let TokenTree::Group(group) = token else {
+            tokens.push(without_spaces(&token.to_string()));
+            continue;
+        };
+        let (open, close) = match group.delimiter() {
+            Delimiter::Parenthesis => ("(", ")"),
+            Delimiter::Bracket => ("[", "]"),
+            Delimiter::Brace | Delimiter::None => ("{", "}"),
+        };
+        tokens.push(open.to_owned());
+        flatten(group.stream(), tokens);
+        tokens.push(close.to_owned());
+    }
+}
+
+fn without_spaces(text: &str) -> String {
+    text.split_whitespace().collect()
+}
