@@ -3,6 +3,7 @@
 //! `docs/performance.md` has the commands and the current figures.
 
 mod agreement;
+mod mending;
 mod speed;
 mod subject;
 mod tools;
@@ -19,7 +20,7 @@ struct Arguments {
     /// The crates to download, each as NAME@VERSION
     #[arg(default_values = ["strsim@0.11.1", "semver@1.0.26", "fixedbitset@0.5.7"])]
     crates: Vec<String>,
-    /// How often to time `cargo test` and Mantic; the median counts
+    /// How often to time `cargo test` and Mantic, or to run the mended tests
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
     /// Give the peers only one mutant in this many
@@ -36,6 +37,10 @@ enum Measure {
     Speed,
     /// Mantic's verdicts beside those of cargo-mutants
     Agreement,
+    /// What `suggest --inner --write` mends, and its time beside the audit's
+    Suggest,
+    /// Whether the tests that `reduce` keeps catch all that the suite catches
+    Reduce,
 }
 
 fn main() -> Result<()> {
@@ -49,6 +54,8 @@ fn main() -> Result<()> {
                 let peer_sample = (!arguments.no_peers).then_some(arguments.sample);
                 speed::measure(&mantic, &subject, arguments.rounds, peer_sample)?;
             }
+            Measure::Suggest => mending::measure_suggest(&mantic, &subject, arguments.rounds)?,
+            Measure::Reduce => mending::measure_reduce(&mantic, &subject)?,
             Measure::Agreement => agreement::measure(&mantic, &subject, arguments.sample)?,
         }
     }

@@ -62,6 +62,11 @@ impl Subject {
         if target.exists() {
             fs::remove_dir_all(target)?;
         }
+        self.run(command, codes)
+    }
+
+    /// The same, with whatever has been built.
+    pub(crate) fn run(&self, command: &mut Command, codes: &[i32]) -> Result<Duration> {
         command
             .current_dir(&self.root)
             .env_remove("CARGO_TARGET_DIR")
@@ -76,7 +81,7 @@ impl Subject {
         ensure!(
             has_finished,
             "{command:?} failed:\n{}",
-            String::from_utf8_lossy(&output.stderr)
+            String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
         );
         Ok(duration)
     }

@@ -41,13 +41,16 @@ impl Mantic {
         ))
     }
 
+    /// The command, with its results going to `mantic` beside the subject.
+    pub(crate) fn command(&self, subject: &Subject) -> Command {
+        let mut command = Command::new(&self.0);
+        command.arg("-o").arg(subject.beside("mantic"));
+        command
+    }
+
     pub(crate) fn audit(&self, subject: &Subject, flags: &[&str]) -> Result<Run> {
-        let output = subject.beside("mantic");
-        let time = subject.time(
-            Command::new(&self.0).args(flags).arg("-o").arg(&output),
-            &[0, 2, 3],
-        )?;
-        let report = read_json(&output.join("report.json"))?;
+        let time = subject.time(self.command(subject).args(flags), &[0, 2, 3])?;
+        let report = read_json(&subject.beside("mantic/report.json"))?;
         let verdicts = items(&report["mutants"]).map(|m| (text(&m["name"]), text(&m["verdict"])));
         Ok(Run {
             time,
@@ -117,15 +120,15 @@ pub(crate) fn cargo_gamma(subject: &Subject, sample: u32) -> Result<Run> {
     })
 }
 
-fn read_json(path: &Path) -> Result<Value> {
+pub(crate) fn read_json(path: &Path) -> Result<Value> {
     let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     Ok(serde_json::from_slice(&bytes)?)
 }
 
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
+pub(crate) fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
-fn text(value: &Value) -> String {
+pub(crate) fn text(value: &Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
 }

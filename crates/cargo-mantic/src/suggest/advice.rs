@@ -52,11 +52,12 @@ enum Travel {
     Test,
     Function,
     Local,
+    Path,
     Nowhere,
     Unknown,
 }
 
-const TRAVELS: [(Travel, &str); 5] = [
+const TRAVELS: [(Travel, &str); 6] = [
     (Travel::Test, "The change reaches the test"),
     (
         Travel::Function,
@@ -65,6 +66,10 @@ const TRAVELS: [(Travel, &str); 5] = [
     (
         Travel::Local,
         "The change dies in a local variable; it may be harmless, or an optimisation",
+    ),
+    (
+        Travel::Path,
+        "The change is only in which code runs; it may be harmless, or an optimisation",
     ),
     (
         Travel::Nowhere,
@@ -111,6 +116,7 @@ impl Advice {
                     Some(Some(Reach::Test)) => Travel::Test,
                     Some(Some(Reach::Function)) => Travel::Function,
                     Some(Some(Reach::Local)) => Travel::Local,
+                    Some(Some(Reach::Path)) => Travel::Path,
                     Some(None) => Travel::Nowhere,
                     None => Travel::Unknown,
                 },
@@ -179,8 +185,12 @@ impl Advice {
             "\n{suggestions} for {} of {unnoticed}: {outer} by outer assertions, {inner} by inner oracles\n",
             outer + inner
         );
-        let is_inside =
-            |mutant: &&Followed| matches!(mutant.travels, Travel::Function | Travel::Local);
+        let is_inside = |mutant: &&Followed| {
+            matches!(
+                mutant.travels,
+                Travel::Function | Travel::Local | Travel::Path
+            )
+        };
         let inside = self.mutants.iter().filter(is_inside).count();
         if !allows_inner && inside > 0 {
             text += &format!("With --inner, {inside} more could be caught inside the code.\n");

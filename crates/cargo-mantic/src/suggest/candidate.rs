@@ -14,6 +14,8 @@ pub(super) struct Candidate {
     pub test_place: (String, usize),
     pub point: Point,
     pub claim: Claim,
+    /// Whether its mutants change the number of hits, so that other hits stand in for the claimed ones.
+    pub is_by_count: bool,
     /// Whether the test's runs differ among themselves.
     pub is_in_varying_test: bool,
     /// Set once the value has failed to compile as a literal.
@@ -33,16 +35,19 @@ pub(super) enum Claim {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Reach {
     Test,
-    /// In a function's result or state, or in which functions run.
+    /// In a function's result or state.
     Function,
     Local,
+    /// Only in how often some place is reached.
+    Path,
 }
 
 impl Candidate {
     pub(super) fn reach(&self) -> Reach {
         match &self.point.spot {
+            Spot::Inside { .. } if self.is_by_count => Reach::Path,
             Spot::Inside {
-                place: Place::Entry | Place::Returns,
+                place: Place::Returns,
                 ..
             } => Reach::Function,
             Spot::Inside { .. } => Reach::Local,
@@ -69,16 +74,26 @@ impl Candidate {
         })
     }
 
+    /// What each of its catches is worth. A long value has to earn its length, and a claim that
+    /// merely counts calls means little.
+    fn weight(&self) -> usize {
+        match self.claim {
+            Claim::Once(..) if self.is_by_count => 1,
+            _ if self.is_plain() => 9,
+            _ => 6,
+        }
+    }
+
     /// Of two that catch as much, the lesser is preferred.
     fn blemishes(&self) -> impl Ord {
         let hit = match self.claim {
             Claim::Always(_) => 0,
             Claim::Once(hit, _) => hit,
-            Claim::Unreachable => u32::MAX,
+            Claim::Unreachable => 0,
         };
         let (depth, length) = self
             .value()
-            .map_or((u32::MAX, 0), |value| (value.depth, value.text.len()));
+            .map_or((0, 0), |value| (value.depth, value.text.len()));
         (
             !self.is_plain(),
             depth,
@@ -103,8 +118,8 @@ pub(super) fn choose(candidates: &[Candidate], kept: &[usize]) -> Vec<usize> {
     loop {
         let gain = |index: usize| candidates[index].catches.difference(&caught).count();
         open.retain(|&index| gain(index) > 0);
-        // A long value has to earn its length.
-        let worth = |index: usize| gain(index) * if candidates[index].is_plain() { 3 } else { 2 };
+
+        let worth = |index: usize| gain(index) * candidates[index].weight();
         let order = |&index: &usize| {
             (
                 rank(&candidates[index]),

@@ -42,8 +42,14 @@ struct Witness {
     place: (String, usize),
 }
 
-/// Which of a point's hits a claim is about. `None` is all of them, or that there are none.
-type Key = (u64, Option<u32>);
+/// A claim about one point in one test.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    point: u64,
+    /// `None` is every hit, or that there is none.
+    hit: Option<u32>,
+    is_by_count: bool,
+}
 
 pub(super) fn observe(case: &Case<'_>) -> Result<Observed> {
     let pairs: Vec<(usize, u32)> = (0..case.mutants.len())
@@ -101,7 +107,7 @@ pub(super) fn observe(case: &Case<'_>) -> Result<Observed> {
         for key in keys {
             let candidate = candidates
                 .entry((test, key))
-                .or_insert_with(|| candidate(test, &heard[&test], &points[&key.0], key.1));
+                .or_insert_with(|| candidate(test, &heard[&test], &points[&key.point], key));
             candidate.catches.insert(mutant);
             *nearest =
                 Some(nearest.map_or(candidate.reach(), |known| known.min(candidate.reach())));
@@ -236,6 +242,11 @@ fn differences(
         let (before, after) = (norm.values.of(point.id), mutated.of(point.id));
         let differs =
             |value: &Value, hit: usize| after.get(hit).is_none_or(|other| other.text != value.text);
+        let key = |hit: Option<u32>| Key {
+            point: point.id,
+            hit,
+            is_by_count: before.len() != after.len(),
+        };
         match (&point.spot, before.first()) {
             (
                 Spot::Inside {
@@ -243,7 +254,7 @@ fn differences(
                     ..
                 },
                 None,
-            ) => keys.push((point.id, None)),
+            ) => keys.push(key(None)),
             (_, None) => {}
             (
                 Spot::Inside {
@@ -256,7 +267,7 @@ fn differences(
                 if first.is_usable()
                     && (after.is_empty() || (0..after.len()).any(|hit| differs(first, hit)))
                 {
-                    keys.push((point.id, None));
+                    keys.push(key(None));
                 }
             }
             (Spot::Inside { .. }, Some(_)) => {
@@ -264,7 +275,7 @@ fn differences(
                     .iter()
                     .zip(1..)
                     .filter(|(value, hit)| value.is_usable() && differs(value, *hit as usize - 1));
-                keys.extend(hits.map(|(_, hit)| (point.id, Some(hit))));
+                keys.extend(hits.map(|(_, hit)| key(Some(hit))));
             }
             _ => {}
         }
@@ -280,17 +291,18 @@ fn is_constant(values: &[Value]) -> bool {
             .all(|value| value.text == values[0].text && value.type_name == values[0].type_name)
 }
 
-fn candidate(test: u32, witness: &Witness, point: &Point, hit: Option<u32>) -> Candidate {
+fn candidate(test: u32, witness: &Witness, point: &Point, key: Key) -> Candidate {
     let values = witness.norm.values.of(point.id);
     Candidate {
         test,
         test_place: witness.place.clone(),
         point: point.clone(),
-        claim: match (hit, values.first()) {
+        claim: match (key.hit, values.first()) {
             (Some(hit), _) => Claim::Once(hit, values[hit as usize - 1].clone()),
             (None, Some(value)) => Claim::Always(value.clone()),
             (None, None) => Claim::Unreachable,
         },
+        is_by_count: key.is_by_count,
         is_in_varying_test: witness.is_varying,
         needs_debug_text: false,
         catches: BTreeSet::new(),

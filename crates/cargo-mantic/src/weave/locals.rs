@@ -26,13 +26,24 @@ struct Binding {
 }
 
 /// Each variable at the end of its block, and each mutable one after a loop or a branch that
-/// mentions it.
-pub(super) fn worth_watching(source: &Source<'_>, function: &Function) -> Vec<Local> {
+/// mentions it. `state` is what the function can change through its arguments, such as `self.len`.
+pub(super) fn worth_watching(
+    source: &Source<'_>,
+    function: &Function,
+    state: Vec<String>,
+) -> Vec<Local> {
     let mut search = Search {
         source,
         in_scope: Vec::new(),
         found: Vec::new(),
     };
+    search
+        .in_scope
+        .extend(state.into_iter().map(|name| Binding {
+            name,
+            is_mutable: true,
+            declaration: 0..0,
+        }));
     for input in &function.signature.inputs {
         if let FnArg::Typed(typed) = input {
             search.in_scope.extend(
@@ -197,10 +208,11 @@ fn is_compound(statement: &Stmt) -> bool {
     )
 }
 
+/// Whether the code at `range` has `name`, or the last field of it, as a word.
 fn mentions(source: &Source<'_>, range: &Range<usize>, name: &str) -> bool {
-    source.text[range.clone()]
-        .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
-        .any(|word| word == name)
+    let mut words =
+        source.text[range.clone()].split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    words.any(|word| Some(word) == name.rsplit('.').next())
 }
 
 fn bindings(pattern: &Pat, declaration: Range<usize>) -> Vec<Binding> {

@@ -186,13 +186,13 @@ impl Statement {
     pub(super) fn handle(&self, source: &Source<'_>, all: &[Statement]) -> Option<String> {
         const LONGEST: usize = 60;
         let text = source.squashed(self.text.clone());
+        let text = text.trim_end_matches(';');
         let before = |mark: &str| text.split(mark).next().unwrap_or_default();
-        let mut starts = [
-            before(" = "),
-            before(" {"),
-            before("("),
-            text.trim_end_matches(';'),
-        ];
+        // Cut at a bracket only after a name, and not after an operator.
+        let call = Some(before("("))
+            .filter(|start| !start.ends_with(' '))
+            .unwrap_or(text);
+        let mut starts = [before(" = "), before(" {"), call, text];
         starts.sort_by_key(|start| start.len());
         let is_unique = |start: &&str| {
             statement(source, all, start).is_ok_and(|found| found.range == self.range)

@@ -160,20 +160,23 @@ impl Observer<'_> {
         };
         let id = self.list(inside(Place::Entry, None), "");
         self.host.on_entry(id, self.code(id, ""));
-        for expression in self.results() {
-            let id = self.list(inside(Place::Returns, None), &expression);
-            self.host.on_return(id, self.code(id, &expression));
+        let mut results = self.results();
+        for expression in &results {
+            let id = self.list(inside(Place::Returns, None), expression);
+            self.host.on_return(id, self.code(id, expression));
         }
         if !has_mutants {
             return;
         }
+        // A result that borrows the state hides it at the exit, so it is also watched on the way.
+        results.retain(|expression| expression.contains('.') && !expression.starts_with("ret."));
         let statements = place::statements(source, &function.body);
         for Local {
             name,
             statement,
             is_before,
             computed_by,
-        } in locals::worth_watching(source, function)
+        } in locals::worth_watching(source, function, results)
         {
             let Some(statement) = statements.iter().find(|found| found.range == statement) else {
                 continue;

@@ -3,6 +3,7 @@
 mod bad_input;
 mod cases;
 mod generated;
+mod inner;
 mod isolation;
 mod kinds_of_test;
 mod manual;
@@ -12,4 +13,5 @@ mod reports;
 mod selection;
 mod semantics;
 mod sources;
+mod suggest;
 mod verdicts;

@@ -71,3 +71,35 @@ fn contracts_catch_what_calls_alone_leave_unnoticed() {
     assert!(count("invariant", "oracle", "invariant") > 0);
     assert_eq!(count("postcondition", "oracle", "invariant"), 0);
 }
+
+#[test]
+fn inner_oracles_see_the_faults_that_results_hide() {
+    let project = example("inner-oracles").with_library();
+    let plain = project
+        .command(env!("CARGO"))
+        .args(["test", "--test=woven"])
+        .output()
+        .unwrap();
+    let notice = "the inner oracles of `zero_is_not_negative` were not checked; `cargo mantic test` checks them";
+    assert_eq!(
+        String::from_utf8_lossy(&plain.stderr)
+            .matches(notice)
+            .count(),
+        1
+    );
+    assert_eq!(project.mantic(&["test"]).code, Some(0));
+
+    let run = project.audit(&["--operators=comparison,condition"]);
+    for file in ["plain", "marked"] {
+        for fault in [
+            "10:26: replace < with <= in count",
+            "replace condition b == 2 with false in times",
+        ] {
+            let is_it = |m: &&serde_json::Value| {
+                text(m, "file").contains(file) && text(m, "name").ends_with(fault)
+            };
+            let mutant = run.mutants().iter().find(is_it).unwrap();
+            assert_eq!(mutant["caught_by"][0]["oracle"], "inner", "{mutant:#}");
+        }
+    }
+}

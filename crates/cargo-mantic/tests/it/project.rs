@@ -116,10 +116,9 @@ impl Project {
     pub(crate) fn mantic_command(&self, arguments: &[&str]) -> Command {
         let mut command = self.command(env!("CARGO_BIN_EXE_cargo-mantic"));
         command
-            .arg("mantic")
-            .args(arguments)
-            .arg("-o")
-            .arg(self.outside("report"));
+            .args(["mantic", "-o"])
+            .arg(self.outside("report"))
+            .args(arguments);
         command
     }
 
