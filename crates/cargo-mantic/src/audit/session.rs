@@ -19,7 +19,7 @@ use crate::verdict::Evidence;
 /// A project, its settings, and its scratch copy.
 #[derive(Debug)]
 pub(crate) struct Session<'a> {
-    workspace: &'a Workspace,
+    pub workspace: &'a Workspace,
     settings: Settings,
     packages: Packages<'a>,
     pub scratch: Scratch,

@@ -3,7 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::tree;
@@ -117,6 +117,32 @@ impl Scratch {
     /// The copy of `path`, if that is in the workspace.
     pub(crate) fn copy_of(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
         Some(self.tree.join(path.strip_prefix(&self.original).ok()?))
+    }
+
+    /// Whether `file` is the copy's own, and not a link to one of the user's.
+    pub(crate) fn holds(&self, file: &str) -> bool {
+        self.tree
+            .join(file)
+            .canonicalize_utf8()
+            .is_ok_and(|real| real.starts_with(&self.tree))
+    }
+
+    /// Does `work` while some files of the copy have another text, each given as (the file, its
+    /// text before, its text meanwhile). If this process dies, the next audit's update undoes it.
+    pub(crate) fn with_texts<T>(
+        &self,
+        texts: &[(&str, &str, &str)],
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        for (file, _, meanwhile) in texts {
+            ensure!(self.holds(file), "{file} is a link out of the workspace");
+            files::write(self.tree.join(file), meanwhile)?;
+        }
+        let result = work();
+        for (file, before, _) in texts {
+            files::write(self.tree.join(file), before)?;
+        }
+        result
     }
 
     /// A file that exists while the copy may differ from the original. If an audit is killed, the

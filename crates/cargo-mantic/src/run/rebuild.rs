@@ -13,7 +13,7 @@ use super::trial::{self, Bout};
 use super::worker::{Conditions, Limits};
 use crate::build::{Builder, Built, Catalog, Goal, Unbuilt};
 use crate::exit::Exit;
-use crate::files;
+
 use crate::mutate::Mutant;
 use crate::project::Scratch;
 use crate::verdict::{Catch, Rebuilt, Trial};
@@ -111,8 +111,7 @@ impl Rebuilder<'_> {
         catalog: &Catalog,
         control: &Control<'_>,
     ) -> Result<Option<Rebuilt>> {
-        let path = self.scratch.tree.join(&mutant.file);
-        if path.canonicalize_utf8()? != path {
+        if !self.scratch.holds(&mutant.file) {
             return Ok(None);
         }
         let text = &catalog.files[&mutant.file].text;
@@ -122,9 +121,12 @@ impl Rebuilder<'_> {
             replacement: format!("{}{line_breaks}", mutant.replacement),
             ..mutant.clone()
         };
-        files::write(&path, in_place.apply(text))?;
-        let rebuilt = self.build_and_test(catalog, control);
-        files::write(&path, text)?;
+        let mutated = in_place.apply(text);
+        let rebuilt = self
+            .scratch
+            .with_texts(&[(&mutant.file, text, &mutated)], || {
+                self.build_and_test(catalog, control)
+            });
         rebuilt.map(Some)
     }
 

@@ -1,6 +1,6 @@
 //! Runs an audit's tests again in a later build, for what they print.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 
@@ -14,6 +14,8 @@ use crate::build::Built;
 pub(crate) struct Witnesses<'a, 'p> {
     pool: &'a Pool<'p>,
     baseline: &'a Baseline,
+    /// The tests of this build that stand in for some of the baseline's.
+    stand_ins: BTreeMap<u32, &'a str>,
     tests: HashMap<String, Test>,
     slots: HashMap<&'a str, u32>,
 }
@@ -30,6 +32,7 @@ impl<'a, 'p> Witnesses<'a, 'p> {
         filter: &TestFilter,
         pool: &'a Pool<'p>,
         baseline: &'a Baseline,
+        stand_ins: BTreeMap<u32, &'a str>,
     ) -> Result<Witnesses<'a, 'p>> {
         let tests = Suite::list(built, filter, pool)?.tests.into_iter();
         let runnable = built
@@ -40,6 +43,7 @@ impl<'a, 'p> Witnesses<'a, 'p> {
         Ok(Witnesses {
             pool,
             baseline,
+            stand_ins,
             tests: tests.map(|test| (test.name.clone(), test)).collect(),
             slots: runnable
                 .map(|(slot, mutant)| (mutant.id.as_str(), *slot))
@@ -57,9 +61,14 @@ impl<'a, 'p> Witnesses<'a, 'p> {
     ) -> Result<Option<Testimony>> {
         let profile = &self.baseline.profiles[test as usize];
         let slot = mutant.and_then(|id| self.slots.get(id).copied());
+        let name = self
+            .stand_ins
+            .get(&test)
+            .copied()
+            .unwrap_or(&profile.test.name);
         let Some(test) = self
             .tests
-            .get(&profile.test.name)
+            .get(name)
             .filter(|_| slot.is_some() == mutant.is_some())
         else {
             return Ok(None);

@@ -77,7 +77,7 @@ const TRAVELS: [(Travel, &str); 6] = [
     ),
     (
         Travel::Unknown,
-        "Not followed: only doctests, generated tests or tests that should panic run it",
+        "Not followed: no test that runs it can take an assertion",
     ),
 ];
 
@@ -88,10 +88,7 @@ impl Advice {
         reach: &BTreeMap<usize, Option<Reach>>,
     ) -> Advice {
         let suggestions = proven.assertions.iter().map(|assertion| Suggestion {
-            test: case.findings.baseline.profiles[assertion.test as usize]
-                .test
-                .name
-                .clone(),
+            test: case.test_name(assertion.test).to_owned(),
             file: assertion.test_place.0.clone(),
             kind: if assertion.is_inner() {
                 Kind::Inner

@@ -74,6 +74,20 @@ impl Candidate {
         })
     }
 
+    /// One of a lesser rank is preferred, however little it catches.
+    fn rank(&self) -> (bool, Reach) {
+        // Else one local that tells all would lose to a row of single hits.
+        let is_one_hit = matches!(self.claim, Claim::Once(..));
+        (
+            self.is_in_varying_test,
+            self.reach().max(if is_one_hit {
+                Reach::Local
+            } else {
+                Reach::Test
+            }),
+        )
+    }
+
     /// What each of its catches is worth. A long value has to earn its length, and a claim that
     /// merely counts calls means little.
     fn weight(&self) -> usize {
@@ -95,6 +109,7 @@ impl Candidate {
             .value()
             .map_or((0, 0), |value| (value.depth, value.text.len()));
         (
+            self.reach(),
             !self.is_plain(),
             depth,
             hit.min(1),
@@ -108,7 +123,7 @@ impl Candidate {
 
 /// The indexes of few candidates that, with those in `kept`, catch all that any catches.
 pub(super) fn choose(candidates: &[Candidate], kept: &[usize]) -> Vec<usize> {
-    let rank = |candidate: &Candidate| (candidate.is_in_varying_test, candidate.reach());
+    let rank = Candidate::rank;
     let mut chosen: Vec<usize> = kept.to_vec();
     let mut caught: BTreeSet<usize> = kept
         .iter()

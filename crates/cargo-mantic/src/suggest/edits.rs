@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
 
 use super::candidate::Candidate;
+use super::examples::Examples;
 use crate::weave::Spot;
 
 #[derive(Clone, Debug)]
@@ -22,8 +23,9 @@ pub(super) struct Draft {
 }
 
 /// One candidate's text, and what it replaces.
+#[derive(Default)]
 struct Edit {
-    candidate: usize,
+    candidate: Option<usize>,
     range: Range<usize>,
     before: String,
     code: String,
@@ -36,26 +38,50 @@ impl Draft {
         candidates: &[Candidate],
         chosen: &[usize],
         texts: &BTreeMap<String, String>,
+        examples: &Examples,
     ) -> Draft {
         let mut draft = Draft::default();
-        for (file, text) in texts {
+        for (file, original) in texts {
+            // The candidates were found in a text that had every example in it.
+            let text = examples
+                .files
+                .get(file)
+                .map_or(original, |(_, with_examples)| with_examples);
             let in_file = chosen
                 .iter()
                 .filter(|&&index| candidates[index].test_place.0 == *file);
             let mut edits: Vec<Edit> = in_file
                 .map(|&index| Edit::new(index, &candidates[index], text))
                 .collect();
+            if edits.is_empty() {
+                continue;
+            }
+            for (test, example) in examples
+                .tests
+                .iter()
+                .filter(|(_, example)| example.file == *file)
+            {
+                if chosen.iter().all(|&index| candidates[index].test != *test) {
+                    edits.push(Edit {
+                        range: example.range.clone(),
+                        ..Edit::default()
+                    });
+                }
+            }
             edits.sort_by(|a, b| {
                 (a.range.start, a.range.end, &a.code).cmp(&(b.range.start, b.range.end, &b.code))
             });
-            if !edits.is_empty() {
-                draft.apply(file, text, edits);
-            }
+            let after = draft.apply(file, text, edits);
+            draft.changes.push(Change {
+                file: file.clone(),
+                before: original.clone(),
+                after,
+            });
         }
         draft
     }
 
-    fn apply(&mut self, file: &str, text: &str, edits: Vec<Edit>) {
+    fn apply(&mut self, file: &str, text: &str, edits: Vec<Edit>) -> String {
         let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
         let saved = |piece: &str| piece.replace("\r\n", "\n").replace('\n', line_break);
         let mut after = String::new();
@@ -64,20 +90,15 @@ impl Draft {
             after += &text[copied..edit.range.start];
             after += &saved(&edit.before);
             let first = after.matches('\n').count() + 1;
-            self.places.push((
-                edit.candidate,
-                file.to_owned(),
-                first..=first + edit.code.matches('\n').count(),
-            ));
+            let lines = first..=first + edit.code.matches('\n').count();
+            self.places.extend(
+                edit.candidate
+                    .map(|candidate| (candidate, file.to_owned(), lines)),
+            );
             after += &saved(&(edit.code + &edit.after));
             copied = edit.range.end;
         }
-        after += &text[copied..];
-        self.changes.push(Change {
-            file: file.to_owned(),
-            before: text.to_owned(),
-            after,
-        });
+        after + &text[copied..]
     }
 
     /// The candidate on this line of the draft.
@@ -93,7 +114,7 @@ impl Draft {
 impl Edit {
     fn new(index: usize, candidate: &Candidate, text: &str) -> Edit {
         let edit = |range: Range<usize>, indent: &str| Edit {
-            candidate: index,
+            candidate: Some(index),
             range,
             before: String::new(),
             code: candidate.code(indent),

@@ -7,6 +7,7 @@
 mod advice;
 mod candidate;
 mod edits;
+mod examples;
 mod observation;
 mod proof;
 mod sightings;
@@ -15,13 +16,16 @@ mod wording;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use mantic_runtime::table::Mark;
 
 pub(crate) use advice::Advice;
+use examples::Examples;
 
 use crate::audit::{Findings, Session};
 use crate::build::Builder;
+use crate::exit::Exit;
 use crate::mutate::Mutant;
-use crate::run::TestFilter;
+use crate::run::{Profile, TestFilter};
 use crate::verdict::Verdict;
 
 /// What every step works from.
@@ -33,6 +37,38 @@ struct Case<'a> {
     /// The unnoticed mutants, with their slots in the audit. Elsewhere a mutant is an index here.
     mutants: Vec<&'a (u32, Mutant)>,
     ids: BTreeSet<String>,
+    examples: Examples,
+}
+
+impl Case<'_> {
+    /// The name of the test that runs for the baseline's test number `test`.
+    fn test_name(&self, test: u32) -> &str {
+        let own = &self.findings.baseline.profiles[test as usize].test.name;
+        self.examples
+            .tests
+            .get(&test)
+            .map_or(own, |example| &example.name)
+    }
+
+    /// The stable tests that a mutant may infect.
+    fn infected_tests(&self, mutant: usize) -> impl Iterator<Item = (u32, Mark, &Profile)> {
+        let baseline = &self.findings.baseline;
+        let reach = baseline.reach[self.mutants[mutant].0 as usize].iter();
+        let tests = reach.map(|&(test, mark)| (test, mark, &baseline.profiles[test as usize]));
+        tests.filter(|(_, mark, profile)| *mark > Mark::Reached && !profile.is_unstable())
+    }
+
+    /// The doctests of the mutants that have no other test.
+    fn lone_doctests(&self) -> BTreeSet<u32> {
+        let has_only_doctests = |&mutant: &usize| {
+            self.infected_tests(mutant)
+                .all(|(.., profile)| profile.test.is_doctest)
+        };
+        let mutants = (0..self.mutants.len()).filter(has_only_doctests);
+        mutants
+            .flat_map(|mutant| self.infected_tests(mutant).take(2).map(|(test, ..)| test))
+            .collect()
+    }
 }
 
 pub(crate) fn advise(
@@ -49,7 +85,7 @@ pub(crate) fn advise(
     if mutants.is_empty() {
         return Ok(Advice::default());
     }
-    let case = Case {
+    let mut case = Case {
         session,
         builder,
         filter: session.test_filter(builder),
@@ -59,11 +95,26 @@ pub(crate) fn advise(
             .map(|(_, mutant)| mutant.id.clone())
             .collect(),
         mutants,
+        examples: Examples::default(),
     };
+    case.examples = Examples::of(
+        &case.lone_doctests(),
+        &findings.baseline,
+        session.workspace,
+        &session.scratch,
+    );
+    let mut observed = observation::observe(&case)?;
+    if observed.is_err() && !case.examples.tests.is_empty() {
+        // An example may lean on something that only rustdoc gives it.
+        case.examples = Examples::default();
+        observed = observation::observe(&case)?;
+    }
+    let observed = observed
+        .map_err(|unbuilt| Exit::Internal.error(format!("cannot observe the tests: {unbuilt}")))?;
     let observation::Observed {
         mut candidates,
         reach,
-    } = observation::observe(&case)?;
+    } = observed;
     candidates.retain(|candidate| allows_inner || !candidate.is_inner());
     let proven = proof::prove(&case, candidates)?;
     Ok(Advice::new(&case, proven, &reach))

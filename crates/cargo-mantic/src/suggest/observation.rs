@@ -10,11 +10,11 @@ use mantic_runtime::woven::observe::MAX_HITS;
 use super::Case;
 use super::candidate::{Candidate, Claim, Reach};
 use super::sightings::{Norm, Sightings, Value};
-use crate::build::Goal;
-use crate::exit::Exit;
+use crate::build::{Goal, Unbuilt};
+
 use crate::files;
 use crate::mutate::Mutant;
-use crate::run::{Testimony, Witnesses};
+use crate::run::{Profile, Testimony, Witnesses};
 use crate::syntax::on_large_stack;
 use crate::terminal::{Progress, count};
 use crate::weave::{Observers, Observing, Place, Point, Spot};
@@ -51,7 +51,7 @@ struct Key {
     is_by_count: bool,
 }
 
-pub(super) fn observe(case: &Case<'_>) -> Result<Observed> {
+pub(super) fn observe(case: &Case<'_>) -> Result<Result<Observed, Unbuilt>> {
     let pairs: Vec<(usize, u32)> = (0..case.mutants.len())
         .flat_map(|mutant| tests_for(case, mutant).map(move |test| (mutant, test)))
         .collect();
@@ -67,11 +67,19 @@ pub(super) fn observe(case: &Case<'_>) -> Result<Observed> {
         ids: &case.ids,
         observing: Some(&observing),
     };
-    let built = case.builder.build(goal, None, Some(&progress))?;
-    let built = built
-        .map_err(|unbuilt| Exit::Internal.error(format!("cannot observe the tests: {unbuilt}")))?;
+    let build = || case.builder.build(goal, None, Some(&progress));
+    let built = match case.examples.in_place(&case.session.scratch, build)? {
+        Ok(built) => built,
+        Err(unbuilt) => return Ok(Err(unbuilt)),
+    };
     let (pool, points) = (case.session.pool(&built)?, &built.catalog.points);
-    let witnesses = Witnesses::new(&built, &case.filter, &pool, &case.findings.baseline)?;
+    let witnesses = Witnesses::new(
+        &built,
+        &case.filter,
+        &pool,
+        &case.findings.baseline,
+        case.examples.names(),
+    )?;
 
     let heard = pool.map(&tests, |station, &test| {
         hear(|| witnesses.call(station, test, None), points)
@@ -113,45 +121,39 @@ pub(super) fn observe(case: &Case<'_>) -> Result<Observed> {
                 Some(nearest.map_or(candidate.reach(), |known| known.min(candidate.reach())));
         }
     }
-    Ok(Observed {
+    Ok(Ok(Observed {
         candidates: candidates.into_values().collect(),
         reach,
-    })
+    }))
 }
 
-/// The lightest tests that a mutant infects. A doctest has no function to put an oracle on.
+/// Some of the tests that a mutant infects and that have a function to edit, lightest first.
 fn tests_for(case: &Case<'_>, mutant: usize) -> impl Iterator<Item = u32> {
-    let baseline = &case.findings.baseline;
-    let profile = |test: u32| &baseline.profiles[test as usize];
-    let infected = baseline.reach[case.mutants[mutant].0 as usize]
-        .iter()
-        .filter(|(_, mark)| *mark > Mark::Reached);
-    let mut tests: Vec<(u32, Mark)> = infected
-        .filter(|(test, _)| !profile(*test).test.is_doctest && !profile(*test).is_unstable())
-        .copied()
-        .collect();
-    tests.sort_by_key(|&(test, mark)| {
+    let has_a_function = |(test, _, profile): &(u32, Mark, &Profile)| {
+        !profile.test.is_doctest || case.examples.tests.contains_key(test)
+    };
+    let mut tests: Vec<(u32, Mark, &Profile)> =
+        case.infected_tests(mutant).filter(has_a_function).collect();
+    tests.sort_by_key(|(_, mark, profile)| {
         (
-            profile(test).steps > LIGHT_STEPS,
-            mark == Mark::Doubtful,
-            profile(test).steps,
+            profile.steps > LIGHT_STEPS,
+            *mark == Mark::Doubtful,
+            profile.steps,
         )
     });
     let light = tests
         .iter()
-        .filter(|(test, _)| profile(*test).steps <= LIGHT_STEPS)
+        .filter(|(.., profile)| profile.steps <= LIGHT_STEPS)
         .count();
     tests.truncate(light.max(2));
     // The very lightest are often trivial, so the choice is spread over them all.
     let stride = tests.len().div_ceil(TESTS_PER_MUTANT).max(1);
-    tests.into_iter().step_by(stride).map(|(test, _)| test)
+    tests.into_iter().step_by(stride).map(|(test, ..)| test)
 }
 
 fn wishes(case: &Case<'_>, tests: &[u32]) -> Result<Observing> {
     let name = |&test: &u32| {
-        case.findings.baseline.profiles[test as usize]
-            .test
-            .name
+        case.test_name(test)
             .rsplit([' ', ':'])
             .next()
             .map(str::to_owned)

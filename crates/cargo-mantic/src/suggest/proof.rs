@@ -44,24 +44,14 @@ struct Verdicts {
 }
 
 pub(super) fn prove(case: &Case<'_>, mut candidates: Vec<Candidate>) -> Result<Proven> {
-    let tree = &case.session.scratch.tree;
+    let scratch = &case.session.scratch;
+    candidates.retain(|candidate| scratch.holds(&candidate.test_place.0));
     let names: BTreeSet<&String> = candidates
         .iter()
         .map(|candidate| &candidate.test_place.0)
         .collect();
-    // A link out of the workspace leads to the user's own file, which no trial may touch.
-    let is_copy = |name: &&String| {
-        tree.join(name)
-            .canonicalize_utf8()
-            .is_ok_and(|real| real.starts_with(tree))
-    };
-    let read = |name: &String| Ok((name.clone(), files::read(tree.join(name))?));
-    let texts: BTreeMap<String, String> = names
-        .into_iter()
-        .filter(is_copy)
-        .map(read)
-        .collect::<Result<_>>()?;
-    candidates.retain(|candidate| texts.contains_key(&candidate.test_place.0));
+    let read = |name: &String| Ok((name.clone(), files::read(scratch.tree.join(name))?));
+    let texts: BTreeMap<String, String> = names.into_iter().map(read).collect::<Result<_>>()?;
 
     let mut proven = Proven::default();
     let mut chosen = candidate::choose(&candidates, &[]);
@@ -69,7 +59,7 @@ pub(super) fn prove(case: &Case<'_>, mut candidates: Vec<Candidate>) -> Result<P
         if chosen.is_empty() {
             return Ok(Proven::default());
         }
-        let draft = Draft::new(&candidates, &chosen, &texts);
+        let draft = Draft::new(&candidates, &chosen, &texts, &case.examples);
         let progress = Progress::spinner("Proving", &count(chosen.len(), "assertion"));
         let mut is_clean = false;
         match build(case, &draft, &progress)? {
@@ -97,7 +87,7 @@ pub(super) fn prove(case: &Case<'_>, mut candidates: Vec<Candidate>) -> Result<P
                 .collect();
             proven = Proven {
                 assertions,
-                draft: Draft::new(&candidates, &chosen, &texts),
+                draft: Draft::new(&candidates, &chosen, &texts, &case.examples),
             };
             if next.iter().all(|index| chosen.contains(index)) {
                 break;
@@ -109,22 +99,22 @@ pub(super) fn prove(case: &Case<'_>, mut candidates: Vec<Candidate>) -> Result<P
 }
 
 fn build(case: &Case<'_>, draft: &Draft, progress: &Progress) -> Result<Result<Built, Unbuilt>> {
-    let tree = &case.session.scratch.tree;
-    for change in &draft.changes {
-        files::write(tree.join(&change.file), &change.after)?;
-    }
-    let built = case.builder.build(
-        Goal::Focused {
-            ids: &case.ids,
-            observing: None,
-        },
-        None,
-        Some(progress),
-    );
-    for change in &draft.changes {
-        files::write(tree.join(&change.file), &change.before)?;
-    }
-    built
+    let texts = draft.changes.iter().map(|change| {
+        (
+            change.file.as_str(),
+            change.before.as_str(),
+            change.after.as_str(),
+        )
+    });
+    let goal = Goal::Focused {
+        ids: &case.ids,
+        observing: None,
+    };
+    case.session
+        .scratch
+        .with_texts(&texts.collect::<Vec<_>>(), || {
+            case.builder.build(goal, None, Some(progress))
+        })
 }
 
 /// Rewords or drops the candidates that do not compile. Returns false if none is to blame.
@@ -158,7 +148,13 @@ fn try_out(
     chosen: &[usize],
 ) -> Result<Verdicts> {
     let pool = case.session.pool(built)?;
-    let witnesses = Witnesses::new(built, &case.filter, &pool, &case.findings.baseline)?;
+    let witnesses = Witnesses::new(
+        built,
+        &case.filter,
+        &pool,
+        &case.findings.baseline,
+        case.examples.names(),
+    )?;
     let culprit = |output: &str| -> Option<usize> {
         let place = |found: regex::Captures<'_>| {
             draft.at(

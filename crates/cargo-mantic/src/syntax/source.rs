@@ -116,12 +116,23 @@ impl<'a> Source<'a> {
         lines.join(" ")
     }
 
+    /// The same, but with a chain of method calls joined as it would be typed on one line.
+    pub(crate) fn joined(&self, range: Range<usize>) -> String {
+        let mut text = String::new();
+        for line in self.text[range].lines().map(str::trim) {
+            let is_attached =
+                text.is_empty() || text.ends_with('(') || line.starts_with(['.', ')']);
+            text.extend([if is_attached { "" } else { " " }, line]);
+        }
+        text
+    }
+
     /// The text of `range` on one line, cut short if it is long.
     pub(crate) fn excerpt(&self, range: Range<usize>) -> String {
         let end = self
             .text
             .floor_char_boundary(range.start + 16 * EXCERPT_LENGTH);
-        let text = self.squashed(range.start..range.end.min(end));
+        let text = self.joined(range.start..range.end.min(end));
         match text.char_indices().nth(EXCERPT_LENGTH) {
             Some((cut, _)) => format!("{}...", text[..cut].trim_end()),
             None => text,

@@ -185,7 +185,7 @@ impl Statement {
     /// A short start of this statement that no other in `all` has.
     pub(super) fn handle(&self, source: &Source<'_>, all: &[Statement]) -> Option<String> {
         const LONGEST: usize = 60;
-        let text = source.squashed(self.text.clone());
+        let text = source.joined(self.text.clone());
         let text = text.trim_end_matches(';');
         let before = |mark: &str| text.split(mark).next().unwrap_or_default();
         // Cut at a bracket only after a name, and not after an operator.

@@ -76,7 +76,8 @@ fn a_patch_of_outer_assertions_is_printed_and_nothing_is_written() {
              assert!(is_large(50));
          }
 
-    "#]].assert_eq(&run.stdout);
+    "#]]
+    .assert_eq(&run.stdout);
     let mutants = &results(&project, "suggestions.json")["mutants"];
     let line =
         |mutant: &Value| format!("{:<8} {}\n", text(mutant, "travels"), text(mutant, "name"));
@@ -89,7 +90,8 @@ fn a_patch_of_outer_assertions_is_printed_and_nothing_is_written() {
         nowhere  src/lib.rs:20:72: replace + with * in stamp
         nowhere  src/lib.rs:24:24: replace * with + in is_large
         nowhere  src/lib.rs:24:24: replace * with / in is_large
-    "#]].assert_eq(
+    "#]]
+    .assert_eq(
         &mutants
             .as_array()
             .unwrap()
@@ -135,7 +137,8 @@ fn written_suggestions_catch_what_they_claim_and_are_not_repeated() {
             let time = stamp(0);
             stamp(time % 7 + 1);
         }
-    "#]].assert_eq(&written.replace("\r\n", "\n").replace('\u{feff}', "(mark)"));
+    "#]]
+    .assert_eq(&written.replace("\r\n", "\n").replace('\u{feff}', "(mark)"));
     assert_eq!(
         fs::read_to_string(project.root.join("src/lib.rs")).unwrap(),
         CART
@@ -169,6 +172,21 @@ fn inner_oracles_are_not_written_into_tests_that_could_not_compile_them() {
 }
 
 #[test]
+fn a_doctest_is_copied_into_a_test_when_nothing_else_runs_the_mutant() {
+    let source = "/// ```
+/// # use shop::double;
+/// let six = double(3);
+/// ```
+pub fn double(a: i32) -> i32 { a * 2 }
+/// ```
+/// shop::same(0);
+/// ```
+pub fn same(a: i32) -> i32 { let _ = a - 1; a }";
+    let project = Project::library(source).file("tests/all.rs", "#[test]\nfn idles() {}\n");
+    expect![].assert_eq(&project.audit(&["suggest", "--operators=arithmetic"]).stdout);
+}
+
+#[test]
 fn the_reduced_suite_catches_what_the_whole_one_does() {
     let source = "
 pub fn sum(a: i32, b: i32) -> i32 { a + b }
@@ -184,7 +202,8 @@ pub fn negate(a: i32) -> i32 { -a }
     expect![[r#"
         cargo test -p shop --doc -- '3)'
         cargo test -p shop --lib -- --exact sums_well
-    "#]].assert_eq(&whole.stdout);
+    "#]]
+    .assert_eq(&whole.stdout);
     whole.assert_says("redundant for these mutants only");
     let reduced = results(&project, "reduced.json");
     assert_eq!(

@@ -1,0 +1,184 @@
+//! Test functions made from doctests, for the mutants that only a doctest runs.
+//!
+//! A doctest has no function to put an oracle on, and assertions would clutter the documentation.
+//! So its code is copied to the end of an integration test's file, and kept if it earns a suggestion.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use anyhow::Result;
+
+use crate::files;
+use crate::project::{Scratch, Workspace};
+use crate::run::Baseline;
+
+#[derive(Debug, Default)]
+pub(super) struct Examples {
+    /// For each file that has some, its text without them and with them.
+    pub files: BTreeMap<String, (String, String)>,
+    /// By the doctest's index in the baseline.
+    pub tests: BTreeMap<u32, Example>,
+}
+
+#[derive(Debug)]
+pub(super) struct Example {
+    /// `PACKAGE::test/TARGET NAME`.
+    pub name: String,
+    pub file: String,
+    /// Its bytes in the file's text with them.
+    pub range: Range<usize>,
+}
+
+impl Examples {
+    /// Those of `doctests` that can stand as a plain test function, and have a file to go in.
+    pub(super) fn of(
+        doctests: &BTreeSet<u32>,
+        baseline: &Baseline,
+        workspace: &Workspace,
+        scratch: &Scratch,
+    ) -> Examples {
+        let mut examples = Examples::default();
+        for &doctest in doctests {
+            examples.add(doctest, baseline, workspace, scratch);
+        }
+        examples
+    }
+
+    fn add(
+        &mut self,
+        doctest: u32,
+        baseline: &Baseline,
+        workspace: &Workspace,
+        scratch: &Scratch,
+    ) -> Option<()> {
+        let test = &baseline.profiles[doctest as usize].test;
+        // A doctest is called `PACKAGE::doc FILE - ITEM (line N)`.
+        let (package, rest) = test
+            .name
+            .split_once("::doc ")
+            .filter(|_| !test.should_fail)?;
+        let (source, rest) = rest.split_once(" - ")?;
+        let (item, line) = rest.strip_suffix(')')?.split_once("(line ")?;
+        let body = code_at(
+            &files::read(scratch.tree.join(source)).ok()?,
+            line.parse().ok()?,
+        )?;
+        let (target, file) =
+            host(package, baseline, workspace).filter(|(_, file)| scratch.holds(file))?;
+
+        let original = files::read(scratch.tree.join(&file)).ok()?;
+        let (_, text) = self
+            .files
+            .entry(file.clone())
+            .or_insert((original.clone(), original));
+        let last_word = item
+            .trim()
+            .rsplit("::")
+            .next()
+            .filter(|word| !word.is_empty())
+            .unwrap_or("documented");
+        let stem = format!(
+            "{}_example",
+            last_word
+                .to_lowercase()
+                .replace(|letter: char| !letter.is_alphanumeric(), "_")
+        );
+        let mut names = [stem.clone()]
+            .into_iter()
+            .chain((2..).map(|number| format!("{stem}_{number}")));
+        let function = names.find(|name| !text.contains(&format!("fn {name}(")))?;
+        let code = format!("\n#[test]\nfn {function}() {{\n{body}}}\n");
+        let start = text.len();
+        *text += &if text.contains("\r\n") {
+            code.replace('\n', "\r\n")
+        } else {
+            code
+        };
+        let name = format!("{package}::test/{target} {function}");
+        self.tests.insert(
+            doctest,
+            Example {
+                name,
+                file,
+                range: start..text.len(),
+            },
+        );
+        Some(())
+    }
+
+    pub(super) fn names(&self) -> BTreeMap<u32, &str> {
+        self.tests
+            .iter()
+            .map(|(&doctest, example)| (doctest, example.name.as_str()))
+            .collect()
+    }
+
+    /// Does `work` while the examples are in the scratch copy.
+    pub(super) fn in_place<T>(
+        &self,
+        scratch: &Scratch,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let texts = self
+            .files
+            .iter()
+            .map(|(file, (before, after))| (file.as_str(), before.as_str(), after.as_str()));
+        scratch.with_texts(&texts.collect::<Vec<_>>(), work)
+    }
+}
+
+/// The name and root file of an integration test of `package` that has a harness.
+fn host(package: &str, baseline: &Baseline, workspace: &Workspace) -> Option<(String, String)> {
+    let prefix = format!("{package}::test/");
+    let harnessed = baseline
+        .profiles
+        .iter()
+        .filter(|profile| !profile.test.arguments.is_empty());
+    let mut names =
+        harnessed.filter_map(|profile| profile.test.name.strip_prefix(&prefix)?.split(' ').next());
+    let name = names.next()?;
+    let package = workspace
+        .metadata
+        .packages
+        .iter()
+        .find(|known| known.name == package)?;
+    let target = package
+        .targets
+        .iter()
+        .find(|target| target.is_test() && target.name == name)?;
+    Some((
+        name.to_owned(),
+        files::without_dots(target.src_path.strip_prefix(workspace.root()).ok()?),
+    ))
+}
+
+/// The example whose opening fence is on `line`, indented as a function's body. `None` if it is
+/// more than a list of statements.
+fn code_at(text: &str, line: usize) -> Option<String> {
+    let uncommented = |line: &str| -> String {
+        let content = ["///", "//!"]
+            .iter()
+            .find_map(|mark| line.trim_start().strip_prefix(mark));
+        content
+            .map_or(line, |content| content.strip_prefix(' ').unwrap_or(content))
+            .to_owned()
+    };
+    let mut lines = text.lines().skip(line.checked_sub(1)?).map(uncommented);
+    lines
+        .next()
+        .filter(|fence| fence.trim_start().starts_with("```"))?;
+    let mut body = String::new();
+    for line in lines.take_while(|line| !line.trim_start().starts_with("```")) {
+        let shown = line.trim_start().strip_prefix("# ").unwrap_or(&line);
+        let indent = if matches!(shown.trim(), "" | "#") {
+            ""
+        } else {
+            "    "
+        };
+        body += &format!("{indent}{}\n", if indent.is_empty() { "" } else { shown });
+    }
+    let needs_its_own_main = ["fn main", "extern crate", "#![", "Ok::<"]
+        .iter()
+        .any(|sign| body.contains(sign));
+    (!needs_its_own_main).then_some(body)
+}
