@@ -2,6 +2,8 @@
 
 mod cargo;
 mod config;
+mod layout;
+mod litter;
 mod options;
 mod scratch;
 mod snapshot;
@@ -10,7 +12,9 @@ mod workspace;
 
 pub(crate) use cargo::{Cargo, Tools};
 pub(crate) use config::Settings;
+pub(crate) use layout::Layout;
+pub(crate) use litter::note_clean_state;
 pub(crate) use options::Options;
-pub(crate) use scratch::{Layout, Scratch};
+pub(crate) use scratch::Scratch;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use workspace::{Packages, Workspace};

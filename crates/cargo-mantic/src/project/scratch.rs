@@ -6,8 +6,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::tree;
+use super::layout::Layout;
 use super::workspace::Workspace;
+use super::{litter, tree};
 use crate::digest::digest;
 use crate::{files, process, terminal};
 
@@ -17,37 +18,6 @@ const MIRRORED_LEVELS: usize = 4;
 const MAX_NEIGHBOURS: usize = 2000;
 
 const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
-
-/// What is where in the scratch folder.
-#[derive(Clone, Debug)]
-pub(crate) struct Layout {
-    pub folder: Utf8PathBuf,
-}
-
-impl Layout {
-    /// Cargo's target folder for the copy.
-    pub(crate) fn build(&self) -> Utf8PathBuf {
-        self.folder.join("build")
-    }
-
-    /// What the audit and the programs that Cargo runs for it tell each other.
-    pub(crate) fn state(&self, name: &str) -> Utf8PathBuf {
-        self.folder.join("state").join(name)
-    }
-
-    /// What is needed only during one audit.
-    pub(crate) fn temporary(&self, name: &str) -> Utf8PathBuf {
-        self.folder.join("temporary").join(name)
-    }
-
-    /// The variable that tells an instrumented program where its table is.
-    pub(crate) fn table_variable(&self) -> String {
-        format!(
-            "MANTIC_TABLE_{}",
-            digest(&[self.folder.as_str()])[..8].to_uppercase()
-        )
-    }
-}
 
 /// An up-to-date copy of the workspace, which only this process is using.
 #[derive(Debug)]
@@ -98,6 +68,7 @@ impl Scratch {
             files::remove(&mirror)?;
             files::remove(scratch.dirty_marker())?;
         }
+        litter::sweep(&scratch.layout, &scratch.tree)?;
         scratch.files = tree::update(
             root,
             &scratch.tree,

@@ -3,7 +3,7 @@
 use std::env;
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::process::Command;
 use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError};
@@ -192,6 +192,10 @@ impl Station {
         let passed = has_ended && finished.succeeded() != test.should_fail;
         let printed = self.output.metadata()?.len();
         self.empty_temporary_folder();
+if !passed && printed == 0 {
+    // On a full disk a test fails as soon as it prints, and that is no verdict.
+    (&self.output).write_all(b"\n").context("cannot keep a test's output")?;
+}
         Ok(Outcome {
             passed,
             ending,

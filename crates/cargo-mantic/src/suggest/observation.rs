@@ -266,11 +266,8 @@ fn differences(
                 _,
             ) if point.file == mutant.file && code.contains(&mutant.range.start) => {}
             (_, Some(first)) if is_constant(before) => {
-                if first.is_usable()
-                    && (after.is_empty() || (0..after.len()).any(|hit| differs(first, hit)))
-                {
-                    keys.push(key(None));
-                }
+                let fails = after.is_empty() || (0..after.len()).any(|hit| differs(first, hit));
+                keys.extend((fails && first.is_usable()).then(|| key(None)));
             }
             (Spot::Inside { .. }, Some(_)) => {
                 let hits = before

@@ -220,6 +220,16 @@ fn only_what_has_changed_is_rebuilt() {
 }
 
 #[test]
+fn what_tests_write_is_gone_by_the_next_run() {
+    let project =
+        Project::library(r#"#[test] fn t() { std::fs::File::create_new("litter").unwrap(); }"#);
+    for _ in 0..2 {
+        assert_eq!(project.mantic(&["test"]).code, Some(0));
+    }
+    assert!(!project.root.join("litter").exists());
+}
+
+#[test]
 fn an_audit_counts_what_only_inner_oracles_catch_apart() {
     let source = "
 pub fn shown(a: i32) -> i32 { a + 5 }

@@ -115,6 +115,25 @@ fn in_place() {
 }
 
 #[test]
+fn an_async_test_of_async_code_is_run() {
+    let source = "
+pub async fn total(a: i32) -> i32 { std::future::ready(a).await + async { 5 }.await }
+#[test]
+fn totals() {
+    fn spawnable(task: impl Future<Output = i32> + Send) -> impl Future<Output = i32> { task }
+    let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+    assert_eq!(std::pin::pin!(spawnable(total(17))).poll(&mut context), 22.into());
+}";
+    let run = Project::library(source).audit(&[]);
+    assert_eq!(
+        (run.code, run.mutants().len()),
+        (Some(0), 5),
+        "{}",
+        run.table()
+    );
+}
+
+#[test]
 fn tests_in_other_members_count_when_cargo_would_run_them() {
     let package =
         |name: &str| format!("[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '2021'\n");

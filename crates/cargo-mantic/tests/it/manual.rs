@@ -103,3 +103,16 @@ fn inner_oracles_see_the_faults_that_results_hide() {
         }
     }
 }
+
+#[test]
+fn the_manuals_inner_oracle_passes_and_fails_as_shown() {
+    let source = block("docs/inner-oracles.md", "rust");
+    let project = Project::library(&source);
+    assert_eq!(project.mantic(&["test"]).code, Some(0));
+    project.write("src/lib.rs", source.replace("**n < 0", "**n <= 0"));
+    let failure = project.mantic(&["test"]).stdout;
+    assert!(
+        failure.contains(&block("docs/inner-oracles.md", "text")),
+        "{failure}"
+    );
+}

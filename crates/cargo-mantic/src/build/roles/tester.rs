@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use super::exit_code;
 use crate::build::plan::Plan;
 use crate::build::{declared, environment};
-use crate::project::Layout;
+use crate::project::{Layout, note_clean_state};
 use crate::terminal::count;
 
 /// The harness's flags that mean the same for a single test.
@@ -28,6 +28,7 @@ const FAILURE: u8 = 101;
 
 pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result<ExitCode> {
     let (program, arguments) = words.split_first().context("no test program was named")?;
+    note_clean_state(layout, &plan.tree)?;
     let variables = environment::for_test(layout, plan)?;
     let command = || -> Command {
         let mut words = plan

@@ -1,0 +1,35 @@
+//! The parts of the scratch folder.
+
+use camino::Utf8PathBuf;
+
+use crate::digest::digest;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    pub folder: Utf8PathBuf,
+}
+
+impl Layout {
+    /// Cargo's target folder for the copy.
+    pub(crate) fn build(&self) -> Utf8PathBuf {
+        self.folder.join("build")
+    }
+
+    /// What the audit and the programs that Cargo runs for it tell each other.
+    pub(crate) fn state(&self, name: &str) -> Utf8PathBuf {
+        self.folder.join("state").join(name)
+    }
+
+    /// What is needed only during one audit.
+    pub(crate) fn temporary(&self, name: &str) -> Utf8PathBuf {
+        self.folder.join("temporary").join(name)
+    }
+
+    /// The variable that tells an instrumented program where its table is.
+    pub(crate) fn table_variable(&self) -> String {
+        format!(
+            "MANTIC_TABLE_{}",
+            digest(&[self.folder.as_str()])[..8].to_uppercase()
+        )
+    }
+}
