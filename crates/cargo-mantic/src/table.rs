@@ -19,12 +19,22 @@ pub(crate) struct Table {
     file: File,
 }
 
+/// What the audit writes into the header.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Setting {
+    pub active: Option<u32>,
+    pub recording: bool,
+    pub without_inner: bool,
+    pub budget: Option<u64>,
+}
+
 /// What a process has written into the header.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Counters {
     pub steps: u64,
     pub hung: bool,
     pub const_probes_fail: bool,
+    pub can_serve: bool,
 }
 
 impl Table {
@@ -47,7 +57,13 @@ impl Table {
     }
 
     /// Writes the header for a new run.
-    pub(crate) fn reset(&self, active: Option<u32>, recording: bool, budget: u64) -> Result<()> {
+    pub(crate) fn reset(&self, setting: Setting) -> Result<()> {
+        let Setting {
+            active,
+            recording,
+            without_inner,
+            budget,
+        } = setting;
         let mut header = [0u8; HEADER_SIZE];
         let mut set = |offset: usize, value: u64| {
             header[offset..offset + 8].copy_from_slice(&value.to_ne_bytes());
@@ -57,8 +73,15 @@ impl Table {
             active.map_or(NO_MUTANT, u64::from),
         );
         set(offset_of!(Header, recording), recording.into());
-        set(offset_of!(Header, budget), budget);
+        set(offset_of!(Header, without_inner), without_inner.into());
+        set(offset_of!(Header, budget), budget.unwrap_or(u64::MAX));
+        set(offset_of!(Header, audit), std::process::id().into());
         self.write_at(0, &header)
+    }
+
+    /// Makes the next process to start a server, until the next reset.
+    pub(crate) fn ask_for_server(&self) -> Result<()> {
+        self.write_at(offset_of!(Header, serve) as u64, &1u64.to_ne_bytes())
     }
 
     pub(crate) fn clear(&self, slots: Range<u32>) -> Result<()> {
@@ -79,6 +102,7 @@ impl Table {
             steps: get(offset_of!(Header, steps)),
             hung: get(offset_of!(Header, hung)) != 0,
             const_probes_fail: get(offset_of!(Header, const_probes_fail)) != 0,
+            can_serve: get(offset_of!(Header, can_serve)) != 0,
         })
     }
 

@@ -10,14 +10,20 @@
 
 #![no_std]
 
+#[cfg(feature = "weave")]
+extern crate std;
+
 mod attach;
 mod carriers;
 mod logic;
 mod number;
 mod op;
 mod probes;
+pub mod server;
 pub mod table;
 mod values;
+#[cfg(feature = "weave")]
+pub mod woven;
 
 pub use carriers::{Operands, Replaceable};
 pub use logic::Logic;
@@ -39,6 +45,12 @@ pub const SOURCES: &[(&str, &str)] = &[
     ("number.rs", include_str!("number.rs")),
     ("op.rs", include_str!("op.rs")),
     ("probes.rs", include_str!("probes.rs")),
+    ("server.rs", include_str!("server.rs")),
     ("table.rs", include_str!("table.rs")),
     ("values.rs", include_str!("values.rs")),
+    ("woven/mod.rs", include_str!("woven/mod.rs")),
+    ("woven/observe.rs", include_str!("woven/observe.rs")),
+    ("woven/oracle.rs", include_str!("woven/oracle.rs")),
+    ("woven/pause.rs", include_str!("woven/pause.rs")),
+    ("woven/shown.rs", include_str!("woven/shown.rs")),
 ];

@@ -3,11 +3,12 @@
 use std::fs::{self, File, TryLockError};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::tree;
+use super::layout::Layout;
 use super::workspace::Workspace;
+use super::{litter, tree};
 use crate::digest::digest;
 use crate::{files, process, terminal};
 
@@ -17,37 +18,6 @@ const MIRRORED_LEVELS: usize = 4;
 const MAX_NEIGHBOURS: usize = 2000;
 
 const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
-
-/// What is where in the scratch folder.
-#[derive(Clone, Debug)]
-pub(crate) struct Layout {
-    pub folder: Utf8PathBuf,
-}
-
-impl Layout {
-    /// Cargo's target folder for the copy.
-    pub(crate) fn build(&self) -> Utf8PathBuf {
-        self.folder.join("build")
-    }
-
-    /// What the audit and the programs that Cargo runs for it tell each other.
-    pub(crate) fn state(&self, name: &str) -> Utf8PathBuf {
-        self.folder.join("state").join(name)
-    }
-
-    /// What is needed only during one audit.
-    pub(crate) fn temporary(&self, name: &str) -> Utf8PathBuf {
-        self.folder.join("temporary").join(name)
-    }
-
-    /// The variable that tells an instrumented program where its table is.
-    pub(crate) fn table_variable(&self) -> String {
-        format!(
-            "MANTIC_TABLE_{}",
-            digest(&[self.folder.as_str()])[..8].to_uppercase()
-        )
-    }
-}
 
 /// An up-to-date copy of the workspace, which only this process is using.
 #[derive(Debug)]
@@ -98,6 +68,7 @@ impl Scratch {
             files::remove(&mirror)?;
             files::remove(scratch.dirty_marker())?;
         }
+        litter::sweep(&scratch.layout, &scratch.tree)?;
         scratch.files = tree::update(
             root,
             &scratch.tree,
@@ -117,6 +88,32 @@ impl Scratch {
     /// The copy of `path`, if that is in the workspace.
     pub(crate) fn copy_of(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
         Some(self.tree.join(path.strip_prefix(&self.original).ok()?))
+    }
+
+    /// Whether `file` is the copy's own, and not a link to one of the user's.
+    pub(crate) fn holds(&self, file: &str) -> bool {
+        self.tree
+            .join(file)
+            .canonicalize_utf8()
+            .is_ok_and(|real| real.starts_with(&self.tree))
+    }
+
+    /// Does `work` while some files of the copy have another text, each given as (the file, its
+    /// text before, its text meanwhile). If this process dies, the next audit's update undoes it.
+    pub(crate) fn with_texts<T>(
+        &self,
+        texts: &[(&str, &str, &str)],
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        for (file, _, meanwhile) in texts {
+            ensure!(self.holds(file), "{file} is a link out of the workspace");
+            files::write(self.tree.join(file), meanwhile)?;
+        }
+        let result = work();
+        for (file, before, _) in texts {
+            files::write(self.tree.join(file), before)?;
+        }
+        result
     }
 
     /// A file that exists while the copy may differ from the original. If an audit is killed, the

@@ -13,7 +13,7 @@ use super::trial::{self, Bout};
 use super::worker::{Conditions, Limits};
 use crate::build::{Builder, Built, Catalog, Goal, Unbuilt};
 use crate::exit::Exit;
-use crate::files;
+
 use crate::mutate::Mutant;
 use crate::project::Scratch;
 use crate::verdict::{Catch, Rebuilt, Trial};
@@ -111,8 +111,7 @@ impl Rebuilder<'_> {
         catalog: &Catalog,
         control: &Control<'_>,
     ) -> Result<Option<Rebuilt>> {
-        let path = self.scratch.tree.join(&mutant.file);
-        if path.canonicalize_utf8()? != path {
+        if !self.scratch.holds(&mutant.file) {
             return Ok(None);
         }
         let text = &catalog.files[&mutant.file].text;
@@ -122,9 +121,12 @@ impl Rebuilder<'_> {
             replacement: format!("{}{line_breaks}", mutant.replacement),
             ..mutant.clone()
         };
-        files::write(&path, in_place.apply(text))?;
-        let rebuilt = self.build_and_test(catalog, control);
-        files::write(&path, text)?;
+        let mutated = in_place.apply(text);
+        let rebuilt = self
+            .scratch
+            .with_texts(&[(&mutant.file, text, &mutated)], || {
+                self.build_and_test(catalog, control)
+            });
         rebuilt.map(Some)
     }
 
@@ -146,7 +148,7 @@ impl Rebuilder<'_> {
                     .build(Goal::Plain { doctests }, Some(control.patience), None)?
                 {
                     Ok(built) => built,
-                    Err(Unbuilt::Rejected(_)) => return Ok(Rebuilt::Unviable),
+                    Err(Unbuilt::Rejected { .. }) => return Ok(Rebuilt::Unviable),
                     Err(Unbuilt::TimedOut) => return Ok(Rebuilt::BuildTimedOut),
                 };
             let pool = Pool::new(self.scratch, self.jobs, 0)?;
@@ -185,7 +187,13 @@ impl Rebuilder<'_> {
             if is_decided.load(Ordering::Relaxed) && !self.matrix {
                 return Ok(Bout::Survived(None));
             }
-            let bout = trial::fight(pool, station, profile(index), test, None)?;
+            let bout = trial::fight(
+                pool,
+                station,
+                profile(index),
+                test,
+                Conditions::within(profile(index).limits),
+            )?;
             is_decided.fetch_or(!matches!(bout, Bout::Survived(_)), Ordering::Relaxed);
             Ok(bout)
         })?;

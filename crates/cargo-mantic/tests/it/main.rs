@@ -3,12 +3,15 @@
 mod bad_input;
 mod cases;
 mod generated;
+mod inner;
 mod isolation;
 mod kinds_of_test;
+mod manual;
 mod project;
 mod recovery;
 mod reports;
 mod selection;
 mod semantics;
 mod sources;
+mod suggest;
 mod verdicts;

@@ -1,0 +1,167 @@
+//! Assertions that could be made, and the choice of a few that catch much.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use super::sightings::Value;
+use crate::weave::{Place, Point, Spot};
+
+#[derive(Clone, Debug)]
+pub(super) struct Candidate {
+    /// An index into the audit's baseline.
+    pub test: u32,
+    /// The test's file, and where its function starts there.
+    pub test_place: (String, usize),
+    pub point: Point,
+    pub claim: Claim,
+    /// Whether its mutants change the number of hits, so that other hits stand in for the claimed ones.
+    pub is_by_count: bool,
+    /// Whether the test's runs differ among themselves.
+    pub is_in_varying_test: bool,
+    /// Set once the value has failed to compile as a literal.
+    pub needs_debug_text: bool,
+    pub catches: BTreeSet<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Claim {
+    Always(Value),
+    /// At this hit, from 1.
+    Once(u32, Value),
+    Unreachable,
+}
+
+/// How far out a change shows. Nearer to the test is better.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reach {
+    Test,
+    /// In a function's result or state.
+    Function,
+    Local,
+    /// Only in how often some place is reached.
+    Path,
+}
+
+impl Candidate {
+    pub(super) fn reach(&self) -> Reach {
+        match &self.point.spot {
+            Spot::Inside { .. } if self.is_by_count => Reach::Path,
+            Spot::Inside {
+                place: Place::Returns,
+                ..
+            } => Reach::Function,
+            Spot::Inside { .. } => Reach::Local,
+            _ => Reach::Test,
+        }
+    }
+
+    pub(super) fn is_inner(&self) -> bool {
+        self.reach() != Reach::Test
+    }
+
+    pub(super) fn value(&self) -> Option<&Value> {
+        match &self.claim {
+            Claim::Always(value) | Claim::Once(_, value) => Some(value),
+            Claim::Unreachable => None,
+        }
+    }
+
+    /// Whether it is short, and says what it means without a `Debug` text.
+    fn is_plain(&self) -> bool {
+        const SHORT: usize = 40;
+        self.value().is_none_or(|value| {
+            value.text.len() <= SHORT && value.as_literal("").is_some() && !self.needs_debug_text
+        })
+    }
+
+    /// One of a lesser rank is preferred, however little it catches.
+    fn rank(&self) -> (bool, Reach) {
+        // Else one local that tells all would lose to a row of single hits.
+        let is_one_hit = matches!(self.claim, Claim::Once(..));
+        (
+            self.is_in_varying_test,
+            self.reach().max(if is_one_hit {
+                Reach::Local
+            } else {
+                Reach::Test
+            }),
+        )
+    }
+
+    /// What each of its catches is worth. A long value has to earn its length, and a claim that
+    /// merely counts calls means little.
+    fn weight(&self) -> usize {
+        match self.claim {
+            Claim::Once(..) if self.is_by_count => 1,
+            _ if self.is_plain() => 9,
+            _ => 6,
+        }
+    }
+
+    /// Of two that catch as much, the lesser is preferred.
+    fn blemishes(&self) -> impl Ord {
+        let hit = match self.claim {
+            Claim::Always(_) => 0,
+            Claim::Once(hit, _) => hit,
+            Claim::Unreachable => 0,
+        };
+        let (depth, length) = self
+            .value()
+            .map_or((0, 0), |value| (value.depth, value.text.len()));
+        (
+            self.reach(),
+            !self.is_plain(),
+            depth,
+            hit.min(1),
+            length / 8,
+            hit,
+            self.test,
+            self.point.id,
+        )
+    }
+}
+
+/// The indexes of few candidates that, with those in `kept`, catch all that any catches.
+pub(super) fn choose(candidates: &[Candidate], kept: &[usize]) -> Vec<usize> {
+    let rank = Candidate::rank;
+    let mut chosen: Vec<usize> = kept.to_vec();
+    let mut caught: BTreeSet<usize> = kept
+        .iter()
+        .flat_map(|&index| candidates[index].catches.clone())
+        .collect();
+    let mut open: Vec<usize> = (0..candidates.len()).collect();
+    loop {
+        let gain = |index: usize| candidates[index].catches.difference(&caught).count();
+        open.retain(|&index| gain(index) > 0);
+
+        let worth = |index: usize| gain(index) * candidates[index].weight();
+        let order = |&index: &usize| {
+            (
+                rank(&candidates[index]),
+                Reverse(worth(index)),
+                candidates[index].blemishes(),
+            )
+        };
+        let Some(best) = open.iter().copied().min_by_key(order) else {
+            break;
+        };
+        caught.extend(&candidates[best].catches);
+        chosen.push(best);
+    }
+    // A later choice may cover an earlier one. It takes its place only if it is as near the test.
+    for index in chosen.clone() {
+        let stands_in = |other: &&usize| {
+            **other != index && rank(&candidates[**other]) <= rank(&candidates[index])
+        };
+        let is_covered = |mutant: &usize| {
+            chosen
+                .iter()
+                .filter(stands_in)
+                .any(|&other| candidates[other].catches.contains(mutant))
+        };
+        if candidates[index].catches.iter().all(is_covered) {
+            chosen.retain(|&other| other != index);
+        }
+    }
+    chosen
+}
