@@ -5,7 +5,7 @@ use core::ops::Deref;
 use std::string::String;
 
 /// `Shown(&value).text(limit)` compiles for any type: without `Debug`, the call falls through to
-/// the method of [`Opaque`].
+/// the method of `Opaque`.
 #[derive(Debug)]
 pub struct Shown<'a, T: ?Sized>(pub &'a T);
 
