@@ -30,17 +30,13 @@ impl Slots {
         }
     }
 
-    pub(super) fn knows(&self, key: &str) -> bool {
-        self.first.contains_key(key)
-    }
-
     /// The first slot for each of `requests`, which are (a key, a number of mutants).
     pub(super) fn reserve(layout: &Layout, requests: &[(String, usize)]) -> Result<Vec<u32>> {
         let _lock = files::lock(layout.state("slots.lock"))?;
         let mut slots = Slots::load(layout)?;
         let mut granted = Vec::new();
         for (key, count) in requests {
-            if !slots.knows(key) {
+            if !slots.first.contains_key(key) {
                 ensure!(
                     slots.used as usize + count <= MAX_SLOTS as usize,
                     "there are more than {MAX_SLOTS} mutants"

@@ -74,7 +74,7 @@ impl fmt::Display for Place {
 
 /// Whether a file is worth parsing for declarations.
 pub(crate) fn may_declare(text: &str) -> bool {
-    text.contains("mantic") && text.contains("inner")
+    text.contains("mantic::") && text.contains("inner")
 }
 
 /// The well-formed declarations of a file. The others are reported when it is compiled.

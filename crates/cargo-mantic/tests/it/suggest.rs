@@ -183,7 +183,21 @@ pub fn double(a: i32) -> i32 { a * 2 }
 /// ```
 pub fn same(a: i32) -> i32 { let _ = a - 1; a }";
     let project = Project::library(source).file("tests/all.rs", "#[test]\nfn idles() {}\n");
-    expect![].assert_eq(&project.audit(&["suggest", "--operators=arithmetic"]).stdout);
+    expect![[r#"
+        --- a/tests/all.rs
+        +++ b/tests/all.rs
+        @@ -1,2 +1,9 @@
+         #[test]
+         fn idles() {}
+        +
+        +#[test]
+        +fn double_example() {
+        +    use shop::double;
+        +    let six = double(3);
+        +    assert_eq!(six, 6);
+        +}
+    "#]]
+    .assert_eq(&project.audit(&["suggest", "--operators=arithmetic"]).stdout);
 }
 
 #[test]

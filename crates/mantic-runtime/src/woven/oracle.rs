@@ -17,6 +17,11 @@ use crate::table::Table;
 /// The exit code of a failed Rust test.
 const FAILURE: i32 = 101;
 
+/// The message for a second test in one process. Only a program that calls [`begin`] holds this
+/// text, which is how `cargo mantic test` knows one.
+pub const SHARED_PROCESS: &str =
+    "a test with inner oracles needs a process of its own; run it with `cargo mantic test`";
+
 /// The oracles of the test that this process runs, each with its number of hits.
 static ACTIVE: OnceLock<Vec<(Oracle, AtomicU32)>> = OnceLock::new();
 
@@ -68,9 +73,7 @@ pub fn begin(oracles: &[Oracle], should_panic: bool) -> Test {
             )
             .is_err()
     {
-        end(
-            "a test with inner oracles needs a process of its own; run it with `cargo mantic test`",
-        );
+        end(SHARED_PROCESS);
     }
     Test { should_panic }
 }

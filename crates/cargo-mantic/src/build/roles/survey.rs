@@ -39,8 +39,8 @@ pub(super) struct Survey<'a> {
 impl Survey<'_> {
     /// The production files of the crate, with their mutants.
     ///
-    /// A test crate has none of its own, so only files that a production crate has shown to be
-    /// production code are taken from it.
+    /// A test crate has none of its own, but may take in files from beside a production crate's
+    /// root. That crate may not have been compiled yet, so a file's place has to decide.
     pub(super) fn mutated_files(&self, is_production: bool) -> Result<Vec<Member>> {
         let Survey { layout, plan, .. } = self;
         let call = if is_production {
@@ -66,8 +66,14 @@ impl Survey<'_> {
         }
         drop_data_files(&mut members, &call.source);
         if !is_production {
-            let slots = Slots::load(layout)?;
-            members.retain(|member| slots.knows(&slot_key(plan, member)));
+            let folders: Vec<&Utf8Path> =
+                plan.roots.iter().filter_map(|root| root.parent()).collect();
+            let may_be_production = |name: &str| {
+                folders
+                    .iter()
+                    .any(|folder| Utf8Path::new(name).starts_with(folder))
+            };
+            members.retain(|member| member.path != call.source && may_be_production(&member.name));
         }
         skip_modules(&mut members, &call.source);
 

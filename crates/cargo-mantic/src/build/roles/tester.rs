@@ -8,6 +8,7 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
+use mantic_runtime::woven::oracle::SHARED_PROCESS;
 
 use super::exit_code;
 use crate::build::plan::Plan;
@@ -103,7 +104,7 @@ pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
 
 /// Whether any test in `program` turns oracles on. Only then is it sure to have a harness to ask.
 fn has_oracles(program: &OsString) -> Result<bool> {
-    let sign = regex::bytes::Regex::new("Inner oracle of ")?;
+    let sign = regex::bytes::Regex::new(&regex::escape(SHARED_PROCESS))?;
     Ok(sign.is_match(&std::fs::read(program)?))
 }
 
