@@ -25,15 +25,28 @@ pub(crate) struct Reduction {
 }
 
 impl Reduction {
-    /// `report` must have the whole matrix, and `costs` every test.
-    pub(crate) fn new(report: &Report, costs: &BTreeMap<&str, Duration>) -> Reduction {
+    /// `report` must have the whole matrix, and `costs` every test. The runs of a `varying` test
+    /// differ, as with random inputs, so that what it catches is partly luck.
+    pub(crate) fn new(
+        report: &Report,
+        costs: &BTreeMap<&str, Duration>,
+        varying: &BTreeSet<&str>,
+    ) -> Reduction {
         let mut catches: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
+        let mut best_hopes: BTreeSet<&str> = BTreeSet::new();
         for (index, entry) in report.mutants.iter().enumerate() {
-            for catch in &entry.caught_by {
-                catches.entry(&catch.test).or_default().insert(index);
+            let tests = entry.caught_by.iter().map(|catch| catch.test.as_str());
+            let (lucky, sure): (Vec<&str>, Vec<&str>) =
+                tests.partition(|test| varying.contains(test));
+            if sure.is_empty() {
+                best_hopes.extend(lucky);
+            }
+            for test in sure {
+                catches.entry(test).or_default().insert(index);
             }
         }
-        let kept = cover(&catches, costs);
+        let mut kept = cover(&catches, costs);
+        kept.extend(best_hopes);
         let (keep, redundant) = costs
             .keys()
             .map(|&name| name.to_owned())
@@ -148,6 +161,8 @@ fn cover<'a>(
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     /// `tests` are (name, milliseconds, the mutants that it catches).
@@ -168,6 +183,28 @@ mod tests {
     #[test]
     fn of_two_equal_tests_the_cheaper_is_kept() {
         check(&[("fast", 1, &[1, 2]), ("slow", 9, &[1, 2])], &["fast"]);
+    }
+
+    #[test]
+    fn a_varying_test_never_stands_in_for_a_steady_one() {
+        let mutant = |tests: &[&str]| {
+            let caught_by: Vec<_> = tests
+                .iter()
+                .map(|test| json!({ "test": test, "oracle": "assertion" }))
+                .collect();
+            json!({
+                "id": "", "name": "", "file": "", "line": 1, "column": 1, "end_line": 1, "end_column": 1,
+                "replacement": "", "operator": "body", "verdict": "caught", "infection": "assumed",
+                "caught_by": caught_by,
+            })
+        };
+        let mutants = [mutant(&["random", "steady", "spare"]), mutant(&["random"])];
+        let report = serde_json::from_value(json!({ "format": 1, "mutants": mutants })).unwrap();
+        let costs = ["random", "steady", "spare"]
+            .map(|test| (test, Duration::ZERO))
+            .into();
+        let reduction = Reduction::new(&report, &costs, &["random", "spare"].into());
+        assert_eq!(reduction.keep, ["random", "steady"]);
     }
 
     #[test]

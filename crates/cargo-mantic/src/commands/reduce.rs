@@ -27,7 +27,11 @@ pub(super) fn run(place: &Place, options: Options) -> Result<Exit> {
     let costs = profiles
         .iter()
         .map(|profile| (profile.test.name.as_str(), profile.duration));
-    let reduction = Reduction::new(&findings.report, &costs.collect());
+    let varying = profiles
+        .iter()
+        .filter(|profile| !profile.is_steady)
+        .map(|profile| profile.test.name.as_str());
+    let reduction = Reduction::new(&findings.report, &costs.collect(), &varying.collect());
     reduction.save(&folder)?;
     terminal::print_exactly(&reduction.commands(&Cargo::build_flags(session.options())));
 

@@ -42,7 +42,7 @@ pub(crate) struct Profile {
     /// Whether it has failed beside other tests, and then passed alone.
     pub has_collided: bool,
     /// Whether it took exactly as many steps in both runs.
-    pub(super) is_steady: bool,
+    pub is_steady: bool,
     /// Set once it has been run again without a mutant, after its first catch.
     pub(super) is_vetted: AtomicBool,
     unstable: AtomicBool,
