@@ -10,7 +10,7 @@
 
 #![no_std]
 
-#[cfg(feature = "weave")]
+#[cfg(any(feature = "weave", feature = "perturb"))]
 extern crate std;
 
 mod attach;
@@ -18,6 +18,8 @@ mod carriers;
 mod logic;
 mod number;
 mod op;
+#[cfg(feature = "perturb")]
+pub mod perturb;
 mod probes;
 pub mod server;
 pub mod table;
@@ -44,6 +46,7 @@ pub const SOURCES: &[(&str, &str)] = &[
     ("logic.rs", include_str!("logic.rs")),
     ("number.rs", include_str!("number.rs")),
     ("op.rs", include_str!("op.rs")),
+    ("perturb.rs", include_str!("perturb.rs")),
     ("probes.rs", include_str!("probes.rs")),
     ("server.rs", include_str!("server.rs")),
     ("table.rs", include_str!("table.rs")),

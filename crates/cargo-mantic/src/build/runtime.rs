@@ -32,8 +32,13 @@ pub(super) fn compiled(
         .context("cannot run rustc")?
         .stdout;
     let is_woven = plan.has_oracles || plan.observing.is_some();
-    let feature = is_woven.then_some(r#"--cfg=feature="weave""#);
-    let key = digest(&[&version, format!("{target:?} {feature:?}").as_bytes()]);
+    let features = [("weave", is_woven), ("perturb", plan.rules.perturb)];
+    let features: Vec<String> = features
+        .iter()
+        .filter(|(_, is_on)| *is_on)
+        .map(|(name, _)| format!("--cfg=feature={name:?}"))
+        .collect();
+    let key = digest(&[&version, format!("{target:?} {features:?}").as_bytes()]);
     let home = layout.state("runtime").join(&key[..12]);
     files::create_folder(&home)?;
     let _lock = files::lock(home.join("lock"))?;
@@ -60,7 +65,7 @@ pub(super) fn compiled(
     command.args(["--cap-lints=allow", "-Copt-level=2", "-Ccodegen-units=1"]);
     command
         .args(target.map(|target| format!("--target={target}")))
-        .args(feature);
+        .args(features);
     command.env(
         mantic_runtime::TABLE_VARIABLE_SETTING,
         layout.table_variable(),

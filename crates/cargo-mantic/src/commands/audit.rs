@@ -8,7 +8,7 @@ use crate::audit::Session;
 use crate::build::Goal;
 use crate::cli::{AuditArgs, Place};
 use crate::exit::Exit;
-use crate::mutate::Obstacle;
+use crate::mutate::{Obstacle, Operator};
 use crate::report::{self, Summary};
 use crate::terminal;
 
@@ -43,7 +43,14 @@ pub(super) fn run(place: &Place, arguments: AuditArgs) -> Result<Exit> {
 
 /// Prints names alone, as cargo-mutants does, unless a person is reading.
 fn list(session: &Session<'_>) -> Result<Exit> {
-    let built = session.build(&session.builder()?, Goal::List)?;
+    // Only a real build shows what types the stored values have.
+    let needs_types = session.options().operators.contains(&Operator::Perturb);
+    let goal = if needs_types {
+        Goal::Instrumented
+    } else {
+        Goal::List
+    };
+    let built = session.build(&session.builder()?, goal)?;
     let mut text = String::new();
     for (_, mutant) in &built.catalog.mutants {
         if !matches!(mutant.obstacle, Some(Obstacle::Suppressed(_))) {

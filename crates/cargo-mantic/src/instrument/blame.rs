@@ -6,8 +6,10 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use mantic_runtime::perturb::REVELATION;
+
 use super::{Addition, Instrumented, Subject};
-use crate::mutate::Shape;
+use crate::mutate::{Shape, ValueType};
 
 /// The errors that a statement causes by not always running: a variable is then not set, or
 /// stays moved, or a block no longer leaves its function.
@@ -37,6 +39,11 @@ pub(crate) enum Setback {
     Remove {
         site: usize,
     },
+    /// The type of a stored value is now known, and may have no faults.
+    Reveal {
+        site: usize,
+        found: Option<ValueType>,
+    },
     /// Take out some woven code.
     Withdraw {
         tag: u64,
@@ -46,14 +53,23 @@ pub(crate) enum Setback {
 impl Instrumented {
     /// The setbacks that `complaints` call for. None means that no probe could be blamed.
     pub(crate) fn blame(&self, subject: &Subject, complaints: &[Complaint]) -> Vec<Setback> {
-        let mut setbacks: BTreeSet<Setback> = BTreeSet::new();
+        // The other errors may come from the asking, and will be there next time if not.
+        let mut setbacks: BTreeSet<Setback> = complaints
+            .iter()
+            .filter_map(|complaint| revelation(subject, complaint))
+            .collect();
+        if !setbacks.is_empty() {
+            return setbacks.into_iter().collect();
+        }
         for complaint in complaints {
             setbacks.extend(self.blame_one(subject, complaint));
         }
         // A probe that is wrong in itself also fails in its mutants' arms, through no fault of theirs.
         let changing: Vec<Range<usize>> = (setbacks.iter())
             .filter_map(|setback| match setback {
-                Setback::Unviable { .. } | Setback::Withdraw { .. } => None,
+                Setback::Unviable { .. } | Setback::Withdraw { .. } | Setback::Reveal { .. } => {
+                    None
+                }
                 Setback::Simplify { site } | Setback::Remove { site } => {
                     Some(subject.examined.sites[*site].mutants.clone())
                 }
@@ -199,6 +215,17 @@ impl Instrumented {
             .map_or(usize::MAX, |&(_, next)| next);
         (original + (offset - end)).min(limit)
     }
+}
+
+/// What the compiler has said of the type at a site, if `complaint` is the answer to that question.
+fn revelation(subject: &Subject, complaint: &Complaint) -> Option<Setback> {
+    let answer = complaint.message.strip_prefix(REVELATION)?;
+    let (slot, printed) = answer.split_once(' ').unwrap_or((answer, ""));
+    let mutant = slot.parse::<u32>().ok()?.checked_sub(subject.first_slot)? as usize;
+    let sites = &subject.examined.sites;
+    let site = sites.partition_point(|site| site.mutants.end <= mutant);
+    let found = ValueType::parse(printed);
+    sites.get(site).map(|_| Setback::Reveal { site, found })
 }
 
 fn contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {

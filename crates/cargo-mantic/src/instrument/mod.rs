@@ -130,6 +130,14 @@ impl Subject {
                 _ => self.block_site(site, Obstacle::NoProbe),
             },
             Setback::Remove { site } => self.block_site(site, Obstacle::NoProbe),
+            Setback::Reveal { site, found } => {
+                if let Some(found) = found {
+                    self.examined.fill_in(site, found, &self.text);
+                }
+                for mutant in self.examined.sites[site].mutants.clone() {
+                    self.wanted[mutant] &= !self.examined.mutants[mutant].is_blank();
+                }
+            }
             Setback::Withdraw { tag } => self
                 .additions
                 .retain(|addition| addition.tag != tag && addition.needs != Some(tag)),

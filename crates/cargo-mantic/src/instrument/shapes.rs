@@ -11,7 +11,7 @@ use mantic_runtime::table::IN_CONST_FN;
 
 use super::splice::{Fragment, Splicer};
 use super::{Subject, arithmetic, runtime_path};
-use crate::mutate::{Loop, Shape, Site, symbol};
+use crate::mutate::{Loop, Shape, Site, Store, symbol};
 use crate::syntax::on_one_line;
 
 /// One site, and what is needed to write its probe.
@@ -83,6 +83,7 @@ pub(super) fn probe(subject: &Subject, index: usize, splicer: &mut Splicer) {
             format!("if {rt}::switch({slot}, 1) == 0 {{ "),
             " };",
         ),
+        Shape::Store(store) => probe.store(store, splicer),
         Shape::Switch => probe.copies("switch", splicer),
     }
 }
@@ -210,6 +211,33 @@ impl Probe<'_> {
         let range = &self.site.range;
         splicer.wrap(self.index, range, "(match (", close);
         splicer.replace(range.start..range.start + 1, "");
+    }
+
+    fn store(&self, store: &Store, splicer: &mut Splicer) {
+        let (rt, slot, range) = (&self.rt, self.slot(0), &self.site.range);
+        let field = match store.is_shorthand {
+            true => format!("{}: ", &self.subject.text[range.clone()]),
+            false => String::new(),
+        };
+        let Some(value_type) = store.value_type else {
+            let open = format!("{field}{rt}::perturb::reveal::<{slot}, _>(");
+            return splicer.wrap(self.index, range, open, ")");
+        };
+        let corrupted = format!("{rt}::perturb::value({slot}, ");
+        let Some(repeating) = self.live(1).filter(|_| value_type.repeats()) else {
+            return splicer.wrap(self.index, range, format!("{field}{corrupted}"), ")");
+        };
+        let choice = format!("{rt}::enter({}, 1)", self.slot(1));
+        let mut close = Fragment::from(format!(") {{ __v => match {choice} {{ 0 => __v"));
+        let repeated = format!("{rt}::perturb::Repeat::with_last_repeated(__v)");
+        self.push_arms(&mut close, [(1, repeating, repeated)]);
+        close.push(" })");
+        splicer.wrap(
+            self.index,
+            range,
+            format!("{field}(match {corrupted}"),
+            close,
+        );
     }
 
     /// Gives each mutant a plain copy of the site.

@@ -24,6 +24,7 @@ impl Finder<'_> {
                 Stmt::Macro(call) => self.visit_macro(&call.mac),
                 Stmt::Local(local) => self.under(&local.attrs, Some(statement), |finder| {
                     finder.visit_pat(&local.pat);
+                    finder.note_local(local);
                     if let Some(init) = &local.init {
                         finder.walk_expr(&init.expr, true);
                         if let Some((_, otherwise)) = &init.diverge {
@@ -45,6 +46,7 @@ impl Finder<'_> {
 
     pub(super) fn walk_expr(&mut self, expr: &Expr, whole: bool) {
         self.under(attributes::of_expr(expr), None, |finder| {
+            finder.consider_store(expr);
             if finder.needs_anchor(expr) {
                 finder.walk_anchored(expr);
             } else {
@@ -263,7 +265,8 @@ impl Finder<'_> {
         }
         for field in &value.fields {
             self.under(&field.attrs, Some(field), |finder| {
-                finder.visit_expr(&field.expr)
+                finder.note_field(field);
+                finder.visit_expr(&field.expr);
             });
         }
         if let Some(rest) = &value.rest {

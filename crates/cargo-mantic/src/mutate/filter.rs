@@ -48,10 +48,11 @@ impl Selection {
 impl Filter {
     pub(crate) fn keeps(&self, mutant: &Mutant) -> bool {
         let name = mutant.name();
+        let has_wanted_name = (self.names.is_empty() || self.names.is_match(&name))
+            && !self.excluded_names.is_match(&name);
         (self.files.is_empty() || self.files.is_match(&mutant.file))
             && !self.excluded_files.is_match(&mutant.file)
-            && (self.names.is_empty() || self.names.is_match(&name))
-            && !self.excluded_names.is_match(&name)
+            && (has_wanted_name || mutant.is_blank())
             && (self.ids.is_empty() || self.ids.contains(&mutant.id))
             && (self.operators.is_empty() || self.operators.contains(&mutant.operator))
     }

@@ -11,7 +11,7 @@ use syn::visit::Visit;
 
 use super::comments::{self, SkipComment};
 use super::mutant::{Mutant, Obstacle, Operator};
-use super::site::{Shape, Site};
+use super::site::{Shape, Site, Store};
 use super::{Context, Examined};
 use crate::digest::digest;
 use crate::syntax::Source;
@@ -25,8 +25,11 @@ pub(super) struct Finder<'a> {
     pub scope: Scope,
     pub found: Examined,
     comments: Vec<SkipComment>,
-    /// For each item's path, the number of places that have been mutated in it.
-    places: HashMap<String, usize>,
+    /// The expressions ahead whose values are stored.
+    pub stores: HashMap<*const syn::Expr, Store>,
+    /// For each item's path, the number of places that have been mutated in it. Those of `perturb`
+    /// are counted apart, so that it changes no other mutant's id.
+    places: HashMap<(String, bool), usize>,
 }
 
 /// What the enclosing code means for the mutants in it.
@@ -108,6 +111,7 @@ impl<'a> Finder<'a> {
             scope: Scope::default(),
             found: Examined::default(),
             comments: comments::find(source),
+            stores: HashMap::new(),
             places: HashMap::new(),
         }
     }
@@ -199,7 +203,8 @@ impl<'a> Finder<'a> {
         let mut place: Option<Range<usize>> = None;
         for mut proposal in proposals {
             if place.replace(proposal.range.clone()) != Some(proposal.range.clone()) {
-                *self.places.entry(self.item_path()).or_default() += 1;
+                let counter = (self.item_path(), proposal.operator == Operator::Perturb);
+                *self.places.entry(counter).or_default() += 1;
             }
             if unprobeable {
                 proposal.obstacle = proposal.obstacle.max(Some(Obstacle::NoProbe));
@@ -230,8 +235,12 @@ impl<'a> Finder<'a> {
     fn add_mutant(&mut self, proposal: Proposal) {
         let Context { package, file, .. } = self.context;
         let item = self.item_path();
-        let place = self.places[&item].to_string();
-        let id = digest(&[package, file, &item, &place, &proposal.replacement]);
+        let is_perturbing = proposal.operator == Operator::Perturb;
+        let place = self.places[&(item.clone(), is_perturbing)].to_string();
+        let id = match is_perturbing {
+            true => digest(&[package, file, &item, &place, "perturb", &proposal.action]),
+            false => digest(&[package, file, &item, &place, &proposal.replacement]),
+        };
         let function = self.scope.function.as_ref().map(|f| f.name.clone());
         let description = match &function {
             Some(function) if proposal.operator != Operator::Body => {

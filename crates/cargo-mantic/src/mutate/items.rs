@@ -197,6 +197,9 @@ impl Finder<'_> {
                 None => Evaluation::RunTime,
             };
             let replaced = replace_body && finder.propose_bodies(attributes, signature, body);
+            if matches!(signature.output, ReturnType::Type(..)) {
+                finder.note_result(body);
+            }
             finder.walk_block(
                 body,
                 replaced && matches!(signature.output, ReturnType::Default),

@@ -1,20 +1,19 @@
 //! From the text of one source file to its mutants. No I/O.
 
 mod analysis;
-
 mod chain;
 mod comments;
 mod expressions;
+mod faults;
 mod filter;
 mod finder;
 mod items;
 mod mentions;
 mod mutant;
 mod operators;
-
 mod returns;
 mod site;
-
+mod stores;
 mod swaps;
 #[cfg(test)]
 mod tests;
@@ -27,12 +26,12 @@ use serde::{Deserialize, Serialize};
 use crate::syntax::{Source, parse};
 
 pub(crate) use chain::{Chain, Node};
+pub(crate) use faults::ValueType;
 pub(crate) use filter::{Filter, Selection, globs};
 pub(crate) use mentions::Mentions;
 pub(crate) use mutant::{Mutant, Obstacle, Operator};
 pub(crate) use operators::symbol;
-
-pub(crate) use site::{Loop, Shape, Site};
+pub(crate) use site::{Loop, Shape, Site, Store};
 
 /// The settings that decide which mutants exist.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -41,6 +40,8 @@ pub(crate) struct Rules {
     pub skip_calls: Vec<String>,
     /// Expressions to return as `Err(..)` from functions that return a `Result`.
     pub error_values: Vec<String>,
+    /// Whether stored values are corrupted.
+    pub perturb: bool,
 }
 
 /// Where a file stands in a build.

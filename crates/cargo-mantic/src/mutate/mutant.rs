@@ -34,6 +34,12 @@ impl Mutant {
         format!("{}:{line}:{column}: {}", self.file, self.description)
     }
 
+    /// Whether it waits for the type of the value that it would corrupt. If the build ends that
+    /// way, there is no such mutant.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.operator == Operator::Perturb && self.replacement.is_empty()
+    }
+
     /// The text of the file with this mutant in it.
     pub(crate) fn apply(&self, text: &str) -> String {
         let (before, after) = (&text[..self.range.start], &text[self.range.end..]);
@@ -68,4 +74,5 @@ pub(crate) enum Operator {
     Field,
     Condition,
     Statement,
+    Perturb,
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use mantic_runtime::Op;
 
 use super::chain::Chain;
+use super::faults::ValueType;
 
 /// A piece of source that one probe switches between the original and its mutants.
 #[derive(Debug)]
@@ -53,8 +54,32 @@ pub(crate) enum Shape {
     /// The pattern of a match arm that has no guard.
     Arm,
     Statement,
+    Store(Store),
     /// Any expression, with a whole copy for each mutant. Its temporaries are dropped at its end.
     Switch,
+}
+
+/// A value that is assigned, stored in a field or returned.
+#[derive(Clone, Debug)]
+pub(crate) struct Store {
+    /// What a mutant's name calls it.
+    pub name: String,
+    /// Whether it is a field's name too, as in `Point { x }`.
+    pub is_shorthand: bool,
+    pub has_effects: bool,
+    /// Set once the compiler has said it.
+    pub value_type: Option<ValueType>,
+}
+
+impl Store {
+    pub(super) fn named(name: impl Into<String>) -> Store {
+        Store {
+            name: name.into(),
+            is_shorthand: false,
+            has_effects: false,
+            value_type: None,
+        }
+    }
 }
 
 /// The start of a loop's body, where a step is counted.

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::options::Options;
 use crate::exit::Exit;
-use crate::mutate::Rules;
+use crate::mutate::{Operator, Rules};
 
 /// The newest format of `.cargo/mantic.toml`. A file that names none has format 1.
 const FORMAT: i64 = 1;
@@ -68,6 +68,7 @@ impl Settings {
         Rules {
             skip_calls,
             error_values: self.options.error_values.clone(),
+            perturb: self.options.operators.contains(&Operator::Perturb),
         }
     }
 }

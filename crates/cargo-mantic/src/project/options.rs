@@ -38,7 +38,7 @@ pub(crate) struct Options {
     #[arg(short = 'E', long, value_name = "REGEX", help_heading = MUTANTS)]
     #[serde(alias = "exclude-re")]
     pub exclude_re: Vec<String>,
-    /// Use only these operators
+    /// Use only these operators [default: all but perturb]
     #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = MUTANTS)]
     pub operators: Vec<Operator>,
     /// Also test the mutants that need a build of their own, such as those in constants

@@ -6,7 +6,7 @@ use std::fmt;
 use super::format::{Entry, Report};
 use crate::exit::Exit;
 use crate::terminal::{BOLD, DOUBTFUL, GOOD, count};
-use crate::verdict::{Oracle, Verdict};
+use crate::verdict::{Oracle, REASONS_TO_REBUILD, Verdict};
 
 #[derive(Debug, Default)]
 pub(crate) struct Summary {
@@ -54,11 +54,8 @@ impl Summary {
 }
 
 fn awaits_rebuild(entry: &Entry) -> bool {
-    let names_the_flag = entry
-        .reason
-        .as_ref()
-        .is_some_and(|reason| reason.contains("--compile-time"));
-    entry.verdict == Verdict::Skipped && names_the_flag
+    let reason = entry.reason.as_deref().unwrap_or_default();
+    entry.verdict == Verdict::Skipped && REASONS_TO_REBUILD.contains(&reason)
 }
 
 impl fmt::Display for Summary {
@@ -78,23 +75,23 @@ impl fmt::Display for Summary {
             "{BOLD}{mutants}{BOLD:#}, {tests}{colon}{}",
             verdicts.join(", ")
         )?;
-        if !self.oracles.is_empty() {
-            let oracles: Vec<String> = self
+        for (heading, implicit) in [
+            ("Caught by an oracle", false),
+            ("Caught without an oracle", true),
+        ] {
+            let kinds = self
                 .oracles
                 .iter()
-                .map(|(oracle, number)| {
-                    format!(
-                        "{number} {}{}",
-                        oracle.name(),
-                        if *oracle == Oracle::Inner {
-                            " alone"
-                        } else {
-                            ""
-                        }
-                    )
+                .filter(|(oracle, _)| oracle.is_implicit() == implicit);
+            let kinds: Vec<String> = kinds
+                .map(|(oracle, number)| match oracle {
+                    Oracle::Inner => format!("{number} inner alone"),
+                    _ => format!("{number} {}", oracle.name()),
                 })
                 .collect();
-            writeln!(out, "Caught by: {}", oracles.join(", "))?;
+            if !kinds.is_empty() {
+                writeln!(out, "{heading}: {}", kinds.join(", "))?;
+            }
         }
         if self.awaiting_rebuild > 0 {
             let skipped = count(self.awaiting_rebuild, "mutant");

@@ -9,6 +9,9 @@ const AT_COMPILE_TIME: &str = "only the compiler runs it; --compile-time tests i
 const ALSO_AT_COMPILE_TIME: &str = "the compiler runs it too; --compile-time tests that as well";
 const NO_PROBE: &str = "it needs a build of its own; --compile-time tests it";
 
+/// The reasons for a skip that `--compile-time` lifts.
+pub(crate) const REASONS_TO_REBUILD: [&str; 2] = [AT_COMPILE_TIME, NO_PROBE];
+
 /// All that is known of one mutant.
 #[derive(Debug, Default)]
 pub(crate) struct Evidence {

@@ -6,7 +6,7 @@ mod oracle;
 use mantic_runtime::table::Mark;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use judge::{Evidence, Judgement};
+pub(crate) use judge::{Evidence, Judgement, REASONS_TO_REBUILD};
 pub(crate) use oracle::{Catch, Ending, Failure, Oracle};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -78,6 +78,11 @@ struct Panic<'a> {
 }
 
 impl Oracle {
+    /// Whether the code failed by itself, with nothing that someone wrote to check it.
+    pub(crate) fn is_implicit(self) -> bool {
+        matches!(self, Oracle::Panic | Oracle::Crash | Oracle::Hang)
+    }
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Oracle::Assertion => "assertion",

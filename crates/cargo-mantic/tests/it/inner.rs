@@ -242,7 +242,8 @@ fn t() { assert_eq!(shown(17), 22); assert!(hidden(17)); }";
     assert_eq!(run.catcher("- in shown").1, "assertion");
     assert_eq!(run.catcher("- in hidden").1, "inner");
     assert!(
-        run.stdout.contains("Caught by: 2 assertion, 2 inner alone"),
+        run.stdout
+            .contains("Caught by an oracle: 2 assertion, 2 inner alone"),
         "{}",
         run.stdout
     );

@@ -7,6 +7,7 @@ mod inner;
 mod isolation;
 mod kinds_of_test;
 mod manual;
+mod perturb;
 mod project;
 mod recovery;
 mod reports;

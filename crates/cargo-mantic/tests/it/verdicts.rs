@@ -48,7 +48,7 @@ fn some() {
         unnoticed  dcee4aad1c16 src/lib.rs:3:45: replace + with * in unchecked
         unnoticed  2c1590dac677 src/lib.rs:6:53: replace && with || in both_unchecked
         13 mutants, 1 test: 4 caught, 3 unnoticed, 2 uninfected, 1 unreached, 2 unviable, 1 skipped
-        Caught by: 4 assertion
+        Caught by an oracle: 4 assertion
         Skipped for want of --compile-time, which builds each by itself: 1 mutant
         Score: 40.0% (4 of 10)
     "#]].assert_eq(&run.stdout);

@@ -100,7 +100,10 @@ impl Attempt<'_> {
             let setbacks = || charges.iter().flat_map(|charge| &charge.setbacks);
             let has_setbacks = setbacks().next().is_some();
             let is_routine = setbacks().any(|setback| {
-                matches!(setback, Setback::Unviable { .. } | Setback::Withdraw { .. })
+                matches!(
+                    setback,
+                    Setback::Unviable { .. } | Setback::Withdraw { .. } | Setback::Reveal { .. }
+                )
             });
 
             // Before giving up much, make sure that the fault is not in the user's own code.

@@ -18,6 +18,7 @@ use crate::build::plan::{Mode, Plan};
 use crate::build::record::{self, FileRecord, Record};
 use crate::build::{declared, runtime};
 use crate::files;
+use crate::mutate::Mutant;
 use crate::project::Layout;
 use crate::syntax::on_large_stack;
 use crate::weave::{self, Declaration, Sheet, Unit, Woven};
@@ -214,7 +215,9 @@ fn record_of(members: Vec<Member>, woven: Woven, is_test_crate: bool) -> Record 
     };
     for Member { name, subject, .. } in members.into_iter().filter(|member| member.is_mutated) {
         let examined = subject.examined;
-        let is_active = |(index, _): &(usize, _)| examined.inactive.binary_search(index).is_err();
+        let is_active = |(index, mutant): &(usize, Mutant)| {
+            examined.inactive.binary_search(index).is_err() && !mutant.is_blank()
+        };
         let active = examined.mutants.into_iter().enumerate().filter(is_active);
         let mutants = active
             .map(|(index, mutant)| (subject.first_slot + index as u32, mutant))
