@@ -8,6 +8,7 @@ fn examined(text: &str, edition: u16) -> Examined {
         .map(|option| option.parse().unwrap())
         .into();
     let rules = Rules {
+        perturb: false,
         skip_calls: vec!["with_capacity".to_owned()],
         error_values: vec!["Failure".to_owned()],
     };
