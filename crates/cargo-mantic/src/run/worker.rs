@@ -25,9 +25,11 @@ use crate::verdict::Ending;
 /// How much of the start and of the end of a failed test's output is kept.
 const KEPT_OUTPUT: u64 = 32 << 10;
 
-/// Set for every test. Backtraces are slow, and a mutant must not rewrite a snapshot.
-const FIXED_VARIABLES: [(&str, &str); 3] = [
+/// Set for every test. Backtraces are slow, and a mutant must not rewrite a snapshot. The driver's
+/// shrinking can outlast the step budget or the timeout, and so hide which oracle had failed.
+const FIXED_VARIABLES: [(&str, &str); 4] = [
     ("RUST_BACKTRACE", "0"),
+    ("MANTIC_SHRINK", "0"),
     ("INSTA_UPDATE", "no"),
     ("INSTA_FORCE_PASS", "0"),
 ];

@@ -66,8 +66,21 @@ pub(super) fn explain(
     seed: Option<u64>,
     watchdog: &Watchdog,
 ) -> Failure {
+    let (found, mut origin) = if std::env::var_os("MANTIC_SHRINK").is_some_and(|it| it == "0") {
+        (found, String::from("not shrunk"))
+    } else {
+        let origin = format!("shrunk from {}", found.calls.len());
+        (shrunk(runner, usage, found, watchdog), origin)
+    };
+
+    origin.extend(seed.map(|seed| format!(", seed {seed}")));
+    let mut failure = describe(runner, &found, &origin);
+    failure.report += &format!("\nAs a test:\n\n{}", test(runner, &found, watchdog));
+    failure
+}
+
+fn shrunk(runner: Runner<'_>, usage: &Usage<'_>, found: Found, watchdog: &Watchdog) -> Found {
     let Found { mut fault, calls } = found;
-    let mut origin = format!("shrunk from {}", calls.len());
     let kind = fault.kind;
     let calls = shrink(calls, &usage.methods_to_add(), &mut |candidate| {
         let found = replay(runner, candidate, watchdog).err();
@@ -75,12 +88,7 @@ pub(super) fn explain(
         fault = found.fault;
         Some(found.calls)
     });
-    let found = Found { fault, calls };
-
-    origin.extend(seed.map(|seed| format!(", seed {seed}")));
-    let mut failure = describe(runner, &found, &origin);
-    failure.report += &format!("\nAs a test:\n\n{}", test(runner, &found, watchdog));
-    failure
+    Found { fault, calls }
 }
 
 pub(super) fn describe(runner: Runner<'_>, found: &Found, origin: &str) -> Failure {

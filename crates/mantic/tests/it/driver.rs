@@ -154,6 +154,20 @@ pub(crate) fn alone(test: &str, variables: &[(&str, &str)]) -> String {
 }
 
 #[test]
+fn shrinking_can_be_turned_off() {
+    if std::env::var_os("ALONE").is_some() {
+        drive::<Full>().run();
+        return;
+    }
+    let report = |setting: &str| {
+        let variables = [("MANTIC_SHRINK", setting), ("RUST_TEST_NOCAPTURE", "1")];
+        alone("driver::shrinking_can_be_turned_off", &variables)
+    };
+    assert!(report("0").contains("(not shrunk, seed 0)"));
+    assert!(report("1").contains("after 4 calls (shrunk from"));
+}
+
+#[test]
 fn a_hang_names_its_call() {
     if std::env::var_os("ALONE").is_some() {
         drive::<Fatal>().weight("reserve", 0).run();
