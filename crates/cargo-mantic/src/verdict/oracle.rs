@@ -27,6 +27,13 @@ static PANIC: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
+/// A panic that the library's driver has caught, and reports from the test's own line.
+static DRIVEN_PANIC: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern =
+        r"(?m)^\S+ panicked: (?<message>.*)(?s:.*?)^  at (?<file>.+):(?<line>\d+):(?<column>\d+)";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Oracle {
@@ -114,8 +121,9 @@ impl Catch {
                 is_woven: true,
             };
         }
-        let panics: Vec<Panic<'_>> = PANIC
+        let panics: Vec<Panic<'_>> = DRIVEN_PANIC
             .captures_iter(failure.output)
+            .chain(PANIC.captures_iter(failure.output))
             .filter_map(Panic::new)
             .collect();
         let violation = panics
