@@ -3,13 +3,12 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
+use bench_harness::{Mantic, Subject};
 
-use crate::subject::Subject;
-use crate::tools::{self, Mantic};
+use crate::tools;
 
 pub(crate) fn measure(mantic: &Mantic, subject: &Subject, sample: u32) -> Result<()> {
-    let ours: HashMap<String, String> = mantic
-        .audit(subject, &["--compile-time"])?
+    let ours: HashMap<String, String> = tools::mantic(mantic, subject, &["--compile-time"])?
         .verdicts
         .into_iter()
         .collect();

@@ -5,14 +5,12 @@
 mod agreement;
 mod mending;
 mod speed;
-mod subject;
 mod tools;
 
 use anyhow::Result;
+use bench_harness::{Mantic, Subject};
 use clap::{Parser, ValueEnum};
-
-use crate::subject::Subject;
-use crate::tools::Mantic;
+use tempfile::TempDir;
 
 #[derive(Debug, Parser)]
 struct Arguments {
@@ -47,7 +45,8 @@ fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let mantic = Mantic::build()?;
     for name in &arguments.crates {
-        let subject = Subject::download(name)?;
+        let folder = TempDir::new()?;
+        let subject = Subject::download(name, folder.path())?;
         println!("\n{name}");
         match arguments.measure {
             Measure::Speed => {

@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
+use bench_harness::{Mantic, Subject, read_json};
 use serde_json::Value;
 
-use crate::subject::Subject;
-use crate::tools::{Mantic, items, read_json, text};
+use crate::tools::{self, items, text};
 
 /// The mended tests must pass `rounds` times running, with and without weaving.
 pub(crate) fn measure_suggest(mantic: &Mantic, subject: &Subject, rounds: u32) -> Result<()> {
@@ -17,9 +17,9 @@ pub(crate) fn measure_suggest(mantic: &Mantic, subject: &Subject, rounds: u32) -
         &[0],
     )?;
     subject.run(Command::new("cargo").arg("fetch"), &[0])?;
-    let audit = mantic.audit(subject, &[])?;
-    let suggest = mantic.audit(subject, &["suggest", "--inner", "--write"])?;
-    let advice = read_json(&subject.beside("mantic/suggestions.json"))?;
+    let audit = tools::mantic(mantic, subject, &[])?;
+    let suggest = tools::mantic(mantic, subject, &["suggest", "--inner", "--write"])?;
+    let advice: Value = read_json(&subject.beside("mantic/suggestions.json"))?;
     let claimed_by = |kind: &str| -> BTreeSet<String> {
         let of_kind = items(&advice["suggestions"]).filter(|suggestion| suggestion["kind"] == kind);
         of_kind
@@ -76,7 +76,7 @@ pub(crate) fn measure_reduce(mantic: &Mantic, subject: &Subject) -> Result<()> {
             .collect())
     };
     let by_all = caught(&["reduce".to_owned()])?;
-    let reduced = read_json(&subject.beside("mantic/reduced.json"))?;
+    let reduced: Value = read_json(&subject.beside("mantic/reduced.json"))?;
     let skips: Vec<String> = items(&reduced["redundant"])
         .map(|test| format!("--skip={}", text(test)))
         .collect();
@@ -98,8 +98,8 @@ fn verdicts(
     subject: &Subject,
     arguments: &[String],
 ) -> Result<HashMap<String, String>> {
-    subject.run(mantic.command(subject).args(arguments), &[0, 2, 3])?;
-    let report = read_json(&subject.beside("mantic/report.json"))?;
+    subject.run(mantic.command(subject).args(arguments), Mantic::FINISHED)?;
+    let report: Value = read_json(&subject.beside("mantic/report.json"))?;
     let verdict = |mutant: &Value| (text(&mutant["id"]), text(&mutant["verdict"]));
     Ok(items(&report["mutants"]).map(verdict).collect())
 }

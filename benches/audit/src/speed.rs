@@ -4,9 +4,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
+use bench_harness::{Mantic, Subject};
 
-use crate::subject::Subject;
-use crate::tools::{self, Mantic, Run};
+use crate::tools::{self, Run};
 
 type Peer = fn(&Subject, u32) -> Result<Run>;
 
@@ -22,7 +22,7 @@ pub(crate) fn measure(
     // Turn about, so that a busy spell of the machine falls on both.
     for _ in 0..rounds {
         test_times.push(subject.time(Command::new("cargo").arg("test"), &[0])?);
-        audits.push(mantic.audit(subject, &[])?);
+        audits.push(tools::mantic(mantic, subject, &[])?);
     }
     test_times.sort();
     audits.sort_by_key(|audit| audit.time);

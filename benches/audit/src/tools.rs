@@ -1,16 +1,13 @@
 //! How each mutation tester is run, and how its results are read.
 
 use std::fs;
-use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread::available_parallelism;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use cargo_metadata::MetadataCommand;
+use anyhow::{Context, Result};
+use bench_harness::{Mantic, Subject, read_json};
 use serde_json::Value;
-
-use crate::subject::Subject;
 
 /// One cold run of a tool.
 #[derive(Debug)]
@@ -20,43 +17,14 @@ pub(crate) struct Run {
     pub verdicts: Vec<(String, String)>,
 }
 
-/// A release build of this workspace's command.
-#[derive(Debug)]
-pub(crate) struct Mantic(PathBuf);
-
-impl Mantic {
-    pub(crate) fn build() -> Result<Mantic> {
-        let here = env!("CARGO_MANIFEST_DIR");
-        let mut build = Command::new("cargo");
-        build
-            .current_dir(here)
-            .args(["build", "--release", "--package=cargo-mantic"]);
-        ensure!(build.status()?.success(), "cargo-mantic does not build");
-        let metadata = MetadataCommand::new().current_dir(here).no_deps().exec()?;
-        Ok(Mantic(
-            metadata
-                .target_directory
-                .join("release/cargo-mantic")
-                .into(),
-        ))
-    }
-
-    /// The command, with its results going to `mantic` beside the subject.
-    pub(crate) fn command(&self, subject: &Subject) -> Command {
-        let mut command = Command::new(&self.0);
-        command.arg("-o").arg(subject.beside("mantic"));
-        command
-    }
-
-    pub(crate) fn audit(&self, subject: &Subject, flags: &[&str]) -> Result<Run> {
-        let time = subject.time(self.command(subject).args(flags), &[0, 2, 3])?;
-        let report = read_json(&subject.beside("mantic/report.json"))?;
-        let verdicts = items(&report["mutants"]).map(|m| (text(&m["name"]), text(&m["verdict"])));
-        Ok(Run {
-            time,
-            verdicts: verdicts.collect(),
-        })
-    }
+pub(crate) fn mantic(mantic: &Mantic, subject: &Subject, flags: &[&str]) -> Result<Run> {
+    let time = subject.time(mantic.command(subject).args(flags), Mantic::FINISHED)?;
+    let report: Value = read_json(&subject.beside("mantic/report.json"))?;
+    let verdicts = items(&report["mutants"]).map(|m| (text(&m["name"]), text(&m["verdict"])));
+    Ok(Run {
+        time,
+        verdicts: verdicts.collect(),
+    })
 }
 
 pub(crate) fn is_installed(subcommand: &str) -> bool {
@@ -108,7 +76,7 @@ pub(crate) fn cargo_gamma(subject: &Subject, sample: u32) -> Result<Run> {
         .args(["--memory=off", "--cache-dir"])
         .arg(subject.beside("gamma-cache"));
     let time = subject.time(command.arg("--artifact-dir").arg(&output), &[0])?;
-    let report = read_json(&output.join("gamma-report.json"))?;
+    let report: Value = read_json(&output.join("gamma-report.json"))?;
     let files = report["files"]
         .as_object()
         .context("its report lists no files")?;
@@ -118,11 +86,6 @@ pub(crate) fn cargo_gamma(subject: &Subject, sample: u32) -> Result<Run> {
         time,
         verdicts: verdicts.collect(),
     })
-}
-
-pub(crate) fn read_json(path: &Path) -> Result<Value> {
-    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(serde_json::from_slice(&bytes)?)
 }
 
 pub(crate) fn items(list: &Value) -> impl Iterator<Item = &Value> {

@@ -1,0 +1,152 @@
+//! A published crate or one of the examples, as a project of its own.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use cargo_metadata::MetadataCommand;
+use walkdir::WalkDir;
+
+use crate::in_workspace;
+
+/// A subject takes the place of the last one in its folder, and inherits what was built for that.
+#[derive(Debug)]
+pub struct Subject {
+    /// Holds `root`, and what the tools write beside it.
+    folder: PathBuf,
+    pub root: PathBuf,
+}
+
+impl Subject {
+    /// Fetches `NAME@VERSION` and all that its tests need, so that no timing includes a download.
+    pub fn download(spec: &str, folder: &Path) -> Result<Subject> {
+        let (name, version) = spec
+            .split_once('@')
+            .context("write a crate as NAME@VERSION")?;
+        let fetcher = folder.join("fetcher");
+        fs::create_dir_all(fetcher.join("src"))?;
+        fs::write(fetcher.join("src/lib.rs"), "")?;
+        let manifest =
+            format!("package.name = 'fetcher'\ndependencies.{name} = '={version}'\n[workspace]");
+        fs::write(fetcher.join("Cargo.toml"), manifest)?;
+        let metadata = MetadataCommand::new().current_dir(&fetcher).exec()?;
+        let package = metadata
+            .packages
+            .iter()
+            .find(|package| package.name == name);
+        let unpacked = package
+            .context("Cargo did not fetch it")?
+            .manifest_path
+            .with_file_name("");
+
+        let subject = Subject::copy(unpacked.as_std_path(), folder)?;
+        if !subject.read("Cargo.toml")?.contains("\n[workspace") {
+            subject.append("Cargo.toml", "[workspace]")?;
+        }
+        subject.run(Command::new("cargo").arg("fetch"), &[0])?;
+        Ok(subject)
+    }
+
+    /// Copies one of this workspace's examples that depend on nothing but the library.
+    pub fn example(name: &str, folder: &Path) -> Result<Subject> {
+        let subject = Subject::copy(&in_workspace("examples").join(name), folder)?;
+        let manifest = format!("[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n");
+        subject.write("Cargo.toml", &manifest)?;
+        subject.add_library()?;
+        Ok(subject)
+    }
+
+    fn copy(original: &Path, folder: &Path) -> Result<Subject> {
+        let root = folder.join("project");
+        fs::create_dir_all(&root)?;
+        for entry in fs::read_dir(&root)? {
+            match entry?.path() {
+                path if path.ends_with("target") => {}
+                path if path.is_dir() => fs::remove_dir_all(path)?,
+                path => fs::remove_file(path)?,
+            }
+        }
+        copy_folder(original, &root)?;
+        let folder = folder.to_owned();
+        Ok(Subject { folder, root })
+    }
+
+    /// Adds this workspace's library with its driver, and the versions that they are locked to.
+    pub fn add_library(&self) -> Result<()> {
+        let library = in_workspace("crates/mantic");
+        let table = format!("[dependencies.mantic]\npath = {library:?}\nfeatures = ['drive']");
+        self.append("Cargo.toml", &table)?;
+        fs::copy(in_workspace("Cargo.lock"), self.root.join("Cargo.lock"))?;
+        Ok(())
+    }
+
+    pub fn read(&self, file: &str) -> Result<String> {
+        fs::read_to_string(self.root.join(file)).with_context(|| format!("cannot read {file}"))
+    }
+
+    pub fn write(&self, file: &str, text: &str) -> Result<()> {
+        fs::write(self.root.join(file), text).with_context(|| format!("cannot write {file}"))
+    }
+
+    pub fn append(&self, file: &str, lines: &str) -> Result<()> {
+        self.write(file, &format!("{}\n{lines}\n", self.read(file)?))
+    }
+
+    /// Replaces `old`, which must stand in the file exactly once.
+    pub fn replace(&self, file: &str, old: &str, new: &str) -> Result<()> {
+        let text = self.read(file)?;
+        let count = text.matches(old).count();
+        ensure!(count == 1, "{file} has `{old}` {count} times, and not once");
+        self.write(file, &text.replace(old, new))
+    }
+
+    /// A path for a tool's results.
+    pub fn beside(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    /// Runs `command` with nothing built, and times it. It must exit with one of `codes`.
+    pub fn time(&self, command: &mut Command, codes: &[i32]) -> Result<Duration> {
+        let target = self.root.join("target");
+        if target.exists() {
+            fs::remove_dir_all(target)?;
+        }
+        self.run(command, codes)
+    }
+
+    /// The same, with whatever has been built.
+    pub fn run(&self, command: &mut Command, codes: &[i32]) -> Result<Duration> {
+        command
+            .current_dir(&self.root)
+            .env_remove("CARGO_TARGET_DIR")
+            .env("RUST_BACKTRACE", "0");
+        let started = Instant::now();
+        let output = command.stdin(Stdio::null()).output()?;
+        let duration = started.elapsed();
+        let has_finished = output
+            .status
+            .code()
+            .is_some_and(|code| codes.contains(&code));
+        ensure!(
+            has_finished,
+            "{command:?} failed:\n{}",
+            String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
+        );
+        Ok(duration)
+    }
+}
+
+fn copy_folder(from: &Path, to: &Path) -> Result<()> {
+    for entry in WalkDir::new(from) {
+        let path = entry?.into_path();
+        let copy = to.join(path.strip_prefix(from)?);
+        if path.is_dir() {
+            fs::create_dir_all(copy)?;
+        } else if path.file_stem().is_none_or(|stem| stem != "rust-toolchain") {
+            fs::copy(path, copy)?;
+        }
+    }
+    Ok(())
+}
