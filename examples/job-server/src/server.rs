@@ -18,8 +18,11 @@ impl Server {
     /// The jobs that carry out a script. A script that is refused uses up no number.
     #[ensures(ret.as_ref().map(Submission::script) == Script::parse(text).as_ref().map(Some))]
     #[ensures(ret.is_err() -> unchanged(*self))]
-    #[ensures(ret.iter().all(|new| new.id() == old(self.submissions) + 1 && new.id() == self.submissions))]
-    #[ensures(ret.iter().all(|new| new.jobs().iter().map(|job| job.id).eq(old(self.jobs) + 1..=self.jobs)))]
+    #[ensures(ret.is_ok() -> self.submissions == old(self.submissions) + 1)]
+    #[ensures(ret.iter().all(|new| new.id() == self.submissions))]
+    #[ensures(ret.iter().all(|new| {
+        new.jobs().iter().map(|job| job.id).eq(old(self.jobs) + 1..=self.jobs)
+    }))]
     #[ensures(ret.iter().all(spec::carries_out_its_script))]
     pub fn submit(&mut self, text: &str) -> Result<Submission, ScriptError> {
         let script = Script::parse(text)?;

@@ -59,7 +59,8 @@ impl Submission {
     }
 
     /// Declares that all the jobs of `script` are in.
-    #[ensures(self.is_coherent, self.script == Some(old(script.clone())), unchanged(self.jobs.len()))]
+    #[ensures(self.is_coherent, self.script == Some(old(script.clone())))]
+    #[ensures(unchanged(self.jobs.len()))]
     pub(crate) fn make_coherent(&mut self, script: Script) {
         debug_assert!(!self.jobs.is_empty(), "there is nothing to run");
         // Dependents come later, so their heights are known by the time that they are needed.

@@ -12,13 +12,15 @@ impl Checked {
     #[ensures(ret.real.size() == 0, ret.real.roots().is_empty())]
     pub fn new() -> Self;
 
-    #[ensures(self.real.size() == old(self.real.size()) + 1, self.real.roots().last() == Some(&ret))]
+    #[ensures(self.real.size() == old(self.real.size()) + 1)]
+    #[ensures(self.real.roots().last() == Some(&ret))]
     #[ensures(self.real.token(ret) == Some(&Token { text: text.to_owned(), kind, line }))]
     pub fn plant(&mut self, text: &str, kind: u8, line: u32) -> NodeId;
 
-    #[ensures(ret.is_ok() == old(self.real.roots().contains(&root) && self.is_outside(parent, root)))]
+    #[ensures(ret.is_ok() == old(self.can_graft(root, parent)))]
     #[ensures(ret.is_ok() -> self.real.parent(root) == Some(parent))]
-    #[ensures(ret.is_ok() -> self.children(parent) == [old(self.children(parent)).clone(), vec![root]].concat())]
+    #[ensures(ret.is_ok() -> self.children(parent).last() == Some(&root))]
+    #[ensures(self.children(parent).starts_with(&old(self.children(parent))))]
     #[ensures(self.real.roots().len() + usize::from(ret.is_ok()) == old(self.real.roots().len()))]
     pub fn graft(
         &mut self,
@@ -55,7 +57,9 @@ impl Checked {
         .collect()
     }
 
-    fn is_outside(&self, node: NodeId, tree: NodeId) -> bool {
-        node < self.real.size() && forall(self.real.walk(tree), |visit| visit.0 != node)
+    fn can_graft(&self, root: NodeId, parent: NodeId) -> bool {
+        self.real.roots().contains(&root)
+            && parent < self.real.size()
+            && forall(self.real.walk(root), |visit| visit.0 != parent)
     }
 }

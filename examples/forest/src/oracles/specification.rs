@@ -46,7 +46,7 @@ impl Checked {
     pub fn new() -> Self;
 
     #[ensures(ret == old(self.trees().tokens.len()))]
-    #[ensures(self.trees() == old(self.trees().planted(Token { text: text.to_owned(), kind, line })))]
+    #[ensures(self.trees() == old(self.trees().planted(text, kind, line)))]
     pub fn plant(&mut self, text: &str, kind: u8, line: u32) -> NodeId;
 
     #[ensures(ret.err() == old(self.trees().objection(root, parent)))]
@@ -69,7 +69,7 @@ impl Checked {
     #[ensures(ret == self.trees().parent(node))]
     pub fn parent(&self, #[draw(nodes(&self.real))] node: NodeId) -> Option<NodeId>;
 
-    #[ensures(ret.as_ref() == self.trees().children.get(node).and_then(|children| children.first()))]
+    #[ensures(ret.as_ref() == self.trees().children.get(node).and_then(|all| all.first()))]
     pub fn first_child(&self, #[draw(nodes(&self.real))] node: NodeId) -> Option<NodeId>;
 
     #[ensures(ret == self.trees().next_sibling(node))]
@@ -80,8 +80,9 @@ impl Checked {
 }
 
 impl Trees {
-    fn planted(mut self, token: Token) -> Trees {
-        self.tokens.push(token);
+    fn planted(mut self, text: &str, kind: u8, line: u32) -> Trees {
+        let text = text.to_owned();
+        self.tokens.push(Token { text, kind, line });
         self.children.push(Vec::new());
         self
     }

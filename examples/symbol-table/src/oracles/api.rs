@@ -14,7 +14,9 @@ impl Checked {
     pub fn insert(&mut self, symbol: &str) -> Result<(), Error>;
 
     #[ensures(ret.is_ok() == old(self.real.has_id(id)))]
-    #[ensures(old(self.real.symbol(id).map(str::to_owned)).iter().all(|gone| !self.real.has_symbol(gone)))]
+    #[ensures(old(self.real.symbol(id).map(str::to_owned)).iter().all(|gone| {
+        !self.real.has_symbol(gone)
+    }))]
     #[ensures(self.real.size() + usize::from(ret.is_ok()) == old(self.real.size()))]
     pub fn remove(&mut self, #[draw(IDS)] id: Id) -> Result<(), Error>;
 

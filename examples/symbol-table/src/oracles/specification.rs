@@ -1,4 +1,4 @@
-//! Reads the table's fields as a map from identifiers to symbols, and specifies each call over that.
+//! Reads the table's fields as a map from identifiers to symbols, and specifies each call on it.
 
 use std::collections::BTreeMap;
 
