@@ -182,7 +182,7 @@ impl Finder<'_> {
     fn walk_loop_body(&mut self, attributes: &[Attribute], body: &Block) {
         if self.scope.evaluation != Evaluation::CompileTime && !self.scope.inactive {
             self.found.loops.push(Loop {
-                at: self.block_start(attributes, body),
+                at: self.source.block_start(attributes, body),
                 in_const_fn: self.scope.evaluation == Evaluation::ConstFn,
             });
         }

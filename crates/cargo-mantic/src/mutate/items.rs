@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use proc_macro2::{TokenStream, TokenTree};
 use syn::visit::{self, Visit};
-use syn::{AttrStyle, Attribute, Block, Expr, ImplItem, Item, ReturnType, Signature, TraitItem};
+use syn::{Attribute, Block, Expr, ImplItem, Item, ReturnType, Signature, TraitItem};
 
 use super::finder::{Evaluation, Finder, Function, Proposal};
 use super::mutant::{Obstacle, Operator};
@@ -253,21 +253,9 @@ impl Finder<'_> {
         }
         let has_mutants = !proposals.is_empty();
         let end = self.source.span(body.brace_token.span.close()).start;
-        let inside = self.block_start(attributes, body)..end;
+        let inside = self.source.block_start(attributes, body)..end;
         self.add_site(inside, Shape::Body { returns_iterator }, false, proposals);
         has_mutants
-    }
-
-    /// Where a statement can be put first in `block`, whose owner has `attributes`.
-    pub(super) fn block_start(&self, attributes: &[Attribute], block: &Block) -> usize {
-        let is_inner = |attribute: &&Attribute| matches!(attribute.style, AttrStyle::Inner(_));
-        let brace = self.source.span(block.brace_token.span.open()).end;
-        match (attributes.iter().rfind(is_inner), block.stmts.first()) {
-            // A `//!` comment runs to the end of its line, so go on to the first statement.
-            (Some(_), Some(first)) => self.source.whole_range(first).start,
-            (Some(_), None) => self.source.span(block.brace_token.span.close()).start,
-            (None, _) => brace,
-        }
     }
 
     pub(super) fn at_compile_time(&mut self, walk: impl FnOnce(&mut Self)) {

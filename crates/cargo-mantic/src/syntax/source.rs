@@ -5,6 +5,7 @@ use std::ops::Range;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use serde::{Deserialize, Serialize};
+use syn::{AttrStyle, Attribute, Block};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -69,6 +70,18 @@ impl<'a> Source<'a> {
             rest = after;
         }
         self.range_of(rest)
+    }
+
+    /// Where a statement can be put first in `block`, whose owner has `attributes`.
+    pub(crate) fn block_start(&self, attributes: &[Attribute], block: &Block) -> usize {
+        let is_inner = |attribute: &Attribute| matches!(attribute.style, AttrStyle::Inner(_));
+        let braces = block.brace_token.span;
+        match block.stmts.first() {
+            _ if !attributes.iter().any(is_inner) => self.span(braces.open()).end,
+            // A `//!` comment runs to the end of its line, so go on to the first statement.
+            Some(first) => self.whole_range(first).start,
+            None => self.span(braces.close()).start,
+        }
     }
 
     fn range_of(&self, tokens: &[TokenTree]) -> Range<usize> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use cargo_metadata::cargo_platform::Cfg;
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
-use syn::{AttrStyle, Attribute, Block, Signature, Type};
+use syn::{Attribute, Block, Signature, Type};
 
 use crate::syntax::{Source, attributes, parse, pretty};
 
@@ -156,16 +156,8 @@ impl Walk<'_, '_> {
     ) {
         self.under(attributes, |walk| {
             let source = &walk.outline.source;
-            let braces = body.brace_token.span;
-            let end = source.span(braces.close()).start;
-            let has_inner = attributes
-                .iter()
-                .any(|attribute| matches!(attribute.style, AttrStyle::Inner(_)));
-            let first = match body.stmts.first() {
-                _ if !has_inner => source.span(braces.open()).end,
-                Some(statement) => source.whole_range(statement).start,
-                None => end,
-            };
+            let first = source.block_start(attributes, body);
+            let end = source.span(body.brace_token.span.close()).start;
             let start = source.range(item).start;
             let function = Function {
                 scope: walk.scope.clone(),
