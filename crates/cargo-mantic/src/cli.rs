@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand};
 
 use crate::exit::Exit;
 use crate::files;
-use crate::project::{Options, Workspace};
+use crate::project::{Options, Workspace, parse_percent};
 
 /// Shows whether a project's tests would notice a fault.
 ///
@@ -82,7 +82,17 @@ pub(crate) struct AuditArgs {
     #[arg(long)]
     pub list: bool,
     #[command(flatten)]
+    pub gate: Gate,
+    #[command(flatten)]
     pub options: Options,
+}
+
+/// What decides the exit code of a command that ends with a report.
+#[derive(Debug, Default, PartialEq, Args)]
+pub(crate) struct Gate {
+    /// Exit with 0 if the score is at least this or there is none, and with 2 otherwise
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
+    pub min_score: Option<f64>,
 }
 
 #[derive(Debug, Args)]

@@ -142,8 +142,11 @@ impl<'a> Session<'a> {
             rebuild(&rebuilder, &built, &baseline, &mut evidence)?;
         }
         warnings::about_tests(&baseline);
+        let mut report = entries::report(&built.catalog, &evidence, &baseline, options.matrix);
+        report.workspace_path = self.workspace.path_in_repository();
+        report.min_score = options.min_score;
         Ok(Findings {
-            report: entries::report(&built.catalog, &evidence, &baseline, options.matrix),
+            report,
             mutants: built.catalog.mutants,
             baseline,
         })

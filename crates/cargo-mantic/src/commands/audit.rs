@@ -4,12 +4,12 @@ use std::time::Instant;
 
 use anyhow::Result;
 
+use super::ending;
 use crate::audit::Session;
 use crate::build::Goal;
 use crate::cli::{AuditArgs, Place};
 use crate::exit::Exit;
 use crate::mutate::{Obstacle, Operator};
-use crate::report::{self, Summary};
 use crate::terminal;
 
 pub(super) fn run(place: &Place, arguments: AuditArgs) -> Result<Exit> {
@@ -21,24 +21,7 @@ pub(super) fn run(place: &Place, arguments: AuditArgs) -> Result<Exit> {
     }
     let folder = place.prepare_output(&workspace)?;
     let report = session.audit(&session.builder()?)?.report;
-    report.save(&folder)?;
-
-    let summary = Summary::of(&report);
-    let listing = if terminal::is_interactive() {
-        report::snippets
-    } else {
-        report::plain_lines
-    };
-    terminal::print(&format!("{}{summary}", listing(&report)));
-    let seconds = started.elapsed().as_secs_f64();
-    terminal::status(
-        "Finished",
-        &format!("in {seconds:.1} s; the report is in {folder}"),
-    );
-    if summary.exit() != Exit::Clean {
-        terminal::status("Next", "`cargo mantic show ID` explains a mutant");
-    }
-    Ok(summary.exit())
+    ending::conclude(report, &folder, &arguments.gate, started)
 }
 
 /// Prints names alone, as cargo-mutants does, unless a person is reading.

@@ -1,6 +1,7 @@
 //! The commands. Each puts the stages together, and none calls another.
 
 mod audit;
+mod ending;
 mod reduce;
 mod show;
 mod suggest;

@@ -7,6 +7,7 @@ use crate::cli::Place;
 use crate::exit::Exit;
 use crate::project::{Cargo, Options};
 use crate::reduce::Reduction;
+use crate::report;
 use crate::terminal::{self, count};
 use crate::verdict::Verdict;
 
@@ -21,7 +22,7 @@ pub(super) fn run(place: &Place, options: Options) -> Result<Exit> {
     )?;
     let folder = place.prepare_output(&workspace)?;
     let findings = session.audit(&session.builder()?)?;
-    findings.report.save(&folder)?;
+    report::write_all(&findings.report, &folder)?;
 
     let profiles = &findings.baseline.profiles;
     let costs = profiles

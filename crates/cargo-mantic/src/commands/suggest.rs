@@ -16,7 +16,7 @@ pub(super) fn run(place: &Place, arguments: SuggestArgs) -> Result<Exit> {
     let folder = place.prepare_output(&workspace)?;
     let builder = session.builder()?;
     let findings = session.audit(&builder)?;
-    findings.report.save(&folder)?;
+    report::write_all(&findings.report, &folder)?;
     let advice = suggest::advise(&session, &builder, &findings, arguments.inner)?;
     advice.save(&folder)?;
 

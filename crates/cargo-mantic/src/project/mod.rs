@@ -14,7 +14,7 @@ pub(crate) use cargo::{Cargo, Tools};
 pub(crate) use config::Settings;
 pub(crate) use layout::Layout;
 pub(crate) use litter::note_clean_state;
-pub(crate) use options::Options;
+pub(crate) use options::{Options, parse_percent};
 pub(crate) use scratch::Scratch;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use workspace::{Packages, Workspace};

@@ -89,6 +89,10 @@ pub(crate) struct Options {
     #[arg(skip)]
     #[serde(alias = "test-workspace")]
     pub test_workspace: bool,
+    /// Its flag is apart, since only some commands have it.
+    #[arg(skip)]
+    #[serde(alias = "min-score", deserialize_with = "read_percent")]
+    pub min_score: Option<f64>,
 }
 
 impl Options {
@@ -121,6 +125,7 @@ impl Options {
             error_values: [self.error_values, weaker.error_values].concat(),
             test_package: [self.test_package, weaker.test_package].concat(),
             test_workspace: self.test_workspace || weaker.test_workspace,
+            min_score: self.min_score.or(weaker.min_score),
             ..self
         }
     }
@@ -144,6 +149,24 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
 
 fn read_seconds<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Duration>, D::Error> {
     seconds(f64::deserialize(input)?)
+        .map(Some)
+        .map_err(serde::de::Error::custom)
+}
+
+fn percent(number: f64) -> Result<f64, &'static str> {
+    let is_valid = (0.0..=100.0).contains(&number);
+    is_valid
+        .then_some(number)
+        .ok_or("expected a percentage from 0 to 100")
+}
+
+pub(crate) fn parse_percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').unwrap_or(text);
+    percent(number.parse().unwrap_or(f64::NAN))
+}
+
+fn read_percent<'de, D: Deserializer<'de>>(input: D) -> Result<Option<f64>, D::Error> {
+    percent(f64::deserialize(input)?)
         .map(Some)
         .map_err(serde::de::Error::custom)
 }

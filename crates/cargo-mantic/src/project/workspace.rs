@@ -10,6 +10,7 @@ use globset::Glob;
 use super::cargo;
 use super::options::Options;
 use crate::exit::Exit;
+use crate::files;
 
 #[derive(Debug)]
 pub(crate) struct Workspace {
@@ -98,6 +99,14 @@ impl Workspace {
 
     pub(crate) fn root(&self) -> &Utf8Path {
         &self.metadata.workspace_root
+    }
+
+    /// The root's path from the top of its git repository, unless they are the same.
+    pub(crate) fn path_in_repository(&self) -> Option<String> {
+        let mut folders = self.root().ancestors();
+        let top = folders.find(|folder| folder.join(".git").exists())?;
+        let path = files::without_dots(self.root().strip_prefix(top).ok()?);
+        (!path.is_empty()).then_some(path)
     }
 
     /// The folder for everything that Mantic writes.

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 use camino::Utf8Path;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
 use crate::exit::Exit;
@@ -15,9 +16,21 @@ use crate::verdict::{Infection, Oracle, Verdict};
 const FILE_NAME: &str = "report.json";
 const FORMAT: u64 = 1;
 
+const ESCAPED_IN_URIS: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'-');
+
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Report {
     format: u64,
+    /// The workspace's folder within its repository, if it is not the root.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub workspace_path: Option<String>,
+    /// The percentage that the score must reach.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub min_score: Option<f64>,
     pub mutants: Vec<Entry>,
     #[serde(default)]
     pub tests: Tests,
@@ -84,13 +97,15 @@ impl Report {
     ) -> Report {
         Report {
             format: FORMAT,
+            workspace_path: None,
+            min_score: None,
             mutants,
             tests,
             sources,
         }
     }
 
-    pub(crate) fn save(&self, folder: &Utf8Path) -> Result<()> {
+    pub(super) fn save(&self, folder: &Utf8Path) -> Result<()> {
         files::write(
             folder.join(FILE_NAME),
             serde_json::to_string_pretty(self)? + "\n",
@@ -122,6 +137,33 @@ impl Report {
         }
     }
 
+    pub(super) fn with_verdict(&self, verdict: Verdict) -> impl Iterator<Item = &Entry> {
+        self.mutants
+            .iter()
+            .filter(move |entry| entry.verdict == verdict)
+    }
+
+    pub(super) fn by_file(&self) -> BTreeMap<&str, Vec<&Entry>> {
+        let mut files: BTreeMap<&str, Vec<&Entry>> = BTreeMap::new();
+        for entry in &self.mutants {
+            files.entry(&entry.file).or_default().push(entry);
+        }
+        files
+    }
+
+    /// The path of `file` from the repository's root, which is how CI servers know it.
+    pub(super) fn path_of(&self, file: &str) -> String {
+        match &self.workspace_path {
+            Some(workspace) => format!("{workspace}/{file}"),
+            None => file.to_owned(),
+        }
+    }
+
+    /// The same path, as a relative URI.
+    pub(super) fn uri_of(&self, file: &str) -> String {
+        utf8_percent_encode(&self.path_of(file), ESCAPED_IN_URIS).to_string()
+    }
+
     /// The audited text of the entry's file, and the bytes that the mutant replaces in it.
     pub(crate) fn place_of(&self, entry: &Entry) -> Option<(&str, Range<usize>)> {
         let text = self.sources.get(&entry.file)?;
@@ -132,6 +174,11 @@ impl Report {
 }
 
 impl Entry {
+    /// Every test that reaches the mutant if those are known, or else the sample.
+    pub(super) fn known_tests(&self) -> &[String] {
+        self.reached_by.as_ref().unwrap_or(&self.sample_tests)
+    }
+
     /// The name without its place.
     pub(crate) fn description(&self) -> &str {
         let place = format!("{}:{}:{}: ", self.file, self.line, self.column);

@@ -1,14 +1,28 @@
-//! The results of an audit, as a file and as text for people.
+//! The results of an audit, as files and as text for people.
+//!
+//! Everything here is made from a [`Report`] alone, so it needs no project.
 
+mod columns;
+mod folder;
 mod format;
+pub(crate) mod github;
+mod junit;
 mod listing;
 mod patch;
+mod roster;
+mod sarif;
+mod score;
 mod snippet;
 mod story;
+mod stryker;
 mod summary;
+mod wording;
 
+pub(crate) use folder::write_all;
 pub(crate) use format::{CaughtBy, Entry, Report, Tests};
 pub(crate) use listing::{plain_lines, snippets};
 pub(crate) use patch::{file_patch, patch};
+
+pub(crate) use score::Standing;
 pub(crate) use story::story;
 pub(crate) use summary::Summary;

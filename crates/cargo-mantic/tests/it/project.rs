@@ -107,6 +107,8 @@ impl Project {
             "RUSTFLAGS",
             "RUSTDOCFLAGS",
             "CLICOLOR_FORCE",
+            "GITHUB_ACTIONS",
+            "GITHUB_STEP_SUMMARY",
         ] {
             command.env_remove(name);
         }

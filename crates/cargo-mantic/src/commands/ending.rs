@@ -1,0 +1,61 @@
+//! How a command that has a report ends.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use camino::Utf8Path;
+
+use crate::cli::Gate;
+use crate::exit::Exit;
+use crate::report::{self, Report, Standing, Summary, github};
+use crate::terminal;
+
+/// Writes every format into `folder`, tells the terminal and CI, and chooses the exit code.
+/// It needs no project.
+pub(super) fn conclude(
+    mut report: Report,
+    folder: &Utf8Path,
+    gate: &Gate,
+    started: Instant,
+) -> Result<Exit> {
+    report.min_score = gate.min_score.or(report.min_score);
+    report::write_all(&report, folder)?;
+
+    let summary = Summary::of(&report);
+    terminal::print(&format!("{}{summary}", listing(&report)));
+    let standing = Standing::of(&report);
+    if let Some(standing) = standing {
+        terminal::print(&format!("{standing}\n"));
+    }
+    if github::is_running_this() {
+        terminal::print_exactly(&github::annotations(&report));
+    }
+    // The verdicts are in, and a summary that cannot be kept must not hide them.
+    if let Err(error) = github::add_job_summary(&report) {
+        terminal::warning(&format!("{error:#}"));
+    }
+
+    let seconds = started.elapsed().as_secs_f64();
+    terminal::status(
+        "Finished",
+        &format!("in {seconds:.1} s; the report is in {folder}"),
+    );
+    if summary.exit() != Exit::Clean {
+        terminal::status("Next", "`cargo mantic show ID` explains a mutant");
+    }
+    Ok(match standing {
+        None => summary.exit(),
+        Some(standing) if standing.passes() => Exit::Clean,
+        Some(_) => Exit::Survivors,
+    })
+}
+
+fn listing(report: &Report) -> String {
+    if terminal::is_interactive() {
+        report::snippets(report)
+    } else if github::is_running_this() {
+        github::inert(report::plain_lines(report))
+    } else {
+        report::plain_lines(report)
+    }
+}

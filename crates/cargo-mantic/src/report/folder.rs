@@ -1,0 +1,16 @@
+//! The folder of results.
+
+use anyhow::Result;
+use camino::Utf8Path;
+
+use super::format::Report;
+use super::{junit, sarif, stryker};
+use crate::files;
+
+/// Writes the report in every format. Each file is replaced in one step.
+pub(crate) fn write_all(report: &Report, folder: &Utf8Path) -> Result<()> {
+    report.save(folder)?;
+    files::write(folder.join("stryker.json"), stryker::render(report)?)?;
+    files::write(folder.join("report.sarif"), sarif::render(report)?)?;
+    files::write(folder.join("junit.xml"), junit::render(report)?)
+}

@@ -1,0 +1,131 @@
+//! The report as Markdown.
+
+use std::cmp::Reverse;
+
+use crate::report::format::{Entry, Report};
+use crate::report::score::{Score, Standing};
+use crate::report::summary::Summary;
+use crate::report::wording::{ADVICE, visible};
+use crate::verdict::Verdict;
+
+const MAX_FILES: usize = 30;
+/// For one verdict.
+const MAX_MUTANTS: usize = 100;
+/// A longer list starts folded.
+const MAX_UNFOLDED: usize = 10;
+
+/// As many whole sections as fit in `room` bytes. Places link below `address`, if there is one.
+pub(super) fn render(report: &Report, address: Option<&str>, room: usize) -> String {
+    let mut sections = vec![heading(report), files(report)];
+    sections.extend(ADVICE.map(|(verdict, advice)| mutants(report, verdict, advice, address)));
+    let mut text = String::new();
+    for section in sections {
+        if text.len() + section.len() <= room {
+            text += &section;
+        }
+    }
+    text
+}
+
+fn heading(report: &Report) -> String {
+    let title = match Score::of(&report.mutants) {
+        Some(score) => format!("{score} of mutants caught"),
+        None => "no mutant to score".to_owned(),
+    };
+    let mut text = format!("\n## Mantic: {title}\n\n");
+    let summary = Summary::of(report).to_string();
+    for line in anstream::adapter::strip_str(&summary).to_string().lines() {
+        text += &format!("- {line}\n");
+    }
+    if let Some(standing) = Standing::of(report) {
+        text += &format!("- **{standing}**\n");
+    }
+    text + "\n"
+}
+
+/// The files with the most to mend.
+fn files(report: &Report) -> String {
+    let mut rows: Vec<(usize, String)> = Vec::new();
+    for (file, entries) in report.by_file() {
+        let Some(score) = Score::of(entries.iter().copied()) else {
+            continue;
+        };
+        let numbers = ADVICE.map(|(verdict, _)| {
+            let with_verdict = entries.iter().filter(|entry| entry.verdict == verdict);
+            with_verdict.count().to_string()
+        });
+        // A table's cell ends at a bar, even inside code.
+        let name = code(&report.path_of(file)).replace('|', r"\|");
+        let (caught, numbers) = (score.caught, numbers.join(" | "));
+        let row = format!("| {name} | {score} | {caught} | {numbers} |\n");
+        rows.push((score.scored - caught, row));
+    }
+    if rows.is_empty() {
+        return String::new();
+    }
+    rows.sort_by_key(|(missed, _)| Reverse(*missed));
+    let verdicts = ADVICE.map(|(verdict, _)| verdict.name()).join(" | ");
+    let mut text = format!("| File | Score | caught | {verdicts} |\n");
+    text += &format!("|---|--:|--:|{}\n", "--:|".repeat(ADVICE.len()));
+    text.extend(rows.iter().take(MAX_FILES).map(|(_, row)| row.as_str()));
+    text + &rest(rows.len(), MAX_FILES) + "\n"
+}
+
+fn mutants(report: &Report, verdict: Verdict, advice: &str, address: Option<&str>) -> String {
+    let entries: Vec<&Entry> = report.with_verdict(verdict).collect();
+    let (total, name) = (entries.len(), verdict.name());
+    let state = match total {
+        0 => return String::new(),
+        1..=MAX_UNFOLDED => " open",
+        _ => "",
+    };
+    let mut text =
+        format!("<details{state}><summary><b>{total} {name}.</b> {advice}</summary>\n\n");
+    for entry in entries.iter().take(MAX_MUTANTS) {
+        text += &item(report, entry, address);
+    }
+    text + &rest(total, MAX_MUTANTS) + "\n</details>\n\n"
+}
+
+fn item(report: &Report, entry: &Entry, address: Option<&str>) -> String {
+    let line = entry.line;
+    let mut place = code(&format!("{}:{line}", report.path_of(&entry.file)));
+    if let Some(address) = address {
+        let uri = report.uri_of(&entry.file);
+        place = format!("[{place}]({address}/{uri}#L{line})");
+    }
+    let needs = match &entry.needs {
+        Some(input) => format!("; add {}", prose(input)),
+        None => String::new(),
+    };
+    let (description, id) = (code(entry.description()), code(&entry.id));
+    format!("- {place} {description}{needs} ({id})\n")
+}
+
+fn rest(total: usize, shown: usize) -> String {
+    match total.saturating_sub(shown) {
+        0 => String::new(),
+        more => format!("\nSee `report.html` for {more} more.\n"),
+    }
+}
+
+/// A code span, fenced by more backticks than `text` has in a row.
+fn code(text: &str) -> String {
+    let runs = text.split(|character| character != '`');
+    let fence = "`".repeat(runs.map(str::len).max().unwrap_or(0) + 1);
+    let padding = if fence.len() > 1 { " " } else { "" };
+    format!("{fence}{padding}{}{padding}{fence}", visible(text))
+}
+
+/// Words that quote code in backticks. If the code has backticks of its own, all is taken as code.
+fn prose(text: &str) -> String {
+    let parts: Vec<&str> = text.split('`').collect();
+    let is_plain = |character: char| character.is_ascii_alphanumeric() || " ,".contains(character);
+    let mut words = parts.iter().step_by(2);
+    let is_balanced = parts.len() % 2 == 1 && !text.contains("``");
+    if is_balanced && words.all(|part| part.chars().all(is_plain)) {
+        visible(text)
+    } else {
+        code(text)
+    }
+}

@@ -1,0 +1,155 @@
+//! `report.sarif`: the survivors and timeouts in SARIF 2.1.0, as GitHub's code scanning takes it.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::columns::Columns;
+use super::format::{Entry, Report};
+use super::wording::{self, ADVICE};
+use crate::verdict::Verdict;
+
+const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
+
+/// GitHub refuses a run with more.
+const MAX_RESULTS: usize = 25_000;
+
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [Run<'a>; 1],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<'a> {
+    tool: Value,
+    invocations: [Value; 1],
+    column_kind: &'static str,
+    results: Vec<Finding<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Finding<'a> {
+    rule_id: &'static str,
+    level: &'static str,
+    message: Message,
+    locations: [Value; 1],
+    partial_fingerprints: Fingerprints<'a>,
+}
+
+#[derive(Serialize)]
+struct Message {
+    text: String,
+}
+
+/// GitHub's upload action adds the one that GitHub uses, and warns of any other under its name.
+#[derive(Serialize)]
+struct Fingerprints<'a> {
+    #[serde(rename = "mutantId/v1")]
+    id: &'a str,
+}
+
+pub(super) fn render(report: &Report) -> Result<Vec<u8>> {
+    let entries: Vec<&Entry> = ADVICE
+        .iter()
+        .flat_map(|(verdict, _)| report.with_verdict(*verdict))
+        .collect();
+    let mut files: BTreeMap<&str, Columns<'_>> = BTreeMap::new();
+    let mut results = Vec::new();
+    for entry in entries.iter().take(MAX_RESULTS) {
+        let columns = files
+            .entry(&entry.file)
+            .or_insert_with(|| Columns::of(report, &entry.file));
+        results.push(finding(report, entry, columns));
+    }
+    let run = Run {
+        tool: json!({ "driver": {
+            "name": "Mantic",
+            "semanticVersion": env!("CARGO_PKG_VERSION"),
+            "rules": ADVICE.map(|(verdict, advice)| rule(verdict, advice)),
+        } }),
+        invocations: [invocation(entries.len() - results.len())],
+        column_kind: "utf16CodeUnits",
+        results,
+    };
+    Ok(serde_json::to_vec(&Log {
+        schema: SCHEMA,
+        version: "2.1.0",
+        runs: [run],
+    })?)
+}
+
+fn rule(verdict: Verdict, advice: &str) -> Value {
+    let title = match verdict {
+        Verdict::Unnoticed => "No test notices this fault",
+        Verdict::Uninfected => "No test has an input that shows this fault",
+        Verdict::Unreached => "No test runs this code",
+        _ => "A test does not end with this fault",
+    };
+    let help = format!(
+        "{advice} `cargo mantic show ID` explains a mutant. If it is harmless, add its id to \
+         `accept` in .cargo/mantic.toml."
+    );
+    json!({
+        "id": verdict.name(),
+        "shortDescription": { "text": title },
+        "fullDescription": { "text": advice },
+        "help": { "text": help },
+        "defaultConfiguration": { "level": "warning" },
+        "properties": { "tags": ["testing"] },
+    })
+}
+
+fn invocation(left_out: usize) -> Value {
+    let mut invocation = json!({ "executionSuccessful": true });
+    if left_out > 0 {
+        let text = format!("{left_out} more results are only in report.json.");
+        invocation["toolExecutionNotifications"] = json!([{ "message": { "text": text } }]);
+    }
+    invocation
+}
+
+fn finding<'a>(report: &Report, entry: &'a Entry, columns: &Columns<'_>) -> Finding<'a> {
+    let (start, end) = (columns.start(entry), columns.end(entry));
+    let text = format!(
+        "Mutant {}: {}.\n{}",
+        entry.id,
+        wording::visible(entry.description()),
+        wording::short_account(entry)
+    );
+    let location = json!({ "physicalLocation": {
+        "artifactLocation": { "uri": report.uri_of(&entry.file), "uriBaseId": "%SRCROOT%" },
+        "region": {
+            "startLine": start.line,
+            "startColumn": start.column,
+            "endLine": end.line,
+            "endColumn": end.column,
+        },
+    } });
+    Finding {
+        rule_id: entry.verdict.name(),
+        level: "warning",
+        message: Message {
+            text: literal(&text),
+        },
+        locations: [location],
+        partial_fingerprints: Fingerprints { id: &entry.id },
+    }
+}
+
+/// In a message, `{0}` is a placeholder and `[text](1)` is a link. Rust code can look like both.
+fn literal(text: &str) -> String {
+    let text = text.replace('{', "{{").replace('}', "}}");
+    if !text.contains("](") {
+        return text;
+    }
+    text.replace('\\', r"\\")
+        .replace('[', r"\[")
+        .replace(']', r"\]")
+}

@@ -1,0 +1,91 @@
+//! The share of mutants that are caught.
+
+use std::fmt;
+
+use super::format::{Entry, Report};
+use crate::verdict::Verdict;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Score {
+    pub caught: usize,
+    /// Never 0.
+    pub scored: usize,
+}
+
+/// How a report stands against `--min-score`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Standing {
+    score: Option<Score>,
+    minimum: f64,
+}
+
+impl Score {
+    /// `None` if there is no mutant to score.
+    pub(crate) fn of<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Option<Score> {
+        let (mut caught, mut scored) = (0, 0);
+        for entry in entries {
+            caught += usize::from(entry.verdict == Verdict::Caught);
+            scored += usize::from(entry.verdict.is_scored());
+        }
+        (scored > 0).then_some(Score { caught, scored })
+    }
+
+    fn reaches(self, percent: f64) -> bool {
+        // One division rounds just as reading `percent` did, so 571 of 1,000 reaches 57.1.
+        (100 * self.caught) as f64 / self.scored as f64 >= percent
+    }
+}
+
+impl fmt::Display for Score {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Rounded down, so that only a full score reads 100%.
+        let permille = 1000 * self.caught / self.scored;
+        write!(out, "{}.{}%", permille / 10, permille % 10)
+    }
+}
+
+impl Standing {
+    /// `None` if the report has no minimum.
+    pub(crate) fn of(report: &Report) -> Option<Standing> {
+        Some(Standing {
+            minimum: report.min_score?,
+            score: Score::of(&report.mutants),
+        })
+    }
+
+    /// A change with nothing to mutate, such as one to the docs, passes.
+    pub(crate) fn passes(self) -> bool {
+        self.score.is_none_or(|score| score.reaches(self.minimum))
+    }
+}
+
+impl fmt::Display for Standing {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let minimum = self.minimum;
+        match self.score {
+            None => write!(
+                out,
+                "Without a score, the minimum of {minimum}% does not apply."
+            ),
+            Some(_) if self.passes() => write!(out, "The score meets the minimum of {minimum}%."),
+            Some(_) => write!(out, "The score is below the minimum of {minimum}%."),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Score;
+
+    #[test]
+    fn a_score_reaches_the_figure_that_it_prints_and_not_the_next() {
+        for scored in [3, 7, 250, 1000] {
+            for caught in 0..=scored {
+                let score = Score { caught, scored };
+                let printed: f64 = score.to_string().trim_end_matches('%').parse().unwrap();
+                assert!(score.reaches(printed), "{score:?}");
+                assert!(!score.reaches(printed + 0.1001), "{score:?}");
+            }
+        }
+    }
+}

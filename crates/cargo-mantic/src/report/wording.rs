@@ -1,0 +1,120 @@
+//! What every format says about a verdict and about a mutant.
+
+use super::format::{Entry, Report};
+use crate::terminal::count;
+use crate::verdict::{Infection, Verdict};
+
+/// The verdicts that ask for something, and what. The most telling is first.
+pub(super) const ADVICE: [(Verdict, &str); 4] = [
+    (
+        Verdict::Timeout,
+        "Look into these: a test neither failed nor ended.",
+    ),
+    (
+        Verdict::Unnoticed,
+        "Add an assertion, unless the change is harmless: tests pass with these faults.",
+    ),
+    (
+        Verdict::Uninfected,
+        "Add an input: tests run this code, but never where these faults change a value.",
+    ),
+    (Verdict::Unreached, "Add a test: none runs this code."),
+];
+
+/// The mutants with this verdict, in groups that one change to the tests is likely to catch.
+pub(super) fn groups(report: &Report, verdict: Verdict) -> Vec<Vec<&Entry>> {
+    let entries: Vec<&Entry> = report.with_verdict(verdict).collect();
+    // One new test usually reaches a whole function.
+    let belong_together = |a: &&Entry, b: &&Entry| {
+        let in_one_function = a.function.is_some() && a.function == b.function;
+        a.file == b.file && (a.line == b.line || verdict == Verdict::Unreached && in_one_function)
+    };
+    entries.chunk_by(belong_together).map(Vec::from).collect()
+}
+
+/// Why the mutant has its verdict. A colon at the end leads to a list of tests.
+fn explanation(entry: &Entry) -> String {
+    let tests = count(entry.test_count, "test");
+    match (entry.verdict, entry.infection) {
+        (Verdict::Caught, _) => "It is caught by:".to_owned(),
+        (Verdict::Unnoticed, _) if entry.test_count == 0 => "Every test passes with it.".to_owned(),
+        (Verdict::Unnoticed, Infection::Observed) => {
+            format!("It changes a value, and yet gets past the {tests} that ran it:")
+        }
+        (Verdict::Unnoticed, _) => {
+            format!("It is assumed to change something, and gets past the {tests} that ran it:")
+        }
+        (Verdict::Uninfected, _) => format!("It never changes a value in the {tests} that ran it:"),
+        (Verdict::Unreached, _) => "No test runs it.".to_owned(),
+        (Verdict::Timeout, _) => "It was stopped at the time limit.".to_owned(),
+        (Verdict::Unviable, _) => "It does not compile, and is not scored.".to_owned(),
+        (Verdict::Skipped, _) => "It was not tested, and is not scored.".to_owned(),
+    }
+}
+
+/// What to do about the mutant, if anything.
+pub(super) fn remedy(entry: &Entry) -> Option<String> {
+    Some(match (entry.verdict, &entry.needs) {
+        (Verdict::Unnoticed, _) => "Add an assertion on what this code computes.".to_owned(),
+        (Verdict::Uninfected, Some(input)) => format!("Add {input}."),
+        (Verdict::Uninfected, None) => "Add an input on which it changes a value.".to_owned(),
+        (Verdict::Unreached, _) => "Add a test that runs this code.".to_owned(),
+        (Verdict::Timeout, _) => "If the test is only slow, raise --timeout.".to_owned(),
+        (Verdict::Caught | Verdict::Unviable | Verdict::Skipped, _) => return None,
+    })
+}
+
+/// The tests that run a survivor, or the one that timed out, in a few words.
+pub(super) fn tests_involved(entry: &Entry) -> Option<String> {
+    let test = entry.sample_tests.first()?;
+    Some(match (entry.verdict, entry.test_count) {
+        (Verdict::Timeout, _) => format!("`{test}` was stopped"),
+        (_, 1) => format!("`{test}` runs this"),
+        (_, tests) => format!("{tests} tests run this, such as `{test}`"),
+    })
+}
+
+/// The explanation, the tests involved and the reason, a line each.
+pub(super) fn account(entry: &Entry, tests: &[String]) -> Vec<String> {
+    let mut lines = vec![explanation(entry)];
+    for catch in &entry.caught_by {
+        let message = catch
+            .message
+            .as_ref()
+            .map_or(String::new(), |message| format!(": {message}"));
+        let (test, oracle) = (&catch.test, catch.oracle.name());
+        lines.push(format!("    {test} ({oracle}{message})"));
+    }
+    if entry.verdict != Verdict::Caught {
+        lines.extend(tests.iter().map(|test| format!("    {test}")));
+        if entry.verdict.is_survivor() && entry.test_count > tests.len() {
+            lines.push(format!("    and {} more", entry.test_count - tests.len()));
+        }
+    }
+    if let Some(reason) = &entry.reason {
+        lines.push(format!("Reason: {reason}"));
+    }
+    lines
+}
+
+/// The account with only a few tests, and the remedy, as one text that any format can hold.
+pub(super) fn short_account(entry: &Entry) -> String {
+    let mut lines = account(entry, &entry.sample_tests);
+    lines.extend(remedy(entry));
+    let lines: Vec<String> = lines.iter().map(|line| visible(line)).collect();
+    lines.join("\n")
+}
+
+/// `text` on one line, with an escape such as `\u{1b}` for each character that XML cannot hold
+/// or that a log would obey.
+pub(super) fn visible(text: &str) -> String {
+    let mut result = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}') {
+            result.extend(character.escape_default());
+        } else {
+            result.push(character);
+        }
+    }
+    result
+}
