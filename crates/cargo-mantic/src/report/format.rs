@@ -8,6 +8,7 @@ use camino::Utf8Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
+use crate::digest::digest;
 use crate::exit::Exit;
 use crate::files;
 use crate::mutate::Operator;
@@ -135,6 +136,16 @@ impl Report {
                 "it has format {format}, and this Mantic reads format {FORMAT}; update Mantic"
             ))),
         }
+    }
+
+    /// Tells whether two audits were of the same text.
+    pub(crate) fn sources_digest(&self) -> String {
+        let parts: Vec<&String> = self
+            .sources
+            .iter()
+            .flat_map(|(file, text)| [file, text])
+            .collect();
+        digest(&parts)
     }
 
     pub(super) fn with_verdict(&self, verdict: Verdict) -> impl Iterator<Item = &Entry> {

@@ -8,6 +8,7 @@ mod format;
 pub(crate) mod github;
 mod junit;
 mod listing;
+mod page;
 mod patch;
 mod roster;
 mod sarif;

@@ -34,6 +34,11 @@ impl Summary {
         summary
     }
 
+    /// The text without its styles.
+    pub(super) fn plain(&self) -> String {
+        anstream::adapter::strip_str(&self.to_string()).to_string()
+    }
+
     pub(crate) fn exit(&self) -> Exit {
         if self.total(|verdict| verdict == Verdict::Timeout) > 0 {
             Exit::Timeouts

@@ -33,7 +33,7 @@ pub(super) fn groups(report: &Report, verdict: Verdict) -> Vec<Vec<&Entry>> {
 }
 
 /// Why the mutant has its verdict. A colon at the end leads to a list of tests.
-fn explanation(entry: &Entry) -> String {
+pub(super) fn explanation(entry: &Entry) -> String {
     let tests = count(entry.test_count, "test");
     match (entry.verdict, entry.infection) {
         (Verdict::Caught, _) => "It is caught by:".to_owned(),

@@ -11,6 +11,7 @@ use super::candidate::Reach;
 use super::edits::Change;
 use super::proof::Proven;
 use crate::files;
+use crate::report::Report;
 use crate::terminal::count;
 
 #[derive(Debug, Default)]
@@ -125,8 +126,13 @@ impl Advice {
         }
     }
 
-    pub(crate) fn save(&self, folder: &Utf8Path) -> Result<()> {
-        let file = serde_json::json!({ "format": 1, "suggestions": self.suggestions, "mutants": self.mutants });
+    pub(crate) fn save(&self, report: &Report, folder: &Utf8Path) -> Result<()> {
+        let file = serde_json::json!({
+            "format": 1,
+            "sources_digest": report.sources_digest(),
+            "suggestions": self.suggestions,
+            "mutants": self.mutants,
+        });
         files::write(
             folder.join("suggestions.json"),
             serde_json::to_string_pretty(&file)? + "\n",

@@ -33,8 +33,7 @@ fn heading(report: &Report) -> String {
         None => "no mutant to score".to_owned(),
     };
     let mut text = format!("\n## Mantic: {title}\n\n");
-    let summary = Summary::of(report).to_string();
-    for line in anstream::adapter::strip_str(&summary).to_string().lines() {
+    for line in Summary::of(report).plain().lines() {
         text += &format!("- {line}\n");
     }
     if let Some(standing) = Standing::of(report) {

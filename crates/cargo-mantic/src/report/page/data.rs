@@ -1,0 +1,133 @@
+//! The data in the page. Only `scripts/report.js` reads it, so it is not a stored format.
+
+use serde::Serialize;
+
+use super::suggestions::{Suggestion, Suggestions};
+use crate::mutate::Operator;
+use crate::report::columns::Columns;
+use crate::report::format::{CaughtBy, Entry, Report};
+use crate::report::roster::Roster;
+use crate::report::score::Standing;
+use crate::report::wording;
+use crate::syntax::Position;
+use crate::verdict::{Oracle, Verdict};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Page<'a> {
+    version: &'static str,
+    packages: Vec<&'a str>,
+    /// How the score stands against `--min-score`.
+    standing: Option<String>,
+    has_matrix: bool,
+    test_count: usize,
+    unstable_tests: &'a [String],
+    /// Elsewhere a test is an index here.
+    tests: Vec<&'a str>,
+    files: Vec<File<'a>>,
+    suggestions: &'a [Suggestion],
+}
+
+#[derive(Serialize)]
+struct File<'a> {
+    path: &'a str,
+    text: &'a str,
+    mutants: Vec<Mutant<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Mutant<'a> {
+    id: &'a str,
+    action: &'a str,
+    owner: Option<&'a str>,
+    start: Position,
+    end: Position,
+    replacement: &'a str,
+    operator: Operator,
+    verdict: Verdict,
+    explanation: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    remedy: Option<String>,
+    catches: Vec<Catch<'a>>,
+    test_count: usize,
+    tests: Vec<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    infected: Option<Vec<usize>>,
+}
+
+#[derive(Serialize)]
+struct Catch<'a> {
+    test: usize,
+    oracle: Oracle,
+    message: Option<&'a str>,
+}
+
+impl<'a> Page<'a> {
+    pub(super) fn of(report: &'a Report, suggestions: &'a Suggestions) -> Page<'a> {
+        let mut roster = Roster::default();
+        let mut files = Vec::new();
+        for (path, entries) in report.by_file() {
+            let columns = Columns::of(report, path);
+            let mutants = entries
+                .into_iter()
+                .map(|entry| mutant(entry, &columns, &mut roster));
+            files.push(File {
+                path,
+                text: columns.text,
+                mutants: mutants.collect(),
+            });
+        }
+        let entries = &report.mutants;
+        let mut packages: Vec<&str> = entries.iter().map(|entry| &*entry.package).collect();
+        packages.sort_unstable();
+        packages.dedup();
+        Page {
+            version: env!("CARGO_PKG_VERSION"),
+            packages,
+            standing: Standing::of(report).map(|standing| standing.to_string()),
+            has_matrix: entries.iter().any(|entry| entry.reached_by.is_some()),
+            test_count: report.tests.count,
+            unstable_tests: &report.tests.unstable,
+            tests: roster.names,
+            files,
+            suggestions: &suggestions.suggestions,
+        }
+    }
+}
+
+fn mutant<'a>(entry: &'a Entry, columns: &Columns<'_>, roster: &mut Roster<'a>) -> Mutant<'a> {
+    let catch = |catch: &'a CaughtBy| Catch {
+        test: roster.number(&catch.test),
+        oracle: catch.oracle,
+        message: catch.message.as_deref(),
+    };
+    let catches = entry.caught_by.iter().map(catch).collect();
+    // Of the tests that reach a timeout, only the one that was stopped explains it.
+    let tests = match entry.verdict {
+        Verdict::Timeout => &entry.sample_tests,
+        _ => entry.known_tests(),
+    };
+    let mut numbers = |tests: &'a [String]| -> Vec<usize> {
+        tests.iter().map(|test| roster.number(test)).collect()
+    };
+    Mutant {
+        id: &entry.id,
+        action: entry.action(),
+        owner: entry.function.as_deref(),
+        start: columns.start(entry),
+        end: columns.end(entry),
+        replacement: &entry.replacement,
+        operator: entry.operator,
+        verdict: entry.verdict,
+        explanation: wording::explanation(entry),
+        reason: entry.reason.as_deref(),
+        remedy: wording::remedy(entry),
+        catches,
+        test_count: entry.test_count,
+        tests: numbers(tests),
+        infected: entry.infected_by.as_deref().map(numbers),
+    }
+}
