@@ -4,7 +4,8 @@ use std::ffi::OsString;
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 use crate::exit::Exit;
 use crate::files;
@@ -74,6 +75,8 @@ pub(crate) enum Command {
     Test(TestArgs),
     /// Find few tests that catch all that the whole suite catches
     Reduce(Box<Options>),
+    /// Print a script that completes this command in a shell
+    Completions(CompletionsArgs),
 }
 
 #[derive(Debug, Default, PartialEq, Args)]
@@ -123,10 +126,21 @@ pub(crate) struct TestArgs {
     pub arguments: Vec<OsString>,
 }
 
+#[derive(Debug, Args)]
+pub(crate) struct CompletionsArgs {
+    /// The shell that will run the script
+    pub shell: Shell,
+}
+
 #[derive(Debug)]
 pub(crate) struct Invocation {
     pub place: Place,
     pub command: Command,
+}
+
+/// Every command and flag.
+pub(crate) fn grammar() -> clap::Command {
+    Cli::command()
 }
 
 pub(crate) fn parse() -> Result<Invocation> {

@@ -1,6 +1,7 @@
 //! The commands. Each puts the stages together, and none calls another.
 
 mod audit;
+mod completions;
 mod ending;
 mod reduce;
 mod show;
@@ -19,5 +20,6 @@ pub(crate) fn run(Invocation { place, command }: Invocation) -> Result<Exit> {
         Command::Suggest(arguments) => suggest::run(&place, *arguments),
         Command::Test(arguments) => test::run(&place, &arguments),
         Command::Reduce(options) => reduce::run(&place, *options),
+        Command::Completions(arguments) => Ok(completions::run(&arguments)),
     }
 }

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod cases;
+mod gate;
 mod generated;
 mod inner;
 mod isolation;

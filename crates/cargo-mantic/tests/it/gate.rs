@@ -1,0 +1,116 @@
+//! An audit as a step of CI: `--min-score`, and what it tells GitHub.
+//!
+//! `tests/readers` has the tests that need a browser, a schema or a parser.
+
+use std::fs;
+use std::path::Path;
+
+use expect_test::expect;
+
+use crate::project::{CHECKED_SUM, Project, Run};
+
+/// With the arithmetic operator alone, half of its four mutants are caught.
+fn half_tested() -> String {
+    format!("{CHECKED_SUM}pub fn rest(a: u32, b: u32) -> u32 {{ a % b }}\n")
+}
+
+fn on_github(project: &Project, summary: &Path, arguments: &[&str]) -> Run {
+    let mut command = project.mantic_command(arguments);
+    command
+        .env("GITHUB_ACTIONS", "true")
+        .env("GITHUB_STEP_SUMMARY", summary)
+        .env("GITHUB_SERVER_URL", "https://example.com")
+        .env("GITHUB_REPOSITORY", "team/shop")
+        .env("GITHUB_SHA", "abc");
+    project.finish(command.output().unwrap())
+}
+
+fn workflow_commands(run: &Run) -> String {
+    let lines = run.stdout.split_inclusive('\n');
+    lines.filter(|line| line.starts_with("::")).collect()
+}
+
+#[test]
+fn a_minimum_score_decides_the_exit_code() {
+    let project = Project::library(&half_tested());
+    let check = |flags: &[&str], code: i32, last_line: &str| {
+        let run = project.audit(&[&["--operators=arithmetic"], flags].concat());
+        assert_eq!(run.code, Some(code), "{flags:?}");
+        assert_eq!(run.stdout.lines().last(), Some(last_line));
+    };
+    check(&[], 2, "Score: 50.0% (2 of 4)");
+    check(
+        &["--min-score=50"],
+        0,
+        "The score meets the minimum of 50%.",
+    );
+
+    project.write(".cargo/mantic.toml", "min_score = 50.1");
+    check(&[], 2, "The score is below the minimum of 50.1%.");
+    check(&["--min-score=0%"], 0, "The score meets the minimum of 0%.");
+}
+
+#[test]
+fn with_nothing_to_score_any_minimum_is_met() {
+    let run = Project::library("pub struct Nothing;").audit(&["--min-score=100"]);
+    assert_eq!(run.code, Some(0));
+    assert!(run.stdout.contains("the minimum of 100% does not apply"));
+}
+
+#[test]
+fn a_minimum_that_is_no_percentage_is_refused() {
+    let project = Project::library(CHECKED_SUM);
+    for value in ["101", "-1", "nan", "most", ""] {
+        let run = project.mantic(&[&format!("--min-score={value}")]);
+        run.assert_fails(1, "a percentage from 0 to 100");
+    }
+    project.write(".cargo/mantic.toml", "min_score = 120");
+    let run = project.mantic(&[]);
+    run.assert_fails(1, "a percentage from 0 to 100");
+}
+
+#[test]
+fn github_gets_paths_from_the_root_of_the_repository() {
+    let project = Project::library(&half_tested());
+    fs::create_dir(project.outside(".git")).unwrap();
+    let summary = project.outside("summary.md");
+    fs::write(&summary, "From earlier in the step.\n").unwrap();
+
+    let run = on_github(&project, &summary, &["--operators=arithmetic"]);
+    assert_eq!(run.report["workspace_path"], "mön projet");
+    expect![[r#"
+        ::warning file=mön projet/src/lib.rs,line=5,col=40,endColumn=41,title=2 unreached mutants in rest::replace %25 with / [6cbd3222ed59]%0Areplace %25 with + [ac9baf6af646]%0AAdd a test that runs this code.
+    "#]].assert_eq(&workflow_commands(&run));
+    expect![[r#"
+        From earlier in the step.
+
+        ## Mantic: 50.0% of mutants caught
+
+        - 4 mutants, 1 test: 2 caught, 2 unreached
+        - Caught by an oracle: 2 assertion
+        - Score: 50.0% (2 of 4)
+
+        | File | Score | caught | timeout | unnoticed | uninfected | unreached |
+        |---|--:|--:|--:|--:|--:|--:|
+        | `mön projet/src/lib.rs` | 50.0% | 2 | 0 | 0 | 0 | 2 |
+
+        <details open><summary><b>2 unreached.</b> Add a test: none runs this code.</summary>
+
+        - [`mön projet/src/lib.rs:5`](https://example.com/team/shop/blob/abc/m%C3%B6n%20projet/src/lib.rs#L5) `replace % with / in rest` (`6cbd3222ed59`)
+        - [`mön projet/src/lib.rs:5`](https://example.com/team/shop/blob/abc/m%C3%B6n%20projet/src/lib.rs#L5) `replace % with + in rest` (`ac9baf6af646`)
+
+        </details>
+
+    "#]].assert_eq(&fs::read_to_string(&summary).unwrap());
+
+    let elsewhere = project.audit(&["--operators=arithmetic"]);
+    assert_eq!(workflow_commands(&elsewhere), "");
+}
+
+#[test]
+fn a_job_summary_that_cannot_be_written_only_warns() {
+    let project = Project::library(CHECKED_SUM);
+    let run = on_github(&project, &project.outside("missing/summary.md"), &[]);
+    assert_eq!(run.code, Some(0));
+    run.assert_says("warning: cannot add the job summary to");
+}
