@@ -9,7 +9,7 @@ use clap_complete::Shell;
 
 use crate::exit::Exit;
 use crate::files;
-use crate::project::{Options, Workspace, parse_percent};
+use crate::project::{Options, Shard, Workspace, parse_percent};
 
 /// Shows whether a project's tests would notice a fault.
 ///
@@ -53,10 +53,14 @@ impl Place {
 
     /// Makes the folder for results. It is better to learn before the work that they cannot be kept.
     pub(crate) fn prepare_output(&self, workspace: &Workspace) -> Result<Utf8PathBuf> {
-        let folder = self
-            .output
-            .clone()
-            .unwrap_or_else(|| workspace.report_folder());
+        Place::prepare(
+            self.output
+                .clone()
+                .unwrap_or_else(|| workspace.report_folder()),
+        )
+    }
+
+    pub(crate) fn prepare(folder: Utf8PathBuf) -> Result<Utf8PathBuf> {
         files::create_folder(&folder)
             .map_err(|error| Exit::BadInput.error(format!("{error:#}")))?;
         Ok(folder)
@@ -77,6 +81,8 @@ pub(crate) enum Command {
     Reduce(Box<Options>),
     /// Print a script that completes this command in a shell
     Completions(CompletionsArgs),
+    /// Make one report from those of an audit's shards
+    Merge(MergeArgs),
 }
 
 #[derive(Debug, Default, PartialEq, Args)]
@@ -84,6 +90,9 @@ pub(crate) struct AuditArgs {
     /// List the mutants, and run no tests
     #[arg(long)]
     pub list: bool,
+    /// Test only part K of N, counted from 0; `merge` joins the parts
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
     #[command(flatten)]
     pub gate: Gate,
     #[command(flatten)]
@@ -96,6 +105,15 @@ pub(crate) struct Gate {
     /// Exit with 0 if the score is at least this or there is none, and with 2 otherwise
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     pub min_score: Option<f64>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct MergeArgs {
+    /// The folder of each shard's results
+    #[arg(required = true, value_name = "DIR")]
+    pub folders: Vec<Utf8PathBuf>,
+    #[command(flatten)]
+    pub gate: Gate,
 }
 
 #[derive(Debug, Args)]

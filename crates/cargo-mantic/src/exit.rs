@@ -11,6 +11,8 @@ pub(crate) enum Exit {
     Timeouts = 3,
     /// The unmutated build or tests fail.
     Baseline = 4,
+    DiffMismatch = 5,
+    InvalidDiff = 6,
     Internal = 70,
     /// Under `cargo mantic test`, as under `cargo test`.
     TestsFailed = 101,

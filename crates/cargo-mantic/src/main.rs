@@ -4,8 +4,10 @@
 
 mod audit;
 mod build;
+mod cache;
 mod cli;
 mod commands;
+mod diff;
 mod digest;
 mod exit;
 mod files;

@@ -1,5 +1,6 @@
 //! The audit's side of the file that it shares with an instrumented process.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::mem::offset_of;
@@ -7,11 +8,13 @@ use std::ops::Range;
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
-use mantic_runtime::table::{Header, Mark, NO_MUTANT, SLOT_SIZE};
+use mantic_runtime::table::{Header, Mark, NO_MUTANT, REGIONS, SLOT_SIZE};
 
 use crate::files;
 
 const HEADER_SIZE: usize = size_of::<Header>();
+/// The part of the header that is new for each run.
+const NUMBERS_SIZE: usize = offset_of!(Header, entered);
 
 #[derive(Debug)]
 pub(crate) struct Table {
@@ -64,7 +67,7 @@ impl Table {
             without_inner,
             budget,
         } = setting;
-        let mut header = [0u8; HEADER_SIZE];
+        let mut header = [0u8; NUMBERS_SIZE];
         let mut set = |offset: usize, value: u64| {
             header[offset..offset + 8].copy_from_slice(&value.to_ne_bytes());
         };
@@ -92,7 +95,7 @@ impl Table {
     }
 
     pub(crate) fn counters(&self) -> Result<Counters> {
-        let header = self.read_at(0, HEADER_SIZE)?;
+        let header = self.read_at(0, NUMBERS_SIZE)?;
         let get = |offset: usize| -> u64 {
             let mut bytes = [0u8; 8];
             bytes.copy_from_slice(&header[offset..offset + 8]);
@@ -106,14 +109,34 @@ impl Table {
         })
     }
 
+    /// The regions in which a function has been entered.
+    pub(crate) fn entered(&self) -> Result<BTreeSet<u16>> {
+        const BLOCK: usize = 64;
+        let bytes = self.read_at(NUMBERS_SIZE as u64, REGIONS)?;
+        let mut regions = BTreeSet::new();
+        // This follows most runs, and most blocks are empty.
+        for (number, block) in bytes.chunks(BLOCK).enumerate() {
+            if block != [0; BLOCK] {
+                let marked = (number * BLOCK..)
+                    .zip(block)
+                    .filter(|(_, byte)| **byte != 0);
+                regions.extend(marked.map(|(region, _)| region as u16));
+            }
+        }
+        Ok(regions)
+    }
+
+    pub(crate) fn forget_entered(&self) -> Result<()> {
+        self.write_at(NUMBERS_SIZE as u64, &[0; REGIONS])
+    }
+
     /// The highest mark of each of `slots` that has one.
     pub(crate) fn marks(&self, slots: Range<u32>) -> Result<Vec<(u32, Mark)>> {
         let bytes = self.read_at(offset_of_slot(slots.start), slots.len() * SLOT_SIZE)?;
         let highest = |(slot, marks): (u32, &[u8])| -> Option<(u32, Mark)> {
-            let descending = [Mark::Assumed, Mark::Observed, Mark::Doubtful, Mark::Reached];
-            let mark = descending
+            let mark = Mark::ALL
                 .into_iter()
-                .find(|&mark| marks[mark as usize] != 0)?;
+                .rfind(|&mark| marks[mark as usize] != 0)?;
             Some((slot, mark))
         };
         Ok(slots

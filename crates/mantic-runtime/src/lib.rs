@@ -30,7 +30,7 @@ pub mod woven;
 pub use carriers::{Operands, Replaceable};
 pub use logic::Logic;
 pub use op::Op;
-pub use probes::{absent, condition, enter, flip, forced, regrouped, switch, tick};
+pub use probes::{absent, condition, enter, flip, forced, regrouped, switch, tick, visit};
 pub use values::{arithmetic, assigned, assigned_to, compare, unary};
 
 /// The compile-time variable that holds the name of the run-time variable that holds the table's

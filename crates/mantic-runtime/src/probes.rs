@@ -1,4 +1,4 @@
-//! The probes that need no types, and so also work in a `const fn`.
+//! The probes that need no types. Those for mutants also work in a `const fn`.
 
 use crate::table::{Mark, Table};
 
@@ -7,6 +7,14 @@ use crate::table::{Mark, Table};
 pub const fn tick(flags: u32) {
     if let Some(table) = Table::get(flags) {
         table.step();
+    }
+}
+
+/// Notes that a function of `region` has been entered.
+#[inline(never)]
+pub fn visit(region: u16) {
+    if let Some(table) = Table::get(0) {
+        table.enter_region(region);
     }
 }
 

@@ -15,7 +15,10 @@ pub const NO_MUTANT: u64 = u32::MAX as u64;
 /// The bytes that each slot takes.
 pub const SLOT_SIZE: usize = 4;
 
-/// The start of the table. Every field is a `u64`, so the layout is the same on every target.
+/// How many regions the functions are spread over, by a hash of their names.
+pub const REGIONS: usize = 1 << 14;
+
+/// The start of the table. Every number is a `u64`, so the layout is the same on every target.
 #[derive(Debug)]
 #[repr(C)]
 pub struct Header {
@@ -39,6 +42,8 @@ pub struct Header {
     pub hung: u64,
     /// Non-zero if this processor cannot run the probes of a `const fn`.
     pub const_probes_fail: u64,
+    /// Non-zero for each region in which a function has been entered. It outlasts a run.
+    pub entered: [u8; REGIONS],
 }
 
 /// What a run shows about one mutant.
@@ -52,6 +57,11 @@ pub enum Mark {
     Observed = 2,
     /// The values cannot be compared, so a change is assumed. This outranks the other marks.
     Assumed = 3,
+}
+
+impl Mark {
+    /// From the lowest to the highest, each at its own number.
+    pub const ALL: [Mark; 4] = [Mark::Reached, Mark::Doubtful, Mark::Observed, Mark::Assumed];
 }
 
 /// The mapped table. It is set once, before `main`, and stays null outside an audit.
@@ -140,6 +150,11 @@ impl Table {
                 panic!("this mutant has used up its step budget");
             }
         }
+    }
+
+    pub(crate) fn enter_region(self, region: u16) {
+        // SAFETY: as in `step`.
+        unsafe { (*self.header).entered[usize::from(region) % REGIONS] = 1 };
     }
 
     /// Which of the `count` mutants from `slot` is active, counted from 1, or 0 for none.

@@ -4,18 +4,20 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 
 use crate::build::Catalog;
+use crate::diff;
 use crate::exit::Exit;
-use crate::mutate::{self, Obstacle, Selection};
-use crate::project::Options;
+use crate::mutate::{self, Obstacle, Operator, Selection};
+use crate::project::{Options, Workspace};
 use crate::terminal;
 
-pub(super) fn selection(options: &Options) -> Result<Selection> {
+pub(super) fn selection(workspace: &Workspace, options: &Options) -> Result<Selection> {
     let selection = Selection {
         files: options.file.clone(),
         excluded_files: options.exclude.clone(),
         names: options.re.clone(),
         excluded_names: options.exclude_re.clone(),
         operators: options.operators.clone(),
+        lines: diff::touched_lines(workspace, options)?,
         ..Selection::default()
     };
     selection
@@ -42,7 +44,12 @@ pub(super) fn check_globs(selection: &Selection, files: &[Utf8PathBuf]) -> Resul
 }
 
 /// Leaves only the wanted mutants in `catalog`. `is_whole` says that it covers every package.
-pub(super) fn narrow(catalog: &mut Catalog, options: &Options, is_whole: bool) -> Result<()> {
+pub(super) fn narrow(
+    catalog: &mut Catalog,
+    selection: &Selection,
+    options: &Options,
+    is_whole: bool,
+) -> Result<()> {
     for accepted in &options.accept {
         match catalog
             .mutants
@@ -65,14 +72,23 @@ pub(super) fn narrow(catalog: &mut Catalog, options: &Options, is_whole: bool) -
             }
         }
     }
-    let filter = selection(options)?.compile().map_err(anyhow::Error::msg)?;
+    // A filter that matches nothing is a mistake, but a diff may well miss every mutant.
+    let everywhere = Selection {
+        lines: None,
+        ..selection.clone()
+    };
+    let filter = everywhere.compile().map_err(anyhow::Error::msg)?;
     let is_filtered = !(options.file.is_empty() && options.re.is_empty());
     let had_mutants = !catalog.mutants.is_empty();
     catalog.mutants.retain(|(_, mutant)| filter.keeps(mutant));
     let excludes = !(options.exclude.is_empty() && options.exclude_re.is_empty());
-    if catalog.mutants.is_empty() && (is_filtered || excludes && had_mutants) {
+    // Outside a diff, stored values are never given their types, and so have no mutants.
+    let is_complete = selection.lines.is_none() || !options.operators.contains(&Operator::Perturb);
+    if catalog.mutants.is_empty() && is_complete && (is_filtered || excludes && had_mutants) {
         let advice = "`cargo mantic --list` without them shows what there is";
         return Err(Exit::BadInput.error(format!("no mutant matches the filters; {advice}")));
     }
+    let filter = selection.compile().map_err(anyhow::Error::msg)?;
+    catalog.mutants.retain(|(_, mutant)| filter.keeps(mutant));
     Ok(())
 }

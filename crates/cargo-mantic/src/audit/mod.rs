@@ -2,7 +2,11 @@
 
 mod choice;
 mod entries;
+mod evidence;
+mod examination;
 mod session;
+mod shard;
 mod warnings;
 
-pub(crate) use session::{Findings, Session};
+pub(crate) use examination::Findings;
+pub(crate) use session::Session;

@@ -10,44 +10,50 @@ use crate::terminal::{self, count};
 const SHOWN_FAILURES: usize = 3;
 const SHOWN_LINES: usize = 30;
 
-pub(super) fn about_suite(suite: &Suite) {
+pub(super) fn about_suite(suite: &Suite) -> Vec<String> {
+    let mut warnings = Vec::new();
     for part in &suite.unused_skips {
-        terminal::warning(&format!(
+        warnings.push(format!(
             "no test's name contains `{part}`, so that skips nothing"
         ));
     }
     if suite.tests.is_empty() && suite.broken.is_empty() {
-        terminal::warning("there are no tests to run, so no mutant can be caught");
+        warnings.push("there are no tests to run, so no mutant can be caught".to_owned());
     }
+    warnings
 }
 
-pub(super) fn about_tests(baseline: &Baseline) {
+pub(super) fn about_tests(baseline: &Baseline) -> Vec<String> {
+    let mut warnings = Vec::new();
     let names = |applies: fn(&Profile) -> bool| -> Vec<&str> {
         let profiles = baseline.profiles.iter().filter(|profile| applies(profile));
         profiles.map(|profile| profile.test.name.as_str()).collect()
     };
     for name in names(Profile::is_unstable) {
         let flag = skip_flag(name);
-        terminal::warning(&format!(
+        warnings.push(format!(
             "`{name}` is flaky: it both passes and fails without a mutant, so it catches nothing; \
              fix it, or leave it out with {flag}"
         ));
     }
     for name in names(|profile| profile.has_collided && !profile.is_unstable()) {
-        terminal::warning(&format!(
+        warnings.push(format!(
             "`{name}` failed beside other tests and passed alone, so it was run alone"
         ));
     }
+    warnings
 }
 
-pub(super) fn about_disturbed_tests(names: &BTreeSet<String>) {
+pub(super) fn about_disturbed_tests(names: &BTreeSet<String>) -> Vec<String> {
+    let mut warnings = Vec::new();
     for name in names {
         let flag = skip_flag(name);
-        terminal::warning(&format!(
+        warnings.push(format!(
             "`{name}` fails only in the instrumented build, so it catches nothing; it may measure \
              time or stack, and {flag} saves this check"
         ));
     }
+    warnings
 }
 
 /// The error for tests that fail without a mutant. `failing` holds (name, output).

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::process::Command;
-use std::time::{Duration, UNIX_EPOCH};
-use std::{env, fmt, thread};
+use std::time::Duration;
+use std::{fmt, thread};
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
@@ -16,8 +16,9 @@ use super::catalog::Catalog;
 use super::messages::{Heard, last_step};
 use super::plan::{FAILURE, Mode, Plan};
 use super::slots::{MAX_SLOTS, Slots};
-use super::{declared, environment, runtime};
-use crate::digest::digest;
+use super::unit::Unit;
+use super::{declared, environment, runtime, version};
+
 use crate::exit::Exit;
 use crate::files;
 use crate::mutate::Selection;
@@ -45,6 +46,8 @@ pub(crate) enum Goal<'a> {
     List,
     /// Every test, with every mutant in it.
     Instrumented,
+    /// The same, but only as far as Cargo would go before it runs anything.
+    Compiled,
     /// Every test but the doctests, with only these mutants.
     Focused {
         ids: &'a BTreeSet<String>,
@@ -64,6 +67,12 @@ pub(crate) struct Built {
     pub slot_count: u32,
     /// The slots that ran inside the compiler or a build script.
     pub ran_while_building: BTreeMap<u32, Mark>,
+    /// The regions in which a function did.
+    pub entered_while_building: BTreeSet<u16>,
+    /// The local libraries and test programs, by name. `None` if one of them is not accounted for.
+    pub units: Option<Vec<Unit>>,
+    /// Whether the build has procedural macros.
+    pub has_macros: bool,
     pub duration: Duration,
 }
 
@@ -112,7 +121,7 @@ impl<'a> Builder<'a> {
                 flags: flags.concat(),
             },
             plan: Plan {
-                version: own_version()?,
+                version: version::of_this_program()?,
                 tools: Tools::load(&workspace.folder)?,
                 tree: scratch.tree.clone(),
                 mode: Mode::Mutants,
@@ -145,6 +154,8 @@ impl<'a> Builder<'a> {
             for stale in ["plan.json", "slots.json", "table", "runtime", "records"] {
                 files::remove(layout.state(stale))?;
             }
+            files::empty_folder(layout.build())?;
+            files::empty_folder(layout.cache(""))?;
         }
         if !layout.state("table").exists() {
             let recording = Setting {
@@ -237,6 +248,7 @@ impl<'a> Builder<'a> {
             Goal::List if self.has_library => ("check", &["--lib", "--bins", "--tests"]),
             Goal::List => ("check", &["--bins", "--tests"]),
             Goal::Instrumented => ("test", &[]),
+            Goal::Compiled => ("test", &["--no-run"]),
             Goal::Focused { ids, observing } => {
                 plan.selection = Selection {
                     ids: ids.clone(),
@@ -272,17 +284,23 @@ impl<'a> Builder<'a> {
             .map(files::read_json)
             .collect::<Result<_>>()?;
         let slot_count = Slots::load(layout)?.used;
-        let marks = Table::open(&layout.state("table"))?.marks(0..slot_count)?;
+        let table = Table::open(&layout.state("table"))?;
         Ok(Built {
             catalog: Catalog {
                 test_dependencies: self.test_dependencies.clone(),
                 ..Catalog::gather(records, &self.scratch.tree)?
             },
             captures: capture::read_all(&layout.temporary("captures"), "capture")?,
+            units: units_of(&heard),
+            has_macros: heard
+                .others
+                .iter()
+                .any(|artifact| artifact.target.is_proc_macro()),
             artifacts: heard.artifacts,
             broken_doctests: capture::read_all(&layout.temporary("captures"), "broken")?,
             slot_count,
-            ran_while_building: marks.into_iter().collect(),
+            ran_while_building: table.marks(0..slot_count)?.into_iter().collect(),
+            entered_while_building: table.entered()?,
             duration,
         })
     }
@@ -327,6 +345,21 @@ impl fmt::Display for Unbuilt {
     }
 }
 
+fn units_of(heard: &Heard) -> Option<Vec<Unit>> {
+    let is_local = |artifact: &&Artifact| artifact.package_id.repr.starts_with("path+");
+    let libraries = heard
+        .others
+        .iter()
+        .filter(is_local)
+        .filter(|artifact| is_library(&artifact.target));
+    let mut units: Vec<Unit> = libraries
+        .chain(&heard.artifacts)
+        .map(Unit::of)
+        .collect::<Option<_>>()?;
+    units.sort_by(|a, b| a.name.cmp(&b.name));
+    Some(units)
+}
+
 /// The root files of the crates to mutate.
 fn production_roots(workspace: &Workspace, packages: &Packages<'_>) -> Vec<Utf8PathBuf> {
     let mut roots = Vec::new();
@@ -348,16 +381,4 @@ fn is_library(target: &Target) -> bool {
         || target.is_bench()
         || target.is_example()
         || target.is_custom_build())
-}
-
-fn own_version() -> Result<String> {
-    let program = env::current_exe()?.metadata()?;
-    let time = program
-        .modified()?
-        .duration_since(UNIX_EPOCH)
-        .unwrap_or_default();
-    Ok(digest(&[
-        env!("CARGO_PKG_VERSION"),
-        &format!("{} {time:?}", program.len()),
-    ]))
 }

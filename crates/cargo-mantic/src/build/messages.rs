@@ -14,6 +14,8 @@ pub(super) struct Heard {
     pub records: BTreeSet<String>,
     /// The test programs.
     pub artifacts: Vec<Artifact>,
+    /// Every other crate, published ones among them.
+    pub others: Vec<Artifact>,
     /// The compiler's errors, as it would print them.
     pub errors: String,
     /// Where those errors are, as (file, line).
@@ -28,6 +30,7 @@ impl Heard {
                 Message::CompilerArtifact(artifact) if artifact.profile.test => {
                     heard.artifacts.push(artifact)
                 }
+                Message::CompilerArtifact(artifact) => heard.others.push(artifact),
                 Message::CompilerMessage(message) => heard.add(message.message),
                 _ => {}
             }

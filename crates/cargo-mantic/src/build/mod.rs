@@ -14,8 +14,11 @@ mod record;
 mod roles;
 mod runtime;
 mod slots;
+mod unit;
+mod version;
 
 pub(crate) use builder::{Builder, Built, Goal, Unbuilt};
 pub(crate) use capture::{Capture, Doctest};
 pub(crate) use catalog::Catalog;
 pub(crate) use roles::play_role;
+pub(crate) use unit::Unit;

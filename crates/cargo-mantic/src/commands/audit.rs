@@ -6,10 +6,11 @@ use anyhow::Result;
 
 use super::ending;
 use crate::audit::Session;
-use crate::build::Goal;
+
 use crate::cli::{AuditArgs, Place};
 use crate::exit::Exit;
-use crate::mutate::{Obstacle, Operator};
+use crate::mutate::Obstacle;
+use crate::project::Shard;
 use crate::terminal;
 
 pub(super) fn run(place: &Place, arguments: AuditArgs) -> Result<Exit> {
@@ -17,25 +18,17 @@ pub(super) fn run(place: &Place, arguments: AuditArgs) -> Result<Exit> {
     let workspace = place.workspace()?;
     let session = Session::open(&workspace, arguments.options)?;
     if arguments.list {
-        return list(&session);
+        return list(&session, arguments.shard);
     }
     let folder = place.prepare_output(&workspace)?;
-    let report = session.audit(&session.builder()?)?.report;
+    let report = session.report(arguments.shard)?;
     ending::conclude(report, &folder, &arguments.gate, started)
 }
 
 /// Prints names alone, as cargo-mutants does, unless a person is reading.
-fn list(session: &Session<'_>) -> Result<Exit> {
-    // Only a real build shows what types the stored values have.
-    let needs_types = session.options().operators.contains(&Operator::Perturb);
-    let goal = if needs_types {
-        Goal::Instrumented
-    } else {
-        Goal::List
-    };
-    let built = session.build(&session.builder()?, goal)?;
+fn list(session: &Session<'_>, shard: Option<Shard>) -> Result<Exit> {
     let mut text = String::new();
-    for (_, mutant) in &built.catalog.mutants {
+    for mutant in session.list(shard)? {
         if !matches!(mutant.obstacle, Some(Obstacle::Suppressed(_))) {
             let id = if terminal::is_interactive() {
                 format!("{} ", mutant.id)

@@ -3,6 +3,7 @@
 mod audit;
 mod completions;
 mod ending;
+mod merge;
 mod reduce;
 mod show;
 mod suggest;
@@ -19,6 +20,7 @@ pub(crate) fn run(Invocation { place, command }: Invocation) -> Result<Exit> {
         Command::Show(arguments) => show::run(&place, &arguments),
         Command::Suggest(arguments) => suggest::run(&place, *arguments),
         Command::Test(arguments) => test::run(&place, &arguments),
+        Command::Merge(arguments) => merge::run(&place, &arguments),
         Command::Reduce(options) => reduce::run(&place, *options),
         Command::Completions(arguments) => Ok(completions::run(&arguments)),
     }

@@ -39,6 +39,10 @@ pub(crate) enum Setback {
     Remove {
         site: usize,
     },
+    /// Let the body that starts here be entered unannounced.
+    Silence {
+        start: usize,
+    },
     /// The type of a stored value is now known, and may have no faults.
     Reveal {
         site: usize,
@@ -67,12 +71,10 @@ impl Instrumented {
         // A probe that is wrong in itself also fails in its mutants' arms, through no fault of theirs.
         let changing: Vec<Range<usize>> = (setbacks.iter())
             .filter_map(|setback| match setback {
-                Setback::Unviable { .. } | Setback::Withdraw { .. } | Setback::Reveal { .. } => {
-                    None
-                }
                 Setback::Simplify { site } | Setback::Remove { site } => {
                     Some(subject.examined.sites[*site].mutants.clone())
                 }
+                _ => None,
             })
             .collect();
         setbacks.retain(|setback| match setback {
@@ -185,6 +187,16 @@ impl Instrumented {
             |(site, _): &&(usize, Range<usize>)| sites[*site].function.contains(&offset);
         let candidates: Vec<&(usize, Range<usize>)> =
             self.sites.iter().filter(in_function).collect();
+        if candidates.is_empty() {
+            let bodies = subject
+                .examined
+                .bodies
+                .iter()
+                .filter(|body| body.braces.contains(&offset));
+            return bodies
+                .map(|body| Setback::Silence { start: body.start })
+                .collect();
+        }
         let rank = |(site, range): &(usize, Range<usize>)| -> u8 {
             let ends_a_block = self.text[range.end..].trim_start().starts_with('}');
             match sites[*site].shape {

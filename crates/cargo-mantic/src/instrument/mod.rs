@@ -86,7 +86,10 @@ impl Subject {
         for addition in &self.additions {
             splicer.weave(addition);
         }
-        // Loops come next, so that a step is counted before any probe at the same offset.
+        // These come next, so that they run before any probe at the same offset.
+        for body in &self.examined.bodies {
+            shapes::announce(self, body, &mut splicer);
+        }
         for turn in &self.examined.loops {
             shapes::count_steps(self, turn, &mut splicer);
         }
@@ -111,13 +114,16 @@ impl Subject {
     /// Takes out every probe, for a file that cannot have them.
     pub(crate) fn give_up(&mut self) {
         self.examined.loops.clear();
+        self.examined.bodies.clear();
         for site in 0..self.examined.sites.len() {
             self.block_site(site, Obstacle::NoProbe);
         }
     }
 
     pub(crate) fn has_probes(&self) -> bool {
-        !self.examined.loops.is_empty() || self.live_sites().next().is_some()
+        !self.examined.loops.is_empty()
+            || !self.examined.bodies.is_empty()
+            || self.live_sites().next().is_some()
     }
 
     pub(crate) fn accept(&mut self, setback: Setback) {
@@ -130,6 +136,7 @@ impl Subject {
                 _ => self.block_site(site, Obstacle::NoProbe),
             },
             Setback::Remove { site } => self.block_site(site, Obstacle::NoProbe),
+            Setback::Silence { start } => self.examined.bodies.retain(|body| body.start != start),
             Setback::Reveal { site, found } => {
                 if let Some(found) = found {
                     self.examined.fill_in(site, found, &self.text);

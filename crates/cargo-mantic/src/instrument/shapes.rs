@@ -11,7 +11,7 @@ use mantic_runtime::table::IN_CONST_FN;
 
 use super::splice::{Fragment, Splicer};
 use super::{Subject, arithmetic, runtime_path};
-use crate::mutate::{Loop, Shape, Site, Store, symbol};
+use crate::mutate::{Body, Loop, Shape, Site, Store, symbol};
 use crate::syntax::on_one_line;
 
 /// One site, and what is needed to write its probe.
@@ -21,6 +21,11 @@ pub(super) struct Probe<'a> {
     pub site: &'a Site,
     /// The path of the runtime.
     pub rt: String,
+}
+
+pub(super) fn announce(subject: &Subject, body: &Body, splicer: &mut Splicer) {
+    let rt = runtime_path(subject.edition);
+    splicer.insert(body.start, &format!("{rt}::visit({});", body.region));
 }
 
 pub(super) fn count_steps(subject: &Subject, turn: &Loop, splicer: &mut Splicer) {

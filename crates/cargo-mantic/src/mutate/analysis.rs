@@ -4,6 +4,7 @@ use syn::visit::{self, Visit};
 use syn::{BinOp, Block, Expr, Item, UnOp};
 
 use super::operators::{self, Kind};
+use crate::syntax::attributes;
 
 pub(super) fn without_parentheses(expr: &Expr) -> &Expr {
     match expr {
@@ -149,6 +150,27 @@ pub(super) fn binds(expr: &Expr) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether a function's body declares something that has an effect without the function being called.
+pub(super) fn has_items_for_others(body: &Block) -> bool {
+    struct Search(bool);
+
+    impl Visit<'_> for Search {
+        fn visit_item(&mut self, item: &Item) {
+            let is_private = matches!(
+                item,
+                Item::Const(_) | Item::Fn(_) | Item::Static(_) | Item::Type(_) | Item::Use(_)
+            );
+            // An attribute can export it, or have it run before `main`.
+            self.0 |= !is_private || !attributes::of_item(item).is_empty();
+            visit::visit_item(self, item);
+        }
+    }
+
+    let mut search = Search(false);
+    search.visit_block(body);
+    search.0
 }
 
 /// Whether a function's body has a `return` of its own.

@@ -1,12 +1,16 @@
 //! Which of the mutants the user wants.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use regex::RegexSet;
 use serde::{Deserialize, Serialize};
 
 use super::mutant::{Mutant, Operator};
+
+/// Some lines of each of some files.
+pub(crate) type Lines = BTreeMap<String, Vec<RangeInclusive<usize>>>;
 
 /// A filter as the user wrote it. An empty list of what to keep keeps everything.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -17,6 +21,8 @@ pub(crate) struct Selection {
     pub excluded_names: Vec<String>,
     pub operators: Vec<Operator>,
     pub ids: BTreeSet<String>,
+    /// The lines that a mutant must overlap.
+    pub lines: Option<Lines>,
 }
 
 #[derive(Debug)]
@@ -27,6 +33,7 @@ pub(crate) struct Filter {
     excluded_names: RegexSet,
     operators: Vec<Operator>,
     ids: BTreeSet<String>,
+    lines: Option<Lines>,
 }
 
 impl Selection {
@@ -41,6 +48,7 @@ impl Selection {
             excluded_names: regexes(&self.excluded_names)?,
             operators: self.operators.clone(),
             ids: self.ids.clone(),
+            lines: self.lines.clone(),
         })
     }
 }
@@ -55,7 +63,16 @@ impl Filter {
             && (has_wanted_name || mutant.is_blank())
             && (self.ids.is_empty() || self.ids.contains(&mutant.id))
             && (self.operators.is_empty() || self.operators.contains(&mutant.operator))
+            && self
+                .lines
+                .as_ref()
+                .is_none_or(|lines| overlaps(lines, mutant))
     }
+}
+
+fn overlaps(lines: &Lines, mutant: &Mutant) -> bool {
+    let mut ranges = lines.get(&mutant.file).into_iter().flatten();
+    ranges.any(|range| *range.start() <= mutant.end.line && mutant.start.line <= *range.end())
 }
 
 /// Matches paths relative to the workspace root. A pattern that matches a folder matches all that

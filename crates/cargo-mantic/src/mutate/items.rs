@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
+use mantic_runtime::table::REGIONS;
 use proc_macro2::{TokenStream, TokenTree};
 use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Expr, ImplItem, Item, ReturnType, Signature, TraitItem};
 
 use super::finder::{Evaluation, Finder, Function, Proposal};
 use super::mutant::{Obstacle, Operator};
-use super::site::Shape;
+use super::site::{Body, Shape};
 use super::{SkippedModule, analysis, returns};
+use crate::digest;
 use crate::syntax::attributes;
 use crate::syntax::pretty;
 
@@ -187,6 +189,7 @@ impl Finder<'_> {
             let scope = &mut finder.scope;
             scope.path.push(signature.ident.to_string());
             let name = scope.path.join("::");
+            let is_outermost = scope.function.is_none();
             scope.function = Some(Function { name, range });
             scope.constant = None;
             // Its callers' promises may be all that stands between a mutant and the user's data.
@@ -196,6 +199,10 @@ impl Finder<'_> {
                 Some(_) => Evaluation::ConstFn,
                 None => Evaluation::RunTime,
             };
+            // The compiler may run a `const fn`, and a function in a function is reached only through it.
+            if is_outermost && signature.constness.is_none() {
+                finder.note_body(attributes, body);
+            }
             let replaced = replace_body && finder.propose_bodies(attributes, signature, body);
             if matches!(signature.output, ReturnType::Type(..)) {
                 finder.note_result(body);
@@ -204,6 +211,18 @@ impl Finder<'_> {
                 body,
                 replaced && matches!(signature.output, ReturnType::Default),
             );
+        });
+    }
+
+    fn note_body(&mut self, attributes: &[Attribute], body: &Block) {
+        if self.scope.inactive || analysis::has_items_for_others(body) {
+            return;
+        }
+        let hash = digest::number(&[self.context.file, &self.scope.path.join("::")]);
+        self.found.bodies.push(Body {
+            braces: self.source.span(body.brace_token.span.join()),
+            start: self.source.block_start(attributes, body),
+            region: (hash % REGIONS as u64) as u16,
         });
     }
 

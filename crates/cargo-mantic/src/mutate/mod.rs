@@ -27,11 +27,11 @@ use crate::syntax::{Source, parse};
 
 pub(crate) use chain::{Chain, Node};
 pub(crate) use faults::ValueType;
-pub(crate) use filter::{Filter, Selection, globs};
+pub(crate) use filter::{Filter, Lines, Selection, globs};
 pub(crate) use mentions::Mentions;
 pub(crate) use mutant::{Mutant, Obstacle, Operator};
 pub(crate) use operators::symbol;
-pub(crate) use site::{Loop, Shape, Site, Store};
+pub(crate) use site::{Body, Loop, Shape, Site, Store};
 
 /// The settings that decide which mutants exist.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -66,6 +66,7 @@ pub(crate) struct Examined {
     /// Outer sites come before the sites inside them.
     pub sites: Vec<Site>,
     pub loops: Vec<Loop>,
+    pub bodies: Vec<Body>,
     /// The lines of the functions that are not test code.
     pub functions: Vec<RangeInclusive<usize>>,
     /// The `mod NAME;` declarations whose files have no mutants, or only skipped ones.

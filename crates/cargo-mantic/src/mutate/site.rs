@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use mantic_runtime::Op;
+use serde::{Deserialize, Serialize};
 
 use super::chain::Chain;
 use super::faults::ValueType;
@@ -80,6 +81,15 @@ impl Store {
             value_type: None,
         }
     }
+}
+
+/// The body of a function that says when it is entered, so that the cache knows who depends on it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Body {
+    pub braces: Range<usize>,
+    /// Where a statement can go first.
+    pub start: usize,
+    pub region: u16,
 }
 
 /// The start of a loop's body, where a step is counted.

@@ -19,7 +19,7 @@ use rustix::process::{
 };
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
-use super::Usage;
+use super::{Tracer, Usage};
 
 pub(super) const ENDING_SIGNALS: &[c_int] = &[SIGINT, SIGTERM, SIGHUP, SIGQUIT];
 
@@ -170,13 +170,15 @@ pub(super) struct Channel {
 }
 
 impl Channel {
-    pub(super) fn open(mut command: Command, patience: Duration) -> io::Result<Channel> {
+    pub(super) fn open(
+        mut command: Command,
+        tracer: Option<&Tracer>,
+        patience: Duration,
+    ) -> io::Result<Channel> {
         let (socket, far_end) = UnixStream::pair()?;
         socket.set_read_timeout(Some(patience))?;
-        let server = command
-            .process_group(0)
-            .stdin(OwnedFd::from(far_end))
-            .spawn()?;
+        command.process_group(0).stdin(OwnedFd::from(far_end));
+        let server = super::start(command, tracer)?;
         servers().push(Pid::from_child(&server));
         Ok(Channel { server, socket })
     }

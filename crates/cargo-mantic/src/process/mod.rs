@@ -6,16 +6,29 @@
 #[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
 mod os;
 mod server;
+#[cfg_attr(
+    not(all(
+        target_os = "linux",
+        any(target_arch = "x86_64", target_arch = "aarch64")
+    )),
+    path = "untraced.rs"
+)]
+mod trace;
 
+use std::collections::BTreeSet;
+use std::io;
+use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
 pub(crate) use os::{Watcher, end_strays, symlink};
 pub(crate) use server::{Request, Server};
+pub(crate) use trace::Tracer;
 
 use crate::exit::Exit;
 
@@ -65,14 +78,41 @@ pub(crate) struct Usage {
     pub written: Option<u64>,
 }
 
+/// What some processes have asked the system about.
+#[derive(Debug, Default)]
+pub(crate) struct Trace {
+    pub touches: BTreeSet<Touch>,
+    /// Whether that is not all: they reached a socket, or a path could not be read.
+    pub is_opaque: bool,
+}
+
+/// A path that a process has asked about, whether or not anything was there.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Touch {
+    pub path: PathBuf,
+    /// Whether it asked what is in a folder.
+    pub is_listing: bool,
+}
+
+fn start(mut command: Command, tracer: Option<&Tracer>) -> io::Result<Child> {
+    match tracer {
+        Some(tracer) => tracer.spawn(command),
+        None => command.spawn(),
+    }
+}
+
 impl Group {
     pub(crate) fn spawn(command: &mut Command) -> Result<Group> {
+        Group::spawn_traced(std::mem::replace(command, Command::new("")), None)
+    }
+
+    pub(crate) fn spawn_traced(mut command: Command, tracer: Option<&Tracer>) -> Result<Group> {
         check_interrupt()?;
-        os::isolate(command);
+        os::isolate(command.stdin(Stdio::null()));
+        let program = command.get_program().to_owned();
         let started = Instant::now();
-        let child = command.stdin(Stdio::null()).spawn();
         let child =
-            child.with_context(|| format!("cannot run {}", command.get_program().display()))?;
+            start(command, tracer).with_context(|| format!("cannot run {}", program.display()))?;
         Ok(Group {
             child: Some(child),
             started,

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-use super::Usage;
+use super::{Tracer, Usage};
 
 pub(super) const ENDING_SIGNALS: &[c_int] = signal_hook::consts::TERM_SIGNALS;
 
@@ -42,7 +42,11 @@ pub(super) struct Channel {
 }
 
 impl Channel {
-    pub(super) fn open(_command: Command, _patience: Duration) -> io::Result<Channel> {
+    pub(super) fn open(
+        _command: Command,
+        _tracer: Option<&Tracer>,
+        _patience: Duration,
+    ) -> io::Result<Channel> {
         Err(io::ErrorKind::Unsupported.into())
     }
 }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use mantic_runtime::server::REQUEST_SIZE;
 
-use super::{Finished, POLL, Usage, check_interrupt, os};
+use super::{Finished, POLL, Tracer, Usage, check_interrupt, os};
 
 #[derive(Debug)]
 pub(crate) struct Server(os::Channel);
@@ -25,8 +25,8 @@ pub(crate) struct Request<'a> {
 }
 
 impl Server {
-    pub(crate) fn start(command: Command) -> Option<Server> {
-        os::Channel::open(command, POLL).ok().map(Server)
+    pub(crate) fn start(command: Command, tracer: Option<&Tracer>) -> Option<Server> {
+        os::Channel::open(command, tracer, POLL).ok().map(Server)
     }
 
     /// Runs a fork as [`Group::wait`](super::Group::wait) runs a child. `None` means that this

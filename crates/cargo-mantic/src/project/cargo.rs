@@ -31,6 +31,8 @@ pub(crate) struct Cargo {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Tools {
     pub rustc: PathBuf,
+    /// All that it says of its version.
+    pub rustc_version: String,
     pub rustc_wrapper: Option<PathBuf>,
     pub rustdoc: PathBuf,
     /// The target that tests are built for.
@@ -39,6 +41,8 @@ pub(crate) struct Tools {
     pub cross_target: Option<String>,
     /// The program and arguments that go before a test's own.
     pub runner: Vec<PathBuf>,
+    /// Where Cargo looks for its settings.
+    pub config_files: Vec<Utf8PathBuf>,
 }
 
 fn program() -> PathBuf {
@@ -124,7 +128,7 @@ impl Tools {
             "rustc".into()
         };
         let rustc = config.build.rustc.clone().unwrap_or(usual);
-        let host = host_of(&rustc, folder)?;
+        let (rustc_version, host) = version_and_host(&rustc, folder)?;
         let cross_target = match config.build.target.as_deref() {
             None | Some([]) => None,
             Some([target]) => Some(target.triple().to_owned()),
@@ -144,9 +148,11 @@ impl Tools {
             rustc_wrapper: config.build.rustc_wrapper.clone().filter(|path| path != ""),
             rustdoc: config.build.rustdoc.clone().unwrap_or("rustdoc".into()),
             rustc,
+            rustc_version,
             triple,
             cross_target,
             runner,
+            config_files: config_files(folder, config.cargo_home()),
         })
     }
 
@@ -157,8 +163,19 @@ impl Tools {
     }
 }
 
-/// The compiler's own target. It must be recent enough for an audit.
-fn host_of(rustc: &Path, folder: &Utf8Path) -> Result<String> {
+fn config_files(folder: &Utf8Path, home: Option<&Path>) -> Vec<Utf8PathBuf> {
+    let home = home.and_then(Utf8Path::from_path).map(Utf8Path::to_owned);
+    let folders = folder
+        .ancestors()
+        .map(|folder| folder.join(".cargo"))
+        .chain(home);
+    folders
+        .flat_map(|folder| [folder.join("config.toml"), folder.join("config")])
+        .collect()
+}
+
+/// What the compiler says of itself, and its own target. It must be recent enough for an audit.
+fn version_and_host(rustc: &Path, folder: &Utf8Path) -> Result<(String, String)> {
     let unusable =
         |cause: String| Exit::BadInput.error(format!("cannot use {}: {cause}", rustc.display()));
     let output = Command::new(rustc).arg("-vV").current_dir(folder).output();
@@ -172,7 +189,7 @@ fn host_of(rustc: &Path, folder: &Utf8Path) -> Result<String> {
                 "it is Rust {version}, and an audit needs 1.{OLDEST_RUST} or later; try `cargo +stable mantic`"
             )))
         }
-        (Some(_), Some(host)) => Ok(host.to_owned()),
+        (Some(_), Some(host)) => Ok((text.to_string(), host.to_owned())),
         _ => Err(unusable(
             String::from_utf8_lossy(&output.stderr).into_owned(),
         )),

@@ -20,6 +20,11 @@ impl Layout {
         self.folder.join("state").join(name)
     }
 
+    /// What earlier audits have shown.
+    pub(crate) fn cache(&self, name: &str) -> Utf8PathBuf {
+        self.folder.join("cache").join(name)
+    }
+
     /// What is needed only during one audit.
     pub(crate) fn temporary(&self, name: &str) -> Utf8PathBuf {
         self.folder.join("temporary").join(name)

@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use camino::Utf8PathBuf;
 use clap::Args;
 use serde::{Deserialize, Deserializer};
 
@@ -41,6 +42,14 @@ pub(crate) struct Options {
     /// Use only these operators [default: all but perturb]
     #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = MUTANTS)]
     pub operators: Vec<Operator>,
+    /// Keep only mutants in the lines that this diff touches; `-` reads standard input
+    #[arg(short = 'D', long, value_name = "FILE", help_heading = MUTANTS)]
+    #[serde(skip)]
+    pub in_diff: Option<Utf8PathBuf>,
+    /// Keep only mutants in the lines that have changed since the branch left this git revision
+    #[arg(long, value_name = "REV", conflicts_with = "in_diff", help_heading = MUTANTS)]
+    #[serde(skip)]
+    pub since: Option<String>,
     /// Also test the mutants that need a build of their own, such as those in constants
     #[arg(long, help_heading = MUTANTS)]
     #[serde(alias = "compile-time")]
@@ -74,6 +83,10 @@ pub(crate) struct Options {
     /// Run every test that could catch a mutant, and not only until one does
     #[arg(long, help_heading = TESTS)]
     pub matrix: bool,
+    /// Neither use nor keep the results of earlier audits
+    #[arg(long, help_heading = TESTS)]
+    #[serde(alias = "no-cache")]
+    pub no_cache: bool,
 
     #[arg(skip)]
     pub accept: Vec<Accepted>,
@@ -120,6 +133,7 @@ impl Options {
             skip: [self.skip, weaker.skip].concat(),
             timeout: self.timeout.or(weaker.timeout),
             matrix: self.matrix || weaker.matrix,
+            no_cache: self.no_cache || weaker.no_cache,
             accept: [self.accept, weaker.accept].concat(),
             skip_calls: [self.skip_calls, weaker.skip_calls].concat(),
             error_values: [self.error_values, weaker.error_values].concat(),

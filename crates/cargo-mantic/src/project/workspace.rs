@@ -101,10 +101,16 @@ impl Workspace {
         &self.metadata.workspace_root
     }
 
+    /// The top of the git repository that the workspace is in.
+    pub(crate) fn repository(&self) -> Option<&Utf8Path> {
+        self.root()
+            .ancestors()
+            .find(|folder| folder.join(".git").exists())
+    }
+
     /// The root's path from the top of its git repository, unless they are the same.
     pub(crate) fn path_in_repository(&self) -> Option<String> {
-        let mut folders = self.root().ancestors();
-        let top = folders.find(|folder| folder.join(".git").exists())?;
+        let top = self.repository()?;
         let path = files::without_dots(self.root().strip_prefix(top).ok()?);
         (!path.is_empty()).then_some(path)
     }

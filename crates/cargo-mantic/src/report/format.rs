@@ -32,12 +32,25 @@ pub(crate) struct Report {
     /// The percentage that the score must reach.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub min_score: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Part>,
     pub mutants: Vec<Entry>,
     #[serde(default)]
     pub tests: Tests,
     /// The text of each file that has mutants, as it was audited.
     #[serde(default)]
     pub sources: BTreeMap<String, String>,
+}
+
+/// Which part of an audit a shard's report is.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Part {
+    pub index: usize,
+    pub count: usize,
+    /// Hashes of what all the shards must have in common.
+    pub audit: BTreeMap<String, String>,
+    /// The index of each of its mutants in the whole report.
+    pub places: Vec<usize>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -90,6 +103,12 @@ pub(crate) struct CaughtBy {
     pub message: Option<String>,
 }
 
+impl Default for Report {
+    fn default() -> Report {
+        Report::new(Vec::new(), Tests::default(), BTreeMap::new())
+    }
+}
+
 impl Report {
     pub(crate) fn new(
         mutants: Vec<Entry>,
@@ -98,6 +117,7 @@ impl Report {
     ) -> Report {
         Report {
             format: FORMAT,
+            shard: None,
             workspace_path: None,
             min_score: None,
             mutants,

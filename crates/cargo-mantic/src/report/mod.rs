@@ -8,6 +8,7 @@ mod format;
 pub(crate) mod github;
 mod junit;
 mod listing;
+mod merge;
 mod page;
 mod patch;
 mod roster;
@@ -20,8 +21,9 @@ mod summary;
 mod wording;
 
 pub(crate) use folder::write_all;
-pub(crate) use format::{CaughtBy, Entry, Report, Tests};
+pub(crate) use format::{CaughtBy, Entry, Part, Report, Tests};
 pub(crate) use listing::{plain_lines, snippets};
+pub(crate) use merge::merge;
 pub(crate) use patch::{file_patch, patch};
 
 pub(crate) use score::Standing;

@@ -10,6 +10,7 @@ use mantic_runtime::table::Mark;
 use super::pool::Pool;
 use super::suite::Test;
 use super::worker::{Conditions, Limits, Outcome, Station};
+use crate::cache::{Examinee, Footprint, Memory, TestKey};
 use crate::terminal::Progress;
 use crate::verdict::Ending;
 
@@ -28,6 +29,8 @@ pub(crate) struct Baseline {
     /// For each slot, the profiles that reach it, by index.
     pub reach: Vec<Vec<(u32, Mark)>>,
     pub const_probes_fail: bool,
+    /// Whether the profiles' footprints have the paths that the tests ask about.
+    pub is_traced: bool,
 }
 
 /// A test, and what its unmutated runs have shown.
@@ -43,6 +46,9 @@ pub(crate) struct Profile {
     pub has_collided: bool,
     /// Whether it took exactly as many steps in both runs.
     pub is_steady: bool,
+    pub(super) footprint: Footprint,
+    /// What the cache knows it by.
+    pub(super) key: Option<TestKey>,
     /// Set once it has been run again without a mutant, after its first catch.
     pub(super) is_vetted: AtomicBool,
     unstable: AtomicBool,
@@ -92,15 +98,15 @@ impl Baseline {
             progress.describe(&test.name);
             let measured = measure(pool, station, test, timeout);
             progress.advance();
-            measured
+            Ok((measured?, station.take_footprint(test)?))
         })?;
         let mut baseline = Baseline {
             reach: vec![Vec::new(); slot_count as usize],
             ..Baseline::default()
         };
-        for (test, result) in tests.into_iter().zip(results) {
+        for (test, (result, footprint)) in tests.into_iter().zip(results) {
             match result {
-                Ok(measured) => baseline.add(test, measured),
+                Ok(measured) => baseline.add(test, measured, footprint),
                 Err(failure) => baseline
                     .failing
                     .push((test.name, describe_failure(failure))),
@@ -109,7 +115,26 @@ impl Baseline {
         Ok(baseline)
     }
 
-    fn add(&mut self, test: Test, measured: Measured) {
+    /// Lets `memory` know the tests, so that it can recall their runs.
+    pub(crate) fn introduce(&mut self, memory: &mut Memory<'_>) {
+        let tests: Vec<Examinee<'_>> = self
+            .profiles
+            .iter()
+            .map(|profile| Examinee {
+                name: &profile.test.name,
+                program: &profile.test.program.path,
+                environment: &profile.test.program.environment,
+                is_doctest: profile.test.is_doctest,
+                footprint: &profile.footprint,
+            })
+            .collect();
+        let keys = memory.keys(&tests);
+        for (profile, key) in self.profiles.iter_mut().zip(keys) {
+            profile.key = key;
+        }
+    }
+
+    fn add(&mut self, test: Test, measured: Measured, footprint: Footprint) {
         for (slot, mark) in measured.marks {
             self.reach[slot as usize].push((self.profiles.len() as u32, mark));
         }
@@ -121,6 +146,8 @@ impl Baseline {
             is_exposed: test.program.takes_shared_things || measured.first.wrote_elsewhere,
             has_collided: measured.has_collided,
             is_steady: measured.is_steady,
+            footprint,
+            key: None,
             is_vetted: AtomicBool::new(false),
             unstable: AtomicBool::new(measured.is_unstable),
             test,

@@ -2,6 +2,7 @@
 //! that it could catch.
 
 mod baseline;
+mod bout;
 mod imports;
 mod pool;
 mod rebuild;

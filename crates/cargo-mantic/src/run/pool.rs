@@ -27,6 +27,15 @@ impl<'a> Pool<'a> {
         })
     }
 
+    /// Has each station learn which paths its runs ask about. Returns whether they all can.
+    pub(crate) fn trace(&mut self) -> Result<bool> {
+        let mut all_can = true;
+        for station in &mut self.stations {
+            all_can &= station.start_tracing()?;
+        }
+        Ok(all_can)
+    }
+
     pub(super) fn is_parallel(&self) -> bool {
         self.stations.len() > 1
     }

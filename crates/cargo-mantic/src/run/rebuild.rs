@@ -7,9 +7,10 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::baseline::Baseline;
+use super::bout::{Bout, Contender, fight};
 use super::pool::Pool;
 use super::suite::{Suite, Test, TestFilter};
-use super::trial::{self, Bout};
+
 use super::worker::{Conditions, Limits};
 use crate::build::{Builder, Built, Catalog, Goal, Unbuilt};
 use crate::exit::Exit;
@@ -187,22 +188,26 @@ impl Rebuilder<'_> {
             if is_decided.load(Ordering::Relaxed) && !self.matrix {
                 return Ok(Bout::Survived(None));
             }
-            let bout = trial::fight(
+            let profile = profile(index);
+            let contender = Contender {
+                index,
+                profile,
+                test,
+            };
+            let bout = fight(
                 pool,
                 station,
-                profile(index),
-                test,
-                Conditions::within(profile(index).limits),
+                contender,
+                Conditions::within(profile.limits),
+                catalog,
             )?;
             is_decided.fetch_or(!matches!(bout, Bout::Survived(_)), Ordering::Relaxed);
             Ok(bout)
         })?;
-        for ((index, test), bout) in tests.into_iter().zip(bouts) {
+        for ((index, _), bout) in tests.into_iter().zip(bouts) {
             match bout {
                 Bout::Survived(_) => {}
-                Bout::Caught(outcome) => trial
-                    .catches
-                    .push(trial::catch(index, test, &outcome, catalog)),
+                Bout::Caught(catch) => trial.catches.push(catch),
                 Bout::TimedOut => trial.timed_out = Some(index),
             }
         }

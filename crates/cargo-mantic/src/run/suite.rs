@@ -51,6 +51,7 @@ pub(crate) struct Test {
 
 #[derive(Debug)]
 pub(crate) struct Program {
+    pub path: PathBuf,
     /// What to run, and the arguments that go before a test's own.
     pub words: Vec<OsString>,
     pub folder: PathBuf,
@@ -203,6 +204,7 @@ impl Program {
     fn new(capture: &Capture, runner: &[PathBuf]) -> Program {
         let programs = runner.iter().chain([&capture.program]).map(OsString::from);
         Program {
+            path: capture.program.clone(),
             words: programs.chain(capture.arguments.iter().cloned()).collect(),
             folder: capture.folder.clone(),
             environment: capture.environment.clone(),

@@ -1,30 +1,20 @@
 //! Runs each mutant against the tests that it infects, likeliest catcher first.
-//!
-//! A failure is believed only once it repeats, and the test still passes without the mutant.
 
 use std::collections::HashMap;
-use std::sync::atomic::Ordering;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use anyhow::Result;
 use mantic_runtime::table::Mark;
 
 use super::baseline::{Baseline, Profile};
+use super::bout::{Bout, Contender, fight};
 use super::pool::Pool;
-use super::suite::Test;
-use super::worker::{Conditions, Outcome, Station};
+use super::worker::{Conditions, Station};
 use crate::build::Catalog;
+use crate::cache::{Case, Memory, Recollection};
 use crate::mutate::Mutant;
 use crate::terminal::Progress;
-use crate::verdict::{Catch, Ending, Failure, Trial};
-
-/// A test's first catch is checked by this many unmutated runs, as far as they fit in this time.
-const VETTING_RUNS: usize = 4;
-const VETTING_TIME: Duration = Duration::from_millis(20);
-
-/// The further runs, with and without the mutant, when a failure does not repeat.
-const RUNS_IN_DISPUTE: usize = 3;
+use crate::verdict::{Catch, Trial};
 
 #[derive(Debug)]
 pub(crate) struct Trials<'a, 'p> {
@@ -33,6 +23,15 @@ pub(crate) struct Trials<'a, 'p> {
     pub catalog: &'a Catalog,
     /// Whether to go on after the first catch.
     pub matrix: bool,
+    pub memory: Option<&'a Memory<'a>>,
+}
+
+/// One mutant's trial, while it lasts.
+struct Hearing<'a> {
+    station: &'a Station,
+    slot: u32,
+    case: Case,
+    has_run: bool,
 }
 
 /// For each function and test, how many mutants the test has caught and missed there.
@@ -45,14 +44,6 @@ type Place<'a> = (&'a str, Option<&'a str>);
 struct Tally {
     caught: u32,
     missed: u32,
-}
-
-/// How one test does against one mutant.
-pub(super) enum Bout {
-    /// With the mark that the mutant's own run left, if any.
-    Survived(Option<Mark>),
-    Caught(Outcome),
-    TimedOut,
 }
 
 impl Trials<'_, '_> {
@@ -97,32 +88,42 @@ impl Trials<'_, '_> {
         form: &Form<'m>,
     ) -> Result<Trial> {
         let place: Place<'m> = (&mutant.file, mutant.function.as_deref());
+        let mut hearing = Hearing {
+            station,
+            slot,
+            case: self
+                .memory
+                .map(|memory| memory.recall(mutant))
+                .unwrap_or_default(),
+            has_run: false,
+        };
+        let mut contenders = self.contenders(slot, place, form);
+        // What caught it before is the best guess, even if it has to be run again.
+        let last_catcher = hearing.case.catcher.take();
+        contenders
+            .sort_by_key(|&test| Some(&self.profile(test).test.name) != last_catcher.as_ref());
+
         let mut trial = Trial::default();
         // Plain `cargo test` does not check woven oracles. So a catch by one is kept aside, while
         // the search goes on without them.
         let mut inner_catch: Option<Catch> = None;
-        for test in self.contenders(slot, place, form) {
-            let mut bout = self.bout(station, test, slot, inner_catch.is_some())?;
-            if let Bout::Caught(outcome) = &bout
-                && let catch = catch(test, &self.profile(test).test, outcome, self.catalog)
-                && catch.is_woven
-            {
-                bout = self.bout(station, test, slot, true)?;
-                if !self.matrix {
-                    inner_catch = Some(catch);
-                } else if !matches!(bout, Bout::Caught(_)) {
-                    trial.catches.push(catch);
+        for test in contenders {
+            let bout = match self.bout(&mut hearing, test, inner_catch.is_some())? {
+                Bout::Caught(catch) if catch.is_woven => {
+                    let bout = self.bout(&mut hearing, test, true)?;
+                    if !self.matrix {
+                        inner_catch = Some(catch);
+                    } else if !matches!(bout, Bout::Caught(_)) {
+                        trial.catches.push(catch);
+                    }
+                    bout
                 }
-            }
+                other => other,
+            };
             form.note(place, test, matches!(bout, Bout::Caught(_)));
             match bout {
                 Bout::Survived(mark) => trial.own_mark = trial.own_mark.max(mark),
-                Bout::Caught(outcome) => trial.catches.push(catch(
-                    test,
-                    &self.profile(test).test,
-                    &outcome,
-                    self.catalog,
-                )),
+                Bout::Caught(catch) => trial.catches.push(catch),
                 Bout::TimedOut => trial.timed_out = Some(test),
             }
             // What blocks one test usually blocks the next, at the same price.
@@ -133,20 +134,56 @@ impl Trials<'_, '_> {
         if trial.catches.is_empty() {
             trial.catches.extend(inner_catch);
         }
+        if let Some(memory) = self.memory {
+            hearing.case.catcher = trial
+                .tests()
+                .next()
+                .map(|test| self.profile(test).test.name.clone());
+            memory.keep(mutant, hearing.case, hearing.has_run)?;
+        }
         Ok(trial)
     }
 
-    fn bout(&self, station: &Station, test: u32, slot: u32, without_inner: bool) -> Result<Bout> {
-        let profile = self.profile(test);
-        if profile.is_unstable() {
-            return Ok(Bout::Survived(None));
-        }
-        let mutated = Conditions {
-            mutant: Some(slot),
-            without_inner,
-            ..Conditions::within(profile.limits)
+    fn bout(&self, hearing: &mut Hearing<'_>, index: u32, without_inner: bool) -> Result<Bout> {
+        let profile = self.profile(index);
+        let key = profile.key.map(|key| {
+            if without_inner {
+                key.without_inner()
+            } else {
+                key
+            }
+        });
+        let known: Option<Recollection> = key.and_then(|key| hearing.case.bouts.remove(&key));
+        let bout = match known {
+            _ if profile.is_unstable() => Bout::Survived(None),
+            Some(recollection) => Bout::recalled(index, recollection),
+            None => {
+                let mutated = Conditions {
+                    mutant: Some(hearing.slot),
+                    without_inner,
+                    ..Conditions::within(profile.limits)
+                };
+                let test = &profile.test;
+                let contender = Contender {
+                    index,
+                    profile,
+                    test,
+                };
+                let bout = fight(self.pool, hearing.station, contender, mutated, self.catalog)?;
+                hearing.has_run = true;
+                if self.memory.is_some() {
+                    hearing
+                        .case
+                        .detours
+                        .add(hearing.station.take_footprint(test)?, &profile.footprint);
+                }
+                bout
+            }
         };
-        fight(self.pool, station, profile, &profile.test, mutated)
+        if !profile.is_unstable() {
+            hearing.case.bouts.extend(key.zip(bout.recollection()));
+        }
+        Ok(bout)
     }
 
     /// The tests that the mutant may infect, by the time that each can be expected to take for a catch.
@@ -187,88 +224,4 @@ impl<'a> Form<'a> {
         tally.caught += u32::from(caught);
         tally.missed += u32::from(!caught);
     }
-}
-
-pub(super) fn catch(index: u32, test: &Test, outcome: &Outcome, catalog: &Catalog) -> Catch {
-    let failure = Failure {
-        ending: outcome.ending,
-        output: &outcome.output,
-        is_doctest: test.is_doctest,
-    };
-    Catch::new(index, &failure, catalog)
-}
-
-/// Runs `test` with a mutant. If `mutated` names none, it is built into the test, and cannot be
-/// turned off for a control.
-pub(super) fn fight(
-    pool: &Pool<'_>,
-    station: &Station,
-    profile: &Profile,
-    test: &Test,
-    mutated: Conditions,
-) -> Result<Bout> {
-    let unmutated = Conditions {
-        mutant: None,
-        ..mutated
-    };
-    let run = |conditions: Conditions| pool.run(station, test, conditions);
-    let survived = |outcome: Outcome| Bout::Survived(outcome.marks.first().map(|(_, mark)| *mark));
-    let passes_unmutated = |runs: usize, alone: bool| -> Result<bool> {
-        for _ in 0..mutated.mutant.map_or(0, |_| runs) {
-            if !run(Conditions { alone, ..unmutated })?.passed {
-                profile.distrust();
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    };
-
-    let first = run(mutated)?;
-    if first.passed {
-        return Ok(survived(first));
-    }
-    if first.ending == Ending::TimedOut && !profile.is_exposed {
-        return Ok(Bout::TimedOut);
-    }
-    // Luck does not make a steady test take a hundred times the steps, and a hang is dear to repeat.
-    if first.ending == Ending::Hung && profile.is_steady && !profile.is_exposed {
-        return Ok(Bout::Caught(first));
-    }
-    let alone = profile.is_exposed;
-    let second = run(Conditions { alone, ..mutated })?;
-    if !second.passed {
-        let is_believed = passes_unmutated(control_runs(profile), alone)?;
-        return Ok(match second.ending {
-            _ if !is_believed => Bout::Survived(None),
-            Ending::TimedOut => Bout::TimedOut,
-            _ => Bout::Caught(second),
-        });
-    }
-
-    // The first failure came from another test, from this test's own luck, or from a mutant that
-    // shows only on some of its random inputs.
-    if !passes_unmutated(RUNS_IN_DISPUTE, true)? {
-        return Ok(survived(second));
-    }
-    for _ in 0..RUNS_IN_DISPUTE {
-        let again = run(mutated.alone())?;
-        if !again.passed
-            && again.ending != Ending::TimedOut
-            && passes_unmutated(RUNS_IN_DISPUTE, true)?
-        {
-            return Ok(Bout::Caught(again));
-        }
-    }
-    test.runs_alone
-        .fetch_or(profile.is_exposed, Ordering::Relaxed);
-    Ok(survived(second))
-}
-
-/// How often to run a test without the mutant that it has just caught.
-fn control_runs(profile: &Profile) -> usize {
-    if profile.is_vetted.swap(true, Ordering::Relaxed) {
-        // A mutant may have left something outside the tree that fails this test from now on.
-        return profile.is_exposed.into();
-    }
-    (VETTING_TIME.div_duration_f64(profile.duration) as usize).clamp(1, VETTING_RUNS)
 }

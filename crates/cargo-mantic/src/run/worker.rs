@@ -4,6 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
+use std::path::Path;
 use std::process::Command;
 use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError};
@@ -16,8 +17,9 @@ use tempfile::TempDir;
 
 use super::servers::Servers;
 use super::suite::Test;
+use crate::cache::Footprint;
 use crate::files;
-use crate::process::{Finished, Group, Request, Server};
+use crate::process::{Finished, Group, Request, Server, Touch, Tracer};
 use crate::project::Layout;
 use crate::table::{Setting, Table};
 use crate::verdict::Ending;
@@ -44,6 +46,7 @@ pub(crate) struct Station {
     /// In the system's own folder, since the path of a socket must be short.
     temporary: TempDir,
     servers: Mutex<Servers>,
+    tracer: Option<Tracer>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -130,6 +133,7 @@ impl Station {
             table_variable: layout.table_variable(),
             slot_count,
             servers: Mutex::default(),
+            tracer: None,
             output: files::create(layout.temporary(&format!("output-{number}")))?,
             temporary: temporary.context("cannot create a temporary folder")?,
         })
@@ -172,7 +176,9 @@ impl Station {
             Some(finished) => finished,
             None => {
                 prepare()?;
-                let group = Group::spawn(self.command(test)?.envs(test.variable.clone()))?;
+                let mut command = self.command(test)?;
+                command.envs(test.variable.clone());
+                let group = Group::spawn_traced(command, self.tracer.as_ref())?;
                 if let Some(bytes) = limits.memory {
                     group.limit_memory(bytes);
                 }
@@ -220,6 +226,44 @@ impl Station {
         })
     }
 
+    /// Returns whether the system allows it.
+    pub(super) fn start_tracing(&mut self) -> Result<bool> {
+        self.table.forget_entered()?;
+        self.tracer = Tracer::new();
+        Ok(self.tracer.is_some())
+    }
+
+    /// What the runs of `test` have used since this was last called.
+    pub(super) fn take_footprint(&self, test: &Test) -> Result<Footprint> {
+        let regions = self.table.entered()?;
+        self.table.forget_entered()?;
+        let mut trace = self.tracer.as_ref().map(Tracer::take).unwrap_or_default();
+        // The program itself is known part by part, and these folders hold nothing that lasts.
+        let passing = ["/dev", "/proc", "/sys"].map(Path::new);
+        let own = [
+            self.temporary.path(),
+            self.table.path.as_std_path(),
+            &test.program.path,
+        ];
+        let is_lasting = |touch: &Touch| {
+            !passing
+                .iter()
+                .chain(&own)
+                .any(|folder| touch.path.starts_with(folder))
+        };
+        trace.touches.retain(is_lasting);
+        let is_nameable = trace
+            .touches
+            .iter()
+            .all(|touch| touch.path.to_str().is_some());
+        trace.touches.retain(|_| is_nameable);
+        Ok(Footprint {
+            regions,
+            touches: trace.touches,
+            is_opaque: trace.is_opaque || !is_nameable,
+        })
+    }
+
     /// Runs `test` in a fork of its program, if that has a server.
     fn fork(
         &self,
@@ -234,7 +278,7 @@ impl Station {
             is_new = true;
             prepare()?;
             self.table.ask_for_server()?;
-            Ok(Server::start(self.command(test)?))
+            Ok(Server::start(self.command(test)?, self.tracer.as_ref()))
         })?;
         let Some(server) = place else {
             return Ok(None);

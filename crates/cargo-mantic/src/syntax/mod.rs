@@ -5,6 +5,6 @@ mod parse;
 mod pretty;
 mod source;
 
-pub(crate) use parse::{on_large_stack, on_one_line, parse};
+pub(crate) use parse::{on_large_stack, on_one_line, parse, tokenize};
 pub(crate) use pretty::pretty;
 pub(crate) use source::{Position, Source};

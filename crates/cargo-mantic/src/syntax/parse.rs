@@ -33,16 +33,22 @@ pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> std::i
     })
 }
 
-/// Parses a file. The error completes the sentence "it has no mutants, because".
-pub(crate) fn parse(source: &Source<'_>, edition: u16) -> Result<Parsed, String> {
+/// The tokens of a file that is within the limits. The error is as for [`parse`].
+pub(crate) fn tokenize(source: &Source<'_>) -> Result<TokenStream, String> {
     if source.text.len() > MAX_BYTES {
         return Err(format!("it is larger than {} MiB", MAX_BYTES >> 20));
     }
-    let mut tokens: TokenStream = source
+    let tokens: TokenStream = source
         .code()
         .parse()
         .map_err(|error| format!("it cannot be parsed: {error}"))?;
     check_nesting(&tokens)?;
+    Ok(tokens)
+}
+
+/// Parses a file. The error completes the sentence "it has no mutants, because".
+pub(crate) fn parse(source: &Source<'_>, edition: u16) -> Result<Parsed, String> {
+    let mut tokens = tokenize(source)?;
     if edition < 2021 && syn::parse2::<syn::File>(tokens.clone()).is_err() {
         tokens = modernised(tokens, edition);
     }

@@ -1,7 +1,9 @@
 //! Tests that run the command on small real projects.
 
 mod bad_input;
+mod cache;
 mod cases;
+mod diffs;
 mod gate;
 mod generated;
 mod inner;
@@ -14,6 +16,7 @@ mod recovery;
 mod reports;
 mod selection;
 mod semantics;
+mod shards;
 mod sources;
 mod suggest;
 mod verdicts;

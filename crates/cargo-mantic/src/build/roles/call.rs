@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::files;
 
@@ -162,6 +162,26 @@ impl Call {
     pub(super) fn dep_info(&self) -> Option<Utf8PathBuf> {
         self.value("--emit=")?.contains("dep-info").then_some(())?;
         Some(self.out_dir()?.join(format!("{}.d", self.unit())))
+    }
+
+    /// Whether it is a test program, with or without a harness.
+    pub(super) fn is_for_tests(&self) -> bool {
+        self.has("--test") || self.has("--cfg=test")
+    }
+
+    /// The flags that bear on what the crate does, and not on how its errors look.
+    pub(super) fn meaningful_flags(&self) -> impl Iterator<Item = &str> {
+        let flags = self.flags.iter().map(String::as_str);
+        flags.filter(|flag| !flag.starts_with("--diagnostic-width") && !flag.starts_with("--json"))
+    }
+
+    /// The files of the crates that it depends on directly.
+    pub(super) fn externs(&self) -> impl Iterator<Item = &Utf8Path> {
+        let named = self
+            .flags
+            .iter()
+            .filter_map(|flag| flag.strip_prefix("--extern="));
+        named.filter_map(|named| Some(named.split_once('=')?.1.into()))
     }
 
     /// Whether it makes code, as `cargo check` does not.

@@ -6,10 +6,10 @@
 
 mod call;
 mod diagnostics;
+mod inventory;
 mod overlay;
 mod rollback;
 mod runner;
-
 mod rustc;
 mod rustdoc;
 mod survey;

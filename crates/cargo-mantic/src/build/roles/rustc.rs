@@ -10,6 +10,7 @@ use anyhow::{Context, Result, anyhow};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::call::Call;
+use super::inventory::{self, Announced};
 use super::overlay::Overlay;
 use super::rollback::{Attempt, Compiled};
 use super::survey::{Member, Survey};
@@ -49,18 +50,26 @@ pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
             .with(["-Cstrip=debuginfo"]);
     }
     if !is_member {
-        return Ok(exit_code(call.wrapped_in(wrapper).command().status()?));
+        let status = call.clone().wrapped_in(wrapper).command().status()?;
+        if status.success() && inventory::is_local() {
+            inventory::take(&call, false, Vec::new())?;
+        }
+        return Ok(exit_code(status));
     }
     if plan.mode == Mode::Mutants {
         call = call.without(&["-Cincremental="]);
     }
     let treatment = Treatment::of(layout, plan, &call)?;
-    let compiled = if treatment.has_mutants || treatment.is_woven {
+    let (compiled, announced) = if treatment.has_mutants || treatment.is_woven {
         on_large_stack(|| compile(layout, plan, &call, &treatment))??
     } else {
-        call.clone().wrapped_in(wrapper).command().output()?.into()
+        (
+            call.clone().wrapped_in(wrapper).command().output()?.into(),
+            Vec::new(),
+        )
     };
     if compiled.has_succeeded {
+        inventory::take(&call, true, announced)?;
         add_input(&call, &Plan::path(layout))?;
         if let Some(library) = library_name(plan, &call) {
             add_input(&call, &declared::stamp(layout, library))?;
@@ -112,7 +121,12 @@ fn takes_in_other_files(call: &Call) -> bool {
     call.has("--test") && files::read(&call.source).is_ok_and(mentions_a_path)
 }
 
-fn compile(layout: &Layout, plan: &Plan, call: &Call, treatment: &Treatment) -> Result<Compiled> {
+fn compile(
+    layout: &Layout,
+    plan: &Plan,
+    call: &Call,
+    treatment: &Treatment,
+) -> Result<(Compiled, Vec<Announced>)> {
     let (prepared, runtime) = thread::scope(|scope| {
         let runtime = scope.spawn(|| {
             call.links()
@@ -129,7 +143,8 @@ fn compile(layout: &Layout, plan: &Plan, call: &Call, treatment: &Treatment) -> 
     });
     let (mut members, woven) = prepared?;
     if !woven.problems.is_empty() {
-        return Ok(Compiled::failure(diagnostics::of_problems(&woven.problems)));
+        let errors = diagnostics::of_problems(&woven.problems);
+        return Ok((Compiled::failure(errors), Vec::new()));
     }
     let plain = call.clone().wrapped_in(plan.tools.rustc_wrapper.as_ref());
     let mut compiled = match runtime?? {
@@ -146,6 +161,10 @@ fn compile(layout: &Layout, plan: &Plan, call: &Call, treatment: &Treatment) -> 
         }
         None => plain.command().output()?.into(),
     };
+    let announced = members
+        .iter()
+        .map(|member| (member.path.clone(), member.subject.examined.bodies.clone()))
+        .collect();
     if compiled.has_succeeded && plan.mode == Mode::Mutants {
         let path = layout
             .state("records")
@@ -153,7 +172,7 @@ fn compile(layout: &Layout, plan: &Plan, call: &Call, treatment: &Treatment) -> 
         files::write_json(&path, &record_of(members, woven, !treatment.is_production))?;
         writeln!(compiled.stderr, "{}", record::announcement(&path))?;
     }
-    Ok(compiled)
+    Ok((compiled, announced))
 }
 
 /// The crate's files, with their mutants found and their woven code added.

@@ -8,6 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::cargo_platform::Cfg;
 
 use super::call::Call;
+use super::inventory::listed_files;
 use super::overlay::Overlay;
 use crate::build::plan::Plan;
 use crate::build::slots::Slots;
@@ -167,11 +168,8 @@ fn source_paths(layout: &Layout, call: &Call) -> Result<BTreeSet<Utf8PathBuf>> {
     survey.command().output().context("cannot run rustc")?;
     let mut paths = BTreeSet::from([call.source.clone()]);
     // There is no listing if the crate cannot be parsed, which the real build will then say.
-    for line in files::read(&listing).unwrap_or_default().lines() {
-        if let Some(path) = line.strip_suffix(':').filter(|path| path.ends_with(".rs")) {
-            paths.insert(path.replace("\\ ", " ").into());
-        }
-    }
+    let listing = files::read(&listing).unwrap_or_default();
+    paths.extend(listed_files(&listing).filter(|path| path.extension() == Some("rs")));
     Ok(paths)
 }
 

@@ -1,0 +1,356 @@
+//! Splits a source file into the parts that can change without affecting the others. No I/O.
+//!
+//! It works on tokens, so that plain comments and layout count for nothing. Whatever it is not sure
+//! of stays in the frame, on which every run of the crate depends.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Write;
+
+use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
+
+use crate::digest::digest;
+use crate::mutate::Body;
+use crate::syntax::{Source, tokenize};
+
+/// The attributes that are known not to read an item's documentation.
+const BUILT_IN: &[&str] = &[
+    "allow",
+    "cfg",
+    "cold",
+    "deny",
+    "deprecated",
+    "doc",
+    "expect",
+    "inline",
+    "must_use",
+    "track_caller",
+    "warn",
+];
+
+/// Code with these words may tell where it stands, so that its layout counts after all.
+const SELF_AWARE: &[&str] = &["line!", "column!", "Location"];
+
+/// Hashes of the parts of a file.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Outline {
+    pub frame: String,
+    /// The bodies that announce when they are entered, by region.
+    pub bodies: Vec<(u16, String)>,
+    /// The test functions that nothing else can call, by name.
+    pub tests: Vec<(String, String)>,
+    pub documentation: String,
+}
+
+struct Splitter<'a> {
+    source: &'a Source<'a>,
+    /// The region of each body, by the offset of its opening brace.
+    regions: HashMap<usize, u16>,
+    is_test_build: bool,
+    /// The names that the file uses as values.
+    used: HashSet<String>,
+    outline: Outline,
+}
+
+/// Some attributes and what they stand on, up to its first braces or its semicolon.
+struct Attributed<'t> {
+    attributes: Vec<&'t Group>,
+    item: &'t [TokenTree],
+}
+
+/// Call it inside [`on_large_stack`](crate::syntax::on_large_stack).
+pub(super) fn outline(text: &str, bodies: &[Body], is_test_build: bool) -> Outline {
+    let source = Source::new(text);
+    let is_self_aware = SELF_AWARE.iter().any(|word| has_word(text, word));
+    let Some(tokens) = tokenize(&source).ok().filter(|_| !is_self_aware) else {
+        return Outline {
+            frame: digest(&[text]),
+            ..Outline::default()
+        };
+    };
+    let mut splitter = Splitter {
+        source: &source,
+        regions: bodies
+            .iter()
+            .map(|body| (body.braces.start, body.region))
+            .collect(),
+        is_test_build,
+        used: HashSet::new(),
+        outline: Outline::default(),
+    };
+    splitter.survey(tokens.clone());
+    splitter.split(tokens, false);
+    let outline = splitter.outline;
+    Outline {
+        frame: digest(&[outline.frame]),
+        documentation: digest(&[outline.documentation]),
+        ..outline
+    }
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    let continues = |letter: char| letter.is_alphanumeric() || letter == '_';
+    text.match_indices(word)
+        .any(|(at, _)| !text[..at].ends_with(continues))
+}
+
+impl Splitter<'_> {
+    /// Collects the documentation, and the names that might call a test function.
+    fn survey(&mut self, stream: TokenStream) {
+        let tokens: Vec<TokenTree> = stream.into_iter().collect();
+        for (index, token) in tokens.iter().enumerate() {
+            match token {
+                TokenTree::Group(group) if is_comment(group) => {
+                    self.outline.documentation += &group.to_string();
+                }
+                TokenTree::Group(group) => self.survey(group.stream()),
+                TokenTree::Ident(name)
+                    if may_name_a_test(&tokens[..index], tokens.get(index + 1)) =>
+                {
+                    self.used.insert(name.to_string());
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// `in_macro` says that a macro may read these tokens, documentation and all.
+    fn split(&mut self, stream: TokenStream, in_macro: bool) {
+        let tokens: Vec<TokenTree> = stream.into_iter().collect();
+        // Tokens before this index are under an attribute that may be a macro.
+        let mut macro_end = 0;
+        let mut index = 0;
+        while let Some(token) = tokens.get(index) {
+            let Some(found) = Attributed::at(&tokens[index..]) else {
+                let is_called = is_punct(tokens[..index].last(), '!');
+                self.add(token, in_macro || is_called || index < macro_end);
+                index += 1;
+                continue;
+            };
+            let start = index;
+            index += 2 * found.attributes.len();
+            let end = index + found.item.len();
+            if found.is_only_for_tests() && !self.is_test_build {
+                index = end;
+            } else if let Some(name) = found
+                .private_test()
+                .filter(|name| !self.used.contains(name))
+            {
+                let text: TokenStream = tokens[start..end].iter().cloned().collect();
+                self.outline.tests.push((name, digest(&[text.to_string()])));
+                index = end;
+            } else {
+                let is_plain = found.has_only_built_in_attributes();
+                let drops_comments = is_plain && !in_macro && found.function_name().is_some();
+                for attribute in &found.attributes {
+                    if !(drops_comments && is_comment(attribute)) {
+                        let _ = write!(self.outline.frame, "#{attribute}");
+                    }
+                }
+                if !is_plain {
+                    macro_end = end;
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, token: &TokenTree, in_macro: bool) {
+        let TokenTree::Group(group) = token else {
+            let is_joined =
+                matches!(token, TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint);
+            let _ = write!(
+                self.outline.frame,
+                "{token}{}",
+                if is_joined { "" } else { " " }
+            );
+            return;
+        };
+        let _ = write!(self.outline.frame, "({:?} ", group.delimiter());
+        match self.regions.get(&self.source.span(group.span()).start) {
+            Some(region) => self
+                .outline
+                .bodies
+                .push((*region, digest(&[group.to_string()]))),
+            None => self.split(group.stream(), in_macro),
+        }
+        self.outline.frame.push(')');
+    }
+}
+
+impl<'t> Attributed<'t> {
+    fn at(mut tokens: &'t [TokenTree]) -> Option<Attributed<'t>> {
+        let mut attributes = Vec::new();
+        while let [TokenTree::Punct(hash), TokenTree::Group(group), rest @ ..] = tokens
+            && hash.as_char() == '#'
+            && group.delimiter() == Delimiter::Bracket
+        {
+            attributes.push(group);
+            tokens = rest;
+        }
+        if attributes.is_empty() {
+            return None;
+        }
+        let is_last = |token: &TokenTree| {
+            is_braces(Some(token)) || is_punct(Some(token), ';') || is_punct(Some(token), '#')
+        };
+        let length = tokens
+            .iter()
+            .position(is_last)
+            .map_or(tokens.len(), |last| last + 1);
+        Some(Attributed {
+            attributes,
+            item: &tokens[..length],
+        })
+    }
+
+    fn names(&self) -> impl Iterator<Item = String> {
+        self.attributes.iter().map(|attribute| {
+            let is_path = |token: &TokenTree| {
+                matches!(token, TokenTree::Ident(_)) || is_punct(Some(token), ':')
+            };
+            let path = attribute.stream().into_iter().take_while(is_path);
+            path.last().map(|name| name.to_string()).unwrap_or_default()
+        })
+    }
+
+    fn has_only_built_in_attributes(&self) -> bool {
+        self.names().all(|name| BUILT_IN.contains(&name.as_str()))
+    }
+
+    fn is_only_for_tests(&self) -> bool {
+        let is_cfg_test = |attribute: &&Group| attribute.stream().to_string() == "cfg (test)";
+        is_word(self.item.first(), "mod")
+            && is_braces(self.item.last())
+            && self.attributes.iter().any(is_cfg_test)
+    }
+
+    fn function_name(&self) -> Option<String> {
+        self.item.windows(2).find_map(|pair| match pair {
+            [keyword, TokenTree::Ident(name)] if is_word(Some(keyword), "fn") => {
+                Some(name.to_string())
+            }
+            _ => None,
+        })
+    }
+
+    /// The name of the item, if it is a test that has no items in it which could affect others.
+    fn private_test(&self) -> Option<String> {
+        let body = self.item.last().filter(|last| is_braces(Some(last)))?;
+        let is_test = self.names().any(|name| name == "test") && !is_word(self.item.first(), "pub");
+        (is_test && !has_impl(body)).then(|| self.function_name())?
+    }
+}
+
+/// Whether a name between these tokens could be that of a private function without parameters.
+fn may_name_a_test(before: &[TokenTree], after: Option<&TokenTree>) -> bool {
+    let mut before = before.iter().rev();
+    let previous = before.next();
+    if is_punct(previous, '.') || is_word(previous, "fn") {
+        return false;
+    }
+    match after {
+        Some(TokenTree::Group(arguments)) if arguments.delimiter() == Delimiter::Parenthesis => {
+            arguments.stream().is_empty()
+        }
+        _ if is_punct(previous, ':') && is_punct(before.next(), ':') => {
+            let module = before.next();
+            is_word(module, "super") || is_word(module, "self")
+        }
+        _ => true,
+    }
+}
+
+fn has_impl(token: &TokenTree) -> bool {
+    match token {
+        TokenTree::Group(group) => group.stream().into_iter().any(|inner| has_impl(&inner)),
+        _ => is_word(Some(token), "impl"),
+    }
+}
+
+/// Whether these are the brackets of a documentation comment.
+fn is_comment(group: &Group) -> bool {
+    if group.delimiter() != Delimiter::Bracket {
+        return false;
+    }
+    let tokens: Vec<TokenTree> = group.stream().into_iter().take(4).collect();
+    matches!(&tokens[..], [name, _, TokenTree::Literal(_)] if is_word(Some(name), "doc"))
+}
+
+fn is_word(token: Option<&TokenTree>, word: &str) -> bool {
+    matches!(token, Some(TokenTree::Ident(found)) if found == word)
+}
+
+fn is_punct(token: Option<&TokenTree>, sign: char) -> bool {
+    matches!(token, Some(TokenTree::Punct(found)) if found.as_char() == sign)
+}
+
+fn is_braces(token: Option<&TokenTree>) -> bool {
+    matches!(token, Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Brace)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Which parts differ, if the first braces are a body.
+    fn changes(before: &str, after: &str) -> Vec<&'static str> {
+        let split = |text: &str| {
+            let start = text.find('{').unwrap();
+            let body = Body {
+                braces: start..text.len(),
+                start: start + 1,
+                region: 7,
+            };
+            outline(text, &[body], true)
+        };
+        let (before, after) = (split(before), split(after));
+        let parts = [
+            ("frame", before.frame != after.frame),
+            ("bodies", before.bodies != after.bodies),
+            ("tests", before.tests != after.tests),
+            ("documentation", before.documentation != after.documentation),
+        ];
+        let changed = parts.into_iter().filter(|(_, differs)| *differs);
+        changed.map(|(name, _)| name).collect()
+    }
+
+    #[test]
+    fn an_edit_changes_only_its_own_part() {
+        let text = "/// One.\nfn f() -> u8 { 1 } const C: u8 = 2; #[test] fn t() { g(3) }";
+        let after = |from: &str, to: &str| changes(text, &text.replace(from, to));
+        assert_eq!(after("1", "9"), ["bodies"]);
+        assert_eq!(after("2", "9"), ["frame"]);
+        assert_eq!(after("-> u8", "-> i8"), ["frame"]);
+        assert_eq!(after("3", "9"), ["tests"]);
+        assert_eq!(after("One", "Uno"), ["documentation"]);
+        assert_eq!(after(" const", "\r\n// Why.\nconst"), [""; 0]);
+    }
+
+    #[test]
+    fn a_test_that_others_could_use_is_part_of_the_frame() {
+        for rest in [
+            "#[test] fn t() { g(3) } #[test] fn u() { t() }",
+            "#[test] fn t() { g(3) } mod m { fn u() { run(super::t) } }",
+            "#[test] pub fn t() { g(3) }",
+            "#[test] fn t() { impl Drop for S { fn drop(&mut self) { g(3) } } }",
+        ] {
+            let text = format!("fn f() {{}} {rest}");
+            assert_eq!(changes(&text, &text.replace('3', "9")), ["frame"], "{rest}");
+        }
+    }
+
+    #[test]
+    fn what_a_macro_may_read_is_part_of_the_frame() {
+        for rest in [
+            "/// Help 3.\n#[derive(Parser)] struct S;",
+            "/// Help 3.\n#[command] fn g();",
+            "#[methods] impl S { /// Help 3.\nfn g(); }",
+            "methods! { /// Help 3.\nfn g(); }",
+        ] {
+            let text = format!("fn f() {{}} {rest}");
+            let changed = changes(&text, &text.replace('3', "9"));
+            assert_eq!(changed, ["frame", "documentation"], "{rest}");
+        }
+        let aware = "fn f() -> u32 { line!() }";
+        assert_eq!(changes(aware, &format!("\n{aware}")), ["frame"]);
+    }
+}

@@ -1,0 +1,162 @@
+//! One test against one mutant.
+//!
+//! A failure is believed only once it repeats, and the test still passes without the mutant.
+
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use anyhow::Result;
+use mantic_runtime::table::Mark;
+
+use super::baseline::Profile;
+use super::pool::Pool;
+use super::suite::Test;
+use super::worker::{Conditions, Outcome, Station};
+use crate::build::Catalog;
+use crate::cache::Recollection;
+use crate::verdict::{Catch, Ending, Failure};
+
+/// A test's first catch is checked by this many unmutated runs, as far as they fit in this time.
+const VETTING_RUNS: usize = 4;
+const VETTING_TIME: Duration = Duration::from_millis(20);
+
+/// The further runs, with and without the mutant, when a failure does not repeat.
+const RUNS_IN_DISPUTE: usize = 3;
+
+/// How one test does against one mutant.
+#[derive(Debug)]
+pub(super) enum Bout {
+    /// With the mark that the mutant's own run left, if any.
+    Survived(Option<Mark>),
+    Caught(Catch),
+    TimedOut,
+}
+
+/// A test, with its index and profile in the baseline. A build of its own has its own `test`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Contender<'a> {
+    pub index: u32,
+    pub profile: &'a Profile,
+    pub test: &'a Test,
+}
+
+impl Bout {
+    /// What test number `test` did in an earlier audit.
+    pub(super) fn recalled(test: u32, recollection: Recollection) -> Bout {
+        match recollection {
+            Recollection::Survived(mark) => {
+                Bout::Survived(mark.and_then(|number| Mark::ALL.get(usize::from(number)).copied()))
+            }
+            Recollection::Caught {
+                oracle,
+                message,
+                is_woven,
+            } => Bout::Caught(Catch {
+                test,
+                oracle,
+                message,
+                is_woven,
+            }),
+        }
+    }
+
+    /// A timeout may be the machine's doing, and so is not kept.
+    pub(super) fn recollection(&self) -> Option<Recollection> {
+        match self {
+            Bout::Survived(mark) => Some(Recollection::Survived(mark.map(|mark| mark as u8))),
+            Bout::Caught(catch) => Some(Recollection::Caught {
+                oracle: catch.oracle,
+                message: catch.message.clone(),
+                is_woven: catch.is_woven,
+            }),
+            Bout::TimedOut => None,
+        }
+    }
+}
+
+/// Runs `test` with a mutant. If `mutated` names none, it is built into the test, and cannot be
+/// turned off for a control.
+pub(super) fn fight(
+    pool: &Pool<'_>,
+    station: &Station,
+    Contender {
+        index,
+        profile,
+        test,
+    }: Contender<'_>,
+    mutated: Conditions,
+    catalog: &Catalog,
+) -> Result<Bout> {
+    let caught = |outcome: Outcome| {
+        let failure = Failure {
+            ending: outcome.ending,
+            output: &outcome.output,
+            is_doctest: test.is_doctest,
+        };
+        Bout::Caught(Catch::new(index, &failure, catalog))
+    };
+    let unmutated = Conditions {
+        mutant: None,
+        ..mutated
+    };
+    let run = |conditions: Conditions| pool.run(station, test, conditions);
+    let survived = |outcome: Outcome| Bout::Survived(outcome.marks.first().map(|(_, mark)| *mark));
+    let passes_unmutated = |runs: usize, alone: bool| -> Result<bool> {
+        for _ in 0..mutated.mutant.map_or(0, |_| runs) {
+            if !run(Conditions { alone, ..unmutated })?.passed {
+                profile.distrust();
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    };
+
+    let first = run(mutated)?;
+    if first.passed {
+        return Ok(survived(first));
+    }
+    if first.ending == Ending::TimedOut && !profile.is_exposed {
+        return Ok(Bout::TimedOut);
+    }
+    // Luck does not make a steady test take a hundred times the steps, and a hang is dear to repeat.
+    if first.ending == Ending::Hung && profile.is_steady && !profile.is_exposed {
+        return Ok(caught(first));
+    }
+    let alone = profile.is_exposed;
+    let second = run(Conditions { alone, ..mutated })?;
+    if !second.passed {
+        let is_believed = passes_unmutated(control_runs(profile), alone)?;
+        return Ok(match second.ending {
+            _ if !is_believed => Bout::Survived(None),
+            Ending::TimedOut => Bout::TimedOut,
+            _ => caught(second),
+        });
+    }
+
+    // The first failure came from another test, from this test's own luck, or from a mutant that
+    // shows only on some of its random inputs.
+    if !passes_unmutated(RUNS_IN_DISPUTE, true)? {
+        return Ok(survived(second));
+    }
+    for _ in 0..RUNS_IN_DISPUTE {
+        let again = run(mutated.alone())?;
+        if !again.passed
+            && again.ending != Ending::TimedOut
+            && passes_unmutated(RUNS_IN_DISPUTE, true)?
+        {
+            return Ok(caught(again));
+        }
+    }
+    test.runs_alone
+        .fetch_or(profile.is_exposed, Ordering::Relaxed);
+    Ok(survived(second))
+}
+
+/// How often to run a test without the mutant that it has just caught.
+fn control_runs(profile: &Profile) -> usize {
+    if profile.is_vetted.swap(true, Ordering::Relaxed) {
+        // A mutant may have left something outside the tree that fails this test from now on.
+        return profile.is_exposed.into();
+    }
+    (VETTING_TIME.div_duration_f64(profile.duration) as usize).clamp(1, VETTING_RUNS)
+}

@@ -1,0 +1,169 @@
+//! `--in-diff` and `--since`, on diffs that git has made.
+
+use std::fs;
+
+use expect_test::expect;
+
+use crate::project::{Project, Run};
+
+const LIBRARY: &str = "\u{feff}pub fn first(a: u8) -> u8 { a + 1 }\r
+pub fn second(a: u8) -> u8 { a + 2 }\r
+pub fn third(a: u8) -> u8 { a + 3 }\r
+#[path = \"é \\\"x\\\".rs\"] pub mod odd;\r
+pub mod old;\r
+pub mod gone;\r
+";
+
+const SUMS: [&str; 3] = ["--list", "-F", r"\+ with -"];
+
+fn git(project: &Project, arguments: &[&str]) -> Vec<u8> {
+    let mut command = project.command("git");
+    command.env("GIT_CONFIG_GLOBAL", "/dev/null").args([
+        "-c",
+        "user.name=Test",
+        "-c",
+        "user.email=test@example.invalid",
+    ]);
+    let output = command.args(arguments).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    output.stdout
+}
+
+fn commit(project: &Project) {
+    git(project, &["add", "--all", ":/"]);
+    git(project, &["commit", "--quiet", "--message=Work"]);
+}
+
+/// A workspace below its repository's root, with a commit on `main` and every kind of change since.
+fn changed_project() -> Project {
+    let moved = "pub fn moved(a: u8) -> u8 { a + 4 }\n// One.\n// Two.\n// Three.\npub fn edited(a: u8) -> u8 { a + 5 }\n";
+    let project = Project::library(LIBRARY)
+        .file("src/é \"x\".rs", "pub fn odd(a: u8) -> u8 { a + 6 }")
+        .file("src/old.rs", moved)
+        .file("src/gone.rs", "pub fn gone() {}\n")
+        .file("picture.bin", b"\0\x01")
+        .file("latin.txt", b"caf\xe9\n")
+        .file("../src/lib.rs", "// Another project.\n")
+        .file("../.gitignore", "target\nreport\n*.diff\n");
+    git(
+        &project,
+        &["init", "--quiet", "--initial-branch=main", ".."],
+    );
+    commit(&project);
+    git(&project, &["switch", "--quiet", "--create", "work"]);
+
+    let library = LIBRARY
+        .replace("a + 1", "a + 10")
+        .replace("a + 3", "a + 30");
+    project.write(
+        "src/lib.rs",
+        library
+            .replace("old", "new")
+            .replace("pub mod gone;\r\n", ""),
+    );
+    project.write("src/é \"x\".rs", "pub fn odd(a: u8) -> u8 { a + 60 }");
+    project.write("src/new.rs", moved.replace("a + 5", "a + 50"));
+    fs::remove_file(project.root.join("src/old.rs")).unwrap();
+    fs::remove_file(project.root.join("src/gone.rs")).unwrap();
+    project.write("picture.bin", b"\0\x02");
+    project.write("latin.txt", b"th\xe9\n");
+    project.write(
+        "../src/lib.rs",
+        "// Another project.\n// With a second line.\n",
+    );
+    commit(&project);
+    project
+}
+
+fn with_diff(project: &Project, diff: impl AsRef<[u8]>, arguments: &[&str]) -> Run {
+    let path = project.outside("change.diff");
+    fs::write(&path, diff).unwrap();
+    project.mantic(&[arguments, &["--in-diff", path.to_str().unwrap()]].concat())
+}
+
+#[test]
+fn every_form_of_a_diff_selects_the_same_mutants() {
+    let project = changed_project();
+    let since = project.mantic(&[&SUMS[..], &["--since", "main"]].concat());
+    expect![[r#"
+        src/lib.rs:1:31: replace + with - in first
+        src/lib.rs:3:31: replace + with - in third
+        src/new.rs:5:32: replace + with - in edited
+        src/é "x".rs:1:29: replace + with - in odd
+    "#]]
+    .assert_eq(&since.stdout);
+
+    let forms: [&[&str]; 8] = [
+        &["diff", "main"],
+        &["diff", "main", "--binary", "--unified=0"],
+        &["diff", "main", "--no-prefix"],
+        &["diff", "main", "--relative"],
+        &["diff", "main", "--color=always"],
+        &[
+            "-c",
+            "core.quotePath=false",
+            "-c",
+            "diff.mnemonicPrefix=true",
+            "diff",
+            "main",
+        ],
+        &["show"],
+        &["format-patch", "--stdout", "main"],
+    ];
+    for form in forms {
+        let run = with_diff(&project, git(&project, form), &SUMS);
+        assert_eq!(run.stdout, since.stdout, "{form:?}\n{}", run.stderr);
+    }
+
+    let mut piped = project.mantic_command(&[&SUMS[..], &["--in-diff", "-"]].concat());
+    piped.stdin(fs::File::open(project.outside("change.diff")).unwrap());
+    assert_eq!(project.finish(piped.output().unwrap()).stdout, since.stdout);
+}
+
+#[test]
+fn since_takes_in_new_files_and_leaves_out_what_the_other_branch_did() {
+    let project = changed_project();
+    git(&project, &["switch", "--quiet", "--create", "later"]);
+    let library = fs::read_to_string(project.root.join("src/lib.rs")).unwrap();
+    project.write("src/lib.rs", library.replace("a + 2", "a + 20"));
+    commit(&project);
+    git(&project, &["switch", "--quiet", "work"]);
+
+    let empty = project.audit(&["--since", "later", "--min-score", "100"]);
+    assert_eq!((empty.code, empty.mutants().len()), (Some(0), 0));
+
+    project.write("src/lib.rs", format!("{library}pub mod fresh;\n"));
+    project.write(
+        "src/fresh.rs",
+        "pub fn fresh(a: u8) -> u8 { a + 7 }\n#[test] fn works() { assert_eq!(fresh(9), 16); }",
+    );
+    expect![[r#"
+        caught     src/fresh.rs:1:29: replace fresh -> u8 with 0
+        caught     src/fresh.rs:1:29: replace fresh -> u8 with 1
+        caught     src/fresh.rs:1:31: replace + with - in fresh
+        caught     src/fresh.rs:1:31: replace + with * in fresh
+    "#]]
+    .assert_eq(&project.audit(&["--since", "later"]).table());
+}
+
+#[test]
+fn a_diff_that_cannot_be_used_says_why() {
+    let project = changed_project();
+    let backwards = git(&project, &["diff", "work", "main", "--", "src/lib.rs"]);
+    with_diff(&project, backwards, &[])
+        .assert_fails(5, "line 1 of src/lib.rs is not as the diff shows it");
+    let missing = git(&project, &["diff", "work", "main", "--", "src/gone.rs"]);
+    with_diff(&project, missing, &[]).assert_fails(5, "src/gone.rs");
+    with_diff(&project, "fatal: bad revision\n", &[]).assert_fails(6, "cannot use the diff in");
+    project
+        .mantic(&["--in-diff", "absent.diff"])
+        .assert_fails(1, "cannot read absent.diff");
+    project
+        .mantic(&["--since=--output=x"])
+        .assert_fails(1, "git knows no such commit");
+    assert!(!project.root.join("x").exists());
+    assert_eq!(with_diff(&project, "", &[]).code, Some(0));
+    Project::library("")
+        .mantic(&["--since", "main"])
+        .assert_fails(1, "not a git repository");
+}
