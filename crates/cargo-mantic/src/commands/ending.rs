@@ -27,12 +27,9 @@ pub(super) fn conclude(
     if let Some(standing) = standing {
         terminal::print(&format!("{standing}\n"));
     }
-    if github::is_running_this() {
-        terminal::print_exactly(&github::annotations(&report));
-    }
-    // The verdicts are in, and a summary that cannot be kept must not hide them.
-    if let Err(error) = github::add_job_summary(&report) {
-        terminal::warning(&format!("{error:#}"));
+    // The merge would say it all again.
+    if report.shard.is_none() {
+        tell_github(&report);
     }
 
     let seconds = started.elapsed().as_secs_f64();
@@ -48,6 +45,16 @@ pub(super) fn conclude(
         Some(standing) if standing.passes() => Exit::Clean,
         Some(_) => Exit::Survivors,
     })
+}
+
+fn tell_github(report: &Report) {
+    if github::is_running_this() {
+        terminal::print_exactly(&github::annotations(report));
+    }
+    // The verdicts are in, and a summary that cannot be kept must not hide them.
+    if let Err(error) = github::add_job_summary(report) {
+        terminal::warning(&format!("{error:#}"));
+    }
 }
 
 fn listing(report: &Report) -> String {

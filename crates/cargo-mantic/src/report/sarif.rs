@@ -39,13 +39,42 @@ struct Finding<'a> {
     rule_id: &'static str,
     level: &'static str,
     message: Message,
-    locations: [Value; 1],
+    locations: [Location; 1],
     partial_fingerprints: Fingerprints<'a>,
 }
 
 #[derive(Serialize)]
 struct Message {
     text: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Location {
+    physical_location: PhysicalLocation,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct PhysicalLocation {
+    artifact_location: ArtifactLocation,
+    region: Region,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ArtifactLocation {
+    uri: String,
+    uri_base_id: &'static str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Region {
+    start_line: usize,
+    start_column: usize,
+    end_line: usize,
+    end_column: usize,
 }
 
 /// GitHub's upload action adds the one that GitHub uses, and warns of any other under its name.
@@ -123,22 +152,25 @@ fn finding<'a>(report: &Report, entry: &'a Entry, columns: &Columns<'_>) -> Find
         wording::visible(entry.description()),
         wording::short_account(entry)
     );
-    let location = json!({ "physicalLocation": {
-        "artifactLocation": { "uri": report.uri_of(&entry.file), "uriBaseId": "%SRCROOT%" },
-        "region": {
-            "startLine": start.line,
-            "startColumn": start.column,
-            "endLine": end.line,
-            "endColumn": end.column,
+    let physical_location = PhysicalLocation {
+        artifact_location: ArtifactLocation {
+            uri: report.uri_of(&entry.file),
+            uri_base_id: "%SRCROOT%",
         },
-    } });
+        region: Region {
+            start_line: start.line,
+            start_column: start.column,
+            end_line: end.line,
+            end_column: end.column,
+        },
+    };
     Finding {
         rule_id: entry.verdict.name(),
         level: "warning",
         message: Message {
             text: literal(&text),
         },
-        locations: [location],
+        locations: [Location { physical_location }],
         partial_fingerprints: Fingerprints { id: &entry.id },
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::format::{Entry, Report};
+use super::score::Score;
 use crate::exit::Exit;
 use crate::terminal::{BOLD, DOUBTFUL, GOOD, count};
 use crate::verdict::{Oracle, REASONS_TO_REBUILD, Verdict};
@@ -16,12 +17,14 @@ pub(crate) struct Summary {
     /// The skipped mutants that `--compile-time` would test.
     awaiting_rebuild: usize,
     tests: usize,
+    score: Option<Score>,
 }
 
 impl Summary {
     pub(crate) fn of(report: &Report) -> Summary {
         let mut summary = Summary {
             tests: report.tests.count,
+            score: Score::of(&report.mutants),
             ..Summary::default()
         };
         for entry in &report.mutants {
@@ -105,20 +108,10 @@ impl fmt::Display for Summary {
                 "Skipped for want of --compile-time, which builds each by itself: {skipped}"
             )?;
         }
-        let (caught, scored) = (
-            self.total(|verdict| verdict == Verdict::Caught),
-            self.total(Verdict::is_scored),
-        );
-        // Rounded down, so that only a full score reads 100%.
-        let Some(permille) = (1000 * caught).checked_div(scored) else {
+        let Some(score @ Score { caught, scored }) = self.score else {
             return writeln!(out, "There is no score, since there is no mutant to score.");
         };
         let style = if caught == scored { GOOD } else { DOUBTFUL };
-        writeln!(
-            out,
-            "Score: {style}{}.{}%{style:#} ({caught} of {scored})",
-            permille / 10,
-            permille % 10
-        )
+        writeln!(out, "Score: {style}{score}{style:#} ({caught} of {scored})")
     }
 }

@@ -105,6 +105,15 @@ fn github_gets_paths_from_the_root_of_the_repository() {
 
     let elsewhere = project.audit(&["--operators=arithmetic"]);
     assert_eq!(workflow_commands(&elsewhere), "");
+    let shard = on_github(
+        &project,
+        &summary,
+        &["--operators=arithmetic", "--shard=0/1"],
+    );
+    assert_eq!(
+        (shard.code, workflow_commands(&shard).as_str()),
+        (Some(2), "")
+    );
 }
 
 #[test]

@@ -9,7 +9,12 @@ use crate::terminal;
 pub(super) fn run(arguments: &CompletionsArgs) -> Exit {
     let shell = arguments.shell;
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut cli::grammar(), "cargo-mantic", &mut script);
+    // clap's script for bash loses the commands of a program with a hyphen in its name.
+    let name = match shell {
+        Shell::Bash => "cargo_mantic",
+        _ => "cargo-mantic",
+    };
+    clap_complete::generate(shell, &mut cli::grammar(), name, &mut script);
     terminal::print_exactly(&String::from_utf8_lossy(&script));
     terminal::print_exactly(under_cargo(shell));
     Exit::Clean

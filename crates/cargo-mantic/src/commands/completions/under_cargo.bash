@@ -1,4 +1,7 @@
 
+complete -r cargo_mantic
+complete -F _cargo_mantic -o bashdefault -o default cargo-mantic
+
 # Bash has one completer for `cargo`, so this one hands all but `cargo mantic` to the one before it.
 _cargo_or_mantic() {
     local position=1
@@ -8,7 +11,7 @@ _cargo_or_mantic() {
     if [[ ${COMP_WORDS[position]} == mantic ]] && ((COMP_CWORD > position)); then
         local COMP_WORDS=(cargo-mantic "${COMP_WORDS[@]:position+1}")
         local COMP_CWORD=$((COMP_CWORD - position))
-        _cargo-mantic cargo-mantic "$2" "$3"
+        _cargo_mantic cargo-mantic "$2" "$3"
     elif [[ -n ${_cargo_without_mantic-} ]]; then
         "$_cargo_without_mantic" "$@"
     fi

@@ -21,7 +21,8 @@ const STYLES: [&str; 5] = [
     include_str!("styles/details.css"),
 ];
 
-/// Modules, each after those that it imports. They become one, so no two may share a name.
+/// Modules, each after those that it imports. They become one by losing their imports, so an import
+/// must keep to one line, and no two modules may declare the same name.
 const SCRIPTS: [&str; 16] = [
     include_str!("scripts/dom.js"),
     include_str!("scripts/report.js"),

@@ -28,7 +28,12 @@ export class Details {
       step("Next survivor", "Next survivor or timeout (n)", () => stepToSurvivor(FORWARD)),
       this.#close,
     );
-    this.node = element("section.details", { "aria-label": "The chosen mutant" }, steps, this.#body);
+    this.node = element(
+      "section.details",
+      { "aria-label": "The chosen mutant" },
+      steps,
+      this.#body,
+    );
   }
 
   show(mutant) {
@@ -46,7 +51,7 @@ function story(mutant) {
     note(`${placeOf(mutant)}${owner}`),
     diff(mutant),
     mutant.remedy && element(`p.remedy.${mutant.verdict}`, {}, prose(mutant.remedy)),
-    mutant.suggestions.map(suggested),
+    folded(mutant.suggestions.map(suggested), 1, "div"),
     element("p", {}, mutant.explanation),
     mutant.verdict === "caught" ? catchers(mutant) : runners(mutant),
     mutant.reason && note("Reason: ", prose(mutant.reason)),
@@ -95,7 +100,7 @@ function catchers(mutant) {
   const catching = new Set(mutant.catches.map(({ test }) => test));
   const passing = mutant.tests.filter((test) => !catching.has(test));
   return [
-    foldedList(catches),
+    folded(catches, MAX_UNFOLDED_TESTS, "ul.tests"),
     passing.length > 0 && [
       element("p", {}, `It gets past ${count(passing.length, "other test")}:`),
       runnerList(mutant, passing),
@@ -112,7 +117,8 @@ function runners(mutant) {
 function runnerList(mutant, tests) {
   const infected = new Set(mutant.infected);
   const infectedFirst = tests.toSorted((a, b) => infected.has(b) - infected.has(a));
-  return foldedList(infectedFirst.map((test) => testItem(test, infected.has(test) && "infected")));
+  const items = infectedFirst.map((test) => testItem(test, infected.has(test) && "infected"));
+  return folded(items, MAX_UNFOLDED_TESTS, "ul.tests");
 }
 
 function testItem(test, tag, message) {
@@ -125,12 +131,13 @@ function testItem(test, tag, message) {
   );
 }
 
-function foldedList(items) {
-  const folded = items.slice(MAX_UNFOLDED_TESTS);
-  const summary = element("summary", {}, `${numeral(folded.length)} more`);
+/** The first `shown` of `items` in a `holder`, and the rest in another that is folded away. */
+function folded(items, shown, holder) {
+  const rest = items.slice(shown);
+  const summary = element("summary", {}, `${numeral(rest.length)} more`);
   return [
-    items.length > 0 && element("ul.tests", {}, items.slice(0, MAX_UNFOLDED_TESTS)),
-    folded.length > 0 && element("details", {}, summary, element("ul.tests", {}, folded)),
+    items.length > 0 && element(holder, {}, items.slice(0, shown)),
+    rest.length > 0 && element("details", {}, summary, element(holder, {}, rest)),
   ];
 }
 

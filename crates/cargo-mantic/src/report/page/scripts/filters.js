@@ -120,7 +120,7 @@ export function updateFilterBar() {
   );
   const isFiltered = Object.keys(NO_FILTERS).some((name) => state[name] !== "");
   const total = count(allMutants.length, "mutant");
-  fill(byId("matches"), isFiltered ? `${numeral(mutants.length)} of ${total}` : total);
+  fill(byId("match-count"), isFiltered ? `${numeral(mutants.length)} of ${total}` : total);
   byId("clear-filters").hidden = !isFiltered;
 }
 

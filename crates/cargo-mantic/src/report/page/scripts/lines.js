@@ -1,11 +1,8 @@
 // A file's text as lines, and one line as coloured code with its mutants marked.
 
 import { element } from "./dom.js";
-import { OPEN_VERDICTS } from "./report.js";
+import { URGENCY } from "./report.js";
 import { TOKEN_CLASSES, tokenKinds } from "./syntax.js";
-
-/** Where marks overlap, the verdict that comes first here shows. */
-const URGENCY = [...OPEN_VERDICTS, "caught", "skipped", "unviable"];
 
 /** Each line has its `text`, without the line break, and the `kinds` of its tokens. */
 export function linesOf(file) {
@@ -51,7 +48,7 @@ export function covers(mutant, lineNumber) {
 
 /**
  * The nodes of line `number`. `mutants` start on it, and get an underline. What `chosen` replaces
- * is struck out, and its replacement follows.
+ * is marked as deleted, and its replacement follows.
  */
 export function codeOf(line, number, mutants, chosen) {
   const marks = marksOn(line, mutants);
@@ -64,7 +61,11 @@ export function codeOf(line, number, mutants, chosen) {
   const to = isLast ? chosen.end.column - 1 : line.text.length;
   return [
     runs(line, marks, 0, from),
-    element("del", {}, line.text.slice(from, to)),
+    element(
+      chosen.start.line === chosen.end.line ? "del.short" : "del",
+      {},
+      line.text.slice(from, to),
+    ),
     isLast && chosen.replacement !== "" && element("ins", {}, chosen.replacement),
     runs(line, marks, to, line.text.length),
   ];

@@ -1,9 +1,8 @@
 // The list of mutants, and that of tests.
 
-import { element } from "./dom.js";
+import { element, numeral } from "./dom.js";
 import { clearFilters, filtered } from "./filters.js";
-import { IMPLICIT_ORACLES, OPEN_VERDICTS, VERDICTS } from "./report.js";
-import { allMutants, isOpen, placeOf, report } from "./report.js";
+import { IMPLICIT_ORACLES, URGENCY, allMutants, placeOf, report } from "./report.js";
 import { addressOf, toMutant } from "./state.js";
 import { countColumn, table } from "./table.js";
 import { badge, card, listAddress, note, prose, testLink } from "./widgets.js";
@@ -11,7 +10,7 @@ import { badge, card, listAddress, note, prose, testLink } from "./widgets.js";
 const MUTANT_COLUMNS = [
   {
     title: "Verdict",
-    key: (mutant) => VERDICTS.indexOf(mutant.verdict),
+    key: (mutant) => URGENCY.indexOf(mutant.verdict),
     cell: (mutant) => badge(mutant.verdict),
   },
   {
@@ -36,12 +35,18 @@ export function mutantList() {
     const clear = element("button", { click: clearFilters }, "Clear the filters");
     return element("div.sheet", {}, card("No mutant passes the filters", clear));
   }
-  return element("div.sheet", {}, card("Mutants", table(MUTANT_COLUMNS, mutants)));
+  const list = table(MUTANT_COLUMNS, mutants, { sortedBy: "Verdict" });
+  return element("div.sheet", {}, card("Mutants", list));
 }
 
 function outcome(mutant) {
   if (mutant.suggestions.length > 0) {
-    return ["Suggested: ", element("code", {}, mutant.suggestions[0].code)];
+    return element(
+      "div.suggestion",
+      {},
+      "Suggested:",
+      element("pre", {}, mutant.suggestions[0].code),
+    );
   }
   const decisive = mutant.catches.find(({ oracle }) => oracle === mutant.oracle);
   if (decisive) {
@@ -51,34 +56,48 @@ function outcome(mutant) {
 }
 
 export function testList() {
-  const rows = report.tests.map((name) => ({ name, catches: 0, implicit: 0, sole: 0, missed: 0 }));
-  for (const mutant of allMutants) {
-    for (const { test, oracle } of mutant.catches) {
-      rows[test].catches += 1;
-      rows[test].implicit += Number(IMPLICIT_ORACLES.includes(oracle));
-      rows[test].sole += Number(mutant.catches.length === 1);
-    }
-    for (const test of isOpen(mutant) ? mutant.tests : []) {
-      rows[test].missed += 1;
-    }
-  }
-  const withVerdicts = (verdicts) => (row) => listAddress({ test: row.name, verdicts });
-  const figure = (title, key) => ({ title, key, cell: key, style: "number.minor" });
+  const figure = (title, key, style) => ({ title, key, cell: (row) => numeral(key(row)), style });
+  const survivors = (verdict, style) => {
+    const address = (row) => listAddress({ test: row.name, verdicts: verdict });
+    return countColumn(verdict, (row) => row[verdict], address, style);
+  };
   const columns = [
     { title: "Test", key: (row) => row.name, cell: (row) => testLink(row.name) },
-    countColumn("Lets through", (row) => row.missed, withVerdicts(OPEN_VERDICTS.join(","))),
-    { ...figure("Catches", (row) => row.catches), style: "number" },
-    figure("Implicitly", (row) => row.implicit),
+    survivors("unnoticed", "number"),
+    survivors("uninfected", "number.minor"),
+    figure("Catches", (row) => row.catches, "number"),
+    figure("Without an oracle", (row) => row.implicit, "number.minor"),
   ];
   if (report.hasMatrix) {
-    columns.push(figure("As the only one", (row) => row.sole));
+    columns.push(figure("As the only one", (row) => row.sole, "number.minor"));
   }
-  const caveat =
-    " Without `--matrix`, only the first test to catch a mutant is known, and five of those that run a survivor.";
-  const meaning = note(
-    "A test that lets many survivors through is a good place for an assertion.",
-    !report.hasMatrix && prose(caveat),
+  const caveat = prose(
+    " Without `--matrix`, only the first test to catch a mutant is known, " +
+      "and a few of those that run a survivor.",
   );
-  const tests = table(columns, rows, { sortedBy: "Lets through" });
+  const meaning = note(
+    "A test that runs many unnoticed mutants is a good place for an assertion.",
+    !report.hasMatrix && caveat,
+  );
+  const tests = table(columns, testRecords(), { sortedBy: "unnoticed" });
   return element("div.sheet", {}, card("Tests", meaning, tests));
+}
+
+/** For each test, how many mutants it catches, and how many survivors it runs. */
+function testRecords() {
+  const blank = { unnoticed: 0, uninfected: 0, catches: 0, implicit: 0, sole: 0 };
+  const records = report.tests.map((name) => ({ name, ...blank }));
+  for (const { verdict, catches, tests } of allMutants) {
+    for (const { test, oracle } of catches) {
+      records[test].catches += 1;
+      records[test].implicit += Number(IMPLICIT_ORACLES.includes(oracle));
+      records[test].sole += Number(catches.length === 1);
+    }
+    if (verdict === "unnoticed" || verdict === "uninfected") {
+      for (const test of tests) {
+        records[test][verdict] += 1;
+      }
+    }
+  }
+  return records;
 }

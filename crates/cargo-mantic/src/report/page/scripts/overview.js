@@ -102,7 +102,12 @@ function unstableTests() {
 /** The columns for rows that have `counts`. `address(row, verdicts)` shows those mutants. */
 function scoreColumns(address, detailedVerdicts) {
   const counted = (title, key, verdicts, style) =>
-    countColumn(title, (row) => row.counts[key], (row) => address(row, verdicts), style);
+    countColumn(
+      title,
+      (row) => row.counts[key],
+      (row) => address(row, verdicts),
+      style,
+    );
   return [
     {
       title: "Score",
@@ -124,7 +129,8 @@ function fileTable() {
   const name = {
     title: "File",
     key: ({ file }) => file.path,
-    cell: ({ file }) => element("a.name", { href: open(firstOfInterest(file.mutants), "") }, file.path),
+    cell: ({ file }) =>
+      element("a.name", { href: open(firstOfInterest(file.mutants), "") }, file.path),
   };
   const occurs = (verdict) => rows.some(({ counts }) => counts[verdict] > 0);
   const verdicts = [...OPEN_VERDICTS, "caught"].filter(occurs);
@@ -135,7 +141,8 @@ function fileTable() {
 function operatorTable() {
   const groups = Map.groupBy(allMutants, (mutant) => mutant.operator);
   const rows = [...groups].map(([operator, mutants]) => ({ operator, counts: tally(mutants) }));
-  const address = ({ operator }, verdicts) => listAddress({ operator, verdicts: verdicts.join(",") });
+  const address = ({ operator }, verdicts) =>
+    listAddress({ operator, verdicts: verdicts.join(",") });
   const name = {
     title: "Operator",
     key: (row) => row.operator,
@@ -176,7 +183,12 @@ function oracles({ caught }) {
   const firstOnly = "Only each mutant's first catch is known. `--matrix` finds them all.";
   return [
     family("written", "An oracle", "A check said that the result was wrong.", WRITTEN_ORACLES),
-    family("implicit", "No oracle", "Implicit catches: the code broke down by itself.", IMPLICIT_ORACLES),
+    family(
+      "implicit",
+      "No oracle",
+      "Implicit catches: the code broke down by itself.",
+      IMPLICIT_ORACLES,
+    ),
     !report.hasMatrix && note(prose(firstOnly)),
   ];
 }

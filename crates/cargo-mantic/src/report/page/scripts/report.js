@@ -16,6 +16,9 @@ export const VERDICTS = [
 export const OPEN_VERDICTS = ["unnoticed", "uninfected", "unreached", "timeout"];
 export const SCORED_VERDICTS = ["caught", ...OPEN_VERDICTS];
 
+/** The most urgent first. */
+export const URGENCY = [...OPEN_VERDICTS, "caught", "skipped", "unviable"];
+
 /** The kinds of oracle that somebody wrote, and those that any program has. */
 export const WRITTEN_ORACLES = [
   "assertion",

@@ -16,7 +16,7 @@ export let state = stateInAddress();
 let render = () => {};
 
 function stateInAddress() {
-  const given = new URLSearchParams(location.hash.slice(1));
+  const given = new URLSearchParams(location.hash.replace(/^#\/?/, ""));
   const entries = Object.entries(START).map(([key, value]) => [key, given.get(key) ?? value]);
   return Object.fromEntries(entries);
 }
@@ -24,7 +24,7 @@ function stateInAddress() {
 /** The address of the present state with `changes`. */
 export function addressOf(changes) {
   const entries = Object.entries({ ...state, ...changes });
-  return `#${new URLSearchParams(entries.filter(([key, value]) => value !== START[key]))}`;
+  return `#/${new URLSearchParams(entries.filter(([key, value]) => value !== START[key]))}`;
 }
 
 /** The changes that show `mutant` in its source. */

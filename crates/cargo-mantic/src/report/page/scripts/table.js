@@ -35,7 +35,9 @@ export function table(columns, rows, { sortedBy = null, firstRows = MORE_ROWS } 
   function addRows() {
     const shown = body.rows.length;
     for (const row of sorted.slice(shown, shown + (shown === 0 ? firstRows : MORE_ROWS))) {
-      const cells = columns.map(({ style, cell }) => element(`td.${style ?? "text"}`, {}, cell(row)));
+      const cells = columns.map(({ style, cell }) =>
+        element(`td.${style ?? "text"}`, {}, cell(row)),
+      );
       body.append(element("tr", {}, cells));
     }
     const left = sorted.length - body.rows.length;

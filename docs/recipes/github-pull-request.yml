@@ -1,0 +1,56 @@
+# Audits the lines that a pull request changes. Copy it to .github/workflows/.
+name: Mantic
+
+on: pull_request
+
+permissions:
+  contents: read
+  security-events: write # for the SARIF upload
+
+jobs:
+  audit:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      # This checks out the pull request merged into its base. The first parent is that base.
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 2
+
+      - uses: actions/cache/restore@v4
+        id: cache
+        with:
+          path: &cached |
+            ~/.cargo/.crates.toml
+            ~/.cargo/.crates2.json
+            ~/.cargo/bin/cargo-mantic
+            ~/.cargo/registry
+            target/mantic
+          key: mantic-${{ runner.os }}-${{ hashFiles('**/Cargo.lock') }}-${{ github.sha }}
+          restore-keys: mantic-${{ runner.os }}-${{ hashFiles('**/Cargo.lock') }}-
+
+      - run: cargo install --locked cargo-mantic
+
+      # This also annotates the pull request, and writes the job's summary.
+      - run: cargo mantic --workspace --since HEAD^1 --min-score 80 -o "$RUNNER_TEMP/mantic"
+
+      # The rest matters most when the audit has failed.
+      - uses: actions/cache/save@v4
+        if: ${{ !cancelled() && steps.cache.outputs.cache-hit != 'true' }}
+        with:
+          path: *cached
+          key: ${{ steps.cache.outputs.cache-primary-key }}
+
+      - uses: actions/upload-artifact@v4
+        id: report
+        if: ${{ !cancelled() }}
+        with:
+          name: mantic-report
+          path: ${{ runner.temp }}/mantic
+
+      # Drop this step where code scanning is not turned on.
+      - uses: github/codeql-action/upload-sarif@v4
+        if: ${{ !cancelled() && steps.report.outputs.artifact-id != '' }}
+        with:
+          sarif_file: ${{ runner.temp }}/mantic/report.sarif
+          category: mantic
