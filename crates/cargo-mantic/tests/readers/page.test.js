@@ -233,3 +233,13 @@ test("with 20,000 mutants in one file, only what is near the screen is drawn", (
     await page.getByRole("button", { name: "Show more (19,900 left)" }).click();
     assert.equal(await page.locator("tbody tr").count(), 200);
   }));
+
+test("with hundreds of files, the list and the menu lead to every one", () =>
+  withPage(browser, published(madeUp({ files: 300, lines: 1 })).page, async (page) => {
+    await page.keyboard.press("2");
+    await page.getByRole("link", { name: "199 later files" }).click();
+    await page.getByRole("heading", { name: "src/part_0101.rs" }).waitFor();
+    await page.setViewportSize({ width: 400, height: 800 });
+    await page.getByLabel("File", { exact: true }).selectOption("51 earlier files");
+    assert.equal(await page.textContent(".file-heading h2"), "src/part_0050.rs");
+  }));

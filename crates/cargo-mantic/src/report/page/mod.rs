@@ -23,7 +23,7 @@ const STYLES: [&str; 5] = [
 
 /// Modules, each after those that it imports. They become one by losing their imports, so an import
 /// must keep to one line, and no two modules may declare the same name.
-const SCRIPTS: [&str; 16] = [
+const SCRIPTS: [&str; 17] = [
     include_str!("scripts/dom.js"),
     include_str!("scripts/report.js"),
     include_str!("scripts/state.js"),
@@ -35,6 +35,7 @@ const SCRIPTS: [&str; 16] = [
     include_str!("scripts/lines.js"),
     include_str!("scripts/listing.js"),
     include_str!("scripts/details.js"),
+    include_str!("scripts/files.js"),
     include_str!("scripts/source.js"),
     include_str!("scripts/overview.js"),
     include_str!("scripts/lists.js"),

@@ -1,12 +1,12 @@
 // The view of the source: the files, the listing of one, and the details of one mutant.
 
 import { Details } from "./details.js";
-import { announce, element, fill, numeral } from "./dom.js";
+import { announce, element, fill } from "./dom.js";
+import { fileChoices, fileLink, fileMenu } from "./files.js";
 import { filtered } from "./filters.js";
 import { Listing } from "./listing.js";
-import { isOpen, mutantsById, placeOf, scoreOf, tally } from "./report.js";
-import { addressOf, change, toMutant } from "./state.js";
-import { currentFile, currentMutant, firstOfInterest } from "./steps.js";
+import { placeOf, scoreOf, tally } from "./report.js";
+import { currentFile, currentMutant } from "./steps.js";
 import { note, verdictBar } from "./widgets.js";
 
 export class SourceView {
@@ -53,14 +53,15 @@ export class SourceView {
     this.#filters = filtered();
     const passing = Map.groupBy(this.#filters.mutants, (mutant) => mutant.file);
     const mutants = passing.get(file) ?? [];
+    const choices = fileChoices(passing, file);
     this.#listing = new Listing(file, mutants);
     fill(
       this.#code,
-      fileHeading(file, passing),
+      fileHeading(file, choices),
       mutants.length === 0 && note("No mutant of this file passes the filters."),
       file.text === "" ? note("The report lacks this file's text.") : this.#listing.node,
     );
-    const links = [...passing].map(([other, mutants]) => fileLink(other, mutants, other === file));
+    const links = choices.map((choice) => fileLink(choice, file));
     fill(this.#files, links);
     const current = this.#files.querySelector("[aria-current]");
     if (current) {
@@ -78,38 +79,9 @@ function reveal(button) {
   }
 }
 
-function fileHeading(file, passing) {
+function fileHeading(file, choices) {
   const counts = tally(file.mutants);
-  // It stands in for the list of files on a narrow screen.
-  const picker = element(
-    "select",
-    {
-      "aria-label": "File",
-      change: () => change(toMutant(mutantsById.get(picker.value))),
-    },
-    element("option", { selected: "", hidden: "" }, "Go to file"),
-    [...passing].map(([other, mutants]) =>
-      element("option", { value: firstOfInterest(mutants).id }, other.path),
-    ),
-  );
   const title = element("h2.name", {}, file.path);
   const score = element("span.note", {}, scoreOf(counts));
-  return element("div.file-heading", {}, title, verdictBar(counts), score, picker);
-}
-
-function fileLink(file, mutants, isCurrent) {
-  const open = mutants.filter(isOpen).length;
-  const folderLength = file.path.lastIndexOf("/") + 1;
-  const attributes = {
-    href: addressOf(toMutant(firstOfInterest(mutants))),
-    "aria-current": isCurrent ? "true" : null,
-  };
-  const folder = element("span.note", {}, file.path.slice(0, folderLength));
-  return element(
-    "a",
-    attributes,
-    element("span.path", {}, folder, file.path.slice(folderLength)),
-    open > 0 && element("b", { title: "Survivors and timeouts" }, numeral(open)),
-    verdictBar(tally(mutants)),
-  );
+  return element("div.file-heading", {}, title, verdictBar(counts), score, fileMenu(choices));
 }
