@@ -1,6 +1,7 @@
 // Times report.html beside Stryker's viewer, on the same 20,000 made-up mutants.
 //
-//   (cd crates/cargo-mantic/tests/readers && npm ci) && node benches/page.mjs
+//   cargo build -p cargo-mantic && npm ci --prefix crates/cargo-mantic/tests/readers
+//   node benches/page.mjs
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -31,13 +32,26 @@ function strykerPage(run) {
   return file;
 }
 
-/** The milliseconds from the start of `action` until `selector` is there and has been painted. */
+/** The seconds of processor time that each of the browser's processes has used, by its id. */
+async function processorTimes(browser) {
+  const session = await browser.newBrowserCDPSession();
+  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
+  await session.detach();
+  return new Map(processInfo.map(({ id, cpuTime }) => [id, cpuTime]));
+}
+
+/** The milliseconds of processor time from `action` until `selector` has been painted. */
 async function timed(page, action, selector) {
-  const start = performance.now();
+  const browser = page.context().browser();
+  const before = await processorTimes(browser);
   await action();
   await page.waitForSelector(selector, { state: "attached", timeout: 0 });
   await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
-  return performance.now() - start;
+  let seconds = 0;
+  for (const [id, time] of await processorTimes(browser)) {
+    seconds += time - (before.get(id) ?? 0);
+  }
+  return 1000 * seconds;
 }
 
 async function measure(browser, { file, sourceHash, mutantSelector }) {
