@@ -79,6 +79,8 @@ pub(crate) enum Command {
     Test(TestArgs),
     /// Find few tests that catch all that the whole suite catches
     Reduce(Box<Options>),
+    /// Find the laws of a type, and its likely bugs, from its API alone
+    Discover(DiscoverArgs),
     /// Print a script that completes this command in a shell
     Completions(CompletionsArgs),
     /// Make one report from those of an audit's shards
@@ -135,6 +137,25 @@ pub(crate) struct SuggestArgs {
     pub write: bool,
     #[command(flatten)]
     pub options: Options,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct DiscoverArgs {
+    /// A type of the project or of a dependency, such as 'lru::LruCache<u8, u8>'
+    #[arg(value_name = "TYPE")]
+    pub subject: String,
+    /// Write the laws to this new file, as an `#[oracle]` wrapper with a `drive` test
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<Utf8PathBuf>,
+    /// Never call this method
+    #[arg(long, value_name = "OP")]
+    pub skip: Vec<String>,
+    /// Search for this much processor time
+    #[arg(long, value_name = "SECONDS", default_value = "8", value_parser = crate::project::parse_seconds)]
+    pub time: std::time::Duration,
+    /// Turn on these features of the project's own package
+    #[arg(long, value_name = "LIST")]
+    pub features: Vec<String>,
 }
 
 #[derive(Debug, Args)]

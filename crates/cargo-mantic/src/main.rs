@@ -9,6 +9,7 @@ mod cli;
 mod commands;
 mod diff;
 mod digest;
+mod discover;
 mod exit;
 mod files;
 mod instrument;

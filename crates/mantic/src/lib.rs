@@ -42,7 +42,8 @@
 //! | `drive` | `drive`, with the `arbitrary` crate |
 
 #![no_std]
-#![forbid(unsafe_code)]
+#![cfg_attr(not(feature = "discover"), forbid(unsafe_code))]
+#![cfg_attr(feature = "discover", deny(unsafe_code))]
 #![warn(missing_docs)]
 
 #[cfg(feature = "alloc")]
@@ -53,6 +54,8 @@ extern crate std;
 mod check;
 #[cfg(feature = "std")]
 mod compare;
+#[cfg(feature = "discover")]
+mod discover;
 #[cfg(feature = "drive")]
 mod drive;
 #[cfg(feature = "drive")]
@@ -61,6 +64,8 @@ mod engine;
 pub mod probe;
 #[cfg(feature = "std")]
 mod profile;
+#[cfg(feature = "sources")]
+mod sources;
 pub mod spec;
 #[cfg(feature = "std")]
 mod wrapper;

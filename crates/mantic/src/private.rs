@@ -39,12 +39,16 @@ pub use std::{boxed::Box, string::String, sync::Once, vec::Vec};
 pub use crate::{
     drive::Driven,
     engine::domain::Domain,
-    engine::draw::{Draw, draw_closure},
+    engine::draw::{Draw, Drawable, draw_closure},
     engine::frame::{Frame, typed, typed_mut},
-    engine::input::Drawable,
     engine::observe::{Traits, view_text},
     engine::table::{Alternative, Body, ByState, Operation, Parameter, Table, Takes, weight},
 };
+
+#[cfg(feature = "discover")]
+pub use crate::discover::harness;
+#[cfg(feature = "sources")]
+pub use crate::sources::HARNESS_SOURCES;
 
 /// Registers a mark and records a hit of it.
 #[cfg(feature = "std")]

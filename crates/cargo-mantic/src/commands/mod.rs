@@ -2,6 +2,7 @@
 
 mod audit;
 mod completions;
+mod discover;
 mod ending;
 mod merge;
 mod reduce;
@@ -17,6 +18,7 @@ use crate::exit::Exit;
 pub(crate) fn run(Invocation { place, command }: Invocation) -> Result<Exit> {
     match command {
         Command::Audit(arguments) => audit::run(&place, *arguments),
+        Command::Discover(arguments) => discover::run(&place, arguments),
         Command::Show(arguments) => show::run(&place, &arguments),
         Command::Suggest(arguments) => suggest::run(&place, *arguments),
         Command::Test(arguments) => test::run(&place, &arguments),

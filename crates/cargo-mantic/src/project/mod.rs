@@ -15,7 +15,7 @@ pub(crate) use cargo::{Cargo, Tools};
 pub(crate) use config::Settings;
 pub(crate) use layout::Layout;
 pub(crate) use litter::note_clean_state;
-pub(crate) use options::{Options, parse_percent};
+pub(crate) use options::{Options, parse_percent, parse_seconds};
 pub(crate) use scratch::Scratch;
 pub(crate) use shard::Shard;
 pub(crate) use snapshot::Snapshot;

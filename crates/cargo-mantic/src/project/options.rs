@@ -91,6 +91,9 @@ pub(crate) struct Options {
     #[arg(skip)]
     pub accept: Vec<Accepted>,
     #[arg(skip)]
+    #[serde(alias = "accept-suspects")]
+    pub accept_suspects: Vec<Accepted>,
+    #[arg(skip)]
     #[serde(alias = "skip-calls")]
     pub skip_calls: Vec<String>,
     #[arg(skip)]
@@ -135,6 +138,7 @@ impl Options {
             matrix: self.matrix || weaker.matrix,
             no_cache: self.no_cache || weaker.no_cache,
             accept: [self.accept, weaker.accept].concat(),
+            accept_suspects: [self.accept_suspects, weaker.accept_suspects].concat(),
             skip_calls: [self.skip_calls, weaker.skip_calls].concat(),
             error_values: [self.error_values, weaker.error_values].concat(),
             test_package: [self.test_package, weaker.test_package].concat(),
@@ -157,7 +161,7 @@ fn seconds(number: f64) -> Result<Duration, &'static str> {
         .ok_or("expected a number of seconds above 0")
 }
 
-fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+pub(crate) fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     seconds(text.parse().unwrap_or(f64::NAN))
 }
 

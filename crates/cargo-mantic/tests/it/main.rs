@@ -4,6 +4,7 @@ mod bad_input;
 mod cache;
 mod cases;
 mod diffs;
+mod discover;
 mod gate;
 mod generated;
 mod inner;

@@ -1,15 +1,34 @@
-//! What `#[draw(..)]` accepts: a range, an array of choices, or a function.
+//! Arguments from `arbitrary`, and from what `#[draw(..)]` accepts: a range, choices or a function.
 
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::num::NonZero;
 use core::ops::{Range, RangeInclusive};
 
-use arbitrary::Unstructured;
+use arbitrary::{Arbitrary, Unstructured};
 
 use super::domain::{Domain, Spread};
 use super::input::Input;
 use super::value::Value;
+
+/// A type of which the driver can make values.
+#[diagnostic::on_unimplemented(
+    message = "the driver cannot draw an argument of type `{Self}`",
+    label = "a `pub` function or an action of this wrapper takes one",
+    note = "implement `arbitrary::Arbitrary` for it, or put `#[draw(..)]` on the argument",
+    note = "or leave the function out with `#[weight(0)]`, and call it from an `#[action]`"
+)]
+pub trait Drawable: Sized {
+    /// The value that the bytes stand for.
+    fn from_bytes(bytes: &[u8]) -> Option<Self>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: for<'a> Arbitrary<'a>> Drawable for T {
+    fn from_bytes(bytes: &[u8]) -> Option<T> {
+        T::arbitrary(&mut Unstructured::new(bytes)).ok()
+    }
+}
 
 /// A source of arguments of type `T`. `How` keeps the implementations apart.
 ///

@@ -22,13 +22,16 @@ pub(crate) struct Generator<'a> {
     pub(crate) entropy: Entropy<'a>,
     /// Which operations may build an object that is an argument.
     enabled: &'a [bool],
-    integers: Vec<i128>,
+    pub(super) integers: Vec<i128>,
     /// The earlier values of every other kind.
-    others: Vec<Value>,
+    pub(super) others: Vec<Value>,
     /// The greatest small number in this sequence.
-    scale: i128,
+    pub(crate) scale: i128,
     /// The chance, in percent, that a value repeats an earlier one.
     pub(crate) reuse: u64,
+    /// What discovery adds to the values below.
+    #[cfg(feature = "discover")]
+    pub(crate) wide: Option<super::wide::Wide>,
 }
 
 /// The object that a call is drawn for.
@@ -48,6 +51,8 @@ impl<'a> Generator<'a> {
             others: Vec::new(),
             scale: 0,
             reuse: 0,
+            #[cfg(feature = "discover")]
+            wide: None,
         }
     }
 
@@ -82,7 +87,11 @@ impl<'a> Generator<'a> {
         Some(())
     }
 
-    fn value(&mut self, domain: &Domain, at: Option<Situation<'_>>) -> Option<Value> {
+    pub(super) fn value(&mut self, domain: &Domain, at: Option<Situation<'_>>) -> Option<Value> {
+        #[cfg(feature = "discover")]
+        if let Some(value) = self.wide_value(domain) {
+            return Some(value);
+        }
         match domain {
             Domain::Int(min, max, _) if min > max => None,
             Domain::Int(min, max, spread) => Some(Value::Int(self.integer(*min, *max, *spread))),
@@ -102,6 +111,10 @@ impl<'a> Generator<'a> {
     fn integer(&mut self, min: i128, max: i128, spread: Spread) -> i128 {
         if spread == Spread::Choice {
             return self.entropy.between(min, max);
+        }
+        #[cfg(feature = "discover")]
+        if let Some(number) = self.wide_integer(min, max, spread) {
+            return number;
         }
         if !self.integers.is_empty() && self.entropy.percent(self.reuse) {
             let earlier = self.entropy.pick(&self.integers);
@@ -130,7 +143,7 @@ impl<'a> Generator<'a> {
         number
     }
 
-    fn small(&mut self) -> i128 {
+    pub(super) fn small(&mut self) -> i128 {
         self.entropy.between(0, self.scale)
     }
 
@@ -139,7 +152,7 @@ impl<'a> Generator<'a> {
         (1 << exponent) + self.entropy.between(-1, 1)
     }
 
-    fn letter(&mut self) -> char {
+    pub(super) fn letter(&mut self) -> char {
         const AWKWARD: [char; 12] = [
             ' ', '\n', '\t', '\0', '"', '\\', 'é', 'ß', 'İ', '\u{301}', '語', '🦀',
         ];

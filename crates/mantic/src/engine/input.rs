@@ -10,32 +10,11 @@ use core::num::NonZero;
 use core::ops::{Bound, Range, RangeInclusive};
 use std::collections::{HashMap, HashSet};
 
-use arbitrary::{Arbitrary, Unstructured};
-
 use super::domain::{Domain, Spread};
 use super::value::Value;
 
 /// A `usize` is usually a size, and a wide one would exhaust memory.
 const LARGEST_SIZE: i128 = 300;
-
-/// A type of which the driver can make values.
-#[diagnostic::on_unimplemented(
-    message = "the driver cannot draw an argument of type `{Self}`",
-    label = "a `pub` function or an action of this wrapper takes one",
-    note = "implement `arbitrary::Arbitrary` for it, or put `#[draw(..)]` on the argument",
-    note = "or leave the function out with `#[weight(0)]`, and call it from an `#[action]`"
-)]
-pub trait Drawable: Sized {
-    /// The value that the bytes stand for.
-    fn from_bytes(bytes: &[u8]) -> Option<Self>;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: for<'a> Arbitrary<'a>> Drawable for T {
-    fn from_bytes(bytes: &[u8]) -> Option<T> {
-        T::arbitrary(&mut Unstructured::new(bytes)).ok()
-    }
-}
 
 /// A type whose structure the engine knows, so that it can reuse, shrink and print its values.
 pub trait Input: Sized {

@@ -19,3 +19,5 @@ pub(crate) mod shrink;
 mod simpler;
 pub(crate) mod table;
 pub(crate) mod value;
+#[cfg(feature = "discover")]
+pub(crate) mod wide;

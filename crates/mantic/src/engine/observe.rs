@@ -10,8 +10,9 @@ use core::marker::PhantomData;
 use core::ops::Deref;
 
 use super::domain::Domain;
+use super::draw::Drawable;
 use super::frame::{Outputs, Spelling};
-use super::input::{Drawable, Input};
+use super::input::Input;
 use super::value::Value;
 use crate::check::value::Cut;
 

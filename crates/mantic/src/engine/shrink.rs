@@ -21,9 +21,20 @@ pub(crate) fn shrink(
     methods: &[(usize, usize)],
     replay: Replay<'_>,
 ) -> Vec<Call> {
+    shrink_until(calls, methods, replay, &|| false)
+}
+
+/// The same, for calls of unknown cost. It gives the best so far once `must_stop` says so.
+pub(crate) fn shrink_until(
+    calls: Vec<Call>,
+    methods: &[(usize, usize)],
+    replay: Replay<'_>,
+    must_stop: &dyn Fn() -> bool,
+) -> Vec<Call> {
     let mut shrinker = Shrinker {
         best: calls,
         replay,
+        must_stop,
         budget: BUDGET,
     };
     loop {
@@ -47,11 +58,15 @@ pub(crate) fn shrink(
 struct Shrinker<'a> {
     best: Vec<Call>,
     replay: Replay<'a>,
+    must_stop: &'a dyn Fn() -> bool,
     budget: usize,
 }
 
 impl Shrinker<'_> {
     fn accepts(&mut self, candidate: &[Call]) -> bool {
+        if (self.must_stop)() {
+            self.budget = 0;
+        }
         if self.budget == 0 || candidate == self.best {
             return false;
         }
@@ -182,6 +197,9 @@ impl Shrinker<'_> {
     /// A key that several calls share must change in all of them.
     fn lower_equal_values(&mut self) {
         for mut old in leaves(&self.best) {
+            if self.budget == 0 {
+                return;
+            }
             while let Some(new) = simpler(&old).into_iter().find(|new| {
                 let replace = |value: &Value| if *value == old { new } else { value }.clone();
                 // The constructor's argument is often a size that equals a key by chance.

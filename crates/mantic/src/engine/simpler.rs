@@ -8,6 +8,9 @@ use core::mem::discriminant;
 
 use super::value::{Arguments, Call, Value};
 
+/// A longer list only loses large parts, since all its simpler copies would fill the memory.
+const LONGEST_IN_DETAIL: usize = 256;
+
 /// The call with one argument replaced by a known value of its kind.
 pub(super) fn other_calls(call: &Call, known: &[Value]) -> Vec<Call> {
     let mut calls = Vec::new();
@@ -91,12 +94,17 @@ fn smaller(number: i128) -> Vec<i128> {
 fn simpler_lists<T: Clone>(items: &[T], simpler: impl Fn(&T) -> Vec<T>) -> Vec<Vec<T>> {
     let mut lists = Vec::new();
     let mut len = items.len();
-    while len > 0 {
+    let is_long = len > LONGEST_IN_DETAIL;
+    let shortest_run = if is_long { len / 16 } else { 1 };
+    while len >= shortest_run {
         for start in (0..items.len()).step_by(len).rev() {
             let end = items.len().min(start + len);
             lists.push([&items[..start], &items[end..]].concat());
         }
         len /= 2;
+    }
+    if is_long {
+        return lists;
     }
     for (position, item) in items.iter().enumerate() {
         for replacement in simpler(item) {

@@ -1,0 +1,54 @@
+//! `cargo mantic discover`.
+
+use anyhow::Result;
+
+use crate::cli::{DiscoverArgs, Place};
+use crate::discover::{Task, discover, listing};
+use crate::exit::Exit;
+use crate::project::{Options, Settings};
+use crate::{files, terminal};
+
+pub(super) fn run(place: &Place, arguments: DiscoverArgs) -> Result<Exit> {
+    let workspace = place.workspace()?;
+    let flags = Options {
+        features: arguments.features,
+        ..Options::default()
+    };
+    let settings = Settings::load(workspace.root(), flags)?;
+    if let Some(path) = arguments.save.as_ref().filter(|path| path.exists()) {
+        // It may hold the user's edits.
+        return Err(Exit::BadInput.error(format!(
+            "{path} exists already; delete it, or name another file"
+        )));
+    }
+    let folder = place.prepare_output(&workspace)?;
+    let task = Task {
+        subject: &arguments.subject,
+        skipped: &arguments.skip,
+        time: arguments.time,
+        options: &settings.options,
+    };
+    let outcome = discover(&workspace, &task)?;
+    files::write_json(folder.join("discovered.json"), &outcome.discovered)?;
+    terminal::print(&listing(&outcome.discovered));
+    if let Some(path) = &arguments.save {
+        let wrapper = outcome.wrapper()?;
+        let saved = path
+            .parent()
+            .map_or(Ok(()), files::create_folder)
+            .and_then(|()| files::write(path, wrapper));
+        saved.map_err(|error| Exit::BadInput.error(format!("{error:#}")))?;
+        terminal::status(
+            "Saved",
+            &format!("{path}; it needs `mantic` with the `drive` feature"),
+        );
+    }
+    terminal::status(
+        "Finished",
+        &format!("all laws and suspects are in {folder}/discovered.json"),
+    );
+    Ok(match outcome.discovered.suspects.is_empty() {
+        true => Exit::Clean,
+        false => Exit::Survivors,
+    })
+}

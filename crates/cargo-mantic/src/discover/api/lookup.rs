@@ -1,0 +1,241 @@
+//! Finds the type that the user has named.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use quote::ToTokens;
+use syn::{GenericArgument, PathArguments, Type};
+
+use super::resolve::Substitution;
+use super::{Crate, Definition, Name, Ty};
+use crate::exit::Exit;
+
+/// Deeper nesting could overflow the parser's stack.
+const LONGEST: usize = 500;
+/// Where std keeps the types whose names start so. These may be written without a path.
+const STD_MODULES: [(&str, &[&str]); 7] = [
+    ("ops", &["Range"]),
+    ("num", &["NonZero"]),
+    ("time", &["Duration"]),
+    ("rc", &["Rc"]),
+    ("sync", &["Arc"]),
+    ("net", &["IpAddr", "Ipv4Addr", "Ipv6Addr"]),
+    ("collections", &["BTree", "HashMap", "HashSet", "VecDeque"]),
+];
+
+/// The `TYPE` of the command line.
+pub(in crate::discover) struct Request {
+    path: syn::Path,
+    /// The first segments of all paths in it that have more than one.
+    pub roots: BTreeSet<String>,
+}
+
+fn bad(message: String) -> anyhow::Error {
+    Exit::BadInput.error(message)
+}
+
+fn segments(path: &syn::Path) -> Vec<String> {
+    let names = path.segments.iter().map(|it| it.ident.to_string());
+    names.collect()
+}
+
+impl Request {
+    pub(in crate::discover) fn parse(text: &str) -> Result<Request> {
+        let parsed = (text.len() <= LONGEST).then(|| syn::parse_str(text).ok());
+        let Some(Type::Path(syn::TypePath { qself: None, path })) = parsed.flatten() else {
+            let shown: String = text.chars().take(80).collect();
+            return Err(bad(format!(
+                "`{shown}` is not the name of a type; write one such as 'lru::LruCache<u8, u8>'"
+            )));
+        };
+        let paths = text.split(|letter: char| !letter.is_alphanumeric() && !"_:".contains(letter));
+        let roots = paths.filter_map(|path| Some(path.split_once("::")?.0.to_owned()));
+        Ok(Request {
+            path,
+            roots: roots.collect(),
+        })
+    }
+
+    /// The first segment, which may name a crate.
+    pub(in crate::discover) fn root(&self) -> Option<String> {
+        let segments = segments(&self.path);
+        (segments.len() > 1).then(|| segments[0].clone())
+    }
+
+    /// The crate from which `krate` has the type, if it does not define it.
+    pub(in crate::discover) fn origin<'a>(&self, krate: &'a Crate) -> Option<&'a (String, String)> {
+        let name = segments(&self.path).pop()?;
+        let ending = |last: &str| {
+            krate
+                .reexports
+                .iter()
+                .find(|it| it.0.ends_with(&format!("::{last}")))
+        };
+        let is_own = !krate.matches(&self.path).is_empty();
+        ending(&name).or_else(|| ending("*")).filter(|_| !is_own)
+    }
+}
+
+impl Crate {
+    /// The type with all its arguments, and its path as the user's tests will have it.
+    pub(in crate::discover) fn find(&self, request: &Request) -> Result<(Ty, String)> {
+        let (definition, wanted) = (self.definition(&request.path)?, &request.path);
+        let (name, generics) = (&definition.name, &definition.generics);
+        let arguments = self.arguments(wanted)?;
+        let needed = generics.parameters.iter().filter(|it| it.default.is_none());
+        if arguments.len() < needed.clone().count() || arguments.len() > generics.parameters.len() {
+            let names = Vec::from_iter(needed.clone().map(|it| it.name.as_str()));
+            let example = Vec::from_iter(needed.map(|it| if it.is_const { "4" } else { "u8" }));
+            let path = segments(wanted).join("::");
+            return Err(bad(match names.is_empty() {
+                true => format!("`{path}` takes fewer type arguments; try '{path}'"),
+                false => format!(
+                    "`{path}` needs arguments for <{}>; try '{path}<{}>'",
+                    names.join(", "),
+                    example.join(", ")
+                ),
+            }));
+        }
+        let lifetimes = (0..generics.lifetimes).map(|_| "'static".to_owned());
+        let written = Vec::from_iter(lifetimes.chain(arguments.iter().map(Ty::code_or_blank)));
+        let mut code = name.path.clone().unwrap_or_default();
+        if !written.is_empty() {
+            code += &format!("<{}>", written.join(", "));
+        }
+        let ty = self.resolve(
+            &Ty::Named(name.clone(), arguments),
+            &Substitution::default(),
+        );
+        if ty.local().is_none() {
+            return Err(bad(format!(
+                "`{code}` is another name for `{}`, which this crate does not define; name that \
+                 type by its own crate",
+                ty.prose()
+            )));
+        }
+        Ok((ty, code))
+    }
+
+    /// The exports whose paths end as `path` does, apart from its crate. An exact one is enough.
+    fn matches(&self, path: &syn::Path) -> Vec<&(String, u64)> {
+        let wanted = segments(path);
+        let inside = |export: &str| Vec::from_iter(export.split("::").skip(1).map(str::to_owned));
+        let rest = &wanted[usize::from(wanted.len() > 1)..];
+        let having = |fits: &dyn Fn(&[String]) -> bool| {
+            Vec::from_iter(self.exports.iter().filter(|it| fits(&inside(&it.0))))
+        };
+        let mut found = having(&|export| export == rest && wanted.len() > 1 || export == wanted);
+        if found.is_empty() {
+            found = having(&|export| export.ends_with(&wanted));
+        }
+        if found.is_empty() {
+            found = having(&|export| export.ends_with(rest));
+        }
+        let mut seen = BTreeSet::new();
+        found.retain(|it| seen.insert(it.1));
+        found
+    }
+
+    fn definition(&self, path: &syn::Path) -> Result<&Definition> {
+        let text = segments(path).join("::");
+        let list = |paths: Vec<&(String, u64)>| {
+            Vec::from_iter(paths.iter().take(8).map(|it| format!("`{}`", it.0))).join(", ")
+        };
+        match &self.matches(path)[..] {
+            [(_, id)] => Ok(&self.types[id]),
+            [] if self.exports.is_empty() => Err(bad(format!(
+                "there is no `{text}`: the crate has no public type"
+            ))),
+            [] => {
+                let last = |path: &str| path.rsplit("::").next().unwrap_or_default().to_lowercase();
+                let mut near = Vec::from_iter(&self.exports);
+                near.sort_by_key(|it| strsim::levenshtein(&last(&it.0), &last(&text)));
+                near.truncate(3);
+                Err(bad(format!(
+                    "there is no public type `{text}`; the nearest are {}",
+                    list(near)
+                )))
+            }
+            several => Err(bad(format!(
+                "`{text}` is ambiguous; name one of {}",
+                list(several.to_vec())
+            ))),
+        }
+    }
+
+    fn arguments(&self, path: &syn::Path) -> Result<Vec<Ty>> {
+        let Some(PathArguments::AngleBracketed(angled)) =
+            path.segments.last().map(|it| &it.arguments)
+        else {
+            return Ok(Vec::new());
+        };
+        let argument = |argument: &GenericArgument| match argument {
+            GenericArgument::Lifetime(_) => None,
+            GenericArgument::Type(ty) => Some(self.convert(ty)),
+            other => Some(Ok(Ty::Constant(other.to_token_stream().to_string()))),
+        };
+        angled.args.iter().filter_map(argument).collect()
+    }
+
+    fn convert(&self, ty: &Type) -> Result<Ty> {
+        let boxed = |ty: &Type| self.convert(ty).map(Box::new);
+        Ok(match ty {
+            Type::Reference(reference) => Ty::StaticRef(boxed(&reference.elem)?),
+            Type::Slice(slice) => Ty::Slice(boxed(&slice.elem)?),
+            Type::Array(array) => {
+                let len = Ty::Constant(array.len.to_token_stream().to_string());
+                Ty::Array(boxed(&array.elem)?, Box::new(len))
+            }
+            Type::Tuple(tuple) => Ty::Tuple(
+                tuple
+                    .elems
+                    .iter()
+                    .map(|it| self.convert(it))
+                    .collect::<Result<_>>()?,
+            ),
+            Type::Path(syn::TypePath { qself: None, path }) => self.convert_path(path)?,
+            other => {
+                let text = other.to_token_stream().to_string();
+                return Err(bad(format!(
+                    "`{text}` cannot be a type argument here; name a type, such as `u8`"
+                )));
+            }
+        })
+    }
+
+    fn convert_path(&self, path: &syn::Path) -> Result<Ty> {
+        let (all, arguments) = (segments(path), self.arguments(path)?);
+        let (root, name) = (all[0].as_str(), all[all.len() - 1].clone());
+        let own_root = self.exports.first().and_then(|it| it.0.split("::").next());
+        let is_prelude = ["String", "Vec", "Option", "Box"].contains(&root);
+        if all.len() == 1 && root.starts_with(char::is_lowercase) {
+            return Ok(Ty::Primitive(name));
+        }
+        let is_own = || !self.matches(path).is_empty();
+        let mut modules = STD_MODULES.iter().filter(|_| all.len() == 1 && !is_own());
+        if let Some((module, _)) =
+            modules.find(|(_, starts)| starts.iter().any(|it| name.starts_with(it)))
+        {
+            let path = Some(format!("std::{module}::{name}"));
+            return Ok(Ty::Named(
+                Name {
+                    name,
+                    local: None,
+                    path,
+                },
+                arguments,
+            ));
+        }
+        let name = if !is_prelude && (all.len() == 1 || root == "crate" || Some(root) == own_root) {
+            self.definition(path)?.name.clone()
+        } else {
+            let path = Some(all.join("::"));
+            Name {
+                name,
+                local: None,
+                path,
+            }
+        };
+        Ok(Ty::Named(name, arguments))
+    }
+}

@@ -1,0 +1,275 @@
+//! The scratch package in which the type is documented, driven, and its suspects' tests are tried.
+
+mod manifest;
+mod run;
+mod source;
+mod verify;
+
+use std::fs::File;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use cargo_metadata::{Artifact, Message};
+
+pub(super) use manifest::Dependencies;
+pub(super) use run::Lead;
+pub(super) use verify::formatted;
+
+use super::plan::{Plan, Role};
+use crate::exit::Exit;
+use crate::process::Group;
+use crate::project::{Cargo, Workspace};
+use crate::{files, terminal};
+
+/// Each round takes out all that the compiler names, so few are needed.
+const MOST_BUILDS: usize = 12;
+
+#[derive(Debug)]
+pub(super) struct Harness {
+    folder: Utf8PathBuf,
+    cargo: Cargo,
+    /// The libraries that have been built.
+    libraries: Vec<Artifact>,
+    _lock: File,
+}
+
+/// What one run of Cargo said.
+struct Build {
+    succeeded: bool,
+    artifacts: Vec<Artifact>,
+    errors: Vec<Diagnostic>,
+    log: String,
+}
+
+impl Harness {
+    /// Writes the package, and builds what it depends on.
+    pub(super) fn create(workspace: &Workspace, dependencies: &Dependencies) -> Result<Harness> {
+        let folder = workspace.own_folder().join("discover");
+        files::create_folder(&folder)?;
+        let lock = files::lock(folder.join("lock"))?;
+        let package = folder.join("harness");
+        for (path, text) in mantic::__private::HARNESS_SOURCES {
+            write(&package.join("engine/src").join(path), text)?;
+        }
+        write(&package.join("engine/Cargo.toml"), manifest::ENGINE)?;
+        write(
+            &package.join("Cargo.toml"),
+            &dependencies.manifest(workspace)?,
+        )?;
+        write(&package.join("src/lib.rs"), "")?;
+        write(&package.join("tests/suspects.rs"), "")?;
+        // The project's lock file keeps the versions that its own tests get.
+        files::remove(package.join("Cargo.lock"))?;
+        if let Ok(versions) = std::fs::read(workspace.root().join("Cargo.lock")) {
+            files::write(package.join("Cargo.lock"), versions)?;
+        }
+        let mut harness = Harness {
+            cargo: Cargo {
+                folder: workspace.folder.clone(),
+                manifest: package.join("Cargo.toml"),
+                target_folder: folder.join("build"),
+                flags: Vec::new(),
+            },
+            folder,
+            libraries: Vec::new(),
+            _lock: lock,
+        };
+        let build = harness.run_cargo(harness.cargo.command_for_json("build").arg("--lib"))?;
+        if !build.succeeded {
+            return Err(
+                Exit::Baseline.error(format!("the crate does not build:\n{}", build.report()))
+            );
+        }
+        harness.libraries = build.artifacts;
+        Ok(harness)
+    }
+
+    /// rustdoc's JSON for the library that passes the test, and that library's package and version.
+    pub(super) fn document(&self, is_it: &dyn Fn(&Artifact) -> bool) -> Result<serde_json::Value> {
+        let is_library =
+            |it: &&Artifact| !it.target.is_custom_build() && !it.target.is_proc_macro();
+        let library = self
+            .libraries
+            .iter()
+            .filter(is_library)
+            .rfind(|it| is_it(it));
+        let library = library
+            .ok_or_else(|| Exit::BadInput.error("the type's package has no ordinary library"))?;
+        let name = format!("{}.json", library.target.name.replace('-', "_"));
+        let places = || {
+            let entries = self
+                .cargo
+                .target_folder
+                .read_dir_utf8()
+                .into_iter()
+                .flatten()
+                .flatten();
+            let folders = entries
+                .map(|it| it.into_path())
+                .chain([self.cargo.target_folder.clone()]);
+            folders
+                .map(|it| it.join("doc").join(&name))
+                .filter(|it| it.is_file())
+        };
+        places().try_for_each(files::remove)?;
+        let mut command = self.cargo.command_for_json("rustdoc");
+        command.args(["--lib", "--package", &library.package_id.repr, "--"]);
+        command.args([
+            "-Zunstable-options",
+            "--output-format=json",
+            "--cap-lints=allow",
+        ]);
+        // Without it, rustdoc drops the traits of a type that is returned but not exported.
+        command.arg("--document-private-items");
+        // This names one crate, so that the others are built as on any stable compiler.
+        command.env("RUSTC_BOOTSTRAP", library.target.name.replace('-', "_"));
+        let build = self.run_cargo(&mut command)?;
+        let Some(path) = places().next() else {
+            return Err(Exit::Baseline.error(format!(
+                "rustdoc cannot read the crate:\n{}",
+                build.report()
+            )));
+        };
+        let text = files::read(&path)?;
+        let mut parser = serde_json::Deserializer::from_str(&text);
+        parser.disable_recursion_limit();
+        let json = serde::Deserialize::deserialize(&mut parser);
+        json.map_err(|error| {
+            Exit::BadInput.error(format!("cannot read rustdoc's output in {path}: {error}"))
+        })
+    }
+
+    /// Builds the program, and takes from the plan what does not compile.
+    pub(super) fn build(
+        &self,
+        plan: &mut Plan,
+        subject: &str,
+        words: &[String],
+    ) -> Result<Utf8PathBuf> {
+        for _ in 0..MOST_BUILDS {
+            write(
+                &self.package().join("src/main.rs"),
+                &source::program(plan, subject, words),
+            )?;
+            let build = self.run_cargo(self.cargo.command_for_json("build").arg("--bins"))?;
+            if let Some(program) = build.program() {
+                return Ok(program);
+            }
+            let mut blamed = Vec::from_iter(build.errors.iter().filter_map(|error| {
+                Some((
+                    source::operation_at(line_in(error, "main.rs")?, plan)?,
+                    error,
+                ))
+            }));
+            let type_error = build
+                .errors
+                .iter()
+                .find(|it| line_in(it, "main.rs") == Some(source::SUBJECT_LINE));
+            if let Some(error) = type_error {
+                return Err(Exit::BadInput.error(format!(
+                    "`{subject}` is not a valid type: {}",
+                    error.message
+                )));
+            }
+            if blamed.is_empty() {
+                anyhow::bail!("the harness does not build:\n{}", build.report());
+            }
+            blamed.sort_by_key(|it| std::cmp::Reverse(it.0));
+            blamed.dedup_by_key(|it| it.0);
+            for (position, error) in blamed {
+                let operation = &mut plan.operations[position];
+                let is_about_call = ["trait bound", "type annotations"]
+                    .iter()
+                    .any(|it| error.message.contains(it));
+                if operation.sights.len() > 1 && !is_about_call {
+                    operation.sights.remove(0);
+                    operation.call = operation.sight().code.clone();
+                } else {
+                    if let Role::Contract(rule) = &operation.role {
+                        terminal::warning(&format!("cannot check that {rule}: {}", error.message));
+                    }
+                    let name = operation.name.clone();
+                    plan.omit(
+                        &format!("its call does not compile: {}", error.message),
+                        |it| it.name == name,
+                    );
+                }
+            }
+        }
+        anyhow::bail!("the harness still does not build after {MOST_BUILDS} attempts")
+    }
+
+    fn package(&self) -> Utf8PathBuf {
+        self.folder.join("harness")
+    }
+
+    fn run_cargo(&self, command: &mut Command) -> Result<Build> {
+        let (output, log) = (self.folder.join("cargo.out"), self.folder.join("cargo.log"));
+        command
+            .stdout(files::create(&output)?)
+            .stderr(files::create(&log)?);
+        let mut build = Build {
+            succeeded: Group::spawn(command)?.wait(|_| false)?.succeeded(),
+            artifacts: Vec::new(),
+            errors: Vec::new(),
+            log: files::read_output(&log)?,
+        };
+        for message in Message::parse_stream(files::read_output(&output)?.as_bytes()) {
+            match message.context("cannot read Cargo's output")? {
+                Message::CompilerArtifact(artifact) => build.artifacts.push(artifact),
+                Message::CompilerMessage(it) if it.message.level == DiagnosticLevel::Error => {
+                    build.errors.push(it.message);
+                }
+                _ => {}
+            }
+        }
+        Ok(build)
+    }
+}
+
+impl Build {
+    fn program(&self) -> Option<Utf8PathBuf> {
+        let mut programs = self.artifacts.iter().filter(|_| self.succeeded);
+        let tests = programs.clone().find(|it| it.profile.test);
+        tests
+            .or_else(|| programs.find(|it| it.executable.is_some()))?
+            .executable
+            .clone()
+    }
+
+    fn report(&self) -> String {
+        let errors = self
+            .errors
+            .iter()
+            .take(5)
+            .filter_map(|it| it.rendered.as_deref());
+        let is_news = |line: &&str| {
+            !["Compiling", "Checking", "Download", "Updating"]
+                .iter()
+                .any(|it| line.trim_start().starts_with(it))
+        };
+        String::from_iter(errors) + &Vec::from_iter(self.log.lines().filter(is_news)).join("\n")
+    }
+}
+
+/// The line of `file` that an error is about, or that of the macro call that led to it.
+fn line_in(error: &Diagnostic, file: &str) -> Option<usize> {
+    let notes = error.children.iter().flat_map(|it| &it.spans);
+    let mut spans = Vec::from_iter(error.spans.iter().chain(notes));
+    spans.sort_by_key(|it| !it.is_primary);
+    spans.into_iter().find_map(|span| {
+        let outermost =
+            std::iter::successors(Some(span), |it| Some(&it.expansion.as_ref()?.span)).last()?;
+        outermost
+            .file_name
+            .ends_with(file)
+            .then_some(outermost.line_start)
+    })
+}
+
+fn write(path: &Utf8Path, text: &str) -> Result<()> {
+    files::create_folder(path.parent().unwrap_or(path))?;
+    files::write_if_changed(path, text.as_bytes())
+}

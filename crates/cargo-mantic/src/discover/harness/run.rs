@@ -1,0 +1,113 @@
+//! Runs the harness, and runs it again without what made it hang or abort.
+
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use camino::Utf8Path;
+use serde::Deserialize;
+
+use super::Harness;
+use crate::discover::format::Law;
+use crate::discover::plan::Plan;
+use crate::files;
+use crate::process::Group;
+use crate::terminal::{self, Progress};
+
+const MOST_INCIDENTS: usize = 30;
+/// The harness watches itself. This is for when it cannot, as after its heap is corrupted.
+const GRACE: Duration = Duration::from_secs(120);
+
+#[derive(Debug, Deserialize)]
+pub(in crate::discover) struct Findings {
+    pub objects: usize,
+    pub cases: usize,
+    /// The operations for which no arguments could be made.
+    uncalled: Vec<String>,
+    pub laws: Vec<Law>,
+    pub suspects: Vec<Lead>,
+    pub wrapper: String,
+}
+
+/// A suspect whose test has yet to be tried.
+#[derive(Debug, Deserialize)]
+pub(in crate::discover) struct Lead {
+    pub cause: String,
+    pub text: String,
+    pub tier: u8,
+    pub body: String,
+}
+
+#[derive(Debug, Deserialize)]
+struct Incident {
+    operation: String,
+    text: String,
+    /// `None` if large arguments may explain it.
+    suspect: Option<Lead>,
+}
+
+impl Harness {
+    pub(in crate::discover) fn search(
+        &self,
+        program: &Utf8Path,
+        plan: &mut Plan,
+        time: Duration,
+    ) -> Result<Findings> {
+        let progress = Progress::spinner("Searching", "for laws and suspects");
+        let (mut restrictions, mut leads): (Vec<String>, Vec<Lead>) = (Vec::new(), Vec::new());
+        let mut left = time;
+        for _ in 0..MOST_INCIDENTS {
+            let (results, log) = (self.folder.join("results"), self.folder.join("harness.log"));
+            files::empty_folder(&results)?;
+            // The calls are real, and may write where they run.
+            let room = tempfile::tempdir()?;
+            let mut command = Command::new(program);
+            command
+                .arg(&results)
+                .arg(left.as_millis().to_string())
+                .args(&restrictions);
+            command.current_dir(&room).env("RUST_BACKTRACE", "0");
+            command.stdout(Stdio::null()).stderr(files::create(&log)?);
+            let finished = Group::spawn(&mut command)?.wait(|elapsed| {
+                if let Ok(cases) = files::read(results.join("progress")) {
+                    progress.describe(&format!("for laws and suspects: {cases} cases"));
+                }
+                elapsed > left * 20 + GRACE
+            })?;
+            if finished.succeeded() && results.join("findings.json").exists() {
+                let mut findings: Findings = files::read_json(results.join("findings.json"))?;
+                plan.omit("no arguments for it could be made", |it| {
+                    findings.uncalled.contains(&it.name) && findings.objects > 0
+                });
+                findings.suspects.extend(leads);
+                findings.suspects.sort_by_key(|it| it.tier);
+                return Ok(findings);
+            }
+            let Ok(incident) = files::read_json::<Incident>(results.join("incident.json")) else {
+                let log = files::read_output(&log)?;
+                let last = Vec::from_iter(log.lines().rev().take(5)).join("\n");
+                bail!(
+                    "the harness ended without naming a call; try `--skip` for methods that end the process\n{last}"
+                );
+            };
+            let (small, name) = (format!("small={}", incident.operation), &incident.operation);
+            if incident.suspect.is_none() && !restrictions.contains(&small) {
+                terminal::status(
+                    "Note",
+                    &format!(
+                        "{} on large values; `{name}` now gets small ones",
+                        incident.text
+                    ),
+                );
+                restrictions.push(small);
+            } else {
+                terminal::warning(&format!("{}; going on without `{name}`", incident.text));
+                restrictions.push(format!("skip={name}"));
+                plan.omit(&incident.text, |it| it.name == *name);
+                leads.extend(incident.suspect);
+            }
+            left = left.saturating_sub(finished.duration).max(time / 2);
+        }
+        bail!("{MOST_INCIDENTS} calls hung or aborted; leave such methods out with `--skip`")
+    }
+}

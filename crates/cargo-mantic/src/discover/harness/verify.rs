@@ -1,0 +1,92 @@
+//! Compiles and runs the suspects' tests, so that only those that fail are shown.
+
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{Harness, line_in, write};
+use crate::discover::format::Suspect;
+use crate::files;
+use crate::process::Group;
+use crate::terminal;
+
+const LONGEST_TEST: Duration = Duration::from_secs(20);
+const MOST_MEMORY: u64 = 2 << 30;
+
+impl Harness {
+    /// Keeps the suspects whose tests compile and fail.
+    pub(in crate::discover) fn verify(&self, suspects: &mut Vec<Suspect>) -> Result<()> {
+        let program = loop {
+            if suspects.is_empty() {
+                return Ok(());
+            }
+            let tests = String::from_iter(suspects.iter().map(|it| it.test.as_str()));
+            write(&self.package().join("tests/suspects.rs"), &tests)?;
+            let build = self.run_cargo(
+                self.cargo
+                    .command_for_json("test")
+                    .args(["--no-run", "--test=suspects"]),
+            )?;
+            if let Some(program) = build.program() {
+                break program;
+            }
+            let (before, mut first_line) = (suspects.len(), 1);
+            suspects.retain(|suspect| {
+                let lines = first_line..first_line + suspect.test.lines().count();
+                first_line = lines.end;
+                let error = build
+                    .errors
+                    .iter()
+                    .find(|it| line_in(it, "suspects.rs").is_some_and(|it| lines.contains(&it)));
+                if let Some(error) = error {
+                    terminal::warning(&format!(
+                        "left out, as its test does not compile ({}): {}",
+                        error.message, suspect.text
+                    ));
+                }
+                error.is_none()
+            });
+            anyhow::ensure!(
+                suspects.len() < before,
+                "the suspects' tests do not build:\n{}",
+                build.report()
+            );
+        };
+        let mut confirmed = Vec::new();
+        for suspect in suspects.drain(..) {
+            let room = tempfile::tempdir()?;
+            let mut command = Command::new(&program);
+            command
+                .args(["--exact", &suspect.test_name()])
+                .current_dir(&room)
+                .env("RUST_BACKTRACE", "0");
+            let group = Group::spawn(command.stdout(Stdio::null()).stderr(Stdio::null()))?;
+            group.limit_memory(MOST_MEMORY);
+            match group.wait(|elapsed| elapsed > LONGEST_TEST)?.succeeded() {
+                true => terminal::warning(&format!(
+                    "left out, as its test passes alone: {}",
+                    suspect.text
+                )),
+                false => confirmed.push(suspect),
+            }
+        }
+        *suspects = confirmed;
+        Ok(())
+    }
+}
+
+/// The code as rustfmt lays it out, or as it is if that is not installed.
+pub(in crate::discover) fn formatted(code: &str) -> Result<String> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("code.rs");
+    files::write(&path, code)?;
+    let mut command = Command::new("rustfmt");
+    command
+        .args(["--edition=2021", "--config=use_small_heuristics=Max"])
+        .arg(&path);
+    if let Ok(group) = Group::spawn(command.stdout(Stdio::null()).stderr(Stdio::null())) {
+        group.wait(|elapsed| elapsed > LONGEST_TEST)?;
+    }
+    files::read(&path)
+}

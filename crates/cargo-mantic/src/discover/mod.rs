@@ -1,0 +1,196 @@
+//! Discovery: laws and likely bugs from a type's API.
+//!
+//! ```text
+//! api -> plan -> harness -> format, listing
+//! ```
+
+mod api;
+mod format;
+mod harness;
+mod listing;
+mod plan;
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+pub(crate) use format::Discovered;
+pub(crate) use listing::listing;
+
+use crate::digest::digest;
+use crate::exit::Exit;
+use crate::project::{Options, Workspace};
+use crate::terminal::{self, Progress, count};
+use api::{Crate, Naming, Request, Ty};
+use format::{FORMAT, NotDriven, Suspect};
+use harness::{Dependencies, Harness, Lead, formatted};
+use plan::{Operation, Plan};
+
+/// Stands between tests while they are formatted together.
+const SEPARATOR: &str = "\n// ----\n";
+
+#[derive(Debug)]
+pub(crate) struct Task<'a> {
+    /// The type, as the user wrote it.
+    pub subject: &'a str,
+    pub skipped: &'a [String],
+    pub time: Duration,
+    pub options: &'a Options,
+}
+
+#[derive(Debug)]
+pub(crate) struct Outcome {
+    pub discovered: Discovered,
+    wrapper: String,
+}
+
+pub(crate) fn discover(workspace: &Workspace, task: &Task<'_>) -> Result<Outcome> {
+    let request = Request::parse(task.subject)?;
+    let dependencies = Dependencies::find(workspace, &request, task.options)?;
+    let naming = dependencies.naming();
+    let progress = Progress::spinner("Building", &format!("`{}`", naming.root));
+    crate::process::take_charge()?;
+    let harness = Harness::create(workspace, &dependencies)?;
+    drop(progress);
+
+    let progress = Progress::spinner("Reading", "its API");
+    let mut krate = Crate::read(
+        &harness.document(&|it| dependencies.is_subject(it))?,
+        &naming,
+    )?;
+    if let Some((path, origin)) = request.origin(&krate) {
+        // Crates that re-export one of their parts mostly keep its names.
+        let root = path.rsplit_once("::").map_or("", |it| it.0).to_owned();
+        let json = harness.document(&|it| it.target.name.replace('-', "_") == *origin)?;
+        krate = Crate::read(&json, &Naming { root, ..naming })?;
+    }
+    let (ty, subject) = krate.find(&request)?;
+    let mut plan = Plan::new(&krate, &ty);
+    for name in task.skipped {
+        if !plan.omit("it is skipped", |it| it.involves(name)) {
+            return Err(
+                Exit::BadInput.error(format!("`--skip {name}` names no method of `{subject}`"))
+            );
+        }
+    }
+    drop(progress);
+
+    let progress = Progress::spinner("Compiling", &format!("a harness for `{subject}`"));
+    let program = harness.build(&mut plan, &subject, &krate.words)?;
+    drop(progress);
+    if !plan.operations.iter().any(Operation::is_constructor) {
+        return Err(no_constructor(
+            &subject,
+            &plan,
+            "has no constructor that can be called",
+        ));
+    }
+    let findings = harness.search(&program, &mut plan, task.time)?;
+    if findings.objects == 0 {
+        return Err(no_constructor(
+            &subject,
+            &plan,
+            "was refused by its constructors for all arguments that were tried",
+        ));
+    }
+    terminal::status(
+        "Tried",
+        &format!(
+            "{} on {}",
+            count(findings.cases, "case"),
+            count(findings.objects, "object")
+        ),
+    );
+
+    let mut suspects = suspects(&ty, findings.suspects)?;
+    drop_accepted(&mut suspects, &ty, task.options);
+    let _progress = (!suspects.is_empty())
+        .then(|| Progress::spinner("Checking", "that each suspect's test fails"));
+    harness.verify(&mut suspects)?;
+    let functions = plan.operations.into_iter().filter(|it| it.is_function);
+    let omissions = plan.omissions.into_iter();
+    Ok(Outcome {
+        discovered: Discovered {
+            format: FORMAT,
+            subject,
+            laws: findings.laws,
+            suspects,
+            driven: functions.map(|it| it.name).collect(),
+            not_driven: omissions
+                .map(|it| NotDriven {
+                    name: it.name,
+                    reason: it.reason,
+                })
+                .collect(),
+        },
+        wrapper: findings.wrapper,
+    })
+}
+
+impl Outcome {
+    /// The laws as an `#[oracle]` wrapper with a `drive` test.
+    pub(crate) fn wrapper(&self) -> Result<String> {
+        formatted(&self.wrapper)
+    }
+}
+
+fn no_constructor(subject: &str, plan: &Plan, problem: &str) -> anyhow::Error {
+    let omissions = plan
+        .omissions
+        .iter()
+        .take(10)
+        .map(|it| format!("\n  not driven: {}: {}", it.name, it.reason));
+    Exit::BadInput.error(format!(
+        "`{subject}` {problem}; try other type arguments, or write an `#[oracle]` wrapper that makes one{}",
+        String::from_iter(omissions)
+    ))
+}
+
+/// The start of the id of each suspect of the type.
+fn id_prefix(ty: &Ty) -> String {
+    format!("{}-", ty.prose().split('<').next().unwrap_or_default())
+}
+
+fn suspects(ty: &Ty, leads: Vec<Lead>) -> Result<Vec<Suspect>> {
+    let mut suspects = Vec::new();
+    for lead in leads {
+        let mut suspect = Suspect {
+            id: id_prefix(ty) + &digest(&[&lead.cause])[..8],
+            text: lead.text,
+            tier: lead.tier,
+            test: String::new(),
+        };
+        suspect.test = format!(
+            "#[test]\n#[allow(unused, deprecated)]\nfn {}() {{\n{}\n}}\n",
+            suspect.test_name(),
+            lead.body
+        );
+        if !suspects.iter().any(|it: &Suspect| it.id == suspect.id) {
+            suspects.push(suspect);
+        }
+    }
+    let all = Vec::from_iter(suspects.iter().map(|it| it.test.as_str())).join(SEPARATOR);
+    for (suspect, test) in suspects.iter_mut().zip(formatted(&all)?.split(SEPARATOR)) {
+        suspect.test = format!("{}\n", test.trim());
+    }
+    Ok(suspects)
+}
+
+fn drop_accepted(suspects: &mut Vec<Suspect>, ty: &Ty, options: &Options) {
+    let own = options
+        .accept_suspects
+        .iter()
+        .filter(|it| it.id.starts_with(&id_prefix(ty)) || !it.id.contains('-'));
+    for entry in own {
+        match suspects.iter().position(|it| it.id == entry.id) {
+            Some(position) => terminal::status(
+                "Accepted",
+                &format!("{}: {}", suspects.remove(position).id, entry.reason),
+            ),
+            None => terminal::warning(&format!(
+                "`{}` in `accept_suspects` matches no suspect",
+                entry.id
+            )),
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! How to make an argument of a given type.
+
+use super::{Planner, Shape};
+use crate::discover::api::Ty;
+
+/// How deep the constructors of other types may nest.
+const DEEPEST: usize = 2;
+/// A placeholder has one digit, and rules add three parameters.
+pub(super) const MOST_PARAMETERS: usize = 7;
+
+/// A value of some shape, and the code that makes the argument of it, with `@` for the value.
+#[derive(Debug)]
+pub(super) struct Argument {
+    /// `None` if the code needs no value.
+    pub shape: Option<Shape>,
+    pub code: String,
+}
+
+/// The error says why there is none.
+pub(super) type Outcome<T> = Result<T, String>;
+
+impl Argument {
+    pub(super) fn of(shape: Shape, code: &str) -> Outcome<Argument> {
+        Ok(Argument {
+            shape: Some(shape),
+            code: code.to_owned(),
+        })
+    }
+
+    pub(super) fn fixed(code: &str) -> Outcome<Argument> {
+        Ok(Argument {
+            shape: None,
+            code: code.to_owned(),
+        })
+    }
+
+    pub(super) fn within(self, outer: &str) -> Outcome<Argument> {
+        Ok(Argument {
+            code: outer.replace('@', &self.code),
+            ..self
+        })
+    }
+}
+
+impl Planner<'_> {
+    pub(super) fn argument(&self, ty: &Ty) -> Outcome<Argument> {
+        self.argument_within(ty, DEEPEST)
+    }
+
+    pub(super) fn argument_within(&self, ty: &Ty, depth: usize) -> Outcome<Argument> {
+        let value = |ty: &Ty| self.value(ty, depth);
+        let lacking = || format!("it takes `{}`", ty.prose());
+        match ty {
+            _ if ty == self.subject => Argument::of(Shape::Object, "@"),
+            Ty::Primitive(name) => Argument::of(Shape::primitive(name).ok_or_else(lacking)?, "@"),
+            Ty::StaticRef(inner) => match &**inner {
+                Ty::Primitive(name) if name == "str" => Argument::of(Shape::Text, "&*@.leak()"),
+                Ty::Slice(item) => Argument::of(value(item)?.list(), "&*@.leak()"),
+                other => Argument::of(value(other)?, "&*Box::leak(Box::new(@))"),
+            },
+            Ty::Ref(inner) => match &**inner {
+                Ty::Primitive(name) if name == "str" => Argument::of(Shape::Text, "@.as_str()"),
+                Ty::Slice(item) => Argument::of(value(item)?.list(), "@.as_slice()"),
+                other if self.is_deref_target(other) => Argument::of(Shape::Object, "&*@"),
+                other => self.argument_within(other, depth)?.within("&@"),
+            },
+            Ty::RefMut(inner) => match &**inner {
+                Ty::Slice(item) => Argument::of(value(item)?.list(), "&mut @.to_vec()[..]"),
+                other if other == self.subject => Argument::of(Shape::Object, "&mut @"),
+                other if self.is_deref_target(other) => Argument::of(Shape::Object, "&mut *@"),
+                other => self.argument_within(other, depth)?.within("&mut { @ }"),
+            },
+            Ty::Array(item, len) => match &**len {
+                Ty::Constant(len) => {
+                    let len = len
+                        .parse()
+                        .ok()
+                        .filter(|len| *len <= 256)
+                        .ok_or_else(lacking)?;
+                    Argument::of(Shape::Array(Box::new(value(item)?), len), "@")
+                }
+                _ => Err(lacking()),
+            },
+            Ty::Tuple(fields) if fields.len() <= 4 => Argument::of(
+                Shape::Tuple(fields.iter().map(value).collect::<Outcome<_>>()?),
+                "@",
+            ),
+            Ty::Impl(bounds) => {
+                let mut ways = bounds.iter().filter_map(|bound| self.fitting(bound, depth));
+                ways.next().unwrap_or_else(|| Err(lacking()))
+            }
+            Ty::Named(name, _) if name.local.is_some() => {
+                Argument::of(self.forms(ty, depth).ok_or_else(lacking)?, "@")
+            }
+            Ty::Named(name, arguments) => self
+                .foreign(&name.name, arguments, depth)
+                .unwrap_or_else(|| match ty.code() {
+                    Some(code) if name.name.contains("Int") => {
+                        Argument::of(Shape::Int("i64".into()), &format!("<{code}>::from(@)"))
+                    }
+                    Some(code) if name.name.contains("Uint") => {
+                        Argument::of(Shape::Int("u64".into()), &format!("<{code}>::from(@)"))
+                    }
+                    Some(code) if !name.is_std() => {
+                        Argument::fixed(&format!("<{code}>::default()"))
+                    }
+                    _ if name.name.contains("Hash") || name.name.contains("State") => {
+                        Argument::fixed("Default::default()")
+                    }
+                    _ => Err(lacking()),
+                }),
+            _ => Err(lacking()),
+        }
+    }
+
+    pub(super) fn is_deref_target(&self, ty: &Ty) -> bool {
+        ty.local().is_some()
+            && self
+                .krate
+                .associated(self.subject, "Deref", "Target")
+                .as_ref()
+                == Some(ty)
+    }
+
+    /// A shape whose values have exactly this type, to stand inside another.
+    pub(super) fn value(&self, ty: &Ty, depth: usize) -> Outcome<Shape> {
+        // What an argument borrows lasts only for its statement.
+        let ty = match ty {
+            Ty::Ref(inner) => &Ty::StaticRef(inner.clone()),
+            other => other,
+        };
+        match self.argument_within(ty, depth)? {
+            Argument {
+                shape: Some(Shape::Object),
+                ..
+            } => Err("it takes objects inside another value".to_owned()),
+            Argument {
+                shape: Some(shape),
+                code,
+            } if code == "@" => Ok(shape),
+            Argument { shape, code } => Ok(Shape::form(
+                format!("({})", code.replace('@', "$0")),
+                Vec::from_iter(shape),
+            )),
+        }
+    }
+
+    pub(super) fn foreign(
+        &self,
+        name: &str,
+        arguments: &[Ty],
+        depth: usize,
+    ) -> Option<Outcome<Argument>> {
+        let holding = |ty: &Ty, shape: fn(Shape) -> Shape, code: &str| {
+            self.value(ty, depth)
+                .and_then(|inner| Argument::of(shape(inner), code))
+        };
+        let int = |name: &str| Shape::Int(name.to_owned());
+        let form = |code: &str, field: Shape| (code.to_owned(), vec![field]);
+        let ipv4 = |code: &str| {
+            form(
+                &code.replace('@', "std::net::Ipv4Addr::from($0)"),
+                int("u32"),
+            )
+        };
+        let ipv6 = |code: &str| {
+            form(
+                &code.replace('@', "std::net::Ipv6Addr::from($0)"),
+                Shape::Array(Box::new(int("u16")), 8),
+            )
+        };
+        let is_str = |ty: &Ty| *ty == Ty::primitive("str");
+        Some(match (name, arguments) {
+            ("String", _) => Argument::of(Shape::Text, "@"),
+            ("Vec", [item, ..]) => holding(item, Shape::list, "@"),
+            ("Option", [Ty::Ref(inner)]) if is_str(inner) => {
+                Argument::of(Shape::Text.optional(), "@.as_deref()")
+            }
+            ("Option", [inner]) => holding(inner, Shape::optional, "@"),
+            ("Range", [end]) => holding(end, |it| Shape::Range(Box::new(it), false), "@"),
+            ("RangeInclusive", [end]) => holding(end, |it| Shape::Range(Box::new(it), true), "@"),
+            ("RangeFrom", [end]) => holding(end, |it| it, "(@..)"),
+            ("RangeTo", [end]) => holding(end, |it| it, "(..@)"),
+            ("RangeToInclusive", [end]) => holding(end, |it| it, "(..=@)"),
+            ("RangeFull", []) => Argument::fixed(".."),
+            ("Bound", [end]) => self.value(end, depth).and_then(|end| {
+                let kinds = ["Included", "Excluded"]
+                    .map(|it| form(&format!("std::ops::Bound::{it}($0)"), end.clone()));
+                Argument::of(Shape::Forms(kinds.to_vec()), "@")
+            }),
+            ("NonZero", [number]) => {
+                holding(number, |it| it, "std::num::NonZero::new(@.max(1)).unwrap()")
+            }
+            (_, []) if name.starts_with("NonZero") => {
+                let number = Ty::Primitive(name["NonZero".len()..].to_lowercase());
+                self.foreign("NonZero", &[number], depth)?
+            }
+            ("Box" | "Rc" | "Arc" | "Cow", [inner, ..]) => {
+                let module = [
+                    ("Box", "boxed"),
+                    ("Rc", "rc"),
+                    ("Arc", "sync"),
+                    ("Cow", "borrow"),
+                ];
+                let module = module.iter().find(|it| it.0 == name)?.1;
+                let from = format!(
+                    "std::{module}::{name}::<{}>::from(@)",
+                    inner.code_or_blank()
+                );
+                match inner {
+                    Ty::Slice(item) => holding(item, Shape::list, &from),
+                    _ if is_str(inner) => Argument::of(Shape::Text, &from),
+                    _ => self
+                        .argument_within(inner, depth)
+                        .and_then(|it| it.within(&from)),
+                }
+            }
+            ("VecDeque" | "BTreeSet" | "HashSet" | "BinaryHeap" | "LinkedList", [item, ..]) => {
+                holding(
+                    item,
+                    Shape::list,
+                    &format!("@.into_iter().collect::<std::collections::{name}<_>>()"),
+                )
+            }
+            ("BTreeMap" | "HashMap", [key, value, ..]) => {
+                let code = format!("@.into_iter().collect::<std::collections::{name}<_, _>>()");
+                holding(
+                    &Ty::Tuple(vec![key.clone(), value.clone()]),
+                    Shape::list,
+                    &code,
+                )
+            }
+            ("Duration", []) => Argument::of(
+                Shape::form(
+                    "std::time::Duration::new($0, $1)",
+                    vec![int("u64"), int("u32")],
+                ),
+                "@",
+            ),
+            ("Ipv4Addr", []) => Argument::of(Shape::Forms(vec![ipv4("@")]), "@"),
+            ("Ipv6Addr", []) => Argument::of(Shape::Forms(vec![ipv6("@")]), "@"),
+            ("IpAddr", []) => Argument::of(
+                Shape::Forms(vec![
+                    ipv4("std::net::IpAddr::V4(@)"),
+                    ipv6("std::net::IpAddr::V6(@)"),
+                ]),
+                "@",
+            ),
+            _ => return None,
+        })
+    }
+}

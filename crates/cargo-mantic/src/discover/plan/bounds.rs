@@ -1,0 +1,124 @@
+//! Arguments for generic parameters: a type that fits the bound, or a closure.
+
+use super::arguments::{Argument, Outcome};
+use super::{Planner, Shape};
+use crate::discover::api::{Bound, Substitution, Ty};
+
+impl Planner<'_> {
+    /// An argument that has the bound, if this is one that says enough.
+    pub(super) fn fitting(&self, bound: &Bound, depth: usize) -> Option<Outcome<Argument>> {
+        let argument = |ty: &Ty| self.argument_within(ty, depth);
+        let first = bound.arguments.first();
+        Some(match bound.name.name.as_str() {
+            "Fn" | "FnMut" | "FnOnce" => self.closure(bound, depth),
+            "IntoIterator" | "Iterator" | "ExactSizeIterator" | "DoubleEndedIterator" => {
+                let owned = if bound.is(&["IntoIterator"]) {
+                    "@"
+                } else {
+                    "@.into_iter()"
+                };
+                let (item, code) = match bound.binding("Item")? {
+                    item if item.peeled() == self.subject => {
+                        return Some(argument(item).and_then(|it| it.within("std::iter::once(@)")));
+                    }
+                    Ty::Ref(item) if **item == Ty::primitive("str") => {
+                        return Some(Argument::of(
+                            Shape::Text.list(),
+                            "@.iter().map(String::as_str)",
+                        ));
+                    }
+                    Ty::Ref(item) if !matches!(**item, Ty::Slice(_)) => (&**item, "@.iter()"),
+                    item => (item, owned),
+                };
+                self.value(item, depth)
+                    .and_then(|item| Argument::of(item.list(), code))
+            }
+            "RangeBounds" => self
+                .value(first?, depth)
+                .and_then(|end| match end.plain_type() {
+                    Some(_) => Argument::of(Shape::Bounds(Box::new(end)), "@"),
+                    None => Argument::of(Shape::Range(Box::new(end), false), "@"),
+                }),
+            "Into" | "TryInto" => argument(first?),
+            "AsRef" | "Borrow" | "Equivalent" | "Comparable" => match first? {
+                Ty::Slice(item) => self
+                    .value(item, depth)
+                    .and_then(|it| Argument::of(it.list(), "@")),
+                Ty::Primitive(name) if name == "str" => Argument::of(Shape::Text, "@"),
+                other if self.is_deref_target(other) => Argument::of(Shape::Object, "@"),
+                other => argument(other),
+            },
+            "SliceIndex" => argument(&Ty::primitive("usize")),
+            "ToString" => Argument::of(Shape::Text, "@"),
+            "Read" | "BufRead" => Argument::of(
+                Shape::Int("u8".to_owned()).list(),
+                "std::io::Cursor::new(@)",
+            ),
+            "Write" if bound.name.path.as_deref() == Some("std::fmt::Write") => {
+                Argument::fixed("String::new()")
+            }
+            "Write" => Argument::fixed("std::io::sink()"),
+            "BuildHasher" => Argument::fixed(
+                "std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default()",
+            ),
+            _ => {
+                bound.name.local?;
+                let blocks = self
+                    .krate
+                    .impls
+                    .iter()
+                    .filter(|it| it.of_trait.as_ref().is_some_and(|it| it.name == bound.name));
+                let targets =
+                    blocks.map(|it| self.krate.resolve(&it.target, &Substitution::default()));
+                let mut ways = Vec::from_iter(
+                    targets.filter_map(|it| self.argument_within(&it, depth.checked_sub(1)?).ok()),
+                );
+                ways.sort_by_key(|it| it.shape.as_ref().and_then(Shape::plain_type).is_none());
+                Ok(ways.into_iter().next()?)
+            }
+        })
+    }
+
+    /// A closure whose answer depends only on its inputs and on one value of the case.
+    fn closure(&self, bound: &Bound, depth: usize) -> Outcome<Argument> {
+        let names = Vec::from_iter((0..bound.arguments.len()).map(|it| format!("x{it}")));
+        let head = format!("|{}|", names.join(", "));
+        let sights = Vec::from_iter(
+            bound
+                .arguments
+                .iter()
+                .zip(&names)
+                .map(|(ty, name)| self.sight(ty, name)),
+        );
+        let number = sights.first().map(|first| match first.shape {
+            Shape::Int(_) | Shape::Char | Shape::Bool => format!("{} as i128", first.code),
+            _ => format!(
+                "format!(\"{{:?}}\", {}).bytes().map(i128::from).sum::<i128>()",
+                first.code
+            ),
+        });
+        let output = bound.binding("Output").unwrap_or(const { &Ty::UNIT });
+        let is_ordering = output.foreign().is_some_and(|it| it.0 == "Ordering");
+        match (output, number) {
+            (Ty::Tuple(fields), _) if fields.is_empty() => Argument::fixed(&format!("{head} {{}}")),
+            (Ty::Primitive(name), Some(number)) if name == "bool" => {
+                Argument::of(Shape::Divisor, &format!("{head} {number} % @ as i128 != 0"))
+            }
+            (_, Some(_)) if is_ordering && sights.len() % 2 == 0 => {
+                let (first, second) = (&sights[0].code, &sights[sights.len() / 2].code);
+                Argument::fixed(&format!("{head} ({first}).partial_cmp(&{second}).unwrap()"))
+            }
+            (_, Some(number)) if is_ordering => Argument::of(
+                Shape::Steps,
+                &format!("{head} ({number}).cmp(&(@ as i128))"),
+            ),
+            _ => match output.success() {
+                Some((inner, ".ok()")) => {
+                    let code = format!("{head} Ok(@.clone()) as {}", output.code_or_blank());
+                    Argument::of(self.value(inner, depth)?, &code)
+                }
+                _ => Argument::of(self.value(output, depth)?, &format!("{head} @.clone()")),
+            },
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! Operations that go on with a result: entry APIs, writes through `&mut`, and half-used iterators.
+
+use super::results::FUEL;
+use super::{Operation, Planner, Receiver, Shape, Sight};
+use crate::discover::api::{Body, Signature, Ty};
+
+/// The most methods of one result that are called.
+const MOST_LINKS: usize = 14;
+
+impl Planner<'_> {
+    /// `call` is the bare call of `base`.
+    pub(super) fn derived(
+        &self,
+        base: &Operation,
+        signature: &Signature<'_>,
+        call: &str,
+        explored: &mut Vec<Ty>,
+    ) -> Vec<Operation> {
+        if base.makes() || base.receiver == Receiver::Nothing {
+            return Vec::new();
+        }
+        let (ty, wrapping) = match signature.output.success() {
+            Some((inner, ok)) => (inner, format!("{call}{ok}.map(|mut it| @)")),
+            None => (&signature.output, String::new()),
+        };
+        let link = Link {
+            base,
+            call,
+            wrapping,
+        };
+        let mut derived = Vec::from_iter(self.write_through(&link, ty));
+        if let Some(item) = self.item_of(&signature.output) {
+            derived.extend(self.partial_uses(&link, ty, &item));
+            derived.extend(self.iterator_rules(base, &signature.output, call));
+        }
+        derived.extend(self.exhaustion(base, &signature.output, call));
+        // What only looks and is no iterator has been seen whole.
+        let is_handle = base.receiver == Receiver::Exclusive || !base.parameters.is_empty();
+        let borrows = |ty: &Ty| {
+            ty.local()
+                .and_then(|id| self.krate.types.get(&id))
+                .is_some_and(|it| it.generics.lifetimes > 0)
+        };
+        let is_new = explored.iter().filter(|it| *it == ty).count()
+            < 1 + usize::from(base.receiver == Receiver::Exclusive);
+        if is_handle && borrows(ty) && is_new {
+            explored.push(ty.clone());
+            derived.extend(self.methods(&link, ty));
+            derived.extend(self.variants(&link, ty));
+        }
+        derived
+    }
+
+    /// Pops all items. A heap that an earlier call has damaged shows it only some pops later.
+    fn exhaustion(&self, base: &Operation, output: &Ty, call: &str) -> Option<Operation> {
+        let is_pop = base.method.starts_with("pop") && base.parameters.is_empty();
+        let (item, "") = output
+            .success()
+            .filter(|_| is_pop && base.receiver == Receiver::Exclusive)?
+        else {
+            return None;
+        };
+        let link = Link {
+            base,
+            call,
+            wrapping: String::new(),
+        };
+        let (closure, shape) = self.item_closure(item);
+        let code = format!(
+            "std::iter::from_fn(|| {call}).take({FUEL}).map({closure}).collect::<Vec<_>>()"
+        );
+        Some(link.finish(link.operation("repeated"), Sight::new(code, shape.list())))
+    }
+
+    fn write_through(&self, link: &Link<'_>, ty: &Ty) -> Option<Operation> {
+        let mut operation = link.operation("write");
+        let value = link.value();
+        let mut new = |ty: &Ty| {
+            let shape = self.argument(ty).ok().filter(|it| it.code == "@")?.shape?;
+            shape.plain_type().map(|_| operation.take("written", shape))
+        };
+        let sight = match (ty, self.item_of(ty)) {
+            // A slice of anything but the items is the type's storage.
+            (Ty::RefMut(inner), _) if matches!(**inner, Ty::Slice(_)) => {
+                let shows_items = self.view()?.sight().shape == self.sight(ty, value).shape;
+                shows_items.then(|| Sight::new(format!("{value}.reverse()"), Shape::UNIT))?
+            }
+            (Ty::RefMut(inner), _) => self.sight(
+                inner,
+                &format!("std::mem::replace({value}, {})", new(inner)?),
+            ),
+            (_, Some(item)) => {
+                let (place, inner) = match &item {
+                    Ty::RefMut(inner) => ("item", inner),
+                    Ty::Tuple(fields) => match &fields[..] {
+                        [_, Ty::RefMut(inner)] => ("item.1", inner),
+                        _ => return None,
+                    },
+                    _ => return None,
+                };
+                let code = format!(
+                    "{value}.take({FUEL}).for_each(|item| *{place} = {}.clone())",
+                    new(inner)?
+                );
+                Sight::new(code, Shape::UNIT)
+            }
+            _ => return None,
+        };
+        Some(link.finish(operation, sight))
+    }
+
+    /// A draining iterator must leave a sound object wherever it is dropped.
+    fn partial_uses(&self, link: &Link<'_>, ty: &Ty, item: &Ty) -> Vec<Operation> {
+        if link.base.receiver == Receiver::Shared
+            || item.any(&|it| matches!(it, Ty::Ref(_) | Ty::RefMut(_)))
+        {
+            return Vec::new();
+        }
+        let ways = [("take", ""), ("rev.take", ".rev()")];
+        let ways = &ways[..1 + usize::from(self.has_trait(ty, "DoubleEndedIterator"))];
+        let partial = |(name, direction): &(&str, &str)| {
+            let mut operation = link.operation(name);
+            let (steps, (closure, shape)) = (
+                operation.take("steps", Shape::Steps),
+                self.item_closure(item),
+            );
+            let code = format!(
+                "{}{direction}.take({steps}).map({closure}).collect::<Vec<_>>()",
+                link.value()
+            );
+            link.finish(operation, Sight::new(code, shape.list()))
+        };
+        ways.iter().map(partial).collect()
+    }
+
+    pub(super) fn has_trait(&self, ty: &Ty, name: &str) -> bool {
+        match ty {
+            Ty::Impl(bounds) => bounds.iter().any(|it| it.is(&[name])),
+            _ => self.krate.implementation(ty, name).is_some(),
+        }
+    }
+
+    fn methods(&self, link: &Link<'_>, ty: &Ty) -> Vec<Operation> {
+        let blocks = self
+            .krate
+            .impls_of(ty)
+            .into_iter()
+            .filter(|(block, _)| block.of_trait.is_none());
+        let signatures = blocks.flat_map(|(block, with)| self.krate.signatures(block, &with));
+        let method = |signature: Signature<'_>| {
+            let ((name, _), inputs) = signature.inputs.split_first()?;
+            if name != "self" || self.hindrance(&signature).is_some() {
+                return None;
+            }
+            let mut operation = link.operation(&signature.function.name);
+            let arguments = inputs
+                .iter()
+                .map(|(name, ty)| self.pass(&mut operation, name, ty).ok());
+            let call = self.call_on(
+                &signature,
+                link.value(),
+                &arguments.collect::<Option<Vec<_>>>()?,
+            )?;
+            operation.documents_panic |= signature.docs.to_lowercase().contains("panic");
+            operation.is_total = false;
+            Some(link.finish(operation, self.sight(&signature.output, &call)))
+        };
+        signatures.filter_map(method).take(MOST_LINKS).collect()
+    }
+
+    /// The methods of what an enum such as `Entry` holds.
+    fn variants(&self, link: &Link<'_>, ty: &Ty) -> Vec<Operation> {
+        let (Some((Body::Enum(variants), with)), Ty::Named(name, _)) = (self.krate.body_of(ty), ty)
+        else {
+            return Vec::new();
+        };
+        let mut operations = Vec::new();
+        for (variant, fields) in variants.iter().filter(|_| link.wrapping.is_empty()) {
+            if let ([(_, field)], Some(path)) = (&fields.public[..], &name.path) {
+                let base = link.operation(&variant.to_lowercase());
+                let inner = Link {
+                    base: &base,
+                    call: link.call,
+                    wrapping: format!(
+                        "(match {} {{ {path}::{variant}(mut it) => Some(@), _ => None }})",
+                        link.call
+                    ),
+                };
+                operations.extend(self.methods(&inner, &self.krate.resolve(field, &with)));
+            }
+        }
+        operations
+    }
+}
+
+/// A call whose result is used further.
+struct Link<'a> {
+    base: &'a Operation,
+    call: &'a str,
+    /// If the result may be absent, the code that names it `it`, with `@` for its use.
+    wrapping: String,
+}
+
+impl Link<'_> {
+    fn value(&self) -> &str {
+        if self.wrapping.is_empty() {
+            self.call
+        } else {
+            "it"
+        }
+    }
+
+    fn operation(&self, next: &str) -> Operation {
+        Operation {
+            name: format!("{}.{next}", self.base.name),
+            method: format!("{}.{next}", self.base.method),
+            is_function: false,
+            ..self.base.clone()
+        }
+    }
+
+    fn finish(&self, operation: Operation, sight: Sight) -> Operation {
+        let sight = match self.wrapping.is_empty() {
+            true => sight,
+            false => Sight::new(
+                self.wrapping.replace('@', &sight.code),
+                sight.shape.optional(),
+            ),
+        };
+        Operation {
+            call: sight.code.clone(),
+            sights: vec![sight],
+            ..operation
+        }
+    }
+}

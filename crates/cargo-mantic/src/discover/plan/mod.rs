@@ -1,0 +1,192 @@
+//! From a type's API to the operations of a harness. No I/O.
+//!
+//! An operation is Rust text in which `$s` stands for the object and `$0` for the first argument.
+//! The harness runs that text, and tests and wrappers are written from the same.
+
+mod arguments;
+mod bounds;
+mod calls;
+mod chains;
+mod formats;
+mod forms;
+mod hindrance;
+mod iterators;
+mod results;
+mod rules;
+mod shape;
+mod spelling;
+
+use std::collections::BTreeSet;
+
+pub(super) use shape::{Shape, fill, position};
+
+use super::api::{Crate, Ty};
+
+#[derive(Debug, Default)]
+pub(super) struct Plan {
+    pub operations: Vec<Operation>,
+    /// The safe functions that have no operation.
+    pub omissions: Vec<Omission>,
+    /// The types of the results whose methods have operations, once for each such result.
+    explored: Vec<Ty>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Omission {
+    pub name: String,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Operation {
+    pub name: String,
+    /// The function that it calls or checks.
+    pub method: String,
+    /// Whether it stands for one of the type's functions, as opposed to being derived from one.
+    pub is_function: bool,
+    pub role: Role,
+    pub receiver: Receiver,
+    pub parameters: Vec<(String, Shape)>,
+    /// The call alone, or with as much as it needs to have its effect.
+    pub call: String,
+    /// Ways to observe the result. The first that compiles is used.
+    pub sights: Vec<Sight>,
+    pub documents_panic: bool,
+    pub is_total: bool,
+}
+
+/// An expression that owns all that can be seen of a value.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Sight {
+    pub code: String,
+    pub shape: Shape,
+}
+
+/// As in the library's `Role`, whose variants these print as.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Role {
+    Call,
+    Operator,
+    Silent,
+    View,
+    Rebuild,
+    Contract(String),
+    Convention(String),
+}
+
+/// As in the library's `Takes`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Receiver {
+    Nothing,
+    Shared,
+    Exclusive,
+    Owned,
+}
+
+struct Planner<'a> {
+    krate: &'a Crate,
+    subject: &'a Ty,
+}
+
+impl Plan {
+    pub(super) fn new(krate: &Crate, subject: &Ty) -> Plan {
+        let planner = Planner { krate, subject };
+        let mut plan = Plan::default();
+        plan.operations.extend(planner.view());
+        planner.add_calls(&mut plan);
+        planner.add_fields(&mut plan);
+        planner.add_rules(&mut plan);
+        let mut names = BTreeSet::new();
+        for operation in &mut plan.operations {
+            let mut numbered = (2..).map(|number| format!("{} ({number})", operation.name));
+            let mut name = operation.name.clone();
+            while !names.insert(name.clone()) {
+                name = numbered.next().unwrap_or_default();
+            }
+            operation.name = name;
+        }
+        plan
+    }
+
+    /// Takes out the operations that pass the test, and tells whether there were any.
+    pub(super) fn omit(&mut self, reason: &str, is_omitted: impl Fn(&Operation) -> bool) -> bool {
+        let omitted = Vec::from_iter(self.operations.extract_if(.., |it| is_omitted(it)));
+        let functions = omitted.iter().filter(|it| it.is_function);
+        self.omissions.extend(functions.map(|it| Omission {
+            name: it.name.clone(),
+            reason: reason.to_owned(),
+        }));
+        !omitted.is_empty()
+    }
+}
+
+impl Operation {
+    fn new(name: &str, receiver: Receiver, sight: Sight) -> Operation {
+        Operation {
+            name: name.to_owned(),
+            method: name.to_owned(),
+            is_function: false,
+            role: Role::Call,
+            receiver,
+            parameters: Vec::new(),
+            call: sight.code.clone(),
+            sights: vec![sight],
+            documents_panic: false,
+            is_total: false,
+        }
+    }
+
+    pub(super) fn sight(&self) -> &Sight {
+        &self.sights[0]
+    }
+
+    pub(super) fn makes(&self) -> bool {
+        self.sight().shape.holds_object()
+    }
+
+    pub(super) fn is_constructor(&self) -> bool {
+        self.receiver == Receiver::Nothing && self.makes()
+    }
+
+    /// Whether `--skip` with this name means it.
+    pub(super) fn involves(&self, name: &str) -> bool {
+        let called = |before: &str| {
+            let call = &self.sight().code;
+            ["(", "::<"]
+                .iter()
+                .any(|after| call.contains(&format!("{before}{name}{after}")))
+        };
+        let is_derived_call = !self.is_function
+            && ["$s.", "Subject::", "copy.", "twin."]
+                .into_iter()
+                .any(called);
+        self.name == name || self.method == name || is_derived_call
+    }
+
+    /// Adds a parameter, and gives its place in the code.
+    fn take(&mut self, name: &str, shape: Shape) -> String {
+        // Generated code and the wrapper's clauses have these names for their own use.
+        const TAKEN: [&str; 18] = [
+            "a", "at", "copy", "it", "item", "items", "iter", "left", "model", "new", "old",
+            "real", "rest", "ret", "right", "twin", "x0", "x1",
+        ];
+        let mut name = name.trim_start_matches('_').to_lowercase();
+        if syn::parse_str::<syn::Ident>(&name).is_err() {
+            name = "x".to_owned();
+        }
+        while TAKEN.contains(&name.as_str()) || self.parameters.iter().any(|it| it.0 == name) {
+            name += "_";
+        }
+        self.parameters.push((name, shape));
+        format!("${}", self.parameters.len() - 1)
+    }
+}
+
+impl Sight {
+    fn new(code: impl Into<String>, shape: Shape) -> Sight {
+        Sight {
+            code: code.into(),
+            shape,
+        }
+    }
+}

@@ -1,0 +1,295 @@
+//! How to see a result: code that turns it into an owned value of a plain type.
+
+use super::{Operation, Planner, Receiver, Role, Shape, Sight};
+use crate::discover::api::{Ty, tuple};
+
+/// How many items of an iterator are taken. The library knows that so long a list may be cut.
+pub(super) const FUEL: &str = "20_000";
+const DEEPEST: usize = 5;
+
+fn text(code: String) -> Sight {
+    Sight::new(code, Shape::Text)
+}
+
+pub(super) fn debugged(value: &str) -> Sight {
+    text(format!("format!(\"{{:?}}\", {value})"))
+}
+
+pub(super) fn ignored(value: &str) -> Sight {
+    Sight::new(format!("drop({value})"), Shape::UNIT)
+}
+
+/// The closure that computes `sight`, which is about `item`.
+fn closure(sight: &Sight) -> String {
+    let arm = sight
+        .code
+        .strip_prefix("(match item { ")
+        .and_then(|it| it.strip_suffix(" })"));
+    match arm.and_then(|it| it.split_once(" => ")) {
+        Some((pattern, body)) => format!("|{pattern}| {body}"),
+        None => format!("|item| {}", bare(&sight.code)),
+    }
+}
+
+/// A dereferenced name without its parentheses, for where it stands alone.
+fn bare(code: &str) -> &str {
+    let inner = code.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+    inner
+        .filter(|it| it.starts_with('*') && !it.contains('('))
+        .unwrap_or(code)
+}
+
+/// `value` with each of its items or its content seen through `inner`.
+fn mapped(value: &str, inner: &Sight) -> String {
+    match inner.code.as_str() {
+        "item" => value.to_owned(),
+        _ => format!("{value}.map({})", closure(inner)),
+    }
+}
+
+impl Planner<'_> {
+    /// The best way first, then those for when it does not compile.
+    pub(super) fn sights(&self, ty: &Ty, value: &str) -> Vec<Sight> {
+        let mut sights = vec![self.sight(ty, value), debugged(value), ignored(value)];
+        sights.dedup();
+        sights
+    }
+
+    pub(super) fn sight(&self, ty: &Ty, value: &str) -> Sight {
+        self.sight_within(ty, value, DEEPEST)
+    }
+
+    /// The closure that sees an iterator's item.
+    pub(super) fn item_closure(&self, item: &Ty) -> (String, Shape) {
+        let sight = self.sight(item, "item");
+        (closure(&sight), sight.shape)
+    }
+
+    fn sight_within(&self, ty: &Ty, value: &str, depth: usize) -> Sight {
+        let Some(depth) = depth.checked_sub(1) else {
+            return debugged(value);
+        };
+        let (inner, is_borrowed) = (ty.peeled(), ty.peeled() != ty);
+        let part = |ty: &Ty| {
+            if is_borrowed {
+                Ty::Ref(Box::new(ty.clone()))
+            } else {
+                ty.clone()
+            }
+        };
+        let items = |item: &Ty| {
+            self.list(
+                &Ty::Ref(Box::new(item.clone())),
+                &format!("{value}.iter()"),
+                depth,
+            )
+        };
+        if let Some(item) = self.item_of(ty).filter(|_| inner != self.subject) {
+            return self.list(&item, &format!("{value}.take({FUEL})"), depth);
+        }
+        if let Some((content, ok)) = inner.success() {
+            let content = self.sight_within(&part(content), "item", depth);
+            let lend = if is_borrowed { ".as_ref()" } else { "" };
+            return Sight::new(
+                mapped(&format!("{value}{lend}{ok}"), &content),
+                content.shape.optional(),
+            );
+        }
+        match (inner, inner.foreign()) {
+            (Ty::Primitive(name), _) if name == "str" => text(format!("{value}.to_string()")),
+            (Ty::Primitive(name), _) => match Shape::primitive(name) {
+                Some(shape) => Sight::new(dereferenced(ty, value), shape),
+                None => ignored(value),
+            },
+            (Ty::Tuple(fields), _) if fields.len() <= 4 => {
+                let names = Vec::from_iter(
+                    ["x", "y", "z", "w"][..fields.len()]
+                        .iter()
+                        .map(|it| it.to_string()),
+                );
+                let sights = fields
+                    .iter()
+                    .zip(&names)
+                    .map(|(ty, name)| self.sight_within(&part(ty), name, depth));
+                let (codes, shapes): (Vec<String>, Vec<Shape>) = sights
+                    .map(|it| (bare(&it.code).to_owned(), it.shape))
+                    .unzip();
+                let code = match codes == names {
+                    true => dereferenced(ty, value),
+                    false => format!(
+                        "(match {value} {{ {} => {} }})",
+                        tuple(&names),
+                        tuple(&codes)
+                    ),
+                };
+                Sight::new(code, Shape::Tuple(shapes))
+            }
+            (Ty::Array(item, len), _) => match (&**item, &**len) {
+                (Ty::Primitive(name), Ty::Constant(len)) => {
+                    match Shape::primitive(name).zip(len.parse().ok()) {
+                        Some((item, len)) => {
+                            Sight::new(dereferenced(ty, value), Shape::Array(Box::new(item), len))
+                        }
+                        None => items(item),
+                    }
+                }
+                _ => items(item),
+            },
+            (Ty::Slice(item), _) => items(item),
+            (Ty::Other(_), _) => ignored(value),
+            (_, Some(("String", _))) => text(format!("{value}.to_string()")),
+            (_, Some(("Vec" | "VecDeque" | "BTreeSet" | "HashSet", [item, ..]))) => items(item),
+            (_, Some(("Box" | "Cow" | "Rc" | "Arc", [content, ..]))) => {
+                let lent = format!("(&*{})", dereferenced(ty, value));
+                self.sight_within(&Ty::Ref(Box::new(content.clone())), &lent, depth)
+            }
+            (_, Some(("Ordering", []))) => Sight::new(
+                format!("({} as i8)", dereferenced(ty, value)),
+                Shape::Int("i8".into()),
+            ),
+            (_, Some(("Duration", []))) => {
+                Sight::new(format!("{value}.as_nanos()"), Shape::Int("u128".into()))
+            }
+            (_, Some(("NonZero", [number]))) => {
+                self.sight_within(number, &format!("{value}.get()"), depth)
+            }
+            (_, Some((name, []))) if name.starts_with("NonZero") => {
+                let number = Ty::Primitive(name["NonZero".len()..].to_lowercase());
+                self.sight_within(&number, &format!("{value}.get()"), depth)
+            }
+            (_, Some((name @ ("Range" | "RangeInclusive"), [end]))) => {
+                let ends = match name {
+                    "Range" => {
+                        format!("(match {value}.clone() {{ range => (range.start, range.end) }})")
+                    }
+                    _ => format!("{value}.clone().into_inner()"),
+                };
+                self.sight_within(&Ty::Tuple(vec![end.clone(), end.clone()]), &ends, depth)
+            }
+            _ if inner.local().is_some() => self
+                .content(inner, value, depth)
+                .unwrap_or_else(|| ignored(value)),
+            _ => debugged(value),
+        }
+    }
+
+    fn list(&self, item: &Ty, iterator: &str, depth: usize) -> Sight {
+        let item = self.sight_within(item, "item", depth);
+        Sight::new(
+            mapped(iterator, &item) + ".collect::<Vec<_>>()",
+            item.shape.list(),
+        )
+    }
+
+    /// The item of an iterator, which is `Ty::Generic` if it is not known.
+    pub(super) fn item_of(&self, ty: &Ty) -> Option<Ty> {
+        let unknown = Ty::Generic("Item".to_owned());
+        let Ty::Named(name, arguments) = ty else {
+            let Ty::Impl(bounds) = ty else { return None };
+            let bounds = Vec::from_iter(
+                bounds
+                    .iter()
+                    .filter(|it| it.name.name.ends_with("Iterator") && !it.is(&["IntoIterator"])),
+            );
+            let item = bounds.iter().find_map(|it| it.binding("Item"));
+            return (!bounds.is_empty()).then(|| item.cloned().unwrap_or(unknown));
+        };
+        if name.local.is_some() {
+            return self.krate.associated(ty, "Iterator", "Item");
+        }
+        let module = name.path.as_deref().unwrap_or_default().split("::").nth(1);
+        let first = arguments.first().cloned().unwrap_or(unknown.clone());
+        match (module.unwrap_or_default(), name.name.as_str()) {
+            ("slice", "Iter") => Some(Ty::Ref(Box::new(first))),
+            ("slice", "IterMut") => Some(Ty::RefMut(Box::new(first))),
+            ("vec", "IntoIter" | "Drain") => Some(first),
+            ("str" | "string", "Chars" | "Drain") => Some(Ty::primitive("char")),
+            ("boxed", "Box") if matches!(first, Ty::Impl(_)) => self.item_of(&first),
+            ("iter", "Cloned" | "Copied") => Some(
+                self.item_of(&first)
+                    .map_or(unknown, |it| it.peeled().clone()),
+            ),
+            ("iter", "Rev" | "Chain" | "Take" | "Skip" | "Filter" | "Peekable") => {
+                self.item_of(&first).or(Some(unknown))
+            }
+            ("iter", _) => Some(unknown),
+            (_, name) => {
+                let words = [
+                    "Iter", "Keys", "Values", "Drain", "Split", "Chunks", "Lines", "Indices",
+                ];
+                words.iter().any(|it| name.contains(it)).then_some(unknown)
+            }
+        }
+    }
+
+    /// All that one of the crate's types holds: its items, its text, or its `Debug` text.
+    fn content(&self, ty: &Ty, value: &str, depth: usize) -> Option<Sight> {
+        let impls = self.krate.impls_of(ty);
+        let own = impls.iter().filter(|(block, _)| {
+            block
+                .of_trait
+                .as_ref()
+                .is_none_or(|it| it.name.local.is_some())
+        });
+        let signatures = own.flat_map(|(block, with)| self.krate.signatures(block, with));
+        let iterators = Vec::from_iter(signatures.filter(|it| {
+            let only_looks = matches!(&it.inputs[..], [(name, Ty::Ref(_))] if name == "self");
+            only_looks && !it.function.is_unsafe && self.item_of(&it.output).is_some()
+        }));
+        let through = |signature| {
+            let call = self.call_on(signature, value, &[])?;
+            Some(self.sight_within(&signature.output, &call, depth))
+        };
+        let target = self.krate.associated(ty, "Deref", "Target");
+        let through_target = || {
+            let target = target
+                .as_ref()
+                .filter(|it| it.local().is_some() || matches!(it, Ty::Slice(_)))?;
+            Some(self.sight_within(&Ty::Ref(Box::new(target.clone())), value, depth))
+        };
+        let borrowed = Ty::Ref(Box::new(ty.clone()));
+        let by_reference = || {
+            let item = self.krate.associated(&borrowed, "IntoIterator", "Item")?;
+            Some(self.list(
+                &item,
+                &format!("(&{value}).into_iter().take({FUEL})"),
+                depth,
+            ))
+        };
+        let has = |name: &str| self.krate.implementation(ty, name).is_some();
+        let by_copy = || {
+            let item = self.item_of(ty).filter(|_| has("Clone"))?;
+            Some(self.list(&item, &format!("{value}.clone().take({FUEL})"), depth))
+        };
+        (iterators
+            .iter()
+            .find(|it| it.function.name == "iter")
+            .and_then(through))
+        .or_else(by_reference)
+        .or_else(by_copy)
+        .or_else(|| has("Display").then(|| text(format!("{value}.to_string()"))))
+        .or_else(through_target)
+        .or_else(|| iterators.first().and_then(through))
+        .or_else(|| has("Debug").then(|| debugged(value)))
+    }
+
+    /// The operation that shows the abstract state.
+    pub(super) fn view(&self) -> Option<Operation> {
+        let sight = self.content(self.subject, "$s", DEEPEST)?;
+        let mut view = Operation::new("view", Receiver::Shared, sight);
+        view.sights.push(debugged("$s"));
+        view.sights.dedup();
+        (view.role, view.is_total) = (Role::View, true);
+        Some(view)
+    }
+}
+
+/// A `Copy` value, taken out of any references.
+fn dereferenced(ty: &Ty, value: &str) -> String {
+    match ty {
+        Ty::Ref(inner) | Ty::StaticRef(inner) | Ty::RefMut(inner) => {
+            dereferenced(inner, &format!("(*{value})"))
+        }
+        _ => value.to_owned(),
+    }
+}

@@ -1,0 +1,262 @@
+//! `cargo mantic discover`, on the types in `tests/subjects`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::project::{Project, Run, text};
+
+const LIBRARY: &str = "mod money; mod odd; mod shelf; pub use {money::*, odd::*, shelf::*};";
+
+fn shop() -> Project {
+    Project::library(LIBRARY)
+        .file("src/money.rs", include_str!("../subjects/money.rs"))
+        .file("src/odd.rs", include_str!("../subjects/odd.rs"))
+        .file("src/shelf.rs", include_str!("../subjects/shelf.rs"))
+}
+
+/// The tests share a target folder, so that the engine is built once.
+fn shared_target() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("discover")
+}
+
+fn cargo_test(project: &Project) -> (bool, String) {
+    let mut command: Command = project.command(env!("CARGO"));
+    let output = command
+        .args(["test", "--test=found"])
+        .env("CARGO_TARGET_DIR", shared_target())
+        .output()
+        .unwrap();
+    let log = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
+    assert!(log.contains("test result"), "{log}");
+    (output.status.success(), log)
+}
+
+/// The run, with `discovered.json` as its report.
+fn discover(project: &Project, arguments: &[&str]) -> Run {
+    let mut command = project.mantic_command(&[&["discover"], arguments].concat());
+    let mut run = project.finish(
+        command
+            .env("CARGO_TARGET_DIR", shared_target())
+            .output()
+            .unwrap(),
+    );
+    let found = fs::read(project.outside("report/discovered.json")).unwrap_or_default();
+    run.report = serde_json::from_slice(&found).unwrap_or_default();
+    run
+}
+
+fn texts<'a>(run: &'a Run, list: &str, field: &str) -> Vec<&'a str> {
+    let items = run.report[list].as_array().expect(&run.stderr);
+    items.iter().map(|item| text(item, field)).collect()
+}
+
+#[track_caller]
+fn suspect<'a>(run: &'a Run, words: &str) -> &'a Value {
+    let mut suspects = run.report["suspects"].as_array().expect(&run.stderr).iter();
+    let found = suspects.find(|it| text(it, "text").contains(words));
+    found.unwrap_or_else(|| panic!("no suspect says `{words}`:\n{}{}", run.stderr, run.stdout))
+}
+
+#[track_caller]
+fn assert_law(run: &Run, law: &str) {
+    let laws = texts(run, "laws", "text");
+    assert!(laws.contains(&law), "no `{law}` in:\n{}", laws.join("\n"));
+}
+
+/// Each suspect's test fails as it stands, and passes on the twin without the bugs.
+fn assert_tests_tell_twins_apart(project: &Project, run: &Run) {
+    let tests = texts(run, "suspects", "test").concat();
+    let fixed = tests.replace("<true>", "<false>");
+    project.write(
+        "tests/found.rs",
+        format!("mod buggy {{ {tests} }} mod fixed {{ {fixed} }}"),
+    );
+    let (_, log) = cargo_test(project);
+    let results = Vec::from_iter(
+        log.lines()
+            .filter(|line| line.starts_with("test ") && line.contains("...")),
+    );
+    assert_eq!(results.len(), 2 * texts(run, "suspects", "id").len());
+    for line in results {
+        assert_eq!(
+            line.ends_with("ok"),
+            line.contains("fixed::"),
+            "{line}\n{tests}"
+        );
+    }
+}
+
+#[test]
+fn each_bug_of_a_collection_gets_a_short_test_that_tells_it_from_its_fix() {
+    let project = shop();
+    let before = project.files();
+    let run = discover(&project, &["shop::Shelf<true>", "--time=3"]);
+    assert_eq!(run.code, Some(2), "{}", run.stderr);
+    assert!(project.files() == before, "discovery changed the project");
+
+    assert_eq!(suspect(&run, "`==` is symmetric")["tier"], 1);
+    assert_eq!(suspect(&run, "`nth` agrees with `next`")["tier"], 1);
+    assert_eq!(suspect(&run, "after `dedup`")["tier"], 1);
+    suspect(&run, "{ a.contains(&item_); a }.iter() == a.iter()");
+    let large = text(suspect(&run, "a.reverse()"), "test");
+    assert!(large.lines().count() < 30, "{large}");
+    assert_tests_tell_twins_apart(&project, &run);
+}
+
+#[test]
+fn a_correct_collection_has_laws_and_no_suspects_and_its_saved_wrapper_guards_them() {
+    let project = shop().with_library();
+    let manifest = fs::read_to_string(project.root.join("Cargo.toml")).unwrap();
+    project.write(
+        "Cargo.toml",
+        manifest.replace(
+            "[dependencies]",
+            "[dev-dependencies]\nmantic.features = ['drive']",
+        ),
+    );
+    let saved = project.root.join("tests/found.rs");
+    let arguments = [
+        "Shelf<false>",
+        "--time=2",
+        "--save",
+        saved.to_str().unwrap(),
+    ];
+    let run = discover(&project, &arguments);
+    assert_eq!(run.code, Some(0), "{}{}", run.stderr, run.stdout);
+
+    assert_law(
+        &run,
+        "{ a.push(item_); a }.iter() == pushed(a.iter(), item_)",
+    );
+    assert_law(&run, "a.pop() == last(a.iter())");
+    assert_law(
+        &run,
+        "a.pop().is_some() => { a.pop(); a }.len() == minus_one(a.len())",
+    );
+    assert_law(&run, "{ a.push(item_); a }.len() == plus_one(a.len())");
+    assert_eq!(texts(&run, "not_driven", "name"), ["save", "fill_from"]);
+    assert!(
+        run.stdout.contains("save: it may reach a file"),
+        "{}",
+        run.stdout
+    );
+
+    let wrapper = fs::read_to_string(&saved).unwrap();
+    assert!(
+        wrapper.contains("#[requires((index < self.real.len()))]"),
+        "{wrapper}"
+    );
+    let (passes, log) = cargo_test(&project);
+    assert!(passes, "{log}");
+    project.write("tests/found.rs", wrapper.replace("<false>", "<true>"));
+    assert!(!cargo_test(&project).0, "the wrapper misses every bug");
+    discover(&project, &arguments).assert_fails(1, "exists already");
+}
+
+#[test]
+fn each_bug_of_a_value_type_is_found_and_can_be_accepted() {
+    let project = shop();
+    let run = discover(&project, &["Money<true>", "--time=1"]);
+    suspect(
+        &run,
+        "`checked_neg` panics: attempt to negate with overflow",
+    );
+    suspect(&run, "+= &other");
+    suspect(&run, "parse");
+    assert_tests_tell_twins_apart(&project, &run);
+
+    let ids = texts(&run, "suspects", "id");
+    let entries = ids.iter().chain(&["Money-00000000", "Shelf-00000000"]);
+    let entries =
+        String::from_iter(entries.map(|id| format!("{{ id = '{id}', reason = 'known' }},")));
+    project.write(
+        ".cargo/mantic.toml",
+        format!("accept_suspects = [{entries}]"),
+    );
+    let again = discover(&project, &["Money<true>", "--time=1"]);
+    assert_eq!(again.code, Some(0), "{}", again.stdout);
+    again.assert_says("`Money-00000000` in `accept_suspects` matches no suspect");
+    assert!(!again.stderr.contains("Shelf-"), "{}", again.stderr);
+}
+
+#[test]
+fn a_correct_value_type_of_a_dependency_has_no_suspects() {
+    let library = shop();
+    let manifest = format!(
+        "[package]\nname = 'user'\n[workspace]\n[dev-dependencies]\ntill = {{ package = 'shop', path = {:?} }}",
+        library.root
+    );
+    let project = Project::empty()
+        .file("Cargo.toml", manifest)
+        .file("src/main.rs", "fn main() {}");
+    let run = discover(&project, &["till::Money<false>", "--time=1"]);
+    assert_eq!(run.code, Some(0), "{}{}", run.stderr, run.stdout);
+    assert_law(&run, "Subject::from_cents(cents).cents() == cents");
+    assert_law(&run, "(a + other).cents() == sum(a.cents(), other.cents())");
+
+    // The fields of format 1 are all still there.
+    let fixture: Value =
+        serde_json::from_str(include_str!("../formats/discovered-1.json")).unwrap();
+    let keys = |object: &Value| Vec::from_iter(object.as_object().unwrap().keys().cloned());
+    assert_eq!(
+        (keys(&run.report), &run.report["format"]),
+        (keys(&fixture), &fixture["format"])
+    );
+}
+
+#[test]
+fn calls_that_hang_abort_or_exhaust_memory_are_reported_and_the_run_goes_on() {
+    let run = discover(&shop(), &["Unruly", "--time=1"]);
+    assert_eq!(run.code, Some(2), "{}", run.stderr);
+    suspect(&run, "`spin` does not return");
+    suspect(&run, "`recurse` aborts the process");
+    suspect(&run, "`hoard` exhausts memory");
+    assert_law(&run, "{ a.push(item_); a }.len() == plus_one(a.len())");
+}
+
+#[test]
+fn entries_keys_and_associated_types_are_driven_and_skip_leaves_a_method_out() {
+    let run = discover(
+        &shop(),
+        &["shop::Store<shop::Words>", "--time=0.5", "--skip=halved"],
+    );
+    suspect(&run, "`slot.fill` panics");
+    assert_eq!(
+        run.report["driven"],
+        serde_json::json!(["with_items", "keys", "get", "slot"])
+    );
+    let reasons = texts(&run, "not_driven", "reason");
+    assert_eq!(reasons[0], "it is skipped");
+    assert!(
+        reasons[1].starts_with("its call does not compile"),
+        "{reasons:?}"
+    );
+}
+
+#[test]
+fn a_type_that_cannot_be_driven_gets_an_error_that_says_what_to_do() {
+    let project = shop();
+    for (arguments, message) in [
+        (&["Vec<"][..], "is not the name of a type"),
+        (&["std::string::String"], "the types of std"),
+        (&["shop::Shelve"], "the nearest are `shop::Shelf`"),
+        (
+            &["Twin"],
+            "name one of `shop::first::Twin`, `shop::second::Twin`",
+        ),
+        (&["shop::Shelf"], "try 'shop::Shelf<4>'"),
+        (&["Store<u8>"], "is not a valid type"),
+        (&["Sealed"], "has no constructor that can be called"),
+        (&["Sealed", "--skip=shut"], "`--skip shut` names no method"),
+    ] {
+        discover(&project, arguments).assert_fails(1, message);
+    }
+    discover(
+        &Project::library("pub struct Broken(Missing);"),
+        &["Broken"],
+    )
+    .assert_fails(4, "does not build");
+}
