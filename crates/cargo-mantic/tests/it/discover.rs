@@ -102,7 +102,10 @@ fn each_bug_of_a_collection_gets_a_short_test_that_tells_it_from_its_fix() {
     assert_eq!(suspect(&run, "after `dedup`")["tier"], 1);
     suspect(&run, "{ a.contains(&item_); a }.iter() == a.iter()");
     let large = text(suspect(&run, "a.reverse()"), "test");
-    assert!(large.lines().count() < 30, "{large}");
+    assert!(
+        large.contains("for ") && large.lines().count() < 80,
+        "{large}"
+    );
     assert_tests_tell_twins_apart(&project, &run);
 }
 

@@ -12,12 +12,14 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use cargo_metadata::{Artifact, Message};
+use mantic::__private::HARNESS_SOURCES;
 
 pub(super) use manifest::Dependencies;
 pub(super) use run::Lead;
 pub(super) use verify::formatted;
 
 use super::plan::{Plan, Role};
+use crate::digest::digest;
 use crate::exit::Exit;
 use crate::process::Group;
 use crate::project::{Cargo, Workspace};
@@ -50,10 +52,7 @@ impl Harness {
         files::create_folder(&folder)?;
         let lock = files::lock(folder.join("lock"))?;
         let package = folder.join("harness");
-        for (path, text) in mantic::__private::HARNESS_SOURCES {
-            write(&package.join("engine/src").join(path), text)?;
-        }
-        write(&package.join("engine/Cargo.toml"), manifest::ENGINE)?;
+        write_engine(&package.join("engine"))?;
         write(
             &package.join("Cargo.toml"),
             &dependencies.manifest(workspace)?,
@@ -267,6 +266,20 @@ fn line_in(error: &Diagnostic, file: &str) -> Option<usize> {
             .ends_with(file)
             .then_some(outermost.line_start)
     })
+}
+
+/// Writes the copy of the library, unless this version's is there already.
+fn write_engine(folder: &Utf8Path) -> Result<()> {
+    let version = digest(&Vec::from_iter(HARNESS_SOURCES.iter().map(|it| it.1)));
+    if files::read(folder.join("version")).is_ok_and(|it| it == version) {
+        return Ok(());
+    }
+    files::empty_folder(folder)?;
+    for (path, text) in HARNESS_SOURCES {
+        write(&folder.join("src").join(path), text)?;
+    }
+    write(&folder.join("Cargo.toml"), manifest::ENGINE)?;
+    write(&folder.join("version"), &version)
 }
 
 fn write(path: &Utf8Path, text: &str) -> Result<()> {

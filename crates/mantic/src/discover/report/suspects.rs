@@ -1,5 +1,6 @@
 //! Turns leads into suspects: shrinks each, and keeps one for each cause.
 
+use std::collections::BTreeSet;
 use std::format;
 use std::prelude::v1::*;
 use std::time::Duration;
@@ -16,7 +17,7 @@ use crate::discover::mine::law::{Law, Verdict};
 use crate::discover::mine::term::{Term, Terms};
 use crate::discover::names;
 use crate::discover::panics::{Panic, Use};
-use crate::engine::shrink::shrink_until;
+use crate::engine::shrink::{Replay, shrink_until};
 use crate::engine::table::Takes;
 use crate::engine::value::Call;
 
@@ -25,8 +26,9 @@ const MOST_SUSPECTS: usize = 20;
 const MOST_GUESSES: usize = 2;
 /// Only the last calls of a long history are tried as its culprit.
 const MOST_CULPRITS: usize = 12;
-const TIME_FOR_ONE: Duration = Duration::from_millis(200);
-const TIME_FOR_ALL: Duration = Duration::from_millis(1300);
+const LONG_HISTORY: usize = 16;
+const TIME_FOR_ONE: Duration = Duration::from_millis(300);
+const TIME_FOR_ALL: Duration = Duration::from_millis(1500);
 /// A failure that depends on a random hasher would give a test that fails only at times.
 const CONFIRMATIONS: usize = 8;
 
@@ -202,7 +204,8 @@ fn shrunk(
     let end = guard::processor_time() + TIME_FOR_ONE;
     let must_stop = || guard::processor_time() > end;
     let mut replay = |calls: &[Call]| replay(lab, evaluator, lead, calls);
-    let calls = shrink_until(replay(calls)?, &[], &mut replay, &must_stop);
+    let calls = with_equal_calls(replay(calls)?, &mut replay);
+    let calls = shrink_until(calls, &[], &mut replay, &must_stop);
     let (call, state) = calls.split_last()?;
     // The shrinker only takes away, and a value often has a constructor that needs no history.
     let shortcuts = if state.len() > 1 {
@@ -214,6 +217,29 @@ fn shrunk(
         .into_iter()
         .find_map(|it| replay(&[it, call.clone()]));
     Some(shorter.map_or(calls, |it| shrink_until(it, &[], &mut replay, &must_stop)))
+}
+
+/// Where only the size of an object matters, its many calls can all be the same. That is found
+/// far sooner than by lowering each value.
+fn with_equal_calls(mut calls: Vec<Call>, replay: Replay<'_>) -> Vec<Call> {
+    if calls.len() <= LONG_HISTORY {
+        return calls;
+    }
+    let operations = BTreeSet::from_iter(calls[1..].iter().map(|call| call.operation));
+    for operation in operations {
+        let mut equal = calls.clone();
+        let [_constructor, history @ .., _last] = &mut equal[..] else {
+            break;
+        };
+        let mut own = history
+            .iter_mut()
+            .filter(|call| call.operation == operation);
+        if let Some(first) = own.next() {
+            own.for_each(|call| call.clone_from(first));
+        }
+        calls = replay(&equal).unwrap_or(calls);
+    }
+    calls
 }
 
 /// What the failures of several laws have in common, if they come from one fault.
