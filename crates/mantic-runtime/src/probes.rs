@@ -2,7 +2,7 @@
 
 use crate::table::{Mark, Table};
 
-/// Counts a turn of a loop. `flags` is 0 or [`IN_CONST_FN`](crate::table::IN_CONST_FN).
+/// Counts a step: a turn of a loop, or a call. `flags` is 0 or [`IN_CONST_FN`](crate::table::IN_CONST_FN).
 #[inline(never)]
 pub const fn tick(flags: u32) {
     if let Some(table) = Table::get(flags) {
@@ -10,11 +10,12 @@ pub const fn tick(flags: u32) {
     }
 }
 
-/// Notes that a function of `region` has been entered.
+/// Counts a call of a function in `region`, and notes the region.
 #[inline(never)]
 pub fn visit(region: u16) {
     if let Some(table) = Table::get(0) {
         table.enter_region(region);
+        table.step();
     }
 }
 
@@ -91,7 +92,6 @@ const fn choose(slot: u32, count: u32, mark: Mark) -> u32 {
     let Some(table) = Table::get(slot) else {
         return 0;
     };
-    table.step();
     if table.is_recording() {
         table.mark_all(slot, count, mark);
     }

@@ -36,7 +36,7 @@ pub struct Header {
     pub serve: u64,
     /// Non-zero if the audit's child could have been a server.
     pub can_serve: u64,
-    /// The probes and loop heads passed so far. Racing threads may lose a few.
+    /// The calls and the turns of loops so far. Racing threads may lose a few.
     pub steps: u64,
     /// Non-zero once the budget has run out.
     pub hung: u64,

@@ -81,7 +81,7 @@ fn choose(slot: u32, op: Op) -> u32 {
     let Some(table) = Table::get(slot) else {
         return 0;
     };
-    table.step();
+
     table.choice(slot, op.alternatives().len() as u32)
 }
 

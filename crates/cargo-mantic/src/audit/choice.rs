@@ -65,7 +65,7 @@ pub(super) fn narrow(
                 } else {
                     " of these packages"
                 };
-                terminal::warning(&format!(
+                catalog.warnings.insert(format!(
                     "the accepted id `{}` matches no mutant{scope}",
                     accepted.id
                 ));

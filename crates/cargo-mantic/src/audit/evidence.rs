@@ -3,15 +3,18 @@
 use anyhow::Result;
 use mantic_runtime::table::Mark;
 
+use super::court::{Court, Optimised};
 use crate::build::Built;
 use crate::mutate::{Mutant, Obstacle};
-use crate::run::{Baseline, Rebuilder, Trials};
+use crate::run::{Baseline, Rebuilder};
 use crate::terminal::{Progress, count};
 use crate::verdict::Evidence;
 
 /// The evidence about each of the build's mutants, from the runs that need no other build.
-pub(super) fn gather(built: &Built, trials: &Trials<'_, '_>) -> Result<Vec<Evidence>> {
-    let baseline = trials.baseline;
+pub(super) fn gather(court: &Court<'_>) -> Result<(Vec<Evidence>, Option<Optimised>)> {
+    let Court {
+        built, baseline, ..
+    } = *court;
     let mutants = &built.catalog.mutants;
     let mut evidence: Vec<Evidence> = mutants
         .iter()
@@ -25,8 +28,7 @@ pub(super) fn gather(built: &Built, trials: &Trials<'_, '_>) -> Result<Vec<Evide
         .filter(|(_, found)| is_infected(found));
     let infected: Vec<&(u32, Mutant)> = infected.map(|(mutant, _)| mutant).collect();
 
-    let progress = Progress::bar("Testing", &count(infected.len(), "mutant"), infected.len());
-    let held = trials.hold(&infected, &progress)?;
+    let (held, optimised) = court.try_all(&infected)?;
     for (found, trial) in evidence
         .iter_mut()
         .filter(|found| is_infected(found))
@@ -34,7 +36,7 @@ pub(super) fn gather(built: &Built, trials: &Trials<'_, '_>) -> Result<Vec<Evide
     {
         found.trial = trial;
     }
-    Ok(evidence)
+    Ok((evidence, optimised))
 }
 
 /// What is known of a mutant before it has run.

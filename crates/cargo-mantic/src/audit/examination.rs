@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::court::Court;
 use super::session::Session;
 use super::{entries, evidence, shard, warnings};
-use crate::build::{Builder, Built, Goal};
+use crate::build::{Builder, Built, Focus, Goal};
 use crate::cache::{Memory, Replay};
 use crate::mutate::{Mutant, Operator};
 use crate::project::Shard;
 use crate::report::{Part, Report};
-use crate::run::{Baseline, Rebuilder, Suite, TestFilter, Trials};
+use crate::run::{Baseline, Rebuilder, Suite, TestFilter};
 use crate::terminal::{self, Progress, count};
 
 /// What an audit has found, with more detail than its report keeps.
@@ -28,7 +29,10 @@ pub(crate) struct Findings {
 #[derive(Debug, Serialize, Deserialize)]
 struct Account<R> {
     report: R,
+    /// Those of the build and those about the tests.
     warnings: Vec<String>,
+    /// What was built last, if it was not everything.
+    focus: Option<Focus>,
 }
 
 struct Examination<'a> {
@@ -36,7 +40,7 @@ struct Examination<'a> {
     builder: &'a Builder<'a>,
     filter: TestFilter,
     shard: Option<Shard>,
-    /// Those about the tests, which a build alone does not repeat.
+    /// Those that have been shown.
     warnings: Vec<String>,
 }
 
@@ -57,7 +61,11 @@ impl Session<'_> {
         } else {
             Goal::List
         };
-        let mutants = self.build(&self.builder()?, goal)?.catalog.mutants;
+        let (built, warnings) = self.build(&self.builder()?, goal)?;
+        warnings
+            .iter()
+            .for_each(|warning| terminal::warning(warning));
+        let mutants = built.catalog.mutants;
         let places = shard::deal(&mutants, shard.unwrap_or(Shard { index: 0, count: 1 }));
         Ok(places
             .into_iter()
@@ -88,8 +96,16 @@ impl Session<'_> {
             self.workspace.folder
         );
         let replay = Replay::new(&self.scratch, builder.tools(), &request);
-        let last: Option<Account<Report>> = replay.find(|| self.build(&builder, Goal::Compiled))?;
-        let Some(Account { report, warnings }) = last else {
+        let last: Option<Account<Report>> = replay.find(|last: &Account<Report>| {
+            self.build_quietly(
+                &builder,
+                last.focus.as_ref().map_or(Goal::Compiled, Goal::Optimised),
+            )
+        })?;
+        let Some(Account {
+            report, warnings, ..
+        }) = last
+        else {
             return Ok(examination.run(Some(&replay))?.report);
         };
         terminal::status(
@@ -139,35 +155,26 @@ impl<'a> Examination<'a> {
             part
         });
 
-        let mut pool = self.session.pool(&built)?;
         let mut memory = None;
         if !options.no_cache {
-            let is_traced = baseline.is_traced && pool.trace()?;
             let conditions = format!("{:?} {:?}", options.timeout, self.builder.tools());
-            memory = Memory::open(&built, &self.session.scratch, conditions, is_traced)?;
+            memory = Memory::open(
+                &built,
+                &self.session.scratch,
+                conditions,
+                baseline.is_traced,
+            )?;
         }
         if let Some(memory) = &mut memory {
             baseline.introduce(memory);
         }
-        let trials = Trials {
-            pool: &pool,
+        let (mut evidence, optimised) = evidence::gather(&Court {
+            session: self.session,
+            builder: self.builder,
+            built: &built,
             baseline: &baseline,
-            catalog: &built.catalog,
-            matrix: options.matrix,
             memory: memory.as_ref(),
-        };
-        let mut evidence = evidence::gather(&built, &trials)?;
-        drop(pool);
-        if let Some(recalled) = memory
-            .as_ref()
-            .map(Memory::recalled)
-            .filter(|recalled| *recalled > 0)
-        {
-            terminal::status(
-                "Reused",
-                &format!("the earlier runs of {}", count(recalled, "mutant")),
-            );
-        }
+        })?;
         let has_rebuilt =
             options.compile_time && evidence.iter().any(|found| found.wants_rebuild());
         if has_rebuilt {
@@ -185,11 +192,13 @@ impl<'a> Examination<'a> {
         // Nothing has noted what the tests of a mutant's own build have read.
         let is_sure = report.tests.unstable.is_empty() && !has_rebuilt;
         if let (Some(replay), Some(memory), true) = (replay, &memory, is_sure) {
+            let (focus, last) = optimised.map(|last| (last.focus, last.built)).unzip();
             let account = Account {
                 report: &report,
                 warnings: self.warnings,
+                focus,
             };
-            replay.keep(account, &built, memory)?;
+            replay.keep(account, last.as_ref().unwrap_or(&built), memory)?;
         }
         drop(memory);
         Ok(Findings {
@@ -200,19 +209,25 @@ impl<'a> Examination<'a> {
     }
 
     fn build_and_measure(&mut self) -> Result<(Built, Baseline)> {
-        let built = self.session.build(self.builder, Goal::Instrumented)?;
+        let built = self.build()?;
         let baseline = self.measure(&built, &BTreeSet::new())?;
         if baseline.failing.is_empty() {
             return Ok((built, baseline));
         }
         let disturbed = self.excuse_failures(&baseline)?;
         // That check has replaced the instrumented programs.
-        let built = self.session.build(self.builder, Goal::Instrumented)?;
+        let built = self.build()?;
         let baseline = self.measure(&built, &disturbed)?;
         if !baseline.failing.is_empty() {
             return Err(warnings::failing_tests(&baseline.failing));
         }
         Ok((built, baseline))
+    }
+
+    fn build(&mut self) -> Result<Built> {
+        let (built, warnings) = self.session.build(self.builder, Goal::Instrumented)?;
+        self.warn(warnings);
+        Ok(built)
     }
 
     /// Runs the tests without mutants.

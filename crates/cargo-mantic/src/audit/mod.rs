@@ -1,6 +1,7 @@
 //! The audit from end to end, for every command that needs one.
 
 mod choice;
+mod court;
 mod entries;
 mod evidence;
 mod examination;

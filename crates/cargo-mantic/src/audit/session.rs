@@ -75,16 +75,14 @@ impl<'a> Session<'a> {
         )
     }
 
-    /// Builds `goal`. Its catalog has only the mutants that the user wants.
-    pub(crate) fn build(&self, builder: &Builder<'_>, goal: Goal<'_>) -> Result<Built> {
-        let progress = Progress::spinner("Building", "the tests, with every mutant in them");
-        let built = builder.build(goal, None, Some(&progress))?;
-        let mut built = built.map_err(|unbuilt| Exit::Baseline.error(unbuilt.to_string()))?;
-        built
-            .catalog
-            .warnings
-            .iter()
-            .for_each(|warning| terminal::warning(warning));
+    /// Builds `goal`, with only the mutants that the user wants in its catalog. Warnings come with it.
+    pub(super) fn build(
+        &self,
+        builder: &Builder<'_>,
+        goal: Goal<'_>,
+    ) -> Result<(Built, Vec<String>)> {
+        let mut built = self.build_quietly(builder, goal)?;
+
         let is_whole =
             self.packages.mutated.len() == self.workspace.metadata.workspace_members.len();
         choice::narrow(
@@ -93,7 +91,15 @@ impl<'a> Session<'a> {
             &self.settings.options,
             is_whole,
         )?;
-        Ok(built)
+        let warnings = built.catalog.warnings.iter().cloned().collect();
+        Ok((built, warnings))
+    }
+
+    /// The same with every mutant in its catalog.
+    pub(super) fn build_quietly(&self, builder: &Builder<'_>, goal: Goal<'_>) -> Result<Built> {
+        let progress = Progress::spinner("Building", "the tests, with every mutant in them");
+        let built = builder.build(goal, None, Some(&progress))?;
+        built.map_err(|unbuilt| Exit::Baseline.error(unbuilt.to_string()))
     }
 
     pub(crate) fn test_filter(&self, builder: &Builder<'_>) -> TestFilter {

@@ -1,18 +1,18 @@
 //! Runs Cargo on the scratch copy, and collects what the build leaves.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::process::Command;
+use std::thread;
 use std::time::Duration;
-use std::{fmt, thread};
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use cargo_metadata::{Artifact, Target};
-use mantic_runtime::table::Mark;
 
-use super::capture::{self, BrokenDoctest, Capture};
+use super::capture;
 use super::catalog::Catalog;
+use super::goal::{Built, Goal, Unbuilt};
 use super::messages::{Heard, last_step};
 use super::plan::{FAILURE, Mode, Plan};
 use super::slots::{MAX_SLOTS, Slots};
@@ -26,7 +26,6 @@ use crate::process::{Finished, Group};
 use crate::project::{Cargo, Packages, Scratch, Settings, Tools, Workspace};
 use crate::table::{Setting, Table};
 use crate::terminal::{self, Progress};
-use crate::weave::Observing;
 
 #[derive(Debug)]
 pub(crate) struct Builder<'a> {
@@ -37,55 +36,6 @@ pub(crate) struct Builder<'a> {
     test_dependencies: BTreeSet<String>,
     /// The Rust files of the packages that are tested.
     pub sources: Vec<Utf8PathBuf>,
-}
-
-/// What to build.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Goal<'a> {
-    /// Only enough to learn what the mutants are.
-    List,
-    /// Every test, with every mutant in it.
-    Instrumented,
-    /// The same, but only as far as Cargo would go before it runs anything.
-    Compiled,
-    /// Every test but the doctests, with only these mutants.
-    Focused {
-        ids: &'a BTreeSet<String>,
-        observing: Option<&'a Observing>,
-    },
-    /// The copy as it stands, without probes.
-    Plain { doctests: bool },
-}
-
-#[derive(Debug)]
-pub(crate) struct Built {
-    pub catalog: Catalog,
-    pub captures: Vec<Capture>,
-    /// The test programs that Cargo built.
-    pub artifacts: Vec<Artifact>,
-    pub broken_doctests: Vec<BrokenDoctest>,
-    pub slot_count: u32,
-    /// The slots that ran inside the compiler or a build script.
-    pub ran_while_building: BTreeMap<u32, Mark>,
-    /// The regions in which a function did.
-    pub entered_while_building: BTreeSet<u16>,
-    /// The local libraries and test programs, by name. `None` if one of them is not accounted for.
-    pub units: Option<Vec<Unit>>,
-    /// Whether the build has procedural macros.
-    pub has_macros: bool,
-    pub duration: Duration,
-}
-
-/// Why there is no build.
-#[derive(Debug)]
-pub(crate) enum Unbuilt {
-    /// The compiler or a build script refused the code.
-    Rejected {
-        output: String,
-        /// Where the errors are, as (file, line).
-        places: Vec<(String, usize)>,
-    },
-    TimedOut,
 }
 
 impl<'a> Builder<'a> {
@@ -131,6 +81,7 @@ impl<'a> Builder<'a> {
                     .collect(),
                 has_oracles: false,
                 observing: None,
+                optimises: false,
                 rules: settings.rules(),
                 selection,
             },
@@ -194,7 +145,13 @@ impl<'a> Builder<'a> {
         let layout = &self.scratch.layout;
         let (plan, mut command) = self.prepare(goal);
         let plan = self.publish(plan, &mut command)?;
-        files::empty_folder(layout.temporary("captures"))?;
+        match goal {
+            // The doctests of the build before are still wanted.
+            Goal::Compiled | Goal::Optimised(_) => {
+                files::create_folder(layout.temporary("captures"))?
+            }
+            _ => files::empty_folder(layout.temporary("captures"))?,
+        }
         let (messages, log) = (
             layout.temporary("cargo.json"),
             layout.temporary("cargo.log"),
@@ -257,6 +214,14 @@ impl<'a> Builder<'a> {
                 plan.observing = observing.cloned();
                 ("test", &["--tests"])
             }
+            Goal::Optimised(focus) => {
+                plan.selection = Selection {
+                    ids: focus.ids.clone(),
+                    ..Selection::default()
+                };
+                plan.optimises = true;
+                ("test", &["--no-run"])
+            }
             Goal::Plain { doctests } => {
                 plan.mode = Mode::Plain;
                 ("test", if doctests { &[] } else { &["--tests"] })
@@ -264,6 +229,9 @@ impl<'a> Builder<'a> {
         };
         let mut command = self.cargo.command_for_json(verb);
         command.args(targets);
+        if let Goal::Optimised(focus) = goal {
+            command.args(&focus.targets);
+        }
         (plan, command)
     }
 
@@ -328,20 +296,6 @@ impl<'a> Builder<'a> {
             output,
             places: heard.error_places,
         })
-    }
-}
-
-impl fmt::Display for Unbuilt {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Unbuilt::Rejected { output, .. } => {
-                write!(
-                    formatter,
-                    "the project does not build, even without mutants:\n\n{output}"
-                )
-            }
-            Unbuilt::TimedOut => formatter.write_str("the build took too long"),
-        }
     }
 }
 

@@ -8,6 +8,7 @@ mod capture;
 mod catalog;
 mod declared;
 mod environment;
+mod goal;
 mod messages;
 mod plan;
 mod record;
@@ -17,8 +18,9 @@ mod slots;
 mod unit;
 mod version;
 
-pub(crate) use builder::{Builder, Built, Goal, Unbuilt};
+pub(crate) use builder::Builder;
 pub(crate) use capture::{Capture, Doctest};
 pub(crate) use catalog::Catalog;
+pub(crate) use goal::{Built, Focus, Goal, Unbuilt};
 pub(crate) use roles::play_role;
 pub(crate) use unit::Unit;

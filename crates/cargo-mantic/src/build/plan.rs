@@ -36,6 +36,8 @@ pub(super) struct Plan {
     /// Whether any test may declare inner oracles.
     pub has_oracles: bool,
     pub observing: Option<Observing>,
+    /// Whether to optimise the crates that the user's profile does not.
+    pub optimises: bool,
     pub rules: Rules,
     pub selection: Selection,
 }

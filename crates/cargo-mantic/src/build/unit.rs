@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use std::time::Duration;
+
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::Artifact;
@@ -18,6 +20,8 @@ pub(crate) struct Unit {
     pub is_member: bool,
     pub is_library: bool,
     pub is_test: bool,
+    /// How long it took to compile, if it is a member that is not optimised.
+    pub unoptimised_time: Option<Duration>,
     /// A hash of its flags, and of the variables that it reads.
     pub settings: String,
     /// The names of the units that it links directly.

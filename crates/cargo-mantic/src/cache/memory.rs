@@ -1,7 +1,7 @@
 //! The runs of tests against mutants that earlier audits have made.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
@@ -61,7 +61,7 @@ pub(crate) struct Memory<'a> {
     present: HashSet<TestKey>,
     records: Mutex<HashMap<String, Record>>,
     journal: Journal,
-    recalled: AtomicUsize,
+
     /// Whether anything that has been run cannot be checked again.
     pub(super) has_gaps: AtomicBool,
 }
@@ -101,7 +101,7 @@ impl<'a> Memory<'a> {
             present: HashSet::new(),
             records: Mutex::new(records),
             journal,
-            recalled: AtomicUsize::new(0),
+
             has_gaps: AtomicBool::new(false),
         }))
     }
@@ -152,10 +152,7 @@ impl<'a> Memory<'a> {
         }
     }
 
-    /// `has_run` says that some test had to be run for it.
-    pub(crate) fn keep(&self, mutant: &Mutant, case: Case, has_run: bool) -> Result<()> {
-        self.recalled
-            .fetch_add((!has_run).into(), Ordering::Relaxed);
+    pub(crate) fn keep(&self, mutant: &Mutant, case: Case) -> Result<()> {
         let record = Record {
             id: mutant.id.clone(),
             seal: self.seal(mutant, &case).unwrap_or_default(),
@@ -167,11 +164,6 @@ impl<'a> Memory<'a> {
             records.insert(record.id.clone(), record);
         }
         Ok(())
-    }
-
-    /// How many mutants have needed no run.
-    pub(crate) fn recalled(&self) -> usize {
-        self.recalled.load(Ordering::Relaxed)
     }
 
     fn seal(&self, mutant: &Mutant, case: &Case) -> Option<String> {

@@ -10,7 +10,7 @@ use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
 
 use crate::digest::digest;
 use crate::mutate::Body;
-use crate::syntax::{Source, tokenize};
+use crate::syntax::{Source, has_word, tokenize};
 
 /// The attributes that are known not to read an item's documentation.
 const BUILT_IN: &[&str] = &[
@@ -85,12 +85,6 @@ pub(super) fn outline(text: &str, bodies: &[Body], is_test_build: bool) -> Outli
         documentation: digest(&[outline.documentation]),
         ..outline
     }
-}
-
-fn has_word(text: &str, word: &str) -> bool {
-    let continues = |letter: char| letter.is_alphanumeric() || letter == '_';
-    text.match_indices(word)
-        .any(|(at, _)| !text[..at].ends_with(continues))
 }
 
 impl Splitter<'_> {

@@ -51,7 +51,7 @@ impl<'a> Replay<'a> {
     /// has more to say, so `build` is called once all else agrees.
     pub(crate) fn find<T: DeserializeOwned>(
         &self,
-        build: impl FnOnce() -> Result<Built>,
+        build: impl FnOnce(&T) -> Result<Built>,
     ) -> Result<Option<T>> {
         let last: Option<Record<T>> = self.journal.read()?.pop();
         let Some(last) = last.filter(|last| last.request == self.request) else {
@@ -62,7 +62,8 @@ impl<'a> Replay<'a> {
                 .iter()
                 .all(|(touch, state)| present_state(touch) == *state)
         };
-        let stands = is_unchanged() && summary_of(&build()?) == last.build && is_unchanged();
+        let stands =
+            is_unchanged() && summary_of(&build(&last.result)?) == last.build && is_unchanged();
         Ok(stands.then_some(last.result))
     }
 

@@ -19,7 +19,15 @@ const MAX_BYTES: u64 = 256 << 20;
 /// The lines of the workspace's Rust files that `--in-diff` or `--since` names, if either is given.
 pub(crate) fn touched_lines(workspace: &Workspace, options: &Options) -> Result<Option<Lines>> {
     if let Some(revision) = &options.since {
-        return git::touched_since(workspace.root(), revision).map(Some);
+        let mut lines = git::touched_since(workspace.root(), revision)?;
+        // Git may not have been told to ignore it.
+        lines.retain(|file, _| {
+            !workspace
+                .root()
+                .join(file)
+                .starts_with(&workspace.metadata.target_directory)
+        });
+        return Ok(Some(lines));
     }
     let Some(path) = &options.in_diff else {
         return Ok(None);

@@ -11,10 +11,6 @@ use mantic_runtime::perturb::REVELATION;
 use super::{Addition, Instrumented, Subject};
 use crate::mutate::{Shape, ValueType};
 
-/// The errors that a statement causes by not always running: a variable is then not set, or
-/// stays moved, or a block no longer leaves its function.
-const FLOW_ERRORS: &[&str] = &["E0317", "E0381", "E0382"];
-
 /// One error, as far as it concerns one file.
 #[derive(Debug)]
 pub(crate) struct Complaint {
@@ -24,6 +20,8 @@ pub(crate) struct Complaint {
     pub primary: Option<Range<usize>>,
     /// The bytes that its labels and notes point at.
     pub others: Vec<Range<usize>>,
+    /// The bytes where it says that a value was moved.
+    pub moved: Option<Range<usize>>,
 }
 
 /// What to give up, to get a file nearer to compiling.
@@ -93,15 +91,12 @@ impl Instrumented {
         if let Some(tag) = self.addition_in(complaint) {
             return vec![Setback::Withdraw { tag }];
         }
-        let code = complaint.code.as_deref().unwrap_or_default();
-        if FLOW_ERRORS.contains(&code)
-            && let Some(site) = self.skippable_statement(subject, complaint)
-        {
-            let mutant = subject.examined.sites[site].mutants.start;
-            return vec![Setback::Unviable { mutant }];
+        if let setbacks @ [_, ..] = &self.blame_flow(subject, complaint)[..] {
+            return setbacks.to_vec();
         }
         let mut spans = complaint.primary.iter().chain(&complaint.others);
-        let is_expression = |shape: &Shape| !matches!(shape, Shape::Body { .. } | Shape::Statement);
+        let is_expression =
+            |shape: &Shape| !matches!(shape, Shape::Body { .. } | Shape::Statement | Shape::Step);
         if let Some(site) = spans.find_map(|span| self.site_round(subject, span, is_expression)) {
             return vec![Setback::Simplify { site }];
         }
@@ -138,27 +133,8 @@ impl Instrumented {
         }
     }
 
-    /// The statement that a flow error's labels point into.
-    fn skippable_statement(&self, subject: &Subject, complaint: &Complaint) -> Option<usize> {
-        let is_statement = |shape: &Shape| matches!(shape, Shape::Statement);
-        let is_deletion = |span: &Range<usize>| -> Option<usize> {
-            let site = self.site_round(subject, span, is_statement)?;
-            let statement = &subject.text[subject.examined.sites[site].range.clone()];
-            let used = self.text.get(complaint.primary.clone()?)?;
-            let assigned = statement.split_once('=').map(|(place, _)| place.trim());
-            let name = complaint.message.split('`').nth(1).unwrap_or(used);
-            assigned
-                .is_some_and(|place| place.contains(name))
-                .then_some(site)
-        };
-        match complaint.code.as_deref() {
-            Some("E0317") => self.site_round(subject, complaint.primary.as_ref()?, is_statement),
-            _ => complaint.others.iter().find_map(is_deletion),
-        }
-    }
-
     /// The innermost site of an accepted shape that holds all of `span`.
-    fn site_round(
+    pub(super) fn site_round(
         &self,
         subject: &Subject,
         span: &Range<usize>,
@@ -202,6 +178,7 @@ impl Instrumented {
             match sites[*site].shape {
                 Shape::Statement if ends_a_block && contains(span, range) => 0,
                 Shape::Body { .. } => 5,
+                Shape::Step => 6,
                 _ if contains(span, range) => 1,
                 Shape::Statement if ends_a_block => 2,
                 Shape::Statement => 3,
@@ -218,7 +195,7 @@ impl Instrumented {
     }
 
     /// The offset in the original text at or just before `offset` in this one.
-    fn original_offset(&self, offset: usize) -> usize {
+    pub(super) fn original_offset(&self, offset: usize) -> usize {
         let after = self.landmarks.partition_point(|&(end, _)| end <= offset);
         let (end, original) = self.landmarks[after - 1];
         let limit = self

@@ -5,14 +5,16 @@
 
 mod arithmetic;
 mod blame;
+mod flow;
 mod shapes;
 mod splice;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub(crate) use blame::{Complaint, Setback};
 
-use crate::mutate::{Examined, Obstacle, Shape};
+use crate::mutate::{Examined, Obstacle, Shape, Site};
 
 /// The name under which the runtime is linked into the user's crates.
 pub(crate) const RUNTIME_CRATE: &str = "__mantic";
@@ -90,8 +92,8 @@ impl Subject {
         for body in &self.examined.bodies {
             shapes::announce(self, body, &mut splicer);
         }
-        for turn in &self.examined.loops {
-            shapes::count_steps(self, turn, &mut splicer);
+        for step in &self.examined.steps {
+            shapes::count_steps(self, step, &mut splicer);
         }
         for index in self.live_sites() {
             shapes::probe(self, index, &mut splicer);
@@ -113,7 +115,7 @@ impl Subject {
 
     /// Takes out every probe, for a file that cannot have them.
     pub(crate) fn give_up(&mut self) {
-        self.examined.loops.clear();
+        self.examined.steps.clear();
         self.examined.bodies.clear();
         for site in 0..self.examined.sites.len() {
             self.block_site(site, Obstacle::NoProbe);
@@ -121,7 +123,7 @@ impl Subject {
     }
 
     pub(crate) fn has_probes(&self) -> bool {
-        !self.examined.loops.is_empty()
+        !self.examined.steps.is_empty()
             || !self.examined.bodies.is_empty()
             || self.live_sites().next().is_some()
     }
@@ -151,7 +153,33 @@ impl Subject {
         }
     }
 
+    /// The mutants that the compiler has refused, by slot.
+    pub(crate) fn refused(&self) -> impl Iterator<Item = (u32, &Obstacle)> {
+        let mutants = (self.first_slot..).zip(&self.examined.mutants);
+        let blocked = mutants.filter_map(|(slot, mutant)| Some((slot, mutant.obstacle.as_ref()?)));
+        blocked.filter(|(_, obstacle)| matches!(obstacle, Obstacle::Unviable | Obstacle::NoProbe))
+    }
+
+    /// Takes out the mutants that have been refused elsewhere. Returns whether any was still in.
+    pub(crate) fn heed(&mut self, refused: &BTreeMap<u32, Obstacle>) -> bool {
+        let mut has_changed = false;
+        for (slot, obstacle) in
+            refused.range(self.first_slot..self.first_slot + self.wanted.len() as u32)
+        {
+            let mutant = (slot - self.first_slot) as usize;
+            if self.is_live(mutant) {
+                self.block(mutant, obstacle.clone());
+                has_changed = true;
+            }
+        }
+        has_changed
+    }
+
     fn block_site(&mut self, site: usize, obstacle: Obstacle) {
+        if let shape @ Shape::Step = &mut self.examined.sites[site].shape {
+            // This shape is in the build only for the sake of its mutants, and it has none.
+            *shape = Shape::Switch;
+        }
         for mutant in self.examined.sites[site].mutants.clone() {
             self.block(mutant, obstacle.clone());
         }
@@ -169,6 +197,9 @@ impl Subject {
 
     fn live_sites(&self) -> impl Iterator<Item = usize> {
         let sites = &self.examined.sites;
-        (0..sites.len()).filter(|&site| sites[site].mutants.clone().any(|m| self.is_live(m)))
+        (0..sites.len()).filter(|&site| {
+            let Site { shape, mutants, .. } = &sites[site];
+            matches!(shape, Shape::Step) || mutants.clone().any(|mutant| self.is_live(mutant))
+        })
     }
 }

@@ -11,7 +11,7 @@ use mantic_runtime::table::IN_CONST_FN;
 
 use super::splice::{Fragment, Splicer};
 use super::{Subject, arithmetic, runtime_path};
-use crate::mutate::{Body, Loop, Shape, Site, Store, symbol};
+use crate::mutate::{Body, Shape, Site, Step, Store, symbol};
 use crate::syntax::on_one_line;
 
 /// One site, and what is needed to write its probe.
@@ -28,10 +28,10 @@ pub(super) fn announce(subject: &Subject, body: &Body, splicer: &mut Splicer) {
     splicer.insert(body.start, &format!("{rt}::visit({});", body.region));
 }
 
-pub(super) fn count_steps(subject: &Subject, turn: &Loop, splicer: &mut Splicer) {
-    let flags = if turn.in_const_fn { IN_CONST_FN } else { 0 };
+pub(super) fn count_steps(subject: &Subject, step: &Step, splicer: &mut Splicer) {
+    let flags = if step.in_const_fn { IN_CONST_FN } else { 0 };
     splicer.insert(
-        turn.at,
+        step.at,
         &format!("{}::tick({flags});", runtime_path(subject.edition)),
     );
 }
@@ -88,6 +88,7 @@ pub(super) fn probe(subject: &Subject, index: usize, splicer: &mut Splicer) {
             format!("if {rt}::switch({slot}, 1) == 0 {{ "),
             " };",
         ),
+        Shape::Step => splicer.wrap(index, range, format!("{{ {rt}::tick(0); "), " }"),
         Shape::Store(store) => probe.store(store, splicer),
         Shape::Switch => probe.copies("switch", splicer),
     }

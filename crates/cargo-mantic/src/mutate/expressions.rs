@@ -10,7 +10,7 @@ use super::analysis;
 use super::finder::{Evaluation, Finder, Proposal};
 use super::mutant::{Obstacle, Operator};
 use super::operators::{self, Kind};
-use super::site::{Loop, Shape};
+use super::site::{Shape, Step};
 use crate::syntax::attributes;
 use crate::syntax::pretty;
 
@@ -107,9 +107,17 @@ impl Finder<'_> {
                     whole && analysis::is_simple_place(&assign.left),
                 );
             }
-            Expr::Closure(closure) => {
-                self.at_run_time(expr, |finder| finder.walk_expr(&closure.body, true))
-            }
+            Expr::Closure(closure) => self.at_run_time(expr, |finder| {
+                if !finder.scope.inactive {
+                    finder.add_site(
+                        finder.source.range(&closure.body),
+                        Shape::Step,
+                        false,
+                        Vec::new(),
+                    );
+                }
+                finder.walk_expr(&closure.body, true);
+            }),
             Expr::Async(task) => self.at_run_time(expr, |finder| finder.visit_block(&task.block)),
             Expr::Const(constant) => {
                 self.at_compile_time(|finder| finder.visit_block(&constant.block))
@@ -180,13 +188,18 @@ impl Finder<'_> {
     }
 
     fn walk_loop_body(&mut self, attributes: &[Attribute], body: &Block) {
+        self.count_step(attributes, body);
+        self.visit_block(body);
+    }
+
+    /// Steps do not depend on which mutants are in a build, so neither does the verdict on a hang.
+    pub(super) fn count_step(&mut self, attributes: &[Attribute], body: &Block) {
         if self.scope.evaluation != Evaluation::CompileTime && !self.scope.inactive {
-            self.found.loops.push(Loop {
+            self.found.steps.push(Step {
                 at: self.source.block_start(attributes, body),
                 in_const_fn: self.scope.evaluation == Evaluation::ConstFn,
             });
         }
-        self.visit_block(body);
     }
 
     /// `forced` lists the values that mutants force, in slot order.

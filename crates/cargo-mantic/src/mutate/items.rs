@@ -200,8 +200,13 @@ impl Finder<'_> {
                 None => Evaluation::RunTime,
             };
             // The compiler may run a `const fn`, and a function in a function is reached only through it.
-            if is_outermost && signature.constness.is_none() {
+            if is_outermost
+                && signature.constness.is_none()
+                && !analysis::has_items_for_others(body)
+            {
                 finder.note_body(attributes, body);
+            } else {
+                finder.count_step(attributes, body);
             }
             let replaced = replace_body && finder.propose_bodies(attributes, signature, body);
             if matches!(signature.output, ReturnType::Type(..)) {
@@ -215,7 +220,7 @@ impl Finder<'_> {
     }
 
     fn note_body(&mut self, attributes: &[Attribute], body: &Block) {
-        if self.scope.inactive || analysis::has_items_for_others(body) {
+        if self.scope.inactive {
             return;
         }
         let hash = digest::number(&[self.context.file, &self.scope.path.join("::")]);
@@ -265,8 +270,10 @@ impl Finder<'_> {
                 continue;
             }
             let action = format!("replace {subject} with {value}");
+            // Such as an iterator in a `Result`, which must have one type on every path.
+            let is_another_type = !returns_iterator && value.contains("::std::iter::");
             proposals.push(Proposal {
-                obstacle: no_probe.then_some(Obstacle::NoProbe),
+                obstacle: (no_probe || is_another_type).then_some(Obstacle::NoProbe),
                 ..Proposal::new(Operator::Body, statements.clone(), &value, action)
             });
         }

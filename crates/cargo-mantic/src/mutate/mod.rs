@@ -31,7 +31,7 @@ pub(crate) use filter::{Filter, Lines, Selection, globs};
 pub(crate) use mentions::Mentions;
 pub(crate) use mutant::{Mutant, Obstacle, Operator};
 pub(crate) use operators::symbol;
-pub(crate) use site::{Body, Loop, Shape, Site, Store};
+pub(crate) use site::{Body, Shape, Site, Step, Store};
 
 /// The settings that decide which mutants exist.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -65,7 +65,7 @@ pub(crate) struct Examined {
     pub inactive: Vec<usize>,
     /// Outer sites come before the sites inside them.
     pub sites: Vec<Site>,
-    pub loops: Vec<Loop>,
+    pub steps: Vec<Step>,
     pub bodies: Vec<Body>,
     /// The lines of the functions that are not test code.
     pub functions: Vec<RangeInclusive<usize>>,

@@ -56,6 +56,8 @@ pub(crate) enum Shape {
     Arm,
     Statement,
     Store(Store),
+    /// A closure's body. It has no mutants, and counts a step.
+    Step,
     /// Any expression, with a whole copy for each mutant. Its temporaries are dropped at its end.
     Switch,
 }
@@ -92,9 +94,9 @@ pub(crate) struct Body {
     pub region: u16,
 }
 
-/// The start of a loop's body, where a step is counted.
+/// The start of a loop's or a function's body, where a step is counted.
 #[derive(Debug)]
-pub(crate) struct Loop {
+pub(crate) struct Step {
     pub at: usize,
     pub in_const_fn: bool,
 }

@@ -16,9 +16,10 @@ mod server;
 mod trace;
 
 use std::collections::BTreeSet;
-use std::io;
+use std::fs::File;
+use std::io::{self, Read, Seek};
 use std::path::PathBuf;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
@@ -52,6 +53,39 @@ pub(crate) fn check_interrupt() -> Result<()> {
         return Err(Exit::Interrupted.error("interrupted"));
     }
     Ok(())
+}
+
+/// As [`Command::output`], but `None` if `give_up` has said so first. The child stays in this
+/// process's group, and so ends with it.
+pub(crate) fn output_unless(
+    command: &mut Command,
+    mut give_up: impl FnMut() -> bool,
+) -> Result<Option<Output>> {
+    let [stdout, stderr] = [tempfile::tempfile()?, tempfile::tempfile()?];
+    let child = command
+        .stdout(stdout.try_clone()?)
+        .stderr(stderr.try_clone()?)
+        .spawn();
+    let mut child =
+        child.with_context(|| format!("cannot run {}", command.get_program().display()))?;
+    while !os::has_ended_within(&mut child, POLL / 5)? {
+        if give_up() {
+            child.kill()?;
+            child.wait()?;
+            return Ok(None);
+        }
+    }
+    let read = |mut file: File| -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        file.rewind()?;
+        file.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    Ok(Some(Output {
+        status: child.wait()?,
+        stdout: read(stdout)?,
+        stderr: read(stderr)?,
+    }))
 }
 
 /// A child and all that it starts. Dropping it ends them.

@@ -18,7 +18,7 @@ use crate::verdict::Ending;
 const PASSES_AFTER_A_COLLISION: usize = 5;
 
 /// A test that takes more steps than this is recorded only once.
-const BUSY_STEPS: u64 = 1_000_000;
+const BUSY_STEPS: u64 = 300_000;
 
 #[derive(Debug, Default)]
 pub(crate) struct Baseline {
@@ -81,6 +81,11 @@ impl Profile {
         self.unstable.load(Ordering::Relaxed)
     }
 
+    /// Whether it spends its time in the audited code, and enough of it for optimising to help.
+    pub(crate) fn is_busy(&self) -> bool {
+        self.steps > BUSY_STEPS / 3 && !self.test.is_doctest
+    }
+
     pub(super) fn distrust(&self) {
         self.unstable.store(true, Ordering::Relaxed);
     }
@@ -113,6 +118,29 @@ impl Baseline {
             }
         }
         Ok(baseline)
+    }
+
+    /// Whether `tests` pass in the programs that have taken the place of the measured ones.
+    pub(crate) fn still_holds_for(&self, pool: &Pool<'_>, tests: &[u32]) -> Result<bool> {
+        let passes = pool.map(tests, |station, &index| {
+            let Profile {
+                test,
+                limits,
+                is_exposed,
+                ..
+            } = &self.profiles[index as usize];
+            let outcome = pool.run(
+                station,
+                test,
+                Conditions {
+                    alone: *is_exposed,
+                    ..Conditions::within(*limits)
+                },
+            )?;
+            station.take_footprint(test)?;
+            Ok(outcome.passed)
+        })?;
+        Ok(passes.into_iter().all(|passed| passed))
     }
 
     /// Lets `memory` know the tests, so that it can recall their runs.
@@ -285,9 +313,9 @@ fn limits_from(unmutated: &Outcome, timeout: Option<Duration>) -> Limits {
     let steps = unmutated.steps;
     let slack = steps
         .saturating_mul(100)
-        .min(steps.saturating_mul(10).saturating_add(50_000_000));
+        .min(steps.saturating_mul(10).saturating_add(18_000_000));
     Limits {
-        steps: Some(slack.saturating_add(1_000_000)),
+        steps: Some(slack.saturating_add(400_000)),
         time: timeout.or(Some(Duration::from_secs(5) + 20 * unmutated.duration)),
         memory: unmutated.peak_memory.map(|peak| (256 << 20) + 4 * peak),
     }

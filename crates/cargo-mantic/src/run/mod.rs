@@ -3,6 +3,7 @@
 
 mod baseline;
 mod bout;
+mod form;
 mod imports;
 mod pool;
 mod rebuild;
@@ -16,5 +17,5 @@ pub(crate) use baseline::{Baseline, Profile};
 pub(crate) use pool::Pool;
 pub(crate) use rebuild::Rebuilder;
 pub(crate) use suite::{Suite, TestFilter};
-pub(crate) use trial::Trials;
+pub(crate) use trial::{Backlog, Trials};
 pub(crate) use witness::{Testimony, Witnesses};

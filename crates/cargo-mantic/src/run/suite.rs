@@ -52,6 +52,8 @@ pub(crate) struct Test {
 #[derive(Debug)]
 pub(crate) struct Program {
     pub path: PathBuf,
+    /// The flag that has Cargo build it. A doctest has none.
+    pub cargo_flag: Option<String>,
     /// What to run, and the arguments that go before a test's own.
     pub words: Vec<OsString>,
     pub folder: PathBuf,
@@ -87,11 +89,11 @@ impl Suite {
             .filter(|c| is_tested(&c.package))
             .collect();
         let listed = pool.map(&captures, |station, capture| {
-            let program = Arc::new(Program::new(capture, &filter.runner));
             let artifact = built
                 .artifacts
                 .iter()
                 .find(|artifact| is_program_of(artifact, capture));
+            let program = Arc::new(Program::new(capture, artifact, &filter.runner));
             let Some(artifact) = artifact else {
                 let test = |doctest| Test::of_doctest(&capture.package, &program, doctest);
                 return Ok(capture.doctests.iter().map(test).collect());
@@ -201,10 +203,14 @@ impl Test {
 }
 
 impl Program {
-    fn new(capture: &Capture, runner: &[PathBuf]) -> Program {
+    fn new(capture: &Capture, artifact: Option<&Artifact>, runner: &[PathBuf]) -> Program {
         let programs = runner.iter().chain([&capture.program]).map(OsString::from);
         Program {
             path: capture.program.clone(),
+            cargo_flag: artifact.map(|artifact| match kind(&artifact.target) {
+                "lib" => "--lib".to_owned(),
+                kind => format!("--{kind}={}", artifact.target.name),
+            }),
             words: programs.chain(capture.arguments.iter().cloned()).collect(),
             folder: capture.folder.clone(),
             environment: capture.environment.clone(),

@@ -1,13 +1,19 @@
 //! Runs each mutant against the tests that it infects, likeliest catcher first.
+//!
+//! The busy tests can be put off, so that it is known how much they have to do before they start.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::mem;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use anyhow::Result;
 use mantic_runtime::table::Mark;
 
 use super::baseline::{Baseline, Profile};
 use super::bout::{Bout, Contender, fight};
+use super::form::Form;
 use super::pool::Pool;
 use super::worker::{Conditions, Station};
 use crate::build::Catalog;
@@ -17,134 +23,239 @@ use crate::terminal::Progress;
 use crate::verdict::{Catch, Trial};
 
 #[derive(Debug)]
-pub(crate) struct Trials<'a, 'p> {
-    pub pool: &'a Pool<'p>,
-    pub baseline: &'a Baseline,
-    pub catalog: &'a Catalog,
+pub(crate) struct Trials<'a> {
+    baseline: &'a Baseline,
+    catalog: &'a Catalog,
     /// Whether to go on after the first catch.
-    pub matrix: bool,
-    pub memory: Option<&'a Memory<'a>>,
+    matrix: bool,
+    memory: Option<&'a Memory<'a>>,
+    hearings: Vec<Mutex<Hearing<'a>>>,
+    form: Form<'a>,
 }
 
-/// One mutant's trial, while it lasts.
+/// One mutant's trial, as far as it has got.
+#[derive(Debug)]
 struct Hearing<'a> {
-    station: &'a Station,
     slot: u32,
-    case: Case,
+    mutant: &'a Mutant,
+    /// The tests that are still to come, each with the mark that its unmutated run left.
+    waiting: Vec<(u32, Mark)>,
+    trial: Trial,
+    /// Plain `cargo test` does not check woven oracles. So a catch by one is kept aside, while
+    /// the search goes on without them.
+    inner_catch: Option<Catch>,
     has_run: bool,
 }
 
-/// For each function and test, how many mutants the test has caught and missed there.
-#[derive(Default)]
-struct Form<'a>(Mutex<HashMap<(Place<'a>, u32), Tally>>);
+/// Where a test is run.
+type Ring<'r, 'p> = (&'r Pool<'p>, &'r Station);
 
-type Place<'a> = (&'a str, Option<&'a str>);
-
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    caught: u32,
-    missed: u32,
+/// The runs that have been put off.
+#[derive(Debug, Default)]
+pub(crate) struct Backlog<'a> {
+    pub mutants: Vec<&'a Mutant>,
+    /// For each test, how many of those mutants wait for it.
+    pub tests: BTreeMap<u32, u32>,
 }
 
-impl Trials<'_, '_> {
-    /// The trials of `mutants`, in order.
-    pub(crate) fn hold(
-        &self,
-        mutants: &[&(u32, Mutant)],
-        progress: &Progress,
-    ) -> Result<Vec<Trial>> {
-        let form = Form::default();
-        let mut trials = self.pool.map(mutants, |station, (slot, mutant)| {
-            progress.describe(&mutant.name());
-            let trial = self.hold_one(station, *slot, mutant, &form);
-            progress.advance();
-            trial
-        })?;
-        // A test may have shown itself unstable after it was credited with a catch.
-        loop {
-            let is_void = |&index: &usize| {
-                trials[index]
-                    .tests()
-                    .any(|test| self.profile(test).is_unstable())
-            };
-            let void: Vec<usize> = (0..trials.len()).filter(is_void).collect();
-            if void.is_empty() {
-                return Ok(trials);
-            }
-            let retry = |station: &Station, &index: &usize| {
-                self.hold_one(station, mutants[index].0, &mutants[index].1, &form)
-            };
-            for (index, trial) in void.iter().zip(self.pool.map(&void, retry)?) {
-                trials[*index] = trial;
-            }
+impl<'a> Hearing<'a> {
+    fn new(slot: u32, mutant: &'a Mutant, baseline: &Baseline) -> Hearing<'a> {
+        let reach = baseline.reach[slot as usize].iter().copied();
+        Hearing {
+            slot,
+            mutant,
+            waiting: reach.filter(|(_, mark)| *mark > Mark::Reached).collect(),
+            trial: Trial::default(),
+            inner_catch: None,
+            has_run: false,
+        }
+    }
+}
+
+impl<'a> Trials<'a> {
+    pub(crate) fn new(
+        mutants: &[&'a (u32, Mutant)],
+        baseline: &'a Baseline,
+        catalog: &'a Catalog,
+        matrix: bool,
+        memory: Option<&'a Memory<'a>>,
+    ) -> Trials<'a> {
+        let open =
+            |(slot, mutant): &&'a (u32, Mutant)| Mutex::new(Hearing::new(*slot, mutant, baseline));
+        Trials {
+            baseline,
+            catalog,
+            matrix,
+            memory,
+            hearings: mutants.iter().map(open).collect(),
+            form: Form::default(),
         }
     }
 
-    fn hold_one<'m>(
-        &self,
-        station: &Station,
-        slot: u32,
-        mutant: &'m Mutant,
-        form: &Form<'m>,
-    ) -> Result<Trial> {
-        let place: Place<'m> = (&mutant.file, mutant.function.as_deref());
-        let mut hearing = Hearing {
-            station,
-            slot,
-            case: self
-                .memory
-                .map(|memory| memory.recall(mutant))
-                .unwrap_or_default(),
-            has_run: false,
-        };
-        let mut contenders = self.contenders(slot, place, form);
-        // What caught it before is the best guess, even if it has to be run again.
-        let last_catcher = hearing.case.catcher.take();
-        contenders
-            .sort_by_key(|&test| Some(&self.profile(test).test.name) != last_catcher.as_ref());
+    /// Runs all but the busy tests.
+    pub(crate) fn begin(&self, pool: &Pool<'_>, progress: &Progress) -> Result<()> {
+        pool.map(&self.hearings, |station, hearing| {
+            self.hear((pool, station), &mut lock(hearing), true, progress)
+        })?;
+        Ok(())
+    }
 
-        let mut trial = Trial::default();
-        // Plain `cargo test` does not check woven oracles. So a catch by one is kept aside, while
-        // the search goes on without them.
-        let mut inner_catch: Option<Catch> = None;
-        for test in contenders {
-            let bout = match self.bout(&mut hearing, test, inner_catch.is_some())? {
-                Bout::Caught(catch) if catch.is_woven => {
-                    let bout = self.bout(&mut hearing, test, true)?;
-                    if !self.matrix {
-                        inner_catch = Some(catch);
-                    } else if !matches!(bout, Bout::Caught(_)) {
-                        trial.catches.push(catch);
-                    }
-                    bout
-                }
-                other => other,
-            };
-            form.note(place, test, matches!(bout, Bout::Caught(_)));
-            match bout {
-                Bout::Survived(mark) => trial.own_mark = trial.own_mark.max(mark),
-                Bout::Caught(catch) => trial.catches.push(catch),
-                Bout::TimedOut => trial.timed_out = Some(test),
+    pub(crate) fn backlog(&self) -> Backlog<'a> {
+        let mut backlog = Backlog::default();
+        for hearing in self.hearings.iter().map(lock) {
+            backlog
+                .mutants
+                .extend(hearing.waiting.first().map(|_| hearing.mutant));
+            for (test, _) in &hearing.waiting {
+                *backlog.tests.entry(*test).or_default() += 1;
             }
+        }
+        backlog
+    }
+
+    /// Runs every test that is still waiting.
+    pub(crate) fn complete(&self, pool: &Pool<'_>, progress: &Progress) -> Result<()> {
+        let cost = |hearing: &Mutex<Hearing<'_>>| -> Duration {
+            lock(hearing)
+                .waiting
+                .iter()
+                .map(|(test, _)| self.profile(*test).duration)
+                .sum()
+        };
+        let mut open: Vec<&Mutex<Hearing<'a>>> = self
+            .hearings
+            .iter()
+            .filter(|hearing| !lock(hearing).waiting.is_empty())
+            .collect();
+        // So that no station is left alone with a long one at the end.
+        open.sort_by_cached_key(|hearing| Reverse(cost(hearing)));
+        pool.map(&open, |station, hearing| {
+            self.hear((pool, station), &mut lock(hearing), false, progress)
+        })?;
+        Ok(())
+    }
+
+    /// A test may show itself unstable after it has been credited with a catch. This starts those
+    /// trials anew, and returns whether there were any.
+    pub(crate) fn reopen_void(&self) -> bool {
+        let mut has_reopened = false;
+        for mut hearing in self.hearings.iter().map(lock) {
+            if hearing
+                .trial
+                .tests()
+                .any(|test| self.profile(test).is_unstable())
+            {
+                *hearing = Hearing::new(hearing.slot, hearing.mutant, self.baseline);
+                has_reopened = true;
+            }
+        }
+        has_reopened
+    }
+
+    /// How many mutants have needed no run.
+    pub(crate) fn recalled(&self) -> usize {
+        self.hearings
+            .iter()
+            .filter(|hearing| !lock(hearing).has_run)
+            .count()
+    }
+
+    /// In the order of the mutants.
+    pub(crate) fn into_results(self) -> Vec<Trial> {
+        self.hearings
+            .iter()
+            .map(|hearing| mem::take(&mut lock(hearing).trial))
+            .collect()
+    }
+
+    fn hear(
+        &self,
+        ring: Ring<'_, '_>,
+        hearing: &mut Hearing<'a>,
+        puts_off: bool,
+        progress: &Progress,
+    ) -> Result<()> {
+        let mutant = hearing.mutant;
+        progress.describe(&mutant.name());
+        let mut case = self
+            .memory
+            .map(|memory| memory.recall(mutant))
+            .unwrap_or_default();
+        let mut tests = mem::take(&mut hearing.waiting);
+        self.form.sort(&mut tests, mutant, self.baseline);
+        // What caught it before is the best guess, even if it has to be run again.
+        let last_catcher = case.catcher.take();
+        let is_new_to_it = |test: u32| Some(&self.profile(test).test.name) != last_catcher.as_ref();
+        tests.sort_by_key(|&(test, _)| is_new_to_it(test));
+
+        for (test, mark) in tests {
+            let profile = self.profile(test);
+            let is_known = profile.key.is_some_and(|key| case.bouts.contains_key(&key));
+            if puts_off && profile.is_busy() && !is_known && is_new_to_it(test) {
+                hearing.waiting.push((test, mark));
+                continue;
+            }
+            self.call(ring, hearing, &mut case, test)?;
             // What blocks one test usually blocks the next, at the same price.
-            if !self.matrix && trial.tests().next().is_some() {
+            if !self.matrix && hearing.trial.tests().next().is_some() {
+                hearing.waiting.clear();
                 break;
             }
         }
-        if trial.catches.is_empty() {
-            trial.catches.extend(inner_catch);
+        if hearing.waiting.is_empty() {
+            if hearing.trial.catches.is_empty() {
+                hearing.trial.catches.extend(hearing.inner_catch.take());
+            }
+            progress.advance();
         }
         if let Some(memory) = self.memory {
-            hearing.case.catcher = trial
-                .tests()
-                .next()
-                .map(|test| self.profile(test).test.name.clone());
-            memory.keep(mutant, hearing.case, hearing.has_run)?;
+            let catcher = hearing.trial.tests().next();
+            case.catcher = catcher.map(|test| self.profile(test).test.name.clone());
+            memory.keep(mutant, case)?;
         }
-        Ok(trial)
+        Ok(())
     }
 
-    fn bout(&self, hearing: &mut Hearing<'_>, index: u32, without_inner: bool) -> Result<Bout> {
+    /// Runs one test, and adds what it shows to the trial.
+    fn call(
+        &self,
+        ring: Ring<'_, '_>,
+        hearing: &mut Hearing<'a>,
+        case: &mut Case,
+        test: u32,
+    ) -> Result<()> {
+        let without_inner = hearing.inner_catch.is_some();
+        let bout = match self.bout(ring, hearing, case, test, without_inner)? {
+            Bout::Caught(catch) if catch.is_woven => {
+                let bout = self.bout(ring, hearing, case, test, true)?;
+                if !self.matrix {
+                    hearing.inner_catch = Some(catch);
+                } else if !matches!(bout, Bout::Caught(_)) {
+                    hearing.trial.catches.push(catch);
+                }
+                bout
+            }
+            other => other,
+        };
+        self.form
+            .note(hearing.mutant, test, matches!(bout, Bout::Caught(_)));
+        let trial = &mut hearing.trial;
+        match bout {
+            Bout::Survived(mark) => trial.own_mark = trial.own_mark.max(mark),
+            Bout::Caught(catch) => trial.catches.push(catch),
+            Bout::TimedOut => trial.timed_out = Some(test),
+        }
+        Ok(())
+    }
+
+    fn bout(
+        &self,
+        (pool, station): Ring<'_, '_>,
+        hearing: &mut Hearing<'_>,
+        case: &mut Case,
+        index: u32,
+        without_inner: bool,
+    ) -> Result<Bout> {
         let profile = self.profile(index);
         let key = profile.key.map(|key| {
             if without_inner {
@@ -153,7 +264,7 @@ impl Trials<'_, '_> {
                 key
             }
         });
-        let known: Option<Recollection> = key.and_then(|key| hearing.case.bouts.remove(&key));
+        let known: Option<Recollection> = key.and_then(|key| case.bouts.remove(&key));
         let bout = match known {
             _ if profile.is_unstable() => Bout::Survived(None),
             Some(recollection) => Bout::recalled(index, recollection),
@@ -164,48 +275,29 @@ impl Trials<'_, '_> {
                     ..Conditions::within(profile.limits)
                 };
                 let test = &profile.test;
-                let contender = Contender {
-                    index,
-                    profile,
-                    test,
-                };
-                let bout = fight(self.pool, hearing.station, contender, mutated, self.catalog)?;
+                let bout = fight(
+                    pool,
+                    station,
+                    Contender {
+                        index,
+                        profile,
+                        test,
+                    },
+                    mutated,
+                    self.catalog,
+                )?;
                 hearing.has_run = true;
                 if self.memory.is_some() {
-                    hearing
-                        .case
-                        .detours
-                        .add(hearing.station.take_footprint(test)?, &profile.footprint);
+                    case.detours
+                        .add(station.take_footprint(test)?, &profile.footprint);
                 }
                 bout
             }
         };
         if !profile.is_unstable() {
-            hearing.case.bouts.extend(key.zip(bout.recollection()));
+            case.bouts.extend(key.zip(bout.recollection()));
         }
         Ok(bout)
-    }
-
-    /// The tests that the mutant may infect, by the time that each can be expected to take for a catch.
-    fn contenders<'m>(&self, slot: u32, place: Place<'m>, form: &Form<'m>) -> Vec<u32> {
-        let tallies = form.tallies();
-        let price = |&(test, mark): &(u32, Mark)| -> (f64, u32) {
-            let Tally { caught, missed } = tallies.get(&(place, test)).copied().unwrap_or_default();
-            let chance = (f64::from(caught) + 0.5) / (f64::from(caught + missed) + 2.0);
-            let chance = if mark == Mark::Doubtful {
-                chance / 8.0
-            } else {
-                chance
-            };
-            (self.profile(test).duration.as_secs_f64() / chance, test)
-        };
-        let infected = self.baseline.reach[slot as usize]
-            .iter()
-            .filter(|(_, mark)| *mark > Mark::Reached);
-        let mut priced: Vec<(f64, u32)> = infected.map(price).collect();
-        drop(tallies);
-        priced.sort_by(|a, b| a.0.total_cmp(&b.0));
-        priced.into_iter().map(|(_, test)| test).collect()
     }
 
     fn profile(&self, test: u32) -> &Profile {
@@ -213,15 +305,6 @@ impl Trials<'_, '_> {
     }
 }
 
-impl<'a> Form<'a> {
-    fn tallies(&self) -> MutexGuard<'_, HashMap<(Place<'a>, u32), Tally>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn note(&self, place: Place<'a>, test: u32, caught: bool) {
-        let mut tallies = self.tallies();
-        let tally = tallies.entry((place, test)).or_default();
-        tally.caught += u32::from(caught);
-        tally.missed += u32::from(!caught);
-    }
+fn lock<'h, 'a>(hearing: &'h Mutex<Hearing<'a>>) -> MutexGuard<'h, Hearing<'a>> {
+    hearing.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -7,4 +7,4 @@ mod source;
 
 pub(crate) use parse::{on_large_stack, on_one_line, parse, tokenize};
 pub(crate) use pretty::pretty;
-pub(crate) use source::{Position, Source};
+pub(crate) use source::{Position, Source, has_word};

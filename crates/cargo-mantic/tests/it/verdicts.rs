@@ -158,3 +158,59 @@ fn six() { assert_eq!(SIX, 6); }
     assert_eq!(run.catcher("in double"), ("shop::lib six", "assertion"));
     assert_eq!(run.verdict("replace >> with <<"), "unnoticed");
 }
+
+#[test]
+fn only_the_deletion_that_leaves_a_variable_moved_is_unviable() {
+    let project = Project::library(
+        "pub fn join(words: &[&str]) -> String {
+            let mut text = String::new();
+            let end;
+            if words.is_empty() { end = '?'; } else { end = '.'; }
+            for word in words {
+                match *word {
+                    \"a\" => { text = text.repeat(2); }
+                    \"b\" => { text = text + \"b\"; }
+                    \"c\" => { text = text + \"c\"; }
+                    _ => { let length = text.into_bytes().len(); text = length.to_string(); }
+                }
+            }
+            format!(\"{text}{end}\")
+        }
+        #[test] fn works() { assert_eq!(join(&[\"b\", \"d\", \"c\", \"a\"]), \"1c1c.\"); }",
+    );
+    expect![[""]].assert_eq(&project.audit(&["--operators=statement"]).table());
+}
+
+#[test]
+fn slow_tests_are_optimised_and_keep_their_checks() {
+    // Many mutants wait for a test that is slow only when it passes.
+    let sums: String = (0..40)
+        .map(|number| format!("assert_eq!(sum{number}(5), 8);"))
+        .collect();
+    let functions: String = (0..40)
+        .map(|number| format!("pub fn sum{number}(a: u8) -> u8 {{ a + 3 }}\n"))
+        .collect();
+    let project = Project::library(&format!(
+        "{functions}
+        pub fn count(turns: u32) -> u32 {{ let mut done = 0; while done < turns {{ done += 1; }} done }}
+        pub fn overflows(a: u8) -> u8 {{ a + 1 }}
+        pub fn asserts(a: u8) {{ let next = a + 2; debug_assert!(next > a); }}
+        #[test] fn slow() {{
+            {sums}
+            assert_eq!(count(200_000), 200_000);
+            overflows(0);
+            asserts(5);
+            std::thread::sleep(std::time::Duration::from_millis(400));
+        }}"
+    ));
+    let run = project.audit(&["--operators=arithmetic"]);
+    run.assert_says("86 mutants with the slow tests");
+    assert_eq!(run.catcher("replace + with - in overflows").1, "panic");
+    assert_eq!(run.catcher("replace + with - in asserts").1, "panic");
+    assert_eq!(run.catcher("replace += with *= in count").1, "hang");
+    assert_eq!(run.catcher("replace + with * in sum39").1, "assertion");
+    assert_eq!(run.verdict("replace + with * in overflows"), "unnoticed");
+    project
+        .audit(&["--operators=arithmetic"])
+        .assert_says("Reusing the last audit");
+}

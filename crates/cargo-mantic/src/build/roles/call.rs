@@ -164,6 +164,24 @@ impl Call {
         Some(self.out_dir()?.join(format!("{}.d", self.unit())))
     }
 
+    pub(super) fn is_optimised(&self) -> bool {
+        self.value("-Copt-level=").is_some_and(|level| level != "0")
+    }
+
+    /// The same crate, with the same checks, as faster code.
+    pub(super) fn optimised(self) -> Call {
+        let runs_in_compiler = self.has("--crate-type=proc-macro");
+        if self.is_optimised() || runs_in_compiler {
+            return self;
+        }
+        // Optimising turns them off unless they are asked for. Overflow checks follow them.
+        let assertions = self
+            .value("-Cdebug-assertions")
+            .is_none()
+            .then_some("-Cdebug-assertions=on");
+        self.with(["-Copt-level=1"]).with(assertions)
+    }
+
     /// Whether it is a test program, with or without a harness.
     pub(super) fn is_for_tests(&self) -> bool {
         self.has("--test") || self.has("--cfg=test")

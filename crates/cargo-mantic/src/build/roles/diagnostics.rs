@@ -34,11 +34,21 @@ pub(super) fn complaint(error: &Diagnostic, path: &str) -> Option<Complaint> {
         .filter(|child| child.level == DiagnosticLevel::Note);
     let others = labels.chain(notes.flat_map(|note| &note.spans));
     let others: Vec<Range<usize>> = others.filter_map(|span| bytes_in(span, path)).collect();
+    let is_move = |span: &&DiagnosticSpan| {
+        span.label
+            .as_ref()
+            .is_some_and(|label| label.contains("moved"))
+    };
     (primary.is_some() || !others.is_empty()).then(|| Complaint {
         code: error.code.as_ref().map(|code| code.code.clone()),
         message: error.message.clone(),
         primary,
         others,
+        moved: error
+            .spans
+            .iter()
+            .filter(is_move)
+            .find_map(|span| bytes_in(span, path)),
     })
 }
 

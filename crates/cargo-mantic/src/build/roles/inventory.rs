@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::env;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -25,8 +26,9 @@ pub(super) fn is_local() -> bool {
 /// The bodies of a file, as rustc names it, that announce themselves.
 pub(super) type Announced = (Utf8PathBuf, Vec<Body>);
 
-/// Leaves an account of the crate beside what the compiler has made of it.
-pub(super) fn take(call: &Call, is_member: bool, announced: Vec<Announced>) -> Result<()> {
+/// Leaves an account of the crate beside what the compiler has made of it. Only a member of the
+/// workspace has its `time` taken.
+pub(super) fn take(call: &Call, time: Option<Duration>, announced: Vec<Announced>) -> Result<()> {
     let listing = files::read(call.dep_info().context("rustc lists no inputs")?)?;
     let here = Utf8PathBuf::try_from(env::current_dir()?)?;
     let real = |path: &Utf8Path| {
@@ -56,7 +58,8 @@ pub(super) fn take(call: &Call, is_member: bool, announced: Vec<Announced>) -> R
     let kind = call.value("--crate-type=");
     let unit = Unit {
         name: call.unit(),
-        is_member,
+        is_member: time.is_some(),
+        unoptimised_time: time.filter(|_| !call.is_optimised()),
         is_library: kind.is_some_and(|kind| kind != "bin") && !call.is_for_tests(),
         is_test: call.is_for_tests(),
         settings: digest(&settings),

@@ -7,6 +7,7 @@
 mod call;
 mod diagnostics;
 mod inventory;
+mod noticeboard;
 mod overlay;
 mod rollback;
 mod runner;

@@ -1,6 +1,7 @@
 //! Compiles a crate again and again, each time without what the compiler has refused.
 
-use std::process::Output;
+use std::process::{Command, Output};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use camino::Utf8Path;
@@ -8,9 +9,11 @@ use cargo_metadata::diagnostic::Diagnostic;
 
 use super::call::Call;
 use super::diagnostics;
+use super::noticeboard::Noticeboard;
 use super::overlay::Overlay;
 use super::survey::Member;
 use crate::instrument::{Complaint, Instrumented, RUNTIME_CRATE, Setback};
+use crate::process;
 use crate::project::Layout;
 use crate::weave::{Origin, Problem};
 
@@ -23,6 +26,8 @@ pub(super) struct Compiled {
     pub has_succeeded: bool,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
+    /// The time that went into the rounds before the last.
+    pub lost_time: Duration,
 }
 
 #[derive(Debug)]
@@ -48,6 +53,7 @@ impl Compiled {
             has_succeeded: false,
             stdout: Vec::new(),
             stderr: errors.into(),
+            lost_time: Duration::ZERO,
         }
     }
 }
@@ -63,6 +69,7 @@ impl From<Output> for Compiled {
             has_succeeded: output.status.success(),
             stdout: output.stdout,
             stderr: output.stderr,
+            lost_time: Duration::ZERO,
         }
     }
 }
@@ -70,7 +77,12 @@ impl From<Output> for Compiled {
 impl Attempt<'_> {
     pub(super) fn compile(&self, members: &mut [Member]) -> Result<Compiled> {
         let mut is_known_to_compile = false;
-        for round in 1.. {
+        let mut noticeboard = Noticeboard::new(self.layout);
+        let started = Instant::now();
+        let mut round: usize = 0;
+        loop {
+            let lost_time = started.elapsed();
+            noticeboard.heed(members);
             if members
                 .iter()
                 .all(|member| !member.subject.has_probes() && member.subject.additions.is_empty())
@@ -81,15 +93,21 @@ impl Attempt<'_> {
                 .iter()
                 .map(|member| member.subject.instrument())
                 .collect();
-            let output = self.run(
-                self.plain,
-                members,
-                texts.iter().map(|instrumented| instrumented.text.clone()),
-            )?;
+            let sources = texts.iter().map(|instrumented| instrumented.text.clone());
+            let mut command = self.command(self.plain, members, sources)?;
+            // A round that holds a mutant which has failed elsewhere is lost, so it need not end.
+            let Some(output) = process::output_unless(&mut command, || noticeboard.heed(members))?
+            else {
+                continue;
+            };
+            round += 1;
             let errors = diagnostics::errors(&String::from_utf8_lossy(&output.stderr));
             // A failure that points at no source, such as a full disk, is not the probes' doing.
             if output.status.success() || errors.is_empty() && output.status.code() == Some(1) {
-                return Ok(output.into());
+                return Ok(Compiled {
+                    lost_time,
+                    ..output.into()
+                });
             }
             let charges: Vec<Charge> = members
                 .iter()
@@ -126,6 +144,7 @@ impl Attempt<'_> {
                         .into_iter()
                         .for_each(|setback| member.subject.accept(setback));
                 }
+                noticeboard.post(members)?;
             } else if !self.give_up(members, &charges, &errors) {
                 return Ok(output.into());
             }
@@ -138,13 +157,13 @@ impl Attempt<'_> {
             .into())
     }
 
-    /// Runs `call` on these texts of the members.
-    fn run(
+    /// The command that runs `call` on these texts of the members.
+    fn command(
         &self,
         call: &Call,
         members: &[Member],
         texts: impl Iterator<Item = String>,
-    ) -> Result<Output> {
+    ) -> Result<Command> {
         for (member, text) in members.iter().zip(texts) {
             if Overlay::covers(&member.path) {
                 self.overlay.write(&member.path, &text)?;
@@ -158,10 +177,9 @@ impl Attempt<'_> {
             .clone()
             .without(&["--cap-lints=", "--remap-path-prefix="])
             .with(added);
-        call.command()
-            .current_dir(&self.overlay.root)
-            .output()
-            .context("cannot run rustc")
+        let mut command = call.command();
+        command.current_dir(&self.overlay.root);
+        Ok(command)
     }
 
     /// Type-checks the source as the user wrote it.
@@ -174,11 +192,10 @@ impl Attempt<'_> {
             .clone()
             .without(&["--emit=", "--out-dir=", "-Cincremental="]);
         let call = call.with(["--emit=metadata".to_owned(), format!("--out-dir={folder}")]);
-        self.run(
-            &call,
-            members,
-            members.iter().map(|member| member.subject.without_probes()),
-        )
+        let sources = members.iter().map(|member| member.subject.without_probes());
+        self.command(&call, members, sources)?
+            .output()
+            .context("cannot run rustc")
     }
 
     fn charge(&self, member: &Member, text: &Instrumented, errors: &[Diagnostic]) -> Charge {

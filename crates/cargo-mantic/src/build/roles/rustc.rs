@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::io::Write;
 use std::process::{Command, ExitCode};
 use std::thread;
+use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -52,13 +53,17 @@ pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
     if !is_member {
         let status = call.clone().wrapped_in(wrapper).command().status()?;
         if status.success() && inventory::is_local() {
-            inventory::take(&call, false, Vec::new())?;
+            inventory::take(&call, None, Vec::new())?;
         }
         return Ok(exit_code(status));
     }
     if plan.mode == Mode::Mutants {
         call = call.without(&["-Cincremental="]);
     }
+    if plan.optimises {
+        call = call.optimised();
+    }
+    let started = Instant::now();
     let treatment = Treatment::of(layout, plan, &call)?;
     let (compiled, announced) = if treatment.has_mutants || treatment.is_woven {
         on_large_stack(|| compile(layout, plan, &call, &treatment))??
@@ -69,7 +74,8 @@ pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
         )
     };
     if compiled.has_succeeded {
-        inventory::take(&call, true, announced)?;
+        let time = started.elapsed().saturating_sub(compiled.lost_time);
+        inventory::take(&call, Some(time), announced)?;
         add_input(&call, &Plan::path(layout))?;
         if let Some(library) = library_name(plan, &call) {
             add_input(&call, &declared::stamp(layout, library))?;

@@ -1,0 +1,180 @@
+//! The order of the trials, and the choice of the build to hold them in.
+//!
+//! A survivor runs every test that it infects, so a few busy tests can take most of an audit's
+//! time. If they would, they are built again, optimised and with only the mutants that wait for them.
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use super::session::Session;
+use crate::build::{Builder, Built, Focus, Goal};
+use crate::cache::Memory;
+use crate::mutate::Mutant;
+use crate::run::{Backlog, Baseline, Pool, Profile, Trials};
+use crate::terminal::{self, Progress, count};
+use crate::verdict::Trial;
+
+/// Of the time that the backlog could take, about this share is saved: some of its mutants are
+/// caught early, and the rest run about five times as fast.
+const SAVED_SHARE: f64 = 0.6;
+
+/// An optimised build takes about this many times as long as the first.
+const OPTIMISING_COST: f64 = 3.5;
+
+#[derive(Debug)]
+pub(super) struct Court<'a> {
+    pub session: &'a Session<'a>,
+    pub builder: &'a Builder<'a>,
+    pub built: &'a Built,
+    pub baseline: &'a Baseline,
+    pub memory: Option<&'a Memory<'a>>,
+}
+
+/// The optimised build that Cargo's folder is left with.
+#[derive(Debug)]
+pub(super) struct Optimised {
+    pub focus: Focus,
+    pub built: Built,
+}
+
+impl<'a> Court<'a> {
+    /// The trials of `mutants`, in order.
+    pub(super) fn try_all(
+        &self,
+        mutants: &[&'a (u32, Mutant)],
+    ) -> Result<(Vec<Trial>, Option<Optimised>)> {
+        let matrix = self.session.options().matrix;
+        let trials = Trials::new(
+            mutants,
+            self.baseline,
+            &self.built.catalog,
+            matrix,
+            self.memory,
+        );
+        let mut progress = Progress::bar("Testing", &count(mutants.len(), "mutant"), mutants.len());
+        let mut pool = self.pool()?;
+        trials.begin(&pool, &progress)?;
+
+        let backlog = trials.backlog();
+        let mut optimised = None;
+        if self.repays_optimising(&backlog) {
+            drop((pool, progress));
+            optimised = self.optimise(&backlog)?;
+            let left = backlog.mutants.len();
+            progress = Progress::bar(
+                "Testing",
+                &format!("{} with the slow tests", count(left, "mutant")),
+                left,
+            );
+            pool = self.pool()?;
+        }
+        trials.complete(&pool, &progress)?;
+        while trials.reopen_void() {
+            if optimised.take().is_some() {
+                drop(pool);
+                self.restore()?;
+                pool = self.pool()?;
+            }
+            trials.complete(&pool, &progress)?;
+        }
+        drop(progress);
+        if self.memory.is_some()
+            && let recalled @ 1.. = trials.recalled()
+        {
+            terminal::status(
+                "Reused",
+                &format!("the earlier runs of {}", count(recalled, "mutant")),
+            );
+        }
+        Ok((trials.into_results(), optimised))
+    }
+
+    fn pool(&self) -> Result<Pool<'a>> {
+        let mut pool = self.session.pool(self.built)?;
+        if self.baseline.is_traced {
+            ensure!(
+                pool.trace()?,
+                "the system has stopped allowing tests to be traced; try --no-cache"
+            );
+        }
+        Ok(pool)
+    }
+
+    fn profiles(&self, backlog: &Backlog<'_>) -> Vec<(&'a Profile, u32)> {
+        let profile = |(test, runs): (&u32, &u32)| (&self.baseline.profiles[*test as usize], *runs);
+        backlog.tests.iter().map(profile).collect()
+    }
+
+    fn repays_optimising(&self, backlog: &Backlog<'_>) -> bool {
+        let profiles = self.profiles(backlog);
+        let running: Duration = profiles
+            .iter()
+            .map(|(profile, runs)| profile.duration * *runs)
+            .sum();
+        let programs: HashSet<&OsStr> = profiles
+            .iter()
+            .filter_map(|(profile, _)| profile.test.program.path.file_stem())
+            .collect();
+        let units = || self.built.units.iter().flatten();
+        let waited_for = || units().filter(|unit| programs.contains(OsStr::new(&unit.name)));
+        let linked: HashSet<&String> = waited_for().flat_map(|unit| &unit.links).collect();
+        let needed = waited_for().chain(units().filter(|unit| linked.contains(&unit.name)));
+        let building: Duration = needed.filter_map(|unit| unit.unoptimised_time).sum();
+        !building.is_zero() && running.mul_f64(SAVED_SHARE) > building.mul_f64(OPTIMISING_COST)
+    }
+
+    /// `None`, with the first build back in place, unless the new one can stand in for it.
+    fn optimise(&self, backlog: &Backlog<'_>) -> Result<Option<Optimised>> {
+        let programs: Vec<_> = self
+            .profiles(backlog)
+            .into_iter()
+            .map(|(profile, _)| &profile.test.program)
+            .collect();
+        let focus = Focus {
+            ids: backlog
+                .mutants
+                .iter()
+                .map(|mutant| mutant.id.clone())
+                .collect(),
+            targets: programs
+                .iter()
+                .filter_map(|program| program.cargo_flag.clone())
+                .collect(),
+        };
+        let progress = Progress::spinner("Optimising", "the slow tests");
+        if let Ok(built) = self
+            .builder
+            .build(Goal::Optimised(&focus), None, Some(&progress))?
+        {
+            let is_rebuilt = |path: &Path| {
+                built
+                    .artifacts
+                    .iter()
+                    .filter_map(|artifact| artifact.executable.as_ref())
+                    .any(|made| made == path)
+            };
+            let mutants = built.catalog.mutants.iter().map(|(_, mutant)| mutant);
+            let held = mutants
+                .filter(|mutant| mutant.obstacle.is_none() && focus.ids.contains(&mutant.id));
+            let tests: Vec<u32> = backlog.tests.keys().copied().collect();
+            if held.count() == focus.ids.len()
+                && programs.iter().all(|program| is_rebuilt(&program.path))
+                && self.baseline.still_holds_for(&self.pool()?, &tests)?
+            {
+                return Ok(Some(Optimised { focus, built }));
+            }
+        }
+        self.restore()?;
+        Ok(None)
+    }
+
+    fn restore(&self) -> Result<()> {
+        self.session
+            .build_quietly(self.builder, Goal::Compiled)
+            .map(drop)
+    }
+}
