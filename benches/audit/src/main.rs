@@ -4,6 +4,7 @@
 
 mod agreement;
 mod mending;
+mod rerun;
 mod speed;
 mod tools;
 
@@ -33,6 +34,8 @@ struct Arguments {
 enum Measure {
     /// A cold audit beside a cold `cargo test`, and beside the peers that are installed
     Speed,
+    /// An audit with nothing changed, and after an edit to one function, beside a warm `cargo test`
+    Rerun,
     /// Mantic's verdicts beside those of cargo-mutants
     Agreement,
     /// What `suggest --inner --write` mends, and its time beside the audit's
@@ -53,6 +56,7 @@ fn main() -> Result<()> {
                 let peer_sample = (!arguments.no_peers).then_some(arguments.sample);
                 speed::measure(&mantic, &subject, arguments.rounds, peer_sample)?;
             }
+            Measure::Rerun => rerun::measure(&mantic, &subject, arguments.rounds)?,
             Measure::Suggest => mending::measure_suggest(&mantic, &subject, arguments.rounds)?,
             Measure::Reduce => mending::measure_reduce(&mantic, &subject)?,
             Measure::Agreement => agreement::measure(&mantic, &subject, arguments.sample)?,
