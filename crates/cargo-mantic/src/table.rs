@@ -29,6 +29,7 @@ pub(crate) struct Setting {
     pub recording: bool,
     pub without_inner: bool,
     pub budget: Option<u64>,
+    pub memory: Option<u64>,
 }
 
 /// What a process has written into the header.
@@ -66,6 +67,7 @@ impl Table {
             recording,
             without_inner,
             budget,
+            memory,
         } = setting;
         let mut header = [0u8; NUMBERS_SIZE];
         let mut set = |offset: usize, value: u64| {
@@ -78,6 +80,7 @@ impl Table {
         set(offset_of!(Header, recording), recording.into());
         set(offset_of!(Header, without_inner), without_inner.into());
         set(offset_of!(Header, budget), budget.unwrap_or(u64::MAX));
+        set(offset_of!(Header, memory), memory.unwrap_or(u64::MAX));
         set(offset_of!(Header, audit), std::process::id().into());
         self.write_at(0, &header)
     }

@@ -35,6 +35,22 @@ extern "C" fn attach(_count: c_int, _arguments: *mut *mut c_char) {
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         crate::server::offer(table, _count, _arguments);
         table.install();
+        #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+        limit_memory(table.memory());
+    }
+}
+
+/// The audit does this too, for programs without probes. But it may come too late.
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+fn limit_memory(bytes: u64) {
+    const DATA: c_int = 2;
+    unsafe extern "C" {
+        safe fn getrlimit(resource: c_int, soft_and_hard: &mut [u64; 2]) -> c_int;
+        safe fn setrlimit(resource: c_int, soft_and_hard: &[u64; 2]) -> c_int;
+    }
+    let mut limits = [0; 2];
+    if getrlimit(DATA, &mut limits) == 0 && bytes < limits[0] {
+        setrlimit(DATA, &[bytes, limits[1]]);
     }
 }
 

@@ -28,6 +28,8 @@ pub struct Header {
     pub recording: u64,
     /// Set by the audit: the number of steps after which the run counts as hung.
     pub budget: u64,
+    /// Set by the audit: the bytes that the process may allocate.
+    pub memory: u64,
     /// Set by the audit: non-zero to leave woven inner oracles unchecked.
     pub without_inner: u64,
     /// Set by the audit: its own process id.
@@ -107,6 +109,12 @@ impl Table {
             RECORDING = (*self.header).recording != 0;
             TABLE = self;
         }
+    }
+
+    #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+    pub(crate) fn memory(self) -> u64 {
+        // SAFETY: as in `step`.
+        unsafe { (*self.header).memory }
     }
 
     /// Tells the audit that this process, a child of `parent`, could be a

@@ -21,7 +21,6 @@ pub(crate) struct Request<'a> {
     pub folder: &'a OsStr,
     pub test_name: Option<&'a OsStr>,
     pub variable: Option<&'a (String, String)>,
-    pub memory: Option<u64>,
 }
 
 impl Server {
@@ -45,9 +44,7 @@ impl Server {
         let Ok(Some(fork)) = self.receive(&mut is_over) else {
             return Ok(None);
         };
-        if let Some(bytes) = request.memory {
-            os::limit_memory(fork as u32, bytes);
-        }
+
         let status = self.receive(&mut is_over);
         let duration = started.elapsed();
         os::end_fork(fork as u32, !matches!(status, Ok(Some(_))));

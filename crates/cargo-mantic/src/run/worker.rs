@@ -158,6 +158,7 @@ impl Station {
                 recording,
                 without_inner: conditions.without_inner,
                 budget: limits.steps,
+                memory: limits.memory,
             })?;
             self.output.set_len(0)?;
             Ok((&self.output).rewind()?)
@@ -170,7 +171,7 @@ impl Station {
         let forked = if recording {
             None
         } else {
-            self.fork(test, limits.memory, prepare, give_up)?
+            self.fork(test, prepare, give_up)?
         };
         let finished = match forked {
             Some(finished) => finished,
@@ -268,7 +269,6 @@ impl Station {
     fn fork(
         &self,
         test: &Test,
-        memory: Option<u64>,
         prepare: impl Fn() -> Result<()>,
         give_up: impl Fn(Duration) -> bool,
     ) -> Result<Option<Finished>> {
@@ -295,7 +295,6 @@ impl Station {
                 .nth_back(NAME_FROM_END - 1)
                 .map(OsString::as_os_str),
             variable: test.variable.as_ref(),
-            memory,
         };
         let finished = server.run(&request, give_up)?;
         if finished.is_none() {

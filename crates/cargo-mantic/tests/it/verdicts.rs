@@ -178,7 +178,15 @@ fn only_the_deletion_that_leaves_a_variable_moved_is_unviable() {
         }
         #[test] fn works() { assert_eq!(join(&[\"b\", \"d\", \"c\", \"a\"]), \"1c1c.\"); }",
     );
-    expect![[""]].assert_eq(&project.audit(&["--operators=statement"]).table());
+    expect![[r#"
+        unviable   src/lib.rs:4:35: delete statement end = '?' in join
+        unviable   src/lib.rs:4:55: delete statement end = '.' in join
+        caught     src/lib.rs:7:30: delete statement text = text.repeat(2) in join
+        caught     src/lib.rs:8:30: delete statement text = text + "b" in join
+        caught     src/lib.rs:9:30: delete statement text = text + "c" in join
+        unviable   src/lib.rs:10:66: delete statement text = length.to_string() in join
+    "#]]
+    .assert_eq(&project.audit(&["--operators=statement"]).table());
 }
 
 #[test]
