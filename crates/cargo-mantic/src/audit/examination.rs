@@ -243,12 +243,15 @@ impl<'a> Examination<'a> {
             &format!("{} without mutants", count(total, "test")),
             total,
         );
+        // Few tests have to do with a diff, but any may catch a mutant that has a build of its own.
+        let only_reaching = self.session.selection.lines.is_some() && !options.compile_time;
         let is_traced = !options.no_cache && pool.trace()?;
         let mut baseline = Baseline::measure(
             &pool,
             suite.tests,
             built.slot_count,
             options.timeout,
+            only_reaching,
             &progress,
         )?;
         baseline.is_traced = is_traced;

@@ -92,16 +92,18 @@ impl Profile {
 }
 
 impl Baseline {
+    /// With `only_reaching`, a test that reaches no mutant is not run a second time.
     pub(crate) fn measure(
         pool: &Pool<'_>,
         tests: Vec<Test>,
         slot_count: u32,
         timeout: Option<Duration>,
+        only_reaching: bool,
         progress: &Progress,
     ) -> Result<Baseline> {
         let results = pool.map(&tests, |station, test| {
             progress.describe(&test.name);
-            let measured = measure(pool, station, test, timeout);
+            let measured = measure(pool, station, test, timeout, only_reaching);
             progress.advance();
             Ok((measured?, station.take_footprint(test)?))
         })?;
@@ -190,6 +192,7 @@ fn measure(
     station: &Station,
     test: &Test,
     timeout: Option<Duration>,
+    only_reaching: bool,
 ) -> Result<Result<Measured, Outcome>> {
     let attempt = |limits: Limits, recording: bool| {
         let conditions = Conditions {
@@ -218,7 +221,7 @@ fn measure(
         is_steady: false,
         is_unstable,
     };
-    if is_unstable {
+    if is_unstable || only_reaching && measured.marks.is_empty() {
         return Ok(Ok(measured));
     }
     // Recording slows a busy test several times over, so its steps alone show whether it varies.
