@@ -4,7 +4,9 @@ pub(crate) mod attributes;
 mod parse;
 mod pretty;
 mod source;
+mod words;
 
 pub(crate) use parse::{on_large_stack, on_one_line, parse, tokenize};
 pub(crate) use pretty::pretty;
 pub(crate) use source::{Position, Source, has_word};
+pub(crate) use words::words;

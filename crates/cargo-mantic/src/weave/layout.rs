@@ -1,5 +1,7 @@
 //! Which module each file of a crate is.
 
+use std::collections::HashMap;
+
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::outline::Outline;
@@ -21,6 +23,8 @@ pub(super) fn place_in_modules(outlines: &mut [Outline<'_>]) {
             .collect();
     }
 
+    let files = outlines.iter().map(|outline| outline.file.clone());
+    let indexes: HashMap<String, usize> = files.zip(0..).collect();
     // Each entry is a file, and the folder in which its children lie.
     let mut pending: Vec<(usize, Utf8PathBuf)> = vec![(0, top)];
     let mut is_placed = vec![false; outlines.len()];
@@ -43,9 +47,7 @@ pub(super) fn place_in_modules(outlines: &mut [Outline<'_>]) {
                 ],
             };
             for (file, children_folder) in candidates {
-                let index = outlines
-                    .iter()
-                    .position(|outline| outline.file == without_dots(&file));
+                let index = indexes.get(&without_dots(&file)).copied();
                 if let Some(index) = index.filter(|&index| !is_placed[index]) {
                     found.push((
                         index,

@@ -6,7 +6,7 @@ use syn::visit::{self, Visit};
 use syn::{Block, Expr, FnArg, Pat, Stmt};
 
 use super::outline::Function;
-use crate::syntax::Source;
+use crate::syntax::{Source, words};
 
 #[derive(Debug)]
 pub(super) struct Local {
@@ -210,9 +210,7 @@ fn is_compound(statement: &Stmt) -> bool {
 
 /// Whether the code at `range` has `name`, or the last field of it, as a word.
 fn mentions(source: &Source<'_>, range: &Range<usize>, name: &str) -> bool {
-    let mut words =
-        source.text[range.clone()].split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-    words.any(|word| Some(word) == name.rsplit('.').next())
+    words(&source.text[range.clone()]).any(|word| Some(word) == name.rsplit('.').next())
 }
 
 fn bindings(pattern: &Pat, declaration: Range<usize>) -> Vec<Binding> {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use syn::ReturnType;
 
 use super::outline::Outline;
-use crate::syntax::pretty;
+use crate::syntax::{pretty, words};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Observers {
@@ -17,11 +17,18 @@ pub(crate) struct Observers {
 }
 
 impl Observers {
-    /// Learns from one file.
+    /// Learns what one file may offer to other crates. The crate of a test adds its own functions
+    /// while it is woven, so a file with nothing public is not parsed.
     ///
     /// Call it inside [`on_large_stack`](crate::syntax::on_large_stack).
     pub(crate) fn read(&mut self, text: &str) {
-        for function in Outline::new("", text, 2015, &[]).functions {
+        if text.contains("->") && words(text).any(|word| word == "pub") {
+            self.learn(&Outline::new("", text, 2015, &[]));
+        }
+    }
+
+    pub(super) fn learn(&mut self, outline: &Outline<'_>) {
+        for function in &outline.functions {
             let signature = &function.signature;
             let ReturnType::Type(_, returned) = &signature.output else {
                 continue;
@@ -68,9 +75,4 @@ impl Observers {
             .flatten()
             .collect()
     }
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
-        .filter(|word| !word.is_empty())
 }

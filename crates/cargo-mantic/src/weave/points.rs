@@ -64,6 +64,8 @@ pub(super) fn weave(
     woven: &mut Woven,
 ) {
     let root = if unit.is_test { "crate" } else { unit.name };
+    let mut observers = observing.observers.clone();
+    outlines.iter().for_each(|outline| observers.learn(outline));
     for (file, (outline, sheet)) in outlines.iter().zip(sheets).enumerate() {
         for function in outline
             .functions
@@ -92,7 +94,7 @@ pub(super) fn weave(
                 && observing.tests.contains(&function.name())
                 && !function.should_panic()
             {
-                observer.watch_test(&observing.observers);
+                observer.watch_test(&observers);
             } else if is_production
                 && can_be_watched(function)
                 && let Some(path) = place::path_of(outlines, file, function)
