@@ -17,7 +17,8 @@ use crate::terminal::count;
 #[derive(Debug, Default)]
 pub(crate) struct Advice {
     suggestions: Vec<Suggestion>,
-    mutants: Vec<Followed>,
+    mutants: Vec<Unnoticed>,
+    pairs: Vec<Pair>,
     pub changes: Vec<Change>,
 }
 
@@ -40,14 +41,22 @@ enum Kind {
 
 /// An unnoticed mutant.
 #[derive(Debug, Serialize)]
-struct Followed {
+struct Unnoticed {
     id: String,
     name: String,
     travels: Travel,
 }
 
-/// How far a mutant's change gets.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+/// A mutant, and a test that it infects without being caught.
+#[derive(Debug, Serialize)]
+struct Pair {
+    id: String,
+    test: String,
+    travels: Travel,
+}
+
+/// How far a mutant's change gets, the farthest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Travel {
     Test,
@@ -82,11 +91,24 @@ const TRAVELS: [(Travel, &str); 6] = [
     ),
 ];
 
+impl Travel {
+    /// From how far out an observed change shows, if at all.
+    fn new(reach: Option<Reach>) -> Travel {
+        match reach {
+            Some(Reach::Test) => Travel::Test,
+            Some(Reach::Function) => Travel::Function,
+            Some(Reach::Local) => Travel::Local,
+            Some(Reach::Path) => Travel::Path,
+            None => Travel::Nowhere,
+        }
+    }
+}
+
 impl Advice {
     pub(super) fn new(
         case: &Case<'_>,
         proven: Proven,
-        reach: &BTreeMap<usize, Option<Reach>>,
+        reach: &BTreeMap<(usize, u32), Option<Reach>>,
     ) -> Advice {
         let suggestions = proven.assertions.iter().map(|assertion| Suggestion {
             test: case.test_name(assertion.test).to_owned(),
@@ -100,28 +122,36 @@ impl Advice {
             catches: assertion
                 .catches
                 .iter()
-                .map(|&mutant| case.mutants[mutant].1.id.clone())
+                .map(|&mutant| case.mutants[mutant].mutant.id.clone())
                 .collect(),
         });
-        let mutants = case
-            .mutants
-            .iter()
-            .enumerate()
-            .map(|(index, (_, mutant))| Followed {
-                id: mutant.id.clone(),
-                name: mutant.name(),
-                travels: match reach.get(&index) {
-                    Some(Some(Reach::Test)) => Travel::Test,
-                    Some(Some(Reach::Function)) => Travel::Function,
-                    Some(Some(Reach::Local)) => Travel::Local,
-                    Some(Some(Reach::Path)) => Travel::Path,
-                    Some(None) => Travel::Nowhere,
-                    None => Travel::Unknown,
-                },
-            });
+        let (mut mutants, mut pairs) = (Vec::new(), Vec::new());
+        for (index, followed) in case.mutants.iter().enumerate() {
+            let observed = reach.range((index, 0)..=(index, u32::MAX));
+            let travels: BTreeMap<&String, Travel> = observed
+                .map(|(&(_, test), reach)| {
+                    let profile = &case.findings.baseline.profiles[test as usize];
+                    (&profile.test.name, Travel::new(*reach))
+                })
+                .collect();
+            let id = &followed.entry.id;
+            if followed.is_unnoticed() {
+                mutants.push(Unnoticed {
+                    id: id.clone(),
+                    name: followed.entry.name.clone(),
+                    travels: travels.values().copied().min().unwrap_or(Travel::Unknown),
+                });
+            }
+            pairs.extend(followed.missed_by().map(|test| Pair {
+                id: id.clone(),
+                test: test.clone(),
+                travels: travels.get(test).copied().unwrap_or(Travel::Unknown),
+            }));
+        }
         Advice {
             suggestions: suggestions.collect(),
-            mutants: mutants.collect(),
+            mutants,
+            pairs,
             changes: proven.draft.changes,
         }
     }
@@ -132,6 +162,7 @@ impl Advice {
             "sources_digest": report.sources_digest(),
             "suggestions": self.suggestions,
             "mutants": self.mutants,
+            "pairs": self.pairs,
         });
         files::write(
             folder.join("suggestions.json"),
@@ -162,7 +193,7 @@ impl Advice {
         let inner = &caught_by(Kind::Inner) - &outer;
         let mut text = String::new();
         for (travel, heading) in TRAVELS {
-            let mutants: Vec<&Followed> = self
+            let mutants: Vec<&Unnoticed> = self
                 .mutants
                 .iter()
                 .filter(|mutant| mutant.travels == travel)
@@ -170,7 +201,7 @@ impl Advice {
             if !mutants.is_empty() {
                 text += &format!("\n{heading}:\n");
             }
-            for Followed { id, name, .. } in mutants {
+            for Unnoticed { id, name, .. } in mutants {
                 let state = if outer.contains(id) || inner.contains(id) {
                     "mended"
                 } else {
@@ -188,7 +219,7 @@ impl Advice {
             "\n{suggestions} for {} of {unnoticed}: {outer} by outer assertions, {inner} by inner oracles\n",
             outer + inner
         );
-        let is_inside = |mutant: &&Followed| {
+        let is_inside = |mutant: &&Unnoticed| {
             matches!(
                 mutant.travels,
                 Travel::Function | Travel::Local | Travel::Path

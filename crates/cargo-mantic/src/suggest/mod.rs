@@ -6,6 +6,7 @@
 
 mod advice;
 mod candidate;
+mod differences;
 mod edits;
 mod examples;
 mod observation;
@@ -25,6 +26,7 @@ use crate::audit::{Findings, Session};
 use crate::build::Builder;
 use crate::exit::Exit;
 use crate::mutate::Mutant;
+use crate::report::Entry;
 use crate::run::{Profile, TestFilter};
 use crate::verdict::Verdict;
 
@@ -34,10 +36,39 @@ struct Case<'a> {
     builder: &'a Builder<'a>,
     filter: TestFilter,
     findings: &'a Findings,
-    /// The unnoticed mutants, with their slots in the audit. Elsewhere a mutant is an index here.
-    mutants: Vec<&'a (u32, Mutant)>,
+    /// The mutants that are followed. Elsewhere a mutant is an index here.
+    mutants: Vec<Followed<'a>>,
     ids: BTreeSet<String>,
     examples: Examples,
+}
+
+/// An unnoticed mutant or, under `--matrix`, a caught one that some test has missed.
+struct Followed<'a> {
+    /// Its slot in the audit.
+    slot: u32,
+    mutant: &'a Mutant,
+    entry: &'a Entry,
+}
+
+impl Followed<'_> {
+    fn is_unnoticed(&self) -> bool {
+        self.entry.verdict == Verdict::Unnoticed
+    }
+
+    fn is_caught_by(&self, test: &str) -> bool {
+        self.entry.caught_by.iter().any(|catch| catch.test == test)
+    }
+
+    /// The tests that it infects, and that pass all the same. They are known under `--matrix`.
+    fn missed_by(&self) -> impl Iterator<Item = &String> {
+        let infected = self.entry.infected_by.iter().flatten();
+        infected.filter(|test| !self.is_caught_by(test))
+    }
+
+    fn is_wanted(&self) -> bool {
+        self.is_unnoticed()
+            || self.entry.verdict == Verdict::Caught && self.missed_by().next().is_some()
+    }
 }
 
 impl Case<'_> {
@@ -50,19 +81,25 @@ impl Case<'_> {
             .map_or(own, |example| &example.name)
     }
 
-    /// The stable tests that a mutant may infect.
+    /// The stable tests that a mutant may infect, and that do not catch it.
     fn infected_tests(&self, mutant: usize) -> impl Iterator<Item = (u32, Mark, &Profile)> {
-        let baseline = &self.findings.baseline;
-        let reach = baseline.reach[self.mutants[mutant].0 as usize].iter();
+        let (baseline, followed) = (&self.findings.baseline, &self.mutants[mutant]);
+        let reach = baseline.reach[followed.slot as usize].iter();
         let tests = reach.map(|&(test, mark)| (test, mark, &baseline.profiles[test as usize]));
-        tests.filter(|(_, mark, profile)| *mark > Mark::Reached && !profile.is_unstable())
+        tests.filter(|(_, mark, profile)| {
+            *mark > Mark::Reached
+                && !profile.is_unstable()
+                && !followed.is_caught_by(&profile.test.name)
+        })
     }
 
-    /// The doctests of the mutants that have no other test.
+    /// The doctests of the unnoticed mutants that have no other test.
     fn lone_doctests(&self) -> BTreeSet<u32> {
         let has_only_doctests = |&mutant: &usize| {
-            self.infected_tests(mutant)
-                .all(|(.., profile)| profile.test.is_doctest)
+            self.mutants[mutant].is_unnoticed()
+                && self
+                    .infected_tests(mutant)
+                    .all(|(.., profile)| profile.test.is_doctest)
         };
         let mutants = (0..self.mutants.len()).filter(has_only_doctests);
         mutants
@@ -78,9 +115,13 @@ pub(crate) fn advise(
     allows_inner: bool,
 ) -> Result<Advice> {
     let all = findings.mutants.iter().zip(&findings.report.mutants);
-    let mutants: Vec<&(u32, Mutant)> = all
-        .filter(|(_, entry)| entry.verdict == Verdict::Unnoticed)
-        .map(|(mutant, _)| mutant)
+    let mutants: Vec<Followed<'_>> = all
+        .map(|((slot, mutant), entry)| Followed {
+            slot: *slot,
+            mutant,
+            entry,
+        })
+        .filter(Followed::is_wanted)
         .collect();
     if mutants.is_empty() {
         return Ok(Advice::default());
@@ -92,7 +133,7 @@ pub(crate) fn advise(
         findings,
         ids: mutants
             .iter()
-            .map(|(_, mutant)| mutant.id.clone())
+            .map(|followed| followed.mutant.id.clone())
             .collect(),
         mutants,
         examples: Examples::default(),

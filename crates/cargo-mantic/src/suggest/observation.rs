@@ -5,19 +5,17 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
 use mantic_runtime::table::Mark;
-use mantic_runtime::woven::observe::MAX_HITS;
 
-use super::Case;
 use super::candidate::{Candidate, Claim, Reach};
-use super::sightings::{Norm, Sightings, Value};
+use super::differences::{Key, differences};
+use super::sightings::{Norm, Sightings};
+use super::{Case, Followed};
 use crate::build::{Goal, Unbuilt};
-
 use crate::files;
-use crate::mutate::Mutant;
 use crate::run::{Profile, Testimony, Witnesses};
 use crate::syntax::on_large_stack;
 use crate::terminal::{Progress, count};
-use crate::weave::{Observers, Observing, Place, Point, Spot};
+use crate::weave::{Observers, Observing, Point, Spot};
 
 /// The most tests that are observed for one mutant.
 const TESTS_PER_MUTANT: usize = 16;
@@ -30,8 +28,8 @@ const RUNS_IF_VARYING: usize = 12;
 #[derive(Debug)]
 pub(super) struct Observed {
     pub candidates: Vec<Candidate>,
-    /// For each mutant that some test could observe, how far out its change shows, if at all.
-    pub reach: BTreeMap<usize, Option<Reach>>,
+    /// For each mutant and test that could be observed, how far out the change shows, if at all.
+    pub reach: BTreeMap<(usize, u32), Option<Reach>>,
 }
 
 /// A test that passes while it is observed.
@@ -42,18 +40,13 @@ struct Witness {
     place: (String, usize),
 }
 
-/// A claim about one point in one test.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Key {
-    point: u64,
-    /// `None` is every hit, or that there is none.
-    hit: Option<u32>,
-    is_by_count: bool,
-}
-
 pub(super) fn observe(case: &Case<'_>) -> Result<Result<Observed, Unbuilt>> {
     let pairs: Vec<(usize, u32)> = (0..case.mutants.len())
-        .flat_map(|mutant| tests_for(case, mutant).map(move |test| (mutant, test)))
+        .flat_map(|mutant| {
+            tests_for(case, mutant)
+                .into_iter()
+                .map(move |test| (mutant, test))
+        })
         .collect();
     let tests: Vec<u32> = Vec::from_iter(
         pairs
@@ -62,7 +55,7 @@ pub(super) fn observe(case: &Case<'_>) -> Result<Result<Observed, Unbuilt>> {
             .collect::<BTreeSet<u32>>(),
     );
     let observing = wishes(case, &tests)?;
-    let progress = Progress::spinner("Observing", &count(case.mutants.len(), "unnoticed mutant"));
+    let progress = Progress::spinner("Observing", &count(case.mutants.len(), "mutant"));
     let goal = Goal::Focused {
         ids: &case.ids,
         observing: Some(&observing),
@@ -90,7 +83,7 @@ pub(super) fn observe(case: &Case<'_>) -> Result<Result<Observed, Unbuilt>> {
         .filter_map(|(test, witness)| Some((test, witness?)))
         .collect();
     let differences = pool.map(&pairs, |station, &(mutant, test)| {
-        let (Some(witness), (_, mutant)) = (heard.get(&test), case.mutants[mutant]) else {
+        let (Some(witness), mutant) = (heard.get(&test), case.mutants[mutant].mutant) else {
             return Ok(None);
         };
         progress.describe(&mutant.name());
@@ -108,27 +101,30 @@ pub(super) fn observe(case: &Case<'_>) -> Result<Result<Observed, Unbuilt>> {
     })?;
 
     let mut candidates: BTreeMap<(u32, Key), Candidate> = BTreeMap::new();
-    let mut reach: BTreeMap<usize, Option<Reach>> = BTreeMap::new();
+    let mut reach: BTreeMap<(usize, u32), Option<Reach>> = BTreeMap::new();
     for ((mutant, test), keys) in pairs.into_iter().zip(differences) {
         let Some(keys) = keys else { continue };
-        let nearest = reach.entry(mutant).or_default();
+        let mut reaches: Vec<Reach> = Vec::new();
         for key in keys {
             let candidate = candidates
                 .entry((test, key))
                 .or_insert_with(|| candidate(test, &heard[&test], &points[&key.point], key));
-            candidate.catches.insert(mutant);
-            *nearest =
-                Some(nearest.map_or(candidate.reach(), |known| known.min(candidate.reach())));
+            if case.mutants[mutant].is_unnoticed() {
+                candidate.catches.insert(mutant);
+            }
+            reaches.push(candidate.reach());
         }
+        reach.insert((mutant, test), reaches.into_iter().min());
     }
+    candidates.retain(|_, candidate| !candidate.catches.is_empty());
     Ok(Ok(Observed {
         candidates: candidates.into_values().collect(),
         reach,
     }))
 }
 
-/// Some of the tests that a mutant infects and that have a function to edit, lightest first.
-fn tests_for(case: &Case<'_>, mutant: usize) -> impl Iterator<Item = u32> {
+/// The tests that miss a mutant and have a function to edit. Without `--matrix`, some light ones.
+fn tests_for(case: &Case<'_>, mutant: usize) -> Vec<u32> {
     let has_a_function = |(test, _, profile): &(u32, Mark, &Profile)| {
         !profile.test.is_doctest || case.examples.tests.contains_key(test)
     };
@@ -141,6 +137,9 @@ fn tests_for(case: &Case<'_>, mutant: usize) -> impl Iterator<Item = u32> {
             profile.steps,
         )
     });
+    if case.session.options().matrix {
+        return tests.iter().map(|(test, ..)| *test).collect();
+    }
     let light = tests
         .iter()
         .filter(|(.., profile)| profile.steps <= LIGHT_STEPS)
@@ -148,7 +147,11 @@ fn tests_for(case: &Case<'_>, mutant: usize) -> impl Iterator<Item = u32> {
     tests.truncate(light.max(2));
     // The very lightest are often trivial, so the choice is spread over them all.
     let stride = tests.len().div_ceil(TESTS_PER_MUTANT).max(1);
-    tests.into_iter().step_by(stride).map(|(test, ..)| test)
+    tests
+        .into_iter()
+        .step_by(stride)
+        .map(|(test, ..)| test)
+        .collect()
 }
 
 fn wishes(case: &Case<'_>, tests: &[u32]) -> Result<Observing> {
@@ -173,7 +176,7 @@ fn wishes(case: &Case<'_>, tests: &[u32]) -> Result<Observing> {
         mutants: case
             .mutants
             .iter()
-            .map(|(_, mutant)| (mutant.file.clone(), mutant.range.start))
+            .map(|Followed { mutant, .. }| (mutant.file.clone(), mutant.range.start))
             .collect(),
         observers,
     })
@@ -220,74 +223,6 @@ fn hear(
         }
     }
     Ok(Some(witness))
-}
-
-/// The claims that hold without `mutant`, and fail with it.
-fn differences(
-    norm: &Norm,
-    mutated: &Sightings,
-    mutant: &Mutant,
-    points: &HashMap<u64, Point>,
-) -> Vec<Key> {
-    let ids: BTreeSet<u64> = norm
-        .values
-        .0
-        .keys()
-        .chain(mutated.0.keys())
-        .copied()
-        .collect();
-    let mut keys: Vec<Key> = Vec::new();
-    for point in ids
-        .difference(&norm.unstable)
-        .filter_map(|id| points.get(id))
-    {
-        let (before, after) = (norm.values.of(point.id), mutated.of(point.id));
-        let differs =
-            |value: &Value, hit: usize| after.get(hit).is_none_or(|other| other.text != value.text);
-        let key = |hit: Option<u32>| Key {
-            point: point.id,
-            hit,
-            is_by_count: before.len() != after.len(),
-        };
-        match (&point.spot, before.first()) {
-            (
-                Spot::Inside {
-                    place: Place::Entry,
-                    ..
-                },
-                None,
-            ) => keys.push(key(None)),
-            (_, None) => {}
-            (
-                Spot::Inside {
-                    computed_by: Some(code),
-                    ..
-                },
-                _,
-            ) if point.file == mutant.file && code.contains(&mutant.range.start) => {}
-            (_, Some(first)) if is_constant(before) => {
-                let fails = after.is_empty() || (0..after.len()).any(|hit| differs(first, hit));
-                keys.extend((fails && first.is_usable()).then(|| key(None)));
-            }
-            (Spot::Inside { .. }, Some(_)) => {
-                let hits = before
-                    .iter()
-                    .zip(1..)
-                    .filter(|(value, hit)| value.is_usable() && differs(value, *hit as usize - 1));
-                keys.extend(hits.map(|(_, hit)| key(Some(hit))));
-            }
-            _ => {}
-        }
-    }
-    keys
-}
-
-/// Whether every hit was seen, and all had one value.
-fn is_constant(values: &[Value]) -> bool {
-    values.len() < MAX_HITS as usize
-        && values
-            .iter()
-            .all(|value| value.text == values[0].text && value.type_name == values[0].type_name)
 }
 
 fn candidate(test: u32, witness: &Witness, point: &Point, key: Key) -> Candidate {

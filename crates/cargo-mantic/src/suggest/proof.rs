@@ -204,7 +204,7 @@ fn try_out(
     let claims: Vec<(usize, u32)> = Vec::from_iter(claims.collect::<BTreeSet<(usize, u32)>>());
     let catchers = pool.map(&claims, |station, &(mutant, test)| {
         let catcher = || -> Result<Option<usize>> {
-            let testimony = witnesses.call(station, test, Some(&case.mutants[mutant].1.id))?;
+            let testimony = witnesses.call(station, test, Some(&case.mutants[mutant].mutant.id))?;
             Ok(testimony
                 .filter(|testimony| !testimony.passed)
                 .and_then(|failed| culprit(&failed.output)))

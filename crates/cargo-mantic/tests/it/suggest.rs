@@ -200,6 +200,81 @@ pub fn same(a: i32) -> i32 { let _ = a - 1; a }";
     .assert_eq(&project.audit(&["suggest", "--operators=arithmetic"]).stdout);
 }
 
+/// One test sees the sum, one could see it, and one sees only its sign.
+const THREE_VIEWS: &str = "pub fn sum(a: i32, b: i32) -> i32 { a + b }
+pub fn is_gain(a: i32, b: i32) -> bool { sum(a, b) > 0 }
+pub fn negate(a: i32) -> i32 { -a }
+#[test]
+fn checks() { assert_eq!(sum(17, 5), 22); }
+#[test]
+fn drops() { sum(3, 4); negate(2); }
+#[test]
+fn hides() { assert!(is_gain(9, 2)); }
+";
+
+/// A later version may add to a stored file, and must keep all else as the fixture has it.
+#[track_caller]
+fn assert_extends(written: &Value, stored: &Value) {
+    match (written, stored) {
+        (Value::Object(_), Value::Object(fields)) => {
+            for (name, field) in fields {
+                assert_extends(&written[name], field);
+            }
+        }
+        (Value::Array(new), Value::Array(old)) if new.len() == old.len() => {
+            new.iter()
+                .zip(old)
+                .for_each(|(new, old)| assert_extends(new, old));
+        }
+        _ => assert_eq!(written, stored),
+    }
+}
+
+#[test]
+fn the_files_of_format_1_are_still_written() {
+    let project = Project::library(THREE_VIEWS);
+    for (command, name, stored) in [
+        (
+            "suggest",
+            "suggestions.json",
+            include_str!("../formats/suggestions-1.json"),
+        ),
+        (
+            "reduce",
+            "reduced.json",
+            include_str!("../formats/reduced-1.json"),
+        ),
+    ] {
+        project.audit(&[command, "--matrix", "--operators=arithmetic,unary"]);
+        assert_extends(
+            &results(&project, name),
+            &serde_json::from_str(stored).unwrap(),
+        );
+    }
+}
+
+#[test]
+fn under_matrix_each_test_that_misses_a_caught_mutant_is_followed() {
+    let project = Project::library(THREE_VIEWS);
+    let pairs = |flags: &[&str]| -> Vec<String> {
+        let run = project.audit(&[&["suggest", "-F", r"\+ with -"], flags].concat());
+        assert_eq!(run.stdout, "", "a caught mutant needs no assertion");
+        let advice = results(&project, "suggestions.json");
+        let line = |pair: &Value| format!("{}: {}", text(pair, "test"), text(pair, "travels"));
+        advice["pairs"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(line)
+            .collect()
+    };
+    assert_eq!(
+        pairs(&["--matrix"]),
+        ["shop::lib drops: test", "shop::lib hides: function"]
+    );
+    assert!(pairs(&[]).is_empty());
+}
+
 #[test]
 fn the_reduced_suite_catches_what_the_whole_one_does() {
     let source = "
