@@ -66,12 +66,14 @@ pub(super) fn explain(
     seed: Option<u64>,
     watchdog: &Watchdog,
 ) -> Failure {
-    let (found, mut origin) = if std::env::var_os("MANTIC_SHRINK").is_some_and(|it| it == "0") {
-        (found, String::from("not shrunk"))
-    } else {
-        let origin = format!("shrunk from {}", found.calls.len());
-        (shrunk(runner, usage, found, watchdog), origin)
-    };
+    if std::env::var_os("MANTIC_SHRINK").is_some_and(|it| it == "0") {
+        // The calls as they were found can fill pages, and would bury the violation.
+        let Fault { kind, message, .. } = *found.fault;
+        let report = format!("{message}\n\nTo see the calls, run it without MANTIC_SHRINK=0.\n");
+        return Failure { kind, report };
+    }
+    let mut origin = format!("shrunk from {}", found.calls.len());
+    let found = shrunk(runner, usage, found, watchdog);
 
     origin.extend(seed.map(|seed| format!(", seed {seed}")));
     let mut failure = describe(runner, &found, &origin);

@@ -163,7 +163,8 @@ fn shrinking_can_be_turned_off() {
         let variables = [("MANTIC_SHRINK", setting), ("RUST_TEST_NOCAPTURE", "1")];
         alone("driver::shrinking_can_be_turned_off", &variables)
     };
-    assert!(report("0").contains("(not shrunk, seed 0)"));
+    let brief = report("0");
+    assert!(brief.contains("Post-condition of push violated") && !brief.contains("subject.push"));
     assert!(report("1").contains("after 4 calls (shrunk from"));
 }
 
