@@ -121,6 +121,8 @@ impl Subject {
         command
             .current_dir(&self.root)
             .env_remove("CARGO_TARGET_DIR")
+            // A subject's survivors are no news for the job that measures it.
+            .env_remove("GITHUB_STEP_SUMMARY")
             .env("RUST_BACKTRACE", "0");
         let started = Instant::now();
         let output = command.stdin(Stdio::null()).output()?;

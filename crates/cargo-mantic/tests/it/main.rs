@@ -5,6 +5,7 @@ mod cache;
 mod cases;
 mod diffs;
 mod discover;
+mod experiments;
 mod gate;
 mod generated;
 mod inner;
