@@ -152,12 +152,3 @@ impl<'a> Source<'a> {
         }
     }
 }
-
-/// Whether `word` is in `text`, and not as a part of a longer name.
-pub(crate) fn has_word(text: &str, word: &str) -> bool {
-    let continues = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let stands_alone = |(at, _): (usize, &str)| {
-        !text[..at].ends_with(continues) && !text[at + word.len()..].starts_with(continues)
-    };
-    text.match_indices(word).any(stands_alone)
-}

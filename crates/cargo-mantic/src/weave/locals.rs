@@ -6,7 +6,7 @@ use syn::visit::{self, Visit};
 use syn::{Block, Expr, FnArg, Pat, Stmt};
 
 use super::outline::Function;
-use crate::syntax::{Source, words};
+use crate::syntax::{Source, has_word};
 
 #[derive(Debug)]
 pub(super) struct Local {
@@ -210,7 +210,8 @@ fn is_compound(statement: &Stmt) -> bool {
 
 /// Whether the code at `range` has `name`, or the last field of it, as a word.
 fn mentions(source: &Source<'_>, range: &Range<usize>, name: &str) -> bool {
-    words(&source.text[range.clone()]).any(|word| Some(word) == name.rsplit('.').next())
+    let last = name.rsplit('.').next().unwrap_or(name);
+    has_word(&source.text[range.clone()], last)
 }
 
 fn bindings(pattern: &Pat, declaration: Range<usize>) -> Vec<Binding> {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use syn::ReturnType;
 
 use super::outline::Outline;
-use crate::syntax::{pretty, words};
+use crate::syntax::{has_word, pretty, words};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Observers {
@@ -22,7 +22,7 @@ impl Observers {
     ///
     /// Call it inside [`on_large_stack`](crate::syntax::on_large_stack).
     pub(crate) fn read(&mut self, text: &str) {
-        if text.contains("->") && words(text).any(|word| word == "pub") {
+        if text.contains("->") && has_word(text, "pub") {
             self.learn(&Outline::new("", text, 2015, &[]));
         }
     }
