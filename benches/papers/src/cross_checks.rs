@@ -1,4 +1,4 @@
-//! Goffi: what equivalent calls catch in a published crate, on generated calls and in its own tests.
+//! Goffi: what equivalent calls catch in a published crate, on generated calls and in its tests.
 
 use std::process::Command;
 
