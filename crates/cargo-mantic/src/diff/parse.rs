@@ -52,7 +52,7 @@ pub(super) fn edits(bytes: &[u8]) -> Result<Vec<Edit>, String> {
             | FileOperation::Copy { to: path, .. } => String::from_utf8_lossy(path),
         };
         let mut edit = Edit {
-            path: path.into_owned(),
+            path: path.trim_end().to_owned(),
             touched: Vec::new(),
             shown: Vec::new(),
         };
@@ -163,6 +163,7 @@ mod tests {
         let saved = [
             format!("\u{feff}{}", plain.replace('\n', "\r\n")).into_bytes(),
             plain.trim_end().into(),
+            plain.replace(".rs\n", ".rs  \n").into(),
             plain.replace("\n \n", "\n\n").into(),
             coloured.collect::<String>().into(),
             utf16,

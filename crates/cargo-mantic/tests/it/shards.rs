@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use expect_test::expect;
 use serde_json::Value;
 
 use crate::project::{Project, Run};
@@ -66,4 +67,23 @@ fn a_shard_is_counted_from_zero() {
             .mantic(&["--shard", part])
             .assert_fails(1, "K from 0 to N - 1");
     }
+}
+
+#[test]
+fn stored_shards_still_merge_without_a_project() {
+    let stored = [
+        include_str!("../formats/shard-1-first.json"),
+        include_str!("../formats/shard-1-second.json"),
+    ];
+    let project = Project::empty()
+        .file("first/report.json", stored[0])
+        .file("second/report.json", stored[1]);
+    let merged = project.mantic(&["merge", "second", "first"]);
+    expect![[r#"
+        caught     src/lib.rs:3:5: replace sum -> u8 with 0
+        caught     src/lib.rs:3:5: replace sum -> u8 with 1
+        caught     src/lib.rs:3:7: replace + with - in sum
+        uninfected src/lib.rs:3:7: replace + with * in sum
+    "#]]
+    .assert_eq(&merged.table());
 }
