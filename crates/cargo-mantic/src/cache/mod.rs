@@ -15,6 +15,7 @@ mod memory;
 mod outline;
 mod replay;
 mod states;
+mod tokens;
 
 pub(crate) use footprint::Footprint;
 pub(crate) use inputs::Examinee;

@@ -7,7 +7,8 @@ use std::thread;
 use anyhow::Result;
 
 use super::suite::Test;
-use super::worker::{Conditions, Outcome, Station};
+use super::terms::{Conditions, Outcome};
+use super::worker::Station;
 use crate::process;
 use crate::project::{Scratch, Snapshot};
 

@@ -11,7 +11,7 @@ use super::bout::{Bout, Contender, fight};
 use super::pool::Pool;
 use super::suite::{Suite, Test, TestFilter};
 
-use super::worker::{Conditions, Limits};
+use super::terms::{Conditions, Limits};
 use crate::build::{Builder, Built, Catalog, Goal, Unbuilt};
 use crate::exit::Exit;
 

@@ -11,7 +11,7 @@ use cargo_metadata::{Artifact, Target};
 
 use super::imports;
 use super::pool::Pool;
-use super::worker::Conditions;
+use super::terms::Conditions;
 use crate::build::{Built, Capture, Doctest};
 use crate::exit::Exit;
 use crate::files;

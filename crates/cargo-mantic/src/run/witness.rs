@@ -7,7 +7,8 @@ use anyhow::Result;
 use super::baseline::Baseline;
 use super::pool::Pool;
 use super::suite::{Suite, Test, TestFilter};
-use super::worker::{Conditions, Station};
+use super::terms::Conditions;
+use super::worker::Station;
 use crate::build::Built;
 
 #[derive(Debug)]

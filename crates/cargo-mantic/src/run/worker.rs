@@ -12,11 +12,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use mantic_runtime::server::NAME_FROM_END;
-use mantic_runtime::table::Mark;
 use tempfile::TempDir;
 
 use super::servers::Servers;
 use super::suite::Test;
+use super::terms::{Conditions, Outcome};
 use crate::cache::Footprint;
 use crate::files;
 use crate::process::{Finished, Group, Request, Server, Touch, Tracer};
@@ -47,82 +47,6 @@ pub(crate) struct Station {
     temporary: TempDir,
     servers: Mutex<Servers>,
     tracer: Option<Tracer>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Conditions {
-    pub mutant: Option<u32>,
-    /// Whether to note every slot that the test passes.
-    pub recording: bool,
-    /// Whether no other test may run meanwhile.
-    pub alone: bool,
-    /// Whether to leave woven inner oracles unchecked.
-    pub without_inner: bool,
-    pub wants_whole_output: bool,
-    pub limits: Limits,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Limits {
-    pub steps: Option<u64>,
-    pub time: Option<Duration>,
-    pub memory: Option<u64>,
-}
-
-#[derive(Debug)]
-pub(super) struct Outcome {
-    pub passed: bool,
-    pub ending: Ending,
-    /// Empty if the test passed, unless it was asked for.
-    pub output: String,
-    pub duration: Duration,
-    pub steps: u64,
-    pub peak_memory: Option<u64>,
-    /// Whether it wrote to anything but its own output.
-    pub wrote_elsewhere: bool,
-    pub const_probes_fail: bool,
-    /// The marks of every slot if recording, and otherwise those of the mutant's.
-    pub marks: Vec<(u32, Mark)>,
-}
-
-impl Limits {
-    pub(super) const NONE: Limits = Limits {
-        steps: None,
-        time: None,
-        memory: None,
-    };
-
-    pub(super) const fn only_time(self) -> Limits {
-        Limits {
-            time: self.time,
-            ..Limits::NONE
-        }
-    }
-}
-
-impl Conditions {
-    pub(super) const LISTING: Conditions = Conditions {
-        wants_whole_output: true,
-        ..Conditions::within(Limits::NONE)
-    };
-
-    pub(super) const fn within(limits: Limits) -> Conditions {
-        Conditions {
-            mutant: None,
-            recording: false,
-            alone: false,
-            without_inner: false,
-            wants_whole_output: false,
-            limits,
-        }
-    }
-
-    pub(super) const fn alone(self) -> Conditions {
-        Conditions {
-            alone: true,
-            ..self
-        }
-    }
 }
 
 impl Station {

@@ -1,0 +1,191 @@
+//! The unmutated runs of one test.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use anyhow::Result;
+use mantic_runtime::table::Mark;
+
+use super::pool::Pool;
+use super::suite::Test;
+use super::terms::{Conditions, Limits, Outcome};
+use super::worker::Station;
+use crate::verdict::Ending;
+
+/// How often a test that has failed beside others must pass alone to be trusted.
+const PASSES_AFTER_A_COLLISION: usize = 5;
+
+/// A test that takes more steps than this is recorded only once.
+const STEPS_RECORDED_TWICE: u64 = 300_000;
+
+/// How a test does without a mutant.
+enum Showing {
+    Passes {
+        outcome: Outcome,
+        has_collided: bool,
+    },
+    /// It has both passed, with this outcome, and failed.
+    Varies(Outcome),
+    Fails(Outcome),
+}
+
+/// What the runs of one test that can pass have shown.
+pub(super) struct Measured {
+    pub first: Outcome,
+    pub marks: Vec<(u32, Mark)>,
+    pub limits: Limits,
+    pub has_collided: bool,
+    pub is_steady: bool,
+    pub is_unstable: bool,
+}
+
+/// Runs a test twice: freely, and then within the limits that mutants will have. The inner error
+/// is the outcome of a test that never passes.
+pub(super) fn measure(
+    pool: &Pool<'_>,
+    station: &Station,
+    test: &Test,
+    timeout: Option<Duration>,
+    only_reaching: bool,
+) -> Result<Result<Measured, Outcome>> {
+    let attempt = |limits: Limits, recording: bool| {
+        let conditions = Conditions {
+            recording,
+            ..Conditions::within(limits)
+        };
+        settle(pool, station, test, conditions)
+    };
+    let free = Limits {
+        time: timeout,
+        ..Limits::NONE
+    };
+    let (first, has_collided, is_unstable) = match attempt(free, true)? {
+        Showing::Passes {
+            outcome,
+            has_collided,
+        } => (outcome, has_collided, false),
+        Showing::Varies(outcome) => (outcome, false, true),
+        Showing::Fails(outcome) => return Ok(Err(outcome)),
+    };
+    let mut measured = Measured {
+        marks: first.marks.clone(),
+        limits: limits_from(&first, timeout),
+        first,
+        has_collided,
+        is_steady: false,
+        is_unstable,
+    };
+    if is_unstable || only_reaching && measured.marks.is_empty() {
+        return Ok(Ok(measured));
+    }
+    // Recording slows a busy test several times over, so its steps alone show whether it varies.
+    let is_busy = measured.first.steps > STEPS_RECORDED_TWICE;
+    let mut second = attempt(measured.limits, !is_busy)?;
+    if !matches!(second, Showing::Passes { .. })
+        && is_stopped_by_limits(pool, station, test, measured.limits)?
+    {
+        measured.limits = measured.limits.only_time();
+        second = attempt(measured.limits, !is_busy)?;
+    }
+    let Showing::Passes {
+        outcome,
+        has_collided,
+    } = second
+    else {
+        measured.is_unstable = true;
+        return Ok(Ok(measured));
+    };
+    measured.has_collided |= has_collided;
+    measured.is_steady = measured.first.steps == outcome.steps;
+    measured.first.duration = measured.first.duration.min(outcome.duration);
+    if !measured.is_steady || !is_busy && measured.marks != outcome.marks {
+        measured.marks = in_doubt(&measured.marks, &outcome.marks);
+    }
+    Ok(Ok(measured))
+}
+
+/// Whether a test fails for its limits alone: it may reserve far more memory than it touches, or
+/// spin for as long as another thread takes.
+fn is_stopped_by_limits(
+    pool: &Pool<'_>,
+    station: &Station,
+    test: &Test,
+    limits: Limits,
+) -> Result<bool> {
+    let free = limits.only_time();
+    for _ in 0..PASSES_AFTER_A_COLLISION {
+        if !pool
+            .run(station, test, Conditions::within(free).alone())?
+            .passed
+        {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Runs a test, and if it fails, runs it alone until it is clear why.
+fn settle(
+    pool: &Pool<'_>,
+    station: &Station,
+    test: &Test,
+    conditions: Conditions,
+) -> Result<Showing> {
+    let first = pool.run(station, test, conditions)?;
+    if first.passed {
+        return Ok(Showing::Passes {
+            outcome: first,
+            has_collided: false,
+        });
+    }
+    let had_company = pool.is_parallel() && !test.runs_alone.load(Ordering::Relaxed);
+    let rerun = || pool.run(station, test, conditions.alone());
+    let second = rerun()?;
+    if !second.passed {
+        let third = if second.ending == Ending::TimedOut {
+            second
+        } else {
+            rerun()?
+        };
+        return Ok(if third.passed {
+            Showing::Varies(third)
+        } else {
+            Showing::Fails(third)
+        });
+    }
+    for _ in 1..PASSES_AFTER_A_COLLISION {
+        if !had_company || !rerun()?.passed {
+            return Ok(Showing::Varies(second));
+        }
+    }
+    test.runs_alone.store(true, Ordering::Relaxed);
+    Ok(Showing::Passes {
+        outcome: second,
+        has_collided: true,
+    })
+}
+
+fn limits_from(unmutated: &Outcome, timeout: Option<Duration>) -> Limits {
+    // A long test is given less slack, since each of its hangs costs so much more.
+    let steps = unmutated.steps;
+    let slack = steps
+        .saturating_mul(100)
+        .min(steps.saturating_mul(10).saturating_add(18_000_000));
+    Limits {
+        steps: Some(slack.saturating_add(400_000)),
+        time: timeout.or(Some(Duration::from_secs(5) + 20 * unmutated.duration)),
+        memory: unmutated.peak_memory.map(|peak| (256 << 20) + 4 * peak),
+    }
+}
+
+/// The marks of two runs that differ. A third might differ again, so no mutant that the test
+/// reaches is taken to be safe from it.
+fn in_doubt(first: &[(u32, Mark)], second: &[(u32, Mark)]) -> Vec<(u32, Mark)> {
+    let mut merged: BTreeMap<u32, Mark> = BTreeMap::new();
+    for &(slot, mark) in first.iter().chain(second) {
+        let highest = merged.entry(slot).or_insert(Mark::Doubtful);
+        *highest = mark.max(*highest);
+    }
+    merged.into_iter().collect()
+}
