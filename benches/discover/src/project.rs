@@ -21,9 +21,29 @@ pub(crate) struct Bench {
 pub(crate) struct Discovery {
     pub found: Value,
     /// The time until the harness is built.
-    pub build: Duration,
+    pub build: Time,
     /// The time after that, the check of the suspects' tests included.
-    pub run: Duration,
+    pub run: Time,
+}
+
+/// On a busy machine, only the processor's time says how long the work takes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Time {
+    pub wall: Duration,
+    /// It is zero where the system does not tell it.
+    pub processor: Duration,
+}
+
+/// The processor time of a process's finished children, and with `own`, of itself too.
+fn processor_time(process: &str, own: bool) -> Duration {
+    let status = fs::read_to_string(format!("/proc/{process}/stat")).unwrap_or_default();
+    let fields = status
+        .rsplit(')')
+        .next()
+        .unwrap_or_default()
+        .split_whitespace();
+    let times = fields.take(15).skip(if own { 11 } else { 13 });
+    Duration::from_millis(10 * times.filter_map(|it| it.parse::<u64>().ok()).sum::<u64>())
 }
 
 impl Bench {
@@ -76,12 +96,16 @@ impl Bench {
             .arg(&results)
             .args(flags);
         command.stdout(fs::File::create(results.join("listing.txt"))?);
+        let before = processor_time("self", false);
         let (started, mut child) = (Instant::now(), command.stderr(Stdio::piped()).spawn()?);
-        let (mut log, mut build) = (String::new(), Duration::ZERO);
+        let (mut log, mut build) = (String::new(), Time::default());
         for line in BufReader::new(child.stderr.take().context("no pipe")?).lines() {
             let line = line?;
             if line.trim_start().starts_with("Searching") {
-                build = started.elapsed();
+                build = Time {
+                    wall: started.elapsed(),
+                    processor: processor_time(&child.id().to_string(), true),
+                };
             }
             log += &(line + "\n");
         }
@@ -89,7 +113,10 @@ impl Bench {
         fs::write(results.join("log.txt"), &log)?;
         ensure!(has_finished, "discovery of {ty} failed:\n{log}");
         Ok(Discovery {
-            run: started.elapsed() - build,
+            run: Time {
+                wall: started.elapsed() - build.wall,
+                processor: (processor_time("self", false) - before).saturating_sub(build.processor),
+            },
             build,
             found: read_json(&results.join("discovered.json"))?,
         })

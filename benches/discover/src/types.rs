@@ -33,9 +33,8 @@ const TYPES: [(&str, &str, &str); 16] = [
 ];
 
 pub(crate) fn measure(bench: &Bench) -> Result<()> {
-    println!(
-        "| Type | Release | Driven | Laws | Suspects | Build | Run |\n|---|---|---|---|---|---|---|"
-    );
+    println!("| Type | Release | Driven | Laws | Suspects | Build | Run | Run, on the wall |");
+    println!("|---|---|---|---|---|---|---|---|");
     let mut suspects = String::new();
     for (krate, version, ty) in TYPES.into_iter().filter(|it| bench.includes(it.0)) {
         let root = bench.package(krate, krate, version, "")?;
@@ -48,13 +47,14 @@ pub(crate) fn measure(bench: &Bench) -> Result<()> {
         };
         let count = |field: &str| items(&discovery.found[field]).len();
         println!(
-            "| `{ty}` | {version} | {} of {} | {} | {} | {:.0?} | {:.1?} |",
+            "| `{ty}` | {version} | {} of {} | {} | {} | {:.0?} | {:.1?} | {:.0?} |",
             count("driven"),
             count("driven") + count("not_driven"),
             count("laws"),
             count("suspects"),
-            discovery.build,
-            discovery.run,
+            discovery.build.processor,
+            discovery.run.processor,
+            discovery.run.wall,
         );
         for suspect in items(&discovery.found["suspects"]) {
             suspects += &format!("\n{krate}, tier {}: {}", suspect["tier"], suspect["text"]);

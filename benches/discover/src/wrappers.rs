@@ -27,8 +27,12 @@ pub(crate) fn measure(bench: &Bench) -> Result<()> {
             fs::remove_dir_all(&folder)?;
         }
         let subject = Subject::download(&format!("{krate}@{version}"), &folder)?;
+        for tests in ["tests", "benches", "examples"] {
+            let _ = fs::remove_dir_all(subject.root.join(tests));
+        }
         subject.write("Cargo.toml", &without_tests(&subject.read("Cargo.toml")?))?;
         bench.discover(&subject.root, ty, &["--save", "tests/laws.rs"])?;
+        subject.append("Cargo.toml", "[[test]]\nname = 'laws'")?;
 
         let mut passed = 0;
         for seed in 1..=SEEDS {
@@ -39,10 +43,9 @@ pub(crate) fn measure(bench: &Bench) -> Result<()> {
                 .output()?;
             passed += usize::from(output.status.success());
             if !output.status.success() && passed + 1 == seed {
-                println!(
-                    "{}",
-                    String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
-                );
+                let [log, errors] =
+                    [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+                println!("{}", if log.is_empty() { errors } else { log });
             }
         }
         let mut audit = bench.command(&bench.mantic.0, &subject.root);
@@ -91,7 +94,7 @@ fn without_tests(manifest: &str) -> String {
         *table = "lib]\ntest = false\ndoctest = false\n".to_owned();
     }
     let library = in_workspace("crates/mantic");
-    tables.push("[test]]\nname = 'laws'\n".to_owned());
+
     tables.push(format!(
         "dev-dependencies.mantic]\npath = {library:?}\nfeatures = ['drive']\n"
     ));

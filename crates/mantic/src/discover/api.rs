@@ -81,6 +81,11 @@ impl Spec {
         self.receiver == Takes::Nothing && self.makes()
     }
 
+    /// Whether it goes on with a result, as `entry.or_insert` does.
+    pub(crate) fn is_chain(&self) -> bool {
+        self.method.contains('.')
+    }
+
     /// Whether it only looks at the object, and takes nothing else.
     pub(crate) fn is_query(&self) -> bool {
         self.receiver == Takes::Shared && self.parameters.is_empty() && !self.makes()

@@ -1,4 +1,4 @@
-//! The sizes of object that discovery builds.
+//! The sizes of object that discovery builds, and what each operation does to a size.
 
 /// A size of object. Each gets its share of the work, so small objects are by far the most.
 pub(super) struct Class {
@@ -43,3 +43,27 @@ pub(super) const CLASSES: [Class; 3] = [
         most_work: 2_000_000,
     },
 ];
+
+/// What an operation has done to the sizes of objects.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Effect {
+    growths: u64,
+    /// How often it has taken some items, and how often all.
+    pub(super) shrinks: u64,
+    pub(super) wipes: u64,
+    /// The most that it has added at once.
+    pub(super) leap: u64,
+}
+
+impl Effect {
+    pub(super) fn note(&mut self, before: i128, after: i128) {
+        self.growths += u64::from(after > before);
+        self.shrinks += u64::from(0 < after && after < before);
+        self.wipes += u64::from(after == 0 && before > 1);
+        self.leap = self.leap.max((after - before).clamp(0, 10_000) as u64);
+    }
+
+    pub(super) fn grows(&self) -> bool {
+        self.growths > self.shrinks + self.wipes
+    }
+}

@@ -21,6 +21,8 @@ const INCIDENT_EXIT: i32 = 75;
 
 // Only one thread writes each of these at a time, so none needs a locked instruction.
 static OPERATION: AtomicUsize = AtomicUsize::new(NO_OPERATION);
+/// Whether the latest operation is still running.
+static IS_INSIDE: AtomicBool = AtomicBool::new(false);
 static CALLS: AtomicUsize = AtomicUsize::new(0);
 static ALLOCATED: AtomicUsize = AtomicUsize::new(0);
 static IN_USE: AtomicUsize = AtomicUsize::new(0);
@@ -42,12 +44,13 @@ fn add(counter: &AtomicUsize, amount: usize) {
 /// Says which operation runs now.
 pub fn enter(operation: usize) {
     OPERATION.store(operation, Relaxed);
+    IS_INSIDE.store(true, Relaxed);
     IS_OUT_OF_MEMORY.store(false, Relaxed);
     add(&CALLS, 1);
 }
 
 pub(crate) fn leave() {
-    OPERATION.store(NO_OPERATION, Relaxed);
+    IS_INSIDE.store(false, Relaxed);
 }
 
 /// Changes the calls that an incident is blamed on.
@@ -136,7 +139,7 @@ pub(crate) fn watch(report: impl FnOnce(Incident, usize, &[Call]) + Send + 'stat
                     Incident::Abort
                 };
             }
-            if CALLS.load(Relaxed) != calls || OPERATION.load(Relaxed) == NO_OPERATION {
+            if CALLS.load(Relaxed) != calls || !IS_INSIDE.load(Relaxed) {
                 (calls, since) = (CALLS.load(Relaxed), processor_time());
                 continue;
             }

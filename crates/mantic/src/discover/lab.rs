@@ -8,6 +8,7 @@ use super::guard;
 use super::names;
 use super::observed::{FUEL, len};
 use super::panics::{Panic, Panics};
+use super::shape::Shape;
 use crate::engine::executor::block_on;
 use crate::engine::fault::catch;
 use crate::engine::frame::Frame;
@@ -26,6 +27,9 @@ pub(crate) struct Lab {
     pub(crate) view: Option<usize>,
     /// The operation that counts the items.
     pub(crate) len: Option<usize>,
+    clone: Option<usize>,
+    /// The type's `==`.
+    pub(crate) equality: Option<usize>,
     pub(crate) panics: RefCell<Panics>,
 }
 
@@ -71,9 +75,15 @@ impl Lab {
             limits,
             view: None,
             len: None,
+            clone: None,
+            equality: None,
             panics: RefCell::new(Panics::new(api.specs.len())),
         };
         lab.view = lab.find(|spec| spec.role == Role::View);
+        lab.clone = lab.find(|spec| spec.name == "clone");
+        lab.equality = lab.find(|spec| {
+            spec.method == "eq" && spec.is_behaviour() && spec.inputs() == [Shape::Object; 2]
+        });
         lab.len = lab.find_query(names::is_length);
         lab
     }
@@ -196,9 +206,14 @@ impl Lab {
             .api
             .clone
             .zip(object.frame.subject.0.as_deref())
+            .zip(self.clone)
             .filter(|_| object.is_costly);
-        let Some(Ok(subject)) = cloned.map(|(clone, subject)| catch("clone", || clone(subject)))
-        else {
+        let cloned = cloned.map(|((clone, subject), operation)| {
+            guard::enter(operation);
+            catch("clone", || clone(subject))
+        });
+        guard::leave();
+        let Some(Ok(subject)) = cloned else {
             return self.build(&object.calls);
         };
         let mut twin = Object::default();
@@ -219,6 +234,17 @@ impl Lab {
             Value::Opaque => Some(FUEL as i128),
             view => Some(len(&view) as i128),
         }
+    }
+
+    /// Whether `==` tells the two apart, as it does if a printed value is rounded.
+    fn differs(&self, object: &mut Object, calls: &[Call]) -> bool {
+        self.equality.is_some_and(|equality| {
+            let call = Call {
+                arguments: Arguments::One([Value::State(calls.to_vec())]),
+                ..Call::of(equality)
+            };
+            matches!(self.try_call(object, &call, true), Ok(Value::Int(0)))
+        })
     }
 
     /// Single calls of constructors that get what an observer shows of the object.
@@ -252,7 +278,8 @@ impl Lab {
             self.try_call(&mut alike, &rebuild, false).ok()?;
             let is_alike =
                 alike.calls.last() == Some(&rebuild) && self.look(&mut alike, self.view)? == view;
-            is_alike.then(|| alike.calls.clone())
+            (is_alike && (self.is_collection() || !self.differs(&mut alike, calls)))
+                .then(|| alike.calls.clone())
         });
         alikes.next()
     }

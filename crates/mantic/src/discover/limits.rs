@@ -16,7 +16,7 @@ pub(crate) const UNLIMITED: i128 = i128::MAX;
 const STEPS: [i128; 4] = [5_000, 140_000, 1 << 24, 1 << 30];
 const TRIALS: usize = 8;
 const MOST_BYTES: usize = 100_000;
-const LONGEST: Duration = Duration::from_micros(1500);
+const LONGEST: Duration = Duration::from_millis(4);
 
 /// The limit of each operation, which is at most its present one in `lab`.
 pub(crate) fn measure(lab: &Lab) -> Vec<i128> {

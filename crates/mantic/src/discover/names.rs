@@ -196,7 +196,7 @@ pub(crate) fn trusts_caller(name: &str) -> bool {
 }
 
 pub(crate) fn is_length(name: &str) -> bool {
-    ["len", "len_chars", "length"].contains(&name)
+    ["len", "len_chars", "length", "least length"].contains(&name)
 }
 
 pub(crate) fn is_capacity(name: &str) -> bool {

@@ -234,7 +234,8 @@ impl Panics {
             let is_stray = rate * 4.0 < self.rate(operation, None) || rate < 0.01;
             let is_arithmetic = spec.role == Role::Operator && panic.is_overflow();
             // A position in a part of the object cannot be judged by the length of the whole.
-            let is_unmeasured = spec.name.contains('.') && !spec.parameters.is_empty();
+            let is_unmeasured = (spec.is_chain() || spec.method.starts_with("index"))
+                && !spec.parameters.is_empty();
             let is_suspect = is_internal
                 && is_stray
                 && usage <= Use::Extreme

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 use std::{env, format, vec};
 
-use super::api::{Api, Spec};
+use super::api::{Api, Role};
 use super::guard::{self, Meter};
 use super::lab::Lab;
 use super::limits::{self, SMALL, UNLIMITED};
@@ -31,6 +31,9 @@ const SURVEYED_STATES: usize = 20;
 const MOST_SURVEY_WORK: usize = 1_500_000;
 /// A round ends once it has cost this many times as much as its object.
 const CALLS_TO_BUILDING: usize = 4;
+
+/// A large object is rare, so it gets this much work even if it was cheap to make.
+const LARGE_ROUND: usize = 2_000_000;
 
 /// The `main` of a harness.
 ///
@@ -100,6 +103,9 @@ fn try_round(
     round: usize,
 ) -> bool {
     let object = states.next(round);
+    if object.is_none() && states.is_large() {
+        return false;
+    }
     let state = Rc::new(object.as_ref().map_or(Vec::new(), |it| it.calls.clone()));
     evaluator.set_state(object);
     guard::note_case(Vec::clear);
@@ -109,11 +115,20 @@ fn try_round(
     // A costly operation must not take the time of the others.
     let fair_share = 3 * foci.iter().map(|it| it.work).sum::<usize>() / foci.len().max(1);
     // Many objects with a few calls each find more than a few objects with all calls.
-    let enough = states.work() * CALLS_TO_BUILDING;
+    let enough =
+        (states.work() * CALLS_TO_BUILDING).max(if states.is_large() { LARGE_ROUND } else { 0 });
+    // A rebuild looks at all of an object, so each object gets one.
+    let mut first = foci
+        .iter()
+        .position(|it| lab.spec(it.operation).role == Role::Rebuild);
     for _ in 0..foci.len() {
-        let focus = &mut foci[states.generator.entropy.below(foci.len())];
+        let position = first
+            .take()
+            .unwrap_or_else(|| states.generator.entropy.below(foci.len()));
+        let focus = &mut foci[position];
         let needs_state = lab.spec(focus.operation).receiver != Takes::Nothing;
-        if focus.work > fair_share && focus.cases > 0 || needs_state && state.is_empty() {
+        let is_exempt = states.is_large() && lab.spec(focus.operation).role == Role::Rebuild;
+        if focus.work > fair_share && !is_exempt || needs_state && state.is_empty() {
             continue;
         }
         let Some(call) = states.call(focus.operation) else {
@@ -218,19 +233,23 @@ fn survey(lab: &Lab, states: &mut States<'_>) -> Survey {
         let is_new = observers.iter().all(|it| lab.spec(*it).code != spec.code);
         let only_looks = spec.receiver == Takes::Shared && spec.is_behaviour() && !spec.makes();
         let shows_content = spec.result != Shape::UNIT && !names::shows_storage(spec.name);
-        if only_looks && shows_content && is_new && is_steady[operation] && is_cheap[operation] {
+        if only_looks
+            && shows_content
+            && is_new
+            && is_steady[operation]
+            && is_cheap[operation]
+            && !spec.is_chain()
+        {
             observers.push(operation);
         }
     }
     let can_grow = lab
         .find(|spec| spec.method.contains("reserve") || spec.method == "shrink_to_fit")
         .is_some();
-    let is_equality = |spec: &Spec| spec.method == "eq" && spec.inputs() == [Shape::Object; 2];
     Survey {
         observers,
         is_cheap,
         is_steady,
-        equality: lab.find(is_equality),
         bound: lab.find_query(names::is_capacity).filter(|_| !can_grow),
         is_number: lab.len.is_none() && numbers * 10 > texts * 8,
     }

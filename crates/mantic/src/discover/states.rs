@@ -4,7 +4,7 @@ use std::prelude::v1::*;
 use std::vec;
 
 use super::api::Spec;
-use super::classes::{CLASSES, Class};
+use super::classes::{CLASSES, Class, Effect};
 use super::guard::{self, Meter};
 use super::lab::{Lab, Object, Refusal};
 use super::names;
@@ -16,14 +16,15 @@ use crate::engine::value::{Call, Value};
 use crate::engine::wide::Wide;
 
 /// The first rounds stay small, so that false candidates die cheaply.
-pub(crate) const GENTLE_ROUNDS: usize = 80;
+pub(crate) const GENTLE_ROUNDS: usize = 30;
 const KEPT_STATES: usize = 6;
 
 pub(crate) struct States<'a> {
     lab: &'a Lab,
     pub(crate) generator: Generator<'a>,
-    /// For each operation, how often it has made an object larger, and how often empty.
-    effects: Vec<(u64, u64)>,
+    effects: Vec<Effect>,
+    /// The size of the largest object so far.
+    largest: i128,
     /// An operator's many forms share one weight.
     namesakes: Vec<u64>,
     /// Earlier objects that take no other object.
@@ -53,7 +54,8 @@ impl<'a> States<'a> {
         States {
             lab,
             generator,
-            effects: vec![(0, 0); specs.len()],
+            effects: vec![Effect::default(); specs.len()],
+            largest: 0,
             namesakes: specs.iter().map(namesakes).collect(),
             kept: Vec::new(),
             latest: (0, Meter::start()),
@@ -91,6 +93,11 @@ impl<'a> States<'a> {
         let sibling = sibling.map(|it| it.calls.clone());
         self.wide().states.extend(sibling.clone());
         let mut object = self.object(steps, true)?;
+        let size = self.wide().len;
+        self.largest = self.largest.max(size);
+        if self.is_large() && size < self.largest / 8 && self.generator.entropy.percent(70) {
+            return None;
+        }
         self.offer_arguments(&object.calls, sibling);
         if let Some(view) = self.lab.look(&mut object, self.lab.view) {
             self.generator.remember(&view);
@@ -176,21 +183,40 @@ impl<'a> States<'a> {
         let changers = self.weights(is_main, |spec| {
             spec.receiver == Takes::Exclusive || spec.makes() && spec.receiver != Takes::Nothing
         });
-
-        for _ in 0..steps {
-            let Some(operation) = self.generator.entropy.weighted(&changers) else {
+        // Most calls do little to an empty object, so an object first grows.
+        let growers = Vec::from_iter(changers.iter().zip(&self.effects).map(|(weight, effect)| {
+            let boost = if self.is_large() {
+                1 + effect.leap.isqrt()
+            } else {
+                1
+            };
+            if effect.grows() {
+                weight * boost
+            } else {
+                weight.div_ceil(30)
+            }
+        }));
+        for step in 0..steps {
+            let weights = if step <= steps / 4 {
+                &growers
+            } else {
+                &changers
+            };
+            let Some(operation) = self.generator.entropy.weighted(weights) else {
                 break;
             };
             let Some(mut call) = self.call(operation) else {
                 continue;
             };
             let spec = self.lab.spec(operation);
-            let (growths, wipes) = self.effects[operation];
-            let grows = growths > wipes || self.generator.entropy.percent(20);
+            let grows = self.effects[operation].grows() || self.generator.entropy.percent(20);
             let entropy = &mut self.generator.entropy;
             call.adopts =
                 spec.makes() && (spec.receiver != Takes::Exclusive || entropy.percent(30));
-            let repeats = match self.is_collection && grows && entropy.percent(25) {
+            let repeats = match self.is_collection
+                && grows
+                && entropy.percent(if step <= steps / 4 { 50 } else { 10 })
+            {
                 true => entropy.pick(class.bursts),
                 false => 1,
             };
@@ -258,9 +284,7 @@ impl<'a> States<'a> {
         }
         if let Some(size) = size {
             let before = core::mem::replace(&mut self.wide().len, size);
-            let (growths, wipes) = &mut self.effects[call.operation];
-            *growths += u64::from(size > before);
-            *wipes += u64::from(size == 0 && before > 1);
+            self.effects[call.operation].note(before, size);
         }
         let spec = self.lab.spec(call.operation);
         match (&result, &*call.arguments) {
@@ -287,12 +311,13 @@ impl<'a> States<'a> {
             {
                 continue;
             }
-            let (growths, wipes) = self.effects[operation];
+            let effect = self.effects[operation];
             let base = match self.is_collection && !spec.is_constructor() {
-                true if growths > wipes => 6_000,
-                true if wipes > 0 => 400,
+                true if effect.grows() => 2_500,
+                true if effect.wipes > effect.shrinks => 300,
+                true if effect.shrinks > 0 => 3_500,
                 true if names::is_pure(spec.method) => 600,
-                _ => 2_000,
+                _ => 1_500,
             };
             let favour = if self.generator.entropy.percent(share) {
                 30

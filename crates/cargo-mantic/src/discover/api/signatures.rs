@@ -173,9 +173,18 @@ impl Crate {
             .find(|it| it.is(&["Equivalent", "Comparable", "PartialEq", "PartialOrd"]));
         match comparable.and_then(|it| it.arguments.first()) {
             Some(ty) => ty.clone(),
-            None if bounds.is_empty() => Ty::primitive("u8"),
+            None if bounds.is_empty() => {
+                self.own_argument(name, with).unwrap_or(Ty::primitive("u8"))
+            }
             None => self.namesake(&bounds[0], with).unwrap_or(Ty::Impl(bounds)),
         }
+    }
+
+    /// For a parameter such as `S2`, the type that its namesake `S` has.
+    fn own_argument(&self, name: &str, with: &Substitution) -> Option<Ty> {
+        with.types
+            .get(name.trim_end_matches(|it: char| it.is_ascii_digit()))
+            .cloned()
     }
 
     /// The type's own argument for a bound such as `S2: BuildHasher`, so that another object is

@@ -41,6 +41,8 @@ pub(in crate::discover) struct Lead {
 #[derive(Debug, Deserialize)]
 struct Incident {
     operation: String,
+    /// The operations that got large values on the way.
+    given_much: Vec<String>,
     text: String,
     /// `None` if large arguments may explain it.
     suspect: Option<Lead>,
@@ -90,16 +92,20 @@ impl Harness {
                     "the harness ended without naming a call; try `--skip` for methods that end the process\n{last}"
                 );
             };
-            let (small, name) = (format!("small={}", incident.operation), &incident.operation);
-            if incident.suspect.is_none() && !restrictions.contains(&small) {
-                terminal::status(
-                    "Note",
-                    &format!(
-                        "{} on large values; `{name}` now gets small ones",
-                        incident.text
-                    ),
+            let name = &incident.operation;
+            let small = incident
+                .given_much
+                .iter()
+                .chain([name])
+                .map(|it| format!("small={it}"));
+            let small = Vec::from_iter(small.filter(|it| !restrictions.contains(it)));
+            if incident.suspect.is_none() && !small.is_empty() {
+                let note = format!(
+                    "{} on large values; going on with smaller ones",
+                    incident.text
                 );
-                restrictions.push(small);
+                terminal::status("Note", &note);
+                restrictions.extend(small);
             } else {
                 terminal::warning(&format!("{}; going on without `{name}`", incident.text));
                 restrictions.push(format!("skip={name}"));

@@ -135,6 +135,11 @@ impl Planner<'_> {
             rules.extend(self.rebuilds(view, &plan.operations));
         }
         if has_all(&["Iterator", "Clone"]) {
+            // It tells the size of an iterator that is too long to look at.
+            let sight = Sight::new("$s.size_hint().0", Shape::Int("usize".to_owned()));
+            let mut least = Operation::new("least length", Receiver::Shared, sight);
+            (least.role, least.documents_panic) = (Role::Silent, true);
+            rules.push(least);
             let copying = Operation::new("clone", Receiver::Shared, ignored("$s"));
             rules.extend(self.iterator_rules(&copying, self.subject, "$s.clone()"));
         }

@@ -38,8 +38,7 @@ pub(crate) struct Survey {
     pub(crate) is_cheap: Vec<bool>,
     /// Whether the same calls give the same result, up to order.
     pub(crate) is_steady: Vec<bool>,
-    /// The type's `==`.
-    pub(crate) equality: Option<usize>,
+
     /// How many items fit, if the type cannot grow.
     pub(crate) bound: Option<usize>,
     pub(crate) is_number: bool,

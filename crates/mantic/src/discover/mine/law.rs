@@ -192,7 +192,7 @@ impl Law {
         tally.is_refuted = match (self.family, self.is_expected) {
             (Family::Rule, _) => false,
             (_, true) => tally.failed > 15 + 2 * tally.informative,
-            (_, false) => tally.failed > 2 + tally.informative / 16,
+            (_, false) => tally.failed > tally.informative.min(2) + tally.informative / 16,
         };
     }
 

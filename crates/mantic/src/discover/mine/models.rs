@@ -83,7 +83,11 @@ impl Proposer<'_> {
             0
         };
         for observer in lists.take(most) {
-            lenses.push(lens(*observer, None, lenses.is_empty()));
+            // A slice that is not the view is the storage.
+            let is_content = self.lab.view == Some(*observer)
+                || !self.lab.spec(*observer).method.contains("slice");
+            let is_main = is_content && lenses.iter().all(|it| !it.is_main);
+            lenses.push(lens(*observer, None, is_main));
         }
         lenses
     }

@@ -3,7 +3,7 @@
 use std::prelude::v1::*;
 use std::vec;
 
-use super::basics::{AT_MOST, EQUAL, FIELDS, NOT};
+use super::basics::{AT_MOST, EQUAL, FIELDS, NOT, TRUE};
 use super::candidates::Proposer;
 use super::law::{Family, Law};
 use super::term::Id;
@@ -26,7 +26,9 @@ impl Proposer<'_> {
             let signature = (other.method, other.inputs());
             let is_first = !methods.contains(&signature);
             methods.push(signature);
-            let is_first = is_first && self.survey.is_cheap[operation];
+            // Pairs of chains are too many to try without a reason.
+            let is_plain = !other.is_chain() && !self.spec.is_chain();
+            let is_first = is_first && is_plain && self.survey.is_cheap[operation];
             if is_first || self.is_related(other) {
                 self.alternatives(operation, other);
             }
@@ -54,7 +56,7 @@ impl Proposer<'_> {
         let mut law = Law::new(Family::Relation, topic, left_view, right_view);
         if self.survey.is_number {
             law.equality = self
-                .survey
+                .lab
                 .equality
                 .map(|it| self.terms.call(it, &[left, right]));
         }
@@ -264,6 +266,19 @@ impl Proposer<'_> {
                 law.guards.push(self.terms.apply(&AT_MOST, &sizes));
             }
             law.together = self.spec.is_fallible_maker().then_some([again, state]);
+            if let Some(equality) = self.lab.equality {
+                let equal = self.terms.call(equality, &[again, state]);
+                let mut law_of_equality = Law::new(
+                    Family::LookAlike,
+                    equal,
+                    equal,
+                    self.terms.apply(&TRUE, &[]),
+                );
+                law_of_equality
+                    .guards
+                    .push(self.terms.apply(&EQUAL, &[law.left, law.right]));
+                self.add(law_of_equality, true);
+            }
             self.add(law, true);
         }
     }
@@ -288,6 +303,12 @@ impl Proposer<'_> {
                     guards.push(self.terms.apply(&EQUAL, &sides));
                 }
             }
+            // A printed value may be rounded.
+            let equality = self
+                .lab
+                .equality
+                .filter(|it| !self.lab.is_collection() && *it != self.focus.operation);
+            guards.extend(equality.map(|it| self.terms.call(it, &[state, alike])));
             let inputs = [&[alike], &self.arguments()[..]].concat();
             let (result, theirs) = (
                 self.focus.result,

@@ -65,6 +65,20 @@ impl Coder<'_> {
             (Term::Call(..), Some(spec)) if spec.is_fallible_maker() => {
                 call(spec, spec.code, &inputs) + ".is_some()"
             }
+            // Its code may name the receiver inside a closure, where it must not be made anew.
+            (Term::Call(..), Some(spec))
+                if spec.is_chain() && spec.receiver == Takes::Exclusive =>
+            {
+                let code = call(
+                    spec,
+                    spec.code,
+                    &[&["twin".to_string()], &inputs[1..]].concat(),
+                );
+                format!(
+                    "({{ let mut twin = {}; let seen = {code}; seen }})",
+                    inputs[0]
+                )
+            }
             (Term::Call(..), Some(spec)) => call(spec, spec.code, &inputs),
             (Term::Made(..), Some(spec)) => made(spec, &inputs),
             (Term::After(..), Some(spec)) => scope.changed(inputs[0].clone(), &|name| {
@@ -159,6 +173,10 @@ fn brief(spec: &Spec, inputs: &[String]) -> String {
         return format!("{}({})", spec.name, inputs.join(", "));
     }
     let plain = spec.call.split(TAKE_FUEL).next().unwrap_or("");
-    let plain = plain.replace(".as_str()", "").replace(".as_slice()", "");
-    call(spec, &plain, inputs)
+    let unlent = (0..spec.parameters.len()).fold(plain.to_string(), |code, at| {
+        let place = format!("${at}");
+        code.replace(&format!("{place}.as_str()"), &place)
+            .replace(&format!("{place}.as_slice()"), &place)
+    });
+    call(spec, &unlent, inputs)
 }

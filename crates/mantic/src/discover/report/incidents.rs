@@ -4,7 +4,7 @@ use std::format;
 use std::prelude::v1::*;
 
 use super::suspects::Suspect;
-use super::{Output, script, string, suspect};
+use super::{Output, array, script, string, suspect};
 use crate::discover::api::{Api, Role};
 use crate::discover::guard::{self, Incident};
 use crate::discover::limits::SMALL;
@@ -18,8 +18,13 @@ pub(crate) fn watch(api: &'static Api, output: Output) {
         let is_suspect = api.specs[operation].role != Role::Rebuild
             && (incident == Incident::Abort || !may_be_large(api, operation, calls));
         let blamed = api.specs[blamed(api, operation, calls)].name;
+        let given_much = given_much(calls).into_iter();
         let fields = [
             ("operation", string(blamed)),
+            (
+                "given_much",
+                array(given_much.map(|it| string(api.specs[it].name))),
+            ),
             ("text", string(&found.text)),
             (
                 "suspect",
@@ -47,17 +52,23 @@ fn blamed(api: &Api, operation: usize, calls: &[Call]) -> usize {
     earlier.map_or(operation, |call| call.operation)
 }
 
-/// Whether the call may simply have been asked for very much.
-fn may_be_large(api: &Api, operation: usize, calls: &[Call]) -> bool {
+/// The operations that the calls give large values to.
+fn given_much(calls: &[Call]) -> Vec<usize> {
     let is_large = |value: &Value| match value {
         Value::Int(number) => number.unsigned_abs() > SMALL as u128,
         Value::Float(number) => number.abs() > SMALL as f64,
         Value::Text(text) => text.chars().filter(char::is_ascii_digit).count() > 3,
         _ => false,
     };
+    let large = calls.iter().filter(|call| call.any(&is_large));
+    large.map(|call| call.operation).collect()
+}
+
+/// Whether the call may simply have been asked for very much.
+fn may_be_large(api: &Api, operation: usize, calls: &[Call]) -> bool {
     let spec = &api.specs[operation];
-    let is_arithmetic = spec.makes() && spec.inputs().contains(&Shape::Object);
-    is_arithmetic || calls.iter().any(|call| call.any(&is_large))
+    let is_arithmetic = spec.makes() && spec.inputs() == [Shape::Object; 2];
+    is_arithmetic || !given_much(calls).is_empty()
 }
 
 fn describe(api: &'static Api, incident: Incident, operation: usize, calls: &[Call]) -> Suspect {
@@ -75,6 +86,7 @@ fn describe(api: &'static Api, incident: Incident, operation: usize, calls: &[Ca
     let text = format!("`{}` {verb}", api.specs[operation].name);
     Suspect {
         cause: text.clone(),
+        method: api.specs[operation].method,
         place: None,
         text,
         tier,

@@ -91,6 +91,7 @@ fn has_meaningful_order(foci: &[Focus]) -> bool {
         let mut laws = foci.iter().flat_map(|focus| &focus.laws);
         laws.any(|law| {
             law.family == family
+                && (law.is_expected || family == Family::Sorted)
                 && law.tallies.iter().any(Tally::holds)
                 && law.tallies.iter().all(|it| it.reordered == 0)
         })
@@ -119,9 +120,16 @@ fn law_leads<'a>(lab: &Lab, terms: &Terms, focus: &'a Focus, has_order: bool) ->
             let (tier, doubt) = match (law.family, spec.role) {
                 (Family::Rule, Role::Contract(_)) => (1, 0.05),
                 _ if tally.informative < ENOUGH => continue,
-                (Family::Rule, _) if rate <= 0.3 => (2, rate),
+                (Family::Rule, _) if rate <= 0.1 => (2, rate),
                 (Family::LookAlike, _) if rate <= 0.05 => (2, 0.2 + rate),
                 (Family::LookAlike | Family::Rule, _) => continue,
+                (Family::Model | Family::Insertion, _)
+                    if verdict == Verdict::Reordered
+                        && rate > 0.1
+                        && names::is_ambiguous(spec.method) =>
+                {
+                    continue;
+                }
                 (Family::Frame, _) if law.is_expected && rate <= 0.9 => (2, rate / 3.0),
                 _ if law.is_expected && rate <= 0.3 => (2, rate),
                 (Family::Relation, _) if law.is_expected && rate <= 0.5 => (2, rate),
@@ -132,7 +140,7 @@ fn law_leads<'a>(lab: &Lab, terms: &Terms, focus: &'a Focus, has_order: bool) ->
                 }
                 _ if names::bends(spec.method) => continue,
                 (Family::Frame, _) => continue,
-                _ if spec.name.contains('.') || is_about_constant => continue,
+                _ if spec.is_chain() || is_about_constant => continue,
                 _ if rate <= 0.02 && tally.informative >= 100 => (2, GUESSWORK + rate),
                 _ => continue,
             };
@@ -147,6 +155,17 @@ fn law_leads<'a>(lab: &Lab, terms: &Terms, focus: &'a Focus, has_order: bool) ->
             });
         }
     }
+    // Of the models of one topic, only the closest can be the one that is meant.
+    leads.sort_by(|a, b| a.doubt.total_cmp(&b.doubt));
+    let mut topics = Vec::new();
+    leads.retain(|lead| match lead.symptom {
+        Symptom::Law(law, _) if matches!(law.family, Family::Model | Family::Insertion) => {
+            let is_closest = !topics.contains(&law.topic);
+            topics.push(law.topic);
+            is_closest
+        }
+        _ => true,
+    });
     leads
 }
 

@@ -8,20 +8,22 @@ use std::time::Duration;
 use super::code::Coder;
 use super::leads::{self, GUESSWORK, Lead, Symptom};
 use super::script;
-use crate::discover::api::Role;
+use crate::discover::api::{Role, Spec};
 use crate::discover::guard;
 use crate::discover::lab::{Lab, Object, Refusal};
 use crate::discover::mine::candidates::Focus;
 use crate::discover::mine::evaluate::Evaluator;
-use crate::discover::mine::law::{Law, Verdict};
-use crate::discover::mine::term::{Term, Terms};
+use crate::discover::mine::law::{Family, Law, Verdict};
+use crate::discover::mine::term::{Id, Term, Terms};
 use crate::discover::names;
 use crate::discover::panics::{Panic, Use};
 use crate::engine::shrink::{Replay, shrink_until};
 use crate::engine::table::Takes;
-use crate::engine::value::Call;
+use crate::engine::value::{Call, Value};
 
 const MOST_SUSPECTS: usize = 20;
+/// More failures of one method likely have one cause, and would crowd out the others.
+const MOST_FOR_A_METHOD: usize = 3;
 /// The most near-laws that no name suggests.
 const MOST_GUESSES: usize = 2;
 /// Only the last calls of a long history are tried as its culprit.
@@ -35,6 +37,8 @@ const CONFIRMATIONS: usize = 8;
 pub(crate) struct Suspect {
     /// The same in each run that finds it.
     pub(super) cause: String,
+    /// The method that fails, or the kind of law if it spans methods.
+    pub(super) method: &'static str,
     /// Where it panics, if it does.
     pub(super) place: Option<String>,
     pub(super) text: String,
@@ -81,6 +85,13 @@ fn examine_all(
         if lead.doubt >= GUESSWORK
             && suspects.iter().filter(|it| it.doubt >= GUESSWORK).count() == MOST_GUESSES
         {
+            continue;
+        }
+        let (method, most) = kind(lab, evaluator.terms, lead);
+        let own = suspects
+            .iter()
+            .filter(|it| it.method == method && it.doubt <= lead.doubt);
+        if own.count() >= most {
             continue;
         }
         let place = place_in_crate(lead);
@@ -148,7 +159,8 @@ fn examine(
         replay(lab, evaluator, lead, &calls)?;
     }
     let spec = lab.spec(lead.operation);
-    let culprit = culprit(lab, evaluator, lead, &calls);
+    let proven = culprit(lab, evaluator, lead, &calls);
+    let culprit = proven.or_else(|| common_constructor(lab, lead));
     let after = culprit.map_or(String::new(), |it| {
         format!(", after `{}`", lab.spec(it).name)
     });
@@ -183,9 +195,10 @@ fn examine(
             )
         }
     };
-    let is_proven = culprit.is_some() && lead.doubt < 0.2;
+    let is_proven = proven.is_some() && lead.doubt < 0.2;
     Some(Suspect {
         cause,
+        method: kind(lab, evaluator.terms, lead).0,
         place: place_in_crate(lead),
         text,
         tier: if is_proven { 1 } else { lead.tier },
@@ -242,6 +255,24 @@ fn with_equal_calls(mut calls: Vec<Call>, replay: Replay<'_>) -> Vec<Call> {
     calls
 }
 
+/// A name for leads that are alike, and how many of them may be shown.
+fn kind(lab: &Lab, terms: &Terms, lead: &Lead<'_>) -> (&'static str, usize) {
+    let spec = lab.spec(lead.operation);
+    match lead.symptom {
+        Symptom::Law(law, _) if is_round_trip(spec, terms, law) => ("a round trip", 2),
+        Symptom::Law(law, _) if law.family == Family::LookAlike => ("a look-alike", 2),
+        _ => (
+            spec.method.split('.').next().unwrap_or(""),
+            MOST_FOR_A_METHOD,
+        ),
+    }
+}
+
+fn is_round_trip(spec: &Spec, terms: &Terms, law: &Law) -> bool {
+    let ends_at_start = |[_, end]: [Id; 2]| *terms.term(end) == Term::State;
+    spec.role == Role::Rebuild || law.together.is_some_and(ends_at_start)
+}
+
 /// What the failures of several laws have in common, if they come from one fault.
 fn cause(
     lab: &Lab,
@@ -251,18 +282,23 @@ fn cause(
     culprit: Option<usize>,
 ) -> Option<String> {
     let (call, state) = calls.split_last()?;
-    let spec = lab.spec(culprit.unwrap_or(call.operation));
-    let family = names::family(spec.method.split('.').next()?);
-    let is_round_trip = lab.spec(call.operation).role == Role::Rebuild
-        || law
-            .together
-            .is_some_and(|[_, end]| *terms.term(end) == Term::State);
-    Some(match state.last() {
-        Some(last) if is_round_trip => {
-            format!("round trip after {}", lab.spec(last.operation).method)
+    let spec = lab.spec(call.operation);
+    let family = |spec: &Spec| spec.method.split('.').next().map(names::family);
+    let last = state.last().map(|it| lab.spec(it.operation));
+    Some(match (last, culprit) {
+        (Some(last), _) if is_round_trip(spec, terms, law) => {
+            format!(
+                "round trip after {}",
+                if last.is_constructor() {
+                    ""
+                } else {
+                    last.method
+                }
+            )
         }
-        _ if spec.name.ends_with(".size_hint") => format!("size of {family}"),
-        _ => family.to_string(),
+        _ if spec.name.ends_with(".size_hint") => format!("size of {}", family(spec)?),
+        (_, Some(culprit)) if spec.rule().is_none() => family(lab.spec(culprit))?.to_string(),
+        _ => family(spec)?.to_string(),
     })
 }
 
@@ -293,6 +329,25 @@ fn culprit(
         .find(is_spared)
         .filter(|_| lab.spec(lead.operation).role != Role::Rebuild)?;
     Some(calls[len - 1].operation)
+}
+
+/// The one constructor of several that has made an object in each of the lead's examples.
+fn common_constructor(lab: &Lab, lead: &Lead<'_>) -> Option<usize> {
+    let constructors = Vec::from_iter(lab.operations().filter(|it| it.1.is_constructor()));
+    let is_common = |operation: &usize| {
+        let starts_with_it =
+            |calls: &[Call]| calls.first().is_some_and(|it| it.operation == *operation);
+        let is_made_by_it =
+            |value: &Value| matches!(value, Value::State(calls) if starts_with_it(calls));
+        let mut examples = lead.examples.iter();
+        examples.all(|calls| starts_with_it(calls) || calls.iter().any(|it| it.any(&is_made_by_it)))
+    };
+    let is_telling = lead.examples.len() >= 4 && constructors.len() >= 4;
+    let mut others = constructors
+        .iter()
+        .map(|it| it.0)
+        .filter(|it| *it != lead.operation);
+    others.find(is_common).filter(|_| is_telling)
 }
 
 /// A place from its package's `src` on, which is the same on every machine.
