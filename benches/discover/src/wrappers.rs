@@ -69,7 +69,8 @@ pub(crate) fn measure(bench: &Bench) -> Result<()> {
         let (caught, unreached) = (count("caught"), count("unreached"));
         let reached = caught + count("unnoticed") + count("uninfected") + count("timeout");
         println!(
-            "{krate} {version}: passes on {passed} of {SEEDS} seeds; catches {caught} of {reached} reached mutants \
+            "{krate} {version}: passes on {passed} of {SEEDS} seeds; \
+             catches {caught} of {reached} reached mutants \
              ({}%); {unreached} are not reached",
             100 * caught / reached.max(1)
         );

@@ -141,7 +141,8 @@ fn no_constructor(subject: &str, plan: &Plan, problem: &str) -> anyhow::Error {
         .take(10)
         .map(|it| format!("\n  not driven: {}: {}", it.name, it.reason));
     Exit::BadInput.error(format!(
-        "`{subject}` {problem}; try other type arguments, or write an `#[oracle]` wrapper that makes one{}",
+        "`{subject}` {problem}; try other type arguments, or write an `#[oracle]` wrapper that \
+         makes one{}",
         String::from_iter(omissions)
     ))
 }

@@ -168,6 +168,12 @@ fn each_bug_of_a_value_type_is_found_and_can_be_accepted() {
         "`checked_neg` panics: attempt to negate with overflow",
     );
     suspect(&run, "+= &other");
+    let manual = include_str!("../../../../docs/discover.md");
+    let shown = manual.split("```text\n").nth(1).unwrap();
+    for line in shown.split("```").next().unwrap().lines() {
+        let line = line.trim_end_matches("...");
+        assert!(run.stdout.contains(line), "no `{line}` in:\n{}", run.stdout);
+    }
     suspect(&run, "parse");
     assert_tests_tell_twins_apart(&project, &run);
 
@@ -189,7 +195,8 @@ fn each_bug_of_a_value_type_is_found_and_can_be_accepted() {
 fn a_correct_value_type_of_a_dependency_has_no_suspects() {
     let library = shop();
     let manifest = format!(
-        "[package]\nname = 'user'\n[workspace]\n[dev-dependencies]\ntill = {{ package = 'shop', path = {:?} }}",
+        "[package]\nname = 'user'\n[workspace]\n[dev-dependencies]\ntill = {{ package = 'shop', \
+         path = {:?} }}",
         library.root
     );
     let project = Project::empty()

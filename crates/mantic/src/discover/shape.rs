@@ -95,7 +95,7 @@ impl Shape {
             Shape::Tuple(fields) => all(fields),
             Shape::Range(end, _) => Domain::Span(Box::new(end.domain(limit))),
             Shape::Bounds(end) => {
-                // Without an end, a range of positions stops at the length, but one of keys is huge.
+                // Without an end, positions stop at the length, but keys go on and on.
                 let is_huge =
                     matches!(end, Shape::Int(name) if *name != "usize" && ends(name).1 > limit);
                 let kinds = BOUNDS.iter().filter(|kind| kind.2.is_some() || !is_huge);

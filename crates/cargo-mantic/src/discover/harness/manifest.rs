@@ -15,7 +15,13 @@ use crate::project::{Options, Workspace};
 pub(super) const ENGINE: &str = r#"
 package = { name = "mantic-engine", edition = "2024" }
 lib = { path = "src/harness.rs" }
-features = { default = ["alloc", "std", "drive", "discover"], alloc = [], std = [], discover = [], drive = [] }
+
+[features]
+default = ["alloc", "std", "drive", "discover"]
+alloc = []
+std = []
+drive = []
+discover = []
 "#;
 
 /// Only the engine is optimized, since it is compiled once. The rest is built as for `cargo test`.
@@ -30,7 +36,7 @@ incremental = false
 package.mantic-engine = { opt-level = 1, debug-assertions = false, overflow-checks = false }
 "#;
 
-/// Their traits are how other crates offer methods, so the harness gets them if the project has them.
+/// Other crates offer methods through their traits, so the harness gets them if the project does.
 const TRAIT_CRATES: [&str; 2] = ["num_traits", "num_integer"];
 
 /// The crate of the type, first, and the others that its tests may name.
@@ -77,7 +83,8 @@ impl Dependencies {
             .as_deref()
             .is_some_and(|it| ["std", "core", "alloc"].contains(&it))
         {
-            return Err(Exit::BadInput.error("the types of std have no API to read; name a type of the project or of a dependency"));
+            let advice = "name a type of the project or of a dependency";
+            return Err(Exit::BadInput.error(format!("the types of std cannot be read; {advice}")));
         }
         let mut libraries = Vec::from_iter(
             current
@@ -98,8 +105,13 @@ impl Dependencies {
                     .filter_map(|it| Some(Source::of_member(it, options)?.root));
                 let known = Vec::from_iter(BTreeSet::from_iter(own.chain(keys))).join(", ");
                 return Err(Exit::BadInput.error(format!(
-                    "start the type with the name of a library that the project has or depends on: {}",
-                    if known.is_empty() { "it has none" } else { &known }
+                    "start the type with the name of a library that the project has or depends \
+                     on: {}",
+                    if known.is_empty() {
+                        "it has none"
+                    } else {
+                        &known
+                    }
                 )));
             }
         };

@@ -89,7 +89,8 @@ impl Harness {
                 let log = files::read_output(&log)?;
                 let last = Vec::from_iter(log.lines().rev().take(5)).join("\n");
                 bail!(
-                    "the harness ended without naming a call; try `--skip` for methods that end the process\n{last}"
+                    "the harness ended without naming a call; \
+                     try `--skip` for methods that end the process\n{last}"
                 );
             };
             let name = &incident.operation;

@@ -10,7 +10,8 @@ use mantic_engine::{Allocator, Api, Form, Frame, Role, Shape, Spec, Takes, Value
 use mantic_engine::{attempt, clone, enter, plain, run, show, variant};
 macro_rules! assert { ($holds:expr) => { if !($holds) { return false } } }
 macro_rules! assert_eq { ($left:expr, $right:expr) => { if ($left) != ($right) { return false } } }
-fn sorted<T: PartialOrd>(mut items: Vec<T>) -> Vec<T> { items.sort_by(|a, b| a.partial_cmp(b).unwrap()); items }
+fn sorted<T: PartialOrd>(mut items: Vec<T>) -> Vec<T> { \
+    items.sort_by(|a, b| a.partial_cmp(b).unwrap()); items }
 #[global_allocator] static ALLOCATOR: Allocator = Allocator;
 fn main() { run(&API) }
 ";
@@ -52,7 +53,8 @@ pub(super) fn program(plan: &Plan, subject: &str, words: &[String]) -> String {
         .enumerate()
         .map(|(number, it)| spec(it, number));
     text + &format!(
-        "static API: Api = Api {{ path: {subject:?}, words: &{words:?}, clone: {clone}, specs: &[\n{}] }};\n",
+        "static API: Api = Api {{ path: {subject:?}, words: &{words:?}, clone: {clone}, specs: \
+         &[\n{}] }};\n",
         String::from_iter(specs)
     )
 }
@@ -79,7 +81,8 @@ fn spec(operation: &Operation, number: usize) -> String {
         .map(|(name, shape)| format!("({name:?}, {}), ", shape.constant()));
     let (code, result) = (&operation.sight().code, operation.sight().shape.constant());
     format!(
-        "Spec {{ name: {name:?}, method: {method:?}, role: Role::{role:?}, receiver: Takes::{receiver:?}, \
+        "Spec {{ name: {name:?}, method: {method:?}, role: Role::{role:?}, receiver: \
+         Takes::{receiver:?}, \
          parameters: &[{}], result: {result}, code: {code:?}, call: {call:?}, \
          documents_panic: {documents_panic}, is_total: {is_total}, body: body{number} }},\n",
         String::from_iter(parameters)

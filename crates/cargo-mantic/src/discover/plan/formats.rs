@@ -54,7 +54,7 @@ impl Planner<'_> {
         }
     }
 
-    /// Public fields are observers, and a type that can be written as a literal needs no constructor.
+    /// Public fields are observers, and a literal is a constructor.
     pub(super) fn add_fields(&self, plan: &mut Plan) {
         for (code, shapes) in self.literals(self.subject, 1) {
             let name = code

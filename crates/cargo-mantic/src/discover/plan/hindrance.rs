@@ -34,7 +34,10 @@ impl Planner<'_> {
             })
         };
         let inputs = || signature.inputs.iter();
-        let is_io = |ty: &Ty| matches!(ty, Ty::Named(name, _) if name.path.as_ref().is_some_and(|it| it.starts_with("std::io::")));
+        let is_io = |ty: &Ty| match ty {
+            Ty::Named(name, _) => name.path.iter().any(|it| it.starts_with("std::io::")),
+            _ => false,
+        };
         let is_in_memory = inputs().any(|it| names(&it.1, &["Read", "BufRead", "Write"]))
             || signature
                 .of_trait

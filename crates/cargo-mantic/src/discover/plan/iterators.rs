@@ -33,7 +33,8 @@ const OVERRIDES: [(&str, &str, &str); 9] = [
     (
         "Iterator",
         "fold",
-        "let mut items = Vec::new(); iter.map(SEE).fold((), |(), item| items.push(item)); assert_eq!(items, Vec::from(rest));",
+        "let mut items = Vec::new(); iter.map(SEE).fold((), |(), item| items.push(item)); \
+         assert_eq!(items, Vec::from(rest));",
     ),
     (
         "DoubleEndedIterator",
@@ -45,12 +46,14 @@ const OVERRIDES: [(&str, &str, &str); 9] = [
     (
         "DoubleEndedIterator",
         "rfold",
-        "let mut items = Vec::new(); iter.map(SEE).rfold((), |(), item| items.insert(0, item)); assert_eq!(items, Vec::from(rest));",
+        "let mut items = Vec::new(); iter.map(SEE).rfold((), |(), item| items.insert(0, item)); \
+         assert_eq!(items, Vec::from(rest));",
     ),
     (
         "Clone",
         "clone",
-        "let mut iter = iter.clone(); while let Some(item) = rest.pop_front() { assert_eq!(iter.next().map(SEE), Some(item)); }",
+        "let mut iter = iter.clone(); \
+         while let Some(item) = rest.pop_front() { assert_eq!(iter.next().map(SEE), Some(item)); }",
     ),
 ];
 
@@ -95,28 +98,35 @@ impl Planner<'_> {
                 "{copies} let items = {first}.take({FUEL}).map(SEE).collect::<Vec<_>>(); \
                  if items.len() < {FUEL} {{ \
                  let (mut rest, mut iter) = (std::collections::VecDeque::from(items), {second}); \
-                 for _ in 0..{}.min(rest.len()) {{ assert_eq!(iter.next().map(SEE), rest.pop_front()); }} ",
+                 for _ in 0..{}.min(rest.len()) {{ assert_eq!(iter.next().map(SEE), \
+                 rest.pop_front()); }} ",
                 operation.take("front", Shape::Steps)
             );
             if is_double_ended {
                 code += &format!(
-                    "for _ in 0..{}.min(rest.len()) {{ assert_eq!(iter.next_back().map(SEE), rest.pop_back()); }} ",
+                    "for _ in 0..{}.min(rest.len()) {{ assert_eq!(iter.next_back().map(SEE), \
+                     rest.pop_back()); }} ",
                     operation.take("back", Shape::Steps)
                 );
             }
             let steps = check
                 .contains("STEPS")
                 .then(|| operation.take("steps", Shape::Steps));
-            operation.call = format!("{code}{check} }} else {{ assert!({second}.size_hint().1.unwrap_or({FUEL}) >= {FUEL}); }}").replace("STEPS", &steps.unwrap_or_default()).replace("SEE", &see);
+            code += &format!("{check} }} else {{ ");
+            code += &format!("assert!({second}.size_hint().1.unwrap_or({FUEL}) >= {FUEL}); }}");
+            let code = code.replace("STEPS", &steps.unwrap_or_default());
+            operation.call = code.replace("SEE", &see);
             operation.sights = vec![Sight::new(&operation.call, Shape::Bool)];
             operation
         };
         let sizes = match self.has_trait(ty, "ExactSizeIterator") {
             true => {
-                "assert_eq!(iter.size_hint(), (rest.len(), Some(rest.len()))); assert_eq!(iter.len(), rest.len());"
+                "assert_eq!(iter.size_hint(), (rest.len(), Some(rest.len()))); \
+                 assert_eq!(iter.len(), rest.len());"
             }
             false => {
-                "assert!(iter.size_hint().0 <= rest.len() && rest.len() <= iter.size_hint().1.unwrap_or(usize::MAX));"
+                "assert!(iter.size_hint().0 <= rest.len() && rest.len() <= \
+                 iter.size_hint().1.unwrap_or(usize::MAX));"
             }
         };
         let mut rules = vec![rule(

@@ -79,13 +79,15 @@ const CONVENTIONS: [Rule; 3] = [
         &["Clone", "PartialEq", "Shl", "Add", "Mul"],
         "mul",
         "a * (b + c) == a * b + a * c",
-        "assert!($s.clone() * ($0.clone() + $1.clone()) == $s.clone() * $0.clone() + $s.clone() * $1.clone());",
+        "assert!($s.clone() * ($0.clone() + $1.clone()) == $s.clone() * $0.clone() + $s.clone() \
+         * $1.clone());",
     ),
     (
         &["Clone", "PartialEq", "Shl", "Add", "BitAnd", "BitOr"],
         "bitand",
         "(a & b) + (a | b) == a + b",
-        "assert!(($s.clone() & $0.clone()) + ($s.clone() | $0.clone()) == $s.clone() + $0.clone());",
+        "assert!(($s.clone() & $0.clone()) + ($s.clone() | $0.clone()) == $s.clone() + \
+         $0.clone());",
     ),
 ];
 
@@ -159,7 +161,8 @@ impl Planner<'_> {
         });
         let check = |target: String| {
             let code = format!(
-                "assert_eq!(HASH(&$s), HASH(<Subject as std::borrow::Borrow<{target}>>::borrow(&$s)));"
+                "assert_eq!(HASH(&$s), HASH(<Subject as \
+                 std::borrow::Borrow<{target}>>::borrow(&$s)));"
             );
             rule(
                 "borrow",

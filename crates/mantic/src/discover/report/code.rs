@@ -36,7 +36,7 @@ pub(super) fn made(spec: &Spec, inputs: &[String]) -> String {
 pub(super) trait Scope {
     /// The code for a term that has a name here, or `None` to have it spelled out.
     fn name(&mut self, id: Id, is_borrowed: bool) -> Option<String>;
-    /// An expression for `object`, after `statement` has changed it under the name that it is given.
+    /// An expression for `object` after `statement`, which gets a name for it.
     fn changed(&mut self, object: String, statement: &dyn Fn(&str) -> String) -> String;
 }
 

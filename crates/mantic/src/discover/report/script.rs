@@ -212,7 +212,10 @@ impl Script<'_> {
 /// The values of one argument in a run of calls.
 fn sequence(run: &[Call], position: usize, shape: Shape) -> String {
     let values = Vec::from_iter(run.iter().map(|call| &call.arguments[position]));
-    let is_next = |pair: &[&Value]| matches!(pair, [Value::Int(a), Value::Int(b)] if a.checked_add(1) == Some(*b));
+    let is_next = |pair: &[&Value]| match pair {
+        [Value::Int(first), Value::Int(second)] => first.checked_add(1) == Some(*second),
+        _ => false,
+    };
     if shape.is_integer() && values.windows(2).all(is_next) {
         return format!(
             "{}..={}",

@@ -56,7 +56,8 @@ pub(super) fn write(lab: &Lab, terms: &Terms, foci: &[Focus], laws: &[Kept<'_>])
          type Subject = {path};\n\n\
          #[mantic::oracle(real = Subject)]\nimpl Laws {{\n{methods}}}\n\n\
          {SORTED_HELPER}\n\n\
-         #[test]\nfn the_laws_hold() {{\n    mantic::drive::<Laws>().calls(10_000).max_len(40).run();\n}}\n"
+         #[test]\nfn the_laws_hold() {{\n    \
+         mantic::drive::<Laws>().calls(10_000).max_len(40).run();\n}}\n"
     )
 }
 

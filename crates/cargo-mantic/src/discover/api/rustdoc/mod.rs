@@ -154,7 +154,10 @@ mod tests {
     use super::*;
 
     fn read(format: u64, function: Json) -> Result<Crate> {
-        let index = json!({ "0": { "inner": { "module": { "items": [] } } }, "1": { "inner": { "function": function } } });
+        let index = json!({
+            "0": { "inner": { "module": { "items": [] } } },
+            "1": { "inner": { "function": function } },
+        });
         let naming = Naming {
             root: "shop".to_owned(),
             others: BTreeSet::new(),
