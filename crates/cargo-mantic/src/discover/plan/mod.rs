@@ -166,9 +166,9 @@ impl Operation {
     /// Adds a parameter, and gives its place in the code.
     fn take(&mut self, name: &str, shape: Shape) -> String {
         // Generated code and the wrapper's clauses have these names for their own use.
-        const TAKEN: [&str; 18] = [
+        const TAKEN: [&str; 21] = [
             "a", "at", "copy", "it", "item", "items", "iter", "left", "model", "new", "old",
-            "real", "rest", "ret", "right", "twin", "x0", "x1",
+            "real", "rest", "ret", "right", "twin", "seen", "sorted", "view", "x0", "x1",
         ];
         let mut name = name.trim_start_matches('_').to_lowercase();
         if syn::parse_str::<syn::Ident>(&name).is_err() {

@@ -10,8 +10,30 @@ use crate::discover::shape::{Shape, fill, fill_with};
 use crate::engine::table::Takes;
 
 pub(super) const TAKE_FUEL: &str = ".take(20_000)";
-pub(super) const SORTED_HELPER: &str = "fn sorted<T: PartialOrd>(mut items: Vec<T>) -> Vec<T> { \
-    items.sort_by(|a, b| a.partial_cmp(b).unwrap()); items }";
+const SORTED_HELPER: &str = "fn sorted<T: PartialOrd>(mut items: Vec<T>) -> Vec<T> { \
+    items.sort_by(|a, b| a.partial_cmp(b).unwrap()); items }\n\n";
+
+/// The functions that `code` calls and that are not the crate's.
+pub(super) fn helpers(api: &Api, code: &str) -> String {
+    let is_called = |name: &str| {
+        let is_longer = |letter: char| letter.is_alphanumeric() || "_.:".contains(letter);
+        let mut calls = code.match_indices(name);
+        calls.any(|(at, _)| !code[..at].ends_with(is_longer))
+    };
+    let mut text = String::new();
+    let mut views = api.specs.iter().filter(|spec| spec.role == Role::View);
+    if let Some(view) = views.next().filter(|_| is_called("view(&")) {
+        let body = call(view, view.code, &["a".to_string()]).replace("(&a)", "a");
+        text += &format!(
+            "fn view(a: &Subject) -> {} {{ {body} }}\n\n",
+            view.result.name()
+        );
+    }
+    if is_called("sorted(") {
+        text += SORTED_HELPER;
+    }
+    text
+}
 
 /// An operation's template with its inputs, the receiver first.
 pub(super) fn call(spec: &Spec, template: &str, inputs: &[String]) -> String {
@@ -62,6 +84,9 @@ impl Coder<'_> {
             inputs.push(name.unwrap_or_else(|| self.spell(*input, scope)));
         }
         match (term, spec) {
+            (Term::Call(..), Some(spec)) if spec.role == Role::View => {
+                format!("view(&{})", inputs[0])
+            }
             (Term::Call(..), Some(spec)) if spec.is_fallible_maker() => {
                 call(spec, spec.code, &inputs) + ".is_some()"
             }

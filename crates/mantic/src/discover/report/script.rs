@@ -3,7 +3,7 @@
 use std::format;
 use std::prelude::v1::*;
 
-use super::code::{self, Coder, SORTED_HELPER, Scope, TAKE_FUEL};
+use super::code::{self, Coder, Scope, TAKE_FUEL};
 use crate::discover::api::Api;
 use crate::discover::mine::law::Law;
 use crate::discover::mine::term::{Id, Term, Terms};
@@ -95,10 +95,7 @@ impl Script<'_> {
 
     fn finish(self) -> String {
         let body = self.lines.join("\n");
-        let calls_helper = body.match_indices("sorted(").any(|(at, _)| {
-            !body[..at].ends_with(|letter: char| letter.is_alphanumeric() || "_.:".contains(letter))
-        });
-        let helper = if calls_helper { SORTED_HELPER } else { "" };
+        let helper = code::helpers(self.api, &body);
         format!("type Subject = {};\n{helper}{body}", self.api.path)
     }
 

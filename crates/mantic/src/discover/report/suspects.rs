@@ -161,7 +161,7 @@ fn examine(
     let spec = lab.spec(lead.operation);
     let proven = culprit(lab, evaluator, lead, &calls);
     let culprit = proven.or_else(|| common_constructor(lab, lead));
-    let after = culprit.map_or(String::new(), |it| {
+    let after = proven.map_or(String::new(), |it| {
         format!(", after `{}`", lab.spec(it).name)
     });
     let (cause, text, body) = match &lead.symptom {

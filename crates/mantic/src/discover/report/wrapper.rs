@@ -4,7 +4,7 @@ use std::format;
 use std::prelude::v1::*;
 
 use super::clauses::{Clause, Moment, copy};
-use super::code::{self, Coder, SORTED_HELPER};
+use super::code::{self, Coder};
 use super::laws::Kept;
 use crate::discover::api::{Role, Spec};
 use crate::discover::lab::Lab;
@@ -46,7 +46,7 @@ pub(super) fn write(lab: &Lab, terms: &Terms, foci: &[Focus], laws: &[Kept<'_>])
             left_out.join(", ")
         ),
     };
-    let path = lab.api.path;
+    let (path, helpers) = (lab.api.path, code::helpers(lab.api, &methods));
     format!(
         "//! Laws of `{path}`, found by `cargo mantic discover`.\n\
          //!\n\
@@ -55,7 +55,7 @@ pub(super) fn write(lab: &Lab, terms: &Terms, foci: &[Focus], laws: &[Kept<'_>])
          #![allow(unused, deprecated, non_snake_case, clippy::all)]\n\n\
          type Subject = {path};\n\n\
          #[mantic::oracle(real = Subject)]\nimpl Laws {{\n{methods}}}\n\n\
-         {SORTED_HELPER}\n\n\
+         {helpers}\
          #[test]\nfn the_laws_hold() {{\n    \
          mantic::drive::<Laws>().calls(10_000).max_len(40).run();\n}}\n"
     )
@@ -236,6 +236,7 @@ impl Method<'_> {
                 .sides(kept.law, kept.is_bag, &mut scope)
                 .join(" == ")
         });
+        let claim = claim.trim_end_matches(" == true");
         let guards = guards.iter().map(|it| format!("{it} -> "));
         scope
             .is_possible
