@@ -16,12 +16,12 @@ const OVERRIDES: [(&str, &str, &str); 9] = [
     (
         "Iterator",
         "min",
-        "assert_eq!(iter.min().map(SEE), rest.into_iter().min());",
+        "assert_eq!(Iterator::min(iter).map(SEE), rest.into_iter().min());",
     ),
     (
         "Iterator",
         "max",
-        "assert_eq!(iter.max().map(SEE), rest.into_iter().max());",
+        "assert_eq!(Iterator::max(iter).map(SEE), rest.into_iter().max());",
     ),
     (
         "Iterator",
