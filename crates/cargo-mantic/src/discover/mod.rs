@@ -13,6 +13,7 @@ mod plan;
 use std::time::Duration;
 
 use anyhow::Result;
+use cargo_metadata::Edition;
 
 pub(crate) use format::Discovered;
 pub(crate) use listing::listing;
@@ -123,7 +124,7 @@ pub(crate) fn discover(workspace: &Workspace, task: &Task<'_>) -> Result<Outcome
                 })
                 .collect(),
         },
-        wrapper: findings.wrapper,
+        wrapper: for_edition(workspace, findings.wrapper),
     })
 }
 
@@ -132,6 +133,20 @@ impl Outcome {
     pub(crate) fn wrapper(&self) -> Result<String> {
         formatted(&self.wrapper)
     }
+}
+
+/// The edition of 2015 needs the crates declared that the wrapper's macro names.
+fn for_edition(workspace: &Workspace, wrapper: String) -> String {
+    let packages = workspace.metadata.workspace_default_packages();
+    if packages.iter().all(|it| it.edition != Edition::E2015) {
+        return wrapper;
+    }
+    let crates = ["core", "mantic"].map(|it| format!("extern crate {it};\n"));
+    wrapper.replacen(
+        "type Subject",
+        &format!("{}\ntype Subject", crates.concat()),
+        1,
+    )
 }
 
 fn no_constructor(subject: &str, plan: &Plan, problem: &str) -> anyhow::Error {
