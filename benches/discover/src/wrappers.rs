@@ -80,7 +80,7 @@ pub(crate) fn measure(bench: &Bench) -> Result<()> {
 
 /// A published manifest, whose only test is the saved wrapper.
 fn without_tests(manifest: &str) -> String {
-    let dropped = ["[test]", "[bench]", "[example]", "dev-dependencies"];
+    let dropped = ["[test]", "[bench]", "[example]", "dev-dependencies", "lib]"];
     let mut tables = Vec::from_iter(
         manifest
             .split("\n[")
@@ -91,9 +91,7 @@ fn without_tests(manifest: &str) -> String {
             })
             .map(str::to_owned),
     );
-    for table in tables.iter_mut().filter(|it| it.starts_with("lib]")) {
-        *table = "lib]\ntest = false\ndoctest = false\n".to_owned();
-    }
+    tables.push("lib]\ntest = false\ndoctest = false\n".to_owned());
     let library = in_workspace("crates/mantic");
 
     tables.push(format!(
