@@ -4,6 +4,7 @@ use std::fmt;
 use std::process::ExitCode;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(test, derive(clap::ValueEnum))]
 pub(crate) enum Exit {
     Clean = 0,
     BadInput = 1,

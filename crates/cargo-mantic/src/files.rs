@@ -1,7 +1,7 @@
 //! File operations whose errors name the file.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -9,6 +9,9 @@ use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
+
+/// A file that is being written, and has yet to take its place.
+pub(crate) type Draft = BufWriter<NamedTempFile>;
 
 pub(crate) fn read(path: impl AsRef<Path>) -> Result<String> {
     let path = path.as_ref();
@@ -29,18 +32,24 @@ pub(crate) fn read_json<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T
 
 /// Replaces the file in one step, so that nobody ever sees a part of it.
 pub(crate) fn write(path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Result<()> {
+    write_with(path, |draft| draft.write_all(content.as_ref()))
+}
+
+/// The same for content that is too large to be held in memory first.
+pub(crate) fn write_with(
+    path: impl AsRef<Path>,
+    fill: impl FnOnce(&mut Draft) -> io::Result<()>,
+) -> Result<()> {
     let path = path.as_ref();
     let replace = || -> io::Result<()> {
         let folder = path.parent().unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         // Made by hand, so that it gets the usual permissions and not private ones.
-        let mut draft =
-            tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
-        draft.write_all(content.as_ref())?;
-        draft
-            .persist(path)
-            .map(drop)
-            .map_err(|failure| failure.error)
+        let file = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+        let mut draft = BufWriter::with_capacity(1 << 16, file);
+        fill(&mut draft)?;
+        draft.into_inner()?.persist(path)?;
+        Ok(())
     };
     replace().with_context(|| cannot("write", path))
 }
@@ -81,6 +90,14 @@ pub(crate) fn replace_all(changes: &[(Utf8PathBuf, &str, &str)]) -> Result<()> {
 
 pub(crate) fn write_json(path: impl AsRef<Path>, value: &impl Serialize) -> Result<()> {
     write(path, serde_json::to_vec(value)?)
+}
+
+/// Writes JSON that people may read too.
+pub(crate) fn write_pretty_json(path: impl AsRef<Path>, value: &impl Serialize) -> Result<()> {
+    write_with(path, |draft| {
+        serde_json::to_writer_pretty(&mut *draft, value)?;
+        writeln!(draft)
+    })
 }
 
 /// Leaves the file's time alone if it already has this content, so that Cargo rebuilds nothing.

@@ -7,6 +7,7 @@ mod build;
 mod cache;
 mod cli;
 mod commands;
+mod cover;
 mod diff;
 mod digest;
 mod discover;
@@ -20,6 +21,8 @@ mod reduce;
 mod report;
 mod run;
 mod suggest;
+#[cfg(test)]
+mod surface;
 mod syntax;
 mod table;
 mod terminal;
@@ -36,7 +39,7 @@ fn main() -> ExitCode {
     if let Some(code) = build::play_role() {
         return code;
     }
-    let exit = match catch_unwind(|| commands::run(cli::parse()?)) {
+    let exit = match catch_unwind(|| cli::parse()?.map_or(Ok(Exit::Clean), commands::run)) {
         Ok(Ok(exit)) => exit,
         Ok(Err(error)) => {
             let exit = Exit::of(&error);

@@ -6,15 +6,16 @@ use std::time::Duration;
 
 use anyhow::Result;
 use camino::Utf8Path;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use crate::cover::Cover;
 use crate::files;
 use crate::report::Report;
 use crate::terminal::quoted;
 use crate::verdict::Oracle;
 
 /// `reduced.json`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Reduction {
     format: u32,
     pub keep: Vec<String>,
@@ -45,15 +46,15 @@ impl Reduction {
                 catches.entry(test).or_default().insert(index);
             }
         }
-        let mut kept = cover(&catches, costs);
+        let mut kept: BTreeSet<&str> = cover(&catches, costs).into_iter().collect();
         kept.extend(best_hopes);
         let (keep, redundant) = costs
             .keys()
             .map(|&name| name.to_owned())
-            .partition(|name| kept.contains(&name.as_str()));
+            .partition(|name| kept.contains(name.as_str()));
         let mut all_catches = report.mutants.iter().flat_map(|entry| &entry.caught_by);
         let needs_weaving = all_catches
-            .any(|catch| catch.oracle == Oracle::Inner && kept.contains(&catch.test.as_str()));
+            .any(|catch| catch.oracle == Oracle::Inner && kept.contains(catch.test.as_str()));
         Reduction {
             format: 1,
             keep,
@@ -63,10 +64,7 @@ impl Reduction {
     }
 
     pub(crate) fn save(&self, folder: &Utf8Path) -> Result<()> {
-        files::write(
-            folder.join("reduced.json"),
-            serde_json::to_string_pretty(self)? + "\n",
-        )
+        files::write_pretty_json(folder.join("reduced.json"), self)
     }
 
     /// A line for each test target, which runs its kept tests with these flags of Cargo's.
@@ -126,37 +124,13 @@ fn cover<'a>(
     catches: &BTreeMap<&'a str, BTreeSet<usize>>,
     costs: &BTreeMap<&str, Duration>,
 ) -> Vec<&'a str> {
-    let mut kept: Vec<&str> = Vec::new();
-    // For each mutant, how many of the kept tests catch it.
-    let mut catchers: BTreeMap<usize, usize> = BTreeMap::new();
-    loop {
-        let gain = |test: &str| {
-            catches[test]
-                .iter()
-                .filter(|mutant| !catchers.contains_key(mutant))
-                .count()
-        };
-        let best = catches
-            .keys()
-            .map(|&test| (gain(test), Reverse(costs.get(test)), test))
-            .max();
-        let Some((1.., _, test)) = best else { break };
-        catches[test]
-            .iter()
-            .for_each(|&mutant| *catchers.entry(mutant).or_default() += 1);
-        kept.push(test);
-    }
-    kept.sort_by_key(|test| Reverse(costs.get(test)));
-    kept.retain(|test| {
-        let is_needed = catches[test].iter().any(|mutant| catchers[mutant] == 1);
-        if !is_needed {
-            catches[test]
-                .iter()
-                .for_each(|&mutant| *catchers.entry(mutant).or_default() -= 1);
-        }
-        is_needed
-    });
-    kept
+    let tests: Vec<&str> = catches.keys().copied().collect();
+    let cost = |index: usize| costs.get(tests[index]);
+    let mut cover = Cover::new(catches.values().collect(), &[]);
+    cover.complete(|index, gain| (Reverse(gain), cost(index)));
+    cover.chosen.sort_by_key(|&index| Reverse(cost(index)));
+    let kept = cover.pruned(|_, _| true);
+    kept.into_iter().map(|index| tests[index]).collect()
 }
 
 #[cfg(test)]

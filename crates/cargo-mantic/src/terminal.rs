@@ -2,17 +2,23 @@
 //!
 //! A closed pipe is no error: the report and the exit code still count.
 
+use std::borrow::Cow;
 use std::io::{IsTerminal, Write};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
+use regex::Regex;
 
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub(crate) const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 const BAD: Style = AnsiColor::Red.on_default().bold();
+
+/// The start of a line that GitHub's runner takes for `::command::`.
+static WORKFLOW_COMMAND: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?mR)^(\s*)(::.*::)").expect("the pattern is valid"));
 
 /// The bar on the screen, which other lines must make room for.
 static SHOWN: Mutex<Option<ProgressBar>> = Mutex::new(None);
@@ -26,9 +32,29 @@ pub(crate) fn is_interactive() -> bool {
     std::io::stdout().is_terminal()
 }
 
+pub(crate) fn is_on_github() -> bool {
+    std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
+}
+
+/// `text` with a backslash in whatever GitHub's runner would obey, if this is its log. Names,
+/// source and the output of tests are in what is printed, and may look like its commands.
+fn inert(text: &str) -> Cow<'_, str> {
+    if !is_on_github() {
+        return text.into();
+    }
+    let plain = anstream::adapter::strip_str(text).to_string();
+    let escaped = WORKFLOW_COMMAND.replace_all(&plain, r"${1}\${2}");
+    let escaped = escaped.replace("##[", r"##\[");
+    if escaped == plain {
+        text.into()
+    } else {
+        escaped.into()
+    }
+}
+
 /// Prints results. Styles are dropped where they are not wanted.
 pub(crate) fn print(text: &str) {
-    let _ = anstream::stdout().write_all(text.as_bytes());
+    let _ = anstream::stdout().write_all(inert(text).as_bytes());
 }
 
 /// Prints results that another program will read, byte for byte.
@@ -54,7 +80,7 @@ pub(crate) fn error(message: &str) {
 }
 
 fn say(line: &str) {
-    let write = || drop(writeln!(anstream::stderr(), "{line}"));
+    let write = || drop(writeln!(anstream::stderr(), "{}", inert(line)));
     match &*shown() {
         Some(bar) => bar.suspend(write),
         None => write(),

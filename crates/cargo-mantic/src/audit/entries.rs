@@ -6,7 +6,7 @@ use mantic_runtime::table::Mark;
 
 use crate::build::Catalog;
 use crate::mutate::Mutant;
-use crate::report::{CaughtBy, Entry, Report, Tests};
+use crate::report::{CaughtBy, Entry, Report, TestName, Tests};
 use crate::run::Baseline;
 use crate::verdict::{Evidence, Judgement, Verdict};
 
@@ -57,7 +57,7 @@ fn entry(
         reason,
     } = evidence.judge();
     let trial = evidence.last_trial();
-    let name_of = |test: u32| baseline.profiles[test as usize].test.name.clone();
+    let name_of = |test: u32| TestName::from_ref(&*baseline.profiles[test as usize].test.name);
     let reach: &[(u32, Mark)] = match evidence.obstacle {
         None => &baseline.reach[slot as usize],
         Some(_) => &[],

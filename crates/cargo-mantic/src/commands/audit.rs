@@ -6,7 +6,6 @@ use anyhow::Result;
 
 use super::ending;
 use crate::audit::Session;
-
 use crate::cli::{AuditArgs, Place};
 use crate::exit::Exit;
 use crate::mutate::Obstacle;
@@ -22,7 +21,7 @@ pub(super) fn run(place: &Place, arguments: AuditArgs) -> Result<Exit> {
     }
     let folder = place.prepare_output(&workspace)?;
     let report = session.report(arguments.shard)?;
-    ending::conclude(report, &folder, &arguments.gate, started)
+    ending::conclude(report, place, &folder, &arguments.gate, started)
 }
 
 /// Prints names alone, as cargo-mutants does, unless a person is reading.

@@ -5,11 +5,12 @@ use anyhow::Result;
 use crate::cli::{DiscoverArgs, Place};
 use crate::discover::{Task, discover, listing};
 use crate::exit::Exit;
-use crate::project::{Options, Settings};
+use crate::project::{Options, Settings, Workspace};
 use crate::{files, terminal};
 
 pub(super) fn run(place: &Place, arguments: DiscoverArgs) -> Result<Exit> {
     let workspace = place.workspace()?;
+    check_features(&workspace, &arguments.features)?;
     let flags = Options {
         features: arguments.features,
         ..Options::default()
@@ -29,7 +30,7 @@ pub(super) fn run(place: &Place, arguments: DiscoverArgs) -> Result<Exit> {
         options: &settings.options,
     };
     let outcome = discover(&workspace, &task)?;
-    files::write_json(folder.join("discovered.json"), &outcome.discovered)?;
+    files::write_pretty_json(folder.join("discovered.json"), &outcome.discovered)?;
     terminal::print(&listing(&outcome.discovered));
     if let Some(path) = &arguments.save {
         let wrapper = outcome.wrapper()?;
@@ -51,4 +52,23 @@ pub(super) fn run(place: &Place, arguments: DiscoverArgs) -> Result<Exit> {
         true => Exit::Clean,
         false => Exit::Survivors,
     })
+}
+
+/// The harness passes on only those that the type's package has, so Cargo never sees a wrong one.
+fn check_features(workspace: &Workspace, lists: &[String]) -> Result<()> {
+    let packages = workspace.metadata.workspace_packages();
+    let exists = |name: &str| {
+        packages.iter().any(|package| {
+            let bare = name.strip_prefix(&format!("{}/", package.name));
+            package.features.contains_key(bare.unwrap_or(name))
+        })
+    };
+    let mut names = lists.iter().flat_map(|list| list.split([',', ' ']));
+    match names.find(|name| !name.is_empty() && !exists(name)) {
+        Some(name) => Err(Exit::BadInput.error(format!(
+            "no package of the workspace has the feature `{name}`; a dependency's features come \
+             from Cargo.toml"
+        ))),
+        None => Ok(()),
+    }
 }

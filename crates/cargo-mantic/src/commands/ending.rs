@@ -5,15 +5,17 @@ use std::time::Instant;
 use anyhow::Result;
 use camino::Utf8Path;
 
-use crate::cli::Gate;
+use crate::cli::{Gate, Place};
 use crate::exit::Exit;
 use crate::report::{self, Report, Standing, Summary, github};
 use crate::terminal;
+use crate::verdict::Verdict;
 
 /// Writes every format into `folder`, tells the terminal and CI, and chooses the exit code.
 /// It needs no project.
 pub(super) fn conclude(
     mut report: Report,
+    place: &Place,
     folder: &Utf8Path,
     gate: &Gate,
     started: Instant,
@@ -38,7 +40,7 @@ pub(super) fn conclude(
         &format!("in {seconds:.1} s; the report is in {folder}"),
     );
     if summary.exit() != Exit::Clean {
-        terminal::status("Next", "`cargo mantic show ID` explains a mutant");
+        name_next_steps(&report, place);
     }
     Ok(match standing {
         None => summary.exit(),
@@ -47,8 +49,23 @@ pub(super) fn conclude(
     })
 }
 
+fn name_next_steps(report: &Report, place: &Place) {
+    let show = place.command_line("show ID");
+    terminal::status(
+        "Next",
+        &format!("open report.html there, or explain one mutant with `{show}`"),
+    );
+    if report.with_verdict(Verdict::Unnoticed).next().is_some() {
+        let suggest = place.command_line("suggest");
+        terminal::status(
+            "Next",
+            &format!("`{suggest}` writes assertions for the unnoticed"),
+        );
+    }
+}
+
 fn tell_github(report: &Report) {
-    if github::is_running_this() {
+    if terminal::is_on_github() {
         terminal::print_exactly(&github::annotations(report));
     }
     // The verdicts are in, and a summary that cannot be kept must not hide them.
@@ -60,8 +77,6 @@ fn tell_github(report: &Report) {
 fn listing(report: &Report) -> String {
     if terminal::is_interactive() {
         report::snippets(report)
-    } else if github::is_running_this() {
-        github::inert(report::plain_lines(report))
     } else {
         report::plain_lines(report)
     }

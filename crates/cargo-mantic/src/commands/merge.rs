@@ -3,26 +3,25 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use camino::Utf8Path;
 
 use super::ending;
 use crate::cli::{MergeArgs, Place};
 use crate::exit::Exit;
-use crate::report::{self, Report};
+use crate::report::{Merger, Report};
 
 pub(super) fn run(place: &Place, arguments: &MergeArgs) -> Result<Exit> {
     let started = Instant::now();
-    let mut shards: Vec<(&Utf8Path, Report)> = Vec::new();
+    let refused = |cause: String| Exit::BadInput.error(format!("cannot merge: {cause}"));
+    let mut merger = Merger::default();
     for folder in &arguments.folders {
-        shards.push((folder, Report::load(folder)?));
+        merger.add(folder, Report::load(folder)?).map_err(refused)?;
     }
-    let whole = report::merge(shards)
-        .map_err(|cause| Exit::BadInput.error(format!("cannot merge: {cause}")))?;
+    let whole = merger.finish().map_err(refused)?;
     // With `-o`, there need be no project.
     let folder = match &place.output {
         Some(folder) => folder.clone(),
         None => place.workspace()?.report_folder(),
     };
     let folder = Place::prepare(folder)?;
-    ending::conclude(whole, &folder, &arguments.gate, started)
+    ending::conclude(whole, place, &folder, &arguments.gate, started)
 }

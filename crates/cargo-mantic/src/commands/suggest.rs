@@ -18,9 +18,9 @@ pub(super) fn run(place: &Place, arguments: SuggestArgs) -> Result<Exit> {
     let findings = session.audit(&builder)?;
     report::write_all(&findings.report, &folder)?;
     let advice = suggest::advise(&session, &builder, &findings, arguments.inner)?;
-    advice.save(&findings.report, &folder)?;
+    advice.found.save(&folder)?;
     // The page now has suggestions to show.
-    report::write_all(&findings.report, &folder)?;
+    report::write_page(&findings.report, &folder)?;
 
     terminal::note(&advice.account(arguments.inner));
     let lacking = packages_without_the_library(&workspace, &advice);

@@ -42,18 +42,3 @@ impl Suspect {
         format!("suspect_{}", self.id.rsplit('-').next().unwrap_or_default())
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn format_1_is_read_and_written_as_its_fixture_has_it() {
-        let fixture = include_str!("../../tests/formats/discovered-1.json");
-        let discovered: Discovered = serde_json::from_str(fixture).unwrap();
-        assert_eq!(
-            serde_json::to_string_pretty(&discovered).unwrap(),
-            fixture.trim_end()
-        );
-    }
-}

@@ -67,13 +67,12 @@ pub(crate) fn discover(workspace: &Workspace, task: &Task<'_>) -> Result<Outcome
     }
     let (ty, subject) = krate.find(&request)?;
     let mut plan = Plan::new(&krate, &ty);
-    for name in task.skipped {
-        if !plan.omit("it is skipped", |it| it.involves(name)) {
-            return Err(
-                Exit::BadInput.error(format!("`--skip {name}` names no method of `{subject}`"))
-            );
-        }
+    if let Some(name) = task.skipped.iter().find(|name| !plan.knows(name)) {
+        return Err(Exit::BadInput.error(format!("`--skip {name}` names no method of `{subject}`")));
     }
+    plan.omit("it is skipped", |operation| {
+        task.skipped.iter().any(|name| operation.involves(name))
+    });
     drop(progress);
 
     let progress = Progress::spinner("Compiling", &format!("a harness for `{subject}`"));

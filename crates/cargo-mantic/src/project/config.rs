@@ -15,22 +15,23 @@ use crate::mutate::{Operator, Rules};
 const FORMAT: i64 = 1;
 const MAX_BYTES: u64 = 4 << 20;
 
-const CARGO_MUTANTS_KEYS: &[&str] = &[
-    "examine_globs",
-    "exclude_globs",
-    "examine_re",
-    "exclude_re",
-    "features",
-    "all_features",
-    "no_default_features",
-    "profile",
-    "skip_calls",
-    "error_values",
-    "test_package",
-    "test_workspace",
+/// The keys that are read from cargo-mutants' file, each with its name in ours.
+const CARGO_MUTANTS_KEYS: &[(&str, &str)] = &[
+    ("examine_globs", "file"),
+    ("exclude_globs", "exclude"),
+    ("examine_re", "re"),
+    ("exclude_re", "exclude_re"),
+    ("features", "features"),
+    ("all_features", "all_features"),
+    ("no_default_features", "no_default_features"),
+    ("profile", "profile"),
+    ("skip_calls", "skip_calls"),
+    ("error_values", "error_values"),
+    ("test_package", "test_package"),
+    ("test_workspace", "test_workspace"),
 ];
 
-/// A survivor that the user has judged harmless.
+/// A survivor or a suspect that the user has judged harmless.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Accepted {
@@ -76,32 +77,51 @@ impl Settings {
 fn read_ours(path: &Utf8Path) -> Result<Options> {
     let mut table = read_table(path)?;
     match table.remove("format") {
-        None | Some(toml::Value::Integer(FORMAT)) => into_options(path, table),
-        Some(other) => {
-            let cause = format!("it has format {other}, and this Mantic reads format {FORMAT}");
-            Err(invalid(path, &format!("{cause}; update Mantic")))
+        None | Some(toml::Value::Integer(FORMAT)) => {}
+        Some(toml::Value::Integer(newer)) if newer > FORMAT => {
+            let cause = format!("it has format {newer}, and this Mantic reads format {FORMAT}");
+            return Err(invalid(path, &format!("{cause}; update Mantic")));
+        }
+        Some(_) => return Err(invalid(path, &format!("write `format = {FORMAT}`"))),
+    }
+    for key in table.keys() {
+        let with_underscores = key.replace('-', "_");
+        let spelling = our_name(&with_underscores).unwrap_or(&with_underscores);
+        if spelling != key {
+            return Err(invalid(path, &format!("write `{spelling}` for `{key}`")));
         }
     }
-}
-
-fn read_theirs(path: &Utf8Path, warnings: &mut Vec<String>) -> Result<Options> {
-    let is_read = |(key, _): &(String, toml::Value)| CARGO_MUTANTS_KEYS.contains(&key.as_str());
-    let (read, ignored): (toml::Table, toml::Table) =
-        read_table(path)?.into_iter().partition(is_read);
-    if !ignored.is_empty() {
-        let keys: Vec<&str> = ignored.keys().map(String::as_str).collect();
-        warnings.push(format!(
-            "these keys of .cargo/mutants.toml are ignored: {}",
-            keys.join(", ")
-        ));
-    }
-    into_options(path, read)
-}
-
-fn into_options(path: &Utf8Path, table: toml::Table) -> Result<Options> {
     table
         .try_into()
         .map_err(|error: toml::de::Error| invalid(path, &error.to_string()))
+}
+
+fn read_theirs(path: &Utf8Path, warnings: &mut Vec<String>) -> Result<Options> {
+    let mut options = Options::default();
+    let mut ignored: Vec<String> = Vec::new();
+    for (key, value) in read_table(path)? {
+        let Some(ours) = our_name(&key) else {
+            ignored.push(key);
+            continue;
+        };
+        // One at a time, so that an error can name the key as the user has written it.
+        let read = toml::Table::from_iter([(ours.to_owned(), value)]).try_into();
+        options = options.over(read.map_err(|error: toml::de::Error| {
+            invalid(path, &format!("{} in `{key}`", error.message()))
+        })?);
+    }
+    if !ignored.is_empty() {
+        warnings.push(format!(
+            "these keys of .cargo/mutants.toml are ignored: {}",
+            ignored.join(", ")
+        ));
+    }
+    Ok(options)
+}
+
+fn our_name(their_key: &str) -> Option<&'static str> {
+    let mut keys = CARGO_MUTANTS_KEYS.iter();
+    keys.find_map(|&(theirs, ours)| (theirs == their_key).then_some(ours))
 }
 
 /// A file that is not there is an empty one.

@@ -25,19 +25,15 @@ pub(crate) struct Options {
     pub workspace: bool,
     /// Mutate only files that match; a glob without `/` matches at any depth
     #[arg(short, long, value_name = "GLOB", help_heading = MUTANTS)]
-    #[serde(alias = "examine_globs")]
     pub file: Vec<String>,
     /// Do not mutate files that match
     #[arg(short, long, value_name = "GLOB", help_heading = MUTANTS)]
-    #[serde(alias = "exclude_globs")]
     pub exclude: Vec<String>,
     /// Keep only mutants whose names match
     #[arg(short = 'F', long, value_name = "REGEX", help_heading = MUTANTS)]
-    #[serde(alias = "examine_re")]
     pub re: Vec<String>,
     /// Drop mutants whose names match
     #[arg(short = 'E', long, value_name = "REGEX", help_heading = MUTANTS)]
-    #[serde(alias = "exclude-re")]
     pub exclude_re: Vec<String>,
     /// Use only these operators [default: all but perturb]
     #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = MUTANTS)]
@@ -52,7 +48,6 @@ pub(crate) struct Options {
     pub since: Option<String>,
     /// Also test the mutants that need a build of their own, such as those in constants
     #[arg(long, help_heading = MUTANTS)]
-    #[serde(alias = "compile-time")]
     pub compile_time: bool,
 
     /// Turn on these features
@@ -60,11 +55,9 @@ pub(crate) struct Options {
     pub features: Vec<String>,
     /// Turn on every feature
     #[arg(long, help_heading = BUILD)]
-    #[serde(alias = "all-features")]
     pub all_features: bool,
     /// Leave the default features off
     #[arg(long, help_heading = BUILD)]
-    #[serde(alias = "no-default-features")]
     pub no_default_features: bool,
     /// Build with this Cargo profile
     #[arg(long, value_name = "NAME", help_heading = BUILD)]
@@ -85,29 +78,23 @@ pub(crate) struct Options {
     pub matrix: bool,
     /// Neither use nor keep the results of earlier audits
     #[arg(long, help_heading = TESTS)]
-    #[serde(alias = "no-cache")]
     pub no_cache: bool,
 
     #[arg(skip)]
     pub accept: Vec<Accepted>,
     #[arg(skip)]
-    #[serde(alias = "accept-suspects")]
     pub accept_suspects: Vec<Accepted>,
     #[arg(skip)]
-    #[serde(alias = "skip-calls")]
     pub skip_calls: Vec<String>,
     #[arg(skip)]
-    #[serde(alias = "error-values")]
     pub error_values: Vec<String>,
     #[arg(skip)]
-    #[serde(alias = "test-package")]
     pub test_package: Vec<String>,
     #[arg(skip)]
-    #[serde(alias = "test-workspace")]
     pub test_workspace: bool,
     /// Its flag is apart, since only some commands have it.
     #[arg(skip)]
-    #[serde(alias = "min-score", deserialize_with = "read_percent")]
+    #[serde(deserialize_with = "read_percent")]
     pub min_score: Option<f64>,
 }
 

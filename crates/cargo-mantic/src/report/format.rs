@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 use camino::Utf8Path;
+use internment::Intern;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +23,9 @@ const ESCAPED_IN_URIS: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'.')
     .remove(b'_')
     .remove(b'-');
+
+/// A test's name. Under `--matrix` a report has millions, so the text of each is held only once.
+pub(crate) type TestName = Intern<String>;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Report {
@@ -88,16 +92,16 @@ pub(crate) struct Entry {
     pub test_count: usize,
     /// For a survivor or a timeout, a few of the tests involved.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub sample_tests: Vec<String>,
+    pub sample_tests: Vec<TestName>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub reached_by: Option<Vec<String>>,
+    pub reached_by: Option<Vec<TestName>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub infected_by: Option<Vec<String>>,
+    pub infected_by: Option<Vec<TestName>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct CaughtBy {
-    pub test: String,
+    pub test: TestName,
     pub oracle: Oracle,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
@@ -127,35 +131,44 @@ impl Report {
     }
 
     pub(super) fn save(&self, folder: &Utf8Path) -> Result<()> {
-        files::write(
-            folder.join(FILE_NAME),
-            serde_json::to_string_pretty(self)? + "\n",
-        )
+        files::write_pretty_json(folder.join(FILE_NAME), self)
     }
 
+    /// Fields that a later version has added are passed over.
     pub(crate) fn load(folder: &Utf8Path) -> Result<Report> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u64,
-        }
-
         let path = folder.join(FILE_NAME);
-        let unusable = |cause: String| Exit::BadInput.error(format!("cannot use {path}: {cause}"));
-        let damaged =
-            |error: serde_json::Error| unusable(format!("{error}; run `cargo mantic` again"));
         if !path.exists() {
             return Err(Exit::BadInput.error(format!(
                 "there is no report in {folder}; run `cargo mantic` first"
             )));
         }
+        let unusable = |cause: String| Exit::BadInput.error(format!("cannot use {path}: {cause}"));
         let text = files::read(&path).map_err(|error| unusable(error.root_cause().to_string()))?;
-        let text = text.trim_start_matches('\u{feff}');
-        match serde_json::from_str(text).map_err(damaged)? {
-            Versioned { format: FORMAT } => serde_json::from_str(text).map_err(damaged),
-            Versioned { format } => Err(unusable(format!(
-                "it has format {format}, and this Mantic reads format {FORMAT}; update Mantic"
-            ))),
+        Report::parse(text.trim_start_matches('\u{feff}')).map_err(unusable)
+    }
+
+    fn parse(text: &str) -> Result<Report, String> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u64,
         }
+
+        let other_format = |format: u64| {
+            format!("it has format {format}, and this Mantic reads format {FORMAT}; update Mantic")
+        };
+        let error = match serde_json::from_str::<Report>(text) {
+            Ok(report) if report.format == FORMAT => return Ok(report),
+            Ok(report) => return Err(other_format(report.format)),
+            Err(error) => error,
+        };
+        Err(match serde_json::from_str(text) {
+            // It may name an operator or a kind of oracle that this version lacks.
+            Ok(Versioned { format: FORMAT }) => {
+                format!("{error}; update Mantic if a newer one wrote it, or run the audit again")
+            }
+            Ok(Versioned { format }) => other_format(format),
+            Err(_) => format!("{error}; run `cargo mantic` again"),
+        })
     }
 
     /// Tells whether two audits were of the same text.
@@ -168,7 +181,7 @@ impl Report {
         digest(&parts)
     }
 
-    pub(super) fn with_verdict(&self, verdict: Verdict) -> impl Iterator<Item = &Entry> {
+    pub(crate) fn with_verdict(&self, verdict: Verdict) -> impl Iterator<Item = &Entry> {
         self.mutants
             .iter()
             .filter(move |entry| entry.verdict == verdict)
@@ -206,7 +219,7 @@ impl Report {
 
 impl Entry {
     /// Every test that reaches the mutant if those are known, or else the sample.
-    pub(super) fn known_tests(&self) -> &[String] {
+    pub(super) fn known_tests(&self) -> &[TestName] {
         self.reached_by.as_ref().unwrap_or(&self.sample_tests)
     }
 

@@ -2,28 +2,28 @@
 
 use std::io;
 
-use anyhow::Result;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 use quick_xml::writer::{ElementWriter, Writer};
 
 use super::format::{Entry, Report};
 use super::wording::{self, visible};
+use crate::files::Draft;
 use crate::verdict::Verdict;
 
-type Xml = Writer<Vec<u8>>;
+type Xml<'a> = Writer<&'a mut Draft>;
 
-pub(super) fn render(report: &Report) -> Result<Vec<u8>> {
-    let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
+pub(super) fn write(report: &Report, out: &mut Draft) -> io::Result<()> {
+    let mut xml = Writer::new_with_indent(out, ' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     let all: Vec<&Entry> = report.mutants.iter().collect();
     counted(xml.create_element("testsuites"), "Mantic", &all).write_inner_content(|xml| {
         let mut files = report.by_file().into_iter();
         files.try_for_each(|(file, entries)| suite(xml, report, file, &entries))
     })?;
-    Ok(xml.into_inner())
+    Ok(())
 }
 
-fn suite(xml: &mut Xml, report: &Report, file: &str, entries: &[&Entry]) -> io::Result<()> {
+fn suite(xml: &mut Xml<'_>, report: &Report, file: &str, entries: &[&Entry]) -> io::Result<()> {
     let path = visible(&report.path_of(file));
     let skipped = number_of("skipped", entries);
     counted(xml.create_element("testsuite"), &path, entries)
@@ -32,7 +32,7 @@ fn suite(xml: &mut Xml, report: &Report, file: &str, entries: &[&Entry]) -> io::
     Ok(())
 }
 
-fn case(xml: &mut Xml, path: &str, entry: &Entry) -> io::Result<()> {
+fn case(xml: &mut Xml<'_>, path: &str, entry: &Entry) -> io::Result<()> {
     // Servers follow a case from run to run by its name, so that has the id and not the line.
     let name = visible(&format!("{} [{}]", entry.description(), entry.id));
     let element = xml.create_element("testcase").with_attributes([
@@ -74,11 +74,11 @@ fn outcome(verdict: Verdict) -> Option<&'static str> {
     }
 }
 
-fn counted<'a>(
-    element: ElementWriter<'a, Vec<u8>>,
+fn counted<'a, W>(
+    element: ElementWriter<'a, W>,
     name: &str,
     entries: &[&Entry],
-) -> ElementWriter<'a, Vec<u8>> {
+) -> ElementWriter<'a, W> {
     element.with_attributes([
         ("name", name),
         ("tests", entries.len().to_string().as_str()),

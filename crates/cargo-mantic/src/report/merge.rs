@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::format::{Entry, Part, Report};
 use crate::verdict::Verdict;
@@ -10,79 +10,94 @@ use crate::verdict::Verdict;
 /// The most missing shards that an error names.
 const NAMED: usize = 10;
 
-/// Each report comes with its folder. The error says why they are not one whole audit.
-pub(crate) fn merge(shards: Vec<(&Utf8Path, Report)>) -> Result<Report, String> {
-    check(&shards)?;
-    let mut whole = Report::default();
-    let mut placed: Vec<(usize, Entry)> = Vec::new();
-    for (_, report) in shards {
-        let places = report.shard.map(|part| part.places).unwrap_or_default();
-        placed.extend(places.into_iter().zip(report.mutants));
-        whole.sources.extend(report.sources);
-        whole.tests.count = report.tests.count;
-        whole.tests.unstable.extend(report.tests.unstable);
-        whole.workspace_path = whole.workspace_path.or(report.workspace_path);
-        whole.min_score = whole.min_score.or(report.min_score);
-    }
-    placed.sort_by_key(|(place, _)| *place);
-    whole.mutants = placed.into_iter().map(|(_, entry)| entry).collect();
-    whole.tests.unstable.sort();
-    whole.tests.unstable.dedup();
-    for entry in &mut whole.mutants {
-        withdraw_catches(entry, &whole.tests.unstable);
-    }
-    Ok(whole)
+/// Takes the shards one at a time, since each holds nearly all the sources. Its errors say why they
+/// are not one whole audit.
+#[derive(Debug, Default)]
+pub(crate) struct Merger {
+    /// All but the mutants.
+    whole: Report,
+    /// Each mutant, with its index in the whole report.
+    placed: Vec<(usize, Entry)>,
+    /// The first shard and its folder. The others must be like it.
+    model: Option<(Utf8PathBuf, Part)>,
+    /// The folder of each shard so far, by its index.
+    seen: BTreeMap<usize, Utf8PathBuf>,
 }
 
-fn check(shards: &[(&Utf8Path, Report)]) -> Result<(), String> {
-    let mut seen: BTreeMap<usize, &Utf8Path> = BTreeMap::new();
-    let mut first: Option<(&Utf8Path, &Part)> = None;
-    for (folder, report) in shards {
-        let part = report.shard.as_ref().filter(|part| part.index < part.count);
+impl Merger {
+    pub(crate) fn add(&mut self, folder: &Utf8Path, report: Report) -> Result<(), String> {
+        let part = report.shard.filter(|part| part.index < part.count);
         let part = part.ok_or(format!("the report in {folder} was not made with --shard"))?;
-        let (model_folder, model) = *first.get_or_insert((folder, part));
         if part.places.len() != report.mutants.len() {
             return Err(format!(
                 "the report in {folder} has been edited; run that shard again"
             ));
         }
+        self.compare(folder, &part)?;
+        if let Some(other) = self.seen.insert(part.index, folder.to_owned()) {
+            return Err(format!(
+                "{other} and {folder} are both shard {}/{}",
+                part.index, part.count
+            ));
+        }
+
+        let places = part.places.iter().copied();
+        self.placed.extend(places.zip(report.mutants));
+        self.model.get_or_insert((folder.to_owned(), part));
+        let whole = &mut self.whole;
+        whole.sources.extend(report.sources);
+        whole.tests.count = report.tests.count;
+        whole.tests.unstable.extend(report.tests.unstable);
+        whole.workspace_path = whole.workspace_path.take().or(report.workspace_path);
+        whole.min_score = whole.min_score.or(report.min_score);
+        Ok(())
+    }
+
+    pub(crate) fn finish(mut self) -> Result<Report, String> {
+        let count = self.model.map_or(0, |(_, part)| part.count);
+        let missing = (0..count).filter(|index| !self.seen.contains_key(index));
+        let missing: Vec<String> = missing
+            .take(NAMED)
+            .map(|index| format!("{index}/{count}"))
+            .collect();
+        if !missing.is_empty() {
+            return Err(format!(
+                "only {} of {count} shards are given; missing: {}",
+                self.seen.len(),
+                missing.join(", ")
+            ));
+        }
+
+        let mut whole = self.whole;
+        self.placed.sort_unstable_by_key(|(place, _)| *place);
+        whole.mutants = self.placed.into_iter().map(|(_, entry)| entry).collect();
+        whole.tests.unstable.sort();
+        whole.tests.unstable.dedup();
+        for entry in &mut whole.mutants {
+            withdraw_catches(entry, &whole.tests.unstable);
+        }
+        Ok(whole)
+    }
+
+    fn compare(&self, folder: &Utf8Path, part: &Part) -> Result<(), String> {
+        let Some((model_folder, model)) = &self.model else {
+            return Ok(());
+        };
         if part.count != model.count {
             return Err(format!(
                 "{model_folder} is one of {} shards, and {folder} one of {}",
                 model.count, part.count
             ));
         }
-        if let Some(what) = part
-            .audit
-            .iter()
-            .find(|(what, digest)| model.audit.get(*what) != Some(digest))
-        {
-            return Err(format!(
-                "{model_folder} and {folder} differ in their {}; run every shard on one commit, \
-                 with the same options",
-                what.0
-            ));
-        }
-        if let Some(other) = seen.insert(part.index, folder) {
-            return Err(format!(
-                "{other} and {folder} are both shard {}/{}",
-                part.index, part.count
-            ));
+        let mut aspects = part.audit.keys().chain(model.audit.keys());
+        match aspects.find(|&aspect| part.audit.get(aspect) != model.audit.get(aspect)) {
+            Some(aspect) => Err(format!(
+                "{model_folder} and {folder} differ in their {aspect}; run every shard on one \
+                 commit, with the same options"
+            )),
+            None => Ok(()),
         }
     }
-    let count = first.map_or(0, |(_, part)| part.count);
-    let missing = (0..count)
-        .filter(|index| !seen.contains_key(index))
-        .take(NAMED);
-    let missing: Vec<String> = missing.map(|index| format!("{index}/{count}")).collect();
-    if !missing.is_empty() {
-        return Err(format!(
-            "only {} of {count} shards are given; missing: {}",
-            seen.len(),
-            missing.join(", ")
-        ));
-    }
-    Ok(())
 }
 
 /// A test that one shard has found flaky catches nothing, but another shard may have believed it.

@@ -17,15 +17,15 @@ mod score;
 mod snippet;
 mod story;
 mod stryker;
+pub(crate) mod suggestions;
 mod summary;
 mod wording;
 
-pub(crate) use folder::write_all;
-pub(crate) use format::{CaughtBy, Entry, Part, Report, Tests};
+pub(crate) use folder::{write_all, write_page};
+pub(crate) use format::{CaughtBy, Entry, Part, Report, TestName, Tests};
 pub(crate) use listing::{plain_lines, snippets};
-pub(crate) use merge::merge;
+pub(crate) use merge::Merger;
 pub(crate) use patch::{file_patch, patch};
-
 pub(crate) use score::Standing;
 pub(crate) use story::story;
 pub(crate) use summary::Summary;

@@ -2,15 +2,17 @@
 
 use std::collections::HashMap;
 
+use super::format::TestName;
+
 #[derive(Debug, Default)]
-pub(super) struct Roster<'a> {
+pub(super) struct Roster {
     /// By number.
-    pub names: Vec<&'a str>,
-    numbers: HashMap<&'a str, usize>,
+    pub names: Vec<TestName>,
+    numbers: HashMap<TestName, usize>,
 }
 
-impl<'a> Roster<'a> {
-    pub(super) fn number(&mut self, test: &'a str) -> usize {
+impl Roster {
+    pub(super) fn number(&mut self, test: TestName) -> usize {
         *self.numbers.entry(test).or_insert_with(|| {
             self.names.push(test);
             self.names.len() - 1

@@ -1,14 +1,15 @@
 //! `report.sarif`: the survivors and timeouts in SARIF 2.1.0, as GitHub's code scanning takes it.
 
 use std::collections::BTreeMap;
+use std::io;
 
-use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::columns::Columns;
 use super::format::{Entry, Report};
 use super::wording::{self, ADVICE};
+use crate::files::Draft;
 use crate::verdict::Verdict;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
@@ -84,7 +85,7 @@ struct Fingerprints<'a> {
     id: &'a str,
 }
 
-pub(super) fn render(report: &Report) -> Result<Vec<u8>> {
+pub(super) fn write(report: &Report, out: &mut Draft) -> io::Result<()> {
     let entries: Vec<&Entry> = ADVICE
         .iter()
         .flat_map(|(verdict, _)| report.with_verdict(*verdict))
@@ -107,11 +108,14 @@ pub(super) fn render(report: &Report) -> Result<Vec<u8>> {
         column_kind: "utf16CodeUnits",
         results,
     };
-    Ok(serde_json::to_vec(&Log {
-        schema: SCHEMA,
-        version: "2.1.0",
-        runs: [run],
-    })?)
+    Ok(serde_json::to_writer(
+        out,
+        &Log {
+            schema: SCHEMA,
+            version: "2.1.0",
+            runs: [run],
+        },
+    )?)
 }
 
 fn rule(verdict: Verdict, advice: &str) -> Value {

@@ -1,15 +1,16 @@
 //! `stryker.json`: version 2 of the mutation-testing report schema.
 
 use std::collections::BTreeMap;
+use std::io;
 
-use anyhow::Result;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::columns::Columns;
-use super::format::{Entry, Report};
+use super::format::{Entry, Report, TestName};
 use super::roster::Roster;
 use super::wording;
+use crate::files::Draft;
 use crate::mutate::Operator;
 use crate::syntax::Position;
 use crate::verdict::Verdict;
@@ -46,9 +47,9 @@ struct Mutant<'a> {
     status: &'static str,
     status_reason: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    covered_by: Vec<String>,
+    covered_by: Vec<TestId>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    killed_by: Vec<String>,
+    killed_by: Vec<TestId>,
 }
 
 #[derive(Serialize)]
@@ -65,11 +66,20 @@ struct Target<'a> {
 
 #[derive(Serialize)]
 struct Test<'a> {
-    id: String,
+    id: TestId,
     name: &'a str,
 }
 
-pub(super) fn render(report: &Report) -> Result<Vec<u8>> {
+/// A test's number in the roster. The schema wants it as a string.
+struct TestId(usize);
+
+impl Serialize for TestId {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(&self.0)
+    }
+}
+
+pub(super) fn write(report: &Report, out: &mut Draft) -> io::Result<()> {
     let mut roster = Roster::default();
     let mut files = BTreeMap::new();
     for (path, entries) in report.by_file() {
@@ -85,17 +95,20 @@ pub(super) fn render(report: &Report) -> Result<Vec<u8>> {
         files.insert(path, file);
     }
     let low = report.min_score.map_or(LOW, |score| score.ceil() as u8);
-    Ok(serde_json::to_vec(&Document {
-        schema_version: "2",
-        framework: json!({ "name": "Mantic", "version": env!("CARGO_PKG_VERSION") }),
-        thresholds: json!({ "low": low, "high": low.max(HIGH) }),
-        files,
-        test_files: targets(&roster),
-    })?)
+    Ok(serde_json::to_writer(
+        out,
+        &Document {
+            schema_version: "2",
+            framework: json!({ "name": "Mantic", "version": env!("CARGO_PKG_VERSION") }),
+            thresholds: json!({ "low": low, "high": low.max(HIGH) }),
+            files,
+            test_files: targets(&roster),
+        },
+    )?)
 }
 
-fn mutant<'a>(entry: &'a Entry, columns: &Columns<'_>, roster: &mut Roster<'a>) -> Mutant<'a> {
-    let mut id_of = |test: &'a String| roster.number(test).to_string();
+fn mutant<'a>(entry: &'a Entry, columns: &Columns<'_>, roster: &mut Roster) -> Mutant<'a> {
+    let mut id_of = |test: &TestName| TestId(roster.number(*test));
     let known = entry.known_tests();
     // A mere sample would pass for the whole list.
     let covering = if known.len() == entry.test_count {
@@ -132,11 +145,11 @@ fn status(verdict: Verdict) -> &'static str {
     }
 }
 
-fn targets<'a>(roster: &Roster<'a>) -> BTreeMap<&'a str, Target<'a>> {
+fn targets(roster: &Roster) -> BTreeMap<&str, Target<'_>> {
     let mut targets: BTreeMap<&str, Target<'_>> = BTreeMap::new();
     for (number, test) in roster.names.iter().enumerate() {
         let (target, name) = test.split_once(' ').unwrap_or(("", test));
-        let id = number.to_string();
+        let id = TestId(number);
         let tests = &mut targets.entry(target).or_default().tests;
         tests.push(Test { id, name });
     }

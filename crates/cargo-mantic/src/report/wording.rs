@@ -1,6 +1,6 @@
 //! What every format says about a verdict and about a mutant.
 
-use super::format::{Entry, Report};
+use super::format::{Entry, Report, TestName};
 use crate::terminal::count;
 use crate::verdict::{Infection, Verdict};
 
@@ -75,7 +75,7 @@ pub(super) fn tests_involved(entry: &Entry) -> Option<String> {
 }
 
 /// The explanation, the tests involved and the reason, a line each.
-pub(super) fn account(entry: &Entry, tests: &[String]) -> Vec<String> {
+pub(super) fn account(entry: &Entry, tests: &[TestName]) -> Vec<String> {
     let mut lines = vec![explanation(entry)];
     for catch in &entry.caught_by {
         let message = catch

@@ -1,70 +1,19 @@
-//! The outcome of `suggest`: `suggestions.json`, and an account of it for people.
+//! The outcome of `suggest`, and an account of it for people.
 
 use std::collections::{BTreeMap, BTreeSet};
-
-use anyhow::Result;
-use camino::Utf8Path;
-use serde::Serialize;
 
 use super::Case;
 use super::candidate::Reach;
 use super::edits::Change;
 use super::proof::Proven;
-use crate::files;
 use crate::report::Report;
+use crate::report::suggestions::{Kind, Pair, Suggestion, Suggestions, Travel, Unnoticed};
 use crate::terminal::count;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Advice {
-    suggestions: Vec<Suggestion>,
-    mutants: Vec<Unnoticed>,
-    pairs: Vec<Pair>,
+    pub found: Suggestions,
     pub changes: Vec<Change>,
-}
-
-#[derive(Debug, Serialize)]
-struct Suggestion {
-    test: String,
-    /// The test's file.
-    file: String,
-    kind: Kind,
-    code: String,
-    catches: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Kind {
-    Outer,
-    Inner,
-}
-
-/// An unnoticed mutant.
-#[derive(Debug, Serialize)]
-struct Unnoticed {
-    id: String,
-    name: String,
-    travels: Travel,
-}
-
-/// A mutant, and a test that it infects without being caught.
-#[derive(Debug, Serialize)]
-struct Pair {
-    id: String,
-    test: String,
-    travels: Travel,
-}
-
-/// How far a mutant's change gets, the farthest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Travel {
-    Test,
-    Function,
-    Local,
-    Path,
-    Nowhere,
-    Unknown,
 }
 
 const TRAVELS: [(Travel, &str); 6] = [
@@ -91,20 +40,26 @@ const TRAVELS: [(Travel, &str); 6] = [
     ),
 ];
 
-impl Travel {
-    /// From how far out an observed change shows, if at all.
-    fn new(reach: Option<Reach>) -> Travel {
-        match reach {
-            Some(Reach::Test) => Travel::Test,
-            Some(Reach::Function) => Travel::Function,
-            Some(Reach::Local) => Travel::Local,
-            Some(Reach::Path) => Travel::Path,
-            None => Travel::Nowhere,
-        }
+/// From how far out an observed change shows, if at all.
+fn travel(reach: Option<Reach>) -> Travel {
+    match reach {
+        Some(Reach::Test) => Travel::Test,
+        Some(Reach::Function) => Travel::Function,
+        Some(Reach::Local) => Travel::Local,
+        Some(Reach::Path) => Travel::Path,
+        None => Travel::Nowhere,
     }
 }
 
 impl Advice {
+    /// For an audit that has left nothing to follow.
+    pub(super) fn empty(report: &Report) -> Advice {
+        Advice {
+            found: Suggestions::empty(report),
+            changes: Vec::new(),
+        }
+    }
+
     pub(super) fn new(
         case: &Case<'_>,
         proven: Proven,
@@ -125,65 +80,52 @@ impl Advice {
                 .map(|&mutant| case.mutants[mutant].mutant.id.clone())
                 .collect(),
         });
-        let (mut mutants, mut pairs) = (Vec::new(), Vec::new());
+        let mut found = Suggestions::empty(&case.findings.report);
         for (index, followed) in case.mutants.iter().enumerate() {
             let observed = reach.range((index, 0)..=(index, u32::MAX));
             let travels: BTreeMap<&String, Travel> = observed
                 .map(|(&(_, test), reach)| {
                     let profile = &case.findings.baseline.profiles[test as usize];
-                    (&profile.test.name, Travel::new(*reach))
+                    (&profile.test.name, travel(*reach))
                 })
                 .collect();
             let id = &followed.entry.id;
             if followed.is_unnoticed() {
-                mutants.push(Unnoticed {
+                found.mutants.push(Unnoticed {
                     id: id.clone(),
                     name: followed.entry.name.clone(),
                     travels: travels.values().copied().min().unwrap_or(Travel::Unknown),
                 });
             }
-            pairs.extend(followed.missed_by().map(|test| Pair {
+            found.pairs.extend(followed.missed_by().map(|test| Pair {
                 id: id.clone(),
-                test: test.clone(),
-                travels: travels.get(test).copied().unwrap_or(Travel::Unknown),
+                test: *test,
+                travels: travels.get(&**test).copied().unwrap_or(Travel::Unknown),
             }));
         }
+        found.suggestions = suggestions.collect();
         Advice {
-            suggestions: suggestions.collect(),
-            mutants,
-            pairs,
+            found,
             changes: proven.draft.changes,
         }
-    }
-
-    pub(crate) fn save(&self, report: &Report, folder: &Utf8Path) -> Result<()> {
-        let file = serde_json::json!({
-            "format": 1,
-            "sources_digest": report.sources_digest(),
-            "suggestions": self.suggestions,
-            "mutants": self.mutants,
-            "pairs": self.pairs,
-        });
-        files::write(
-            folder.join("suggestions.json"),
-            serde_json::to_string_pretty(&file)? + "\n",
-        )
     }
 
     pub(crate) fn has_inner_oracles_in(&self, package: &str) -> bool {
         let is_in_package =
             |suggestion: &Suggestion| suggestion.test.split("::").next() == Some(package);
-        self.suggestions
+        self.found
+            .suggestions
             .iter()
             .any(|suggestion| suggestion.kind == Kind::Inner && is_in_package(suggestion))
     }
 
     pub(crate) fn account(&self, allows_inner: bool) -> String {
-        if self.mutants.is_empty() {
+        if self.found.mutants.is_empty() {
             return "No mutant is unnoticed, so there is nothing to suggest.".to_owned();
         }
         let caught_by = |kind: Kind| -> BTreeSet<&String> {
             let of_kind = self
+                .found
                 .suggestions
                 .iter()
                 .filter(|suggestion| suggestion.kind == kind);
@@ -194,6 +136,7 @@ impl Advice {
         let mut text = String::new();
         for (travel, heading) in TRAVELS {
             let mutants: Vec<&Unnoticed> = self
+                .found
                 .mutants
                 .iter()
                 .filter(|mutant| mutant.travels == travel)
@@ -211,8 +154,8 @@ impl Advice {
             }
         }
         let (suggestions, unnoticed) = (
-            count(self.suggestions.len(), "suggestion"),
-            count(self.mutants.len(), "unnoticed mutant"),
+            count(self.found.suggestions.len(), "suggestion"),
+            count(self.found.mutants.len(), "unnoticed mutant"),
         );
         let (outer, inner) = (outer.len(), inner.len());
         text += &format!(
@@ -225,7 +168,7 @@ impl Advice {
                 Travel::Function | Travel::Local | Travel::Path
             )
         };
-        let inside = self.mutants.iter().filter(is_inside).count();
+        let inside = self.found.mutants.iter().filter(is_inside).count();
         if !allows_inner && inside > 0 {
             text += &format!("With --inner, {inside} more could be caught inside the code.\n");
         }

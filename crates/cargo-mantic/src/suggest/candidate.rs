@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::sightings::Value;
+use crate::cover::Cover;
 use crate::weave::{Place, Point, Spot};
 
 #[derive(Clone, Debug)]
@@ -99,11 +100,10 @@ impl Candidate {
     }
 
     /// Of two that catch as much, the lesser is preferred.
-    fn blemishes(&self) -> impl Ord {
+    fn blemishes(&self) -> impl Ord + use<> {
         let hit = match self.claim {
-            Claim::Always(_) => 0,
+            Claim::Always(_) | Claim::Unreachable => 0,
             Claim::Once(hit, _) => hit,
-            Claim::Unreachable => 0,
         };
         let (depth, length) = self
             .value()
@@ -123,45 +123,13 @@ impl Candidate {
 
 /// The indexes of few candidates that, with those in `kept`, catch all that any catches.
 pub(super) fn choose(candidates: &[Candidate], kept: &[usize]) -> Vec<usize> {
-    let rank = Candidate::rank;
-    let mut chosen: Vec<usize> = kept.to_vec();
-    let mut caught: BTreeSet<usize> = kept
-        .iter()
-        .flat_map(|&index| candidates[index].catches.clone())
-        .collect();
-    let mut open: Vec<usize> = (0..candidates.len()).collect();
-    loop {
-        let gain = |index: usize| candidates[index].catches.difference(&caught).count();
-        open.retain(|&index| gain(index) > 0);
-
-        let worth = |index: usize| gain(index) * candidates[index].weight();
-        let order = |&index: &usize| {
-            (
-                rank(&candidates[index]),
-                Reverse(worth(index)),
-                candidates[index].blemishes(),
-            )
-        };
-        let Some(best) = open.iter().copied().min_by_key(order) else {
-            break;
-        };
-        caught.extend(&candidates[best].catches);
-        chosen.push(best);
-    }
+    let sets = candidates.iter().map(|candidate| &candidate.catches);
+    let mut cover = Cover::new(sets.collect(), kept);
+    cover.complete(|index, gain| {
+        let candidate = &candidates[index];
+        let worth = gain * candidate.weight();
+        (candidate.rank(), Reverse(worth), candidate.blemishes())
+    });
     // A later choice may cover an earlier one. It takes its place only if it is as near the test.
-    for index in chosen.clone() {
-        let stands_in = |other: &&usize| {
-            **other != index && rank(&candidates[**other]) <= rank(&candidates[index])
-        };
-        let is_covered = |mutant: &usize| {
-            chosen
-                .iter()
-                .filter(stands_in)
-                .any(|&other| candidates[other].catches.contains(mutant))
-        };
-        if candidates[index].catches.iter().all(is_covered) {
-            chosen.retain(|&other| other != index);
-        }
-    }
-    chosen
+    cover.pruned(|other, index| candidates[other].rank() <= candidates[index].rank())
 }

@@ -86,10 +86,13 @@ impl Draft {
         let saved = |piece: &str| piece.replace("\r\n", "\n").replace('\n', line_break);
         let mut after = String::new();
         let mut copied = 0;
+        // The line of `after` on which its first `counted` bytes end.
+        let (mut first, mut counted) = (1, 0);
         for edit in edits {
             after += &text[copied..edit.range.start];
             after += &saved(&edit.before);
-            let first = after.matches('\n').count() + 1;
+            first += after[counted..].matches('\n').count();
+            counted = after.len();
             let lines = first..=first + edit.code.matches('\n').count();
             self.places.extend(
                 edit.candidate

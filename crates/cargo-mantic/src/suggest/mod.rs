@@ -26,7 +26,7 @@ use crate::audit::{Findings, Session};
 use crate::build::Builder;
 use crate::exit::Exit;
 use crate::mutate::Mutant;
-use crate::report::Entry;
+use crate::report::{Entry, TestName};
 use crate::run::{Profile, TestFilter};
 use crate::verdict::Verdict;
 
@@ -56,11 +56,11 @@ impl Followed<'_> {
     }
 
     fn is_caught_by(&self, test: &str) -> bool {
-        self.entry.caught_by.iter().any(|catch| catch.test == test)
+        self.entry.caught_by.iter().any(|catch| *catch.test == test)
     }
 
     /// The tests that it infects, and that pass all the same. They are known under `--matrix`.
-    fn missed_by(&self) -> impl Iterator<Item = &String> {
+    fn missed_by(&self) -> impl Iterator<Item = &TestName> {
         let infected = self.entry.infected_by.iter().flatten();
         infected.filter(|test| !self.is_caught_by(test))
     }
@@ -124,7 +124,7 @@ pub(crate) fn advise(
         .filter(Followed::is_wanted)
         .collect();
     if mutants.is_empty() {
-        return Ok(Advice::default());
+        return Ok(Advice::empty(&findings.report));
     }
     let mut case = Case {
         session,

@@ -123,13 +123,16 @@ impl Norm {
                 varying.insert(points.get(&id).and_then(function_of));
             }
         }
+        if varying.is_empty() {
+            return false;
+        }
         // Where one value of a function varies, its others may agree only by chance, or only today.
         let is_tainted = |point: &&Point| {
             function_of(point).is_some_and(|function| varying.contains(&Some(function)))
         };
         self.unstable
             .extend(points.values().filter(is_tainted).map(|point| point.id));
-        !varying.is_empty()
+        true
     }
 }
 

@@ -6,7 +6,7 @@ use super::outline::{Function, Outline};
 use super::place::{Form, Statement};
 use crate::digest::number;
 use crate::instrument::{Addition, Subject, runtime_path};
-use crate::syntax::on_one_line;
+use crate::syntax::{has_word, on_one_line};
 
 /// A function to weave into.
 pub(super) struct Host<'a> {
@@ -71,11 +71,7 @@ impl Host<'_> {
             ReturnType::Type(_, returned) => on_one_line(&source.text[source.range(returned)]),
         };
         // `impl Trait` cannot be written there, and the body has to speak for itself.
-        let written = written.filter(|written| {
-            !written
-                .split(|c: char| !c.is_alphanumeric())
-                .any(|word| word == "impl")
-        });
+        let written = written.filter(|written| !has_word(written, "impl"));
         match (signature.asyncness, written) {
             (None, Some(written)) => (
                 format!("let ret = {}::body(|| -> {written} {{", self.rt()),

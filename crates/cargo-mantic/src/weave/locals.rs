@@ -74,10 +74,9 @@ pub(super) fn in_test(
             declaration,
         } in bindings(&local.pat, source.whole_range(statement))
         {
-            let shadows = |later: &&Stmt| matches!(later, Stmt::Local(local) if bindings(&local.pat, 0..0).iter().any(|b| b.name == name));
             let life = body.stmts[index + 1..]
                 .iter()
-                .take_while(|later| !shadows(later));
+                .take_while(|later| !declares(later, &name));
             let uses = life
                 .filter(|later| !matches!(later, Stmt::Item(_)))
                 .map(|later| source.whole_range(later));
@@ -184,6 +183,14 @@ impl<'ast> Visit<'ast> for Search<'_> {
         }
         self.in_scope.truncate(outer);
     }
+}
+
+fn declares(statement: &Stmt, name: &str) -> bool {
+    let Stmt::Local(local) = statement else {
+        return false;
+    };
+    let declared = bindings(&local.pat, 0..0);
+    declared.iter().any(|binding| binding.name == name)
 }
 
 /// Whether code after this, the last statement of a block, would run.

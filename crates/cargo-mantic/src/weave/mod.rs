@@ -3,6 +3,7 @@
 
 mod code;
 mod declaration;
+mod directory;
 mod layout;
 mod locals;
 mod observers;
@@ -76,10 +77,11 @@ pub(crate) fn weave(unit: &Unit<'_>, sheets: &mut [Sheet<'_>]) -> Woven {
     }
     layout::place_in_modules(&mut outlines);
 
+    let directory = directory::Directory::of(&outlines);
     let mut woven = Woven::default();
-    oracles::weave(unit, &outlines, sheets, &mut woven);
+    oracles::weave(unit, &directory, sheets, &mut woven);
     if let Some(observing) = unit.observing {
-        points::weave(unit, observing, &outlines, sheets, &mut woven);
+        points::weave(unit, observing, &directory, sheets, &mut woven);
     }
     for sheet in sheets {
         // The sort is stable, so what wraps one range stays in the order of its making.

@@ -1,12 +1,15 @@
 //! Weaves inner oracles: each condition goes to its place, and its test turns it on.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{BinOp, Expr};
 
 use super::code::Host;
 use super::declaration::{self, Declaration, Place};
-use super::outline::{Function, Outline};
+use super::directory::Directory;
+use super::outline::Function;
 use super::place::{self, Mismatch};
 use super::{Problem, Sheet, Unit, Woven};
 use crate::digest::number;
@@ -14,12 +17,13 @@ use crate::syntax::on_one_line;
 
 pub(super) fn weave(
     unit: &Unit<'_>,
-    outlines: &[Outline<'_>],
+    directory: &Directory<'_>,
     sheets: &mut [Sheet<'_>],
     woven: &mut Woven,
 ) {
     let mut wanted: Vec<Declaration> = unit.foreign.to_vec();
-    for (outline, sheet) in outlines
+    for (outline, sheet) in directory
+        .outlines
         .iter()
         .zip(sheets.iter_mut())
         .filter(|_| unit.is_test)
@@ -37,13 +41,12 @@ pub(super) fn weave(
             wanted.extend(turn_on(unit, &mut host, woven));
         }
     }
-    let mut done: Vec<u64> = Vec::new();
+    let mut done: HashSet<u64> = HashSet::new();
     for declaration in wanted {
-        if done.contains(&declaration.id()) {
+        if !done.insert(declaration.id()) {
             continue;
         }
-        done.push(declaration.id());
-        if let Err((message, candidates)) = put_in_place(&declaration, outlines, sheets, woven) {
+        if let Err((message, candidates)) = put_in_place(&declaration, directory, sheets, woven) {
             let mut notes: Vec<String> = candidates
                 .iter()
                 .map(|candidate| format!("candidate: {candidate}"))
@@ -143,20 +146,21 @@ fn described(rt: &str, declaration: &Declaration) -> String {
 
 fn put_in_place(
     declaration: &Declaration,
-    outlines: &[Outline<'_>],
+    directory: &Directory<'_>,
     sheets: &mut [Sheet<'_>],
     woven: &mut Woven,
 ) -> Result<(), Mismatch> {
-    let (file, function) = place::function(outlines, &declaration.root, &declaration.path)?;
+    let (file, function) = directory.function(&declaration.root, &declaration.path)?;
     if function.signature.constness.is_some() {
         return Err((
             "a `const fn` cannot hold an inner oracle; put it in a caller".to_owned(),
             Vec::new(),
         ));
     }
-    let source = &outlines[file].source;
+    let outline = &directory.outlines[file];
+    let source = &outline.source;
     let mut host = Host {
-        outline: &outlines[file],
+        outline,
         function,
         subject: sheets[file].subject,
     };
@@ -220,7 +224,10 @@ fn is_comparison(op: &BinOp) -> bool {
 /// Turns a bare `format!` into the runtime's, since a `no_std` crate has none.
 fn with_own_format(stream: TokenStream, rt: &str) -> TokenStream {
     let tokens: Vec<TokenTree> = stream.into_iter().collect();
-    let is_mark = |token: Option<&TokenTree>, mark: char| matches!(token, Some(TokenTree::Punct(found)) if found.as_char() == mark);
+    let is_mark = |token: Option<&TokenTree>, mark: char| match token {
+        Some(TokenTree::Punct(found)) => found.as_char() == mark,
+        _ => false,
+    };
     let mut result = TokenStream::new();
     for (index, token) in tokens.iter().enumerate() {
         let is_call = is_mark(tokens.get(index + 1), '!')

@@ -1,4 +1,4 @@
-//! Finding a function by its path, and a statement by its first tokens.
+//! Finding a statement by its first tokens.
 
 use std::ops::Range;
 
@@ -6,11 +6,10 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, Stmt};
 
-use super::outline::{Function, Outline};
 use crate::syntax::Source;
 
 /// The most candidates that an error lists.
-const MAX_CANDIDATES: usize = 12;
+pub(super) const MAX_CANDIDATES: usize = 12;
 
 /// Why a path or a text names nothing, or too much: a message, and the candidates.
 pub(super) type Mismatch = (String, Vec<String>);
@@ -33,82 +32,6 @@ pub(super) enum Form {
     Tail,
     /// The body of a match arm or a closure, which has no braces of its own.
     Bare,
-}
-
-/// The function at `path`, with the index of its file.
-pub(super) fn function<'o>(
-    outlines: &'o [Outline<'_>],
-    root: &str,
-    path: &str,
-) -> Result<(usize, &'o Function), Mismatch> {
-    let all = || {
-        outlines.iter().enumerate().flat_map(|(file, outline)| {
-            outline
-                .functions
-                .iter()
-                .map(move |function| (file, function))
-        })
-    };
-    let wanted = without_spaces(path).replace("r#", "");
-    let is_named = |&(file, function): &(usize, &Function)| {
-        outlines[file]
-            .paths(function)
-            .iter()
-            .any(|path| without_spaces(path) == wanted)
-    };
-    let mut found: Vec<(usize, &Function)> = all().filter(is_named).collect();
-    // A test that is not compiled may well name code that is not, so that is no error.
-    let rank = |function: &Function| {
-        (
-            function.is_active,
-            !function
-                .owner
-                .as_ref()
-                .is_some_and(|owner| owner.implements_a_trait),
-        )
-    };
-    let best = found.iter().map(|(_, function)| rank(function)).max();
-    found.retain(|(_, function)| Some(rank(function)) == best);
-    if found.len() == 1 || best.is_some_and(|(is_active, _)| !is_active) {
-        return Ok(found[0]);
-    }
-    if !found.is_empty() {
-        let longest = |&(file, function): &(usize, &Function)| {
-            Some(format!("{root}::{}", outlines[file].paths(function).pop()?))
-        };
-        return Err((
-            format!("`{root}::{path}` names several functions"),
-            found.iter().filter_map(longest).collect(),
-        ));
-    }
-    let others = all().filter(|(_, function)| function.is_active && !function.is_test);
-    let mut others: Vec<String> = others
-        .map(|(file, function)| outlines[file].paths(function).swap_remove(0))
-        .collect();
-    let last = wanted.rsplit("::").next().unwrap_or_default();
-    others.sort_by_cached_key(|other| {
-        (
-            other.rsplit("::").next() != Some(last),
-            strsim::levenshtein(other, &wanted),
-        )
-    });
-    others.dedup();
-    let candidates = others
-        .iter()
-        .take(MAX_CANDIDATES)
-        .map(|other| format!("{root}::{other}"));
-    Err((
-        format!("there is no function `{root}::{path}`"),
-        candidates.collect(),
-    ))
-}
-
-/// The shortest path that names `function` and nothing else.
-pub(super) fn path_of(outlines: &[Outline<'_>], file: usize, wanted: &Function) -> Option<String> {
-    let mut paths = outlines[file].paths(wanted).into_iter();
-    paths.find(|path| {
-        function(outlines, "", path).is_ok_and(|(_, found)| std::ptr::eq(found, wanted))
-    })
 }
 
 /// Every statement of `body`, but not of the items in it.
@@ -288,6 +211,6 @@ fn flatten(stream: TokenStream, tokens: &mut Vec<String>) {
     }
 }
 
-fn without_spaces(text: &str) -> String {
+pub(super) fn without_spaces(text: &str) -> String {
     text.split_whitespace().collect()
 }

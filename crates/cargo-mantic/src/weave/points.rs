@@ -10,9 +10,10 @@ use syn::{Expr, FnArg, Pat, ReturnType, Stmt, Type};
 
 use super::code::Host;
 use super::declaration::Place;
+use super::directory::Directory;
 use super::locals::{self, Local};
 use super::observers::Observers;
-use super::outline::{Function, Outline};
+use super::outline::Function;
 use super::place::{self, Form};
 use super::{Sheet, Unit, Woven};
 use crate::digest::number;
@@ -50,7 +51,6 @@ pub(crate) enum Spot {
         /// The function's whole path, as a test of this build would write it.
         path: String,
         place: Place,
-
         /// For a local, the code that only just computed it.
         computed_by: Option<Range<usize>>,
     },
@@ -59,14 +59,15 @@ pub(crate) enum Spot {
 pub(super) fn weave(
     unit: &Unit<'_>,
     observing: &Observing,
-    outlines: &[Outline<'_>],
+    directory: &Directory<'_>,
     sheets: &mut [Sheet<'_>],
     woven: &mut Woven,
 ) {
+    let outlines = directory.outlines;
     let root = if unit.is_test { "crate" } else { unit.name };
     let mut observers = observing.observers.clone();
     outlines.iter().for_each(|outline| observers.learn(outline));
-    for (file, (outline, sheet)) in outlines.iter().zip(sheets).enumerate() {
+    for (outline, sheet) in outlines.iter().zip(sheets) {
         for function in outline
             .functions
             .iter()
@@ -85,7 +86,7 @@ pub(super) fn weave(
                     function,
                     subject: sheet.subject,
                 },
-                outlines,
+                directory,
                 points: &mut woven.points,
                 root,
             };
@@ -97,7 +98,7 @@ pub(super) fn weave(
                 observer.watch_test(&observers);
             } else if is_production
                 && can_be_watched(function)
-                && let Some(path) = place::path_of(outlines, file, function)
+                && let Some(path) = directory.path_of(outline, function)
             {
                 let range = (outline.file.clone(), function.inside.start)
                     ..(outline.file.clone(), function.inside.end);
@@ -121,7 +122,7 @@ fn can_be_watched(function: &Function) -> bool {
 
 struct Observer<'a> {
     host: Host<'a>,
-    outlines: &'a [Outline<'a>],
+    directory: &'a Directory<'a>,
     points: &'a mut Vec<Point>,
     root: &'a str,
 }
@@ -157,7 +158,6 @@ impl Observer<'_> {
         let inside = |place: Place, computed_by: Option<Range<usize>>| Spot::Inside {
             path: path.to_owned(),
             place,
-
             computed_by,
         };
         let id = self.list(inside(Place::Entry, None), "");
@@ -213,12 +213,9 @@ impl Observer<'_> {
                 .and_then(|path| path.rsplit([':', '&', ' ']).next())
                 .unwrap_or_default();
             let bare = if bare == "Self" { own_type } else { bare };
-            let mut structs = self.outlines.iter().flat_map(|outline| &outline.structs);
-            let fields = structs
-                .find(|(known, _)| known == bare)
-                .into_iter()
-                .flat_map(|(_, fields)| fields);
-            fields
+            self.directory
+                .fields_of(bare)
+                .iter()
                 .map(|field| format!("{name}.{field}"))
                 .chain([name.clone()])
                 .collect()

@@ -24,6 +24,12 @@ fn bad_flags_are_refused() {
         .mantic(&["--nonsense"])
         .assert_fails(1, "unexpected argument");
     project
+        .mantic(&["--release"])
+        .assert_fails(1, "use `--profile release`");
+    project
+        .mantic(&["show", "--release"])
+        .assert_fails(1, "unexpected argument");
+    project
         .mantic(&["--timeout=-1"])
         .assert_fails(1, "seconds above 0");
     project.mantic(&["-j0"]).assert_fails(1, "--jobs");
@@ -72,7 +78,23 @@ fn a_bad_config_file_is_named_with_its_fault() {
         b"accept = [{ id = 'a' }]",
         "missing field `reason`",
     );
-    check("mantic.toml", b"format = 2", "update Mantic");
+    check("mantic.toml", b"format = 2\nnew = 1", "update Mantic");
+    check("mantic.toml", b"format = '1'", "write `format = 1`");
+    check(
+        "mantic.toml",
+        b"no-cache = true",
+        "write `no_cache` for `no-cache`",
+    );
+    check(
+        "mantic.toml",
+        b"examine_re = []",
+        "write `re` for `examine_re`",
+    );
+    check(
+        "mutants.toml",
+        b"examine_re = 'sum'",
+        "expected a sequence in `examine_re`",
+    );
     check("mantic.toml", b"\xff\xfe", "save it as UTF-8");
     check(
         "mantic.toml",

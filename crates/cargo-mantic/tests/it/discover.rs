@@ -1,12 +1,11 @@
 //! `cargo mantic discover`, on the types in `tests/subjects`.
 
 use std::fs;
-use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
 
-use crate::project::{Project, Run, text};
+use crate::project::{Project, Run, shared_target, text};
 
 const LIBRARY: &str = "mod money; mod odd; mod shelf; pub use {money::*, odd::*, shelf::*};";
 
@@ -15,11 +14,6 @@ fn shop() -> Project {
         .file("src/money.rs", include_str!("../subjects/money.rs"))
         .file("src/odd.rs", include_str!("../subjects/odd.rs"))
         .file("src/shelf.rs", include_str!("../subjects/shelf.rs"))
-}
-
-/// The tests share a target folder, so that the engine is built once.
-fn shared_target() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("discover")
 }
 
 fn cargo_test(project: &Project) -> (bool, String) {
@@ -67,8 +61,8 @@ fn assert_law(run: &Run, law: &str) {
 }
 
 /// Each suspect's test fails as it stands, and passes on the twin without the bugs.
-fn assert_tests_tell_twins_apart(project: &Project, run: &Run) {
-    let tests = texts(run, "suspects", "test").concat();
+fn assert_tests_tell_twins_apart(project: &Project, tests: &[&str]) {
+    let (count, tests) = (tests.len(), tests.concat());
     let fixed = tests.replace("<true>", "<false>");
     project.write(
         "tests/found.rs",
@@ -79,7 +73,7 @@ fn assert_tests_tell_twins_apart(project: &Project, run: &Run) {
         log.lines()
             .filter(|line| line.starts_with("test ") && line.contains("...")),
     );
-    assert_eq!(results.len(), 2 * texts(run, "suspects", "id").len());
+    assert_eq!(results.len(), 2 * count);
     for line in results {
         assert_eq!(
             line.ends_with("ok"),
@@ -106,7 +100,7 @@ fn each_bug_of_a_collection_gets_a_short_test_that_tells_it_from_its_fix() {
         large.contains("for ") && large.lines().count() < 80,
         "{large}"
     );
-    assert_tests_tell_twins_apart(&project, &run);
+    assert_tests_tell_twins_apart(&project, &texts(&run, "suspects", "test"));
 }
 
 #[test]
@@ -124,6 +118,7 @@ fn a_correct_collection_has_laws_and_no_suspects_and_its_saved_wrapper_guards_th
     let arguments = [
         "Shelf<false>",
         "--time=2",
+        "--skip=save",
         "--save",
         saved.to_str().unwrap(),
     ];
@@ -170,12 +165,17 @@ fn each_bug_of_a_value_type_is_found_and_can_be_accepted() {
     suspect(&run, "+= &other");
     let manual = include_str!("../../../../docs/discover.md");
     let shown = manual.split("```text\n").nth(1).unwrap();
-    for line in shown.split("```").next().unwrap().lines() {
+    let shown = shown.split("```").next().unwrap();
+    // The calls that a test is shrunk to depend on how far the search gets in its time.
+    for line in shown.lines().filter(|line| !line.starts_with("    let ")) {
         let line = line.trim_end_matches("...");
         assert!(run.stdout.contains(line), "no `{line}` in:\n{}", run.stdout);
     }
     suspect(&run, "parse");
-    assert_tests_tell_twins_apart(&project, &run);
+    let shown_test = shown[shown.find("#[test]").unwrap()..].replace("suspect_", "shown_");
+    let mut tests = texts(&run, "suspects", "test");
+    tests.push(&shown_test);
+    assert_tests_tell_twins_apart(&project, &tests);
 
     let ids = texts(&run, "suspects", "id");
     let entries = ids.iter().chain(&["Money-00000000", "Shelf-00000000"]);
@@ -231,7 +231,12 @@ fn calls_that_hang_abort_or_exhaust_memory_are_reported_and_the_run_goes_on() {
 fn entries_keys_and_associated_types_are_driven_and_skip_leaves_a_method_out() {
     let run = discover(
         &shop(),
-        &["shop::Store<shop::Words>", "--time=0.5", "--skip=halved"],
+        &[
+            "shop::Store<shop::Words>",
+            "--time=0.5",
+            "--skip=halved",
+            "--skip=halved",
+        ],
     );
     suspect(&run, "`slot.fill` panics");
     assert_eq!(
@@ -261,6 +266,7 @@ fn a_type_that_cannot_be_driven_gets_an_error_that_says_what_to_do() {
         (&["Store<u8>"], "is not a valid type"),
         (&["Sealed"], "has no constructor that can be called"),
         (&["Sealed", "--skip=shut"], "`--skip shut` names no method"),
+        (&["Sealed", "--features=shut"], "has the feature `shut`"),
     ] {
         discover(&project, arguments).assert_fails(1, message);
     }

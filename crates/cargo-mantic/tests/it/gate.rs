@@ -103,6 +103,8 @@ fn github_gets_paths_from_the_root_of_the_repository() {
 
     "#]].assert_eq(&fs::read_to_string(&summary).unwrap());
 
+    run.assert_says("`cargo mantic show ID -o ");
+
     let elsewhere = project.audit(&["--operators=arithmetic"]);
     assert_eq!(workflow_commands(&elsewhere), "");
     let shard = on_github(
@@ -122,4 +124,17 @@ fn a_job_summary_that_cannot_be_written_only_warns() {
     let run = on_github(&project, &project.outside("missing/summary.md"), &[]);
     assert_eq!(run.code, Some(0));
     run.assert_says("warning: cannot add the job summary to");
+}
+
+#[test]
+fn text_that_looks_like_a_workflow_command_is_escaped_in_warnings_and_errors() {
+    let project = Project::library(CHECKED_SUM);
+    let arguments = ["-p", "##[error]a\n  ::error::b\r::error::c"];
+    let run = on_github(&project, &project.outside("summary.md"), &arguments);
+    run.assert_says("##\\[error]a\n  \\::error::b\r\\::error::c");
+    project.mantic(&arguments).assert_says(arguments[1]);
+
+    project.write(".cargo/mutants.toml", "'##[error]' = 1");
+    let run = on_github(&project, &project.outside("summary.md"), &arguments);
+    run.assert_says("are ignored: ##\\[error]");
 }

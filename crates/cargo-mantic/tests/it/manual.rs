@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::project::{CHECKED_SUM, Project, text};
+use crate::project::{CHECKED_SUM, Project, shared_target, text};
 
 fn in_workspace(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -78,6 +78,7 @@ fn inner_oracles_see_the_faults_that_results_hide() {
     let plain = project
         .command(env!("CARGO"))
         .args(["test", "--test=woven"])
+        .env("CARGO_TARGET_DIR", shared_target())
         .output()
         .unwrap();
     let notice = "the inner oracles of `zero_is_not_negative` were not checked; `cargo mantic test` checks them";

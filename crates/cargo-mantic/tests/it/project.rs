@@ -250,6 +250,11 @@ impl Run {
     }
 }
 
+/// A target folder for the tests that would each build the library or discovery's engine.
+pub(crate) fn shared_target() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("shared")
+}
+
 pub(crate) fn text<'a>(object: &'a Value, field: &str) -> &'a str {
     object[field].as_str().unwrap_or_default()
 }

@@ -1,13 +1,15 @@
 //! Stored reports and settings, and what `show` makes of them.
 //!
-//! The files in `tests/formats` were written by released versions, and must never change.
+//! The JSON and TOML in `tests/formats` is what released versions write and read, and must never change.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use expect_test::expect;
+use serde_json::{Value, json};
 
-use crate::project::{CHECKED_SUM, Project};
+use crate::project::{CHECKED_SUM, Project, text};
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -78,6 +80,69 @@ fn a_report_of_format_1_is_shown() {
 }
 
 #[test]
+fn fields_that_a_later_version_adds_are_passed_over() {
+    let project = Project::empty();
+    for name in ["first", "second"] {
+        let stored = fs::read_to_string(fixture(&format!("shard-1-{name}.json"))).unwrap();
+        let mut report: Value = serde_json::from_str(&stored).unwrap();
+        for object in [
+            "",
+            "/shard",
+            "/tests",
+            "/mutants/0",
+            "/mutants/0/caught_by/0",
+        ] {
+            report.pointer_mut(object).unwrap()["later"] = json!({ "a": [1] });
+        }
+        project.write(format!("{name}/report.json"), report.to_string());
+    }
+    assert_eq!(
+        project
+            .mantic(&["merge", "first", "second"])
+            .mutants()
+            .len(),
+        4
+    );
+}
+
+/// Users keep ids in `accept`, so this table must never change.
+#[test]
+fn a_mutant_of_each_operator_keeps_its_id() {
+    let source = "
+#[derive(Default)]
+pub struct Pair { pub a: u8, pub b: u8 }
+impl Pair {
+    pub fn mixed(&mut self, on: bool) -> Pair {
+        if !on && self.a < 9 { self.b = self.a & 1; }
+        let a = match self.a { 0 => 1, _ => self.b + 2 };
+        Pair { a, ..Pair::default() }
+    }
+}";
+    let operators = "--operators=body,arithmetic,bitwise,comparison,logic,unary,match,field,\
+                     condition,statement,perturb";
+    let run = Project::library(source).audit(&[operators]);
+    let mut firsts: BTreeMap<&str, String> = BTreeMap::new();
+    for mutant in run.mutants() {
+        let line = format!("{} {}\n", text(mutant, "id"), text(mutant, "name"));
+        firsts.entry(text(mutant, "operator")).or_insert(line);
+    }
+    expect![[r#"
+        1cf000b9be91 src/lib.rs:7:52: replace + with - in Pair::mixed
+        2f27ab671a4b src/lib.rs:6:48: replace & with | in Pair::mixed
+        869997d6d6ce src/lib.rs:6:9: replace Pair::mixed -> Pair with Default::default()
+        a5dd6eb47b6c src/lib.rs:6:26: replace < with == in Pair::mixed
+        8769d59e3d21 src/lib.rs:6:12: replace condition !on && self.a < 9 with false in Pair::mixed
+        cc7b4897a305 src/lib.rs:8:16: delete field a from struct Pair expression in Pair::mixed
+        0bad1be25904 src/lib.rs:6:16: replace && with || in Pair::mixed
+        10e6b57fede1 src/lib.rs:7:32: delete match arm 0 in Pair::mixed
+        7b1339d7d577 src/lib.rs:6:41: raise self.b by 1 in Pair::mixed
+        f76e3a1a812f src/lib.rs:6:32: delete statement self.b = self.a & 1 in Pair::mixed
+        2e2ec22d5730 src/lib.rs:6:12: delete ! in Pair::mixed
+    "#]]
+    .assert_eq(&firsts.into_values().collect::<String>());
+}
+
+#[test]
 fn a_config_of_format_1_is_read() {
     let config = fs::read(fixture("mantic-1.toml")).unwrap();
     let project = Project::package(2024, "[features]\nextra = []").file("src/lib.rs", CHECKED_SUM);
@@ -104,7 +169,12 @@ fn a_report_that_cannot_be_used_says_why() {
         .mantic(&["show", ""])
         .assert_fails(1, "give more of it");
     for (content, message) in [
-        ("{\"format\": 2}", "update Mantic"),
+        ("{\"format\": 2}", "it has format 2"),
+        ("{\"format\": 2, \"mutants\": []}", "it has format 2"),
+        (
+            "{\"format\": 1, \"mutants\": [{\"operator\": \"new\"}]}",
+            "update Mantic if a newer one wrote it",
+        ),
         ("{\"format\": 1, \"mut", "run `cargo mantic` again"),
     ] {
         fs::write(project.outside("report/report.json"), content).unwrap();

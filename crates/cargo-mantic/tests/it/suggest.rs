@@ -105,7 +105,12 @@ fn a_patch_of_outer_assertions_is_printed_and_nothing_is_written() {
 #[test]
 fn written_suggestions_catch_what_they_claim_and_are_not_repeated() {
     let saved = format!("\u{feff}{}", TESTS.replace('\n', "\r\n"));
-    let project = cart().file("tests/all.rs", &saved).with_library();
+    // Weaving takes the attributes out, so an empty crate stands in for the library.
+    let project = Project::package(2024, "[dev-dependencies]\nmantic.path = 'mantic'")
+        .file("mantic/Cargo.toml", "package.name = 'mantic'")
+        .file("mantic/src/lib.rs", "")
+        .file("src/lib.rs", CART)
+        .file("tests/all.rs", &saved);
     let flags = [
         "suggest",
         "--inner",

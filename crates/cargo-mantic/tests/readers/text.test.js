@@ -32,10 +32,9 @@ const pictured = (text) => text.replaceAll("\x1b", "␛");
 
 /** The commands that GitHub's runner would obey, with its unescaping. */
 function workflowCommands(log) {
-  const obeyed = log.replace(/^::stop-commands::(\w+)\n[^]*?^::\1::$/gm, "");
   const decode = (text) => text.replace(/%(0D|0A|3A|2C|25)/g, decodeURIComponent);
   const commands = [];
-  for (const line of obeyed.split(/[\r\n]/)) {
+  for (const line of log.split(/[\r\n]/)) {
     const [, name, list, message] = line.match(/^\s*::([\w-]+) ?(.*?)::(.*)/) ?? [];
     if (name) {
       const pairs = list.split(",").map((pair) => pair.split(/=(.*)/, 2).map(decode));

@@ -87,7 +87,8 @@ impl Harness {
             }
             let Ok(incident) = files::read_json::<Incident>(results.join("incident.json")) else {
                 let log = files::read_output(&log)?;
-                let last = Vec::from_iter(log.lines().rev().take(5)).join("\n");
+                let lines: Vec<&str> = log.lines().collect();
+                let last = lines[lines.len().saturating_sub(5)..].join("\n");
                 bail!(
                     "the harness ended without naming a call; \
                      try `--skip` for methods that end the process\n{last}"

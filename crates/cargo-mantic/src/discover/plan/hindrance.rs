@@ -67,13 +67,15 @@ impl Planner<'_> {
                 .name
                 .split('_')
                 .any(|word| VERBS.contains(&word));
-        match () {
-            () if signature.function.is_unsafe => Some("it is unsafe".to_owned()),
-            () if signature.function.is_async => Some("it is async".to_owned()),
-            () if reaches_outside => {
-                Some("it may reach a file, a program or the network".to_owned())
-            }
-            () => None,
-        }
+        let reason = if signature.function.is_unsafe {
+            "it is unsafe"
+        } else if signature.function.is_async {
+            "it is async"
+        } else if reaches_outside {
+            "it may reach a file, a program or the network"
+        } else {
+            return None;
+        };
+        Some(reason.to_owned())
     }
 }

@@ -11,10 +11,12 @@ mod formats;
 mod forms;
 mod hindrance;
 mod iterators;
+mod rebuilds;
 mod results;
 mod rules;
 mod shape;
 mod spelling;
+mod view;
 
 use std::collections::BTreeSet;
 
@@ -108,15 +110,20 @@ impl Plan {
         plan
     }
 
-    /// Takes out the operations that pass the test, and tells whether there were any.
-    pub(super) fn omit(&mut self, reason: &str, is_omitted: impl Fn(&Operation) -> bool) -> bool {
+    /// Whether `--skip` with this name means some function, be it driven or not.
+    pub(super) fn knows(&self, name: &str) -> bool {
+        self.operations.iter().any(|it| it.involves(name))
+            || self.omissions.iter().any(|it| it.name == name)
+    }
+
+    /// Takes out the operations that pass the test.
+    pub(super) fn omit(&mut self, reason: &str, is_omitted: impl Fn(&Operation) -> bool) {
         let omitted = Vec::from_iter(self.operations.extract_if(.., |it| is_omitted(it)));
         let functions = omitted.iter().filter(|it| it.is_function);
         self.omissions.extend(functions.map(|it| Omission {
             name: it.name.clone(),
             reason: reason.to_owned(),
         }));
-        !omitted.is_empty()
     }
 }
 

@@ -1,13 +1,13 @@
 //! How to see a result: code that turns it into an owned value of a plain type.
 
-use super::{Operation, Planner, Receiver, Role, Shape, Sight};
+use super::{Planner, Shape, Sight};
 use crate::discover::api::{Ty, tuple};
 
 /// How many items of an iterator are taken. The library knows that so long a list may be cut.
 pub(super) const FUEL: &str = "20_000";
-const DEEPEST: usize = 5;
+pub(super) const DEEPEST: usize = 5;
 
-fn text(code: String) -> Sight {
+pub(super) fn text(code: String) -> Sight {
     Sight::new(code, Shape::Text)
 }
 
@@ -65,7 +65,7 @@ impl Planner<'_> {
         (closure(&sight), sight.shape)
     }
 
-    fn sight_within(&self, ty: &Ty, value: &str, depth: usize) -> Sight {
+    pub(super) fn sight_within(&self, ty: &Ty, value: &str, depth: usize) -> Sight {
         let Some(depth) = depth.checked_sub(1) else {
             return debugged(value);
         };
@@ -173,7 +173,7 @@ impl Planner<'_> {
         }
     }
 
-    fn list(&self, item: &Ty, iterator: &str, depth: usize) -> Sight {
+    pub(super) fn list(&self, item: &Ty, iterator: &str, depth: usize) -> Sight {
         let item = self.sight_within(item, "item", depth);
         Sight::new(
             mapped(iterator, &item) + ".collect::<Vec<_>>()",
@@ -220,67 +220,6 @@ impl Planner<'_> {
                 words.iter().any(|it| name.contains(it)).then_some(unknown)
             }
         }
-    }
-
-    /// All that one of the crate's types holds: its items, its text, or its `Debug` text.
-    fn content(&self, ty: &Ty, value: &str, depth: usize) -> Option<Sight> {
-        let impls = self.krate.impls_of(ty);
-        let own = impls.iter().filter(|(block, _)| {
-            block
-                .of_trait
-                .as_ref()
-                .is_none_or(|it| it.name.local.is_some())
-        });
-        let signatures = own.flat_map(|(block, with)| self.krate.signatures(block, with));
-        let iterators = Vec::from_iter(signatures.filter(|it| {
-            let only_looks = matches!(&it.inputs[..], [(name, Ty::Ref(_))] if name == "self");
-            only_looks && !it.function.is_unsafe && self.item_of(&it.output).is_some()
-        }));
-        let through = |signature| {
-            let call = self.call_on(signature, value, &[])?;
-            Some(self.sight_within(&signature.output, &call, depth))
-        };
-        let target = self.krate.associated(ty, "Deref", "Target");
-        let through_target = || {
-            let target = target
-                .as_ref()
-                .filter(|it| it.local().is_some() || matches!(it, Ty::Slice(_)))?;
-            Some(self.sight_within(&Ty::Ref(Box::new(target.clone())), value, depth))
-        };
-        let borrowed = Ty::Ref(Box::new(ty.clone()));
-        let by_reference = || {
-            let item = self.krate.associated(&borrowed, "IntoIterator", "Item")?;
-            Some(self.list(
-                &item,
-                &format!("(&{value}).into_iter().take({FUEL})"),
-                depth,
-            ))
-        };
-        let has = |name: &str| self.krate.implementation(ty, name).is_some();
-        let by_copy = || {
-            let item = self.item_of(ty).filter(|_| has("Clone"))?;
-            Some(self.list(&item, &format!("{value}.clone().take({FUEL})"), depth))
-        };
-        (iterators
-            .iter()
-            .find(|it| it.function.name == "iter")
-            .and_then(through))
-        .or_else(by_reference)
-        .or_else(by_copy)
-        .or_else(|| has("Display").then(|| text(format!("{value}.to_string()"))))
-        .or_else(through_target)
-        .or_else(|| iterators.first().and_then(through))
-        .or_else(|| has("Debug").then(|| debugged(value)))
-    }
-
-    /// The operation that shows the abstract state.
-    pub(super) fn view(&self) -> Option<Operation> {
-        let sight = self.content(self.subject, "$s", DEEPEST)?;
-        let mut view = Operation::new("view", Receiver::Shared, sight);
-        view.sights.push(debugged("$s"));
-        view.sights.dedup();
-        (view.role, view.is_total) = (Role::View, true);
-        Some(view)
     }
 }
 

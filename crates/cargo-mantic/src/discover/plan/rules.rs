@@ -1,94 +1,95 @@
-//! The contracts of std's traits, and other ways to build an object that looks the same.
+//! The contracts and conventions of std's traits.
 
 use super::results::ignored;
-use super::{Operation, Plan, Planner, Receiver, Role, Shape, Sight, fill, position};
+use super::{Operation, Plan, Planner, Receiver, Role, Shape, Sight};
 
-/// A rule: the traits that it needs, the method that it checks, its text and its code. `$0` and
-/// `$1` are other objects, and `HASH(..)` is a value's hash.
-type Rule = (
-    &'static [&'static str],
-    &'static str,
-    &'static str,
-    &'static str,
-);
+struct Rule {
+    /// Those that the type must have.
+    traits: &'static [&'static str],
+    /// The method that it checks.
+    method: &'static str,
+    text: &'static str,
+    /// `$0` and `$1` are other objects, and `HASH(..)` is a value's hash.
+    code: &'static str,
+}
 
 const CONTRACTS: [Rule; 8] = [
-    (
-        &["PartialEq"],
-        "eq",
-        "`==` is symmetric, and `!=` is its opposite",
-        "assert_eq!($s == $0, $0 == $s); assert_eq!($s != $0, !($s == $0));",
-    ),
-    (
-        &["Eq"],
-        "eq",
-        "an object equals itself",
-        "assert!($s == $s);",
-    ),
-    (
-        &["Eq", "Clone"],
-        "clone",
-        "a clone equals its original",
-        "assert!($s.clone() == $s);",
-    ),
-    (
-        &["PartialEq", "Hash"],
-        "hash",
-        "equal objects have equal hashes",
-        "if $s == $0 { assert_eq!(HASH(&$s), HASH(&$0)); }",
-    ),
-    (
-        &["PartialOrd"],
-        "cmp",
-        "`partial_cmp` agrees with `==`, with `<` and with its mirror image",
-        "let order = PartialOrd::partial_cmp(&$s, &$0); \
+    Rule {
+        traits: &["PartialEq"],
+        method: "eq",
+        text: "`==` is symmetric, and `!=` is its opposite",
+        code: "assert_eq!($s == $0, $0 == $s); assert_eq!($s != $0, !($s == $0));",
+    },
+    Rule {
+        traits: &["Eq"],
+        method: "eq",
+        text: "an object equals itself",
+        code: "assert!($s == $s);",
+    },
+    Rule {
+        traits: &["Eq", "Clone"],
+        method: "clone",
+        text: "a clone equals its original",
+        code: "assert!($s.clone() == $s);",
+    },
+    Rule {
+        traits: &["PartialEq", "Hash"],
+        method: "hash",
+        text: "equal objects have equal hashes",
+        code: "if $s == $0 { assert_eq!(HASH(&$s), HASH(&$0)); }",
+    },
+    Rule {
+        traits: &["PartialOrd"],
+        method: "cmp",
+        text: "`partial_cmp` agrees with `==`, with `<` and with its mirror image",
+        code: "let order = PartialOrd::partial_cmp(&$s, &$0); \
          assert_eq!(order, PartialOrd::partial_cmp(&$0, &$s).map(std::cmp::Ordering::reverse)); \
          assert_eq!(order == Some(std::cmp::Ordering::Equal), $s == $0); \
          assert_eq!(order == Some(std::cmp::Ordering::Less), $s < $0); \
          assert_eq!(order.is_some_and(std::cmp::Ordering::is_ge), $s >= $0);",
-    ),
-    (
-        &["Ord"],
-        "cmp",
-        "`cmp` agrees with `partial_cmp`",
-        "assert_eq!(Some(Ord::cmp(&$s, &$0)), PartialOrd::partial_cmp(&$s, &$0));",
-    ),
-    (
-        &["PartialOrd"],
-        "cmp",
-        "`<=` is transitive",
-        "if $s <= $0 && $0 <= $1 { assert!($s <= $1); }",
-    ),
-    (
-        &["PartialEq"],
-        "eq",
-        "`==` is transitive",
-        "if $s == $0 && $0 == $1 { assert!($s == $1); }",
-    ),
+    },
+    Rule {
+        traits: &["Ord"],
+        method: "cmp",
+        text: "`cmp` agrees with `partial_cmp`",
+        code: "assert_eq!(Some(Ord::cmp(&$s, &$0)), PartialOrd::partial_cmp(&$s, &$0));",
+    },
+    Rule {
+        traits: &["PartialOrd"],
+        method: "cmp",
+        text: "`<=` is transitive",
+        code: "if $s <= $0 && $0 <= $1 { assert!($s <= $1); }",
+    },
+    Rule {
+        traits: &["PartialEq"],
+        method: "eq",
+        text: "`==` is transitive",
+        code: "if $s == $0 && $0 == $1 { assert!($s == $1); }",
+    },
 ];
 
 /// `Shl` tells an integer from a type that rounds.
 const CONVENTIONS: [Rule; 3] = [
-    (
-        &["Clone", "PartialEq", "Shl", "Add", "Mul", "Div", "Rem"],
-        "div",
-        "a / b * b + a % b == a",
-        "assert!($s.clone() / $0.clone() * $0.clone() + $s.clone() % $0.clone() == $s);",
-    ),
-    (
-        &["Clone", "PartialEq", "Shl", "Add", "Mul"],
-        "mul",
-        "a * (b + c) == a * b + a * c",
-        "assert!($s.clone() * ($0.clone() + $1.clone()) == $s.clone() * $0.clone() + $s.clone() \
+    Rule {
+        traits: &["Clone", "PartialEq", "Shl", "Add", "Mul", "Div", "Rem"],
+        method: "div",
+        text: "a / b * b + a % b == a",
+        code: "assert!($s.clone() / $0.clone() * $0.clone() + $s.clone() % $0.clone() == $s);",
+    },
+    Rule {
+        traits: &["Clone", "PartialEq", "Shl", "Add", "Mul"],
+        method: "mul",
+        text: "a * (b + c) == a * b + a * c",
+        code: "assert!($s.clone() * ($0.clone() + $1.clone()) == $s.clone() * $0.clone() + $s.clone() \
          * $1.clone());",
-    ),
-    (
-        &["Clone", "PartialEq", "Shl", "Add", "BitAnd", "BitOr"],
-        "bitand",
-        "(a & b) + (a | b) == a + b",
-        "assert!(($s.clone() & $0.clone()) + ($s.clone() | $0.clone()) == $s.clone() + \
+    },
+    Rule {
+        traits: &["Clone", "PartialEq", "Shl", "Add", "BitAnd", "BitOr"],
+        method: "bitand",
+        text: "(a & b) + (a | b) == a + b",
+        code: "assert!(($s.clone() & $0.clone()) + ($s.clone() | $0.clone()) == $s.clone() + \
          $0.clone());",
-    ),
+    },
 ];
 
 const HASH: &str = "std::hash::BuildHasher::hash_one(\
@@ -118,11 +119,13 @@ impl Planner<'_> {
     pub(super) fn add_rules(&self, plan: &mut Plan) {
         let has_all = |traits: &[&str]| traits.iter().all(|it| self.has_trait(self.subject, it));
         let mut rules = Vec::new();
-        for (_, method, text, code) in CONTRACTS.iter().filter(|it| has_all(it.0)) {
-            rules.push(rule(method, Role::Contract((*text).to_owned()), code));
+        for known in CONTRACTS.iter().filter(|it| has_all(it.traits)) {
+            let role = Role::Contract(known.text.to_owned());
+            rules.push(rule(known.method, role, known.code));
         }
-        for (_, method, text, code) in CONVENTIONS.iter().filter(|it| has_all(it.0)) {
-            rules.push(rule(method, Role::Convention((*text).to_owned()), code));
+        for known in CONVENTIONS.iter().filter(|it| has_all(it.traits)) {
+            let role = Role::Convention(known.text.to_owned());
+            rules.push(rule(known.method, role, known.code));
         }
         if has_all(&["Hash"]) {
             rules.extend(self.borrowed_hashes());
@@ -205,97 +208,5 @@ impl Planner<'_> {
             ));
         }
         rules
-    }
-
-    fn rebuilds(&self, view: &Sight, operations: &[Operation]) -> Vec<Operation> {
-        let rebuild = |name: &str, code: String, shape: Shape| {
-            let mut operation = Operation::new(name, Receiver::Shared, Sight::new(code, shape));
-            (operation.role, operation.documents_panic) = (Role::Rebuild, true);
-            operation
-        };
-        let mut rebuilds = Vec::new();
-        let takes_view = |it: &&Operation| {
-            let is_conversion =
-                ["from_iter", "from_str", "from", "parse"].contains(&it.method.as_str());
-            it.is_constructor()
-                && is_conversion
-                && matches!(&it.parameters[..], [(_, shape)] if *shape == view.shape)
-        };
-        if let Some(constructor) = operations.iter().find(takes_view) {
-            let Sight { code, shape } = constructor.sight();
-            let name = if view.shape == Shape::Text {
-                "reparsed"
-            } else {
-                "recollected"
-            };
-            rebuilds.push(rebuild(name, code.replace("$0", &view.code), shape.clone()));
-        }
-        if let Some(code) = self.reinsertion(view, operations) {
-            rebuilds.push(rebuild("reinserted", code, Shape::Object));
-        }
-        rebuilds
-    }
-
-    /// Puts the items of the view into an empty object, one by one.
-    fn reinsertion(&self, view: &Sight, operations: &[Operation]) -> Option<String> {
-        let Shape::List(item) = &view.shape else {
-            return None;
-        };
-        let named = |name: &'static str| operations.iter().filter(move |it| it.name == name);
-        let capacity = named("capacity")
-            .chain(named("cap"))
-            .next()
-            .map(|it| it.sight().code.clone());
-        let mut constructors = ["new", "default", "with_capacity"]
-            .into_iter()
-            .flat_map(named);
-        let empty = constructors.find_map(|it| {
-            match (&it.parameters[..], it.sight().shape == Shape::Object) {
-                ([], true) => Some(it.call.clone()),
-                ([(_, Shape::Int(_))], true) => Some(
-                    it.call
-                        .replace("$0", &format!("{}.min(1 << 12)", capacity.as_ref()?)),
-                ),
-                _ => None,
-            }
-        })?;
-        // A range is observed as its two ends.
-        let argument = |seen: &Shape, place: &str, wanted: &Shape| match wanted {
-            _ if seen == wanted => Some(place.to_owned()),
-            Shape::Range(end, is_closed) if *seen == Shape::Tuple(vec![(**end).clone(); 2]) => {
-                Some(format!(
-                    "({place}.0..{}{place}.1)",
-                    if *is_closed { "=" } else { "" }
-                ))
-            }
-            _ => None,
-        };
-        let mut inserters = ["push_back", "push", "insert", "put", "enqueue"]
-            .into_iter()
-            .flat_map(named);
-        let insertion = inserters.find_map(|it| {
-            let arguments = match (&it.parameters[..], &**item) {
-                ([(_, only)], item) => vec![argument(item, "item", only)?],
-                ([(_, key), (_, value)], Shape::Tuple(fields)) if fields.len() == 2 => {
-                    vec![
-                        argument(&fields[0], "item.0", key)?,
-                        argument(&fields[1], "item.1", value)?,
-                    ]
-                }
-                _ => return None,
-            };
-            let part = |letter| {
-                if letter == 's' {
-                    "copy".to_owned()
-                } else {
-                    arguments[position(letter)].clone()
-                }
-            };
-            (it.receiver == Receiver::Exclusive).then(|| fill(&it.call, &part))
-        })?;
-        Some(format!(
-            "({{ let mut copy = {empty}; for item in {} {{ {insertion}; }} copy }})",
-            view.code
-        ))
     }
 }

@@ -11,27 +11,13 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::format::Report;
-use crate::digest::digest;
+
 use crate::files;
 
 pub(crate) use annotations::annotations;
 
 /// GitHub drops the whole of a step's summary if it is larger.
 const MAX_SUMMARY_BYTES: u64 = 1 << 20;
-
-pub(crate) fn is_running_this() -> bool {
-    env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
-}
-
-/// `text` for the log. The runner obeys `##[command]` anywhere in a line, unless told not to.
-pub(crate) fn inert(text: String) -> String {
-    if !text.contains("##[") {
-        return text;
-    }
-    // No text holds its own hash.
-    let token = digest(&[&text]);
-    format!("::stop-commands::{token}\n{text}::{token}::\n")
-}
 
 /// Adds to the job's summary, if there is one.
 pub(crate) fn add_job_summary(report: &Report) -> Result<()> {

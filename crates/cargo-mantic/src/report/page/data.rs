@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::suggestions::{Suggestion, Suggestions};
 use crate::mutate::Operator;
 use crate::report::columns::Columns;
-use crate::report::format::{CaughtBy, Entry, Report};
+use crate::report::format::{CaughtBy, Entry, Report, TestName};
 use crate::report::roster::Roster;
 use crate::report::score::Standing;
+use crate::report::suggestions::Suggestion;
 use crate::report::wording;
 use crate::syntax::Position;
 use crate::verdict::{Oracle, Verdict};
@@ -23,7 +23,7 @@ pub(super) struct Page<'a> {
     test_count: usize,
     unstable_tests: &'a [String],
     /// Elsewhere a test is an index here.
-    tests: Vec<&'a str>,
+    tests: Vec<TestName>,
     files: Vec<File<'a>>,
     suggestions: &'a [Suggestion],
 }
@@ -66,7 +66,7 @@ struct Catch<'a> {
 }
 
 impl<'a> Page<'a> {
-    pub(super) fn of(report: &'a Report, suggestions: &'a Suggestions) -> Page<'a> {
+    pub(super) fn of(report: &'a Report, suggestions: &'a [Suggestion]) -> Page<'a> {
         let mut roster = Roster::default();
         let mut files = Vec::new();
         for (path, entries) in report.by_file() {
@@ -93,14 +93,14 @@ impl<'a> Page<'a> {
             unstable_tests: &report.tests.unstable,
             tests: roster.names,
             files,
-            suggestions: &suggestions.suggestions,
+            suggestions,
         }
     }
 }
 
-fn mutant<'a>(entry: &'a Entry, columns: &Columns<'_>, roster: &mut Roster<'a>) -> Mutant<'a> {
+fn mutant<'a>(entry: &'a Entry, columns: &Columns<'_>, roster: &mut Roster) -> Mutant<'a> {
     let catch = |catch: &'a CaughtBy| Catch {
-        test: roster.number(&catch.test),
+        test: roster.number(catch.test),
         oracle: catch.oracle,
         message: catch.message.as_deref(),
     };
@@ -110,8 +110,8 @@ fn mutant<'a>(entry: &'a Entry, columns: &Columns<'_>, roster: &mut Roster<'a>) 
         Verdict::Timeout => &entry.sample_tests,
         _ => entry.known_tests(),
     };
-    let mut numbers = |tests: &'a [String]| -> Vec<usize> {
-        tests.iter().map(|test| roster.number(test)).collect()
+    let mut numbers = |tests: &[TestName]| -> Vec<usize> {
+        tests.iter().map(|&test| roster.number(test)).collect()
     };
     Mutant {
         id: &entry.id,

@@ -1,15 +1,17 @@
 //! `report.html`: one page that holds its styles, its scripts and its data.
 
 mod data;
-mod suggestions;
 
-use anyhow::Result;
+use std::io::{self, Write};
+
 use quick_xml::escape::escape;
+use serde::Serialize;
+use serde_json::ser::{Formatter, Serializer};
 
 use super::format::Report;
+use super::suggestions::Suggestion;
 use super::summary::Summary;
-
-pub(super) use suggestions::Suggestions;
+use crate::files::Draft;
 
 const TEMPLATE: &str = include_str!("page.html");
 
@@ -43,15 +45,38 @@ const SCRIPTS: [&str; 17] = [
     include_str!("scripts/main.js"),
 ];
 
-pub(super) fn render(report: &Report, suggestions: &Suggestions) -> Result<String> {
-    // In JSON a `<` is always within a string. Without one, no text can end the script element.
-    let data = serde_json::to_string(&data::Page::of(report, suggestions))?.replace('<', r"\u003c");
-    Ok(TEMPLATE
+/// Writes JSON without a `<`, so that no text in it can end its script element.
+struct WithoutTags;
+
+impl Formatter for WithoutTags {
+    fn write_string_fragment<W>(&mut self, out: &mut W, text: &str) -> io::Result<()>
+    where
+        W: Write + ?Sized,
+    {
+        if text.contains('<') {
+            out.write_all(text.replace('<', r"\u003c").as_bytes())
+        } else {
+            out.write_all(text.as_bytes())
+        }
+    }
+}
+
+pub(super) fn write(
+    report: &Report,
+    suggestions: &[Suggestion],
+    out: &mut Draft,
+) -> io::Result<()> {
+    let frame = TEMPLATE
         .replacen("/* styles */", &STYLES.join("\n"), 1)
         .replacen("/* scripts */", &script(), 1)
-        .replacen("<!-- summary -->", &escape(Summary::of(report).plain()), 1)
-        // Last, so that the user's text is never searched for these marks.
-        .replacen("/* data */", &data, 1))
+        .replacen("<!-- summary -->", &escape(Summary::of(report).plain()), 1);
+    let (before, after) = frame
+        .split_once("/* data */")
+        .expect("the template has a place for the data");
+    out.write_all(before.as_bytes())?;
+    let mut json = Serializer::with_formatter(&mut *out, WithoutTags);
+    data::Page::of(report, suggestions).serialize(&mut json)?;
+    out.write_all(after.as_bytes())
 }
 
 fn script() -> String {

@@ -1,70 +1,32 @@
 //! The command line.
 
+mod habits;
+mod place;
+
 use std::ffi::OsString;
+use std::time::Duration;
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use crate::exit::Exit;
-use crate::files;
-use crate::project::{Options, Shard, Workspace, parse_percent};
+pub(crate) use place::Place;
 
-/// Shows whether a project's tests would notice a fault.
-///
-/// With no command, runs the audit: it seeds faults in a scratch copy, runs the existing tests,
-/// and lists the faults that they let through.
+use crate::exit::Exit;
+use crate::project::{Options, Shard, parse_percent, parse_seconds};
+
+/// Shows whether a project's tests would notice a fault. With no command, it runs the audit.
 #[derive(Debug, Parser)]
 #[command(name = "cargo-mantic", bin_name = "cargo mantic", version)]
 struct Cli {
     #[command(flatten)]
-    place: Place,
-    #[command(flatten)]
     audit: AuditArgs,
+    #[command(flatten)]
+    place: Place,
     #[command(subcommand)]
     command: Option<Command>,
-}
-
-/// Where the project and the results are.
-#[derive(Debug, Args)]
-pub(crate) struct Place {
-    /// Work on the project in this folder
-    #[arg(
-        short,
-        long,
-        value_name = "DIR",
-        global = true,
-        conflicts_with = "manifest_path"
-    )]
-    pub dir: Option<Utf8PathBuf>,
-    /// Work on the project with this Cargo.toml
-    #[arg(long, value_name = "PATH", global = true)]
-    pub manifest_path: Option<Utf8PathBuf>,
-    /// The folder of the results [default: mantic/report in Cargo's target folder]
-    #[arg(short, long, value_name = "DIR", global = true)]
-    pub output: Option<Utf8PathBuf>,
-}
-
-impl Place {
-    pub(crate) fn workspace(&self) -> Result<Workspace> {
-        Workspace::find(self.dir.as_deref(), self.manifest_path.as_deref())
-    }
-
-    /// Makes the folder for results. It is better to learn before the work that they cannot be kept.
-    pub(crate) fn prepare_output(&self, workspace: &Workspace) -> Result<Utf8PathBuf> {
-        Place::prepare(
-            self.output
-                .clone()
-                .unwrap_or_else(|| workspace.report_folder()),
-        )
-    }
-
-    pub(crate) fn prepare(folder: Utf8PathBuf) -> Result<Utf8PathBuf> {
-        files::create_folder(&folder)
-            .map_err(|error| Exit::BadInput.error(format!("{error:#}")))?;
-        Ok(folder)
-    }
 }
 
 #[derive(Debug, Subcommand)]
@@ -81,10 +43,10 @@ pub(crate) enum Command {
     Reduce(Box<Options>),
     /// Find the laws of a type, and its likely bugs, from its API alone
     Discover(DiscoverArgs),
-    /// Print a script that completes this command in a shell
-    Completions(CompletionsArgs),
     /// Make one report from those of an audit's shards
     Merge(MergeArgs),
+    /// Print a script that completes this command in a shell
+    Completions(CompletionsArgs),
 }
 
 #[derive(Debug, Default, PartialEq, Args)]
@@ -101,7 +63,7 @@ pub(crate) struct AuditArgs {
     pub options: Options,
 }
 
-/// What decides the exit code of a command that ends with a report.
+// What decides the exit code of a command that ends with a report.
 #[derive(Debug, Default, PartialEq, Args)]
 pub(crate) struct Gate {
     /// Exit with 0 if the score is at least this or there is none, and with 2 otherwise
@@ -151,8 +113,8 @@ pub(crate) struct DiscoverArgs {
     #[arg(long, value_name = "OP")]
     pub skip: Vec<String>,
     /// Search for this much processor time
-    #[arg(long, value_name = "SECONDS", default_value = "8", value_parser = crate::project::parse_seconds)]
-    pub time: std::time::Duration,
+    #[arg(long, value_name = "SECONDS", default_value = "8", value_parser = parse_seconds)]
+    pub time: Duration,
     /// Turn on these features of the project's own package
     #[arg(long, value_name = "LIST")]
     pub features: Vec<String>,
@@ -182,24 +144,26 @@ pub(crate) fn grammar() -> clap::Command {
     Cli::command()
 }
 
-pub(crate) fn parse() -> Result<Invocation> {
-    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+/// `None` if the help or the version was asked for, and has been printed.
+pub(crate) fn parse() -> Result<Option<Invocation>> {
+    read(std::env::args_os().collect())
+}
+
+fn read(mut arguments: Vec<OsString>) -> Result<Option<Invocation>> {
     // Cargo passes the subcommand's own name first.
     if arguments.get(1).is_some_and(|first| first == "mantic") {
         arguments.remove(1);
     }
-    let cli = Cli::try_parse_from(&arguments).unwrap_or_else(|error| {
-        let _ = error.print();
-        let exit = if error.use_stderr() {
-            Exit::BadInput
-        } else {
-            Exit::Clean
-        };
-        std::process::exit(exit as i32)
-    });
+    let cli = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => cli,
+        Err(stop) => return explain(&stop, &arguments).map(|()| None),
+    };
     let command = match cli.command {
         None => Command::Audit(Box::new(cli.audit)),
-        Some(Command::Test(mut test)) if cli.audit == AuditArgs::default() => {
+        Some(_) if cli.audit != AuditArgs::default() => {
+            return Err(Exit::BadInput.error("put the options after the command's name"));
+        }
+        Some(Command::Test(mut test)) => {
             // clap swallows a `--` that comes first, and Cargo needs it.
             let first = arguments.len() - test.arguments.len();
             if arguments[first - 1] == "--" {
@@ -207,11 +171,52 @@ pub(crate) fn parse() -> Result<Invocation> {
             }
             Command::Test(test)
         }
-        Some(command) if cli.audit == AuditArgs::default() => command,
-        Some(_) => return Err(Exit::BadInput.error("put the options after the command's name")),
+        Some(command) => command,
     };
-    Ok(Invocation {
+    Ok(Some(Invocation {
         place: cli.place,
         command,
-    })
+    }))
+}
+
+/// Prints the help or the version, or turns clap's complaint into an error of ours.
+fn explain(stop: &clap::Error, arguments: &[OsString]) -> Result<()> {
+    if let Some(refusal) = foreign_flag(stop, arguments).and_then(|flag| habits::refusal(&flag)) {
+        return Err(Exit::BadInput.error(refusal));
+    }
+    if stop.use_stderr() {
+        let complaint = stop.to_string();
+        return Err(Exit::BadInput.error(complaint.trim_start_matches("error: ").trim_end()));
+    }
+    // A closed pipe is no error.
+    let _ = stop.print();
+    Ok(())
+}
+
+/// The flag that an audit was given and does not have, if that is why clap has stopped.
+fn foreign_flag(stop: &clap::Error, arguments: &[OsString]) -> Option<String> {
+    let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
+    let flag = match stop.kind() {
+        // cargo-mutants lists unviable mutants under `-V`. A job that passes it must not just succeed.
+        ErrorKind::DisplayVersion if has("-V") && arguments.len() > 2 => return Some("-V".into()),
+        ErrorKind::UnknownArgument | ErrorKind::InvalidSubcommand => stop
+            .get(ContextKind::InvalidArg)
+            .or(stop.get(ContextKind::InvalidSubcommand))?
+            .to_string(),
+        _ => return None,
+    };
+    let lenient = grammar().ignore_errors(true);
+    let matches = lenient.try_get_matches_from(arguments).ok()?;
+    let audits = matches!(
+        matches.subcommand_name(),
+        None | Some("audit" | "suggest" | "reduce")
+    );
+    let mut trailing = arguments
+        .iter()
+        .skip_while(|argument| *argument != habits::TRAILING_ARGUMENTS);
+    if trailing.any(|argument| *argument == *flag) {
+        audits.then(|| habits::TRAILING_ARGUMENTS.to_owned())
+    } else {
+        audits.then_some(flag)
+    }
 }

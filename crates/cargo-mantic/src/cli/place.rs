@@ -1,0 +1,64 @@
+//! The flags that every command has.
+
+use anyhow::Result;
+use camino::Utf8PathBuf;
+use clap::Args;
+
+use crate::exit::Exit;
+use crate::files;
+use crate::project::Workspace;
+use crate::terminal::quoted;
+
+const PLACE: &str = "The project and its results";
+
+// Where the project and the results are. A doc comment here would become the command's help.
+#[derive(Debug, Args)]
+pub(crate) struct Place {
+    /// Work on the project in this folder
+    #[arg(short, long, value_name = "DIR", global = true, help_heading = PLACE)]
+    #[arg(conflicts_with = "manifest_path")]
+    dir: Option<Utf8PathBuf>,
+    /// Work on the project with this Cargo.toml
+    #[arg(long, value_name = "PATH", global = true, help_heading = PLACE)]
+    manifest_path: Option<Utf8PathBuf>,
+    /// The folder of the results [default: mantic/report in Cargo's target folder]
+    #[arg(short, long, value_name = "DIR", global = true, help_heading = PLACE)]
+    pub output: Option<Utf8PathBuf>,
+}
+
+impl Place {
+    pub(crate) fn workspace(&self) -> Result<Workspace> {
+        Workspace::find(self.dir.as_deref(), self.manifest_path.as_deref())
+    }
+
+    /// Makes the folder for results. It is better to learn before the work that they cannot be kept.
+    pub(crate) fn prepare_output(&self, workspace: &Workspace) -> Result<Utf8PathBuf> {
+        Place::prepare(
+            self.output
+                .clone()
+                .unwrap_or_else(|| workspace.report_folder()),
+        )
+    }
+
+    pub(crate) fn prepare(folder: Utf8PathBuf) -> Result<Utf8PathBuf> {
+        files::create_folder(&folder)
+            .map_err(|error| Exit::BadInput.error(format!("{error:#}")))?;
+        Ok(folder)
+    }
+
+    /// What to type to run `command` on the same project and results.
+    pub(crate) fn command_line(&self, command: &str) -> String {
+        let flags = [
+            ("-d", &self.dir),
+            ("--manifest-path", &self.manifest_path),
+            ("-o", &self.output),
+        ];
+        let mut line = format!("cargo mantic {command}");
+        for (flag, path) in flags {
+            if let Some(path) = path {
+                line += &format!(" {flag} {}", quoted(path.as_str()));
+            }
+        }
+        line
+    }
+}

@@ -1,0 +1,97 @@
+//! Other ways to build an object that looks the same, and so should behave the same.
+
+use super::{Operation, Planner, Receiver, Role, Shape, Sight, fill, position};
+
+impl Planner<'_> {
+    pub(super) fn rebuilds(&self, view: &Sight, operations: &[Operation]) -> Vec<Operation> {
+        let rebuild = |name: &str, code: String, shape: Shape| {
+            let mut operation = Operation::new(name, Receiver::Shared, Sight::new(code, shape));
+            (operation.role, operation.documents_panic) = (Role::Rebuild, true);
+            operation
+        };
+        let mut rebuilds = Vec::new();
+        let takes_view = |it: &&Operation| {
+            let is_conversion =
+                ["from_iter", "from_str", "from", "parse"].contains(&it.method.as_str());
+            it.is_constructor()
+                && is_conversion
+                && matches!(&it.parameters[..], [(_, shape)] if *shape == view.shape)
+        };
+        if let Some(constructor) = operations.iter().find(takes_view) {
+            let Sight { code, shape } = constructor.sight();
+            let name = if view.shape == Shape::Text {
+                "reparsed"
+            } else {
+                "recollected"
+            };
+            rebuilds.push(rebuild(name, code.replace("$0", &view.code), shape.clone()));
+        }
+        if let Some(code) = self.reinsertion(view, operations) {
+            rebuilds.push(rebuild("reinserted", code, Shape::Object));
+        }
+        rebuilds
+    }
+
+    /// Puts the items of the view into an empty object, one by one.
+    fn reinsertion(&self, view: &Sight, operations: &[Operation]) -> Option<String> {
+        let Shape::List(item) = &view.shape else {
+            return None;
+        };
+        let named = |name: &'static str| operations.iter().filter(move |it| it.name == name);
+        let capacity = named("capacity")
+            .chain(named("cap"))
+            .next()
+            .map(|it| it.sight().code.clone());
+        let mut constructors = ["new", "default", "with_capacity"]
+            .into_iter()
+            .flat_map(named);
+        let empty = constructors.find_map(|it| {
+            match (&it.parameters[..], it.sight().shape == Shape::Object) {
+                ([], true) => Some(it.call.clone()),
+                ([(_, Shape::Int(_))], true) => Some(
+                    it.call
+                        .replace("$0", &format!("{}.min(1 << 12)", capacity.as_ref()?)),
+                ),
+                _ => None,
+            }
+        })?;
+        // A range is observed as its two ends.
+        let argument = |seen: &Shape, place: &str, wanted: &Shape| match wanted {
+            _ if seen == wanted => Some(place.to_owned()),
+            Shape::Range(end, is_closed) if *seen == Shape::Tuple(vec![(**end).clone(); 2]) => {
+                Some(format!(
+                    "({place}.0..{}{place}.1)",
+                    if *is_closed { "=" } else { "" }
+                ))
+            }
+            _ => None,
+        };
+        let mut inserters = ["push_back", "push", "insert", "put", "enqueue"]
+            .into_iter()
+            .flat_map(named);
+        let insertion = inserters.find_map(|it| {
+            let arguments = match (&it.parameters[..], &**item) {
+                ([(_, only)], item) => vec![argument(item, "item", only)?],
+                ([(_, key), (_, value)], Shape::Tuple(fields)) if fields.len() == 2 => {
+                    vec![
+                        argument(&fields[0], "item.0", key)?,
+                        argument(&fields[1], "item.1", value)?,
+                    ]
+                }
+                _ => return None,
+            };
+            let part = |letter| {
+                if letter == 's' {
+                    "copy".to_owned()
+                } else {
+                    arguments[position(letter)].clone()
+                }
+            };
+            (it.receiver == Receiver::Exclusive).then(|| fill(&it.call, &part))
+        })?;
+        Some(format!(
+            "({{ let mut copy = {empty}; for item in {} {{ {insertion}; }} copy }})",
+            view.code
+        ))
+    }
+}

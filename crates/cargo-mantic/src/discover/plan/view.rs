@@ -1,0 +1,68 @@
+//! How to see all that one of the crate's own types holds.
+
+use super::results::{DEEPEST, FUEL, debugged, text};
+use super::{Operation, Planner, Receiver, Role, Sight};
+use crate::discover::api::Ty;
+
+impl Planner<'_> {
+    /// Its items, its text, or its `Debug` text.
+    pub(super) fn content(&self, ty: &Ty, value: &str, depth: usize) -> Option<Sight> {
+        let impls = self.krate.impls_of(ty);
+        let own = impls.iter().filter(|(block, _)| {
+            block
+                .of_trait
+                .as_ref()
+                .is_none_or(|it| it.name.local.is_some())
+        });
+        let signatures = own.flat_map(|(block, with)| self.krate.signatures(block, with));
+        let iterators = Vec::from_iter(signatures.filter(|it| {
+            let only_looks = matches!(&it.inputs[..], [(name, Ty::Ref(_))] if name == "self");
+            only_looks && !it.function.is_unsafe && self.item_of(&it.output).is_some()
+        }));
+        let through = |signature| {
+            let call = self.call_on(signature, value, &[])?;
+            Some(self.sight_within(&signature.output, &call, depth))
+        };
+        let target = self.krate.associated(ty, "Deref", "Target");
+        let through_target = || {
+            let target = target
+                .as_ref()
+                .filter(|it| it.local().is_some() || matches!(it, Ty::Slice(_)))?;
+            Some(self.sight_within(&Ty::Ref(Box::new(target.clone())), value, depth))
+        };
+        let borrowed = Ty::Ref(Box::new(ty.clone()));
+        let by_reference = || {
+            let item = self.krate.associated(&borrowed, "IntoIterator", "Item")?;
+            Some(self.list(
+                &item,
+                &format!("(&{value}).into_iter().take({FUEL})"),
+                depth,
+            ))
+        };
+        let has = |name: &str| self.krate.implementation(ty, name).is_some();
+        let by_copy = || {
+            let item = self.item_of(ty).filter(|_| has("Clone"))?;
+            Some(self.list(&item, &format!("{value}.clone().take({FUEL})"), depth))
+        };
+        (iterators
+            .iter()
+            .find(|it| it.function.name == "iter")
+            .and_then(through))
+        .or_else(by_reference)
+        .or_else(by_copy)
+        .or_else(|| has("Display").then(|| text(format!("{value}.to_string()"))))
+        .or_else(through_target)
+        .or_else(|| iterators.first().and_then(through))
+        .or_else(|| has("Debug").then(|| debugged(value)))
+    }
+
+    /// The operation that shows the abstract state.
+    pub(super) fn view(&self) -> Option<Operation> {
+        let sight = self.content(self.subject, "$s", DEEPEST)?;
+        let mut view = Operation::new("view", Receiver::Shared, sight);
+        view.sights.push(debugged("$s"));
+        view.sights.dedup();
+        (view.role, view.is_total) = (Role::View, true);
+        Some(view)
+    }
+}
