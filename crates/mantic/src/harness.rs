@@ -24,7 +24,6 @@ mod engine {
     pub(crate) mod simpler;
     pub(crate) mod table;
     pub(crate) mod value;
-    pub(crate) mod wide;
 }
 mod wrapper;
 

@@ -11,7 +11,7 @@ use syn::parse_quote;
 use super::body::{self, Body};
 use super::contexts::Contexts;
 use super::function::{Function, Passing};
-use super::model::Contract;
+use super::promises::Contract;
 use super::{closure_hint, docs, guard, moves};
 use crate::clause::Clause;
 use crate::compare::{Callee, cross_check};

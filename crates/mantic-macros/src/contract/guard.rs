@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 
 use super::contexts::Contexts;
 use super::function::{Function, Passing};
-use super::model::Contract;
+use super::promises::Contract;
 use super::returned;
 use crate::clause::{Access, Context, Shape, Variable};
 use crate::syntax::borrows::may_borrow_receiver;

@@ -13,9 +13,9 @@ mod expand;
 mod function;
 mod guard;
 mod impl_block;
-mod model;
 mod moves;
 mod part;
+mod promises;
 mod returned;
 mod validate;
 
@@ -24,8 +24,8 @@ use quote::{ToTokens, quote};
 use syn::Error;
 
 use function::Function;
-use model::Contract;
 use part::{Attributed, Part, Role};
+use promises::Contract;
 
 pub(crate) fn requires(arguments: TokenStream, item: TokenStream) -> TokenStream {
     defer(Part::new(Role::Requires, arguments), item)

@@ -4,7 +4,7 @@ use proc_macro2::Ident;
 use syn::Error;
 
 use super::function::{Function, Passing};
-use super::model::Contract;
+use super::promises::Contract;
 use crate::clause::{Clause, reject_ret};
 
 pub(super) fn validate(contract: &Contract, function: &Function) -> syn::Result<()> {

@@ -10,8 +10,8 @@ use syn::{
     parse_quote,
 };
 
+use super::declaration::{Declaration, name_of};
 use super::options::Drive;
-use super::wrapper::{Declaration, name_of};
 use crate::syntax::names::as_variable;
 use crate::syntax::types::{container, spelling, ungroup};
 

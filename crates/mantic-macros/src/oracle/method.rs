@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::{Attribute, Error, Expr, ExprLit, FnArg, Lit, ReturnType, Visibility};
 
-use super::wrapper::Function;
+use super::declaration::Function;
 use crate::clause::Clause;
 use crate::compare::{Callee, Passing, SameAs};
 use crate::syntax::names::{as_variable, free_in, ungroup};

@@ -2,12 +2,16 @@
 //!
 //! It expands to a struct and methods that carry ordinary contracts, which are always on. So a
 //! wrapper checks just as a contract does, and adds only forwarding, the model and the table.
+//!
+//! It parses `options` and the `declaration`, then each `method` into the `wrapper`. From those it
+//! writes the `structure`, the `impls`, and for the driver the `table` with each `operation`.
 
-mod body;
+mod call;
+mod declaration;
 mod forward;
+mod impls;
 mod instance;
 mod method;
-mod methods;
 mod operation;
 mod options;
 mod structure;
@@ -17,7 +21,8 @@ mod wrapper;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use wrapper::{Declaration, Wrapper};
+use declaration::Declaration;
+use wrapper::Wrapper;
 
 pub(crate) fn oracle(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let declaration = match Declaration::parse(arguments, item) {
@@ -26,7 +31,7 @@ pub(crate) fn oracle(arguments: TokenStream, item: TokenStream) -> TokenStream {
     };
     let structure = structure::expand(&declaration);
     let rest = expand(&declaration).unwrap_or_else(|error| {
-        let (error, stand_in) = (error.into_compile_error(), methods::stand_in(&declaration));
+        let (error, stand_in) = (error.into_compile_error(), impls::stand_in(&declaration));
         quote!(#error #stand_in)
     });
     quote!(#structure #rest)
@@ -34,6 +39,6 @@ pub(crate) fn oracle(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 fn expand(declaration: &Declaration) -> syn::Result<TokenStream> {
     let wrapper = Wrapper::parse(declaration)?;
-    let (methods, tables) = (methods::expand(&wrapper), table::expand(&wrapper)?);
-    Ok(quote!(#methods #tables))
+    let (impls, tables) = (impls::expand(&wrapper), table::expand(&wrapper)?);
+    Ok(quote!(#impls #tables))
 }

@@ -4,8 +4,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Generics, WherePredicate, parse_quote};
 
+use super::declaration::Declaration;
 use super::options::Forward;
-use super::wrapper::Declaration;
 
 pub(super) fn expand(declaration: &Declaration) -> TokenStream {
     let Declaration {

@@ -7,7 +7,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Attribute;
 
-use super::body;
+use super::call;
 use super::instance::Instance;
 use super::method::Source;
 use super::operation::{Operation, Slot};
@@ -57,7 +57,7 @@ fn table(wrapper: &Wrapper<'_>, drive: &Drive) -> syn::Result<TokenStream> {
         if conditions.is_empty() {
             bounds.extend(operation.drawn_types().map(|ty| quote!(#ty)));
         }
-        let entry = operation.expand(&slots, &body::expand(operation, &slots));
+        let entry = operation.expand(&slots, &call::expand(operation, &slots));
         pushes.extend(quote!(#(#conditions)* #list.push(#entry);));
     }
 

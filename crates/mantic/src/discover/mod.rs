@@ -4,7 +4,6 @@
 //! text. So whatever is found by running operations can be written out as Rust.
 
 mod api;
-mod classes;
 mod guard;
 mod lab;
 mod limits;

@@ -1,6 +1,7 @@
 //! The random tester for `#[oracle]` wrappers.
 
 mod failure;
+mod report;
 mod script;
 mod search;
 mod sentinel;
@@ -152,7 +153,7 @@ impl<'a> Driver<'a> {
         let mut search = Search::new(self.runner(), &usage, entropy, self.limits, &watchdog)?;
         match search.run() {
             Ok(()) => search.into_summary(seed),
-            Err(found) => Err(failure::explain(
+            Err(found) => Err(report::explain(
                 self.runner(),
                 &usage,
                 found,
@@ -189,7 +190,7 @@ impl<'a> Driver<'a> {
         let _quiet = Quiet::begin();
         let entropy = Entropy::Bytes(bytes);
         let mut search = Search::new(self.runner(), &usage, entropy, self.limits, &watchdog)?;
-        let explain = |found| failure::explain(self.runner(), &usage, found, None, &watchdog);
+        let explain = |found| report::explain(self.runner(), &usage, found, None, &watchdog);
         search.run().map_err(explain)
     }
 
@@ -200,7 +201,7 @@ impl<'a> Driver<'a> {
         let watchdog = Watchdog::start(&self.table).map_err(Failure::setup)?;
         let _quiet = Quiet::begin();
         let made = search::replay(self.runner(), &calls, &watchdog)
-            .map_err(|found| failure::describe(self.runner(), &found, "replayed"))?;
+            .map_err(|found| report::describe(self.runner(), &found, "replayed"))?;
 
         // A regression test must not pass because its calls were skipped.
         let skipped = (0..calls.len()).find(|index| made.get(*index) != Some(&calls[*index]));

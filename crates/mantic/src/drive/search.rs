@@ -5,7 +5,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
-use super::failure::{Failure, Found};
+use super::failure::Failure;
 use super::summary::{Counts, Summary};
 use super::usage::Usage;
 use super::watchdog::Watchdog;
@@ -23,6 +23,12 @@ const SKIPS_TO_END_SEQUENCE: usize = 50;
 /// An operation that is skipped this often, and never made, is taken to be impossible.
 const SKIPS_TO_GIVE_UP: u64 = 20_000;
 const MOST_SKIPS_FOR_EACH_CALL: u64 = 100;
+
+/// A fault, and the calls up to it.
+pub(super) struct Found {
+    pub(super) fault: Box<Fault>,
+    pub(super) calls: Vec<Call>,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Limits {

@@ -19,5 +19,3 @@ pub(crate) mod shrink;
 mod simpler;
 pub(crate) mod table;
 pub(crate) mod value;
-#[cfg(feature = "discover")]
-pub(crate) mod wide;

@@ -1,12 +1,12 @@
 //! The functions that join and convert other terms. Whoever applies one has checked the shapes.
 
-use crate::discover::observed::{is_same_bag, len, option, order, truth};
-use crate::discover::shape::Shape;
-use crate::engine::value::Value;
 use std::prelude::v1::*;
 use std::vec;
 
 use super::function::{BOOL, Function, Inputs, SIZE, Slot, count, function};
+use crate::discover::observed::{is_same_bag, len, option, order, truth};
+use crate::discover::shape::Shape;
+use crate::engine::value::Value;
 
 pub(crate) static TRUE: Function = function("true", (&[], BOOL), "", "true", |_| Some(truth(true)));
 pub(crate) static FALSE: Function =

@@ -89,6 +89,7 @@ pub(crate) fn propose(lab: &Lab, survey: &Survey, terms: &mut Terms, operation: 
     {
         proposer.models();
         proposer.relations();
+        proposer.look_alikes();
     }
     proposer.focus
 }

@@ -1,5 +1,7 @@
 //! Postconditions over single observers, such as `len` after a `push`.
 
+use std::prelude::v1::*;
+
 use super::basics::{CONTENT, FALSE, FIELDS, IS_SOME, SOME, TRUE, ZERO};
 use super::candidates::Proposer;
 use super::law::{Family, Law};
@@ -8,7 +10,6 @@ use super::term::Id;
 use crate::discover::names;
 use crate::discover::shape::Shape;
 use crate::engine::table::Takes;
-use std::prelude::v1::*;
 
 impl Proposer<'_> {
     /// What each observer that shows less than the whole content says after the call.

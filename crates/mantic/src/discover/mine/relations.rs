@@ -1,13 +1,13 @@
-//! Equivalences: other calls that do the same, undo a call, or must not see an object's history.
+//! Equivalences: other calls that do the same as a call, or undo it.
 
 use std::prelude::v1::*;
 use std::vec;
 
-use super::basics::{AT_MOST, EQUAL, FIELDS, NOT, TRUE};
+use super::basics::{FIELDS, NOT};
 use super::candidates::Proposer;
 use super::law::{Family, Law};
 use super::term::Id;
-use crate::discover::api::{Role, Spec};
+use crate::discover::api::Spec;
 use crate::discover::names;
 use crate::discover::shape::Shape;
 use crate::engine::table::Takes;
@@ -37,9 +37,8 @@ impl Proposer<'_> {
                 self.round_trips(operation, other);
             }
         }
-        self.algebra();
+        self.idempotence();
         self.conversions();
-        self.look_alikes();
     }
 
     fn is_related(&self, other: &Spec) -> bool {
@@ -64,7 +63,7 @@ impl Proposer<'_> {
     }
 
     /// The same, of which only the cases count in which `left` differs from the receiver.
-    fn same_change(&mut self, left: Id, right: Id) -> Option<Law> {
+    pub(super) fn same_change(&mut self, left: Id, right: Id) -> Option<Law> {
         let baseline = self.receiver().and_then(|state| self.view_of(state));
         Some(Law {
             baseline,
@@ -210,7 +209,7 @@ impl Proposer<'_> {
     }
 
     /// A second call changes nothing more.
-    fn algebra(&mut self) {
+    fn idempotence(&mut self) {
         let (Some(_), [once]) = (self.receiver(), &self.focus.outcomes[..]) else {
             return;
         };
@@ -254,82 +253,6 @@ impl Proposer<'_> {
         };
         if !names::bends(method) {
             self.compare_with(binary, &inputs, true);
-        }
-    }
-
-    /// The other way to build an object gives the same view.
-    pub(super) fn rebuilds(&mut self) {
-        let (again, state) = (self.focus.outcomes[0], self.inputs[0]);
-        if let Some(mut law) = self.same(again, state, again) {
-            if let (Some(len), Some(bound)) = (self.lab.len, self.survey.bound) {
-                let sizes = [len, bound].map(|it| self.terms.call(it, &[state]));
-                law.guards.push(self.terms.apply(&AT_MOST, &sizes));
-            }
-            law.together = self.spec.is_fallible_maker().then_some([again, state]);
-            if let Some(equality) = self.lab.equality {
-                let equal = self.terms.call(equality, &[again, state]);
-                let mut law_of_equality = Law::new(
-                    Family::LookAlike,
-                    equal,
-                    equal,
-                    self.terms.apply(&TRUE, &[]),
-                );
-                law_of_equality
-                    .guards
-                    .push(self.terms.apply(&EQUAL, &[law.left, law.right]));
-                self.add(law_of_equality, true);
-            }
-            self.add(law, true);
-        }
-    }
-
-    fn look_alikes(&mut self) {
-        let Some(state) = self.receiver().filter(|_| self.spec.role != Role::View) else {
-            return;
-        };
-        let rebuilds = self
-            .lab
-            .operations()
-            .filter(|(_, it)| it.role == Role::Rebuild);
-        for (rebuild, _) in rebuilds.take(2) {
-            let alike = self.terms.outcomes(rebuild, &[state])[0];
-            let mut guards = Vec::new();
-            for observer in [self.lab.view, self.lab.len, self.survey.bound]
-                .into_iter()
-                .flatten()
-            {
-                let sides = [state, alike].map(|it| self.terms.call(observer, &[it]));
-                if observer != self.focus.operation {
-                    guards.push(self.terms.apply(&EQUAL, &sides));
-                }
-            }
-            // A printed value may be rounded.
-            let equality = self
-                .lab
-                .equality
-                .filter(|it| !self.lab.is_collection() && *it != self.focus.operation);
-            guards.extend(equality.map(|it| self.terms.call(it, &[state, alike])));
-            let inputs = [&[alike], &self.arguments()[..]].concat();
-            let (result, theirs) = (
-                self.focus.result,
-                self.terms.call(self.focus.operation, &inputs),
-            );
-            let mut laws = Vec::new();
-            if self.has_result() {
-                laws.push(Law::new(Family::LookAlike, result, result, theirs));
-            }
-            let their_outcomes = self.terms.outcomes(self.focus.operation, &inputs);
-            for (own, theirs) in self.focus.outcomes.clone().into_iter().zip(their_outcomes) {
-                laws.extend(self.same_change(own, theirs));
-            }
-            for law in laws {
-                let law = Law {
-                    family: Family::LookAlike,
-                    guards: guards.clone(),
-                    ..law
-                };
-                self.add(law, true);
-            }
         }
     }
 }

@@ -1,12 +1,13 @@
 //! The names that a clause of a saved wrapper has for terms: `self`, `ret` and `old(..)`.
 
+use std::format;
+use std::prelude::v1::*;
+
 use super::code::{Coder, Scope};
 use crate::discover::lab::Lab;
 use crate::discover::mine::candidates::Focus;
 use crate::discover::mine::term::{Id, Term};
 use crate::discover::shape::Shape;
-use std::format;
-use std::prelude::v1::*;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Moment {

@@ -1,5 +1,9 @@
 //! Weighs the failures, and keeps those that look more like a bug than like a false law.
 
+use std::prelude::v1::*;
+use std::rc::Rc;
+use std::vec;
+
 use crate::discover::api::Role;
 use crate::discover::lab::Lab;
 use crate::discover::mine::candidates::Focus;
@@ -8,9 +12,6 @@ use crate::discover::mine::term::Terms;
 use crate::discover::names;
 use crate::discover::panics::{Panic, Use};
 use crate::engine::value::Call;
-use std::prelude::v1::*;
-use std::rc::Rc;
-use std::vec;
 
 /// The doubt about a near-law that no name suggests.
 pub(super) const GUESSWORK: f64 = 1.0;

@@ -1,10 +1,12 @@
 //! What a harness tells the command: files in a folder, in a form that is private to the two.
 
+mod causes;
 mod clauses;
 mod code;
 pub(crate) mod incidents;
 mod laws;
 mod leads;
+mod replay;
 mod script;
 pub(crate) mod suspects;
 mod wrapper;

@@ -1,35 +1,25 @@
 //! Turns leads into suspects: shrinks each, and keeps one for each cause.
 
-use std::collections::BTreeSet;
 use std::format;
 use std::prelude::v1::*;
 use std::time::Duration;
 
+use super::causes::{cause, common_constructor, culprit, kind, place_in_crate};
 use super::code::Coder;
 use super::leads::{self, GUESSWORK, Lead, Symptom};
+use super::replay::{replay, shrunk};
 use super::script;
-use crate::discover::api::{Role, Spec};
 use crate::discover::guard;
-use crate::discover::lab::{Lab, Object, Refusal};
+use crate::discover::lab::Lab;
 use crate::discover::mine::candidates::Focus;
 use crate::discover::mine::evaluate::Evaluator;
-use crate::discover::mine::law::{Family, Law, Verdict};
-use crate::discover::mine::term::{Id, Term, Terms};
+use crate::discover::mine::law::Verdict;
 use crate::discover::names;
-use crate::discover::panics::{Panic, Use};
-use crate::engine::shrink::{Replay, shrink_until};
-use crate::engine::table::Takes;
-use crate::engine::value::{Call, Value};
+use crate::engine::value::Call;
 
 const MOST_SUSPECTS: usize = 20;
-/// More failures of one method likely have one cause, and would crowd out the others.
-const MOST_FOR_A_METHOD: usize = 3;
 /// The most near-laws that no name suggests.
 const MOST_GUESSES: usize = 2;
-/// Only the last calls of a long history are tried as its culprit.
-const MOST_CULPRITS: usize = 12;
-const LONG_HISTORY: usize = 16;
-const TIME_FOR_ONE: Duration = Duration::from_millis(300);
 const TIME_FOR_ALL: Duration = Duration::from_millis(1500);
 /// A failure that depends on a random hasher would give a test that fails only at times.
 const CONFIRMATIONS: usize = 8;
@@ -115,39 +105,6 @@ fn examine_all(
     suspects.sort_by(|a, b| a.tier.cmp(&b.tier).then(a.doubt.total_cmp(&b.doubt)));
 }
 
-/// If the calls still show the symptom, those of them that were made.
-fn replay(
-    lab: &Lab,
-    evaluator: &mut Evaluator<'_>,
-    lead: &Lead<'_>,
-    calls: &[Call],
-) -> Option<Vec<Call>> {
-    let (call, state) = calls
-        .split_last()
-        .filter(|it| it.0.operation == lead.operation)?;
-    guard::note_case(|case| *case = calls.to_vec());
-    let spec = lab.spec(call.operation);
-    let mut object = match spec.receiver {
-        Takes::Nothing => Object::default(),
-        _ => lab.build(state)?,
-    };
-    let made = [&object.calls[..], core::slice::from_ref(call)].concat();
-    let recurs = match &lead.symptom {
-        Symptom::Panic(panic, usage) => {
-            let len = lab.is_collection().then(|| lab.size(&mut object)).flatten();
-            Use::of(spec, &object.calls, call, len) <= *usage
-                && matches!(lab.try_call(&mut object, call, true),
-                    Err(Refusal::Panic(again)) if again.place == panic.place)
-        }
-        Symptom::Law(law, verdict) => {
-            evaluator.set_state(object.exists().then_some(object));
-            evaluator.set_arguments(&call.arguments);
-            lab.is_in_domain(call) && law.check(evaluator) == *verdict
-        }
-    };
-    recurs.then_some(made)
-}
-
 fn examine(
     lab: &Lab,
     evaluator: &mut Evaluator<'_>,
@@ -206,148 +163,6 @@ fn examine(
         body,
         culprit,
     })
-}
-
-fn shrunk(
-    lab: &Lab,
-    evaluator: &mut Evaluator<'_>,
-    lead: &Lead<'_>,
-    calls: &[Call],
-) -> Option<Vec<Call>> {
-    let end = guard::processor_time() + TIME_FOR_ONE;
-    let must_stop = || guard::processor_time() > end;
-    let mut replay = |calls: &[Call]| replay(lab, evaluator, lead, calls);
-    let calls = with_equal_calls(replay(calls)?, &mut replay);
-    let calls = shrink_until(calls, &[], &mut replay, &must_stop);
-    let (call, state) = calls.split_last()?;
-    // The shrinker only takes away, and a value often has a constructor that needs no history.
-    let shortcuts = if state.len() > 1 {
-        lab.shortcuts(state)
-    } else {
-        Vec::new()
-    };
-    let shorter = shortcuts
-        .into_iter()
-        .find_map(|it| replay(&[it, call.clone()]));
-    Some(shorter.map_or(calls, |it| shrink_until(it, &[], &mut replay, &must_stop)))
-}
-
-/// Where only the size of an object matters, its many calls can all be the same. That is found
-/// far sooner than by lowering each value.
-fn with_equal_calls(mut calls: Vec<Call>, replay: Replay<'_>) -> Vec<Call> {
-    if calls.len() <= LONG_HISTORY {
-        return calls;
-    }
-    let operations = BTreeSet::from_iter(calls[1..].iter().map(|call| call.operation));
-    for operation in operations {
-        let mut equal = calls.clone();
-        let [_constructor, history @ .., _last] = &mut equal[..] else {
-            break;
-        };
-        let mut own = history
-            .iter_mut()
-            .filter(|call| call.operation == operation);
-        if let Some(first) = own.next() {
-            own.for_each(|call| call.clone_from(first));
-        }
-        calls = replay(&equal).unwrap_or(calls);
-    }
-    calls
-}
-
-/// A name for leads that are alike, and how many of them may be shown.
-fn kind(lab: &Lab, terms: &Terms, lead: &Lead<'_>) -> (&'static str, usize) {
-    let spec = lab.spec(lead.operation);
-    match lead.symptom {
-        Symptom::Law(law, _) if is_round_trip(spec, terms, law) => ("a round trip", 2),
-        Symptom::Law(law, _) if law.family == Family::LookAlike => ("a look-alike", 2),
-        _ => (
-            spec.method.split('.').next().unwrap_or(""),
-            MOST_FOR_A_METHOD,
-        ),
-    }
-}
-
-fn is_round_trip(spec: &Spec, terms: &Terms, law: &Law) -> bool {
-    let ends_at_start = |[_, end]: [Id; 2]| *terms.term(end) == Term::State;
-    spec.role == Role::Rebuild || law.together.is_some_and(ends_at_start)
-}
-
-/// What the failures of several laws have in common, if they come from one fault.
-fn cause(
-    lab: &Lab,
-    terms: &Terms,
-    law: &Law,
-    calls: &[Call],
-    culprit: Option<usize>,
-) -> Option<String> {
-    let (call, state) = calls.split_last()?;
-    let spec = lab.spec(call.operation);
-    let family = |spec: &Spec| spec.method.split('.').next().map(names::family);
-    let last = state.last().map(|it| lab.spec(it.operation));
-    Some(match (last, culprit) {
-        (Some(last), _) if is_round_trip(spec, terms, law) => {
-            format!(
-                "round trip after {}",
-                if last.is_constructor() {
-                    ""
-                } else {
-                    last.method
-                }
-            )
-        }
-        _ if spec.name.ends_with(".size_hint") => format!("size of {}", family(spec)?),
-        (_, Some(culprit)) if spec.rule().is_none() => family(lab.spec(culprit))?.to_string(),
-        _ => family(spec)?.to_string(),
-    })
-}
-
-/// Panics at one place have one cause, unless that place is in std or in the harness.
-fn place_in_crate(lead: &Lead<'_>) -> Option<String> {
-    let Symptom::Panic(Panic { place, .. }, _) = &lead.symptom else {
-        return None;
-    };
-    let is_elsewhere = place.starts_with("/rustc/") || place.starts_with("src/main.rs");
-    (!is_elsewhere).then(|| place.clone())
-}
-
-/// The operation that left a bad object: the first after which a look-alike would be spared.
-fn culprit(
-    lab: &Lab,
-    evaluator: &mut Evaluator<'_>,
-    lead: &Lead<'_>,
-    calls: &[Call],
-) -> Option<usize> {
-    let is_spared = |len: &usize| {
-        let alike = lab.look_alike(&calls[..*len]);
-        alike.is_some_and(|it| {
-            replay(lab, evaluator, lead, &[&it, &calls[*len..]].concat()).is_none()
-        })
-    };
-    let mut lens = calls.len().saturating_sub(MOST_CULPRITS).max(1)..calls.len();
-    let len = lens
-        .find(is_spared)
-        .filter(|_| lab.spec(lead.operation).role != Role::Rebuild)?;
-    Some(calls[len - 1].operation)
-}
-
-/// The one constructor of several that has made an object in each of the lead's examples.
-fn common_constructor(lab: &Lab, lead: &Lead<'_>) -> Option<usize> {
-    let constructors = Vec::from_iter(lab.operations().filter(|it| it.1.is_constructor()));
-    let is_common = |operation: &usize| {
-        let starts_with_it =
-            |calls: &[Call]| calls.first().is_some_and(|it| it.operation == *operation);
-        let is_made_by_it =
-            |value: &Value| matches!(value, Value::State(calls) if starts_with_it(calls));
-        let mut examples = lead.examples.iter();
-        examples.all(|calls| starts_with_it(calls) || calls.iter().any(|it| it.any(&is_made_by_it)))
-    };
-    let is_telling = lead.examples.len() >= 4 && constructors.len() >= 4;
-    let mut others = constructors
-        .iter()
-        .map(|it| it.0)
-        .filter(|it| *it != lead.operation);
-    others.find(is_common).filter(|_| is_telling)
 }
 
 /// A place from its package's `src` on, which is the same on every machine.

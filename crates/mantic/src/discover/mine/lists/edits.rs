@@ -1,10 +1,11 @@
 //! Changes by position.
 
+use std::prelude::v1::*;
+
 use super::{edited, list, others, position, spliced};
 use crate::discover::mine::function::Slot::{Item, Positions, Same};
 use crate::discover::mine::function::{Function, SIZE, function};
 use crate::discover::observed::{FUEL, sorted};
-use std::prelude::v1::*;
 
 /// These add one item at a place that they choose, so whoever equals one has a meaningful order.
 pub(crate) static INSERTIONS: &[Function] = &[

@@ -1,11 +1,12 @@
 //! What can be asked of a list.
 
+use std::prelude::v1::*;
+
 use super::{ORDER, count_where, found, is_in_range, is_sorted, list, payload, position, shared};
 use crate::discover::mine::function::Slot::{Item, Key, Keys, ListOf, Maybe, Payload, Same};
 use crate::discover::mine::function::{BOOL, Function, SIZE, count, function, sign};
 use crate::discover::observed::{option, order, truth};
 use crate::engine::value::Value;
-use std::prelude::v1::*;
 
 /// These give something other than the changed list.
 pub(crate) static QUERIES: &[Function] = &[

@@ -1,12 +1,13 @@
 //! Changes by key.
 
+use std::prelude::v1::*;
+
 use super::{
     DIVISOR, filtered, is_in_range, is_multiple, list, merged, others, position, shared, spliced,
 };
 use crate::discover::mine::function::Slot::{Item, Key, Keys, Same};
 use crate::discover::mine::function::{Function, function};
 use crate::discover::observed::order;
-use std::prelude::v1::*;
 
 /// These change items by their keys.
 pub(crate) static SET_EDITS: &[Function] = &[

@@ -6,9 +6,9 @@
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use super::domain::{Domain, Spread};
-use super::generate::Generator;
-use super::value::{Call, Value};
+use super::Generator;
+use crate::engine::domain::{Domain, Spread};
+use crate::engine::value::{Call, Value};
 
 const MOST_LEARNED: usize = 256;
 const LONGEST_LEARNED: usize = 200;

@@ -4,9 +4,10 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Attribute, parse_quote};
 
+use super::declaration::{Declaration, Function};
 use super::forward;
 use super::method::{Check, Method, Word, without_words};
-use super::wrapper::{Declaration, Function, Wrapper};
+use super::wrapper::Wrapper;
 use crate::syntax::tokens::generated_at;
 
 pub(super) fn expand(wrapper: &Wrapper<'_>) -> TokenStream {

@@ -3,10 +3,12 @@
 //! `&&`, `||` and `forall` are taken apart, so that the report is made by the innermost part that
 //! decided the outcome, while its operands are still in scope.
 
+mod forall;
+
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, ExprBinary, ExprCall, Pat, ReturnType, parse_quote};
+use syn::{BinOp, Expr, ExprBinary};
 
 use super::condition::Condition;
 use super::context::{Access, Context, Variable};
@@ -14,7 +16,7 @@ use super::evidence::{self, Place, ShownOld, shown, shown_by_copy};
 use super::gate::Gate;
 use super::old::Old;
 use super::plain::{self, Effect};
-use crate::syntax::names::{as_variable, bound_by, ungroup};
+use crate::syntax::names::{as_variable, ungroup};
 use crate::syntax::tokens::{generated_at, local};
 
 pub(super) fn condition(
@@ -164,42 +166,6 @@ impl Check<'_> {
         }))
     }
 
-    /// Calls the user's `forall` with a predicate that reports the element at which it fails.
-    fn forall(&self, call: &ExprCall) -> Option<TokenStream> {
-        let (items, pattern, body) = forall_parts(call)?;
-        let depth = self.elements.len();
-        let element = local("element");
-        let kept = local(&format!("element_{depth}"));
-        let count = local(&format!("count_{depth}"));
-
-        let mut inner = self.clone();
-        for binding in bound_by(&pattern) {
-            inner
-                .variables
-                .retain(|variable| binding.ident != variable.name);
-            inner.places.retain(|place| binding.ident != place.root);
-        }
-        inner.places.retain(|place| place.access == Access::Shared);
-        let value = shown(&kept);
-        let line = quote!(::mantic::__private::Line::Element(#count - 1, #value));
-        inner.elements.push(line);
-
-        let (function, body) = (&call.func, inner.expression(&body));
-        // The predicate may `return false` past its own report.
-        let failure = self.failure(None, &[]);
-        let holds = local("holds");
-        Some(quote!(({
-            let mut #count = 0_usize;
-            let #holds = #function(#items, |#element| {
-                #count += 1;
-                let #kept = ::mantic::__private::Keep(&#element).cloned();
-                let #pattern = #element;
-                #body
-            });
-            #holds || #failure
-        })))
-    }
-
     /// Shows an operand or an old value, which in a plain clause is a primitive.
     fn show_operand(&self, value: &impl ToTokens) -> TokenStream {
         if self.gate.is_plain() {
@@ -290,33 +256,4 @@ fn find_caller(context: &Context) -> Option<TokenStream> {
     context
         .blames_caller
         .then(|| quote!(let #caller = ::core::panic::Location::caller();))
-}
-
-/// The items, the predicate's parameter and its body, if this is a `forall` that can be opened.
-fn forall_parts(call: &ExprCall) -> Option<(&Expr, Pat, Expr)> {
-    let Expr::Path(function) = &*call.func else {
-        return None;
-    };
-    if function.path.segments.last()?.ident != "forall" || call.args.len() != 2 {
-        return None;
-    }
-    let items = &call.args[0];
-    match ungroup(&call.args[1]) {
-        Expr::Closure(closure) if closure.inputs.len() == 1 => {
-            let body = match (&closure.output, &*closure.body) {
-                (ReturnType::Default, Expr::Block(block))
-                    if let [syn::Stmt::Expr(only, None)] = &block.block.stmts[..] =>
-                {
-                    only
-                }
-                (_, body) => body,
-            };
-            Some((items, closure.inputs[0].clone(), body.clone()))
-        }
-        Expr::Path(predicate) => {
-            let item = local("item");
-            Some((items, parse_quote!(#item), parse_quote!(#predicate(#item))))
-        }
-        _ => None,
-    }
 }

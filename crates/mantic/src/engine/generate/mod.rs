@@ -3,6 +3,9 @@
 //! Faults hide where arguments meet: a key that is already there, a string that extends another.
 //! So most values are small, and about half repeat an earlier one of the same sequence.
 
+#[cfg(feature = "discover")]
+pub(crate) mod wide;
+
 use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec;
@@ -22,16 +25,16 @@ pub(crate) struct Generator<'a> {
     pub(crate) entropy: Entropy<'a>,
     /// Which operations may build an object that is an argument.
     enabled: &'a [bool],
-    pub(super) integers: Vec<i128>,
+    integers: Vec<i128>,
     /// The earlier values of every other kind.
-    pub(super) others: Vec<Value>,
+    others: Vec<Value>,
     /// The greatest small number in this sequence.
     pub(crate) scale: i128,
     /// The chance, in percent, that a value repeats an earlier one.
     pub(crate) reuse: u64,
     /// What discovery adds to the values below.
     #[cfg(feature = "discover")]
-    pub(crate) wide: Option<super::wide::Wide>,
+    pub(crate) wide: Option<wide::Wide>,
 }
 
 /// The object that a call is drawn for.
@@ -87,7 +90,7 @@ impl<'a> Generator<'a> {
         Some(())
     }
 
-    pub(super) fn value(&mut self, domain: &Domain, at: Option<Situation<'_>>) -> Option<Value> {
+    fn value(&mut self, domain: &Domain, at: Option<Situation<'_>>) -> Option<Value> {
         #[cfg(feature = "discover")]
         if let Some(value) = self.wide_value(domain) {
             return Some(value);
@@ -143,7 +146,7 @@ impl<'a> Generator<'a> {
         number
     }
 
-    pub(super) fn small(&mut self) -> i128 {
+    fn small(&mut self) -> i128 {
         self.entropy.between(0, self.scale)
     }
 
@@ -152,7 +155,7 @@ impl<'a> Generator<'a> {
         (1 << exponent) + self.entropy.between(-1, 1)
     }
 
-    pub(super) fn letter(&mut self) -> char {
+    fn letter(&mut self) -> char {
         const AWKWARD: [char; 12] = [
             ' ', '\n', '\t', '\0', '"', '\\', 'é', 'ß', 'İ', '\u{301}', '語', '🦀',
         ];
