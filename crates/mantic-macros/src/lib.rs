@@ -1,5 +1,5 @@
-//! The procedural macros of `mantic`, which documents and re-exports
-//! them. Depend on that crate: the generated code works only with the same version of it.
+//! The procedural macros of `mantic`, which documents and re-exports them. This crate is not
+//! public API: the generated code works only with the same version of that one.
 
 // The macros have no doc comments, since rustdoc would append them to those in `mantic`.
 

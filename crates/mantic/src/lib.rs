@@ -22,10 +22,23 @@
 //! `#[oracle]` declares a checked wrapper for any type, the user's or not, and `drive` calls it
 //! at random. `#[same_as]` runs an equivalent computation beside each call.
 //!
+//! ```
+//! use std::collections::{BTreeSet, HashSet};
+//!
+//! #[mantic::oracle(real = HashSet<u8>, model = BTreeSet<u8>)]
+//! impl Set {
+//!     pub fn new() -> Self;
+//!     pub fn insert(&mut self, value: u8) -> bool;
+//!     pub fn remove(&mut self, value: &u8) -> bool;
+//! }
+//!
+//! mantic::drive::<Set>().calls(1_000).run(); // A failure shrinks to a test that you can paste.
+//! ```
+//!
 //! # Probes
 //!
 //! [`probe!`] marks a place inside a function, and `watch` lets a test assert on what passed
-//! through it.
+//! through it. [`#[inner]`](inner) does the same with no mark in the code, under `cargo mantic`.
 //!
 //! # When checks run
 //!
@@ -39,11 +52,14 @@
 //! |---|---|
 //! | `alloc` | `spec::bag` and `spec::distinct` |
 //! | `std` (default) | `watch`, `#[oracle]`, `#[same_as]`, and the per-thread state that keeps nested calls from being checked |
-//! | `drive` | `drive`, with the `arbitrary` crate |
+//! | `drive` | `drive`, with the `arbitrary` crate; turn it on under `[dev-dependencies]` |
+//!
+//! The macros name this crate as `::mantic`, so the dependency cannot be renamed. Hidden items,
+//! and features whose names start with `_`, are not public.
 
 #![no_std]
-#![cfg_attr(not(feature = "discover"), forbid(unsafe_code))]
-#![cfg_attr(feature = "discover", deny(unsafe_code))]
+#![cfg_attr(not(feature = "_discover"), forbid(unsafe_code))]
+#![cfg_attr(feature = "_discover", deny(unsafe_code))]
 #![warn(missing_docs)]
 
 #[cfg(feature = "alloc")]
@@ -54,7 +70,7 @@ extern crate std;
 mod check;
 #[cfg(feature = "std")]
 mod compare;
-#[cfg(feature = "discover")]
+#[cfg(feature = "_discover")]
 mod discover;
 #[cfg(feature = "drive")]
 mod drive;
@@ -64,7 +80,7 @@ mod engine;
 pub mod probe;
 #[cfg(feature = "std")]
 mod profile;
-#[cfg(feature = "sources")]
+#[cfg(feature = "_sources")]
 mod sources;
 pub mod spec;
 #[cfg(feature = "std")]
@@ -80,7 +96,7 @@ pub use probe::recording::watch;
 #[cfg(feature = "drive")]
 pub use {
     arbitrary,
-    drive::{Driver, Failure, Summary, drive},
+    drive::{Driven, Driver, Failure, Summary, drive},
     engine::fault::FailureKind,
 };
 
@@ -161,7 +177,8 @@ pub use mantic_macros::invariant;
 
 /// States that a call and an expression give the same result and leave the same state.
 ///
-/// With `&mut self` or `self`, the expression runs on a twin of the object. It may repeat.
+/// It may repeat. With `&mut self` or `self`, the expression runs on a twin of the object, and a
+/// second twin checks the first. So each call copies a large object twice, unless `when` is false.
 ///
 /// | Option | Means |
 /// |---|---|
@@ -201,8 +218,17 @@ pub use mantic_macros::same_as;
 /// | `drive(K = u8, ..)` | type arguments for the driver; it may repeat |
 /// | `forward(..)` | any of `DerefMut`, `Clone` and `IntoIterator`, unchecked |
 ///
-/// Inside the block these need no import: `#[requires]`, `#[ensures]`, `#[invariant]`,
-/// `#[same_as]`, `#[panics_if]`, `#[view]`, `#[action]`, `#[weight]` and `#[draw]`.
+/// The driver calls the `pub` functions and the actions. Inside the block these need no import:
+///
+/// | Attribute | Means |
+/// |---|---|
+/// | [`#[requires]`](requires) | a precondition; the driver skips a call that breaks it |
+/// | [`#[ensures]`](ensures), [`#[invariant]`](invariant), [`#[same_as]`](same_as) | as elsewhere |
+/// | `#[panics_if(COND)]` | the call must panic exactly then |
+/// | `#[view]` | this method gives the abstract state, to compare and to show |
+/// | `#[action]` | the driver calls this private function too |
+/// | `#[weight(EXPR)]` | how often the driver calls it; it may read `self`, and 0 leaves it out |
+/// | `#[draw(..)]`, on an argument | a range, an array of choices, `returned_by(METHOD)`, or a function of `&mut arbitrary::Unstructured` |
 ///
 /// ```
 /// use std::collections::{BTreeSet, HashSet};
@@ -227,6 +253,13 @@ pub use mantic_macros::oracle;
 ///
 /// `cargo mantic test` and audits weave it into a copy of that code, where it sees locals and
 /// private fields. Plain `cargo test` runs the test without it, and prints a note that says so.
+///
+/// | Argument | Is |
+/// |---|---|
+/// | first | the path to where the function is defined |
+/// | second | `entry`, `returns`, `before = "TEXT"` or `after = "TEXT"`, where TEXT starts a statement |
+/// | third | a condition, in which `returns` has the result as `ret`; or `unreachable` |
+/// | `hit = N` | optional: the condition holds at that hit alone, from 1 |
 ///
 /// ```
 /// fn times(a: u32, b: u32) -> u32 {

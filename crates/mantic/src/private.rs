@@ -15,9 +15,11 @@ pub use crate::__mantic_probe as probe;
 pub use crate::check::exit::ReturnInsideMacroSkipsPostcondition;
 
 #[cfg(feature = "std")]
-pub use crate::probe::{mark::Mark, recording::Recorder};
-#[cfg(feature = "std")]
-pub use inventory;
+pub use crate::{
+    __mantic_register_mark as register_mark,
+    probe::mark::{Link, Mark},
+    probe::recording::Recorder,
+};
 
 #[cfg(feature = "std")]
 pub use crate::{
@@ -37,7 +39,6 @@ pub use std::{boxed::Box, string::String, sync::Once, vec::Vec};
 
 #[cfg(feature = "drive")]
 pub use crate::{
-    drive::Driven,
     engine::domain::Domain,
     engine::draw::{Draw, Drawable, draw_closure},
     engine::frame::{Frame, typed, typed_mut},
@@ -45,9 +46,9 @@ pub use crate::{
     engine::table::{Alternative, Body, ByState, Operation, Parameter, Table, Takes, weight},
 };
 
-#[cfg(feature = "discover")]
+#[cfg(feature = "_discover")]
 pub use crate::discover::harness;
-#[cfg(feature = "sources")]
+#[cfg(feature = "_sources")]
 pub use crate::sources::HARNESS_SOURCES;
 
 /// Registers a mark and records a hit of it.
@@ -64,7 +65,7 @@ macro_rules! __mantic_probe {
                 line: ::core::line!(),
             };
             #[cfg(debug_assertions)]
-            $crate::__private::inventory::submit!(__MANTIC_MARK);
+            $crate::__private::register_mark!(__MANTIC_MARK);
 
             if let ::core::option::Option::Some(recorder) = $crate::__private::Recorder::current() {
                 recorder.record(&__MANTIC_MARK, &[$(&&$value),*]);

@@ -16,7 +16,6 @@ const VIOLATIONS: &[(&str, Oracle)] = &[
     ("Post-condition of ", Oracle::Postcondition),
     ("Invariant (as pre-condition) of ", Oracle::Invariant),
     ("Invariant (as post-condition) of ", Oracle::Invariant),
-    ("Invariant of ", Oracle::Invariant),
     ("Model of ", Oracle::Model),
     ("Cross-check of ", Oracle::CrossCheck),
     ("Inner oracle ", Oracle::Inner),
@@ -169,10 +168,11 @@ impl<'a> Panic<'a> {
         })
     }
 
+    /// An oracle also fails a test if it cannot be checked, as when its `old(..)` panics.
     fn violation(&self) -> Option<Oracle> {
-        let is_it = |(start, _): &&(&str, Oracle)| {
-            self.message.starts_with(start) && self.message.contains(" violated")
-        };
+        let outcomes = [" violated", " could not be checked"];
+        let has_outcome = outcomes.iter().any(|words| self.message.contains(words));
+        let is_it = |(start, _): &&(&str, Oracle)| self.message.starts_with(start) && has_outcome;
         VIOLATIONS.iter().find(is_it).map(|(_, oracle)| *oracle)
     }
 
@@ -198,4 +198,24 @@ impl<'a> Panic<'a> {
 
 fn shortened(message: &str) -> String {
     message.trim_end().chars().take(MESSAGE_LENGTH).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn oracle_of(message: &str) -> Option<Oracle> {
+        let output = format!("thread 't' panicked at src/lib.rs:3:5:\n{message}\n");
+        Panic::new(PANIC.captures(&output)?)?.violation()
+    }
+
+    #[test]
+    fn an_oracle_that_could_not_be_checked_keeps_its_kind() {
+        let in_old = "Post-condition of head could not be checked: old(v[0]) panicked: no item";
+        assert_eq!(oracle_of(in_old), Some(Oracle::Postcondition));
+        let in_twin = "Cross-check of add could not be checked: making a twin panicked: full";
+        assert_eq!(oracle_of(in_twin), Some(Oracle::CrossCheck));
+        assert_eq!(oracle_of("Model of the car is unknown"), None);
+        assert_eq!(oracle_of("the file could not be checked"), None);
+    }
 }

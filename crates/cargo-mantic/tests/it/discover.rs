@@ -135,6 +135,9 @@ fn a_correct_collection_has_laws_and_no_suspects_and_its_saved_wrapper_guards_th
         "a.pop().is_some() => { a.pop(); a }.len() == minus_one(a.len())",
     );
     assert_law(&run, "{ a.push(item_); a }.len() == plus_one(a.len())");
+    let laws = texts(&run, "laws", "text");
+    let repeats = |law: &&&str| laws.iter().filter(|other| other == law).count() > 1;
+    assert_eq!(laws.iter().find(repeats), None);
     assert_eq!(texts(&run, "not_driven", "name"), ["save", "fill_from"]);
     assert!(
         run.stdout.contains("save: it may reach a file"),

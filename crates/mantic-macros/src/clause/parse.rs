@@ -62,7 +62,8 @@ impl Arguments {
             let message = "write `always = true` or `always = false`";
             return Err(Error::new_spanned(&assignment.right, message));
         };
-        self.is_always_on = value.value;
+        // A wrapper puts `always = true` first, and nothing may take that back.
+        self.is_always_on |= value.value;
         Ok(())
     }
 }

@@ -6,7 +6,8 @@ use syn::{Attribute, parse_quote};
 
 use super::declaration::{Declaration, Function};
 use super::forward;
-use super::method::{Check, Method, Word, without_words};
+use super::method::{Check, Method};
+use super::word::{Word, without_words};
 use super::wrapper::Wrapper;
 use crate::syntax::tokens::generated_at;
 
@@ -124,8 +125,7 @@ fn preamble(wrapper: &Wrapper<'_>, method: &Method) -> TokenStream {
     let callee = &method.callee;
     let mut preamble = TokenStream::new();
     if method.is_operation() {
-        let wrapper = wrapper.declaration.name.to_string();
-        let name = callee.ident.to_string();
+        let (wrapper, name) = (wrapper.declaration.name.to_string(), &callee.name);
         let is_constructor = callee.receiver.is_none() && callee.makes.is_some();
         preamble.extend(quote!(::mantic::__private::record(#wrapper, #name, #is_constructor);));
     }

@@ -5,47 +5,10 @@ use quote::quote;
 use syn::{Attribute, Error, Expr, ExprLit, FnArg, Lit, ReturnType, Visibility};
 
 use super::declaration::Function;
+use super::word::{Word, without_words};
 use crate::clause::Clause;
 use crate::compare::{Callee, Passing, SameAs};
 use crate::syntax::names::{as_variable, free_in, ungroup};
-
-/// The name of such an attribute.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Word {
-    Requires,
-    Ensures,
-    Invariant,
-    SameAs,
-    PanicsIf,
-    View,
-    Action,
-    Weight,
-    Draw,
-}
-
-impl Word {
-    pub(super) fn of(attribute: &Attribute) -> Option<Word> {
-        let segments = attribute.path().segments.iter();
-        let path = Vec::from_iter(segments.map(|segment| segment.ident.to_string()));
-        let name = match &path[..] {
-            [name] => name,
-            [library, name] if library == "mantic" => name,
-            _ => return None,
-        };
-        Some(match name.as_str() {
-            "requires" => Word::Requires,
-            "ensures" => Word::Ensures,
-            "invariant" => Word::Invariant,
-            "same_as" => Word::SameAs,
-            "panics_if" => Word::PanicsIf,
-            "view" => Word::View,
-            "action" => Word::Action,
-            "weight" => Word::Weight,
-            "draw" => Word::Draw,
-            _ => return None,
-        })
-    }
-}
 
 /// A clause of a wrapper, which is on in every build.
 pub(super) struct Check {
@@ -241,6 +204,13 @@ impl Method {
         self.is_interface() && !self.weight.as_ref().is_some_and(is_zero)
     }
 
+    /// Whether it would check something, if only it were `pub`.
+    pub(super) fn is_out_of_reach(&self) -> bool {
+        let has_checks =
+            self.function.body.is_none() || !self.ensures.is_empty() || !self.same_as.is_empty();
+        has_checks && !self.is_interface() && !self.is_view
+    }
+
     /// The functions that its `returned_by(..)` name.
     pub(super) fn producers(&self) -> impl Iterator<Item = &Ident> {
         self.sources.iter().flat_map(|source| match source {
@@ -252,19 +222,6 @@ impl Method {
 
 pub(super) fn reads_self(expr: &Expr) -> bool {
     free_in(expr).iter().any(|name| name == "self")
-}
-
-/// The function as the compiler may see it.
-pub(super) fn without_words(function: &Function) -> Function {
-    let is_foreign = |attribute: &Attribute| Word::of(attribute).is_none();
-    let mut function = function.clone();
-    function.attributes.retain(is_foreign);
-    for input in &mut function.signature.inputs {
-        if let FnArg::Typed(typed) = input {
-            typed.attrs.retain(is_foreign);
-        }
-    }
-    function
 }
 
 fn source(attributes: &[Attribute]) -> syn::Result<Source> {

@@ -16,6 +16,7 @@ mod operation;
 mod options;
 mod structure;
 mod table;
+mod word;
 mod wrapper;
 
 use proc_macro2::TokenStream;

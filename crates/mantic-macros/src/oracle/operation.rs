@@ -105,7 +105,7 @@ impl<'a> Operation<'a> {
 
     pub(super) fn expand(&self, slots: &[Slot], body: &TokenStream) -> TokenStream {
         let (method, callee) = (self.method, &self.method.callee);
-        let name = callee.ident.to_string();
+        let name = &callee.name;
         let receiver = match callee.receiver {
             None => quote!(Nothing),
             Some(Passing::Shared) => quote!(Shared),
@@ -126,13 +126,13 @@ impl<'a> Operation<'a> {
             quote!(::mantic::__private::Alternative { site: #site, compares_states: #has_view })
         });
         let aliases = self.instance.aliases(&method.function.signature.generics);
-        let (turbofish, weight, checks) = (self.turbofish(), self.weight(), self.checks());
+        let (written_as, weight, checks) = (self.written_as(), self.weight(), self.checks());
         let must_use = self.must_use();
         quote!({
             #aliases
             ::mantic::__private::Operation {
                 name: #name,
-                turbofish: #turbofish,
+                written_as: #written_as,
                 receiver: ::mantic::__private::Takes::#receiver,
                 makes: ::core::option::Option::#makes,
                 must_use: #must_use,
@@ -146,12 +146,15 @@ impl<'a> Operation<'a> {
         })
     }
 
-    fn turbofish(&self) -> String {
-        let generics = self.method.callee.generics.iter();
+    fn written_as(&self) -> String {
+        let (ident, generics) = (
+            &self.method.callee.ident,
+            self.method.callee.generics.iter(),
+        );
         let arguments = Vec::from_iter(generics.map(|name| self.instance.argument(name)));
         match arguments.is_empty() {
-            true => String::new(),
-            false => user_spelling(&quote!(::<#(#arguments),*>)),
+            true => ident.to_string(),
+            false => user_spelling(&quote!(#ident::<#(#arguments),*>)),
         }
     }
 

@@ -65,6 +65,8 @@ fn table(wrapper: &Wrapper<'_>, drive: &Drive) -> syn::Result<TokenStream> {
     let aliases = instance.aliases(&declaration.block.generics);
     let name = declaration.name.to_string();
     let path = spelling(&own_type).replacen('<', "::<", 1);
+    let private = wrapper.methods.iter().filter(|it| it.is_out_of_reach());
+    let private = private.map(|method| &method.callee.name);
     let (view, swap_models) = (view(wrapper), swap_models(wrapper));
     Ok(quote! {
         #[allow(unused, non_camel_case_types, non_upper_case_globals, private_bounds)]
@@ -72,11 +74,11 @@ fn table(wrapper: &Wrapper<'_>, drive: &Drive) -> syn::Result<TokenStream> {
         const _: () = {
             #(pub struct #obstacles;)*
 
-            impl ::mantic::__private::Driven for #own_type
+            impl ::mantic::Driven for #own_type
             where
                 #(for<'__any> #bounds: ::mantic::__private::Drawable,)*
             {
-                fn table() -> ::mantic::__private::Table {
+                fn __table() -> ::mantic::__private::Table {
                     #aliases
                     let mut #list = ::mantic::__private::Vec::new();
                     #pushes
@@ -84,6 +86,7 @@ fn table(wrapper: &Wrapper<'_>, drive: &Drive) -> syn::Result<TokenStream> {
                         name: #name,
                         path: #path,
                         operations: #list,
+                        private: &[#(#private),*],
                         view: #view,
                         swap_models: #swap_models,
                     }

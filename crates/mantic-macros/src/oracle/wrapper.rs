@@ -4,7 +4,8 @@ use quote::ToTokens;
 use syn::Error;
 
 use super::declaration::Declaration;
-use super::method::{Check, Method, Word};
+use super::method::{Check, Method};
+use super::word::Word;
 use crate::compare::Host;
 
 pub(super) struct Wrapper<'a> {

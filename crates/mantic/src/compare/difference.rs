@@ -7,6 +7,8 @@ use core::fmt::Debug;
 use crate::check::value::{Cut, Line};
 use crate::check::violation::{Site, fail};
 
+pub(crate) const CROSS_CHECK: [&str; 2] = ["the call", "the alternative"];
+
 /// A result or a state, as the real call left it and as the other computation did.
 #[derive(Clone, Debug)]
 pub struct Difference {
@@ -19,13 +21,18 @@ impl Difference {
     /// Describes values that `==` has found unequal. It is `None` if only a NaN made them so.
     #[cold]
     pub fn between(what: &str, real: &dyn Debug, other: &dyn Debug) -> Option<Difference> {
-        let difference = Difference {
-            what: what.to_string(),
-            real: Cut(real).to_string(),
-            other: Cut(other).to_string(),
-        };
-        let is_nan = difference.real.contains("NaN") && format!("{real:?}") == format!("{other:?}");
-        (!is_nan).then_some(difference)
+        let mut shown = [real, other].map(|value| Cut(value).to_string());
+        // Long values may differ, or have their NaN, only past the cut.
+        if shown[0] == shown[1] {
+            let whole = [real, other].map(|value| format!("{value:?}"));
+            if whole[0] != whole[1] {
+                shown = from_first_difference(&whole);
+            } else if whole[0].contains("NaN") {
+                return None;
+            }
+        }
+        let (what, [real, other]) = (what.to_string(), shown);
+        Some(Difference { what, real, other })
     }
 
     /// The real call returned, and the other computation panicked.
@@ -81,4 +88,12 @@ impl Difference {
     }
 }
 
-pub(crate) const CROSS_CHECK: [&str; 2] = ["the call", "the alternative"];
+/// Two texts without most of their common start.
+fn from_first_difference(texts: &[String; 2]) -> [String; 2] {
+    const KEPT_BYTES: usize = 40;
+    let pairs = texts[0].bytes().zip(texts[1].bytes());
+    let common = pairs.take_while(|(real, other)| real == other).count();
+    let start = texts[0].floor_char_boundary(common.saturating_sub(KEPT_BYTES));
+    let rest = |text: &String| format!("(cut) ...{}", Cut(&format_args!("{}", &text[start..])));
+    texts.each_ref().map(rest)
+}

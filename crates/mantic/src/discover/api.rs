@@ -125,7 +125,7 @@ impl Api {
     pub(crate) fn table(&self, limits: &[i128]) -> Table {
         let operation = |(spec, limit): (&Spec, &i128)| Operation {
             name: spec.name,
-            turbofish: "",
+            written_as: spec.name,
             receiver: spec.receiver,
             makes: spec.makes().then_some(""),
             must_use: false,
@@ -143,6 +143,7 @@ impl Api {
             name: "Subject",
             path: self.path,
             operations: self.specs.iter().zip(limits).map(operation).collect(),
+            private: &[],
             view: None,
             swap_models: None,
         }

@@ -1,6 +1,6 @@
 //! Notices the calls that cannot be caught: those that hang, abort or exhaust memory.
 //!
-//! All the crate's unsafe code is here. Only a harness runs it.
+//! All the crate's `unsafe` blocks are here. Only a harness runs them.
 
 #![allow(unsafe_code)]
 

@@ -1,5 +1,6 @@
 //! The random tester for `#[oracle]` wrappers.
 
+mod environment;
 mod failure;
 mod report;
 mod script;
@@ -16,9 +17,7 @@ use alloc::format;
 use alloc::string::String;
 use core::fmt::{self, Debug, Formatter};
 use core::future::Future;
-use core::hash::BuildHasher;
 use core::pin::Pin;
-use std::hash::RandomState;
 use std::path::Path;
 
 pub use failure::Failure;
@@ -30,19 +29,28 @@ use crate::engine::executor::{self, Task};
 use crate::engine::fault::Quiet;
 use crate::engine::runner::Runner;
 use crate::engine::table::Table;
+use environment::Environment;
 use search::{Limits, Search};
 use usage::{Settings, Usage};
 use watchdog::Watchdog;
 
-/// A wrapper with a table of operations.
+/// A wrapper that [`drive`] can call. Name it to write one test for several wrappers.
+///
+/// Only [`#[oracle]`](macro@crate::oracle) implements it.
+///
+/// ```
+/// fn drive_briefly<T: mantic::Driven>() {
+///     mantic::drive::<T>().calls(1_000).max_len(10).run();
+/// }
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a wrapper that the driver can call",
     note = "declare it with `#[mantic::oracle(real = ..)]`",
     note = "if it is generic, name these very type arguments, as in `drive(K = u8, V = u8)`"
 )]
 pub trait Driven {
-    /// Builds the table.
-    fn table() -> Table;
+    #[doc(hidden)]
+    fn __table() -> Table;
 }
 
 /// Starts to configure a random test of an [`#[oracle]`](macro@crate::oracle) wrapper.
@@ -62,7 +70,7 @@ pub trait Driven {
 /// ```
 pub fn drive<'a, T: Driven>() -> Driver<'a> {
     Driver {
-        table: T::table(),
+        table: T::__table(),
         limits: Limits {
             calls: 50_000,
             max_len: 100,
@@ -102,7 +110,7 @@ impl<'a> Driver<'a> {
         self
     }
 
-    /// Sets how often an operation is called, in place of its `#[weight]`.
+    /// Sets how often an operation is called, in place of its `#[weight]`. With 0 it is left out.
     pub fn weight(mut self, operation: &str, weight: u32) -> Self {
         self.settings.add(None, operation, weight);
         self
@@ -145,16 +153,18 @@ impl<'a> Driver<'a> {
     ///
     /// If a check fails, a call panics without a `#[panics_if]`, or the run cannot do its job.
     pub fn try_run(self) -> Result<Summary, Failure> {
-        let seed = seed_from_environment()?.unwrap_or(self.seed);
+        let environment = Environment::read().map_err(Failure::setup)?;
+        let seed = environment.seed.unwrap_or(self.seed);
         let usage = Usage::new(&self.table, &self.settings).map_err(Failure::setup)?;
-        let watchdog = Watchdog::start(&self.table).map_err(Failure::setup)?;
+        let (runner, watchdog) = (self.runner(), Watchdog::start(&self.table, &environment));
         let _quiet = Quiet::begin();
         let entropy = Entropy::Seeded(seed);
-        let mut search = Search::new(self.runner(), &usage, entropy, self.limits, &watchdog)?;
+        let mut search = Search::new(runner, &usage, entropy, self.limits, &watchdog)?;
         match search.run() {
             Ok(()) => search.into_summary(seed),
+            Err(found) if !environment.shrinks => Err(report::without_calls(found)),
             Err(found) => Err(report::explain(
-                self.runner(),
+                runner,
                 &usage,
                 found,
                 Some(seed),
@@ -163,7 +173,8 @@ impl<'a> Driver<'a> {
         }
     }
 
-    /// Makes the calls that a fuzzer's input stands for. Any bytes are valid.
+    /// Makes the calls that a fuzzer's input stands for. Any bytes are valid, and what they stand
+    /// for may change between versions.
     ///
     /// # Panics
     ///
@@ -184,21 +195,26 @@ impl<'a> Driver<'a> {
     }
 
     fn try_run_bytes(&self, bytes: &[u8]) -> Result<(), Failure> {
+        let environment = Environment::read().map_err(Failure::setup)?;
         let usage = Usage::new(&self.table, &self.settings).map_err(Failure::setup)?;
         // A fuzzer has its own timeout, and keeps the input of a crash.
-        let watchdog = Watchdog::asleep();
+        let (runner, watchdog) = (self.runner(), Watchdog::asleep());
         let _quiet = Quiet::begin();
         let entropy = Entropy::Bytes(bytes);
-        let mut search = Search::new(self.runner(), &usage, entropy, self.limits, &watchdog)?;
-        let explain = |found| report::explain(self.runner(), &usage, found, None, &watchdog);
-        search.run().map_err(explain)
+        let mut search = Search::new(runner, &usage, entropy, self.limits, &watchdog)?;
+        match search.run() {
+            Ok(()) => Ok(()),
+            Err(found) if !environment.shrinks => Err(report::without_calls(found)),
+            Err(found) => Err(report::explain(runner, &usage, found, None, &watchdog)),
+        }
     }
 
     fn try_replay(&self, text: &str) -> Result<(), Failure> {
         let unusable =
             |cause: String| Failure::setup(format!("cannot replay this string: {cause}"));
         let calls = encoding::decode(&self.table, text).map_err(unusable)?;
-        let watchdog = Watchdog::start(&self.table).map_err(Failure::setup)?;
+        let environment = Environment::read().map_err(Failure::setup)?;
+        let watchdog = Watchdog::start(&self.table, &environment);
         let _quiet = Quiet::begin();
         let made = search::replay(self.runner(), &calls, &watchdog)
             .map_err(|found| report::describe(self.runner(), &found, "replayed"))?;
@@ -208,8 +224,8 @@ impl<'a> Driver<'a> {
         skipped.map_or(Ok(()), |index| {
             let call = encoding::encode_call(&self.table.names(), &calls[index]);
             Err(unusable(format!(
-                "`{call}` could not be made, because of its `#[requires]`, its `#[draw]` or the \
-                 calls before it"
+                "`{call}` could not be made, because of its arguments' types, its `#[draw]`, its \
+                 `#[requires]` or the calls before it"
             )))
         })
     }
@@ -236,18 +252,5 @@ fn expect_success<T>(result: Result<T, Failure>) -> T {
     match result {
         Ok(value) => value,
         Err(failure) => panic!("{failure}"),
-    }
-}
-
-fn seed_from_environment() -> Result<Option<u64>, Failure> {
-    let text = std::env::var_os("MANTIC_SEED").unwrap_or_default();
-    match text.to_string_lossy().trim() {
-        "" => Ok(None),
-        "random" => Ok(Some(RandomState::new().hash_one(()))),
-        text => text.parse().map(Some).map_err(|_| {
-            Failure::setup(format!(
-                "MANTIC_SEED must be a whole number or `random`, but it is `{text}`"
-            ))
-        }),
     }
 }

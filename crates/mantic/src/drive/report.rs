@@ -15,6 +15,13 @@ use crate::engine::shrink::shrink;
 use crate::engine::table::Body;
 use crate::engine::value::Call;
 
+/// The violation alone. The calls as they were found can fill pages, and would bury it.
+pub(super) fn without_calls(found: Found) -> Failure {
+    let Fault { kind, message, .. } = *found.fault;
+    let report = format!("{message}\n\nTo see the calls, run it without MANTIC_SHRINK=0.\n");
+    Failure { kind, report }
+}
+
 /// Shrinks the sequence, and describes it with a test to paste.
 pub(super) fn explain(
     runner: Runner<'_>,
@@ -23,12 +30,6 @@ pub(super) fn explain(
     seed: Option<u64>,
     watchdog: &Watchdog,
 ) -> Failure {
-    if std::env::var_os("MANTIC_SHRINK").is_some_and(|it| it == "0") {
-        // The calls as they were found can fill pages, and would bury the violation.
-        let Fault { kind, message, .. } = *found.fault;
-        let report = format!("{message}\n\nTo see the calls, run it without MANTIC_SHRINK=0.\n");
-        return Failure { kind, report };
-    }
     let mut origin = format!("shrunk from {}", found.calls.len());
     let found = shrunk(runner, usage, found, watchdog);
 
@@ -107,6 +108,6 @@ fn test(runner: Runner<'_>, found: &Found, watchdog: &Watchdog) -> String {
     };
     let last = calls.last().map(|call| &table.operations[call.operation]);
     let name = last.map_or("new", |operation| operation.name);
-    let name = name.trim_start_matches("r#").trim_matches('_');
+    let name = name.trim_matches('_');
     format!("#[test]\nfn {name}_regression() {{\n{body}}}\n")
 }

@@ -82,11 +82,8 @@ impl<'a> Script<'a> {
         let is_async = matches!(operation.body, Body::Async(_));
         self.is_code &= !is_async;
         let wait = if is_async { ".await" } else { "" };
-        let (name, turbofish) = (operation.name, operation.turbofish);
-        format!(
-            "{receiver}{name}{turbofish}({}){wait}",
-            arguments.join(", ")
-        )
+        let (function, arguments) = (operation.written_as, arguments.join(", "));
+        format!("{receiver}{function}({arguments}){wait}")
     }
 
     fn argument(&mut self, object: &str, argument: &Argument, is_changed: bool) -> String {

@@ -15,7 +15,7 @@ use crate::engine::fault::{Fault, catch};
 use crate::engine::generate::{Generator, Situation};
 use crate::engine::runner::{Outcome, Runner};
 use crate::engine::session::Session;
-use crate::engine::table::Takes;
+use crate::engine::table::{Operation, Takes};
 use crate::engine::value::Call;
 
 /// After this many skips in a row, the object is taken to be stuck.
@@ -81,6 +81,13 @@ impl<'a> Search<'a> {
                 "the driver cannot make a `{}`: it needs a `pub` function or an `#[action]` that \
                  returns `Self`, takes no `self`, and has a weight above 0",
                 table.name
+            )));
+        }
+        if !table.private.is_empty() && table.operations.iter().all(Operation::is_constructor) {
+            return Err(Failure::setup(format!(
+                "the driver has only constructors to call on `{}`; put `pub` before {}",
+                table.name,
+                table.private.join(", ")
             )));
         }
         Ok(Search {
@@ -237,6 +244,7 @@ impl<'a> Search<'a> {
             seed,
             sequences: self.sequences,
             operations: self.counts,
+            private: table.private,
         };
         let positions = (0..table.operations.len()).filter(|each| self.usage.enabled[*each]);
         let untested =

@@ -9,15 +9,16 @@ use crate::check::switch::is_on;
 use crate::engine::table::Operation;
 
 /// The counts of a run that passed. Print it for a table.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct Summary {
     pub(super) wrapper: &'static str,
     pub(super) seed: u64,
     pub(super) sequences: u64,
     pub(super) operations: Vec<Counts>,
+    pub(super) private: &'static [&'static str],
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) struct Counts {
     name: &'static str,
     pub(super) calls: u64,
@@ -56,12 +57,12 @@ impl Summary {
         self.find(operation).map(|counts| counts.calls)
     }
 
-    /// How often it was chosen but not called, as when its precondition was false.
+    /// How often an operation was chosen but not called, as when its precondition was false.
     pub fn skips_of(&self, operation: &str) -> Option<u64> {
         self.find(operation).map(|counts| counts.skips)
     }
 
-    /// How many clauses and comparisons its calls have passed.
+    /// How many clauses and comparisons an operation's calls have passed.
     pub fn checks_of(&self, operation: &str) -> Option<u64> {
         self.find(operation).map(|counts| counts.checks)
     }
@@ -85,6 +86,9 @@ impl Summary {
         let mut table = row("operation", [&"calls", &"skips", &"checks"]);
         for counts in &self.operations {
             table += &row(counts.name, [&counts.calls, &counts.skips, &counts.checks]);
+        }
+        if !self.private.is_empty() {
+            table += &format!("  not `pub`, so not called: {}\n", self.private.join(", "));
         }
         table
     }

@@ -4,7 +4,6 @@
 //! second thread reports a hang and ends the process.
 
 use alloc::format;
-use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
@@ -14,13 +13,13 @@ use std::io::Write;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 
+use super::environment::Environment;
 use super::sentinel::Sentinel;
 use super::trail::Trail;
 use crate::engine::encoding::{encode, encode_call};
 use crate::engine::table::Table;
 use crate::engine::value::{Call, Value};
 
-const DEFAULT_SECONDS: u64 = 10;
 const TICKS_IN_A_SECOND: u64 = 4;
 /// Telling the sentinel costs more than a call does. It hears of this many calls, and after them
 /// only of those with a number that could be a huge size.
@@ -52,14 +51,14 @@ impl Watchdog {
         }
     }
 
-    pub(super) fn start(table: &Table) -> Result<Watchdog, String> {
-        let seconds = seconds_from_environment()?;
+    pub(super) fn start(table: &Table, environment: &Environment) -> Watchdog {
+        let seconds = environment.call_timeout;
         let (alive, stopped) = mpsc::channel();
         let watchdog = Watchdog {
             wrapper: table.name,
             names: table.names(),
             sentinel: RefCell::new(Sentinel::start()),
-            traces: std::env::var_os("MANTIC_TRACE").is_some_and(|it| !it.is_empty() && it != "0"),
+            traces: environment.traces,
             _alive: Some(alive),
             ..Watchdog::asleep()
         };
@@ -74,7 +73,7 @@ impl Watchdog {
             // Where there are no threads, the run goes unwatched.
             let _ = thread::Builder::new().spawn(watch);
         }
-        Ok(watchdog)
+        watchdog
     }
 
     pub(super) fn start_sequence(&self) {
@@ -127,16 +126,6 @@ impl Watchdog {
                 self.wrapper
             ));
         }
-    }
-}
-
-fn seconds_from_environment() -> Result<u64, String> {
-    let text = std::env::var_os("MANTIC_CALL_TIMEOUT").unwrap_or_default();
-    match text.to_string_lossy().trim() {
-        "" => Ok(DEFAULT_SECONDS),
-        text => text.parse().map_err(|_| {
-            format!("MANTIC_CALL_TIMEOUT must be whole seconds, or 0 for none, but it is `{text}`")
-        }),
     }
 }
 

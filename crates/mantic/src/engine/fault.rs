@@ -111,11 +111,10 @@ fn fault(function: &str, payload: &dyn core::any::Any) -> Box<Fault> {
 
 /// Reads the first line of the one failure format.
 fn kind_of(message: &str) -> FailureKind {
-    const STARTS: [(&str, FailureKind); 7] = [
+    const STARTS: [(&str, FailureKind); 6] = [
         ("Pre-condition of ", FailureKind::Precondition),
         ("Post-condition of ", FailureKind::Postcondition),
         ("Invariant (as ", FailureKind::Invariant),
-        ("Invariant of ", FailureKind::Invariant),
         ("Model of ", FailureKind::Model),
         ("Cross-check of ", FailureKind::CrossCheck),
         ("Inner oracle ", FailureKind::Inner),

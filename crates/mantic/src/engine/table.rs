@@ -20,6 +20,8 @@ pub struct Table {
     pub path: &'static str,
     /// Constructors and methods alike.
     pub operations: Vec<Operation>,
+    /// The functions that would check something, but are not `pub`.
+    pub private: &'static [&'static str],
     /// Shows an object's abstract state.
     pub view: Option<fn(&dyn Any) -> alloc::string::String>,
     /// Exchanges the models of two objects. An alternative leaves its twin's model behind.
@@ -29,10 +31,10 @@ pub struct Table {
 /// A function that the engine can call.
 #[derive(Debug)]
 pub struct Operation {
-    /// Unique in its table.
+    /// Unique in its table. It has no `r#`, which would start a comment in a profile.
     pub name: &'static str,
-    /// What follows the name in a call, such as `::<u8>`.
-    pub turbofish: &'static str,
+    /// What a call has before its arguments, such as `get::<u8>` or `r#move`.
+    pub written_as: &'static str,
     /// How it takes the object.
     pub receiver: Takes,
     /// If its result holds an object, the code that takes that out, such as `.unwrap()`.

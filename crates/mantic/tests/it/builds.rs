@@ -76,7 +76,7 @@ fn a_release_build_keeps_only_what_is_always_on() {
     let project = Project::new("release", "switches.rs", "main.rs");
     succeed(&mut project.cargo("build"));
     let output = succeed(&mut project.program());
-    assert_eq!(text(&output.stdout), "always mark");
+    assert_eq!(text(&output.stdout), "always wrapper mark");
     assert!(text(&output.stderr).contains("`probe!` is compiled out"));
 }
 
@@ -91,7 +91,7 @@ fn the_environment_selects_kinds_of_oracle() {
     let run = |list: &str| noticed(project.program().env("MANTIC_ORACLES", list));
 
     succeed(&mut build());
-    let all = "pre overflow post old invariant const beside always mark";
+    let all = "pre overflow post old invariant const beside always wrapper mark";
     assert_eq!(noticed(&mut project.program()), all);
     assert_eq!(run("all"), all);
 
@@ -100,7 +100,7 @@ fn the_environment_selects_kinds_of_oracle() {
     assert_eq!(run("none"), "");
     assert_eq!(run(""), "");
     assert_eq!(run("model,cross-check"), "");
-    assert_eq!(run("precondition"), "pre overflow beside always");
+    assert_eq!(run("precondition"), "pre overflow beside always wrapper");
     assert_eq!(run("postcondition, inner"), "post old mark");
     assert_eq!(run("invariant"), "invariant");
 

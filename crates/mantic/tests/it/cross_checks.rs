@@ -1,5 +1,6 @@
 //! `#[same_as]`: on the user's own code, in wrappers, and under the driver.
 
+use std::cell::Cell;
 use std::collections::{HashMap, VecDeque};
 
 use mantic::{FailureKind, drive, oracle, same_as};
@@ -26,6 +27,24 @@ fn a_function_is_compared_by_its_result_and_its_mut_arguments() {
     fires("Cross-check of sort_ends violated", || {
         sort_ends(&mut [3, 2, 1])
     });
+}
+
+#[same_as(values.to_vec())]
+fn copied(values: &[f64], last: f64) -> Vec<f64> {
+    [&values[..values.len() - 1], &[last]].concat()
+}
+
+#[test]
+fn a_long_result_is_judged_and_shown_by_what_lies_past_the_cut() {
+    let mut values = vec![0.5; 200];
+    let message = panic_message(|| copied(&values, 7.0));
+    assert!(message.contains("0.5, 7.0]\n"), "{message}");
+    assert!(
+        message.ends_with("0.5, 0.5]") && message.len() < 400,
+        "{message}"
+    );
+    values.push(f64::NAN);
+    assert_eq!(copied(&values, f64::NAN).len(), 201);
 }
 
 #[derive(Debug, PartialEq)]
@@ -81,6 +100,30 @@ fn a_missing_or_unequal_twin_is_reported_as_such() {
     assert!(message.contains("could not be checked: it needs a twin"));
     let message = panic_message(|| Tally(vec![1, 2]).pop_with_bad_twin());
     assert!(message.contains("the twin does not equal the original"));
+}
+
+struct Counter<'a>(u8, &'a Cell<u8>);
+
+impl Counter<'_> {
+    fn twin(&self) -> Self {
+        self.1.update(|twins| twins + 1);
+        Counter(self.0, self.1)
+    }
+
+    #[same_as(self.0 += 1, when = self.0 == 0, twin = self.twin(), state = self.0)]
+    fn count(&mut self) {
+        self.0 += 1;
+    }
+}
+
+#[test]
+fn twins_are_made_only_for_the_calls_that_are_checked() {
+    let twins = Cell::new(0);
+    let mut counter = Counter(0, &twins);
+    for _ in 0..10 {
+        counter.count();
+    }
+    assert_eq!(twins.get(), 2);
 }
 
 struct Ticket(u8);

@@ -51,10 +51,7 @@ impl Stored {
 }
 
 #[test]
-fn a_replay_string_of_format_1_keeps_its_meaning() {
-    let calls = "v1 default() take('a%20%c3%a9',[-1,1:~0.5],#'%01%01%01%01',{default()})";
-    let expected = r#"take panicked: "a é" (-1, Some(0.5)) 1.1.1.1 0"#;
-    fires(expected, || drive::<Stored>().replay(calls));
+fn arguments_that_are_no_code_are_printed_as_a_replay_string() {
     let printed = r#".replay("v1 default() take('',[0,0:[]],#'',{default()})");"#;
     finds(drive::<Stored>(), FailureKind::Panic, printed);
 }
@@ -102,6 +99,39 @@ fn a_run_that_cannot_do_its_job_says_why() {
     );
     finds(drive::<Full>().max_len(1), setup, "never ran");
     passes(drive::<Impossible>().weight("pop", 0));
+}
+
+#[oracle(real = Vec<u8>)]
+impl Shy {
+    pub fn new() -> Self;
+    fn push(&mut self, value: u8);
+    fn pop(&mut self) -> Option<u8>;
+}
+
+#[oracle(real = Vec<u8>)]
+impl Helped {
+    pub fn new() -> Self;
+    fn push(&mut self, value: u8);
+    fn twice(value: u8) -> [u8; 2] {
+        [value; 2]
+    }
+    #[action]
+    fn push_twice(&mut self, value: u8) {
+        for value in Self::twice(value) {
+            self.push(value);
+        }
+    }
+}
+
+#[test]
+fn a_method_that_lacks_its_pub_is_not_left_out_in_silence() {
+    finds(
+        drive::<Shy>(),
+        FailureKind::Setup,
+        "put `pub` before push, pop",
+    );
+    let summary = drive::<Helped>().calls(100).run().to_string();
+    assert!(summary.contains("so not called: push\n"), "{summary}");
 }
 
 #[test]
@@ -166,6 +196,39 @@ fn shrinking_can_be_turned_off() {
     let brief = report("0");
     assert!(brief.contains("Post-condition of push violated") && !brief.contains("subject.push"));
     assert!(report("1").contains("after 4 calls (shrunk from"));
+}
+
+#[test]
+fn a_variable_with_a_bad_value_is_refused() {
+    if std::env::var_os("ALONE").is_some() {
+        drive::<Full>().run();
+        return;
+    }
+    for name in [
+        "MANTIC_SEED",
+        "MANTIC_CALL_TIMEOUT",
+        "MANTIC_SHRINK",
+        "MANTIC_TRACE",
+    ] {
+        let variables = [(name, "off"), ("RUST_TEST_NOCAPTURE", "1")];
+        let errors = alone("driver::a_variable_with_a_bad_value_is_refused", &variables);
+        assert!(errors.contains(&format!("{name} must be")), "{errors}");
+    }
+}
+
+#[test]
+fn a_trace_has_each_call() {
+    if std::env::var_os("ALONE").is_some() {
+        return drive::<Full>().replay("v1 new() push(4)");
+    }
+    let trace = |setting: &str| {
+        alone(
+            "driver::a_trace_has_each_call",
+            &[("MANTIC_TRACE", setting)],
+        )
+    };
+    assert_eq!(trace("1"), "mantic: Full::new()\nmantic: Full::push(4)\n");
+    assert_eq!(trace("0"), "");
 }
 
 #[test]

@@ -14,5 +14,11 @@ mod outcome;
 mod probes;
 mod profiles;
 mod project;
+mod released;
 mod spec;
+mod surface;
 mod wrappers;
+
+// The saved wrapper in `released` knows its subject as `shop::Till`.
+extern crate self as shop;
+use released::till::Till;

@@ -8,7 +8,7 @@ use mantic::{FailureKind, drive, oracle};
 use crate::driver::alone;
 use crate::wrappers::finds;
 
-const FORMAT_1: &str = include_str!("../fixtures/format-1.profile");
+const FORMAT_1: &str = include_str!("../released/format-1.profile");
 
 #[oracle(real = bool)]
 impl Door {
@@ -66,9 +66,9 @@ fn a_profile_means_the_same_however_it_was_saved() {
     assert_eq!(clean.calls_of("knock"), Some(0));
     assert!(clean.calls_of("open") < Some(300), "{clean}");
     let windows = format!("\u{feff}{}# café", FORMAT_1.replace('\n', "\r\n"));
-    assert_eq!(run(windows.as_bytes()), clean);
+    assert_eq!(run(windows.as_bytes()).to_string(), clean.to_string());
     let utf16 = Vec::from_iter(windows.encode_utf16().flat_map(u16::to_le_bytes));
-    assert_eq!(run(&utf16), clean);
+    assert_eq!(run(&utf16).to_string(), clean.to_string());
 }
 
 #[test]
@@ -126,4 +126,28 @@ fn real_use_is_recorded_across_processes() {
             .calls_of("close"),
         Some(0)
     );
+}
+
+#[oracle(real = u8)]
+impl Pawn {
+    pub fn default() -> Self;
+    #[ensures(self.real < 3)]
+    pub fn r#move(&mut self) {
+        self.real += 1;
+    }
+}
+
+#[test]
+fn an_operation_that_is_named_by_a_keyword_can_be_recorded_and_weighed() {
+    if std::env::var_os("ALONE").is_some() {
+        Pawn::default().r#move();
+        return;
+    }
+    let path = file("keyword", "");
+    let test = "profiles::an_operation_that_is_named_by_a_keyword_can_be_recorded_and_weighed";
+    alone(test, &[("MANTIC_RECORD", path.to_str().unwrap())]);
+    let driver = drive::<Pawn>().profile(path).weight("move", 2);
+    let pasted =
+        "fn move_regression() {\n    let mut subject = Pawn::default();\n    subject.r#move();";
+    finds(driver, FailureKind::Postcondition, pasted);
 }

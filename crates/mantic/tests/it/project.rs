@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-const CRATE: &str = env!("CARGO_MANIFEST_DIR");
+pub(crate) const CRATE: &str = env!("CARGO_MANIFEST_DIR");
 
 pub(crate) const DEBUG_ASSERTIONS: &str = "-Cdebug-assertions=on";
 
@@ -18,7 +18,7 @@ pub(crate) struct Project {
 
 impl Project {
     /// `name` must be unique among the tests. `source` becomes `src/{target}`.
-    pub(crate) fn new(name: &'static str, source: &str, target: &str) -> Project {
+    pub(crate) fn new(name: &'static str, source: impl AsRef<Path>, target: &str) -> Project {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR"))
             .join("projects")
             .join(name);
@@ -33,6 +33,7 @@ impl Project {
             default = ["std"]
             alloc = ["mantic/alloc"]
             std = ["mantic/std"]
+            drive = ["mantic/drive"]
 
             [dependencies]
             mantic = {{ path = '{CRATE}', default-features = false }}

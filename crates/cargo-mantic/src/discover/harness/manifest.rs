@@ -17,11 +17,11 @@ package = { name = "mantic-engine", edition = "2024" }
 lib = { path = "src/harness.rs" }
 
 [features]
-default = ["alloc", "std", "drive", "discover"]
+default = ["alloc", "std", "drive", "_discover"]
 alloc = []
 std = []
 drive = []
-discover = []
+_discover = []
 "#;
 
 /// Only the engine is optimized, since it is compiled once. The rest is built as for `cargo test`.

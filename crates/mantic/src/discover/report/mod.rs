@@ -11,6 +11,7 @@ mod script;
 pub(crate) mod suspects;
 mod wrapper;
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::PathBuf;
 use std::prelude::v1::*;
@@ -48,7 +49,11 @@ pub(crate) fn write(
 ) {
     let kept = laws::choose(lab, terms, foci);
 
-    let law = |it: &laws::Kept<'_>| object(&[("text", string(&it.text(lab, terms)))]);
+    // The view and the method behind it are two operations, whose laws read the same.
+    let mut listed = BTreeSet::new();
+    let texts = kept.iter().map(|law| law.text(lab, terms));
+    let texts = texts.filter(|text| listed.insert(text.clone()));
+    let law = |text: String| object(&[("text", string(&text))]);
     let uncalled = foci.iter().filter(|it| it.cases == 0);
     let cases: usize = foci.iter().map(|it| it.cases).sum();
     output.json(
@@ -60,7 +65,7 @@ pub(crate) fn write(
                 "uncalled",
                 array(uncalled.map(|it| string(lab.spec(it.operation).name))),
             ),
-            ("laws", array(kept.iter().map(law))),
+            ("laws", array(texts.map(law))),
             ("suspects", array(suspects.iter().map(suspect))),
             ("wrapper", string(&wrapper::write(lab, terms, foci, &kept))),
         ],

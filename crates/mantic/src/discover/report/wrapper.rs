@@ -1,4 +1,6 @@
 //! Writes the laws as an `#[oracle]` wrapper with a `drive` test.
+//!
+//! The file outlives this version, so it uses only the library's public API.
 
 use std::format;
 use std::prelude::v1::*;
@@ -48,7 +50,7 @@ pub(super) fn write(lab: &Lab, terms: &Terms, foci: &[Focus], laws: &[Kept<'_>])
     };
     let (path, helpers) = (lab.api.path, code::helpers(lab.api, &methods));
     format!(
-        "//! Laws of `{path}`, found by `cargo mantic discover`.\n\
+        "//! Laws of `{path}`, found by `cargo mantic discover` (format 1).\n\
          //!\n\
          //! They held in every case that was tried. Delete those that the type does not promise.\n\
          {left_out}\n\

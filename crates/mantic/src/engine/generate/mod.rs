@@ -3,7 +3,7 @@
 //! Faults hide where arguments meet: a key that is already there, a string that extends another.
 //! So most values are small, and about half repeat an earlier one of the same sequence.
 
-#[cfg(feature = "discover")]
+#[cfg(feature = "_discover")]
 pub(crate) mod wide;
 
 use alloc::boxed::Box;
@@ -33,7 +33,7 @@ pub(crate) struct Generator<'a> {
     /// The chance, in percent, that a value repeats an earlier one.
     pub(crate) reuse: u64,
     /// What discovery adds to the values below.
-    #[cfg(feature = "discover")]
+    #[cfg(feature = "_discover")]
     pub(crate) wide: Option<wide::Wide>,
 }
 
@@ -54,7 +54,7 @@ impl<'a> Generator<'a> {
             others: Vec::new(),
             scale: 0,
             reuse: 0,
-            #[cfg(feature = "discover")]
+            #[cfg(feature = "_discover")]
             wide: None,
         }
     }
@@ -91,7 +91,7 @@ impl<'a> Generator<'a> {
     }
 
     fn value(&mut self, domain: &Domain, at: Option<Situation<'_>>) -> Option<Value> {
-        #[cfg(feature = "discover")]
+        #[cfg(feature = "_discover")]
         if let Some(value) = self.wide_value(domain) {
             return Some(value);
         }
@@ -115,7 +115,7 @@ impl<'a> Generator<'a> {
         if spread == Spread::Choice {
             return self.entropy.between(min, max);
         }
-        #[cfg(feature = "discover")]
+        #[cfg(feature = "_discover")]
         if let Some(number) = self.wide_integer(min, max, spread) {
             return number;
         }
