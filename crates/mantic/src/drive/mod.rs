@@ -2,6 +2,7 @@
 
 mod environment;
 mod failure;
+mod plan;
 mod report;
 mod script;
 mod search;

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use alloc::{format, vec};
 
 use super::failure::Failure;
+use super::plan::Plan;
 use super::summary::{Counts, Summary};
 use super::usage::Usage;
 use super::watchdog::Watchdog;
@@ -15,7 +16,7 @@ use crate::engine::fault::{Fault, catch};
 use crate::engine::generate::{Generator, Situation};
 use crate::engine::runner::{Outcome, Runner};
 use crate::engine::session::Session;
-use crate::engine::table::{Operation, Takes};
+use crate::engine::table::Operation;
 use crate::engine::value::Call;
 
 /// After this many skips in a row, the object is taken to be stuck.
@@ -51,16 +52,6 @@ pub(super) struct Search<'a> {
     skips: u64,
     sequences: u64,
     has_given_up: bool,
-}
-
-/// How one sequence departs from the profile, so that a run sees many kinds of use.
-struct Plan {
-    len: usize,
-    /// A factor for each operation's weight.
-    favour: Vec<u64>,
-    /// An operation that dominates the first calls, with fresh values, and how many those are.
-    growth: Option<(usize, usize)>,
-    reuse: u64,
 }
 
 impl<'a> Search<'a> {
@@ -131,7 +122,10 @@ impl<'a> Search<'a> {
 
     fn sequence(&mut self) -> Result<(), Box<Fault>> {
         self.generator.start_sequence();
-        let plan = self.plan();
+        // A short run needs its calls to reach each operation at all.
+        let may_vary = !self.usage.is_given && self.calls >= 200;
+        let (entropy, operations) = (&mut self.generator.entropy, &self.runner.table.operations);
+        let plan = Plan::draw(entropy, operations, self.limits.max_len, may_vary);
         let mut weights = vec![0; self.counts.len()];
         let (mut previous, mut skips) = (None, 0);
         let mut len = 0;
@@ -154,35 +148,6 @@ impl<'a> Search<'a> {
             (previous, skips, len) = (Some(operation), 0, len + 1);
         }
         Ok(())
-    }
-
-    fn plan(&mut self) -> Plan {
-        let entropy = &mut self.generator.entropy;
-        let operations = &self.runner.table.operations;
-        let longest = entropy.pick(&[16, usize::MAX]).min(self.limits.max_len);
-        let mut plan = Plan {
-            len: longest - entropy.below(longest),
-            favour: vec![1; operations.len()],
-            growth: None,
-            reuse: entropy.pick(&[30, 50, 70]),
-        };
-        // A short run needs its calls to reach each operation at all.
-        if self.usage.is_given || self.calls < 200 {
-            return plan;
-        }
-        if entropy.percent(50) {
-            for (factor, operation) in plan.favour.iter_mut().zip(operations) {
-                let least = u64::from(operation.is_constructor());
-                *factor = entropy.pick(&[least, 1, 1, 4]);
-            }
-        }
-        if entropy.percent(30) {
-            let changes_object = |takes: Takes| u64::from(takes == Takes::Exclusive);
-            let weights = Vec::from_iter(operations.iter().map(|it| changes_object(it.receiver)));
-            let end = 1 + entropy.below(plan.len);
-            plan.growth = entropy.weighted(&weights).map(|operation| (operation, end));
-        }
-        plan
     }
 
     fn weigh(
