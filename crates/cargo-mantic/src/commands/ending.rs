@@ -56,10 +56,9 @@ fn name_next_steps(report: &Report, place: &Place) {
         &format!("open report.html there, or explain one mutant with `{show}`"),
     );
     if report.with_verdict(Verdict::Unnoticed).next().is_some() {
-        let suggest = place.command_line("suggest");
         terminal::status(
             "Next",
-            &format!("`{suggest}` writes assertions for the unnoticed"),
+            "`cargo mantic suggest` takes the audit's flags, and writes assertions for the unnoticed",
         );
     }
 }
