@@ -5,16 +5,17 @@ use std::collections::HashMap;
 use anyhow::Result;
 use bench_harness::{Mantic, Subject};
 
-use crate::tools;
+use crate::{peers, tools};
 
 pub(crate) fn measure(mantic: &Mantic, subject: &Subject, sample: u32) -> Result<()> {
     let ours: HashMap<String, String> = tools::mantic(mantic, subject, &["--compile-time"])?
         .verdicts
         .into_iter()
         .collect();
-    let theirs = tools::cargo_mutants(subject, sample)?.verdicts;
+    let theirs = peers::cargo_mutants(subject, sample)?.trials;
     let (mut shared, mut agreeing) = (0, 0);
-    for (name, their_verdict) in &theirs {
+    for trial in &theirs {
+        let (name, their_verdict) = (&trial.name, &trial.verdict);
         let Some(our_verdict) = ours.get(name) else {
             println!("  only theirs ({their_verdict}): {name}");
             continue;
@@ -35,9 +36,9 @@ pub(crate) fn measure(mantic: &Mantic, subject: &Subject, sample: u32) -> Result
 
 fn agree(ours: &str, theirs: &str) -> bool {
     match ours {
-        "unnoticed" | "uninfected" | "unreached" => theirs == "missed",
+        "unnoticed" | "uninfected" | "unreached" => theirs == "MissedMutant",
         // They wait out a hang, which the step budget catches.
-        "caught" => theirs == "caught" || theirs == "timeout",
-        _ => ours == theirs,
+        "caught" => theirs == "CaughtMutant" || theirs == "Timeout",
+        _ => ours.eq_ignore_ascii_case(theirs),
     }
 }

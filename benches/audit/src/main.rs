@@ -3,64 +3,114 @@
 //! `docs/performance.md` has the commands and the current figures.
 
 mod agreement;
+mod growth;
 mod mending;
+mod peers;
 mod rerun;
 mod speed;
 mod tools;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use bench_harness::{Mantic, Subject};
-use clap::{Parser, ValueEnum};
+use clap::{Args, Parser, value_parser};
 use tempfile::TempDir;
 
 #[derive(Debug, Parser)]
-struct Arguments {
-    measure: Measure,
-    /// The crates to download, each as NAME@VERSION
-    #[arg(default_values = ["strsim@0.11.1", "semver@1.0.26", "fixedbitset@0.5.7"])]
-    crates: Vec<String>,
-    /// How often to time `cargo test` and Mantic, or to run the mended tests
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
-    rounds: u32,
-    /// Give the peers only one mutant in this many
-    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
-    sample: u32,
-    /// Leave out the peers, even if they are installed
-    #[arg(long)]
-    no_peers: bool,
+enum Measure {
+    /// A cold audit beside a cold `cargo test`, and beside the peers
+    Speed {
+        #[command(flatten)]
+        crates: Crates,
+        /// How often to time `cargo test` and Mantic
+        #[arg(long, default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
+        rounds: u32,
+        /// Also run cargo-mutants, on one mutant in this many
+        #[arg(long, value_parser = value_parser!(u32).range(1..))]
+        mutants: Option<u32>,
+        /// Also run cargo-gamma, on one mutant in this many
+        #[arg(long, value_parser = value_parser!(u32).range(1..))]
+        gamma: Option<u32>,
+    },
+    /// Time and memory on generated workspaces of 3,000 and 30,000 mutants
+    Growth,
+    /// An audit with nothing changed, and after an edit to one function, beside a warm `cargo test`
+    Rerun {
+        #[command(flatten)]
+        crates: Crates,
+        /// How many functions to edit
+        #[arg(long, default_value_t = 3)]
+        rounds: u32,
+    },
+    /// Mantic's verdicts beside those of cargo-mutants
+    Agreement {
+        #[command(flatten)]
+        crates: Crates,
+        /// Give cargo-mutants one mutant in this many
+        #[arg(long, default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
+        mutants: u32,
+    },
+    /// What `suggest --inner --write` mends, and its time beside the audit's
+    Suggest {
+        #[command(flatten)]
+        crates: Crates,
+        /// How often to run the mended tests
+        #[arg(long, default_value_t = 3)]
+        rounds: u32,
+    },
+    /// Whether the tests that `reduce` keeps catch all that the suite catches
+    Reduce(Crates),
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum Measure {
-    /// A cold audit beside a cold `cargo test`, and beside the peers that are installed
-    Speed,
-    /// An audit with nothing changed, and after an edit to one function, beside a warm `cargo test`
-    Rerun,
-    /// Mantic's verdicts beside those of cargo-mutants
-    Agreement,
-    /// What `suggest --inner --write` mends, and its time beside the audit's
-    Suggest,
-    /// Whether the tests that `reduce` keeps catch all that the suite catches
-    Reduce,
+#[derive(Debug, Args)]
+struct Crates {
+    /// The crates to download, each as NAME@VERSION
+    #[arg(default_values = ["strsim@0.11.1", "semver@1.0.26", "fixedbitset@0.5.7"])]
+    names: Vec<String>,
+}
+
+impl Crates {
+    /// Measures each in turn. One that fails does not stop the others.
+    fn measure(&self, measure: impl Fn(&Subject) -> Result<()>) -> Result<()> {
+        let mut failed: Vec<&str> = Vec::new();
+        for name in &self.names {
+            println!("\n{name}");
+            let folder = TempDir::new()?;
+            let subject = Subject::download(name, folder.path());
+            if let Err(error) = subject.and_then(|subject| measure(&subject)) {
+                println!("  {error:#}");
+                failed.push(name);
+            }
+        }
+        ensure!(failed.is_empty(), "no figures for {}", failed.join(", "));
+        Ok(())
+    }
 }
 
 fn main() -> Result<()> {
-    let arguments = Arguments::parse();
-    let mantic = Mantic::build()?;
-    for name in &arguments.crates {
-        let folder = TempDir::new()?;
-        let subject = Subject::download(name, folder.path())?;
-        println!("\n{name}");
-        match arguments.measure {
-            Measure::Speed => {
-                let peer_sample = (!arguments.no_peers).then_some(arguments.sample);
-                speed::measure(&mantic, &subject, arguments.rounds, peer_sample)?;
-            }
-            Measure::Rerun => rerun::measure(&mantic, &subject, arguments.rounds)?,
-            Measure::Suggest => mending::measure_suggest(&mantic, &subject, arguments.rounds)?,
-            Measure::Reduce => mending::measure_reduce(&mantic, &subject)?,
-            Measure::Agreement => agreement::measure(&mantic, &subject, arguments.sample)?,
+    let measure = Measure::parse();
+    let mantic = &Mantic::build()?;
+    match measure {
+        Measure::Speed {
+            crates,
+            rounds,
+            mutants,
+            gamma,
+        } => {
+            let samples = speed::Samples { mutants, gamma };
+            crates.measure(|subject| speed::measure(mantic, subject, rounds, samples))
+        }
+        Measure::Growth => growth::measure(mantic, TempDir::new()?.path()),
+        Measure::Rerun { crates, rounds } => {
+            crates.measure(|subject| rerun::measure(mantic, subject, rounds))
+        }
+        Measure::Agreement { crates, mutants } => {
+            crates.measure(|subject| agreement::measure(mantic, subject, mutants))
+        }
+        Measure::Suggest { crates, rounds } => {
+            crates.measure(|subject| mending::measure_suggest(mantic, subject, rounds))
+        }
+        Measure::Reduce(crates) => {
+            crates.measure(|subject| mending::measure_reduce(mantic, subject))
         }
     }
-    Ok(())
 }

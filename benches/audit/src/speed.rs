@@ -1,21 +1,26 @@
 //! Wall time, from an empty target folder.
 
 use std::process::Command;
-use std::time::Duration;
 
 use anyhow::Result;
 use bench_harness::{Mantic, Subject};
 
-use crate::tools::{self, Run};
+use crate::{peers, tools};
 
-type Peer = fn(&Subject, u32) -> Result<Run>;
+type Peer = fn(&Subject, u32) -> Result<peers::Run>;
 
-/// The peers get one mutant in `peer_sample`, or are left out if there is none.
+/// Each peer gets one mutant in its sample, and is left out if it has none.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Samples {
+    pub mutants: Option<u32>,
+    pub gamma: Option<u32>,
+}
+
 pub(crate) fn measure(
     mantic: &Mantic,
     subject: &Subject,
     rounds: u32,
-    peer_sample: Option<u32>,
+    samples: Samples,
 ) -> Result<()> {
     let mut test_times = Vec::new();
     let mut audits = Vec::new();
@@ -26,40 +31,46 @@ pub(crate) fn measure(
     }
     test_times.sort();
     audits.sort_by_key(|audit| audit.time);
-    let test_time = test_times[test_times.len() / 2];
-    println!("  {:<14} {:>7.1} s", "cargo test", test_time.as_secs_f64());
-    print_row("cargo mantic", &audits[audits.len() / 2], test_time);
+    let test_seconds = test_times[test_times.len() / 2].as_secs_f64();
+    let audit = &audits[audits.len() / 2];
+    let (seconds, mutants) = (audit.time.as_secs_f64(), audit.verdicts.len());
+    let seconds_each = seconds / mutants as f64;
+    println!(
+        "  cargo test: {test_seconds:.1} s for {} tests",
+        audit.tests
+    );
+    println!(
+        "  cargo mantic: {seconds:.1} s, or {:.2} times that, for {mutants} mutants; {:.1} ms each",
+        seconds / test_seconds,
+        1000.0 * seconds_each,
+    );
 
-    let Some(sample) = peer_sample else {
-        return Ok(());
-    };
-    let peers: [(&str, Peer); 2] = [
-        ("mutants", tools::cargo_mutants),
-        ("gamma", tools::cargo_gamma),
+    let peers: [(&str, Peer, Option<u32>); 2] = [
+        ("mutants", peers::cargo_mutants, samples.mutants),
+        ("gamma", peers::cargo_gamma, samples.gamma),
     ];
-    for (name, peer) in peers {
-        if !tools::is_installed(name) {
-            println!("  cargo {name:<8} is not installed");
-            continue;
-        }
-        match peer(subject, sample) {
-            Ok(run) => print_row(&format!("cargo {name}"), &run, test_time),
-            Err(error) => println!("  cargo {name:<8} did not finish: {error:#}"),
+    for (name, peer, sample) in peers {
+        let Some(sample) = sample else { continue };
+        let result = peer(subject, sample).and_then(|run| describe(&run, seconds_each));
+        match result {
+            Ok(line) => println!("  cargo {name}: {line}"),
+            Err(error) => println!("  cargo {name} did not finish: {error:#}"),
         }
     }
     Ok(())
 }
 
-fn print_row(tool: &str, run: &Run, test_time: Duration) {
-    let (seconds, mutants) = (run.time.as_secs_f64(), run.verdicts.len());
-    let timeouts = run
-        .verdicts
-        .iter()
-        .filter(|(_, verdict)| verdict.eq_ignore_ascii_case("timeout"))
-        .count();
-    let ratio = run.time.div_duration_f64(test_time);
-    let each = 1000.0 * seconds / mutants as f64;
-    println!(
-        "  {tool:<14} {seconds:>7.1} s {ratio:>6.2} x cargo test {mutants:>5} mutants {each:>7.1} ms each {timeouts:>3} timeouts"
-    );
+fn describe(run: &peers::Run, our_seconds_each: f64) -> Result<String> {
+    let hangs = run.trials.iter().filter(|trial| trial.has_hung).count();
+    let (all, ending) = (run.seconds_each(true)?, run.seconds_each(false)?);
+    Ok(format!(
+        "{:.1} s for {} mutants, of which {hangs} hang; {:.0} ms each, or {:.1} times Mantic's; \
+         without the hangs {:.0} ms, or {:.1} times",
+        run.time.as_secs_f64(),
+        run.trials.len(),
+        1000.0 * all,
+        all / our_seconds_each,
+        1000.0 * ending,
+        ending / our_seconds_each,
+    ))
 }

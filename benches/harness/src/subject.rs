@@ -59,6 +59,12 @@ impl Subject {
     }
 
     fn copy(original: &Path, folder: &Path) -> Result<Subject> {
+        let subject = Subject::empty(folder)?;
+        copy_folder(original, &subject.root)?;
+        Ok(subject)
+    }
+
+    pub fn empty(folder: &Path) -> Result<Subject> {
         let root = folder.join("project");
         fs::create_dir_all(&root)?;
         for entry in fs::read_dir(&root)? {
@@ -68,7 +74,7 @@ impl Subject {
                 path => fs::remove_file(path)?,
             }
         }
-        copy_folder(original, &root)?;
+
         let folder = folder.to_owned();
         Ok(Subject { folder, root })
     }
@@ -109,23 +115,14 @@ impl Subject {
 
     /// Runs `command` with nothing built, and times it. It must exit with one of `codes`.
     pub fn time(&self, command: &mut Command, codes: &[i32]) -> Result<Duration> {
-        let target = self.root.join("target");
-        if target.exists() {
-            fs::remove_dir_all(target)?;
-        }
+        self.clean()?;
         self.run(command, codes)
     }
 
     /// The same, with whatever has been built.
     pub fn run(&self, command: &mut Command, codes: &[i32]) -> Result<Duration> {
-        command
-            .current_dir(&self.root)
-            .env_remove("CARGO_TARGET_DIR")
-            // A subject's survivors are no news for the job that measures it.
-            .env_remove("GITHUB_STEP_SUMMARY")
-            .env("RUST_BACKTRACE", "0");
         let started = Instant::now();
-        let output = command.stdin(Stdio::null()).output()?;
+        let output = self.prepare(command).output()?;
         let duration = started.elapsed();
         let has_finished = output
             .status
@@ -137,6 +134,26 @@ impl Subject {
             String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
         );
         Ok(duration)
+    }
+
+    /// Removes all that has been built.
+    pub fn clean(&self) -> Result<()> {
+        let target = self.root.join("target");
+        if target.exists() {
+            fs::remove_dir_all(target)?;
+        }
+        Ok(())
+    }
+
+    /// Makes `command` run on this project.
+    pub fn prepare<'c>(&self, command: &'c mut Command) -> &'c mut Command {
+        command
+            .current_dir(&self.root)
+            .stdin(Stdio::null())
+            .env_remove("CARGO_TARGET_DIR")
+            // A subject's survivors are no news for the job that measures it.
+            .env_remove("GITHUB_STEP_SUMMARY")
+            .env("RUST_BACKTRACE", "0")
     }
 }
 
