@@ -67,19 +67,19 @@ fn first_evidence(slot: u32, mutant: &Mutant, built: &Built, baseline: &Baseline
     }
 }
 
-/// Adds what builds of their own show about the mutants that need one.
+/// Adds what builds of their own show about the mutants that need one. Returns whether any did.
 pub(super) fn rebuild(
     rebuilder: &Rebuilder<'_>,
     built: &Built,
     baseline: &Baseline,
     evidence: &mut [Evidence],
-) -> Result<()> {
+) -> Result<bool> {
     let total = evidence
         .iter()
         .filter(|found| found.wants_rebuild())
         .count();
     if total == 0 {
-        return Ok(());
+        return Ok(false);
     }
     let progress = Progress::bar(
         "Rebuilding",
@@ -94,5 +94,5 @@ pub(super) fn rebuild(
             progress.advance();
         }
     }
-    Ok(())
+    Ok(true)
 }

@@ -10,9 +10,9 @@ use super::session::Session;
 use super::{entries, evidence, shard, warnings};
 use crate::build::{Builder, Built, Focus, Goal};
 use crate::cache::{Memory, Replay};
-use crate::mutate::{Mutant, Operator};
+use crate::mutate::Mutant;
 use crate::project::Shard;
-use crate::report::{Part, Report};
+use crate::report::Report;
 use crate::run::{Baseline, Rebuilder, Suite, TestFilter};
 use crate::terminal::{self, Progress, count};
 
@@ -27,15 +27,15 @@ pub(crate) struct Findings {
 
 /// What is shown again if nothing has changed.
 #[derive(Debug, Serialize, Deserialize)]
-struct Account<R> {
-    report: R,
+pub(super) struct Account<R> {
+    pub report: R,
     /// Those of the build and those about the tests.
-    warnings: Vec<String>,
+    pub warnings: Vec<String>,
     /// What was built last, if it was not everything.
-    focus: Option<Focus>,
+    pub focus: Option<Focus>,
 }
 
-struct Examination<'a> {
+pub(super) struct Examination<'a> {
     session: &'a Session<'a>,
     builder: &'a Builder<'a>,
     filter: TestFilter,
@@ -44,83 +44,8 @@ struct Examination<'a> {
     warnings: Vec<String>,
 }
 
-impl Session<'_> {
-    pub(crate) fn audit(&self, builder: &Builder<'_>) -> Result<Findings> {
-        Examination::new(self, builder, None).run(None)
-    }
-
-    /// The mutants, without running any test.
-    pub(crate) fn list(&self, shard: Option<Shard>) -> Result<Vec<Mutant>> {
-        if self.has_empty_diff() {
-            return Ok(Vec::new());
-        }
-        // Only a real build shows the types of stored values, and which mutants a shard must run.
-        let needs_build = shard.is_some() || self.options().operators.contains(&Operator::Perturb);
-        let goal = if needs_build {
-            Goal::Compiled
-        } else {
-            Goal::List
-        };
-        let (built, warnings) = self.build(&self.builder()?, goal)?;
-        warnings
-            .iter()
-            .for_each(|warning| terminal::warning(warning));
-        let mutants = built.catalog.mutants;
-        let places = shard::deal(&mutants, shard.unwrap_or(Shard { index: 0, count: 1 }));
-        Ok(places
-            .into_iter()
-            .map(|place| mutants[place].1.clone())
-            .collect())
-    }
-
-    /// The report alone, for which there may be nothing to run.
-    pub(crate) fn report(&self, shard: Option<Shard>) -> Result<Report> {
-        if self.has_empty_diff() {
-            terminal::status(
-                "Skipping",
-                "the build, since the diff touches no Rust code in the workspace",
-            );
-            let mut report = self.described(Report::default());
-            report.shard = shard.map(|shard| shard::part(shard, Vec::new(), self, &[], &[]));
-            return Ok(report);
-        }
-        let builder = self.builder()?;
-        let examination = Examination::new(self, &builder, shard);
-        if self.options().no_cache {
-            return Ok(examination.run(None)?.report);
-        }
-        let request = format!(
-            "{:?} {:?} {shard:?} {}",
-            self.options(),
-            self.selection,
-            self.workspace.folder
-        );
-        let replay = Replay::new(&self.scratch, builder.tools(), &request);
-        let last: Option<Account<Report>> = replay.find(|last: &Account<Report>| {
-            self.build_quietly(
-                &builder,
-                last.focus.as_ref().map_or(Goal::Compiled, Goal::Optimised),
-            )
-        })?;
-        let Some(Account {
-            report, warnings, ..
-        }) = last
-        else {
-            return Ok(examination.run(Some(&replay))?.report);
-        };
-        terminal::status(
-            "Reusing",
-            "the last audit, since nothing that it used has changed",
-        );
-        warnings
-            .iter()
-            .for_each(|warning| terminal::warning(warning));
-        Ok(self.described(report))
-    }
-}
-
 impl<'a> Examination<'a> {
-    fn new(
+    pub(super) fn new(
         session: &'a Session<'a>,
         builder: &'a Builder<'a>,
         shard: Option<Shard>,
@@ -135,25 +60,13 @@ impl<'a> Examination<'a> {
     }
 
     /// The result goes into `replay`, if it is sure to stand.
-    fn run(mut self, replay: Option<&Replay<'_>>) -> Result<Findings> {
+    pub(super) fn run(mut self, replay: Option<&Replay<'_>>) -> Result<Findings> {
         let options = self.session.options();
         let (mut built, mut baseline) = self.build_and_measure()?;
-        let part: Option<Part> = self.shard.map(|shard| {
-            let places = shard::deal(&built.catalog.mutants, shard);
-            let part = shard::part(
-                shard,
-                places,
-                self.session,
-                &built.catalog.mutants,
-                &baseline.profiles,
-            );
-            built.catalog.mutants = part
-                .places
-                .iter()
-                .map(|&place| built.catalog.mutants[place].clone())
-                .collect();
-            part
-        });
+        let mutants = &mut built.catalog.mutants;
+        let part = self
+            .shard
+            .map(|shard| shard::take_part(shard, self.session, mutants, &baseline.profiles));
 
         let mut memory = None;
         if !options.no_cache {
@@ -175,11 +88,8 @@ impl<'a> Examination<'a> {
             baseline: &baseline,
             memory: memory.as_ref(),
         })?;
-        let has_rebuilt =
-            options.compile_time && evidence.iter().any(|found| found.wants_rebuild());
-        if has_rebuilt {
-            evidence::rebuild(&self.rebuilder(), &built, &baseline, &mut evidence)?;
-        }
+        let has_rebuilt = options.compile_time
+            && evidence::rebuild(&self.rebuilder(), &built, &baseline, &mut evidence)?;
         self.warn(warnings::about_tests(&baseline));
 
         let mut report = self.session.described(entries::report(

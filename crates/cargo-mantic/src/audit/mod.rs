@@ -5,6 +5,7 @@ mod court;
 mod entries;
 mod evidence;
 mod examination;
+mod requests;
 mod session;
 mod shard;
 mod warnings;

@@ -13,8 +13,14 @@ use crate::project::{Cargo, Shard};
 use crate::report::Part;
 use crate::run::Profile;
 
-/// The indexes of the mutants that fall to `shard`, in order.
-pub(super) fn deal(mutants: &[(u32, Mutant)], shard: Shard) -> Vec<usize> {
+/// Leaves only the mutants that fall to `shard`. Returns the indexes that they had.
+pub(super) fn keep_share(mutants: &mut Vec<(u32, Mutant)>, shard: Shard) -> Vec<usize> {
+    let places = deal(mutants, shard);
+    *mutants = places.iter().map(|&place| mutants[place].clone()).collect();
+    places
+}
+
+fn deal(mutants: &[(u32, Mutant)], shard: Shard) -> Vec<usize> {
     // One that needs a build costs a thousand times the usual, and one that is not run, nothing.
     let mut kinds: BTreeMap<Option<&Obstacle>, Vec<usize>> = BTreeMap::new();
     for (place, (_, mutant)) in mutants.iter().enumerate() {
@@ -33,12 +39,11 @@ pub(super) fn deal(mutants: &[(u32, Mutant)], shard: Shard) -> Vec<usize> {
     share
 }
 
-/// What `merge` needs to know. `mutants` are those of the whole audit.
-pub(super) fn part(
+/// As [`keep_share`], but returns all that `merge` needs to know.
+pub(super) fn take_part(
     shard: Shard,
-    places: Vec<usize>,
     session: &Session<'_>,
-    mutants: &[(u32, Mutant)],
+    mutants: &mut Vec<(u32, Mutant)>,
     tests: &[Profile],
 ) -> Part {
     let options = session.options();
@@ -53,7 +58,7 @@ pub(super) fn part(
             files::read_output(scratch.tree.join(file)).unwrap_or_default(),
         ]
     });
-    let mutants = mutants
+    let ids = mutants
         .iter()
         .map(|(_, mutant)| format!("{} {:?}", mutant.id, mutant.obstacle));
     let tests = tests.iter().map(|profile| profile.test.name.clone());
@@ -67,13 +72,13 @@ pub(super) fn part(
         ("version of Mantic", env!("CARGO_PKG_VERSION").to_owned()),
         ("files", digest(&sources.collect::<Vec<String>>())),
         ("options", digest(&[format!("{settings:?}")])),
-        ("set of mutants", digest(&mutants.collect::<Vec<String>>())),
+        ("set of mutants", digest(&ids.collect::<Vec<String>>())),
         ("set of tests", digest(&tests.collect::<Vec<String>>())),
     ];
     Part {
         index: shard.index,
         count: shard.count,
         audit: audit.map(|(what, hash)| (what.to_owned(), hash)).into(),
-        places,
+        places: keep_share(mutants, shard),
     }
 }

@@ -118,7 +118,7 @@ pub(crate) fn end_strays() {
     loop {
         let is_stray = |child: &Pid| !servers().contains(child);
         let killed = |&child: &Pid| sys::kill_process(child, Signal::KILL).is_ok();
-        let strays: Vec<Pid> = children()
+        let strays: Vec<Pid> = children_of(std::process::id())
             .into_iter()
             .filter(is_stray)
             .filter(killed)
@@ -132,10 +132,10 @@ pub(crate) fn end_strays() {
     }
 }
 
-fn children() -> Vec<Pid> {
+pub(super) fn children_of(process: u32) -> Vec<Pid> {
     let entries = |folder: &str| fs::read_dir(folder).into_iter().flatten().flatten();
     let parse = |number: &str| Pid::from_raw(number.parse().ok()?);
-    let lists = entries("/proc/self/task")
+    let lists = entries(&format!("/proc/{process}/task"))
         .filter_map(|task| fs::read_to_string(task.path().join("children")).ok());
     let lists: Vec<String> = lists.collect();
     if !lists.is_empty() {
@@ -146,7 +146,7 @@ fn children() -> Vec<Pid> {
             .collect();
     }
     // Not every kernel keeps those lists.
-    let own = sys::getpid().to_string();
+    let own = process.to_string();
     let if_child = |entry: fs::DirEntry| -> Option<Pid> {
         let pid = parse(entry.file_name().to_str()?)?;
         let stat = fs::read_to_string(entry.path().join("stat")).ok()?;

@@ -6,6 +6,8 @@
 #[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
 mod os;
 mod server;
+#[cfg(target_os = "linux")]
+mod standstill;
 #[cfg_attr(
     not(all(
         target_os = "linux",
@@ -27,8 +29,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+#[cfg(not(target_os = "linux"))]
+pub(crate) use os::is_at_standstill;
 pub(crate) use os::{Watcher, end_strays, symlink};
 pub(crate) use server::{Request, Server};
+#[cfg(target_os = "linux")]
+pub(crate) use standstill::is_at_standstill;
 pub(crate) use trace::Tracer;
 
 use crate::exit::Exit;
@@ -116,8 +122,21 @@ pub(crate) struct Usage {
 #[derive(Debug, Default)]
 pub(crate) struct Trace {
     pub touches: BTreeSet<Touch>,
+    /// The paths that they have made, removed or opened for writing.
+    pub changed: BTreeSet<PathBuf>,
+    /// Whether they have taken a port, a lock or the like.
+    pub shares: bool,
     /// Whether that is not all: they reached a socket, or a path could not be read.
     pub is_opaque: bool,
+}
+
+impl Trace {
+    pub(crate) fn add(&mut self, other: Trace) {
+        self.touches.extend(other.touches);
+        self.changed.extend(other.changed);
+        self.shares |= other.shares;
+        self.is_opaque |= other.is_opaque;
+    }
 }
 
 /// A path that a process has asked about, whether or not anything was there.
@@ -151,6 +170,10 @@ impl Group {
             child: Some(child),
             started,
         })
+    }
+
+    pub(crate) fn id(&self) -> u32 {
+        self.child.as_ref().map_or(0, Child::id)
     }
 
     /// Makes allocations fail beyond `bytes`, where the system can.

@@ -35,6 +35,10 @@ pub(super) fn finish(mut child: Child) -> io::Result<(ExitStatus, Usage)> {
 
 pub(crate) fn end_strays() {}
 
+pub(crate) fn is_at_standstill(_process: u32) -> bool {
+    false
+}
+
 /// There are no servers here.
 #[derive(Debug)]
 pub(super) struct Channel {

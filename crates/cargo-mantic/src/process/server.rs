@@ -12,6 +12,9 @@ use mantic_runtime::server::REQUEST_SIZE;
 
 use super::{Finished, POLL, Tracer, Usage, check_interrupt, os};
 
+/// A program that has not forked by then is no server.
+const LONGEST_START: Duration = Duration::from_secs(5);
+
 #[derive(Debug)]
 pub(crate) struct Server(os::Channel);
 
@@ -25,27 +28,30 @@ pub(crate) struct Request<'a> {
 
 impl Server {
     pub(crate) fn start(command: Command, tracer: Option<&Tracer>) -> Option<Server> {
-        os::Channel::open(command, tracer, POLL).ok().map(Server)
+        os::Channel::open(command, tracer, POLL / 5)
+            .ok()
+            .map(Server)
     }
 
-    /// Runs a fork as [`Group::wait`](super::Group::wait) runs a child. `None` means that this
-    /// server is of no more use, and that the run must be made some other way.
+    /// Runs a fork as [`Group::wait`](super::Group::wait) runs a child, but `give_up` also gets its id.
+    /// `None` means that this server is of no more use, and that the run must be made some other way.
     pub(crate) fn run(
         &mut self,
         request: &Request<'_>,
-        mut give_up: impl FnMut(Duration) -> bool,
+        mut give_up: impl FnMut(u32, Duration) -> bool,
     ) -> Result<Option<Finished>> {
         check_interrupt()?;
         let started = Instant::now();
         let Some(Ok(())) = request.bytes().map(|bytes| self.0.socket.write_all(&bytes)) else {
             return Ok(None);
         };
-        let mut is_over = || check_interrupt().is_err() || give_up(started.elapsed());
-        let Ok(Some(fork)) = self.receive(&mut is_over) else {
+        let is_late = || check_interrupt().is_err() || started.elapsed() > LONGEST_START;
+        let Ok(Some(fork)) = self.receive(is_late) else {
             return Ok(None);
         };
 
-        let status = self.receive(&mut is_over);
+        let is_over = || check_interrupt().is_err() || give_up(fork as u32, started.elapsed());
+        let status = self.receive(is_over);
         let duration = started.elapsed();
         os::end_fork(fork as u32, !matches!(status, Ok(Some(_))));
         check_interrupt()?;

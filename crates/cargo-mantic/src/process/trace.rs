@@ -1,77 +1,24 @@
-//! Learns from Linux which paths a process and its children ask about.
+//! Learns from Linux which paths a process and its children ask about or change.
 //!
 //! One thread takes a seccomp filter and starts the processes, which inherit it. The filter stops
 //! each call that names a path, and a second thread notes the path and lets the call go on. Nothing
 //! is ever refused.
 
-use std::ffi::{OsStr, c_int, c_long, c_void};
+mod calls;
+
+use std::ffi::c_int;
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::{fs, mem, thread};
+use std::{mem, thread};
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
 
-use super::{Touch, Trace};
-
-/// Where a call has its path.
-#[derive(Clone, Copy)]
-enum Arguments {
-    /// First.
-    Path,
-    /// Second, after the folder that it starts from.
-    PathAt,
-    /// As `Path`, and then the flags of `open`.
-    #[cfg(target_arch = "x86_64")]
-    Open,
-    /// As `PathAt`, and then those flags.
-    OpenAt,
-    /// The call reaches something that has no path.
-    Opaque,
-}
-
-const CALLS: &[(c_long, Arguments)] = &[
-    (libc::SYS_openat, Arguments::OpenAt),
-    (libc::SYS_openat2, Arguments::Opaque),
-    (libc::SYS_statx, Arguments::PathAt),
-    (libc::SYS_newfstatat, Arguments::PathAt),
-    (libc::SYS_faccessat, Arguments::PathAt),
-    (libc::SYS_faccessat2, Arguments::PathAt),
-    (libc::SYS_readlinkat, Arguments::PathAt),
-    (libc::SYS_linkat, Arguments::PathAt),
-    #[cfg(target_arch = "x86_64")]
-    (libc::SYS_renameat, Arguments::PathAt),
-    (libc::SYS_renameat2, Arguments::PathAt),
-    (libc::SYS_execveat, Arguments::PathAt),
-    (libc::SYS_symlinkat, Arguments::Path),
-    (libc::SYS_execve, Arguments::Path),
-    (libc::SYS_chdir, Arguments::Path),
-    #[cfg(target_arch = "x86_64")]
-    (libc::SYS_open, Arguments::Open),
-    #[cfg(target_arch = "x86_64")]
-    (libc::SYS_stat, Arguments::Path),
-    #[cfg(target_arch = "x86_64")]
-    (libc::SYS_lstat, Arguments::Path),
-    #[cfg(target_arch = "x86_64")]
-    (libc::SYS_access, Arguments::Path),
-    #[cfg(target_arch = "x86_64")]
-    (libc::SYS_readlink, Arguments::Path),
-    #[cfg(target_arch = "x86_64")]
-    (libc::SYS_link, Arguments::Path),
-    #[cfg(target_arch = "x86_64")]
-    (libc::SYS_rename, Arguments::Path),
-    #[cfg(target_arch = "x86_64")]
-    (libc::SYS_symlink, Arguments::Path),
-    (libc::SYS_connect, Arguments::Opaque),
-    (libc::SYS_io_uring_setup, Arguments::Opaque),
-];
-
-const PAGE: u64 = 4096;
+use super::Trace;
 
 /// Has the kernel switch straight between the caller and the listener.
 const SYNC_WAKE_UP: u64 = 1;
@@ -146,12 +93,13 @@ fn install_filter() -> Option<OwnedFd> {
         0,
         number,
     )];
-    for (index, (call, _)) in CALLS.iter().enumerate() {
-        let to_the_end = CALLS.len() - index;
+    let count = calls::all().count();
+    for (index, call) in calls::all().enumerate() {
+        let to_the_end = count - index;
         code.push(instruction(
             libc::BPF_JMP | libc::BPF_JEQ,
             to_the_end,
-            *call as u32,
+            call.number as u32,
         ));
     }
     code.push(instruction(libc::BPF_RET, 0, libc::SECCOMP_RET_ALLOW));
@@ -199,7 +147,7 @@ fn listen(listener: &OwnedFd, trace: &Mutex<Trace>) {
         if unsafe { libc::ioctl(file, libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call) } < 0 {
             continue;
         }
-        let touched = touched_by(&call);
+        let touched = calls::trace_of(&call);
         let mut trace = trace.lock().unwrap_or_else(PoisonError::into_inner);
         let answer = libc::seccomp_notif_resp {
             id: call.id,
@@ -215,70 +163,8 @@ fn listen(listener: &OwnedFd, trace: &Mutex<Trace>) {
                 return;
             }
             _ if !has_gone_on => {}
-            Ok(touch) => trace.touches.extend(touch),
+            Ok(more) => trace.add(more),
             Err(_) => trace.is_opaque = true,
         }
     }
-}
-
-/// `None` if the call learns nothing from a path. An error if that cannot be known.
-fn touched_by(call: &libc::seccomp_notif) -> io::Result<Option<Touch>> {
-    let [first, second, third, ..] = call.data.args;
-    let known = CALLS
-        .iter()
-        .find(|(number, _)| *number == c_long::from(call.data.nr));
-    let (folder, address, flags) = match known.map(|(_, arguments)| *arguments) {
-        Some(Arguments::Path) => (libc::AT_FDCWD, first, 0),
-        #[cfg(target_arch = "x86_64")]
-        Some(Arguments::Open) => (libc::AT_FDCWD, first, second as c_int),
-        Some(Arguments::PathAt) => (first as c_int, second, 0),
-        Some(Arguments::OpenAt) => (first as c_int, second, third as c_int),
-        Some(Arguments::Opaque) | None => return Err(io::ErrorKind::Unsupported.into()),
-    };
-    let only_writes =
-        flags & (libc::O_ACCMODE | libc::O_CREAT | libc::O_EXCL) == libc::O_WRONLY | libc::O_CREAT;
-    if only_writes || address == 0 {
-        return Ok(None);
-    }
-    let mut path = read_path(call.pid, address)?;
-    if path.as_os_str().is_empty() {
-        return Ok(None);
-    }
-    if path.is_relative() {
-        let start = match folder {
-            libc::AT_FDCWD => format!("/proc/{}/cwd", call.pid),
-            _ => format!("/proc/{}/fd/{folder}", call.pid),
-        };
-        path = fs::read_link(start)?.join(path);
-    }
-    Ok(Some(Touch {
-        path,
-        is_listing: flags & libc::O_DIRECTORY != 0,
-    }))
-}
-
-/// The C string at `address` in another process.
-fn read_path(process: u32, mut address: u64) -> io::Result<PathBuf> {
-    let mut path: Vec<u8> = Vec::new();
-    let mut page = [0u8; PAGE as usize];
-    while path.len() <= libc::PATH_MAX as usize {
-        // The next page may not be there.
-        let length = (PAGE - address % PAGE) as usize;
-        let span = |start: *mut c_void| libc::iovec {
-            iov_base: start,
-            iov_len: length,
-        };
-        let (here, there) = (span(page.as_mut_ptr().cast()), span(address as *mut c_void));
-        // SAFETY: `here` lies within `page`, and the kernel checks `there`.
-        if unsafe { libc::process_vm_readv(process as i32, &here, 1, &there, 1, 0) } < 0 {
-            return Err(io::Error::last_os_error());
-        }
-        let end = page[..length].iter().position(|byte| *byte == 0);
-        path.extend(&page[..end.unwrap_or(length)]);
-        if end.is_some() {
-            break;
-        }
-        address += length as u64;
-    }
-    Ok(OsStr::from_bytes(&path).into())
 }

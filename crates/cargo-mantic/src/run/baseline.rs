@@ -95,6 +95,9 @@ impl Baseline {
                     .push((test.name, describe_failure(failure))),
             }
         }
+        for profile in &mut baseline.profiles {
+            profile.is_exposed |= pool.has_changed(&profile.footprint);
+        }
         Ok(baseline)
     }
 
@@ -149,7 +152,7 @@ impl Baseline {
             duration: measured.first.duration,
             steps: measured.first.steps,
             limits: measured.limits,
-            is_exposed: test.program.takes_shared_things || measured.first.wrote_elsewhere,
+            is_exposed: measured.first.is_exposed,
             has_collided: measured.has_collided,
             is_steady: measured.is_steady,
             footprint,

@@ -116,17 +116,18 @@ pub(super) fn fight(
     if first.passed {
         return Ok(survived(first));
     }
-    if first.ending == Ending::TimedOut && !profile.is_exposed {
+    let is_exposed = profile.is_exposed || first.is_exposed || pool.has_changed(&profile.footprint);
+    if first.ending == Ending::TimedOut && !is_exposed {
         return Ok(Bout::TimedOut);
     }
     // Luck does not make a steady test take a hundred times the steps, and a hang is dear to repeat.
-    if first.ending == Ending::Hung && profile.is_steady && !profile.is_exposed {
+    if first.ending == Ending::Hung && profile.is_steady && !is_exposed {
         return Ok(caught(first));
     }
-    let alone = profile.is_exposed;
+    let alone = is_exposed;
     let second = run(Conditions { alone, ..mutated })?;
     if !second.passed {
-        let is_believed = passes_unmutated(control_runs(profile), alone)?;
+        let is_believed = passes_unmutated(control_runs(profile, is_exposed), alone)?;
         return Ok(match second.ending {
             _ if !is_believed => Bout::Survived(None),
             Ending::TimedOut => Bout::TimedOut,
@@ -148,16 +149,15 @@ pub(super) fn fight(
             return Ok(caught(again));
         }
     }
-    test.runs_alone
-        .fetch_or(profile.is_exposed, Ordering::Relaxed);
+    test.runs_alone.fetch_or(is_exposed, Ordering::Relaxed);
     Ok(survived(second))
 }
 
 /// How often to run a test without the mutant that it has just caught.
-fn control_runs(profile: &Profile) -> usize {
+fn control_runs(profile: &Profile, is_exposed: bool) -> usize {
     if profile.is_vetted.swap(true, Ordering::Relaxed) {
         // A mutant may have left something outside the tree that fails this test from now on.
-        return profile.is_exposed.into();
+        return is_exposed.into();
     }
     (VETTING_TIME.div_duration_f64(profile.duration) as usize).clamp(1, VETTING_RUNS)
 }

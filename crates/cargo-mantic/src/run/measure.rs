@@ -97,6 +97,7 @@ pub(super) fn measure(
         return Ok(Ok(measured));
     };
     measured.has_collided |= has_collided;
+    measured.first.is_exposed |= outcome.is_exposed;
     measured.is_steady = measured.first.steps == outcome.steps;
     measured.first.duration = measured.first.duration.min(outcome.duration);
     if !measured.is_steady || !is_busy && measured.marks != outcome.marks {

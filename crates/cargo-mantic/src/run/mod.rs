@@ -3,6 +3,7 @@
 
 mod baseline;
 mod bout;
+mod commons;
 mod form;
 mod imports;
 mod measure;
@@ -11,6 +12,7 @@ mod rebuild;
 mod servers;
 mod suite;
 mod terms;
+mod tracks;
 mod trial;
 mod witness;
 mod worker;

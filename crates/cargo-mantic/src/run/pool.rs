@@ -6,15 +6,18 @@ use std::thread;
 
 use anyhow::Result;
 
+use super::commons::Commons;
 use super::suite::Test;
 use super::terms::{Conditions, Outcome};
 use super::worker::Station;
+use crate::cache::Footprint;
 use crate::process;
 use crate::project::{Scratch, Snapshot};
 
 #[derive(Debug)]
 pub(crate) struct Pool<'a> {
     stations: Vec<Station>,
+    commons: Commons,
     /// Every run holds this. One that must be alone holds it for writing.
     tree: RwLock<Snapshot<'a>>,
 }
@@ -23,6 +26,7 @@ impl<'a> Pool<'a> {
     pub(crate) fn new(scratch: &'a Scratch, jobs: usize, slot_count: u32) -> Result<Pool<'a>> {
         let station = |number: usize| Station::new(&scratch.layout, number, slot_count);
         Ok(Pool {
+            commons: Commons::default(),
             stations: (0..jobs).map(station).collect::<Result<_>>()?,
             tree: RwLock::new(Snapshot::take(scratch)?),
         })
@@ -71,6 +75,14 @@ impl<'a> Pool<'a> {
         results.into_iter().map(|(_, result)| result).collect()
     }
 
+    /// Whether a run has changed any of these paths.
+    pub(super) fn has_changed(&self, footprint: &Footprint) -> bool {
+        footprint
+            .touches
+            .iter()
+            .any(|touch| self.commons.is_changed(touch))
+    }
+
     /// Runs `test` in a tree that is as the build left it.
     pub(super) fn run(
         &self,
@@ -78,9 +90,17 @@ impl<'a> Pool<'a> {
         test: &Test,
         conditions: Conditions,
     ) -> Result<Outcome> {
+        let run = || -> Result<Outcome> {
+            let outcome = station.run(test, conditions)?;
+            outcome
+                .changed
+                .iter()
+                .for_each(|path| self.commons.note(path));
+            Ok(outcome)
+        };
         if !conditions.alone && !test.runs_alone.load(Ordering::Relaxed) {
             let tree = self.tree.read().unwrap_or_else(PoisonError::into_inner);
-            let outcome = station.run(test, conditions)?;
+            let outcome = run()?;
             if !tree.is_outdated() {
                 return Ok(outcome);
             }
@@ -90,7 +110,7 @@ impl<'a> Pool<'a> {
         if tree.is_outdated() {
             tree.restore()?;
         }
-        let outcome = station.run(test, conditions)?;
+        let outcome = run()?;
         process::end_strays();
         if tree.is_outdated() {
             test.runs_alone.store(true, Ordering::Relaxed);

@@ -1,5 +1,6 @@
 //! What is asked of one run, and what comes of it.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use mantic_runtime::table::Mark;
@@ -35,8 +36,10 @@ pub(super) struct Outcome {
     pub duration: Duration,
     pub steps: u64,
     pub peak_memory: Option<u64>,
-    /// Whether it wrote to anything but its own output.
-    pub wrote_elsewhere: bool,
+    /// Whether it may have met other runs outside the tree: on a port, say, or in a file.
+    pub is_exposed: bool,
+    /// The paths that it is known to have changed, but for its own.
+    pub changed: Vec<PathBuf>,
     pub const_probes_fail: bool,
     /// The marks of every slot if recording, and otherwise those of the mutant's.
     pub marks: Vec<(u32, Mark)>,

@@ -4,7 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
-use std::path::Path;
+
 use std::process::Command;
 use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError};
@@ -17,9 +17,10 @@ use tempfile::TempDir;
 use super::servers::Servers;
 use super::suite::Test;
 use super::terms::{Conditions, Outcome};
+use super::tracks::Tracks;
 use crate::cache::Footprint;
 use crate::files;
-use crate::process::{Finished, Group, Request, Server, Touch, Tracer};
+use crate::process::{Finished, Group, Request, Server, Tracer, is_at_standstill};
 use crate::project::Layout;
 use crate::table::{Setting, Table};
 use crate::verdict::Ending;
@@ -46,7 +47,7 @@ pub(crate) struct Station {
     /// In the system's own folder, since the path of a socket must be short.
     temporary: TempDir,
     servers: Mutex<Servers>,
-    tracer: Option<Tracer>,
+    tracks: Option<Tracks>,
 }
 
 impl Station {
@@ -57,7 +58,7 @@ impl Station {
             table_variable: layout.table_variable(),
             slot_count,
             servers: Mutex::default(),
-            tracer: None,
+            tracks: None,
             output: files::create(layout.temporary(&format!("output-{number}")))?,
             temporary: temporary.context("cannot create a temporary folder")?,
         })
@@ -89,8 +90,13 @@ impl Station {
         };
         // A test may swallow the panic that ends a hang, so the table is watched too.
         let has_hung = || self.table.counters().is_ok_and(|counters| counters.hung);
-        let give_up =
-            |elapsed: Duration| has_hung() || limits.time.is_some_and(|limit| elapsed > limit);
+        let give_up = |process: u32, elapsed: Duration| {
+            let is_stuck = || !self.is_exposed(test) && is_at_standstill(process);
+            has_hung()
+                || limits
+                    .time
+                    .is_some_and(|limit| elapsed > limit || is_stuck())
+        };
         // Only a process of this one's own shows what it has used.
         let forked = if recording {
             None
@@ -103,11 +109,12 @@ impl Station {
                 prepare()?;
                 let mut command = self.command(test)?;
                 command.envs(test.variable.clone());
-                let group = Group::spawn_traced(command, self.tracer.as_ref())?;
+                let group = Group::spawn_traced(command, self.tracer())?;
                 if let Some(bytes) = limits.memory {
                     group.limit_memory(bytes);
                 }
-                group.wait(give_up)?
+                let process = group.id();
+                group.wait(|elapsed| give_up(process, elapsed))?
             }
         };
 
@@ -124,6 +131,16 @@ impl Station {
         let has_ended = matches!(ending, Ending::Exited | Ending::Crashed);
         let passed = has_ended && finished.succeeded() != test.should_fail;
         let printed = self.output.metadata()?.len();
+        let wrote_elsewhere = finished
+            .usage
+            .written
+            .map_or(recording, |written| written > printed);
+        let is_exposed = self.is_exposed(test) || self.tracks.is_none() && wrote_elsewhere;
+        let changed = self
+            .tracks
+            .as_ref()
+            .map(Tracks::end_run)
+            .unwrap_or_default();
         self.empty_temporary_folder();
         if !passed && printed == 0 {
             // On a full disk a test fails as soon as it prints, and that is no verdict.
@@ -142,10 +159,8 @@ impl Station {
             duration: finished.duration,
             steps: counters.steps,
             peak_memory: finished.usage.peak_memory,
-            wrote_elsewhere: finished
-                .usage
-                .written
-                .is_none_or(|written| written > printed),
+            is_exposed,
+            changed,
             const_probes_fail: counters.const_probes_fail,
             marks: self.table.marks(watched)?,
         })
@@ -154,29 +169,31 @@ impl Station {
     /// Returns whether the system allows it.
     pub(super) fn start_tracing(&mut self) -> Result<bool> {
         self.table.forget_entered()?;
-        self.tracer = Tracer::new();
-        Ok(self.tracer.is_some())
+        let own = vec![self.temporary.path().into(), self.table.path.clone().into()];
+        self.tracks = Tracks::new(own);
+        Ok(self.tracks.is_some())
+    }
+
+    fn tracer(&self) -> Option<&Tracer> {
+        self.tracks.as_ref().map(|tracks| &tracks.tracer)
+    }
+
+    /// Whether the present run may have taken anything that other processes can reach.
+    fn is_exposed(&self, test: &Test) -> bool {
+        self.tracks
+            .as_ref()
+            .map_or(test.program.takes_shared_things, Tracks::is_exposed)
     }
 
     /// What the runs of `test` have used since this was last called.
     pub(super) fn take_footprint(&self, test: &Test) -> Result<Footprint> {
         let regions = self.table.entered()?;
         self.table.forget_entered()?;
-        let mut trace = self.tracer.as_ref().map(Tracer::take).unwrap_or_default();
-        // The program itself is known part by part, and these folders hold nothing that lasts.
-        let passing = ["/dev", "/proc", "/sys"].map(Path::new);
-        let own = [
-            self.temporary.path(),
-            self.table.path.as_std_path(),
-            &test.program.path,
-        ];
-        let is_lasting = |touch: &Touch| {
-            !passing
-                .iter()
-                .chain(&own)
-                .any(|folder| touch.path.starts_with(folder))
-        };
-        trace.touches.retain(is_lasting);
+        let mut trace = self.tracks.as_ref().map(Tracks::take).unwrap_or_default();
+        // The program itself is known part by part.
+        trace
+            .touches
+            .retain(|touch| touch.path != test.program.path);
         let is_nameable = trace
             .touches
             .iter()
@@ -194,7 +211,7 @@ impl Station {
         &self,
         test: &Test,
         prepare: impl Fn() -> Result<()>,
-        give_up: impl Fn(Duration) -> bool,
+        give_up: impl Fn(u32, Duration) -> bool,
     ) -> Result<Option<Finished>> {
         let mut is_new = false;
         let mut servers = self.servers.lock().unwrap_or_else(PoisonError::into_inner);
@@ -202,7 +219,7 @@ impl Station {
             is_new = true;
             prepare()?;
             self.table.ask_for_server()?;
-            Ok(Server::start(self.command(test)?, self.tracer.as_ref()))
+            Ok(Server::start(self.command(test)?, self.tracer()))
         })?;
         let Some(server) = place else {
             return Ok(None);

@@ -110,11 +110,42 @@ fn a_blocked_test_is_a_timeout_and_not_a_catch() {
     let source = "
 pub fn answer(reply: &std::sync::mpsc::Sender<u8>) { reply.send(1).unwrap(); }
 #[test]
-fn waits() { let (reply, wait) = std::sync::mpsc::channel(); answer(&reply); wait.recv().unwrap(); }
+fn waits() {
+    let (reply, wait) = std::sync::mpsc::channel();
+    answer(&reply);
+    wait.recv_timeout(std::time::Duration::from_secs(3600)).unwrap();
+}
 ";
     let run = Project::library(source).audit(&["--timeout=2"]);
     assert_eq!(run.verdict("replace answer with ()"), "timeout");
     assert_eq!(run.code, Some(3));
+}
+
+/// The audit would take an hour if the timeout had to run out.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_deadlock_is_a_timeout_at_once_and_a_long_wait_is_none() {
+    let source = "
+use std::sync::mpsc::{Sender, channel};
+pub fn answer(reply: &Sender<u8>) { reply.send(1).unwrap(); }
+pub fn delay() -> u64 { 300 - 299 }
+#[test]
+fn waits() { let (reply, wait) = channel(); answer(&reply); wait.recv().unwrap(); }
+#[test]
+fn waits_for_a_sleeper() {
+    let pause = std::time::Duration::from_millis(delay());
+    std::thread::spawn(move || std::thread::sleep(pause)).join().unwrap();
+}
+#[test]
+fn waits_for_a_child() {
+    let pause = format!(\"0.{:03}\", delay());
+    let sleep = move || std::process::Command::new(\"sleep\").arg(pause).status();
+    std::thread::spawn(sleep).join().unwrap().unwrap();
+}
+";
+    let run = Project::library(source).audit(&["--timeout=3600"]);
+    assert_eq!(run.verdict("replace answer with ()"), "timeout");
+    assert_eq!(run.verdict("replace - with + in delay"), "unnoticed");
 }
 
 #[test]

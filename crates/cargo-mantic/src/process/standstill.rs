@@ -1,0 +1,89 @@
+//! Tells when a process waits for something that cannot come, so that its timeout need not run out.
+
+use std::ffi::{c_int, c_long};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// What a thread waits for, without any time limit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Wait {
+    /// A lock, a channel or a thread.
+    Futex,
+    /// Any of the process's open files.
+    Files,
+}
+
+/// Whether every thread of `process` waits for another. The caller must know that the process has
+/// not taken a socket, a lock or a file through which something outside could wake it.
+pub(crate) fn is_at_standstill(process: u32) -> bool {
+    let folder = PathBuf::from(format!("/proc/{process}"));
+    let Some(before) = waiting_threads(&folder) else {
+        return false;
+    };
+    let waits_for_files = before.iter().any(|(wait, _)| *wait == Wait::Files);
+    let can_be_woken = !super::os::children_of(process).is_empty()
+        || waits_for_files && has_only_silent_files(&folder) != Some(true);
+    // The threads are read one by one, so one may have woken another in between.
+    !can_be_woken && waiting_threads(&folder) == Some(before)
+}
+
+/// Each thread's wait, and a count of its turns on a processor. `None` if one can go on.
+fn waiting_threads(process: &Path) -> Option<Vec<(Wait, String)>> {
+    let mut threads = Vec::new();
+    for thread in fs::read_dir(process.join("task")).ok()? {
+        let thread = thread.ok()?.path();
+        let read = |name: &str| fs::read_to_string(thread.join(name)).ok();
+        let wait = endless_wait(&read("syscall")?)?;
+        let status = read("status")?;
+        let turns = status.lines().filter(|line| line.contains("ctxt_switches"));
+        threads.push((wait, turns.collect()));
+    }
+    Some(threads).filter(|threads| !threads.is_empty())
+}
+
+/// `call` is a number and then the arguments in hexadecimal, or else the word `running`.
+fn endless_wait(call: &str) -> Option<Wait> {
+    let mut words = call.split_whitespace();
+    let number: c_long = words.next()?.parse().ok()?;
+    let hexadecimal = |word: &str| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok();
+    let arguments: Vec<u64> = words.map(hexadecimal).collect::<Option<_>>()?;
+    let [_, second, third, fourth, ..] = arguments[..] else {
+        return None;
+    };
+    let is_waiting = matches!(
+        second as c_int & libc::FUTEX_CMD_MASK,
+        libc::FUTEX_WAIT | libc::FUTEX_WAIT_BITSET
+    );
+    match number {
+        libc::SYS_futex if is_waiting && fourth == 0 => Some(Wait::Futex),
+        libc::SYS_epoll_pwait if (fourth as c_int) < 0 => Some(Wait::Files),
+        #[cfg(target_arch = "x86_64")]
+        libc::SYS_epoll_wait if (fourth as c_int) < 0 => Some(Wait::Files),
+        libc::SYS_ppoll if third == 0 => Some(Wait::Files),
+        #[cfg(target_arch = "x86_64")]
+        libc::SYS_poll if (third as c_int) < 0 => Some(Wait::Files),
+        _ => None,
+    }
+}
+
+/// Whether only the process itself can make any of its files ready.
+fn has_only_silent_files(process: &Path) -> Option<bool> {
+    for entry in fs::read_dir(process.join("fd")).ok()? {
+        let entry = entry.ok()?;
+        let target = fs::read_link(entry.path()).ok()?;
+        let is_silent = match target.to_str()? {
+            "/dev/null" | "anon_inode:[eventpoll]" | "anon_inode:[eventfd]" => true,
+            "anon_inode:[timerfd]" => {
+                let details = process.join("fdinfo").join(entry.file_name());
+                fs::read_to_string(details)
+                    .ok()?
+                    .contains("it_value: (0, 0)")
+            }
+            name => name.starts_with("socket:") || fs::metadata(entry.path()).ok()?.is_file(),
+        };
+        if !is_silent {
+            return Some(false);
+        }
+    }
+    Some(true)
+}
