@@ -11,10 +11,11 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::session::Session;
+use super::warnings;
 use crate::build::{Builder, Built, Focus, Goal};
 use crate::cache::Memory;
 use crate::mutate::Mutant;
-use crate::run::{Backlog, Baseline, Pool, Profile, Trials};
+use crate::run::{Backlog, Baseline, Pool, Queue, Trials};
 use crate::terminal::{self, Progress, count};
 use crate::verdict::Trial;
 
@@ -59,11 +60,11 @@ impl<'a> Court<'a> {
         let mut pool = self.pool()?;
         trials.begin(&pool, &progress)?;
 
-        let backlog = trials.backlog();
+        let mut backlog = trials.backlog();
         let mut optimised = None;
         if self.repays_optimising(&backlog) {
             drop((pool, progress));
-            optimised = self.optimise(&backlog)?;
+            optimised = self.optimise(&mut backlog)?;
             let left = backlog.mutants.len();
             progress = Progress::bar(
                 "Testing",
@@ -71,6 +72,9 @@ impl<'a> Court<'a> {
                 left,
             );
             pool = self.pool()?;
+        }
+        for warning in warnings::about_backlog(&backlog, self.session.options().job_count()) {
+            terminal::warning(&warning);
         }
         trials.complete(&pool, &progress)?;
         while trials.reopen_void() {
@@ -104,20 +108,13 @@ impl<'a> Court<'a> {
         Ok(pool)
     }
 
-    fn profiles(&self, backlog: &Backlog<'_>) -> Vec<(&'a Profile, u32)> {
-        let profile = |(test, runs): (&u32, &u32)| (&self.baseline.profiles[*test as usize], *runs);
-        backlog.tests.iter().map(profile).collect()
-    }
-
     fn repays_optimising(&self, backlog: &Backlog<'_>) -> bool {
-        let profiles = self.profiles(backlog);
-        let running: Duration = profiles
+        let busy = backlog.tests.iter().filter(|queue| queue.profile.is_busy());
+        let running: Duration = busy.map(Queue::longest_time).sum();
+        let programs: HashSet<&OsStr> = backlog
+            .tests
             .iter()
-            .map(|(profile, runs)| profile.duration * *runs)
-            .sum();
-        let programs: HashSet<&OsStr> = profiles
-            .iter()
-            .filter_map(|(profile, _)| profile.test.program.path.file_stem())
+            .filter_map(|queue| queue.profile.test.program.path.file_stem())
             .collect();
         let units = || self.built.units.iter().flatten();
         let waited_for = || units().filter(|unit| programs.contains(OsStr::new(&unit.name)));
@@ -128,12 +125,11 @@ impl<'a> Court<'a> {
     }
 
     /// `None`, with the first build back in place, unless the new one can stand in for it.
-    fn optimise(&self, backlog: &Backlog<'_>) -> Result<Option<Optimised>> {
-        let programs: Vec<_> = self
-            .profiles(backlog)
-            .into_iter()
-            .map(|(profile, _)| &profile.test.program)
-            .collect();
+    fn optimise(&self, backlog: &mut Backlog<'_>) -> Result<Option<Optimised>> {
+        let programs = backlog
+            .tests
+            .iter()
+            .map(|queue| &queue.profile.test.program);
         let focus = Focus {
             ids: backlog
                 .mutants
@@ -141,35 +137,31 @@ impl<'a> Court<'a> {
                 .map(|mutant| mutant.id.clone())
                 .collect(),
             targets: programs
-                .iter()
                 .filter_map(|program| program.cargo_flag.clone())
                 .collect(),
         };
         let progress = Progress::spinner("Optimising", "the slow tests");
-        if let Ok(built) = self
-            .builder
-            .build(Goal::Optimised(&focus), None, Some(&progress))?
+        let goal = Goal::Optimised(&focus);
+        if let Ok(built) = self.builder.build(goal, None, Some(&progress))?
+            && is_complete(&built, &focus, backlog)
+            && let Some(durations) = self.time_again(backlog)?
         {
-            let is_rebuilt = |path: &Path| {
-                built
-                    .artifacts
-                    .iter()
-                    .filter_map(|artifact| artifact.executable.as_ref())
-                    .any(|made| made == path)
-            };
-            let mutants = built.catalog.mutants.iter().map(|(_, mutant)| mutant);
-            let held = mutants
-                .filter(|mutant| mutant.obstacle.is_none() && focus.ids.contains(&mutant.id));
-            let tests: Vec<u32> = backlog.tests.keys().copied().collect();
-            if held.count() == focus.ids.len()
-                && programs.iter().all(|program| is_rebuilt(&program.path))
-                && self.baseline.still_holds_for(&self.pool()?, &tests)?
-            {
-                return Ok(Some(Optimised { focus, built }));
+            for (queue, duration) in backlog.tests.iter_mut().zip(durations) {
+                queue.duration = duration;
             }
+            return Ok(Some(Optimised { focus, built }));
         }
         self.restore()?;
         Ok(None)
+    }
+
+    /// `None` if a test now fails without a mutant.
+    fn time_again(&self, backlog: &Backlog<'_>) -> Result<Option<Vec<Duration>>> {
+        let pool = self.pool()?;
+        let durations = pool.map(&backlog.tests, |station, queue| {
+            queue.profile.time_again(&pool, station)
+        })?;
+        Ok(durations.into_iter().collect())
     }
 
     fn restore(&self) -> Result<()> {
@@ -177,4 +169,18 @@ impl<'a> Court<'a> {
             .build_quietly(self.builder, Goal::Compiled)
             .map(drop)
     }
+}
+
+/// Whether `built` has every mutant and every program of the backlog. A doctest keeps its program.
+fn is_complete(built: &Built, focus: &Focus, backlog: &Backlog<'_>) -> bool {
+    let mutants = built.catalog.mutants.iter().map(|(_, mutant)| mutant);
+    let held = mutants.filter(|mutant| mutant.obstacle.is_none() && focus.ids.contains(&mutant.id));
+    let made = built
+        .artifacts
+        .iter()
+        .filter_map(|artifact| artifact.executable.as_ref());
+    let made: HashSet<&Path> = made.map(|path| path.as_std_path()).collect();
+    let mut tests = backlog.tests.iter().map(|queue| &queue.profile.test);
+    held.count() == focus.ids.len()
+        && tests.all(|test| test.is_doctest || made.contains(&*test.program.path))
 }

@@ -144,6 +144,7 @@ impl<'a> Examination<'a> {
     fn measure(&mut self, built: &Built, left_out: &BTreeSet<String>) -> Result<Baseline> {
         let options = self.session.options();
         let mut pool = self.session.pool(built)?;
+        let is_traced = !options.no_cache && pool.trace()?;
         let mut suite = Suite::list(built, &self.filter, &pool)?;
         self.warn(warnings::about_suite(&suite));
         suite.tests.retain(|test| !left_out.contains(&test.name));
@@ -155,7 +156,7 @@ impl<'a> Examination<'a> {
         );
         // Few tests have to do with a diff, but any may catch a mutant that has a build of its own.
         let only_reaching = self.session.selection.lines.is_some() && !options.compile_time;
-        let is_traced = !options.no_cache && pool.trace()?;
+
         let mut baseline = Baseline::measure(
             &pool,
             suite.tests,

@@ -1,14 +1,17 @@
 //! What the user is told about tests that cannot be used as they are.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use crate::exit::Exit;
-use crate::run::{Baseline, Profile, Suite};
+use crate::run::{Backlog, Baseline, Profile, Suite};
 use crate::terminal::{self, count};
 
 /// The most failing tests whose output is shown, and the most lines of each.
 const SHOWN_FAILURES: usize = 3;
 const SHOWN_LINES: usize = 30;
+
+const LONG_WAIT: Duration = Duration::from_secs(180);
 
 pub(super) fn about_suite(suite: &Suite) -> Vec<String> {
     let mut warnings = Vec::new();
@@ -42,6 +45,30 @@ pub(super) fn about_tests(baseline: &Baseline) -> Vec<String> {
         ));
     }
     warnings
+}
+
+/// Names the tests that would keep the user waiting.
+pub(super) fn about_backlog(backlog: &Backlog<'_>, jobs: usize) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for queue in &backlog.tests {
+        let name = &queue.profile.test.name;
+        warnings.extend(about_queue(name, queue.length, queue.duration, jobs));
+    }
+    warnings
+}
+
+fn about_queue(name: &str, mutants: u32, duration: Duration, jobs: usize) -> Option<String> {
+    let wait = duration * mutants.div_ceil(jobs as u32);
+    (wait > LONG_WAIT).then(|| {
+        format!(
+            "`{name}` takes {:.1} s and is still to run against {}, which can take {} minutes; to \
+             leave it out, stop this audit and run it again with {}",
+            duration.as_secs_f64(),
+            count(mutants as usize, "mutant"),
+            wait.as_secs() / 60,
+            skip_flag(name),
+        )
+    })
 }
 
 pub(super) fn about_disturbed_tests(names: &BTreeSet<String>) -> Vec<String> {
@@ -78,4 +105,18 @@ pub(super) fn failing_tests(failing: &[(String, String)]) -> anyhow::Error {
 
 fn skip_flag(name: &str) -> String {
     format!("--skip {}", terminal::quoted(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_test_that_will_take_minutes_is_named() {
+        let minute = Duration::from_secs(60);
+        assert_eq!(about_queue("a::lib slow", 6, minute, 2), None);
+        let warning = about_queue("a::lib slow", 7, minute, 2).unwrap();
+        assert!(warning.contains("7 mutants, which can take 4 minutes"));
+        assert!(warning.ends_with("--skip 'a::lib slow'"));
+    }
 }

@@ -27,7 +27,9 @@ pub(crate) struct Examinee<'a> {
     pub program: &'a Path,
     pub environment: &'a [(OsString, OsString)],
     pub is_doctest: bool,
-    /// That of its unmutated runs.
+    /// What all the tests of its program use.
+    pub startup: Option<&'a Footprint>,
+    /// What its unmutated runs use beyond that.
     pub footprint: &'a Footprint,
 }
 

@@ -1,6 +1,7 @@
 //! The runs of tests against mutants that earlier audits have made.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -108,11 +109,17 @@ impl<'a> Memory<'a> {
 
     /// The key of each test. One that depends on something unknown has none.
     pub(crate) fn keys(&mut self, tests: &[Examinee<'_>]) -> Vec<Option<TestKey>> {
+        let mut startups: HashMap<&Path, Option<String>> = HashMap::new();
+        for test in tests {
+            let state = || self.state_of(test.startup.unwrap_or(&Footprint::default()));
+            startups.entry(test.program).or_insert_with(state);
+        }
         let key = |(built_from, test): (Option<String>, &Examinee<'_>)| -> Option<TestKey> {
             let used = self.state_of(test.footprint)?;
             Some(TestKey(digest::number(&[
                 &self.conditions,
                 &built_from?,
+                startups[test.program].as_ref()?,
                 &used,
             ])))
         };

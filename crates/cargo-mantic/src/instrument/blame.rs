@@ -9,7 +9,10 @@ use std::ops::Range;
 use mantic_runtime::perturb::REVELATION;
 
 use super::{Addition, Instrumented, Subject};
-use crate::mutate::{Shape, ValueType};
+use crate::mutate::{Examined, Shape, ValueType};
+use crate::syntax::has_word;
+
+const AMBIGUOUS: &str = "E0283";
 
 /// One error, as far as it concerns one file.
 #[derive(Debug)]
@@ -86,7 +89,9 @@ impl Instrumented {
         if let Some(primary) = &complaint.primary
             && let Some((mutant, _)) = self.arms.iter().find(|(_, arm)| contains(arm, primary))
         {
-            return vec![self.blame_arm(subject, *mutant, complaint)];
+            let mut setbacks = vec![self.blame_arm(subject, *mutant, complaint)];
+            setbacks.extend(self.blame_like_arms(subject, *mutant, complaint));
+            return setbacks;
         }
         if let Some(tag) = self.addition_in(complaint) {
             return vec![Setback::Withdraw { tag }];
@@ -123,14 +128,38 @@ impl Instrumented {
 
     fn blame_arm(&self, subject: &Subject, mutant: usize, complaint: &Complaint) -> Setback {
         let sites = &subject.examined.sites;
-        let site = sites.iter().position(|site| site.mutants.contains(&mutant));
-        match site.map(|site| (site, &sites[site].shape)) {
+        let site = sites.partition_point(|site| site.mutants.end <= mutant);
+        match sites[site].shape {
             // Two copies of a closure have different types, although either would do alone.
-            Some((site, Shape::Switch)) if complaint.message.contains("incompatible types") => {
+            Shape::Switch if complaint.message.contains("incompatible types") => {
                 Setback::Remove { site }
             }
             _ => Setback::Unviable { mutant },
         }
+    }
+
+    /// The compiler tells of only one ambiguous call in a function. Where that is a guessed
+    /// constructor, the function's other values that have the same call need no round of their own.
+    fn blame_like_arms(
+        &self,
+        subject: &Subject,
+        mutant: usize,
+        complaint: &Complaint,
+    ) -> Vec<Setback> {
+        let Examined { sites, mutants, .. } = &subject.examined;
+        let site = &sites[sites.partition_point(|site| site.mutants.end <= mutant)];
+        let (Some(AMBIGUOUS), Some(primary), Shape::Body { .. }) =
+            (complaint.code.as_deref(), &complaint.primary, &site.shape)
+        else {
+            return Vec::new();
+        };
+        let call = format!("{}::from(Default::default())", &self.text[primary.clone()]);
+        if !self.text[primary.start..].starts_with(&call) {
+            return Vec::new();
+        }
+        let is_alike = |other: &usize| has_word(&mutants[*other].replacement, &call);
+        let alike = site.mutants.clone().filter(is_alike);
+        alike.map(|mutant| Setback::Unviable { mutant }).collect()
     }
 
     /// The innermost site of an accepted shape that holds all of `span`.

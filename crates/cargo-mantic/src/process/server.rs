@@ -61,7 +61,13 @@ impl Server {
             Ok(None) if self.receive(|| false).is_ok() => None,
             _ => return Ok(None),
         };
-        let usage = Usage::default();
+        let Ok(Some(peak_kib)) = self.receive(|| false) else {
+            return Ok(None);
+        };
+        let usage = Usage {
+            peak_memory: u64::try_from(peak_kib).ok().map(|kib| kib * 1024),
+            written: None,
+        };
         Ok(Some(Finished {
             status,
             duration,

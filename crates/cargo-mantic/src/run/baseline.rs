@@ -10,12 +10,15 @@ use super::measure::{Measured, measure};
 use super::pool::Pool;
 use super::suite::Test;
 use super::terms::{Conditions, Limits, Outcome};
+use super::worker::Station;
 use crate::cache::{Examinee, Footprint, Memory, TestKey};
 use crate::terminal::Progress;
 use crate::verdict::Ending;
 
 /// About five milliseconds of unoptimised code.
 const BUSY_STEPS: u64 = 100_000;
+
+const SLOW_TIME: Duration = Duration::from_millis(500);
 
 #[derive(Debug, Default)]
 pub(crate) struct Baseline {
@@ -62,6 +65,26 @@ impl Profile {
         self.steps > BUSY_STEPS && !self.test.is_doctest
     }
 
+    /// Whether it should wait until the quick tests have had their turn.
+    pub(super) fn is_slow(&self) -> bool {
+        self.is_busy() || self.duration > SLOW_TIME
+    }
+
+    /// Its time in a program that has taken the place of the measured one. `None` if it fails there.
+    pub(crate) fn time_again(
+        &self,
+        pool: &Pool<'_>,
+        station: &Station,
+    ) -> Result<Option<Duration>> {
+        let conditions = Conditions {
+            alone: self.is_exposed,
+            ..Conditions::within(self.limits)
+        };
+        let outcome = pool.run(station, &self.test, conditions)?;
+        station.take_footprint(&self.test)?;
+        Ok(outcome.passed.then_some(outcome.duration))
+    }
+
     pub(super) fn distrust(&self) {
         self.unstable.store(true, Ordering::Relaxed);
     }
@@ -101,29 +124,6 @@ impl Baseline {
         Ok(baseline)
     }
 
-    /// Whether `tests` pass in the programs that have taken the place of the measured ones.
-    pub(crate) fn still_holds_for(&self, pool: &Pool<'_>, tests: &[u32]) -> Result<bool> {
-        let passes = pool.map(tests, |station, &index| {
-            let Profile {
-                test,
-                limits,
-                is_exposed,
-                ..
-            } = &self.profiles[index as usize];
-            let outcome = pool.run(
-                station,
-                test,
-                Conditions {
-                    alone: *is_exposed,
-                    ..Conditions::within(*limits)
-                },
-            )?;
-            station.take_footprint(test)?;
-            Ok(outcome.passed)
-        })?;
-        Ok(passes.into_iter().all(|passed| passed))
-    }
-
     /// Lets `memory` know the tests, so that it can recall their runs.
     pub(crate) fn introduce(&mut self, memory: &mut Memory<'_>) {
         let tests: Vec<Examinee<'_>> = self
@@ -134,6 +134,7 @@ impl Baseline {
                 program: &profile.test.program.path,
                 environment: &profile.test.program.environment,
                 is_doctest: profile.test.is_doctest,
+                startup: profile.test.program.startup.get(),
                 footprint: &profile.footprint,
             })
             .collect();

@@ -9,7 +9,7 @@ use mantic_runtime::table::Mark;
 
 use super::pool::Pool;
 use super::suite::Test;
-use super::terms::{Conditions, Limits, Outcome};
+use super::terms::{Conditions, Limits, Origin, Outcome};
 use super::worker::Station;
 use crate::verdict::Ending;
 
@@ -40,8 +40,8 @@ pub(super) struct Measured {
     pub is_unstable: bool,
 }
 
-/// Runs a test twice: freely, and then within the limits that mutants will have. The inner error
-/// is the outcome of a test that never passes.
+/// Runs a test twice, at different addresses: freely, and then within the limits that mutants will
+/// have. The inner error is the outcome of a test that never passes.
 pub(super) fn measure(
     pool: &Pool<'_>,
     station: &Station,
@@ -49,9 +49,10 @@ pub(super) fn measure(
     timeout: Option<Duration>,
     only_reaching: bool,
 ) -> Result<Result<Measured, Outcome>> {
-    let attempt = |limits: Limits, recording: bool| {
+    let attempt = |limits: Limits, recording: bool, origin: Origin| {
         let conditions = Conditions {
             recording,
+            origin,
             ..Conditions::within(limits)
         };
         settle(pool, station, test, conditions)
@@ -60,7 +61,7 @@ pub(super) fn measure(
         time: timeout,
         ..Limits::NONE
     };
-    let (first, has_collided, is_unstable) = match attempt(free, true)? {
+    let (first, has_collided, is_unstable) = match attempt(free, true, Origin::OtherServer)? {
         Showing::Passes {
             outcome,
             has_collided,
@@ -81,12 +82,12 @@ pub(super) fn measure(
     }
     // Recording slows a busy test several times over, so its steps alone show whether it varies.
     let is_busy = measured.first.steps > STEPS_RECORDED_TWICE;
-    let mut second = attempt(measured.limits, !is_busy)?;
+    let mut second = attempt(measured.limits, !is_busy, Origin::Server)?;
     if !matches!(second, Showing::Passes { .. })
         && is_stopped_by_limits(pool, station, test, measured.limits)?
     {
         measured.limits = measured.limits.only_time();
-        second = attempt(measured.limits, !is_busy)?;
+        second = attempt(measured.limits, !is_busy, Origin::Server)?;
     }
     let Showing::Passes {
         outcome,

@@ -1,6 +1,7 @@
 //! Runs the tests, each in a process of its own: first unmutated, and then against each mutant
 //! that it could catch.
 
+mod backlog;
 mod baseline;
 mod bout;
 mod commons;
@@ -17,9 +18,10 @@ mod trial;
 mod witness;
 mod worker;
 
+pub(crate) use backlog::{Backlog, Queue};
 pub(crate) use baseline::{Baseline, Profile};
 pub(crate) use pool::Pool;
 pub(crate) use rebuild::Rebuilder;
 pub(crate) use suite::{Suite, TestFilter};
-pub(crate) use trial::{Backlog, Trials};
+pub(crate) use trial::Trials;
 pub(crate) use witness::{Testimony, Witnesses};

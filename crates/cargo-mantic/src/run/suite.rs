@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use cargo_metadata::{Artifact, Target};
@@ -13,6 +13,7 @@ use super::imports;
 use super::pool::Pool;
 use super::terms::Conditions;
 use crate::build::{Built, Capture, Doctest};
+use crate::cache::Footprint;
 use crate::exit::Exit;
 use crate::files;
 
@@ -64,6 +65,8 @@ pub(crate) struct Program {
     pub has_runner: bool,
     /// Set once a run has shown that it can be a fork server.
     pub can_serve: AtomicBool,
+    /// What it uses before any test, if it has been run without one.
+    pub startup: OnceLock<Footprint>,
 }
 
 impl TestFilter {
@@ -109,6 +112,8 @@ impl Suite {
                     &[&["--list", "--format=terse"], flags].concat(),
                 );
                 let outcome = pool.run(station, &lister, Conditions::LISTING)?;
+                let used = station.take_footprint(&lister)?;
+                program.startup.get_or_init(|| used);
                 if !outcome.passed {
                     return Err(Exit::Baseline.error(format!(
                         "{target} cannot list its tests:\n{}",
@@ -217,6 +222,7 @@ impl Program {
             takes_shared_things: imports::takes_shared_things(&capture.program),
             has_runner: !runner.is_empty(),
             can_serve: AtomicBool::new(false),
+            startup: OnceLock::new(),
         }
     }
 }

@@ -17,7 +17,16 @@ pub(super) struct Conditions {
     /// Whether to leave woven inner oracles unchecked.
     pub without_inner: bool,
     pub wants_whole_output: bool,
+    pub origin: Origin,
     pub limits: Limits,
+}
+
+/// Where a run's process comes from, if it can be a fork. One server's forks share their addresses.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Origin {
+    Server,
+    OtherServer,
+    Fresh,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +72,7 @@ impl Limits {
 impl Conditions {
     pub(super) const LISTING: Conditions = Conditions {
         wants_whole_output: true,
+        origin: Origin::Fresh,
         ..Conditions::within(Limits::NONE)
     };
 
@@ -73,6 +83,7 @@ impl Conditions {
             alone: false,
             without_inner: false,
             wants_whole_output: false,
+            origin: Origin::Server,
             limits,
         }
     }

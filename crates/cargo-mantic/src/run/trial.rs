@@ -1,6 +1,6 @@
 //! Runs each mutant against the tests that it infects, likeliest catcher first.
 //!
-//! The busy tests can be put off, so that it is known how much they have to do before they start.
+//! The slow tests can be put off, so that it is known how much they have to do before they start.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -11,6 +11,7 @@ use std::time::Duration;
 use anyhow::Result;
 use mantic_runtime::table::Mark;
 
+use super::backlog::{Backlog, Queue};
 use super::baseline::{Baseline, Profile};
 use super::bout::{Bout, Contender, fight};
 use super::form::Form;
@@ -51,14 +52,6 @@ struct Hearing<'a> {
 /// Where a test is run.
 type Ring<'r, 'p> = (&'r Pool<'p>, &'r Station);
 
-/// The runs that have been put off.
-#[derive(Debug, Default)]
-pub(crate) struct Backlog<'a> {
-    pub mutants: Vec<&'a Mutant>,
-    /// For each test, how many of those mutants wait for it.
-    pub tests: BTreeMap<u32, u32>,
-}
-
 impl<'a> Hearing<'a> {
     fn new(slot: u32, mutant: &'a Mutant, baseline: &Baseline) -> Hearing<'a> {
         let reach = baseline.reach[slot as usize].iter().copied();
@@ -93,7 +86,7 @@ impl<'a> Trials<'a> {
         }
     }
 
-    /// Runs all but the busy tests.
+    /// Runs all but the slow tests.
     pub(crate) fn begin(&self, pool: &Pool<'_>, progress: &Progress) -> Result<()> {
         pool.map(&self.hearings, |station, hearing| {
             self.hear((pool, station), &mut lock(hearing), true, progress)
@@ -103,13 +96,22 @@ impl<'a> Trials<'a> {
 
     pub(crate) fn backlog(&self) -> Backlog<'a> {
         let mut backlog = Backlog::default();
+        let mut lengths: BTreeMap<u32, u32> = BTreeMap::new();
         for hearing in self.hearings.iter().map(lock) {
             backlog
                 .mutants
                 .extend(hearing.waiting.first().map(|_| hearing.mutant));
             for (test, _) in &hearing.waiting {
-                *backlog.tests.entry(*test).or_default() += 1;
+                *lengths.entry(*test).or_default() += 1;
             }
+        }
+        for (test, length) in lengths {
+            let profile = &self.baseline.profiles[test as usize];
+            backlog.tests.push(Queue {
+                profile,
+                length,
+                duration: profile.duration,
+            });
         }
         backlog
     }
@@ -192,7 +194,7 @@ impl<'a> Trials<'a> {
         for (test, mark) in tests {
             let profile = self.profile(test);
             let is_known = profile.key.is_some_and(|key| case.bouts.contains_key(&key));
-            if puts_off && profile.is_busy() && !is_known && is_new_to_it(test) {
+            if puts_off && profile.is_slow() && !is_known && is_new_to_it(test) {
                 hearing.waiting.push((test, mark));
                 continue;
             }

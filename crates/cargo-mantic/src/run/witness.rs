@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::baseline::Baseline;
 use super::pool::Pool;
 use super::suite::{Suite, Test, TestFilter};
-use super::terms::Conditions;
+use super::terms::{Conditions, Origin};
 use super::worker::Station;
 use crate::build::Built;
 
@@ -76,8 +76,12 @@ impl<'a, 'p> Witnesses<'a, 'p> {
         };
         let conditions = Conditions {
             mutant: slot,
-            // That makes it a new process, with addresses of its own.
-            recording: mutant.is_none(),
+            // A value that depends on addresses must be seen to vary.
+            origin: if mutant.is_none() {
+                Origin::Fresh
+            } else {
+                Origin::Server
+            },
             alone: profile.is_exposed || profile.has_collided,
             wants_whole_output: true,
             ..Conditions::within(profile.limits)

@@ -16,11 +16,11 @@ use tempfile::TempDir;
 
 use super::servers::Servers;
 use super::suite::Test;
-use super::terms::{Conditions, Outcome};
+use super::terms::{Conditions, Origin, Outcome};
 use super::tracks::Tracks;
 use crate::cache::Footprint;
 use crate::files;
-use crate::process::{Finished, Group, Request, Server, Tracer, is_at_standstill};
+use crate::process::{Finished, Group, Request, Server, Touch, Tracer, is_at_standstill};
 use crate::project::Layout;
 use crate::table::{Setting, Table};
 use crate::verdict::Ending;
@@ -97,11 +97,12 @@ impl Station {
                     .time
                     .is_some_and(|limit| elapsed > limit || is_stuck())
         };
-        // Only a process of this one's own shows what it has used.
-        let forked = if recording {
-            None
-        } else {
-            self.fork(test, prepare, give_up)?
+        // A fork shows neither what it writes nor what its program has loaded.
+        let is_fork_known = self.tracks.is_some() && test.program.startup.get().is_some();
+        let forked = match conditions.origin {
+            Origin::Fresh => None,
+            _ if recording && !is_fork_known => None,
+            origin => self.fork(test, origin, prepare, give_up)?,
         };
         let finished = match forked {
             Some(finished) => finished,
@@ -119,7 +120,7 @@ impl Station {
         };
 
         let counters = self.table.counters()?;
-        if counters.can_serve && recording && !test.program.has_runner {
+        if counters.can_serve && !test.program.has_runner {
             test.program.can_serve.store(true, Ordering::Relaxed);
         }
         let ending = match finished.status {
@@ -185,15 +186,17 @@ impl Station {
             .map_or(test.program.takes_shared_things, Tracks::is_exposed)
     }
 
-    /// What the runs of `test` have used since this was last called.
+    /// What the runs of `test` have used since this was last called, beyond its program's startup.
     pub(super) fn take_footprint(&self, test: &Test) -> Result<Footprint> {
         let regions = self.table.entered()?;
         self.table.forget_entered()?;
         let mut trace = self.tracks.as_ref().map(Tracks::take).unwrap_or_default();
+        let startup = test.program.startup.get();
+        let is_in_startup = |touch: &Touch| startup.is_some_and(|all| all.touches.contains(touch));
         // The program itself is known part by part.
         trace
             .touches
-            .retain(|touch| touch.path != test.program.path);
+            .retain(|touch| touch.path != test.program.path && !is_in_startup(touch));
         let is_nameable = trace
             .touches
             .iter()
@@ -210,12 +213,13 @@ impl Station {
     fn fork(
         &self,
         test: &Test,
+        origin: Origin,
         prepare: impl Fn() -> Result<()>,
         give_up: impl Fn(u32, Duration) -> bool,
     ) -> Result<Option<Finished>> {
         let mut is_new = false;
         let mut servers = self.servers.lock().unwrap_or_else(PoisonError::into_inner);
-        let place = servers.of(&test.program, || {
+        let place = servers.of(&test.program, origin, || {
             is_new = true;
             prepare()?;
             self.table.ask_for_server()?;
