@@ -144,6 +144,7 @@ impl Table {
         };
         Ok(slots
             .zip(bytes.chunks_exact(SLOT_SIZE))
+            .filter(|(_, marks)| **marks != [0; SLOT_SIZE])
             .filter_map(highest)
             .collect())
     }

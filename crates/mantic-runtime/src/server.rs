@@ -1,8 +1,9 @@
 //! Starts runs of a test program by forking it before `main`, which saves loading it each time.
 //!
 //! Nothing of the program has run by then, so each fork is as good as a new process. The audit
-//! is at the other end of standard input. It sends a request, and gets the fork's process id, and
-//! later its wait status and its peak memory in KiB, each as an `i32`.
+//! is at the other end of standard input. It sends a request, and gets the fork's process id.
+//! Later come its wait status, its peak memory in KiB and its processor time in milliseconds. Each
+//! is an `i32`.
 
 /// A request is three C strings, padded with zeros to this size: the working folder, the test's
 /// name, and a `NAME=VALUE` to add to the environment. The last two may be empty.
@@ -27,8 +28,15 @@ mod glibc {
     const P_PID: c_int = 1;
     const EXITED_BUT_NOT_REAPED: c_int = 0x0100_0004;
     const SIGKILL: c_int = 9;
-    /// The place of `ru_maxrss`.
-    const PEAK_MEMORY: usize = 4;
+
+    /// `struct rusage`. Each time is seconds and microseconds.
+    #[derive(Default)]
+    #[repr(C)]
+    struct Usage {
+        times: [[c_long; 2]; 2],
+        peak_memory: c_long,
+        others: [c_long; 27],
+    }
 
     unsafe extern "C" {
         fn recv(socket: c_int, buffer: *mut c_void, length: usize, flags: c_int) -> isize;
@@ -40,7 +48,7 @@ mod glibc {
         fn strlen(text: *const c_char) -> usize;
         fn fork() -> c_int;
         fn waitid(kind: c_int, id: c_int, details: *mut c_void, options: c_int) -> c_int;
-        fn wait4(process: c_int, status: *mut c_int, options: c_int, usage: *mut c_long) -> c_int;
+        fn wait4(process: c_int, status: *mut c_int, options: c_int, usage: *mut Usage) -> c_int;
         fn kill(process: c_int, signal: c_int) -> c_int;
         safe fn setpgid(process: c_int, group: c_int) -> c_int;
         safe fn getppid() -> c_int;
@@ -102,7 +110,7 @@ mod glibc {
         setpgid(child, child);
         let mut details = [0u64; 16];
         let mut status: c_int = 0;
-        let mut usage: [c_long; 32] = [0; 32];
+        let mut usage = Usage::default();
         // SAFETY: every pointer is to a local of the size that the call wants.
         unsafe {
             write(CHANNEL, (&raw const child).cast(), size_of::<c_int>());
@@ -113,10 +121,12 @@ mod glibc {
                 EXITED_BUT_NOT_REAPED,
             );
             kill(-child, SIGKILL);
-            if wait4(child, &mut status, 0, usage.as_mut_ptr()) != child {
+            if wait4(child, &mut status, 0, &mut usage) != child {
                 _exit(1);
             }
-            let ending = [status, usage[PEAK_MEMORY] as c_int];
+            let [user, system] = usage.times;
+            let time = (user[0] + system[0]) * 1000 + (user[1] + system[1]) / 1000;
+            let ending = [status, usage.peak_memory as c_int, time as c_int];
             write(CHANNEL, ending.as_ptr().cast(), size_of_val(&ending));
         }
     }

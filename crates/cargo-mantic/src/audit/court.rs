@@ -15,7 +15,7 @@ use super::warnings;
 use crate::build::{Builder, Built, Focus, Goal};
 use crate::cache::Memory;
 use crate::mutate::Mutant;
-use crate::run::{Backlog, Baseline, Pool, Queue, Trials};
+use crate::run::{Backlog, Baseline, Pace, Pool, Queue, Trials};
 use crate::terminal::{self, Progress, count};
 use crate::verdict::Trial;
 
@@ -25,6 +25,10 @@ const SAVED_SHARE: f64 = 0.6;
 
 /// An optimised build takes about this many times as long as the first.
 const OPTIMISING_COST: f64 = 3.5;
+
+/// How many sleepy tests run at once, unless the user has said.
+const SLEEPERS_FOR_A_JOB: usize = 8;
+const MOST_SLEEPERS: usize = 32;
 
 #[derive(Debug)]
 pub(super) struct Court<'a> {
@@ -48,17 +52,30 @@ impl<'a> Court<'a> {
         &self,
         mutants: &[&'a (u32, Mutant)],
     ) -> Result<(Vec<Trial>, Option<Optimised>)> {
-        let matrix = self.session.options().matrix;
+        let options = self.session.options();
         let trials = Trials::new(
             mutants,
             self.baseline,
             &self.built.catalog,
-            matrix,
+            options.matrix,
             self.memory,
         );
         let mut progress = Progress::bar("Testing", &count(mutants.len(), "mutant"), mutants.len());
-        let mut pool = self.pool()?;
+        let jobs = options.job_count();
+        let mut pool = self.pool(jobs)?;
         trials.begin(&pool, &progress)?;
+        let is_sleepy = |queue: &Queue<'_>| queue.profile.pace() == Pace::Sleepy;
+        if trials.backlog().tests.iter().any(is_sleepy) {
+            drop(pool);
+            let sleepers = (jobs * SLEEPERS_FOR_A_JOB).min(MOST_SLEEPERS).max(jobs);
+            let width = if options.jobs.is_some() {
+                jobs
+            } else {
+                sleepers
+            };
+            trials.resume(Pace::Sleepy, &self.pool(width)?, &progress)?;
+            pool = self.pool(jobs)?;
+        }
 
         let mut backlog = trials.backlog();
         let mut optimised = None;
@@ -71,19 +88,19 @@ impl<'a> Court<'a> {
                 &format!("{} with the slow tests", count(left, "mutant")),
                 left,
             );
-            pool = self.pool()?;
+            pool = self.pool(jobs)?;
         }
-        for warning in warnings::about_backlog(&backlog, self.session.options().job_count()) {
+        for warning in warnings::about_backlog(&backlog, jobs) {
             terminal::warning(&warning);
         }
-        trials.complete(&pool, &progress)?;
+        trials.resume(Pace::Slow, &pool, &progress)?;
         while trials.reopen_void() {
             if optimised.take().is_some() {
                 drop(pool);
                 self.restore()?;
-                pool = self.pool()?;
+                pool = self.pool(jobs)?;
             }
-            trials.complete(&pool, &progress)?;
+            trials.resume(Pace::Slow, &pool, &progress)?;
         }
         drop(progress);
         if self.memory.is_some()
@@ -97,8 +114,8 @@ impl<'a> Court<'a> {
         Ok((trials.into_results(), optimised))
     }
 
-    fn pool(&self) -> Result<Pool<'a>> {
-        let mut pool = self.session.pool(self.built)?;
+    fn pool(&self, width: usize) -> Result<Pool<'a>> {
+        let mut pool = Pool::new(&self.session.scratch, width, self.built.slot_count)?;
         if self.baseline.is_traced {
             ensure!(
                 pool.trace()?,
@@ -157,7 +174,7 @@ impl<'a> Court<'a> {
 
     /// `None` if a test now fails without a mutant.
     fn time_again(&self, backlog: &Backlog<'_>) -> Result<Option<Vec<Duration>>> {
-        let pool = self.pool()?;
+        let pool = self.pool(self.session.options().job_count())?;
         let durations = pool.map(&backlog.tests, |station, queue| {
             queue.profile.time_again(&pool, station)
         })?;

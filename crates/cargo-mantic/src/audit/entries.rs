@@ -58,9 +58,9 @@ fn entry(
     } = evidence.judge();
     let trial = evidence.last_trial();
     let name_of = |test: u32| TestName::from_ref(&*baseline.profiles[test as usize].test.name);
-    let reach: &[(u32, Mark)] = match evidence.obstacle {
-        None => &baseline.reach[slot as usize],
-        Some(_) => &[],
+    let reach: Vec<(u32, Mark)> = match evidence.obstacle {
+        None => baseline.reach.of(slot).collect(),
+        Some(_) => Vec::new(),
     };
     let caught_by = trial.catches.iter().map(|catch| CaughtBy {
         test: name_of(catch.test),
@@ -68,7 +68,7 @@ fn entry(
         message: catch.message.clone(),
     });
     let sample: Vec<u32> = if verdict.is_survivor() {
-        let mut infected_first = reach.to_vec();
+        let mut infected_first = reach.clone();
         infected_first.sort_by_key(|&(test, mark)| {
             (
                 Reverse(mark),

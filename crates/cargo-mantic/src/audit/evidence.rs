@@ -53,10 +53,7 @@ fn first_evidence(slot: u32, mutant: &Mutant, built: &Built, baseline: &Baseline
             .obstacle
             .clone()
             .max(has_no_probe.then_some(Obstacle::NoProbe)),
-        in_tests: baseline.reach[slot as usize]
-            .iter()
-            .map(|(_, mark)| *mark)
-            .max(),
+        in_tests: baseline.reach.of(slot).map(|(_, mark)| mark).max(),
         in_compiler: built
             .ran_while_building
             .get(&slot)

@@ -93,10 +93,13 @@ pub(super) fn finish(mut child: Child) -> io::Result<(ExitStatus, Usage)> {
     }
     while let Ok(Some(_)) = sys::waitpgid(pid, WaitOptions::empty()) {}
     let peak_memory = u64::try_from(used.ru_maxrss).ok().map(|kib| kib * 1024);
+    let duration =
+        |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
     Ok((
         ExitStatus::from_raw(status),
         Usage {
             peak_memory,
+            processor_time: Some(duration(used.ru_utime) + duration(used.ru_stime)),
             written,
         },
     ))

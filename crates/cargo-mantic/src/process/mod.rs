@@ -114,6 +114,8 @@ pub(crate) struct Finished {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Usage {
     pub peak_memory: Option<u64>,
+    /// With that of the children that it has waited for.
+    pub processor_time: Option<Duration>,
     /// The bytes that it and its children wrote anywhere, its output included.
     pub written: Option<u64>,
 }

@@ -61,11 +61,13 @@ impl Server {
             Ok(None) if self.receive(|| false).is_ok() => None,
             _ => return Ok(None),
         };
-        let Ok(Some(peak_kib)) = self.receive(|| false) else {
+        let mut number = || u64::try_from(self.receive(|| false).ok()??).ok();
+        let (Some(peak_kib), Some(milliseconds)) = (number(), number()) else {
             return Ok(None);
         };
         let usage = Usage {
-            peak_memory: u64::try_from(peak_kib).ok().map(|kib| kib * 1024),
+            peak_memory: Some(peak_kib * 1024),
+            processor_time: Some(Duration::from_millis(milliseconds)),
             written: None,
         };
         Ok(Some(Finished {

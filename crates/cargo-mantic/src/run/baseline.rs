@@ -1,13 +1,14 @@
 //! The unmutated runs, which show what each test reaches and how far it can be trusted.
 
+use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
-use mantic_runtime::table::Mark;
 
 use super::measure::{Measured, measure};
 use super::pool::Pool;
+use super::reach::{Marks, Reach};
 use super::suite::Test;
 use super::terms::{Conditions, Limits, Outcome};
 use super::worker::Station;
@@ -18,7 +19,20 @@ use crate::verdict::Ending;
 /// About five milliseconds of unoptimised code.
 const BUSY_STEPS: u64 = 100_000;
 
+const SLEEPY_TIME: Duration = Duration::from_millis(20);
 const SLOW_TIME: Duration = Duration::from_millis(500);
+
+/// A sleepy test uses a processor for less than one part in this many of its time.
+const IDLE_SHARE: u32 = 10;
+
+/// The kinds of test, in the order in which they get their turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Pace {
+    Quick,
+    /// It mostly waits, so that many can share a processor.
+    Sleepy,
+    Slow,
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Baseline {
@@ -26,8 +40,7 @@ pub(crate) struct Baseline {
     pub profiles: Vec<Profile>,
     /// The tests that never passed, as (name, output).
     pub failing: Vec<(String, String)>,
-    /// For each slot, the profiles that reach it, by index.
-    pub reach: Vec<Vec<(u32, Mark)>>,
+    pub reach: Reach,
     pub const_probes_fail: bool,
     /// Whether the profiles' footprints have the paths that the tests ask about.
     pub is_traced: bool,
@@ -38,6 +51,7 @@ pub(crate) struct Baseline {
 pub(crate) struct Profile {
     pub test: Test,
     pub duration: Duration,
+    processor_time: Option<Duration>,
     pub steps: u64,
     pub(super) limits: Limits,
     /// Whether it may meet other tests outside the tree: on a port, say, or in a file.
@@ -65,9 +79,19 @@ impl Profile {
         self.steps > BUSY_STEPS && !self.test.is_doctest
     }
 
-    /// Whether it should wait until the quick tests have had their turn.
-    pub(super) fn is_slow(&self) -> bool {
-        self.is_busy() || self.duration > SLOW_TIME
+    pub(crate) fn pace(&self) -> Pace {
+        let is_idle = |used: Duration| used * IDLE_SHARE < self.duration;
+        // One that waits for a server may be making that busy.
+        if self.duration > SLEEPY_TIME
+            && self.processor_time.is_some_and(is_idle)
+            && !self.is_exposed
+        {
+            Pace::Sleepy
+        } else if self.is_busy() || self.duration > SLOW_TIME {
+            Pace::Slow
+        } else {
+            Pace::Quick
+        }
     }
 
     /// Its time in a program that has taken the place of the measured one. `None` if it fails there.
@@ -102,22 +126,28 @@ impl Baseline {
     ) -> Result<Baseline> {
         let results = pool.map(&tests, |station, test| {
             progress.describe(&test.name);
-            let measured = measure(pool, station, test, timeout, only_reaching);
+            let mut result = measure(pool, station, test, timeout, only_reaching)?;
+            let marks = result
+                .as_mut()
+                .map(|measured| mem::take(&mut measured.first.marks));
+            let marks = Marks::new(&marks.unwrap_or_default());
             progress.advance();
-            Ok((measured?, station.take_footprint(test)?))
+            Ok((result, marks, station.take_footprint(test)?))
         })?;
-        let mut baseline = Baseline {
-            reach: vec![Vec::new(); slot_count as usize],
-            ..Baseline::default()
-        };
-        for (test, (result, footprint)) in tests.into_iter().zip(results) {
+        let mut baseline = Baseline::default();
+        let mut by_test = Vec::new();
+        for (test, (result, marks, footprint)) in tests.into_iter().zip(results) {
             match result {
-                Ok(measured) => baseline.add(test, measured, footprint),
+                Ok(measured) => {
+                    baseline.add(test, measured, footprint);
+                    by_test.push(marks);
+                }
                 Err(failure) => baseline
                     .failing
                     .push((test.name, describe_failure(failure))),
             }
         }
+        baseline.reach = Reach::new(by_test, slot_count);
         for profile in &mut baseline.profiles {
             profile.is_exposed |= pool.has_changed(&profile.footprint);
         }
@@ -145,12 +175,10 @@ impl Baseline {
     }
 
     fn add(&mut self, test: Test, measured: Measured, footprint: Footprint) {
-        for (slot, mark) in measured.marks {
-            self.reach[slot as usize].push((self.profiles.len() as u32, mark));
-        }
         self.const_probes_fail |= measured.first.const_probes_fail;
         self.profiles.push(Profile {
             duration: measured.first.duration,
+            processor_time: measured.first.processor_time,
             steps: measured.first.steps,
             limits: measured.limits,
             is_exposed: measured.first.is_exposed,

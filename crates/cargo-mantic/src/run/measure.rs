@@ -32,8 +32,8 @@ enum Showing {
 
 /// What the runs of one test that can pass have shown.
 pub(super) struct Measured {
+    /// With the marks of both runs.
     pub first: Outcome,
-    pub marks: Vec<(u32, Mark)>,
     pub limits: Limits,
     pub has_collided: bool,
     pub is_steady: bool,
@@ -70,14 +70,13 @@ pub(super) fn measure(
         Showing::Fails(outcome) => return Ok(Err(outcome)),
     };
     let mut measured = Measured {
-        marks: first.marks.clone(),
         limits: limits_from(&first, timeout),
         first,
         has_collided,
         is_steady: false,
         is_unstable,
     };
-    if is_unstable || only_reaching && measured.marks.is_empty() {
+    if is_unstable || only_reaching && measured.first.marks.is_empty() {
         return Ok(Ok(measured));
     }
     // Recording slows a busy test several times over, so its steps alone show whether it varies.
@@ -101,8 +100,9 @@ pub(super) fn measure(
     measured.first.is_exposed |= outcome.is_exposed;
     measured.is_steady = measured.first.steps == outcome.steps;
     measured.first.duration = measured.first.duration.min(outcome.duration);
-    if !measured.is_steady || !is_busy && measured.marks != outcome.marks {
-        measured.marks = in_doubt(&measured.marks, &outcome.marks);
+    measured.first.processor_time = outcome.processor_time;
+    if !measured.is_steady || !is_busy && measured.first.marks != outcome.marks {
+        measured.first.marks = in_doubt(&measured.first.marks, &outcome.marks);
     }
     Ok(Ok(measured))
 }

@@ -9,6 +9,7 @@ mod form;
 mod imports;
 mod measure;
 mod pool;
+mod reach;
 mod rebuild;
 mod servers;
 mod suite;
@@ -19,7 +20,7 @@ mod witness;
 mod worker;
 
 pub(crate) use backlog::{Backlog, Queue};
-pub(crate) use baseline::{Baseline, Profile};
+pub(crate) use baseline::{Baseline, Pace, Profile};
 pub(crate) use pool::Pool;
 pub(crate) use rebuild::Rebuilder;
 pub(crate) use suite::{Suite, TestFilter};

@@ -43,6 +43,7 @@ pub(super) struct Outcome {
     /// Empty if the test passed, unless it was asked for.
     pub output: String,
     pub duration: Duration,
+    pub processor_time: Option<Duration>,
     pub steps: u64,
     pub peak_memory: Option<u64>,
     /// Whether it may have met other runs outside the tree: on a port, say, or in a file.

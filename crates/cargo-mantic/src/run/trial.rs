@@ -12,7 +12,7 @@ use anyhow::Result;
 use mantic_runtime::table::Mark;
 
 use super::backlog::{Backlog, Queue};
-use super::baseline::{Baseline, Profile};
+use super::baseline::{Baseline, Pace, Profile};
 use super::bout::{Bout, Contender, fight};
 use super::form::Form;
 use super::pool::Pool;
@@ -41,6 +41,7 @@ struct Hearing<'a> {
     slot: u32,
     mutant: &'a Mutant,
     /// The tests that are still to come, each with the mark that its unmutated run left.
+    /// Empty until it is opened.
     waiting: Vec<(u32, Mark)>,
     trial: Trial,
     /// Plain `cargo test` does not check woven oracles. So a catch by one is kept aside, while
@@ -53,16 +54,22 @@ struct Hearing<'a> {
 type Ring<'r, 'p> = (&'r Pool<'p>, &'r Station);
 
 impl<'a> Hearing<'a> {
-    fn new(slot: u32, mutant: &'a Mutant, baseline: &Baseline) -> Hearing<'a> {
-        let reach = baseline.reach[slot as usize].iter().copied();
+    fn new(slot: u32, mutant: &'a Mutant) -> Hearing<'a> {
         Hearing {
             slot,
             mutant,
-            waiting: reach.filter(|(_, mark)| *mark > Mark::Reached).collect(),
+            waiting: Vec::new(),
             trial: Trial::default(),
             inner_catch: None,
             has_run: false,
         }
+    }
+
+    fn open(&mut self, baseline: &Baseline) {
+        *self = Hearing::new(self.slot, self.mutant);
+        let reach = baseline.reach.of(self.slot);
+        self.waiting
+            .extend(reach.filter(|(_, mark)| *mark > Mark::Reached));
     }
 }
 
@@ -74,22 +81,23 @@ impl<'a> Trials<'a> {
         matrix: bool,
         memory: Option<&'a Memory<'a>>,
     ) -> Trials<'a> {
-        let open =
-            |(slot, mutant): &&'a (u32, Mutant)| Mutex::new(Hearing::new(*slot, mutant, baseline));
+        let hearing = |(slot, mutant): &&'a (u32, Mutant)| Mutex::new(Hearing::new(*slot, mutant));
         Trials {
             baseline,
             catalog,
             matrix,
             memory,
-            hearings: mutants.iter().map(open).collect(),
+            hearings: mutants.iter().map(hearing).collect(),
             form: Form::default(),
         }
     }
 
-    /// Runs all but the slow tests.
+    /// Runs the quick tests.
     pub(crate) fn begin(&self, pool: &Pool<'_>, progress: &Progress) -> Result<()> {
         pool.map(&self.hearings, |station, hearing| {
-            self.hear((pool, station), &mut lock(hearing), true, progress)
+            let mut hearing = lock(hearing);
+            hearing.open(self.baseline);
+            self.hear((pool, station), &mut hearing, Pace::Quick, progress)
         })?;
         Ok(())
     }
@@ -116,8 +124,8 @@ impl<'a> Trials<'a> {
         backlog
     }
 
-    /// Runs every test that is still waiting.
-    pub(crate) fn complete(&self, pool: &Pool<'_>, progress: &Progress) -> Result<()> {
+    /// Runs the waiting tests of this pace, and of any before it.
+    pub(crate) fn resume(&self, pace: Pace, pool: &Pool<'_>, progress: &Progress) -> Result<()> {
         let cost = |hearing: &Mutex<Hearing<'_>>| -> Duration {
             lock(hearing)
                 .waiting
@@ -125,15 +133,16 @@ impl<'a> Trials<'a> {
                 .map(|(test, _)| self.profile(*test).duration)
                 .sum()
         };
+        let is_due = |(test, _): &(u32, Mark)| self.profile(*test).pace() <= pace;
         let mut open: Vec<&Mutex<Hearing<'a>>> = self
             .hearings
             .iter()
-            .filter(|hearing| !lock(hearing).waiting.is_empty())
+            .filter(|hearing| lock(hearing).waiting.iter().any(is_due))
             .collect();
         // So that no station is left alone with a long one at the end.
         open.sort_by_cached_key(|hearing| Reverse(cost(hearing)));
         pool.map(&open, |station, hearing| {
-            self.hear((pool, station), &mut lock(hearing), false, progress)
+            self.hear((pool, station), &mut lock(hearing), pace, progress)
         })?;
         Ok(())
     }
@@ -148,7 +157,7 @@ impl<'a> Trials<'a> {
                 .tests()
                 .any(|test| self.profile(test).is_unstable())
             {
-                *hearing = Hearing::new(hearing.slot, hearing.mutant, self.baseline);
+                hearing.open(self.baseline);
                 has_reopened = true;
             }
         }
@@ -175,7 +184,7 @@ impl<'a> Trials<'a> {
         &self,
         ring: Ring<'_, '_>,
         hearing: &mut Hearing<'a>,
-        puts_off: bool,
+        pace: Pace,
         progress: &Progress,
     ) -> Result<()> {
         let mutant = hearing.mutant;
@@ -194,7 +203,7 @@ impl<'a> Trials<'a> {
         for (test, mark) in tests {
             let profile = self.profile(test);
             let is_known = profile.key.is_some_and(|key| case.bouts.contains_key(&key));
-            if puts_off && profile.is_slow() && !is_known && is_new_to_it(test) {
+            if profile.pace() > pace && !is_known && is_new_to_it(test) {
                 hearing.waiting.push((test, mark));
                 continue;
             }

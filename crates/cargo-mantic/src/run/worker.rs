@@ -158,6 +158,7 @@ impl Station {
                 false => self.read_both_ends(printed)?,
             },
             duration: finished.duration,
+            processor_time: finished.usage.processor_time,
             steps: counters.steps,
             peak_memory: finished.usage.peak_memory,
             is_exposed,

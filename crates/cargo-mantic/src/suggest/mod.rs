@@ -84,8 +84,8 @@ impl Case<'_> {
     /// The stable tests that a mutant may infect, and that do not catch it.
     fn infected_tests(&self, mutant: usize) -> impl Iterator<Item = (u32, Mark, &Profile)> {
         let (baseline, followed) = (&self.findings.baseline, &self.mutants[mutant]);
-        let reach = baseline.reach[followed.slot as usize].iter();
-        let tests = reach.map(|&(test, mark)| (test, mark, &baseline.profiles[test as usize]));
+        let reach = baseline.reach.of(followed.slot);
+        let tests = reach.map(|(test, mark)| (test, mark, &baseline.profiles[test as usize]));
         tests.filter(|(_, mark, profile)| {
             *mark > Mark::Reached
                 && !profile.is_unstable()

@@ -71,6 +71,20 @@ fn reads() { later(7.0); assert_eq!(checked(7), 10); assert!(!flag().exists()); 
     run.assert_says("`shop::lib reads` is flaky");
 }
 
+#[test]
+fn tests_that_sleep_share_a_processor_and_keep_their_verdicts() {
+    let tests = r#"
+pub fn sum(a: i32) -> i32 { a + 3 }
+#[test]
+fn dozes() { mix(7.0); std::thread::sleep(std::time::Duration::from_millis(200)); assert_eq!(sum(7), 10); }"#;
+    let run = Project::library(&format!("{UNCHECKED}{tests}")).audit(&["--operators=arithmetic"]);
+    for mutant in run.mutants() {
+        let is_checked = text(mutant, "function") == "sum";
+        let verdict = if is_checked { "caught" } else { "unnoticed" };
+        assert_eq!(text(mutant, "verdict"), verdict, "{}", run.table());
+    }
+}
+
 /// A test that fails on the runs whose number, from 0, meets `condition`.
 fn fails_when(condition: &str) -> String {
     format!(
