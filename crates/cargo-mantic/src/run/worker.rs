@@ -29,10 +29,12 @@ use crate::verdict::Ending;
 const KEPT_OUTPUT: u64 = 32 << 10;
 
 /// Set for every test. Backtraces are slow, and a mutant must not rewrite a snapshot. The driver's
-/// shrinking can outlast the step budget or the timeout, and so hide which oracle had failed.
-const FIXED_VARIABLES: [(&str, &str); 4] = [
+/// shrinking can outlast the step budget or the timeout, and so hide which oracle had failed; and
+/// its own timeout would make a catch of a blocked call.
+const FIXED_VARIABLES: [(&str, &str); 5] = [
     ("RUST_BACKTRACE", "0"),
     ("MANTIC_SHRINK", "0"),
+    ("MANTIC_CALL_TIMEOUT", "0"),
     ("INSTA_UPDATE", "no"),
     ("INSTA_FORCE_PASS", "0"),
 ];
