@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap, HashMap, HashSet};
 
+use mantic::ensures;
+
 #[derive(Debug)]
 pub(crate) struct Cover<'a> {
     sets: Vec<&'a BTreeSet<usize>>,
@@ -20,9 +22,9 @@ impl<'a> Cover<'a> {
 
     /// Takes the set with the least key until none adds anything. `key` gets a set's index and how
     /// much it would add, and must not fall as that falls.
+    #[ensures(self.held_by(self.chosen.iter().copied()) == self.held_by(0..self.sets.len()))]
     pub(crate) fn complete<K: Ord>(&mut self, key: impl Fn(usize, usize) -> K) {
-        let chosen = self.chosen.iter().flat_map(|&index| self.sets[index]);
-        let mut covered: HashSet<usize> = chosen.copied().collect();
+        let mut covered = self.held_by(self.chosen.iter().copied());
         let queued = |index: usize, gain: usize| Reverse((key(index, gain), index, gain));
         let sets = self.sets.iter().enumerate();
         let mut queue: BinaryHeap<_> = sets.map(|(index, set)| queued(index, set.len())).collect();
@@ -58,6 +60,13 @@ impl<'a> Cover<'a> {
         }
         self.chosen.retain(|&index| !is_dropped[index]);
         self.chosen
+    }
+
+    fn held_by(&self, indexes: impl Iterator<Item = usize>) -> HashSet<usize> {
+        indexes
+            .flat_map(|index| self.sets[index])
+            .copied()
+            .collect()
     }
 }
 

@@ -5,6 +5,8 @@
 
 use std::collections::BTreeMap;
 
+use mantic::{ensures, requires};
+
 use super::session::Session;
 use crate::digest::{self, digest};
 use crate::files;
@@ -20,6 +22,8 @@ pub(super) fn keep_share(mutants: &mut Vec<(u32, Mutant)>, shard: Shard) -> Vec<
     places
 }
 
+#[requires(shard.index < shard.count)]
+#[ensures(ret.is_sorted_by(|a, b| a < b), "no mutant is dealt twice")]
 fn deal(mutants: &[(u32, Mutant)], shard: Shard) -> Vec<usize> {
     // One that needs a build costs a thousand times the usual, and one that is not run, nothing.
     let mut kinds: BTreeMap<Option<&Obstacle>, Vec<usize>> = BTreeMap::new();

@@ -12,6 +12,8 @@ mod splice;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use mantic::ensures;
+
 pub(crate) use blame::{Complaint, Setback};
 
 use crate::mutate::{Examined, Obstacle, Shape, Site};
@@ -83,6 +85,7 @@ impl Subject {
     }
 
     /// Call it inside [`on_large_stack`](crate::syntax::on_large_stack).
+    #[ensures(ret.text.matches('\n').count() == self.text.matches('\n').count(), "no line moves")]
     pub(crate) fn instrument(&self) -> Instrumented {
         let mut splicer = splice::Splicer::default();
         for addition in &self.additions {

@@ -21,6 +21,8 @@ mod tests;
 use std::ops::RangeInclusive;
 
 use cargo_metadata::cargo_platform::Cfg;
+use mantic::ensures;
+use mantic::spec::{distinct, forall};
 use serde::{Deserialize, Serialize};
 
 use crate::syntax::{Source, parse};
@@ -87,6 +89,10 @@ pub(crate) struct SkippedModule {
 /// Finds the mutants of a file. What cannot be parsed has none, and gets a warning.
 ///
 /// Call it inside [`on_large_stack`](crate::syntax::on_large_stack).
+#[ensures(distinct(ret.mutants.iter().map(|mutant| &mutant.id)))]
+#[ensures(forall(&ret.mutants, |mutant| text.get(mutant.range.clone()).is_some()))]
+#[ensures(ret.sites.is_sorted_by(|a, b| a.mutants.end <= b.mutants.start), "blame searches them")]
+#[ensures(ret.inactive.is_sorted())]
 pub(crate) fn examine(text: &str, context: Context<'_>) -> Examined {
     let source = Source::new(text);
     let parsed = match parse(&source, context.edition) {

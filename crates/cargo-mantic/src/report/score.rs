@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use mantic::ensures;
+
 use super::format::{Entry, Report};
 use crate::verdict::Verdict;
 
@@ -21,6 +23,7 @@ pub(crate) struct Standing {
 
 impl Score {
     /// `None` if there is no mutant to score.
+    #[ensures(ret.is_none_or(|score| score.caught <= score.scored))]
     pub(crate) fn of<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Option<Score> {
         let (mut caught, mut scored) = (0, 0);
         for entry in entries {

@@ -5,6 +5,8 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::Result;
+use mantic::ensures;
+use mantic::spec::forall;
 use mantic_runtime::table::Mark;
 
 use super::pool::Pool;
@@ -168,6 +170,8 @@ fn settle(
     })
 }
 
+#[ensures(ret.steps > Some(unmutated.steps.saturating_mul(10)), "the test itself must fit")]
+#[ensures(ret.time.is_some(), "a mutant may block")]
 fn limits_from(unmutated: &Outcome, timeout: Option<Duration>) -> Limits {
     // A long test is given less slack, since each of its hangs costs so much more.
     let steps = unmutated.steps;
@@ -183,6 +187,7 @@ fn limits_from(unmutated: &Outcome, timeout: Option<Duration>) -> Limits {
 
 /// The marks of two runs that differ. A third might differ again, so no mutant that the test
 /// reaches is taken to be safe from it.
+#[ensures(forall(&ret, |(_, mark)| *mark >= Mark::Doubtful))]
 fn in_doubt(first: &[(u32, Mark)], second: &[(u32, Mark)]) -> Vec<(u32, Mark)> {
     let mut merged: BTreeMap<u32, Mark> = BTreeMap::new();
     for &(slot, mark) in first.iter().chain(second) {

@@ -1,5 +1,6 @@
 //! The rules that give a mutant its verdict.
 
+use mantic::ensures;
 use mantic_runtime::table::Mark;
 
 use super::{Infection, Rebuilt, Trial, Verdict};
@@ -54,6 +55,9 @@ impl Evidence {
         }
     }
 
+    #[ensures(ret.verdict == Verdict::Caught -> !self.last_trial().catches.is_empty())]
+    #[ensures(ret.verdict == Verdict::Unreached -> self.mark().is_none())]
+    #[ensures(ret.verdict == Verdict::Skipped -> ret.reason.is_some())]
     pub(crate) fn judge(&self) -> Judgement {
         let (verdict, reason) = self.verdict();
         let infection = match verdict {
