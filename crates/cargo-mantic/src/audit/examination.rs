@@ -1,6 +1,8 @@
 //! The order of an audit's work.
 
 use std::collections::BTreeSet;
+use std::panic::resume_unwind;
+use std::thread;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -10,10 +12,11 @@ use super::session::Session;
 use super::{entries, evidence, shard, warnings};
 use crate::build::{Builder, Built, Focus, Goal};
 use crate::cache::{Memory, Replay};
+use crate::exit::Exit;
 use crate::mutate::Mutant;
 use crate::project::Shard;
 use crate::report::Report;
-use crate::run::{Baseline, Rebuilder, Suite, TestFilter};
+use crate::run::{Baseline, Measurements, Rebuilder, Suite, TestFilter};
 use crate::terminal::{self, Progress, count};
 
 /// What an audit has found, with more detail than its report keeps.
@@ -119,15 +122,15 @@ impl<'a> Examination<'a> {
     }
 
     fn build_and_measure(&mut self) -> Result<(Built, Baseline)> {
-        let built = self.build()?;
-        let baseline = self.measure(&built, &BTreeSet::new())?;
+        let mut built = self.build()?;
+        let baseline = self.measure(&mut built, &BTreeSet::new())?;
         if baseline.failing.is_empty() {
             return Ok((built, baseline));
         }
         let disturbed = self.excuse_failures(&baseline)?;
         // That check has replaced the instrumented programs.
-        let built = self.build()?;
-        let baseline = self.measure(&built, &disturbed)?;
+        let mut built = self.build()?;
+        let baseline = self.measure(&mut built, &disturbed)?;
         if !baseline.failing.is_empty() {
             return Err(warnings::failing_tests(&baseline.failing));
         }
@@ -140,38 +143,52 @@ impl<'a> Examination<'a> {
         Ok(built)
     }
 
-    /// Runs the tests without mutants.
-    fn measure(&mut self, built: &Built, left_out: &BTreeSet<String>) -> Result<Baseline> {
+    /// Runs the tests without mutants, and meanwhile compiles the doctests.
+    fn measure(&mut self, built: &mut Built, left_out: &BTreeSet<String>) -> Result<Baseline> {
         let options = self.session.options();
         let mut pool = self.session.pool(built)?;
-        let is_traced = !options.no_cache && pool.trace()?;
-        let mut suite = Suite::list(built, &self.filter, &pool)?;
-        self.warn(warnings::about_suite(&suite));
-        suite.tests.retain(|test| !left_out.contains(&test.name));
-        let total = suite.tests.len();
-        let progress = Progress::bar(
-            "Running",
-            &format!("{} without mutants", count(total, "test")),
-            total,
-        );
+        if !options.no_cache {
+            pool.trace()?;
+        }
         // Few tests have to do with a diff, but any may catch a mutant that has a build of its own.
         let only_reaching = self.session.selection.lines.is_some() && !options.compile_time;
+        let mut measurements = Measurements::default();
+        let mut run = |mut suite: Suite, noun: &str| -> Result<Vec<String>> {
+            suite.tests.retain(|test| !left_out.contains(&test.name));
+            suite.broken.retain(|(name, _)| !left_out.contains(name));
+            measurements.failing.extend(suite.broken);
+            if let total @ 1.. = suite.tests.len() {
+                let text = format!("{} without mutants", count(total, noun));
+                let progress = Progress::bar("Running", &text, total);
+                measurements.take(
+                    &pool,
+                    suite.tests,
+                    options.timeout,
+                    only_reaching,
+                    &progress,
+                )?;
+            }
+            Ok(suite.unused_skips)
+        };
 
-        let mut baseline = Baseline::measure(
-            &pool,
-            suite.tests,
-            built.slot_count,
-            options.timeout,
-            only_reaching,
-            &progress,
-        )?;
-        baseline.is_traced = is_traced;
-        baseline.failing.extend(
-            suite
-                .broken
-                .into_iter()
-                .filter(|(name, _)| !left_out.contains(name)),
-        );
+        let unused_by_tests = thread::scope(|scope| -> Result<Vec<String>> {
+            let doctests = scope.spawn(|| self.builder.compile_doctests());
+            let unused_skips = run(Suite::list(built, &self.filter, &pool)?, "test")?;
+            let _progress =
+                (!doctests.is_finished()).then(|| Progress::spinner("Building", "the doctests"));
+            let compiled = doctests
+                .join()
+                .unwrap_or_else(|panic| resume_unwind(panic))?;
+            compiled.map_err(|unbuilt| Exit::Baseline.error(unbuilt.to_string()))?;
+            Ok(unused_skips)
+        })?;
+        self.builder.add_doctests(built)?;
+        let mut unused_skips = run(Suite::of_doctests(&built.doctests, &self.filter), "doctest")?;
+        unused_skips.retain(|part| unused_by_tests.contains(part));
+
+        let baseline = measurements.into_baseline(&pool, built.slot_count);
+        let is_empty = baseline.profiles.is_empty() && baseline.failing.is_empty();
+        self.warn(warnings::about_suite(&unused_skips, is_empty));
         Ok(baseline)
     }
 

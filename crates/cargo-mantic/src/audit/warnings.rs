@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use crate::exit::Exit;
-use crate::run::{Backlog, Baseline, Profile, Suite};
+use crate::run::{Backlog, Baseline, Profile};
 use crate::terminal::{self, count};
 
 /// The most failing tests whose output is shown, and the most lines of each.
@@ -13,14 +13,14 @@ const SHOWN_LINES: usize = 30;
 
 const LONG_WAIT: Duration = Duration::from_secs(180);
 
-pub(super) fn about_suite(suite: &Suite) -> Vec<String> {
+pub(super) fn about_suite(unused_skips: &[String], is_empty: bool) -> Vec<String> {
     let mut warnings = Vec::new();
-    for part in &suite.unused_skips {
+    for part in unused_skips {
         warnings.push(format!(
             "no test's name contains `{part}`, so that skips nothing"
         ));
     }
-    if suite.tests.is_empty() && suite.broken.is_empty() {
+    if is_empty {
         warnings.push("there are no tests to run, so no mutant can be caught".to_owned());
     }
     warnings

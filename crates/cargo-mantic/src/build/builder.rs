@@ -12,6 +12,7 @@ use cargo_metadata::{Artifact, Target};
 
 use super::capture;
 use super::catalog::Catalog;
+use super::doctests::{Doctests, Order};
 use super::goal::{Built, Goal, Unbuilt};
 use super::messages::{Heard, last_step};
 use super::plan::{FAILURE, Mode, Plan};
@@ -192,11 +193,31 @@ impl<'a> Builder<'a> {
         }
         let heard = Heard::from_json(&files::read_output(&messages)?);
         if !finished.succeeded() {
-            return self
-                .explain_failure(heard, &files::read_output(&log)?)
-                .map(Err);
+            let log = files::read_output(&log)?;
+            let has_started = !heard.errors.is_empty()
+                || log.contains("Compiling ")
+                || log.contains("Doc-tests ");
+            return self.explain_failure(heard, &log, has_started).map(Err);
         }
         self.collect(heard, finished.duration).map(Ok)
+    }
+
+    /// Compiles the doctests that the last build has left, giving way to any tests that run meanwhile.
+    pub(crate) fn compile_doctests(&self) -> Result<Result<(), Unbuilt>> {
+        match Order::carry_out_all(&self.scratch.layout)? {
+            Some(log) => self.explain_failure(Heard::default(), &log, true).map(Err),
+            None => Ok(Ok(())),
+        }
+    }
+
+    /// Adds them to `built`, with what macros have run for them.
+    pub(crate) fn add_doctests(&self, built: &mut Built) -> Result<()> {
+        let layout = &self.scratch.layout;
+        let table = Table::open(&layout.state("table"))?;
+        built.doctests = Doctests::read(layout)?;
+        built.ran_while_building = table.marks(0..built.slot_count)?.into_iter().collect();
+        built.entered_while_building = table.entered()?;
+        Ok(())
     }
 
     fn prepare(&self, goal: Goal<'_>) -> (Plan, Command) {
@@ -265,7 +286,7 @@ impl<'a> Builder<'a> {
                 .iter()
                 .any(|artifact| artifact.target.is_proc_macro()),
             artifacts: heard.artifacts,
-            broken_doctests: capture::read_all(&layout.temporary("captures"), "broken")?,
+            doctests: Doctests::read(layout)?,
             slot_count,
             ran_while_building: table.marks(0..slot_count)?.into_iter().collect(),
             entered_while_building: table.entered()?,
@@ -274,7 +295,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The error is for a failure that is not the code's.
-    fn explain_failure(&self, heard: Heard, log: &str) -> Result<Unbuilt> {
+    fn explain_failure(&self, heard: Heard, log: &str, has_started: bool) -> Result<Unbuilt> {
         if let Ok(cause) = files::read(self.scratch.layout.temporary(FAILURE)) {
             return Err(Exit::Internal.error(cause));
         }
@@ -287,8 +308,6 @@ impl<'a> Builder<'a> {
                 "the build ran out of disk space or memory:\n\n{output}"
             )));
         }
-        let has_started =
-            !heard.errors.is_empty() || log.contains("Compiling ") || log.contains("Doc-tests ");
         if !has_started {
             return Err(Exit::BadInput.error(format!("Cargo cannot start the build:\n\n{output}")));
         }

@@ -24,6 +24,11 @@ struct Inherited {
     original: Utf8PathBuf,
 }
 
+/// The link by which this program is called as `name`.
+pub(super) fn role(layout: &Layout, name: &str) -> Utf8PathBuf {
+    layout.temporary("bin").join(format!("{name}{EXE_SUFFIX}"))
+}
+
 /// Has `cargo` use this program as its tools.
 pub(super) fn install(
     cargo: &mut Command,
@@ -32,7 +37,7 @@ pub(super) fn install(
     original: &Utf8Path,
 ) -> Result<()> {
     let folder = layout.temporary("bin");
-    let role = |name: &str| folder.join(format!("{name}{EXE_SUFFIX}"));
+    let role = |name: &str| role(layout, name);
     files::create_folder(&folder)?;
     for name in [RUSTC, RUSTDOC, RUNNER] {
         files::link(env::current_exe()?, role(name))?;

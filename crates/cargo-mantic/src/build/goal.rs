@@ -8,8 +8,9 @@ use cargo_metadata::Artifact;
 use mantic_runtime::table::Mark;
 use serde::{Deserialize, Serialize};
 
-use super::capture::{BrokenDoctest, Capture};
+use super::capture::Capture;
 use super::catalog::Catalog;
+use super::doctests::Doctests;
 use super::unit::Unit;
 use crate::weave::Observing;
 
@@ -18,7 +19,8 @@ use crate::weave::Observing;
 pub(crate) enum Goal<'a> {
     /// Only enough to learn what the mutants are.
     List,
-    /// Every test, with every mutant in it.
+    /// Every test, with every mutant in it. The doctests are left to
+    /// [`compile_doctests`](super::Builder::compile_doctests).
     Instrumented,
     /// The same, but only as far as Cargo would go before it runs anything.
     Compiled,
@@ -47,7 +49,7 @@ pub(crate) struct Built {
     pub captures: Vec<Capture>,
     /// The test programs that Cargo built.
     pub artifacts: Vec<Artifact>,
-    pub broken_doctests: Vec<BrokenDoctest>,
+    pub doctests: Doctests,
     pub slot_count: u32,
     /// The slots that ran inside the compiler or a build script.
     pub ran_while_building: BTreeMap<u32, Mark>,

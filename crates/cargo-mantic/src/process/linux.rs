@@ -41,6 +41,16 @@ pub(super) fn isolate(command: &mut Command) {
     command.process_group(0);
 }
 
+pub(super) fn give_way(command: &mut Command) {
+    // SAFETY: it is one system call, and the child does as well without it.
+    unsafe {
+        command.pre_exec(|| {
+            let _ = sys::nice(10);
+            Ok(())
+        });
+    }
+}
+
 pub(super) fn limit_memory(id: u32, bytes: u64) {
     let inherited = sys::getrlimit(Resource::Data);
     let limit = Rlimit {
@@ -92,6 +102,7 @@ pub(super) fn finish(mut child: Child) -> io::Result<(ExitStatus, Usage)> {
         }
     }
     while let Ok(Some(_)) = sys::waitpgid(pid, WaitOptions::empty()) {}
+    spared().retain(|id| *id != child.id());
     let peak_memory = u64::try_from(used.ru_maxrss).ok().map(|kib| kib * 1024);
     let duration =
         |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
@@ -115,11 +126,11 @@ fn bytes_written(pid: Pid) -> Option<u64> {
 }
 
 /// Ends every child that is left, which can only be one that a test detached from its group.
-/// Call it when no [`Group`](super::Group) is alive. Servers are spared.
+/// Call it when no test is running.
 pub(crate) fn end_strays() {
     // Ending one may hand its own children to this process.
     loop {
-        let is_stray = |child: &Pid| !servers().contains(child);
+        let is_stray = |child: &Pid| !spared().contains(&(child.as_raw_pid() as u32));
         let killed = |&child: &Pid| sys::kill_process(child, Signal::KILL).is_ok();
         let strays: Vec<Pid> = children_of(std::process::id())
             .into_iter()
@@ -160,9 +171,10 @@ pub(super) fn children_of(process: u32) -> Vec<Pid> {
     entries("/proc").filter_map(if_child).collect()
 }
 
-fn servers() -> MutexGuard<'static, Vec<Pid>> {
-    static SERVERS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
-    SERVERS.lock().unwrap_or_else(PoisonError::into_inner)
+/// The living children that are no strays.
+pub(super) fn spared() -> MutexGuard<'static, Vec<u32>> {
+    static SPARED: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+    SPARED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A running server, and the socket that is its standard input.
@@ -182,16 +194,15 @@ impl Channel {
         socket.set_read_timeout(Some(patience))?;
         command.process_group(0).stdin(OwnedFd::from(far_end));
         let server = super::start(command, tracer)?;
-        servers().push(Pid::from_child(&server));
+        spared().push(server.id());
         Ok(Channel { server, socket })
     }
 }
 
 impl Drop for Channel {
     fn drop(&mut self) {
-        let pid = Pid::from_child(&self.server);
         let _ = self.server.kill().and_then(|()| self.server.wait());
-        servers().retain(|server| *server != pid);
+        spared().retain(|id| *id != self.server.id());
     }
 }
 

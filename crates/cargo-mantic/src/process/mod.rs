@@ -161,6 +161,15 @@ impl Group {
         Group::spawn_traced(std::mem::replace(command, Command::new("")), None)
     }
 
+    /// A child that gives way to tests, and that is not taken for one of their strays.
+    pub(crate) fn spawn_beside_tests(mut command: Command) -> Result<Group> {
+        os::give_way(&mut command);
+        let mut spared = os::spared();
+        let group = Group::spawn_traced(command, None)?;
+        spared.push(group.id());
+        Ok(group)
+    }
+
     pub(crate) fn spawn_traced(mut command: Command, tracer: Option<&Tracer>) -> Result<Group> {
         check_interrupt()?;
         os::isolate(command.stdin(Stdio::null()));

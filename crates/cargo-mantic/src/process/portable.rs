@@ -15,6 +15,12 @@ pub(super) fn prepare() {}
 
 pub(super) fn isolate(_command: &mut Command) {}
 
+pub(super) fn give_way(_command: &mut Command) {}
+
+pub(super) fn spared() -> Vec<u32> {
+    Vec::new()
+}
+
 pub(super) fn limit_memory(_id: u32, _bytes: u64) {}
 
 pub(super) fn has_ended_within(child: &mut Child, patience: Duration) -> io::Result<bool> {

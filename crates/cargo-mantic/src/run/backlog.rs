@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::baseline::Profile;
+use super::profile::Profile;
 use crate::mutate::Mutant;
 
 #[derive(Debug, Default)]

@@ -1,40 +1,21 @@
 //! The unmutated runs, which show what each test reaches and how far it can be trusted.
 
 use std::mem;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
 
-use super::measure::{Measured, measure};
+use super::measure::measure;
 use super::pool::Pool;
+use super::profile::Profile;
 use super::reach::{Marks, Reach};
-use super::suite::Test;
-use super::terms::{Conditions, Limits, Outcome};
-use super::worker::Station;
-use crate::cache::{Examinee, Footprint, Memory, TestKey};
+use super::terms::Outcome;
+use super::test::Test;
+use crate::cache::{Examinee, Memory};
 use crate::terminal::Progress;
 use crate::verdict::Ending;
 
-/// About five milliseconds of unoptimised code.
-const BUSY_STEPS: u64 = 100_000;
-
-const SLEEPY_TIME: Duration = Duration::from_millis(20);
-const SLOW_TIME: Duration = Duration::from_millis(500);
-
-/// A sleepy test uses a processor for less than one part in this many of its time.
-const IDLE_SHARE: u32 = 10;
-
-/// The kinds of test, in the order in which they get their turns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Pace {
-    Quick,
-    /// It mostly waits, so that many can share a processor.
-    Sleepy,
-    Slow,
-}
-
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Baseline {
     /// The tests that passed at least once.
     pub profiles: Vec<Profile>,
@@ -46,84 +27,24 @@ pub(crate) struct Baseline {
     pub is_traced: bool,
 }
 
-/// A test, and what its unmutated runs have shown.
-#[derive(Debug)]
-pub(crate) struct Profile {
-    pub test: Test,
-    pub duration: Duration,
-    processor_time: Option<Duration>,
-    pub steps: u64,
-    pub(super) limits: Limits,
-    /// Whether it may meet other tests outside the tree: on a port, say, or in a file.
-    pub(super) is_exposed: bool,
-    /// Whether it has failed beside other tests, and then passed alone.
-    pub has_collided: bool,
-    /// Whether it took exactly as many steps in both runs.
-    pub is_steady: bool,
-    pub(super) footprint: Footprint,
-    /// What the cache knows it by.
-    pub(super) key: Option<TestKey>,
-    /// Set once it has been run again without a mutant, after its first catch.
-    pub(super) is_vetted: AtomicBool,
-    unstable: AtomicBool,
+/// A baseline in the making.
+#[derive(Debug, Default)]
+pub(crate) struct Measurements {
+    passing: Vec<(Profile, Marks)>,
+    pub failing: Vec<(String, String)>,
+    const_probes_fail: bool,
 }
 
-impl Profile {
-    /// Whether it has failed without a mutant. It then catches nothing.
-    pub(crate) fn is_unstable(&self) -> bool {
-        self.unstable.load(Ordering::Relaxed)
-    }
-
-    /// Whether it spends its time in the audited code, and enough of it for optimising to help.
-    pub(crate) fn is_busy(&self) -> bool {
-        self.steps > BUSY_STEPS && !self.test.is_doctest
-    }
-
-    pub(crate) fn pace(&self) -> Pace {
-        let is_idle = |used: Duration| used * IDLE_SHARE < self.duration;
-        // One that waits for a server may be making that busy.
-        if self.duration > SLEEPY_TIME
-            && self.processor_time.is_some_and(is_idle)
-            && !self.is_exposed
-        {
-            Pace::Sleepy
-        } else if self.is_busy() || self.duration > SLOW_TIME {
-            Pace::Slow
-        } else {
-            Pace::Quick
-        }
-    }
-
-    /// Its time in a program that has taken the place of the measured one. `None` if it fails there.
-    pub(crate) fn time_again(
-        &self,
-        pool: &Pool<'_>,
-        station: &Station,
-    ) -> Result<Option<Duration>> {
-        let conditions = Conditions {
-            alone: self.is_exposed,
-            ..Conditions::within(self.limits)
-        };
-        let outcome = pool.run(station, &self.test, conditions)?;
-        station.take_footprint(&self.test)?;
-        Ok(outcome.passed.then_some(outcome.duration))
-    }
-
-    pub(super) fn distrust(&self) {
-        self.unstable.store(true, Ordering::Relaxed);
-    }
-}
-
-impl Baseline {
+impl Measurements {
     /// With `only_reaching`, a test that reaches no mutant is not run a second time.
-    pub(crate) fn measure(
+    pub(crate) fn take(
+        &mut self,
         pool: &Pool<'_>,
         tests: Vec<Test>,
-        slot_count: u32,
         timeout: Option<Duration>,
         only_reaching: bool,
         progress: &Progress,
-    ) -> Result<Baseline> {
+    ) -> Result<()> {
         let results = pool.map(&tests, |station, test| {
             progress.describe(&test.name);
             let mut result = measure(pool, station, test, timeout, only_reaching)?;
@@ -134,26 +55,38 @@ impl Baseline {
             progress.advance();
             Ok((result, marks, station.take_footprint(test)?))
         })?;
-        let mut baseline = Baseline::default();
-        let mut by_test = Vec::new();
         for (test, (result, marks, footprint)) in tests.into_iter().zip(results) {
             match result {
                 Ok(measured) => {
-                    baseline.add(test, measured, footprint);
-                    by_test.push(marks);
+                    self.const_probes_fail |= measured.first.const_probes_fail;
+                    self.passing
+                        .push((Profile::new(test, measured, footprint), marks));
                 }
-                Err(failure) => baseline
-                    .failing
-                    .push((test.name, describe_failure(failure))),
+                Err(failure) => self.failing.push((test.name, describe_failure(failure))),
             }
         }
-        baseline.reach = Reach::new(by_test, slot_count);
-        for profile in &mut baseline.profiles {
-            profile.is_exposed |= pool.has_changed(&profile.footprint);
-        }
-        Ok(baseline)
+        Ok(())
     }
 
+    /// `pool` is the one that they were taken in.
+    pub(crate) fn into_baseline(mut self, pool: &Pool<'_>, slot_count: u32) -> Baseline {
+        self.passing
+            .sort_by(|(a, _), (b, _)| a.test.name.cmp(&b.test.name));
+        let (mut profiles, marks): (Vec<Profile>, Vec<Marks>) = self.passing.into_iter().unzip();
+        for profile in &mut profiles {
+            profile.is_exposed |= pool.has_changed(&profile.footprint);
+        }
+        Baseline {
+            profiles,
+            failing: self.failing,
+            reach: Reach::new(marks, slot_count),
+            const_probes_fail: self.const_probes_fail,
+            is_traced: pool.is_traced(),
+        }
+    }
+}
+
+impl Baseline {
     /// Lets `memory` know the tests, so that it can recall their runs.
     pub(crate) fn introduce(&mut self, memory: &mut Memory<'_>) {
         let tests: Vec<Examinee<'_>> = self
@@ -172,24 +105,6 @@ impl Baseline {
         for (profile, key) in self.profiles.iter_mut().zip(keys) {
             profile.key = key;
         }
-    }
-
-    fn add(&mut self, test: Test, measured: Measured, footprint: Footprint) {
-        self.const_probes_fail |= measured.first.const_probes_fail;
-        self.profiles.push(Profile {
-            duration: measured.first.duration,
-            processor_time: measured.first.processor_time,
-            steps: measured.first.steps,
-            limits: measured.limits,
-            is_exposed: measured.first.is_exposed,
-            has_collided: measured.has_collided,
-            is_steady: measured.is_steady,
-            footprint,
-            key: None,
-            is_vetted: AtomicBool::new(false),
-            unstable: AtomicBool::new(measured.is_unstable),
-            test,
-        });
     }
 }
 

@@ -8,10 +8,10 @@ use std::time::Duration;
 use anyhow::Result;
 use mantic_runtime::table::Mark;
 
-use super::baseline::Profile;
 use super::pool::Pool;
-use super::suite::Test;
+use super::profile::Profile;
 use super::terms::{Conditions, Outcome};
+use super::test::Test;
 use super::worker::Station;
 use crate::build::Catalog;
 use crate::cache::Recollection;

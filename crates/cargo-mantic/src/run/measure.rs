@@ -10,8 +10,8 @@ use mantic::spec::forall;
 use mantic_runtime::table::Mark;
 
 use super::pool::Pool;
-use super::suite::Test;
 use super::terms::{Conditions, Limits, Origin, Outcome};
+use super::test::Test;
 use super::worker::Station;
 use crate::verdict::Ending;
 

@@ -7,8 +7,8 @@ use std::thread;
 use anyhow::Result;
 
 use super::commons::Commons;
-use super::suite::Test;
 use super::terms::{Conditions, Outcome};
+use super::test::Test;
 use super::worker::Station;
 use crate::cache::Footprint;
 use crate::process;
@@ -18,6 +18,7 @@ use crate::project::{Scratch, Snapshot};
 pub(crate) struct Pool<'a> {
     stations: Vec<Station>,
     commons: Commons,
+    is_traced: bool,
     /// Every run holds this. One that must be alone holds it for writing.
     tree: RwLock<Snapshot<'a>>,
 }
@@ -27,6 +28,7 @@ impl<'a> Pool<'a> {
         let station = |number: usize| Station::new(&scratch.layout, number, slot_count);
         Ok(Pool {
             commons: Commons::default(),
+            is_traced: false,
             stations: (0..jobs).map(station).collect::<Result<_>>()?,
             tree: RwLock::new(Snapshot::take(scratch)?),
         })
@@ -38,7 +40,12 @@ impl<'a> Pool<'a> {
         for station in &mut self.stations {
             all_can &= station.start_tracing()?;
         }
+        self.is_traced = all_can;
         Ok(all_can)
+    }
+
+    pub(super) fn is_traced(&self) -> bool {
+        self.is_traced
     }
 
     pub(super) fn is_parallel(&self) -> bool {

@@ -9,7 +9,8 @@ use anyhow::Result;
 use super::baseline::Baseline;
 use super::bout::{Bout, Contender, fight};
 use super::pool::Pool;
-use super::suite::{Suite, Test, TestFilter};
+use super::suite::{Suite, TestFilter};
+use super::test::Test;
 
 use super::terms::{Conditions, Limits};
 use crate::build::{Builder, Built, Catalog, Goal, Unbuilt};

@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering;
 
 use anyhow::Result;
 
-use super::suite::Program;
 use super::terms::Origin;
+use super::test::Program;
 use crate::process::Server;
 
 /// The most programs that a station remembers, and so the most servers that it keeps.

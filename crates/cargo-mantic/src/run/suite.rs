@@ -3,17 +3,16 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use anyhow::Result;
 use cargo_metadata::{Artifact, Target};
 
-use super::imports;
 use super::pool::Pool;
 use super::terms::Conditions;
-use crate::build::{Built, Capture, Doctest};
-use crate::cache::Footprint;
+use super::test::{Program, Test, doctest_name, kind};
+use super::worker::Station;
+use crate::build::{Built, Capture, Doctest, Doctests};
 use crate::exit::Exit;
 use crate::files;
 
@@ -36,39 +35,6 @@ pub(crate) struct Suite {
     pub unused_skips: Vec<String>,
 }
 
-#[derive(Debug)]
-pub(crate) struct Test {
-    /// `PACKAGE::TARGET NAME`.
-    pub name: String,
-    pub program: Arc<Program>,
-    pub arguments: Vec<OsString>,
-    pub variable: Option<(String, String)>,
-    pub is_doctest: bool,
-    /// A test harness turns a wanted panic into success. A doctest has no harness.
-    pub should_fail: bool,
-    /// Set once the test is seen to disturb others, or to be disturbed.
-    pub runs_alone: AtomicBool,
-}
-
-#[derive(Debug)]
-pub(crate) struct Program {
-    pub path: PathBuf,
-    /// The flag that has Cargo build it. A doctest has none.
-    pub cargo_flag: Option<String>,
-    /// What to run, and the arguments that go before a test's own.
-    pub words: Vec<OsString>,
-    pub folder: PathBuf,
-    pub environment: Vec<(OsString, OsString)>,
-    /// Whether it can take ports or file names, which its other processes might want.
-    pub takes_shared_things: bool,
-    /// Whether the user's runner starts it, in which case its own arguments are not known.
-    pub has_runner: bool,
-    /// Set once a run has shown that it can be a fork server.
-    pub can_serve: AtomicBool,
-    /// What it uses before any test, if it has been run without one.
-    pub startup: OnceLock<Footprint>,
-}
-
 impl TestFilter {
     /// Those of `names` to leave out. A test's whole name stands for that test alone.
     fn skipped<'a>(&self, names: &BTreeSet<&'a str>) -> BTreeSet<&'a str> {
@@ -85,80 +51,26 @@ impl TestFilter {
 
 impl Suite {
     pub(crate) fn list(built: &Built, filter: &TestFilter, pool: &Pool<'_>) -> Result<Suite> {
-        let is_tested = |package: &String| filter.packages.contains(package);
-        let captures: Vec<&Capture> = built
-            .captures
-            .iter()
-            .filter(|c| is_tested(&c.package))
-            .collect();
+        let is_tested = |capture: &&Capture| filter.packages.contains(&capture.package);
+        let captures: Vec<&Capture> = built.captures.iter().filter(is_tested).collect();
         let listed = pool.map(&captures, |station, capture| {
-            let artifact = built
-                .artifacts
-                .iter()
-                .find(|artifact| is_program_of(artifact, capture));
-            let program = Arc::new(Program::new(capture, artifact, &filter.runner));
-            let Some(artifact) = artifact else {
-                let test = |doctest| Test::of_doctest(&capture.package, &program, doctest);
-                return Ok(capture.doctests.iter().map(test).collect());
-            };
-            let target = format!("{}::{}", capture.package, target_name(&artifact.target));
-            if !has_harness(artifact)? {
-                return Ok(vec![Test::new(format!("{target} main"), &program, &[])]);
+            let mut artifacts = built.artifacts.iter();
+            match artifacts.find(|artifact| is_program_of(artifact, capture)) {
+                Some(artifact) => tests_of(capture, artifact, filter, (pool, station)),
+                None => Ok(Vec::new()),
             }
-            let names = |flags: &[&str]| -> Result<BTreeSet<String>> {
-                let lister = Test::new(
-                    target.clone(),
-                    &program,
-                    &[&["--list", "--format=terse"], flags].concat(),
-                );
-                let outcome = pool.run(station, &lister, Conditions::LISTING)?;
-                let used = station.take_footprint(&lister)?;
-                program.startup.get_or_init(|| used);
-                if !outcome.passed {
-                    return Err(Exit::Baseline.error(format!(
-                        "{target} cannot list its tests:\n{}",
-                        outcome.output
-                    )));
-                }
-                // `cargo test` runs a benchmark once, as a test.
-                let name = |line: &str| {
-                    Some(
-                        line.strip_suffix(": test")
-                            .or(line.strip_suffix(": benchmark"))?
-                            .to_owned(),
-                    )
-                };
-                Ok(outcome.output.lines().filter_map(name).collect())
-            };
-            let all = names(&[])?;
-            let ignored = if all.is_empty() {
-                BTreeSet::new()
-            } else {
-                names(&["--ignored"])?
-            };
-            let test = |name: &String| {
-                Test::new(
-                    format!("{target} {name}"),
-                    &program,
-                    &["--exact", name, "--test-threads=1"],
-                )
-            };
-            Ok(all.difference(&ignored).map(test).collect::<Vec<Test>>())
         })?;
+        let (mut tests, broken) = doctests_of(&built.doctests, filter);
+        tests.extend(listed.into_iter().flatten());
+        Ok(Suite::new(tests, broken, filter))
+    }
 
-        let mut tests: Vec<Test> = listed.into_iter().flatten().collect();
-        let broken = built
-            .broken_doctests
-            .iter()
-            .filter(|doctest| is_tested(&doctest.package));
-        let mut broken: Vec<(String, String)> = broken
-            .map(|doctest| {
-                (
-                    doctest_name(&doctest.package, &doctest.name),
-                    doctest.output.clone(),
-                )
-            })
-            .collect();
+    pub(crate) fn of_doctests(doctests: &Doctests, filter: &TestFilter) -> Suite {
+        let (tests, broken) = doctests_of(doctests, filter);
+        Suite::new(tests, broken, filter)
+    }
+
+    fn new(mut tests: Vec<Test>, mut broken: Vec<(String, String)>, filter: &TestFilter) -> Suite {
         let names = tests
             .iter()
             .map(|test| &test.name)
@@ -176,59 +88,90 @@ impl Suite {
         tests.retain(|test| !skipped.contains(&test.name));
         tests.sort_by(|a, b| a.name.cmp(&b.name));
         broken.retain(|(name, _)| !skipped.contains(name));
-        Ok(Suite {
+        Suite {
             tests,
             broken,
             unused_skips,
-        })
-    }
-}
-
-impl Test {
-    fn new(name: String, program: &Arc<Program>, arguments: &[&str]) -> Test {
-        Test {
-            name,
-            program: Arc::clone(program),
-            arguments: arguments.iter().map(OsString::from).collect(),
-            variable: None,
-            is_doctest: false,
-            should_fail: false,
-            runs_alone: AtomicBool::new(false),
-        }
-    }
-
-    fn of_doctest(package: &str, program: &Arc<Program>, doctest: &Doctest) -> Test {
-        Test {
-            variable: doctest.selector.clone(),
-            is_doctest: true,
-            should_fail: doctest.should_panic,
-            ..Test::new(doctest_name(package, &doctest.name), program, &[])
         }
     }
 }
 
-impl Program {
-    fn new(capture: &Capture, artifact: Option<&Artifact>, runner: &[PathBuf]) -> Program {
-        let programs = runner.iter().chain([&capture.program]).map(OsString::from);
-        Program {
-            path: capture.program.clone(),
-            cargo_flag: artifact.map(|artifact| match kind(&artifact.target) {
-                "lib" => "--lib".to_owned(),
-                kind => format!("--{kind}={}", artifact.target.name),
-            }),
-            words: programs.chain(capture.arguments.iter().cloned()).collect(),
-            folder: capture.folder.clone(),
-            environment: capture.environment.clone(),
-            takes_shared_things: imports::takes_shared_things(&capture.program),
-            has_runner: !runner.is_empty(),
-            can_serve: AtomicBool::new(false),
-            startup: OnceLock::new(),
-        }
+/// Those that run, and the broken ones.
+fn doctests_of(doctests: &Doctests, filter: &TestFilter) -> (Vec<Test>, Vec<(String, String)>) {
+    let is_tested = |package: &String| filter.packages.contains(package);
+    let (mut tests, mut broken) = (Vec::new(), Vec::new());
+    for capture in doctests
+        .captures
+        .iter()
+        .filter(|capture| is_tested(&capture.package))
+    {
+        let program = Arc::new(Program::new(capture, None, &filter.runner));
+        let test = |doctest: &Doctest| Test::of_doctest(&capture.package, &program, doctest);
+        tests.extend(capture.doctests.iter().map(test));
     }
+    for doctest in doctests
+        .broken
+        .iter()
+        .filter(|doctest| is_tested(&doctest.package))
+    {
+        broken.push((
+            doctest_name(&doctest.package, &doctest.name),
+            doctest.output.clone(),
+        ));
+    }
+    (tests, broken)
 }
 
-fn doctest_name(package: &str, name: &str) -> String {
-    format!("{package}::doc {name}")
+fn tests_of(
+    capture: &Capture,
+    artifact: &Artifact,
+    filter: &TestFilter,
+    (pool, station): (&Pool<'_>, &Station),
+) -> Result<Vec<Test>> {
+    let program = Arc::new(Program::new(capture, Some(artifact), &filter.runner));
+    let target = format!("{}::{}", capture.package, target_name(&artifact.target));
+    if !has_harness(artifact)? {
+        return Ok(vec![Test::new(format!("{target} main"), &program, &[])]);
+    }
+    let names = |flags: &[&str]| -> Result<BTreeSet<String>> {
+        let lister = Test::new(
+            target.clone(),
+            &program,
+            &[&["--list", "--format=terse"], flags].concat(),
+        );
+        let outcome = pool.run(station, &lister, Conditions::LISTING)?;
+        let used = station.take_footprint(&lister)?;
+        program.startup.get_or_init(|| used);
+        if !outcome.passed {
+            return Err(Exit::Baseline.error(format!(
+                "{target} cannot list its tests:\n{}",
+                outcome.output
+            )));
+        }
+        // `cargo test` runs a benchmark once, as a test.
+        let name = |line: &str| {
+            Some(
+                line.strip_suffix(": test")
+                    .or(line.strip_suffix(": benchmark"))?
+                    .to_owned(),
+            )
+        };
+        Ok(outcome.output.lines().filter_map(name).collect())
+    };
+    let all = names(&[])?;
+    let ignored = if all.is_empty() {
+        BTreeSet::new()
+    } else {
+        names(&["--ignored"])?
+    };
+    let test = |name: &String| {
+        Test::new(
+            format!("{target} {name}"),
+            &program,
+            &["--exact", name, "--test-threads=1"],
+        )
+    };
+    Ok(all.difference(&ignored).map(test).collect())
 }
 
 fn is_program_of(artifact: &Artifact, capture: &Capture) -> bool {
@@ -237,20 +180,6 @@ fn is_program_of(artifact: &Artifact, capture: &Capture) -> bool {
         .executable
         .as_ref()
         .is_some_and(|path| name(path.as_std_path()) == name(&capture.program))
-}
-
-/// The manifest's name for the kind of `target`.
-fn kind(target: &Target) -> &'static str {
-    let kinds = [
-        (target.is_bin(), "bin"),
-        (target.is_test(), "test"),
-        (target.is_example(), "example"),
-        (target.is_bench(), "bench"),
-    ];
-    kinds
-        .into_iter()
-        .find(|(applies, _)| *applies)
-        .map_or("lib", |(_, kind)| kind)
 }
 
 fn target_name(target: &Target) -> String {

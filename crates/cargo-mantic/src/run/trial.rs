@@ -12,10 +12,11 @@ use anyhow::Result;
 use mantic_runtime::table::Mark;
 
 use super::backlog::{Backlog, Queue};
-use super::baseline::{Baseline, Pace, Profile};
+use super::baseline::Baseline;
 use super::bout::{Bout, Contender, fight};
 use super::form::Form;
 use super::pool::Pool;
+use super::profile::{Pace, Profile};
 use super::terms::Conditions;
 use super::worker::Station;
 use crate::build::Catalog;

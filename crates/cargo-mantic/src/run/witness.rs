@@ -6,8 +6,9 @@ use anyhow::Result;
 
 use super::baseline::Baseline;
 use super::pool::Pool;
-use super::suite::{Suite, Test, TestFilter};
+use super::suite::{Suite, TestFilter};
 use super::terms::{Conditions, Origin};
+use super::test::Test;
 use super::worker::Station;
 use crate::build::Built;
 

@@ -15,8 +15,8 @@ use mantic_runtime::server::NAME_FROM_END;
 use tempfile::TempDir;
 
 use super::servers::Servers;
-use super::suite::Test;
 use super::terms::{Conditions, Origin, Outcome};
+use super::test::Test;
 use super::tracks::Tracks;
 use crate::cache::Footprint;
 use crate::files;

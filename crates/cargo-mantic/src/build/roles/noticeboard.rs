@@ -7,9 +7,10 @@ use std::fs::{self, File};
 use std::io::Write;
 
 use anyhow::{Context, Result};
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::survey::Member;
+use crate::digest::digest;
 use crate::files;
 use crate::mutate::Obstacle;
 use crate::project::Layout;
@@ -28,6 +29,11 @@ impl Noticeboard {
             path: layout.temporary("refused"),
             seen: 0,
         }
+    }
+
+    /// Waits for the turn to compile the crate at `root`, so that a round that will fail is made once.
+    pub(super) fn first_turn(&self, root: &Utf8Path) -> Result<File> {
+        files::lock(self.path.with_extension(&digest(&[root.as_str()])[..16]))
     }
 
     pub(super) fn post(&self, members: &[Member]) -> Result<()> {

@@ -20,6 +20,9 @@ use crate::weave::{Origin, Problem};
 /// Each round takes out at least one probe. After this many, whole files lose theirs.
 const PATIENT_ROUNDS: usize = 12;
 
+/// Among this many, nearly always some do not compile.
+const MANY_MUTANTS: usize = 100;
+
 /// What the wrapper has to pass on to Cargo.
 #[derive(Debug)]
 pub(super) struct Compiled {
@@ -39,6 +42,8 @@ pub(super) struct Attempt<'a> {
     pub overlay: &'a Overlay,
     /// The woven code that the user has asked for, which must never be dropped.
     pub origins: &'a [(u64, Origin)],
+    /// Whether its mutants have all compiled before.
+    pub is_tried: bool,
 }
 
 /// What one round's errors say about one file.
@@ -79,10 +84,18 @@ impl Attempt<'_> {
         let mut is_known_to_compile = false;
         let mut noticeboard = Noticeboard::new(self.layout);
         let started = Instant::now();
+        let wanted = members.iter().flat_map(|member| &member.subject.wanted);
+        let is_likely_to_fail =
+            !self.is_tried && wanted.filter(|is_wanted| **is_wanted).count() > MANY_MUTANTS;
+        let mut first_turn = is_likely_to_fail
+            .then(|| noticeboard.first_turn(&self.plain.source))
+            .transpose()?;
         let mut round: usize = 0;
         loop {
             let lost_time = started.elapsed();
-            noticeboard.heed(members);
+            if noticeboard.heed(members) || round > 0 {
+                first_turn.take();
+            }
             if members
                 .iter()
                 .all(|member| !member.subject.has_probes() && member.subject.additions.is_empty())

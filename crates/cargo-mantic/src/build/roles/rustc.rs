@@ -162,6 +162,7 @@ fn compile(
                 runtime: &runtime,
                 overlay: &overlay,
                 origins: &woven.origins,
+                is_tried: !plan.selection.ids.is_empty(),
             }
             .compile(&mut members)?
         }

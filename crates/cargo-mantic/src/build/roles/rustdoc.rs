@@ -11,7 +11,8 @@ use anyhow::{Context, Result};
 use super::exit_code;
 use super::runner::DOCTEST_MARKER;
 use crate::build::capture::{self, BrokenDoctest, CAPTURES_VARIABLE, Capture, Doctest};
-use crate::build::plan::Plan;
+use crate::build::doctests::{ORDERED_VARIABLE, Order};
+use crate::build::plan::{Mode, Plan};
 use crate::digest::digest;
 use crate::files;
 use crate::project::Layout;
@@ -23,11 +24,16 @@ pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
         return Ok(exit_code(command.status()?));
     }
     let package = env::var("CARGO_PKG_NAME")?;
+    if plan.mode == Mode::Mutants && env::var_os(ORDERED_VARIABLE).is_none() {
+        Order::leave(layout, &package, words)?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let unnamed = layout.temporary(&format!("doctests-{package}"));
     files::empty_folder(&unnamed)?;
     command
         .arg("-Cstrip=debuginfo")
         .env(CAPTURES_VARIABLE, &unnamed)
+        .env_remove(ORDERED_VARIABLE)
         .env_remove("RUST_TEST_NOCAPTURE");
     let output = command.output().context("cannot run rustdoc")?;
     let log = String::from_utf8_lossy(&output.stdout);
@@ -60,10 +66,7 @@ pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
     }
     name_those_that_should_panic(&log, &mut captures);
     for (number, capture) in captures.iter().enumerate() {
-        files::write_json(
-            folder.join(format!("doc-{package}-{number}.capture")),
-            capture,
-        )?;
+        files::write_json(folder.join(format!("{package}-{number}.doctests")), capture)?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,0 +1,87 @@
+//! Doctests, which an audit compiles while it runs the other tests.
+//!
+//! Under Cargo, the rustdoc wrapper only leaves an [`Order`]. The audit then calls it again.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::capture::{self, BrokenDoctest, Capture};
+use super::environment;
+use super::plan::RUSTDOC;
+use crate::files;
+use crate::process::Group;
+use crate::project::Layout;
+
+/// Set for the second call of the wrapper.
+pub(super) const ORDERED_VARIABLE: &str = "MANTIC_ORDERED";
+
+/// It names Cargo's pool of jobs, which ends with Cargo.
+const JOBSERVER_VARIABLE: &str = "CARGO_MAKEFLAGS";
+
+#[derive(Debug, Default)]
+pub(crate) struct Doctests {
+    pub captures: Vec<Capture>,
+    pub broken: Vec<BrokenDoctest>,
+}
+
+/// One call of the rustdoc wrapper, as Cargo made it.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Order {
+    arguments: Vec<OsString>,
+    folder: PathBuf,
+    environment: Vec<(OsString, OsString)>,
+}
+
+impl Doctests {
+    /// Those that have been compiled so far.
+    pub(super) fn read(layout: &Layout) -> Result<Doctests> {
+        let folder = layout.temporary("captures");
+        Ok(Doctests {
+            captures: capture::read_all(&folder, "doctests")?,
+            broken: capture::read_all(&folder, "broken")?,
+        })
+    }
+}
+
+impl Order {
+    /// Leaves the call that this process is.
+    pub(super) fn leave(layout: &Layout, package: &str, arguments: Vec<OsString>) -> Result<()> {
+        let order = Order {
+            arguments,
+            folder: env::current_dir()?,
+            environment: env::vars_os().collect(),
+        };
+        let folder = layout.temporary("captures");
+        files::write_json(folder.join(format!("{package}.order")), &order)
+    }
+
+    /// Carries out all that have been left. Returns the output of the first that fails.
+    pub(super) fn carry_out_all(layout: &Layout) -> Result<Option<String>> {
+        let log = layout.temporary("rustdoc.log");
+        for order in capture::read_all::<Order>(&layout.temporary("captures"), "order")? {
+            let output = files::create(&log)?;
+            let mut command = Command::new(environment::role(layout, RUSTDOC));
+            command
+                .args(order.arguments)
+                .current_dir(order.folder)
+                .env_clear()
+                .envs(order.environment)
+                .env_remove(JOBSERVER_VARIABLE)
+                .env(ORDERED_VARIABLE, "1")
+                .stdout(output.try_clone()?)
+                .stderr(output);
+            if !Group::spawn_beside_tests(command)?
+                .wait(|_| false)?
+                .succeeded()
+            {
+                return files::read_output(&log).map(Some);
+            }
+        }
+        Ok(None)
+    }
+}
