@@ -18,6 +18,9 @@ use crate::verdict::Ending;
 /// How often a test that has failed beside others must pass alone to be trusted.
 const PASSES_AFTER_A_COLLISION: usize = 5;
 
+/// The same for one that has failed within its limits, as far as the runs fit in this time.
+const TIME_FOR_PASSES: Duration = Duration::from_secs(5);
+
 /// A test that takes more steps than this is recorded only once.
 const STEPS_RECORDED_TWICE: u64 = 300_000;
 
@@ -117,13 +120,13 @@ fn is_stopped_by_limits(
     test: &Test,
     limits: Limits,
 ) -> Result<bool> {
-    let free = limits.only_time();
+    let free = Conditions::within(limits.only_time()).alone();
+    let mut spent = Duration::ZERO;
     for _ in 0..PASSES_AFTER_A_COLLISION {
-        if !pool
-            .run(station, test, Conditions::within(free).alone())?
-            .passed
-        {
-            return Ok(false);
+        let outcome = pool.run(station, test, free)?;
+        spent += outcome.duration;
+        if !outcome.passed || spent > TIME_FOR_PASSES {
+            return Ok(outcome.passed);
         }
     }
     Ok(true)
