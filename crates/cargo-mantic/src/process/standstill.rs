@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 enum Wait {
     /// A lock, a channel or a thread.
     Futex,
-    /// Any of the process's open files.
-    Files,
+    /// The files that this one watches, as in an async runtime.
+    Events(u64),
 }
 
 /// Whether every thread of `process` waits for another. The caller must know that the process has
@@ -20,9 +20,11 @@ pub(crate) fn is_at_standstill(process: u32) -> bool {
     let Some(before) = waiting_threads(&folder) else {
         return false;
     };
-    let waits_for_files = before.iter().any(|(wait, _)| *wait == Wait::Files);
-    let can_be_woken = !super::os::children_of(process).is_empty()
-        || waits_for_files && has_only_silent_files(&folder) != Some(true);
+    let has_news = |(wait, _): &(Wait, String)| match wait {
+        Wait::Futex => false,
+        Wait::Events(file) => !is_silent(&folder, *file),
+    };
+    let can_be_woken = before.iter().any(has_news) || !super::os::children_of(process).is_empty();
     // The threads are read one by one, so one may have woken another in between.
     !can_be_woken && waiting_threads(&folder) == Some(before)
 }
@@ -47,7 +49,7 @@ fn endless_wait(call: &str) -> Option<Wait> {
     let number: c_long = words.next()?.parse().ok()?;
     let hexadecimal = |word: &str| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok();
     let arguments: Vec<u64> = words.map(hexadecimal).collect::<Option<_>>()?;
-    let [_, second, third, fourth, ..] = arguments[..] else {
+    let [first, second, _, fourth, ..] = arguments[..] else {
         return None;
     };
     let is_waiting = matches!(
@@ -56,34 +58,26 @@ fn endless_wait(call: &str) -> Option<Wait> {
     );
     match number {
         libc::SYS_futex if is_waiting && fourth == 0 => Some(Wait::Futex),
-        libc::SYS_epoll_pwait if (fourth as c_int) < 0 => Some(Wait::Files),
+        libc::SYS_epoll_pwait if (fourth as c_int) < 0 => Some(Wait::Events(first)),
         #[cfg(target_arch = "x86_64")]
-        libc::SYS_epoll_wait if (fourth as c_int) < 0 => Some(Wait::Files),
-        libc::SYS_ppoll if third == 0 => Some(Wait::Files),
-        #[cfg(target_arch = "x86_64")]
-        libc::SYS_poll if (third as c_int) < 0 => Some(Wait::Files),
+        libc::SYS_epoll_wait if (fourth as c_int) < 0 => Some(Wait::Events(first)),
         _ => None,
     }
 }
 
-/// Whether only the process itself can make any of its files ready.
-fn has_only_silent_files(process: &Path) -> Option<bool> {
-    for entry in fs::read_dir(process.join("fd")).ok()? {
-        let entry = entry.ok()?;
-        let target = fs::read_link(entry.path()).ok()?;
-        let is_silent = match target.to_str()? {
-            "/dev/null" | "anon_inode:[eventpoll]" | "anon_inode:[eventfd]" => true,
-            "anon_inode:[timerfd]" => {
-                let details = process.join("fdinfo").join(entry.file_name());
-                fs::read_to_string(details)
-                    .ok()?
-                    .contains("it_value: (0, 0)")
-            }
-            name => name.starts_with("socket:") || fs::metadata(entry.path()).ok()?.is_file(),
-        };
-        if !is_silent {
-            return Some(false);
+/// Whether only the process itself can make this open file of its ready.
+fn is_silent(process: &Path, file: u64) -> bool {
+    let number = file.to_string();
+    let target = fs::read_link(process.join("fd").join(&number)).unwrap_or_default();
+    let details = fs::read_to_string(process.join("fdinfo").join(&number)).unwrap_or_default();
+    match target.to_str().unwrap_or_default() {
+        "anon_inode:[eventfd]" => true,
+        "anon_inode:[timerfd]" => details.contains("it_value: (0, 0)"),
+        "anon_inode:[eventpoll]" => {
+            let mut watched = details.lines().filter_map(|line| line.strip_prefix("tfd:"));
+            let number = |line: &str| line.split_whitespace().next()?.parse().ok();
+            watched.all(|line| number(line).is_some_and(|file| is_silent(process, file)))
         }
+        name => name.starts_with("socket:"),
     }
-    Some(true)
 }

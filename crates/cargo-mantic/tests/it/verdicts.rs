@@ -128,6 +128,13 @@ fn a_deadlock_is_a_timeout_at_once_and_a_long_wait_is_none() {
     let source = "
 use std::sync::mpsc::{Sender, channel};
 pub fn answer(reply: &Sender<u8>) { reply.send(1).unwrap(); }
+pub fn patience() -> i32 { 1 }
+unsafe extern \"C\" {
+    safe fn epoll_create1(flags: i32) -> i32;
+    safe fn epoll_wait(file: i32, events: &mut [u64; 2], count: i32, milliseconds: i32) -> i32;
+}
+#[test]
+fn polls() { epoll_wait(epoll_create1(0), &mut [0; 2], 1, patience()); }
 pub fn delay() -> u64 { 300 - 299 }
 #[test]
 fn waits() { let (reply, wait) = channel(); answer(&reply); wait.recv().unwrap(); }
@@ -145,6 +152,7 @@ fn waits_for_a_child() {
 ";
     let run = Project::library(source).audit(&["--timeout=3600"]);
     assert_eq!(run.verdict("replace answer with ()"), "timeout");
+    assert_eq!(run.verdict("replace patience -> i32 with -1"), "timeout");
     assert_eq!(run.verdict("replace - with + in delay"), "unnoticed");
 }
 
@@ -239,7 +247,8 @@ fn slow_tests_are_optimised_and_keep_their_checks() {
             assert_eq!(count(200_000), 200_000);
             overflows(0);
             asserts(5);
-            std::thread::sleep(std::time::Duration::from_millis(400));
+            let started = std::time::Instant::now();
+            while started.elapsed().as_millis() < 400 {{}}
         }}"
     ));
     let run = project.audit(&["--operators=arithmetic"]);
