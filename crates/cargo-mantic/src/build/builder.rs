@@ -14,7 +14,7 @@ use super::capture;
 use super::catalog::Catalog;
 use super::doctests::{Doctests, Order};
 use super::goal::{Built, Goal, Unbuilt};
-use super::messages::{Heard, last_step};
+use super::messages::{Heard, from_first_error, last_step};
 use super::plan::{FAILURE, Mode, Plan};
 use super::slots::{MAX_SLOTS, Slots};
 use super::unit::Unit;
@@ -299,8 +299,8 @@ impl<'a> Builder<'a> {
         if let Ok(cause) = files::read(self.scratch.layout.temporary(FAILURE)) {
             return Err(Exit::Internal.error(cause));
         }
-        let from_cargo = log.find("error").map_or(log, |start| &log[start..]);
-        let output = format!("{}{}", heard.errors, from_cargo.trim_end());
+        
+        let output = format!("{}{}", heard.errors, from_first_error(log).trim_end());
         let output = output.replace(self.scratch.tree.as_str(), self.scratch.original.as_str());
         let signs_of_want = ["No space left on device", "Disk quota exceeded", "SIGKILL"];
         if signs_of_want.iter().any(|sign| output.contains(sign)) {

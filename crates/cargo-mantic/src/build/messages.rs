@@ -79,3 +79,24 @@ pub(super) fn last_step(log: &str) -> Option<&str> {
         .split(" (")
         .next()
 }
+
+/// Cargo's log without the progress that comes before its first error.
+pub(super) fn from_first_error(log: &str) -> &str {
+    match log.find("\nerror") {
+        Some(line_end) if !log.starts_with("error") => &log[line_end + 1..],
+        _ => log,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_starts_a_line() {
+        let errors = "error: first\nerror: second\n";
+        let log = format!("   Compiling thiserror v2.0.0\n{errors}");
+        assert_eq!(from_first_error(&log), errors);
+        assert_eq!(from_first_error(errors), errors);
+    }
+}

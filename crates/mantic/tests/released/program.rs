@@ -72,13 +72,15 @@ fn probes() {
     watch(|| ()).1.at("entered").never();
 }
 
-/// Only `cargo mantic` reads more than the shape of these, and its tests check them.
+/// Only `cargo mantic` checks these.
+#[test]
 #[inner(crate::released::program::sort, entry, !v.is_empty())]
 #[inner(crate::released::program::sort, returns, ret == 3, hit = 1)]
 #[inner(crate::released::program::sort, after = "v.sort()", v.is_sorted())]
-#[inner(crate::released::program::halve, before = "n / 2", unreachable)]
-#[expect(dead_code)]
-fn inner_oracles() {}
+#[inner(crate::released::program::Even::nudge, before = "self.0 += 1", unreachable)]
+fn inner_oracles() {
+    assert_eq!(sort(&mut [3, 1]), 3);
+}
 
 #[oracle(real = HashSet<T>, model = BTreeSet<T>, drive(T = u8), drive(T = char), forward(Clone))]
 #[invariant(self.real.len() == self.model.len())]
