@@ -21,15 +21,8 @@ enum Measure {
     Speed {
         #[command(flatten)]
         crates: Crates,
-        /// How often to time `cargo test` and Mantic
-        #[arg(long, default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
-        rounds: u32,
-        /// Also run cargo-mutants, on one mutant in this many
-        #[arg(long, value_parser = value_parser!(u32).range(1..))]
-        mutants: Option<u32>,
-        /// Also run cargo-gamma, on one mutant in this many
-        #[arg(long, value_parser = value_parser!(u32).range(1..))]
-        gamma: Option<u32>,
+        #[command(flatten)]
+        options: speed::Options,
     },
     /// Time and memory on generated workspaces of 3,000 and 30,000 mutants
     Growth,
@@ -90,14 +83,8 @@ fn main() -> Result<()> {
     let measure = Measure::parse();
     let mantic = &Mantic::build()?;
     match measure {
-        Measure::Speed {
-            crates,
-            rounds,
-            mutants,
-            gamma,
-        } => {
-            let samples = speed::Samples { mutants, gamma };
-            crates.measure(|subject| speed::measure(mantic, subject, rounds, samples))
+        Measure::Speed { crates, options } => {
+            crates.measure(|subject| speed::measure(mantic, subject, &options))
         }
         Measure::Growth => growth::measure(mantic, TempDir::new()?.path()),
         Measure::Rerun { crates, rounds } => {

@@ -4,30 +4,49 @@ use std::process::Command;
 
 use anyhow::Result;
 use bench_harness::{Mantic, Subject};
+use clap::{Args, value_parser};
 
 use crate::{peers, tools};
 
 type Peer = fn(&Subject, u32) -> Result<peers::Run>;
 
-/// Each peer gets one mutant in its sample, and is left out if it has none.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Samples {
-    pub mutants: Option<u32>,
-    pub gamma: Option<u32>,
+#[derive(Debug, Args)]
+pub(crate) struct Options {
+    /// How often to time `cargo test` and Mantic
+    #[arg(long, default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
+    rounds: u32,
+    /// Turn these features on for both
+    #[arg(long, conflicts_with_all = ["mutants", "gamma"])]
+    features: Option<String>,
+    /// Leave this test out of both
+    #[arg(long, conflicts_with_all = ["mutants", "gamma"])]
+    skip: Option<String>,
+    /// Also run cargo-mutants, on one mutant in this many
+    #[arg(long, value_parser = value_parser!(u32).range(1..))]
+    mutants: Option<u32>,
+    /// Also run cargo-gamma, on one mutant in this many
+    #[arg(long, value_parser = value_parser!(u32).range(1..))]
+    gamma: Option<u32>,
 }
 
-pub(crate) fn measure(
-    mantic: &Mantic,
-    subject: &Subject,
-    rounds: u32,
-    samples: Samples,
-) -> Result<()> {
+pub(crate) fn measure(mantic: &Mantic, subject: &Subject, options: &Options) -> Result<()> {
+    let mut cargo_test = Command::new("cargo");
+    cargo_test.arg("test");
+    let mut flags: Vec<&str> = Vec::new();
+    if let Some(features) = &options.features {
+        cargo_test.args(["--features", features]);
+        flags.extend(["--features", features]);
+    }
+    if let Some(test) = &options.skip {
+        cargo_test.args(["--", "--skip", test]);
+        flags.extend(["--skip", test]);
+    }
     let mut test_times = Vec::new();
     let mut audits = Vec::new();
     // Turn about, so that a busy spell of the machine falls on both.
-    for _ in 0..rounds {
-        test_times.push(subject.time(Command::new("cargo").arg("test"), &[0])?);
-        audits.push(tools::mantic(mantic, subject, &[])?);
+    for _ in 0..options.rounds {
+        test_times.push(subject.time(&mut cargo_test, &[0])?);
+        audits.push(tools::mantic(mantic, subject, &flags)?);
     }
     test_times.sort();
     audits.sort_by_key(|audit| audit.time);
@@ -46,8 +65,8 @@ pub(crate) fn measure(
     );
 
     let peers: [(&str, Peer, Option<u32>); 2] = [
-        ("mutants", peers::cargo_mutants, samples.mutants),
-        ("gamma", peers::cargo_gamma, samples.gamma),
+        ("mutants", peers::cargo_mutants, options.mutants),
+        ("gamma", peers::cargo_gamma, options.gamma),
     ];
     for (name, peer, sample) in peers {
         let Some(sample) = sample else { continue };

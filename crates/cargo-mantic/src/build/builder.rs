@@ -299,7 +299,7 @@ impl<'a> Builder<'a> {
         if let Ok(cause) = files::read(self.scratch.layout.temporary(FAILURE)) {
             return Err(Exit::Internal.error(cause));
         }
-        
+
         let output = format!("{}{}", heard.errors, from_first_error(log).trim_end());
         let output = output.replace(self.scratch.tree.as_str(), self.scratch.original.as_str());
         let signs_of_want = ["No space left on device", "Disk quota exceeded", "SIGKILL"];

@@ -62,11 +62,17 @@ pub(super) fn measure(
         };
         settle(pool, station, test, conditions)
     };
-    let free = Limits {
+    let mut free = Limits {
         time: timeout,
         ..Limits::NONE
     };
-    let (first, has_collided, is_unstable) = match attempt(free, true, Origin::OtherServer)? {
+    let mut showing = attempt(free, true, Origin::OtherServer)?;
+    if matches!(&showing, Showing::Fails(outcome) if outcome.ending == Ending::Exited) {
+        // It may check what the driver prints.
+        free.shrinking = true;
+        showing = attempt(free, true, Origin::OtherServer)?;
+    }
+    let (first, has_collided, is_unstable) = match showing {
         Showing::Passes {
             outcome,
             has_collided,
@@ -75,7 +81,7 @@ pub(super) fn measure(
         Showing::Fails(outcome) => return Ok(Err(outcome)),
     };
     let mut measured = Measured {
-        limits: limits_from(&first, timeout),
+        limits: limits_from(&first, free),
         first,
         has_collided,
         is_steady: false,
@@ -175,7 +181,7 @@ fn settle(
 
 #[ensures(ret.steps > Some(unmutated.steps.saturating_mul(10)), "the test itself must fit")]
 #[ensures(ret.time.is_some(), "a mutant may block")]
-fn limits_from(unmutated: &Outcome, timeout: Option<Duration>) -> Limits {
+fn limits_from(unmutated: &Outcome, free: Limits) -> Limits {
     // A long test is given less slack, since each of its hangs costs so much more.
     let steps = unmutated.steps;
     let slack = steps
@@ -183,8 +189,11 @@ fn limits_from(unmutated: &Outcome, timeout: Option<Duration>) -> Limits {
         .min(steps.saturating_mul(10).saturating_add(18_000_000));
     Limits {
         steps: Some(slack.saturating_add(400_000)),
-        time: timeout.or(Some(Duration::from_secs(5) + 20 * unmutated.duration)),
+        time: free
+            .time
+            .or(Some(Duration::from_secs(5) + 20 * unmutated.duration)),
         memory: unmutated.peak_memory.map(|peak| (256 << 20) + 4 * peak),
+        ..free
     }
 }
 

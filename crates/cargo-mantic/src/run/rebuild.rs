@@ -54,6 +54,7 @@ impl Rebuilder<'_> {
             .retain(|test| names.contains(test.name.as_str()));
         let conditions = Conditions::within(Limits {
             time: timeout,
+            shrinking: true,
             ..Limits::NONE
         });
         let outcomes = pool.map(&suite.tests, |station, test| {

@@ -34,6 +34,9 @@ pub(super) struct Limits {
     pub steps: Option<u64>,
     pub time: Option<Duration>,
     pub memory: Option<u64>,
+    /// Whether the driver may shrink a failure. That can outlast the other limits, and so hide which
+    /// oracle had failed.
+    pub shrinking: bool,
 }
 
 #[derive(Debug)]
@@ -60,11 +63,13 @@ impl Limits {
         steps: None,
         time: None,
         memory: None,
+        shrinking: false,
     };
 
     pub(super) const fn only_time(self) -> Limits {
         Limits {
             time: self.time,
+            shrinking: self.shrinking,
             ..Limits::NONE
         }
     }

@@ -28,12 +28,10 @@ use crate::verdict::Ending;
 /// How much of the start and of the end of a failed test's output is kept.
 const KEPT_OUTPUT: u64 = 32 << 10;
 
-/// Set for every test. Backtraces are slow, and a mutant must not rewrite a snapshot. The driver's
-/// shrinking can outlast the step budget or the timeout, and so hide which oracle had failed; and
-/// its own timeout would make a catch of a blocked call.
-const FIXED_VARIABLES: [(&str, &str); 5] = [
+/// Set for every test. Backtraces are slow, a mutant must not rewrite a snapshot, and the driver's
+/// own timeout would make a catch of a blocked call.
+const FIXED_VARIABLES: [(&str, &str); 4] = [
     ("RUST_BACKTRACE", "0"),
-    ("MANTIC_SHRINK", "0"),
     ("MANTIC_CALL_TIMEOUT", "0"),
     ("INSTA_UPDATE", "no"),
     ("INSTA_FORCE_PASS", "0"),
@@ -103,6 +101,7 @@ impl Station {
         let is_fork_known = self.tracks.is_some() && test.program.startup.get().is_some();
         let forked = match conditions.origin {
             Origin::Fresh => None,
+            _ if limits.shrinking => None,
             _ if recording && !is_fork_known => None,
             origin => self.fork(test, origin, prepare, give_up)?,
         };
@@ -110,7 +109,7 @@ impl Station {
             Some(finished) => finished,
             None => {
                 prepare()?;
-                let mut command = self.command(test)?;
+                let mut command = self.command(test, limits.shrinking)?;
                 command.envs(test.variable.clone());
                 let group = Group::spawn_traced(command, self.tracer())?;
                 if let Some(bytes) = limits.memory {
@@ -226,7 +225,7 @@ impl Station {
             is_new = true;
             prepare()?;
             self.table.ask_for_server()?;
-            Ok(Server::start(self.command(test)?, self.tracer()))
+            Ok(Server::start(self.command(test, false)?, self.tracer()))
         })?;
         let Some(server) = place else {
             return Ok(None);
@@ -251,7 +250,7 @@ impl Station {
         Ok(finished)
     }
 
-    fn command(&self, test: &Test) -> Result<Command> {
+    fn command(&self, test: &Test, shrinking: bool) -> Result<Command> {
         let program = &test.program;
         let mut command = Command::new(&program.words[0]);
         command
@@ -265,6 +264,9 @@ impl Station {
                 .map(|(name, value)| (name, value)),
         );
         command.envs(FIXED_VARIABLES);
+        if !shrinking {
+            command.env("MANTIC_SHRINK", "0");
+        }
         command.env(&self.table_variable, &self.table.path);
         let given = program
             .environment

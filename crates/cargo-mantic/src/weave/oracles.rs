@@ -51,7 +51,10 @@ pub(super) fn weave(
                 .iter()
                 .map(|candidate| format!("candidate: {candidate}"))
                 .collect();
-            if declaration.root == "crate" && candidates.is_empty() {
+            let is_unknown = directory
+                .function(&declaration.root, &declaration.path)
+                .is_err();
+            if is_unknown && declaration.root == "crate" && candidates.is_empty() {
                 notes.push(
                     "in an integration test, start the path with the crate's name".to_owned(),
                 );

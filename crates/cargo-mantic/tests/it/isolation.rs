@@ -85,6 +85,17 @@ fn dozes() { mix(7.0); std::thread::sleep(std::time::Duration::from_millis(200))
     }
 }
 
+#[test]
+fn only_a_test_that_needs_the_driver_to_shrink_lets_it() {
+    audit(
+        r#"
+#[test]
+fn needs_it() { mix(7.0); assert!(std::env::var("MANTIC_SHRINK").is_err()); }
+#[test]
+fn does_not() { mix(7.0); assert_eq!(std::env::var("MANTIC_SHRINK").unwrap(), "0"); }"#,
+    );
+}
+
 /// A test that fails on the runs whose number, from 0, meets `condition`.
 fn fails_when(condition: &str) -> String {
     format!(

@@ -77,7 +77,11 @@ fn probes() {
 #[inner(crate::released::program::sort, entry, !v.is_empty())]
 #[inner(crate::released::program::sort, returns, ret == 3, hit = 1)]
 #[inner(crate::released::program::sort, after = "v.sort()", v.is_sorted())]
-#[inner(crate::released::program::Even::nudge, before = "self.0 += 1", unreachable)]
+#[inner(
+    crate::released::program::Even::nudge,
+    before = "self.0 += 1",
+    unreachable
+)]
 fn inner_oracles() {
     assert_eq!(sort(&mut [3, 1]), 3);
 }
