@@ -1,4 +1,4 @@
-//! Runs Cargo on the scratch copy, and collects what the build leaves.
+//! Runs Cargo on the scratch copy.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -8,17 +8,15 @@ use std::time::Duration;
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
-use cargo_metadata::{Artifact, Target};
+use cargo_metadata::Target;
 
-use super::capture;
-use super::catalog::Catalog;
-use super::doctests::{Doctests, Order};
+use super::doctests::Order;
 use super::goal::{Built, Goal, Unbuilt};
-use super::messages::{Heard, from_first_error, last_step};
-use super::plan::{FAILURE, Mode, Plan};
+use super::messages::{Heard, last_step};
+use super::plan::{Mode, Plan};
 use super::slots::{MAX_SLOTS, Slots};
-use super::unit::Unit;
-use super::{declared, environment, runtime, version};
+use super::unit::is_library;
+use super::{declared, environment, harvest, runtime, version};
 
 use crate::exit::Exit;
 use crate::files;
@@ -197,27 +195,26 @@ impl<'a> Builder<'a> {
             let has_started = !heard.errors.is_empty()
                 || log.contains("Compiling ")
                 || log.contains("Doc-tests ");
-            return self.explain_failure(heard, &log, has_started).map(Err);
+            return harvest::explain_failure(self.scratch, heard, &log, has_started).map(Err);
         }
-        self.collect(heard, finished.duration).map(Ok)
+        let mut built = harvest::collect(self.scratch, heard, finished.duration)?;
+        built.catalog.test_dependencies = self.test_dependencies.clone();
+        Ok(Ok(built))
     }
 
     /// Compiles the doctests that the last build has left, giving way to any tests that run meanwhile.
     pub(crate) fn compile_doctests(&self) -> Result<Result<(), Unbuilt>> {
         match Order::carry_out_all(&self.scratch.layout)? {
-            Some(log) => self.explain_failure(Heard::default(), &log, true).map(Err),
+            Some(log) => {
+                harvest::explain_failure(self.scratch, Heard::default(), &log, true).map(Err)
+            }
             None => Ok(Ok(())),
         }
     }
 
     /// Adds them to `built`, with what macros have run for them.
     pub(crate) fn add_doctests(&self, built: &mut Built) -> Result<()> {
-        let layout = &self.scratch.layout;
-        let table = Table::open(&layout.state("table"))?;
-        built.doctests = Doctests::read(layout)?;
-        built.ran_while_building = table.marks(0..built.slot_count)?.into_iter().collect();
-        built.entered_while_building = table.entered()?;
-        Ok(())
+        harvest::add_doctests(&self.scratch.layout, built)
     }
 
     fn prepare(&self, goal: Goal<'_>) -> (Plan, Command) {
@@ -264,73 +261,6 @@ impl<'a> Builder<'a> {
         environment::install(cargo, layout, &plan, &self.scratch.original)?;
         Ok(plan)
     }
-
-    fn collect(&self, heard: Heard, duration: Duration) -> Result<Built> {
-        let layout = &self.scratch.layout;
-        let records = heard
-            .records
-            .iter()
-            .map(files::read_json)
-            .collect::<Result<_>>()?;
-        let slot_count = Slots::load(layout)?.used;
-        let table = Table::open(&layout.state("table"))?;
-        Ok(Built {
-            catalog: Catalog {
-                test_dependencies: self.test_dependencies.clone(),
-                ..Catalog::gather(records, &self.scratch.tree)?
-            },
-            captures: capture::read_all(&layout.temporary("captures"), "capture")?,
-            units: units_of(&heard),
-            has_macros: heard
-                .others
-                .iter()
-                .any(|artifact| artifact.target.is_proc_macro()),
-            artifacts: heard.artifacts,
-            doctests: Doctests::read(layout)?,
-            slot_count,
-            ran_while_building: table.marks(0..slot_count)?.into_iter().collect(),
-            entered_while_building: table.entered()?,
-            duration,
-        })
-    }
-
-    /// The error is for a failure that is not the code's.
-    fn explain_failure(&self, heard: Heard, log: &str, has_started: bool) -> Result<Unbuilt> {
-        if let Ok(cause) = files::read(self.scratch.layout.temporary(FAILURE)) {
-            return Err(Exit::Internal.error(cause));
-        }
-
-        let output = format!("{}{}", heard.errors, from_first_error(log).trim_end());
-        let output = output.replace(self.scratch.tree.as_str(), self.scratch.original.as_str());
-        let signs_of_want = ["No space left on device", "Disk quota exceeded", "SIGKILL"];
-        if signs_of_want.iter().any(|sign| output.contains(sign)) {
-            return Err(Exit::Internal.error(format!(
-                "the build ran out of disk space or memory:\n\n{output}"
-            )));
-        }
-        if !has_started {
-            return Err(Exit::BadInput.error(format!("Cargo cannot start the build:\n\n{output}")));
-        }
-        Ok(Unbuilt::Rejected {
-            output,
-            places: heard.error_places,
-        })
-    }
-}
-
-fn units_of(heard: &Heard) -> Option<Vec<Unit>> {
-    let is_local = |artifact: &&Artifact| artifact.package_id.repr.starts_with("path+");
-    let libraries = heard
-        .others
-        .iter()
-        .filter(is_local)
-        .filter(|artifact| is_library(&artifact.target));
-    let mut units: Vec<Unit> = libraries
-        .chain(&heard.artifacts)
-        .map(Unit::of)
-        .collect::<Option<_>>()?;
-    units.sort_by(|a, b| a.name.cmp(&b.name));
-    Some(units)
 }
 
 /// The root files of the crates to mutate.
@@ -346,12 +276,4 @@ fn production_roots(workspace: &Workspace, packages: &Packages<'_>) -> Vec<Utf8P
         }
     }
     roots
-}
-
-fn is_library(target: &Target) -> bool {
-    !(target.is_bin()
-        || target.is_test()
-        || target.is_bench()
-        || target.is_example()
-        || target.is_custom_build())
 }

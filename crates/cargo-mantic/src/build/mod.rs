@@ -10,6 +10,7 @@ mod declared;
 mod doctests;
 mod environment;
 mod goal;
+mod harvest;
 mod messages;
 mod plan;
 mod record;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
-use cargo_metadata::Artifact;
+use cargo_metadata::{Artifact, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::files;
@@ -59,4 +59,12 @@ impl Unit {
             .filter(|_| has_prefix)
             .unwrap_or(stem)
     }
+}
+
+pub(super) fn is_library(target: &Target) -> bool {
+    !(target.is_bin()
+        || target.is_test()
+        || target.is_bench()
+        || target.is_example()
+        || target.is_custom_build())
 }

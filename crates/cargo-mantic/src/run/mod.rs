@@ -8,6 +8,7 @@ mod commons;
 mod form;
 mod imports;
 mod measure;
+mod output;
 mod pool;
 mod profile;
 mod reach;

@@ -2,8 +2,6 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom, Write};
 
 use std::process::Command;
 use std::sync::atomic::Ordering;
@@ -14,6 +12,7 @@ use anyhow::{Context, Result};
 use mantic_runtime::server::NAME_FROM_END;
 use tempfile::TempDir;
 
+use super::output::Output;
 use super::servers::Servers;
 use super::terms::{Conditions, Origin, Outcome};
 use super::test::Test;
@@ -24,9 +23,6 @@ use crate::process::{Finished, Group, Request, Server, Touch, Tracer, is_at_stan
 use crate::project::Layout;
 use crate::table::{Setting, Table};
 use crate::verdict::Ending;
-
-/// How much of the start and of the end of a failed test's output is kept.
-const KEPT_OUTPUT: u64 = 32 << 10;
 
 /// Set for every test. Backtraces are slow, a mutant must not rewrite a snapshot, and the driver's
 /// own timeout would make a catch of a blocked call.
@@ -43,7 +39,7 @@ pub(crate) struct Station {
     table: Table,
     table_variable: String,
     slot_count: u32,
-    output: File,
+    output: Output,
     /// In the system's own folder, since the path of a socket must be short.
     temporary: TempDir,
     servers: Mutex<Servers>,
@@ -59,7 +55,9 @@ impl Station {
             slot_count,
             servers: Mutex::default(),
             tracks: None,
-            output: files::create(layout.temporary(&format!("output-{number}")))?,
+            output: Output(files::create(
+                layout.temporary(&format!("output-{number}")),
+            )?),
             temporary: temporary.context("cannot create a temporary folder")?,
         })
     }
@@ -85,8 +83,7 @@ impl Station {
                 budget: limits.steps,
                 memory: limits.memory,
             })?;
-            self.output.set_len(0)?;
-            Ok((&self.output).rewind()?)
+            Ok(self.output.clear()?)
         };
         // A test may swallow the panic that ends a hang, so the table is watched too.
         let has_hung = || self.table.counters().is_ok_and(|counters| counters.hung);
@@ -132,7 +129,7 @@ impl Station {
         };
         let has_ended = matches!(ending, Ending::Exited | Ending::Crashed);
         let passed = has_ended && finished.succeeded() != test.should_fail;
-        let printed = self.output.metadata()?.len();
+        let printed = self.output.length()?;
         let wrote_elsewhere = finished
             .usage
             .written
@@ -144,20 +141,17 @@ impl Station {
             .map(Tracks::end_run)
             .unwrap_or_default();
         self.empty_temporary_folder();
-        if !passed && printed == 0 {
-            // On a full disk a test fails as soon as it prints, and that is no verdict.
-            (&self.output)
-                .write_all(b"\n")
-                .context("cannot keep a test's output")?;
+        let mut output = String::new();
+        if !passed {
+            output = self.output.of_failure()?;
+        }
+        if conditions.wants_whole_output {
+            output = self.output.whole()?;
         }
         Ok(Outcome {
             passed,
             ending,
-            output: match conditions.wants_whole_output {
-                true => self.read_output(0, printed)?,
-                false if passed => String::new(),
-                false => self.read_both_ends(printed)?,
-            },
+            output,
             duration: finished.duration,
             processor_time: finished.usage.processor_time,
             steps: counters.steps,
@@ -276,9 +270,7 @@ impl Station {
         if !is_set_by_project {
             command.env("TMPDIR", self.temporary.path());
         }
-        command
-            .stdout(self.output.try_clone()?)
-            .stderr(self.output.try_clone()?);
+        self.output.take_from(&mut command)?;
         Ok(command)
     }
 
@@ -290,20 +282,5 @@ impl Station {
                 .for_each(|entry| drop(files::remove(entry.path()))),
             Err(_) => drop(files::create_folder(self.temporary.path())),
         }
-    }
-
-    fn read_both_ends(&self, length: u64) -> Result<String> {
-        if length <= 2 * KEPT_OUTPUT {
-            return self.read_output(0, length);
-        }
-        let end = self.read_output(length - KEPT_OUTPUT, KEPT_OUTPUT)?;
-        Ok(format!("{}\n...\n{end}", self.read_output(0, KEPT_OUTPUT)?))
-    }
-
-    fn read_output(&self, start: u64, length: u64) -> Result<String> {
-        let mut bytes = Vec::new();
-        (&self.output).seek(SeekFrom::Start(start))?;
-        (&self.output).take(length).read_to_end(&mut bytes)?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 }
