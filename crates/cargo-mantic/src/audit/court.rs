@@ -143,15 +143,19 @@ impl<'a> Court<'a> {
 
     /// `None`, with the first build back in place, unless the new one can stand in for it.
     fn optimise(&self, backlog: &mut Backlog<'_>) -> Result<Option<Optimised>> {
-        let programs = backlog
-            .tests
-            .iter()
-            .map(|queue| &queue.profile.test.program);
+        let tests = backlog.tests.iter().map(|queue| &queue.profile.test);
+        let programs = tests
+            .filter(|test| !test.is_doctest)
+            .map(|test| &test.program);
         let focus = Focus {
             ids: backlog
                 .mutants
                 .iter()
                 .map(|mutant| mutant.id.clone())
+                .collect(),
+            packages: programs
+                .clone()
+                .map(|program| program.package.clone())
                 .collect(),
             targets: programs
                 .filter_map(|program| program.cargo_flag.clone())

@@ -80,7 +80,7 @@ impl<'a> Builder<'a> {
                     .collect(),
                 has_oracles: false,
                 observing: None,
-                optimises: false,
+                optimises: BTreeSet::new(),
                 rules: settings.rules(),
                 selection,
             },
@@ -237,7 +237,7 @@ impl<'a> Builder<'a> {
                     ids: focus.ids.clone(),
                     ..Selection::default()
                 };
-                plan.optimises = true;
+                plan.optimises = focus.packages.clone();
                 ("test", &["--no-run"])
             }
             Goal::Plain { doctests } => {

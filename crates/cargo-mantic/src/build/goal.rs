@@ -41,6 +41,8 @@ pub(crate) struct Focus {
     pub ids: BTreeSet<String>,
     /// Cargo's flags for the test programs.
     pub targets: BTreeSet<String>,
+    /// Those that the programs are in. The flags name programs of other packages too.
+    pub packages: BTreeSet<String>,
 }
 
 #[derive(Debug)]

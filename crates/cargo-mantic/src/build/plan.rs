@@ -3,6 +3,8 @@
 //! Every crate of the workspace lists the plan's file among its inputs, so Cargo rebuilds them
 //! when the plan changes, and only them.
 
+use std::collections::BTreeSet;
+
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
@@ -36,8 +38,9 @@ pub(super) struct Plan {
     /// Whether any test may declare inner oracles.
     pub has_oracles: bool,
     pub observing: Option<Observing>,
-    /// Whether to optimise the crates that the user's profile does not.
-    pub optimises: bool,
+    /// The packages whose programs to optimise, if the user's profile does not. Every library is
+    /// then optimised too, and the other programs stay as they are.
+    pub optimises: BTreeSet<String>,
     pub rules: Rules,
     pub selection: Selection,
 }

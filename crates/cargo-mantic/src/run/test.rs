@@ -28,6 +28,7 @@ pub(crate) struct Test {
 #[derive(Debug)]
 pub(crate) struct Program {
     pub path: PathBuf,
+    pub package: String,
     /// The flag that has Cargo build it. A doctest has none.
     pub cargo_flag: Option<String>,
     /// What to run, and the arguments that go before a test's own.
@@ -76,6 +77,7 @@ impl Program {
         let programs = runner.iter().chain([&capture.program]).map(OsString::from);
         Program {
             path: capture.program.clone(),
+            package: capture.package.clone(),
             cargo_flag: artifact.map(|artifact| match kind(&artifact.target) {
                 "lib" => "--lib".to_owned(),
                 kind => format!("--{kind}={}", artifact.target.name),

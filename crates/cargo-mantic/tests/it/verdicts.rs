@@ -237,7 +237,7 @@ fn slow_tests_are_optimised_and_keep_their_checks() {
     let functions: String = (0..40)
         .map(|number| format!("pub fn sum{number}(a: u8) -> u8 {{ a + 3 }}\n"))
         .collect();
-    let project = Project::library(&format!(
+    let source = format!(
         "{functions}
         pub fn count(turns: u32) -> u32 {{ let mut done = 0; while done < turns {{ done += 1; }} done }}
         pub fn overflows(a: u8) -> u8 {{ a + 1 }}
@@ -250,8 +250,18 @@ fn slow_tests_are_optimised_and_keep_their_checks() {
             let started = std::time::Instant::now();
             while started.elapsed().as_millis() < 400 {{}}
         }}"
-    ));
-    let run = project.audit(&["--operators=arithmetic"]);
+    );
+    // Cargo is asked for this member's tests too, but nobody waits for them.
+    let project = Project::empty()
+        .file("src/lib.rs", source)
+        .file(
+            "other/Cargo.toml",
+            "package = { name = 'other', edition = '2024' }",
+        )
+        .file("other/src/lib.rs", "#[test] fn quick() {}");
+    let manifest = "package = { name = 'shop', edition = '2024' }\nworkspace.members = ['other']";
+    project.write("Cargo.toml", manifest);
+    let run = project.audit(&["--workspace", "--operators=arithmetic"]);
     run.assert_says("86 mutants with the slow tests");
     assert_eq!(run.catcher("replace + with - in overflows").1, "panic");
     assert_eq!(run.catcher("replace + with - in asserts").1, "panic");
@@ -259,6 +269,6 @@ fn slow_tests_are_optimised_and_keep_their_checks() {
     assert_eq!(run.catcher("replace + with * in sum39").1, "assertion");
     assert_eq!(run.verdict("replace + with * in overflows"), "unnoticed");
     project
-        .audit(&["--operators=arithmetic"])
+        .audit(&["--workspace", "--operators=arithmetic"])
         .assert_says("Reusing the last audit");
 }

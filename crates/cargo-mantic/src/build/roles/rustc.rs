@@ -60,7 +60,11 @@ pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
     if plan.mode == Mode::Mutants {
         call = call.without(&["-Cincremental="]);
     }
-    if plan.optimises {
+    if !plan.optimises.is_empty() {
+        let is_program = call.is_for_tests() || call.has("--crate-type=bin");
+        if is_program && !plan.optimises.contains(&env::var("CARGO_PKG_NAME")?) {
+            return Ok(ExitCode::SUCCESS);
+        }
         call = call.optimised();
     }
     let started = Instant::now();
