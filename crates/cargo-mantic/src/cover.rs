@@ -89,6 +89,18 @@ mod tests {
     }
 
     #[test]
+    fn what_is_already_chosen_is_not_covered_again() {
+        let sets = [
+            BTreeSet::from([1, 2]),
+            BTreeSet::from([1]),
+            BTreeSet::from([2, 3]),
+        ];
+        let mut cover = Cover::new(sets.iter().collect(), &[0]);
+        cover.complete(|index, _| index);
+        assert_eq!(cover.chosen, [0, 2]);
+    }
+
+    #[test]
     fn the_choice_is_the_greedy_one_and_pruning_leaves_only_what_is_needed() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..200 {

@@ -20,3 +20,14 @@ pub(crate) fn digest(parts: &[impl AsRef<[u8]>]) -> String {
 pub(crate) fn number(parts: &[&str]) -> u64 {
     u64::from_str_radix(&digest(parts)[..15], 16).unwrap_or_default()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn parts_do_not_run_into_each_other() {
+        assert_ne!(digest(&["ab", "c"]), digest(&["a", "bc"]));
+        assert_ne!(number(&["ab", "c"]), number(&["a", "bc"]));
+    }
+}

@@ -183,3 +183,78 @@ fn apply_float(a: f64, op: Op, b: f64) -> Option<f64> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use core::any::type_name;
+
+    use super::*;
+
+    fn number<T>(value: T) -> Number {
+        // SAFETY: the name is that of the value's type.
+        unsafe { Number::read(type_name::<T>(), (&raw const value).cast()).unwrap() }
+    }
+
+    /// Compares every operator with the language's own, on pairs of these values.
+    macro_rules! check_integers {
+        ($($integer:ty),*) => {$(
+            let (min, max) = (<$integer>::MIN, <$integer>::MAX);
+            let minus_one: $integer = !0;
+            let values = [min, min + 1, minus_one, 0, 1, 2, 3, 7, 8, 100, max / 2, max - 1, max];
+            for (a, b) in values.into_iter().flat_map(|a| values.map(|b| (a, b))) {
+                let amount = u32::try_from(b).ok();
+                let expected = [
+                    (Op::Add, a.checked_add(b)),
+                    (Op::Sub, a.checked_sub(b)),
+                    (Op::Mul, a.checked_mul(b)),
+                    (Op::Div, a.checked_div(b)),
+                    (Op::Rem, a.checked_rem(b)),
+                    (Op::Shl, amount.and_then(|amount| a.checked_shl(amount))),
+                    (Op::Shr, amount.and_then(|amount| a.checked_shr(amount))),
+                    (Op::BitAnd, Some(a & b)),
+                    (Op::BitOr, Some(a | b)),
+                    (Op::BitXor, Some(a ^ b)),
+                ];
+                for (op, result) in expected {
+                    assert_eq!(number(a).apply(op, number(b)), result.map(number), "{a} {op:?} {b}");
+                }
+                assert_eq!(number(a).order(number(b)), Some(a.cmp(&b)));
+                assert_eq!(number(a).equals(1), a == 1);
+            }
+        )*};
+    }
+
+    macro_rules! check_floats {
+        ($($float:ty),*) => {$(
+            let values: [$float; 6] = [-2.5, 0.1, 1.0, 3.0, 1e-30, 1e30];
+            for (a, b) in values.into_iter().flat_map(|a| values.map(|b| (a, b))) {
+                let expected = [
+                    (Op::Add, a + b),
+                    (Op::Sub, a - b),
+                    (Op::Mul, a * b),
+                    (Op::Div, a / b),
+                    (Op::Rem, a % b),
+                ];
+                for (op, result) in expected {
+                    assert_eq!(number(a).apply(op, number(b)), Some(number(result)), "{a} {op:?} {b}");
+                }
+                assert_eq!(number(a).order(number(b)), a.partial_cmp(&b));
+                assert_eq!(number(a).equals(1), a == 1.0);
+            }
+        )*};
+    }
+
+    #[test]
+    #[allow(clippy::useless_conversion, clippy::unnecessary_fallible_conversions)]
+    fn integers_of_every_width_compute_as_the_language_does() {
+        check_integers!(
+            i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize
+        );
+    }
+
+    #[test]
+    fn floats_compute_and_round_as_the_language_does() {
+        check_floats!(f32, f64);
+        assert_ne!(number(0.1f64), number(f64::from(0.1f32)));
+    }
+}

@@ -202,6 +202,29 @@ mod tests {
     }
 
     #[test]
+    fn only_a_test_build_depends_on_a_module_for_tests() {
+        let is_in_frame = |item: &str, is_test_build: bool| {
+            let frame = |text: &str| outline(text, &[], is_test_build).frame;
+            frame(item) != frame(&item.replace('3', "9"))
+        };
+        let module = "#[cfg(test)] mod tests { const C: u8 = 3; }";
+        assert!(is_in_frame(module, true) && !is_in_frame(module, false));
+        assert!(is_in_frame(
+            &module.replace("cfg(test)", "cfg(unix)"),
+            false
+        ));
+    }
+
+    #[test]
+    fn the_frame_keeps_where_brackets_close() {
+        let frame = |text: &str| outline(text, &[], false).frame;
+        assert_ne!(
+            frame("const C: u8 = 2 * (3) + 4;"),
+            frame("const C: u8 = 2 * (3 + 4);")
+        );
+    }
+
+    #[test]
     fn what_a_macro_may_read_is_part_of_the_frame() {
         for rest in [
             "/// Help 3.\n#[derive(Parser)] struct S;",

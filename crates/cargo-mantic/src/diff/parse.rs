@@ -149,6 +149,17 @@ mod tests {
     }
 
     #[test]
+    fn lines_between_two_changes_are_not_touched() {
+        assert_eq!(touched("@@ -1,1 +1,3 @@\n+a\n b\n+c\n"), [1..=1, 3..=3]);
+    }
+
+    #[test]
+    fn only_rust_files_have_edits() {
+        let diff = format!("{}@@ -1,1 +1,1 @@\n-a\n+b\n", HEAD.replace(".rs", ".md"));
+        assert_eq!(edits(diff.as_bytes()), Ok(Vec::new()));
+    }
+
+    #[test]
     fn a_deleted_line_touches_its_neighbours() {
         assert_eq!(touched("@@ -1,4 +1,2 @@\n a\n-b\n-c\n d\n"), [1..=2]);
         assert_eq!(touched("@@ -8,2 +7,0 @@\n-b\n-c\n"), [7..=8]);

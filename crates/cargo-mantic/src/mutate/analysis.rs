@@ -193,3 +193,82 @@ pub(super) fn returns_early(body: &Block) -> bool {
     search.visit_block(body);
     search.0
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each list has its pieces of code between bars with spaces round them.
+    fn check<T: syn::parse::Parse>(question: fn(&T) -> bool, yes: &str, no: &str) {
+        for (list, answer) in [(yes, true), (no, false)] {
+            for code in list.split(" | ") {
+                assert_eq!(question(&syn::parse_str(code).unwrap()), answer, "{code}");
+            }
+        }
+    }
+
+    #[test]
+    fn whatever_can_panic_or_call_has_effects() {
+        check(
+            has_effects,
+            "f() | -a | a + 1 | v[0] | (f()) | f().a | f() as u8 | !f() | f() < a | a && f()",
+            "1 | a | (a) | a.b | a as u8 | !a | *a | a < b | a && b",
+        );
+    }
+
+    #[test]
+    fn places_are_told_from_values() {
+        check(is_place, "a | (a) | a.b | a[0] | *a | m!()", "f() | -a | 1");
+        check(is_simple_place, "a | self.a", "a.b | self.a.b | a[0] | *a");
+    }
+
+    #[test]
+    fn a_borrowed_value_is_a_temporary() {
+        check(
+            has_temporaries,
+            "&f() | f().a | f()[0] | a[f().b] | *f() | f().g() | a.g(&f()) | g(&f()) | (&f()) | !f().a \
+             | f().a as u8 | f().a? | f().a + 1 | 1 + f().a | f() < a | a < f() | (1, &f()) | [&f()] \
+             | S { a: &f() } | S { ..f().a } | &f().a | m!()",
+            "1 | a | &a | &1 | a.b | a[0] | *a | -f() | f() | a.g() | (f()) | f() as u8 | f()? \
+             | f() + 1 | a < b | f().a && b | (1, f()) | [f()] | S { a: f() }",
+        );
+    }
+
+    #[test]
+    fn constants_are_told_by_their_looks() {
+        check(
+            is_constant,
+            "1 | MAX | (1) | 1 as u8 | -1 | &1 | [1; 2] | 1 + MAX | (1, 2) | [1] | Some(1) | S { a: 1 }",
+            "a | (a) | a as u8 | -a | &a | [a; 2] | a + 1 | 1 + a | 1 < 2 | (1, a) | [a] | f(1) \
+             | Some(a) | S { a } | S { ..B }",
+        );
+        check(is_signed_literal, "-1 | !(1) | (!-1)", "1 | -a");
+    }
+
+    #[test]
+    fn only_a_chain_of_ands_can_bind() {
+        check(
+            binds,
+            "let a = b | c && let a = b | let a = b && c",
+            "a && b",
+        );
+    }
+
+    #[test]
+    fn a_body_can_declare_things_for_others() {
+        check(
+            has_items_for_others,
+            "{ impl T for S {} } | { #[ctor] fn g() {} } | { fn g() { impl T for S {} } }",
+            "{ g() } | { fn g() {} const C: u8 = 1; use a::b; }",
+        );
+    }
+
+    #[test]
+    fn only_a_bodys_own_return_counts() {
+        check(
+            returns_early,
+            "{ if a { return; } }",
+            "{ a } | { fn g() { return; } } | { f(|| return) } | { async { return } }",
+        );
+    }
+}

@@ -58,3 +58,27 @@ fn after_comments(text: &str) -> &str {
     }
     rest
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_marker_that_is_only_mentioned_skips_nothing() {
+        for text in [
+            "let help = \"// mantic: skip\";",
+            "/// Write `// mantic: skip`.",
+            "/// Write // mantic: skip",
+            "// mantic: skipping is no marker",
+        ] {
+            assert!(find(&Source::new(text)).is_empty(), "{text}");
+        }
+    }
+
+    #[test]
+    fn other_comments_may_stand_between_a_marker_and_its_code() {
+        let text = "// mantic: skip only logs\n// More.\n\n  log();";
+        let code = text.find("log()").unwrap();
+        assert!(find(&Source::new(text))[0].is_above(&(code..=code)));
+    }
+}

@@ -111,3 +111,44 @@ pub(super) fn telling_input(left: &str, op: Op, other: Op, right: &str) -> Strin
     };
     format!("an input where {condition}")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn precedence_is_that_of_the_parser() {
+        use Op::{Add, BitAnd, BitOr, BitXor, Div, Mul, Rem, Shl, Shr, Sub};
+        let ops = [Add, Sub, Mul, Div, Rem, Shl, Shr, BitAnd, BitOr, BitXor];
+        for (first, second) in ops.into_iter().flat_map(|a| ops.map(|b| (a, b))) {
+            let code = format!("a {} b {} c", symbol(first), symbol(second));
+            let parsed: syn::ExprBinary = syn::parse_str(&code).unwrap();
+            let binds_right = matches!(*parsed.right, syn::Expr::Binary(_));
+            assert_eq!(
+                precedence(second) > precedence(first),
+                binds_right,
+                "{code}"
+            );
+        }
+    }
+
+    #[test]
+    fn the_advice_names_the_input_that_tells_two_operators_apart() {
+        let advice = [
+            (Op::Gt, Op::Ge, "`a` equals `b`"),
+            (Op::Lt, Op::Eq, "`a` is at most `b`"),
+            (Op::Gt, Op::Eq, "`a` is at least `b`"),
+            (Op::BitAnd, Op::BitOr, "`a` differs from `b`"),
+            (Op::Add, Op::Sub, "`b` is not zero"),
+            (Op::Shl, Op::Shr, "neither `a` nor `b` is zero"),
+            (Op::BitOr, Op::BitXor, "`a` and `b` have a bit in common"),
+            (Op::Mul, Op::Add, "`a * b` differs from `a + b`"),
+        ];
+        for (op, other, input) in advice {
+            assert_eq!(
+                telling_input("a", op, other, "b"),
+                format!("an input where {input}")
+            );
+        }
+    }
+}

@@ -132,3 +132,42 @@ pub(crate) fn of_statement(expr: &Expr) -> &[Attribute] {
         _ => of_expr(expr),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use syn::{Block, Stmt};
+
+    use super::*;
+
+    #[test]
+    fn an_attribute_is_found_on_every_kind_of_statement() {
+        let statements = "[1]; a = b; async {}; a.await; a += b; {}; break; f(); || 1; const {}; a.b; \
+            for a in b {}; if a {}; a[0]; loop {}; match a {}; a.f(); (a); a; &a; [1;2]; return; \
+            S {}; a?; (a, b); -a; unsafe {}; while a {}; const A: u8 = 1; enum E {} ; fn f() {} ; \
+            impl S {} ; mod m {} ; static A: u8 = 1; struct S {} ; trait T {} ; type T = u8; \
+            union U { a: u8 } ; extern \"C\" {} ; macro_rules! m {} ";
+        for code in statements.split("; ") {
+            let block: Block = syn::parse_str(&format!("{{ #[cfg(off)] {code}; }}")).unwrap();
+            let attributes = match &block.stmts[0] {
+                Stmt::Item(item) => of_item(item),
+                Stmt::Expr(expr, _) => of_statement(expr),
+                _ => &[],
+            };
+            assert!(read(attributes, &[]).inactive, "{code}");
+        }
+    }
+
+    #[test]
+    fn a_nested_cfg_attr_needs_both_its_conditions() {
+        let is_inactive = |outer: &str, inner: &str| {
+            let code = format!("#[cfg_attr({outer}, cfg_attr({inner}, cfg(off)))] fn f() {{}}");
+            read(
+                of_item(&syn::parse_str(&code).unwrap()),
+                &["on".parse().unwrap()],
+            )
+            .inactive
+        };
+        assert!(is_inactive("on", "on"));
+        assert!(!is_inactive("off", "on") && !is_inactive("on", "off"));
+    }
+}

@@ -14,3 +14,14 @@ pub(crate) fn has_word(text: &str, word: &str) -> bool {
     };
     text.match_indices(word).any(stands_alone)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_part_of_a_name_is_no_word() {
+        assert!(has_word("f(sum_a, sum)", "sum"));
+        assert!(!has_word("f(sum_a, a_sum, sums, ésum)", "sum"));
+    }
+}
