@@ -4,7 +4,7 @@ use std::process::Command;
 use std::thread::available_parallelism;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use bench_harness::{Subject, read_json};
 use serde_json::Value;
 
@@ -33,6 +33,7 @@ impl Run {
     pub(crate) fn seconds_each(&self, with_hangs: bool) -> Result<f64> {
         let jobs = available_parallelism()?.get() as f64;
         let in_trials: f64 = self.trials.iter().map(|trial| trial.seconds).sum();
+        ensure!(in_trials > 0.0, "it has tested none of its mutants");
         let before_trials = (self.time.as_secs_f64() - in_trials / jobs).max(0.0);
         let is_counted = |trial: &&Trial| with_hangs || !trial.has_hung;
         let counted: Vec<&Trial> = self.trials.iter().filter(is_counted).collect();
