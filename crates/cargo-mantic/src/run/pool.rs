@@ -7,6 +7,7 @@ use std::thread;
 use anyhow::Result;
 
 use super::commons::Commons;
+use super::servers::Servers;
 use super::terms::{Conditions, Outcome};
 use super::test::Test;
 use super::worker::Station;
@@ -25,7 +26,8 @@ pub(crate) struct Pool<'a> {
 
 impl<'a> Pool<'a> {
     pub(crate) fn new(scratch: &'a Scratch, jobs: usize, slot_count: u32) -> Result<Pool<'a>> {
-        let station = |number: usize| Station::new(&scratch.layout, number, slot_count);
+        let station =
+            |number: usize| Station::new(&scratch.layout, number, Servers::new(jobs), slot_count);
         Ok(Pool {
             commons: Commons::default(),
             is_traced: false,

@@ -9,14 +9,20 @@ use super::terms::Origin;
 use super::test::Program;
 use crate::process::Server;
 
-/// The most programs that a station remembers, and so the most servers that it keeps.
-const CAPACITY: usize = 48;
+/// The most servers for one station, and for all. Each takes an open file, of which a process may
+/// have only 1,024.
+const MOST_AT_A_STATION: usize = 48;
+const MOST_IN_ALL: usize = 400;
 
 /// Starting a server costs a run, so a program first has to be asked for this often.
 const RUNS_BEFORE_A_SERVER: u32 = 1;
 
-#[derive(Debug, Default)]
-pub(super) struct Servers(Vec<Entry>);
+#[derive(Debug)]
+pub(super) struct Servers {
+    /// The most recent first.
+    entries: Vec<Entry>,
+    capacity: usize,
+}
 
 #[derive(Debug)]
 struct Entry {
@@ -27,6 +33,14 @@ struct Entry {
 }
 
 impl Servers {
+    /// For one of this many stations.
+    pub(super) fn new(stations: usize) -> Servers {
+        Servers {
+            entries: Vec::new(),
+            capacity: (MOST_IN_ALL / stations).clamp(2, MOST_AT_A_STATION),
+        }
+    }
+
     /// The place of `program`'s server, which `start` fills if it is time for one. Emptying it
     /// ends the server.
     pub(super) fn of(
@@ -36,11 +50,11 @@ impl Servers {
         start: impl FnOnce() -> Result<Option<Server>>,
     ) -> Result<&mut Option<Server>> {
         let known = self
-            .0
+            .entries
             .iter()
             .position(|entry| Arc::ptr_eq(&entry.program, program) && entry.origin == origin);
         let mut entry = match known {
-            Some(index) => self.0.remove(index),
+            Some(index) => self.entries.remove(index),
             None => Entry {
                 program: Arc::clone(program),
                 origin,
@@ -54,8 +68,8 @@ impl Servers {
             }
             entry.runs = entry.runs.saturating_add(1);
         }
-        self.0.truncate(CAPACITY - 1);
-        self.0.insert(0, entry);
-        Ok(&mut self.0[0].server)
+        self.entries.truncate(self.capacity - 1);
+        self.entries.insert(0, entry);
+        Ok(&mut self.entries[0].server)
     }
 }

@@ -47,13 +47,18 @@ pub(crate) struct Station {
 }
 
 impl Station {
-    pub(super) fn new(layout: &Layout, number: usize, slot_count: u32) -> Result<Station> {
+    pub(super) fn new(
+        layout: &Layout,
+        number: usize,
+        servers: Servers,
+        slot_count: u32,
+    ) -> Result<Station> {
         let temporary = tempfile::Builder::new().prefix("mantic").tempdir();
         Ok(Station {
             table: Table::create(&layout.temporary(&format!("table-{number}")), slot_count)?,
             table_variable: layout.table_variable(),
             slot_count,
-            servers: Mutex::default(),
+            servers: Mutex::new(servers),
             tracks: None,
             output: Output(files::create(
                 layout.temporary(&format!("output-{number}")),

@@ -56,14 +56,15 @@ fn holds_a_lock() {
 
 #[test]
 fn a_test_that_only_reads_what_a_mutant_has_spoilt_catches_nothing() {
-    // The first catch, after which the test is trusted, comes before the harm.
+    // The first catch, after which the test is trusted, comes before the harm. A test that writes
+    // is never put off as a sleepy one, as a quick test may be on a busy machine.
     let source = r#"
 pub fn checked(a: i32) -> i32 { a + 3 }
 fn flag() -> std::path::PathBuf { std::path::Path::new(&std::env::var("OUTSIDE").unwrap()).join("spoilt") }
 pub fn careful(a: f64) { if a + 1.0 < 0.0 { std::fs::write(flag(), "").unwrap(); } }
 pub fn later(a: f64) -> f64 { (a + 1.5) * (a - 2.5) }
 #[test]
-fn writes() { careful(0.5); }
+fn writes() { std::fs::write(flag().with_extension("log"), "").unwrap(); careful(0.5); }
 #[test]
 fn reads() { later(7.0); assert_eq!(checked(7), 10); assert!(!flag().exists()); }"#;
     let run = Project::library(source).audit(&["-j1", "--operators=arithmetic"]);
