@@ -24,6 +24,10 @@ const TIME_FOR_PASSES: Duration = Duration::from_secs(5);
 /// A test that takes more steps than this is recorded only once.
 const STEPS_RECORDED_TWICE: u64 = 300_000;
 
+/// A recorded run is also a run of each mutant that it leaves uninfected. A test that varies is
+/// given no further chance at those if it keeps a processor busy for longer than this.
+const LONG_RUN: Duration = Duration::from_secs(1);
+
 /// How a test does without a mutant.
 enum Showing {
     Passes {
@@ -112,9 +116,24 @@ pub(super) fn measure(
     measured.is_steady = measured.first.steps == outcome.steps;
     measured.first.duration = measured.first.duration.min(outcome.duration);
     measured.first.processor_time = outcome.processor_time;
-    if !measured.is_steady || !is_busy && measured.first.marks != outcome.marks {
-        measured.first.marks = in_doubt(&measured.first.marks, &outcome.marks);
+    if measured.is_steady && (is_busy || measured.first.marks == outcome.marks) {
+        return Ok(Ok(measured));
     }
+
+    let is_long = outcome.processor_time.is_some_and(|used| used > LONG_RUN);
+    let mut other_marks = outcome.marks;
+    if is_long && is_busy {
+        match attempt(free, true, Origin::Server)? {
+            Showing::Passes { outcome, .. } => other_marks = outcome.marks,
+            Showing::Varies(_) | Showing::Fails(_) => measured.is_unstable = true,
+        }
+    }
+    let least = if is_long {
+        Mark::Reached
+    } else {
+        Mark::Doubtful
+    };
+    measured.first.marks = merged(&measured.first.marks, &other_marks, least);
     Ok(Ok(measured))
 }
 
@@ -197,13 +216,12 @@ fn limits_from(unmutated: &Outcome, free: Limits) -> Limits {
     }
 }
 
-/// The marks of two runs that differ. A third might differ again, so no mutant that the test
-/// reaches is taken to be safe from it.
-#[ensures(forall(&ret, |(_, mark)| *mark >= Mark::Doubtful))]
-fn in_doubt(first: &[(u32, Mark)], second: &[(u32, Mark)]) -> Vec<(u32, Mark)> {
+/// The marks of two runs that differ. A third might differ again, so each is raised to `least`.
+#[ensures(forall(&ret, |(_, mark)| *mark >= least))]
+fn merged(first: &[(u32, Mark)], second: &[(u32, Mark)], least: Mark) -> Vec<(u32, Mark)> {
     let mut merged: BTreeMap<u32, Mark> = BTreeMap::new();
     for &(slot, mark) in first.iter().chain(second) {
-        let highest = merged.entry(slot).or_insert(Mark::Doubtful);
+        let highest = merged.entry(slot).or_insert(least);
         *highest = mark.max(*highest);
     }
     merged.into_iter().collect()

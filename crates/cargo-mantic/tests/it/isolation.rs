@@ -97,21 +97,59 @@ fn does_not() { mix(7.0); assert_eq!(std::env::var("MANTIC_SHRINK").unwrap(), "0
     );
 }
 
-/// A test that fails on the runs whose number, from 0, meets `condition`.
-fn fails_when(condition: &str) -> String {
-    format!(
-        r#"
-#[test]
-fn moody() {{
+/// Code that sets `run` to the number of the test's run, from 0.
+const COUNT_RUN: &str = r#"
     use std::io::Write;
     let path = std::path::Path::new(&std::env::var("OUTSIDE").unwrap()).join("runs");
     let mut runs = std::fs::File::options().create(true).append(true).open(path).unwrap();
     let run = runs.metadata().unwrap().len();
-    runs.write_all(b".").unwrap();
-    mix(7.0);
-    assert!(!({condition}));
+    runs.write_all(b".").unwrap();"#;
+
+/// A test that fails on the runs whose number meets `condition`.
+fn fails_when(condition: &str) -> String {
+    format!("#[test] fn moody() {{ {COUNT_RUN} mix(7.0); assert!(!({condition})); }}")
+}
+
+/// Audits a test whose steps vary, and which ends with `work`. Its input shows the fault in
+/// `scaled` from run number `telling_run` on, and never that in `same`. Returns how often it ran.
+fn runs_of_a_varying_test(telling_run: u32, work: &str) -> u64 {
+    let project = Project::library(&format!(
+        r#"
+pub fn scaled(a: i32, by: i32) -> i32 {{ a * by }}
+pub fn same(a: i32) -> i32 {{ a * 1 }}
+#[test]
+fn varies() {{
+    {COUNT_RUN}
+    for _ in 0..=run {{ same(7); }}
+    let by = if run < {telling_run} {{ 1 }} else {{ 2 }};
+    assert_eq!(scaled(7, by), 7 * by);
+    {work}
 }}"#
-    )
+    ));
+    let run = project.audit(&["-j1", "-F", "with / in"]);
+    assert_eq!(run.verdict("in scaled"), "caught");
+    assert_eq!(run.verdict("in same"), "uninfected");
+    project.outside("runs").metadata().unwrap().len()
+}
+
+#[test]
+fn a_short_test_that_varies_meets_mutants_that_it_has_not_yet_infected() {
+    assert!(runs_of_a_varying_test(2, "") > 5);
+}
+
+#[test]
+fn a_long_test_that_varies_meets_only_what_either_recording_infects() {
+    let use_a_processor_for_over_a_second = r#"
+    let ticks = || -> u32 {
+        let stat = std::fs::read_to_string("/proc/self/stat").unwrap();
+        stat.split(' ').skip(13).take(2).map(|field| field.parse::<u32>().unwrap()).sum()
+    };
+    while ticks() < 110 {}"#;
+    // Two recordings, the catch and its repetition, and one control.
+    assert_eq!(
+        runs_of_a_varying_test(1, use_a_processor_for_over_a_second),
+        5
+    );
 }
 
 #[test]
