@@ -4,11 +4,12 @@
 
 use std::borrow::Cow;
 use std::io::{IsTerminal, Write};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
+use parking_lot::Mutex;
 use regex::Regex;
 
 pub(crate) const BOLD: Style = Style::new().bold();
@@ -22,10 +23,6 @@ static WORKFLOW_COMMAND: LazyLock<Regex> =
 
 /// The bar on the screen, which other lines must make room for.
 static SHOWN: Mutex<Option<ProgressBar>> = Mutex::new(None);
-
-fn shown() -> MutexGuard<'static, Option<ProgressBar>> {
-    SHOWN.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// Whether a person is reading the results as they come.
 pub(crate) fn is_interactive() -> bool {
@@ -81,7 +78,7 @@ pub(crate) fn error(message: &str) {
 
 fn say(line: &str) {
     let write = || drop(writeln!(anstream::stderr(), "{}", inert(line)));
-    match &*shown() {
+    match &*SHOWN.lock() {
         Some(bar) => bar.suspend(write),
         None => write(),
     }
@@ -116,7 +113,7 @@ impl Progress {
             .with_prefix(verb.to_owned())
             .with_message(detail.to_owned());
         bar.enable_steady_tick(Duration::from_millis(100));
-        *shown() = Some(bar.clone());
+        *SHOWN.lock() = Some(bar.clone());
         Progress(bar)
     }
 
@@ -132,7 +129,7 @@ impl Progress {
 impl Drop for Progress {
     fn drop(&mut self) {
         self.0.finish_and_clear();
-        *shown() = None;
+        *SHOWN.lock() = None;
     }
 }
 

@@ -52,57 +52,17 @@ impl<'a> Court<'a> {
         &self,
         mutants: &[&'a (u32, Mutant)],
     ) -> Result<(Vec<Trial>, Option<Optimised>)> {
-        let options = self.session.options();
         let trials = Trials::new(
             mutants,
             self.baseline,
             &self.built.catalog,
-            options.matrix,
+            self.session.options().matrix,
             self.memory,
         );
-        let mut progress = Progress::bar("Testing", &count(mutants.len(), "mutant"), mutants.len());
-        let jobs = options.job_count();
-        let mut pool = self.pool(jobs)?;
-        trials.begin(&pool, &progress)?;
-        let is_sleepy = |queue: &Queue<'_>| queue.profile.pace() == Pace::Sleepy;
-        if trials.backlog().tests.iter().any(is_sleepy) {
-            drop(pool);
-            let sleepers = (jobs * SLEEPERS_FOR_A_JOB).min(MOST_SLEEPERS).max(jobs);
-            let width = if options.jobs.is_some() {
-                jobs
-            } else {
-                sleepers
-            };
-            trials.resume(Pace::Sleepy, &self.pool(width)?, &progress)?;
-            pool = self.pool(jobs)?;
-        }
-
-        let mut backlog = trials.backlog();
-        let mut optimised = None;
-        if self.repays_optimising(&backlog) {
-            drop((pool, progress));
-            optimised = self.optimise(&mut backlog)?;
-            let left = backlog.mutants.len();
-            progress = Progress::bar(
-                "Testing",
-                &format!("{} with the slow tests", count(left, "mutant")),
-                left,
-            );
-            pool = self.pool(jobs)?;
-        }
-        for warning in warnings::about_backlog(&backlog, jobs) {
-            terminal::warning(&warning);
-        }
-        trials.resume(Pace::Slow, &pool, &progress)?;
-        while trials.reopen_void() {
-            if optimised.take().is_some() {
-                drop(pool);
-                self.restore()?;
-                pool = self.pool(jobs)?;
-            }
-            trials.resume(Pace::Slow, &pool, &progress)?;
-        }
-        drop(progress);
+        let progress = Progress::bar("Testing", &count(mutants.len(), "mutant"), mutants.len());
+        trials.begin(&self.pool(self.width(Pace::Quick))?, &progress)?;
+        self.resume(&trials, Pace::Sleepy, &progress)?;
+        let optimised = self.finish(&trials, progress)?;
         if self.memory.is_some()
             && let recalled @ 1.. = trials.recalled()
         {
@@ -114,14 +74,54 @@ impl<'a> Court<'a> {
         Ok((trials.into_results(), optimised))
     }
 
-    fn pool(&self, width: usize) -> Result<Pool<'a>> {
-        let mut pool = Pool::new(&self.session.scratch, width, self.built.slot_count)?;
-        if self.baseline.is_traced {
-            ensure!(
-                pool.trace()?,
-                "the system has stopped allowing tests to be traced; try --no-cache"
-            );
+    /// Runs the slow tests, and then holds again the trials that a flaky test has spoilt.
+    fn finish(&self, trials: &Trials<'_>, mut progress: Progress) -> Result<Option<Optimised>> {
+        let mut backlog = trials.backlog();
+        let mut optimised = None;
+        if self.repays_optimising(&backlog) {
+            drop(progress);
+            optimised = self.optimise(&mut backlog)?;
+            let left = backlog.mutants.len();
+            let text = format!("{} with the slow tests", count(left, "mutant"));
+            progress = Progress::bar("Testing", &text, left);
         }
+        for warning in warnings::about_backlog(&backlog, self.width(Pace::Slow)) {
+            terminal::warning(&warning);
+        }
+        self.resume(trials, Pace::Slow, &progress)?;
+        while trials.reopen_void() {
+            if optimised.take().is_some() {
+                self.restore()?;
+            }
+            self.resume(trials, Pace::Slow, &progress)?;
+        }
+        Ok(optimised)
+    }
+
+    fn resume(&self, trials: &Trials<'_>, pace: Pace, progress: &Progress) -> Result<()> {
+        if !trials.awaits(pace) {
+            return Ok(());
+        }
+        trials.resume(pace, &self.pool(self.width(pace))?, progress)
+    }
+
+    /// How many tests of this pace run at once.
+    fn width(&self, pace: Pace) -> usize {
+        let options = self.session.options();
+        let jobs = options.job_count();
+        if pace == Pace::Sleepy && options.jobs.is_none() {
+            (jobs * SLEEPERS_FOR_A_JOB).min(MOST_SLEEPERS).max(jobs)
+        } else {
+            jobs
+        }
+    }
+
+    fn pool(&self, width: usize) -> Result<Pool<'a>> {
+        let pool = self.session.traced_pool(self.built, width)?;
+        ensure!(
+            pool.is_traced() || !self.baseline.is_traced,
+            "the system has stopped allowing tests to be traced; try --no-cache"
+        );
         Ok(pool)
     }
 
@@ -178,7 +178,7 @@ impl<'a> Court<'a> {
 
     /// `None` if a test now fails without a mutant.
     fn time_again(&self, backlog: &Backlog<'_>) -> Result<Option<Vec<Duration>>> {
-        let pool = self.pool(self.session.options().job_count())?;
+        let pool = self.pool(self.width(Pace::Slow))?;
         let durations = pool.map(&backlog.tests, |station, queue| {
             queue.profile.time_again(&pool, station)
         })?;

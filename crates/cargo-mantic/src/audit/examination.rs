@@ -10,14 +10,14 @@ use serde::{Deserialize, Serialize};
 use super::court::Court;
 use super::session::Session;
 use super::{entries, evidence, shard, warnings};
-use crate::build::{Builder, Built, Focus, Goal};
+use crate::build::{Builder, Built, Focus, Goal, Unbuilt};
 use crate::cache::{Memory, Replay};
-use crate::exit::Exit;
+
 use crate::mutate::Mutant;
 use crate::project::Shard;
 use crate::report::Report;
 use crate::run::{Baseline, Measurements, Rebuilder, Suite, TestFilter};
-use crate::terminal::{self, Progress, count};
+use crate::terminal::{self, Progress};
 
 /// What an audit has found, with more detail than its report keeps.
 #[derive(Debug)]
@@ -123,14 +123,15 @@ impl<'a> Examination<'a> {
 
     fn build_and_measure(&mut self) -> Result<(Built, Baseline)> {
         let mut built = self.build()?;
-        let baseline = self.measure(&mut built, &BTreeSet::new())?;
+        let baseline = self.measure(&mut built)?;
         if baseline.failing.is_empty() {
             return Ok((built, baseline));
         }
         let disturbed = self.excuse_failures(&baseline)?;
+        self.filter.skip.extend(disturbed);
         // That check has replaced the instrumented programs.
         let mut built = self.build()?;
-        let baseline = self.measure(&mut built, &disturbed)?;
+        let baseline = self.measure(&mut built)?;
         if !baseline.failing.is_empty() {
             return Err(warnings::failing_tests(&baseline.failing));
         }
@@ -144,51 +145,34 @@ impl<'a> Examination<'a> {
     }
 
     /// Runs the tests without mutants, and meanwhile compiles the doctests.
-    fn measure(&mut self, built: &mut Built, left_out: &BTreeSet<String>) -> Result<Baseline> {
+    fn measure(&mut self, built: &mut Built) -> Result<Baseline> {
         let options = self.session.options();
-        let mut pool = self.session.pool(built)?;
-        if !options.no_cache {
-            pool.trace()?;
-        }
+        let pool = self.session.traced_pool(built, options.job_count())?;
         // Few tests have to do with a diff, but any may catch a mutant that has a build of its own.
         let only_reaching = self.session.selection.lines.is_some() && !options.compile_time;
-        let mut measurements = Measurements::default();
-        let mut run = |mut suite: Suite, noun: &str| -> Result<Vec<String>> {
-            suite.tests.retain(|test| !left_out.contains(&test.name));
-            suite.broken.retain(|(name, _)| !left_out.contains(name));
-            measurements.failing.extend(suite.broken);
-            if let total @ 1.. = suite.tests.len() {
-                let text = format!("{} without mutants", count(total, noun));
-                let progress = Progress::bar("Running", &text, total);
-                measurements.take(
-                    &pool,
-                    suite.tests,
-                    options.timeout,
-                    only_reaching,
-                    &progress,
-                )?;
-            }
-            Ok(suite.unused_skips)
-        };
-
-        let unused_by_tests = thread::scope(|scope| -> Result<Vec<String>> {
+        let mut measurements = Measurements::new(options.timeout, only_reaching);
+        thread::scope(|scope| -> Result<()> {
             let doctests = scope.spawn(|| self.builder.compile_doctests());
-            let unused_skips = run(Suite::list(built, &self.filter, &pool)?, "test")?;
+            measurements.take(&pool, Suite::list(built, &self.filter, &pool)?, "test")?;
             let _progress =
                 (!doctests.is_finished()).then(|| Progress::spinner("Building", "the doctests"));
             let compiled = doctests
                 .join()
                 .unwrap_or_else(|panic| resume_unwind(panic))?;
-            compiled.map_err(|unbuilt| Exit::Baseline.error(unbuilt.to_string()))?;
-            Ok(unused_skips)
+            compiled.map_err(Unbuilt::into_error)
         })?;
         self.builder.add_doctests(built)?;
-        let mut unused_skips = run(Suite::of_doctests(&built.doctests, &self.filter), "doctest")?;
-        unused_skips.retain(|part| unused_by_tests.contains(part));
+        let doctests = Suite::of_doctests(&built.doctests, &self.filter);
+        measurements.take(&pool, doctests, "doctest")?;
 
+        self.warn(warnings::about_skips(
+            &options.skip,
+            &measurements.used_skips,
+        ));
         let baseline = measurements.into_baseline(&pool, built.slot_count);
-        let is_empty = baseline.profiles.is_empty() && baseline.failing.is_empty();
-        self.warn(warnings::about_suite(&unused_skips, is_empty));
+        if baseline.profiles.is_empty() && baseline.failing.is_empty() {
+            self.warn(vec![warnings::NO_TESTS.to_owned()]);
+        }
         Ok(baseline)
     }
 

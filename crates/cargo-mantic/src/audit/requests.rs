@@ -77,7 +77,6 @@ impl Session<'_> {
     /// All that the user has asked for and that can change a verdict.
     fn request(&self, shard: Option<Shard>) -> String {
         let options = Options {
-            jobs: None,
             min_score: None,
             ..self.options().clone()
         };

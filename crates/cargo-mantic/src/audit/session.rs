@@ -3,13 +3,13 @@
 use anyhow::Result;
 
 use super::choice;
-use crate::build::{Builder, Built, Goal};
-use crate::exit::Exit;
+use crate::build::{Builder, Built, Goal, Unbuilt};
+
 use crate::mutate::Selection;
 use crate::process;
 use crate::project::{Options, Packages, Scratch, Settings, Workspace};
 use crate::report::Report;
-use crate::run::{Pool, TestFilter};
+use crate::run::{Commons, Pool, TestFilter};
 use crate::terminal::{self, Progress};
 
 /// A project, its settings, and its scratch copy.
@@ -20,6 +20,8 @@ pub(crate) struct Session<'a> {
     packages: Packages<'a>,
     pub(super) selection: Selection,
     pub scratch: Scratch,
+    /// It outlasts each pool, as the changes do.
+    commons: Commons,
 }
 
 impl<'a> Session<'a> {
@@ -58,6 +60,7 @@ impl<'a> Session<'a> {
             packages,
             selection,
             scratch,
+            commons: Commons::default(),
         })
     }
 
@@ -99,7 +102,7 @@ impl<'a> Session<'a> {
     pub(super) fn build_quietly(&self, builder: &Builder<'_>, goal: Goal<'_>) -> Result<Built> {
         let progress = Progress::spinner("Building", "the tests, with every mutant in them");
         let built = builder.build(goal, None, Some(&progress))?;
-        built.map_err(|unbuilt| Exit::Baseline.error(unbuilt.to_string()))
+        built.map_err(Unbuilt::into_error)
     }
 
     pub(crate) fn test_filter(&self, builder: &Builder<'_>) -> TestFilter {
@@ -121,6 +124,15 @@ impl<'a> Session<'a> {
             self.settings.options.job_count(),
             built.slot_count,
         )
+    }
+
+    /// With `width` stations, which trace their runs unless there is no cache to keep that for.
+    pub(super) fn traced_pool(&self, built: &Built, width: usize) -> Result<Pool<'_>> {
+        let mut pool = Pool::new(&self.scratch, width, built.slot_count)?;
+        if !self.settings.options.no_cache {
+            pool.trace(&self.commons)?;
+        }
+        Ok(pool)
     }
 
     pub(super) fn has_empty_diff(&self) -> bool {

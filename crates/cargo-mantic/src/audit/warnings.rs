@@ -13,17 +13,13 @@ const SHOWN_LINES: usize = 30;
 
 const LONG_WAIT: Duration = Duration::from_secs(180);
 
-pub(super) fn about_suite(unused_skips: &[String], is_empty: bool) -> Vec<String> {
-    let mut warnings = Vec::new();
-    for part in unused_skips {
-        warnings.push(format!(
-            "no test's name contains `{part}`, so that skips nothing"
-        ));
-    }
-    if is_empty {
-        warnings.push("there are no tests to run, so no mutant can be caught".to_owned());
-    }
-    warnings
+pub(super) const NO_TESTS: &str = "there are no tests to run, so no mutant can be caught";
+
+pub(super) fn about_skips(skips: &[String], used: &BTreeSet<String>) -> Vec<String> {
+    let unused = skips.iter().filter(|part| !used.contains(*part));
+    unused
+        .map(|part| format!("no test's name contains `{part}`, so that skips nothing"))
+        .collect()
 }
 
 pub(super) fn about_tests(baseline: &Baseline) -> Vec<String> {

@@ -12,6 +12,7 @@ use super::capture::Capture;
 use super::catalog::Catalog;
 use super::doctests::Doctests;
 use super::unit::Unit;
+use crate::exit::Exit;
 use crate::weave::Observing;
 
 /// What to build.
@@ -74,6 +75,13 @@ pub(crate) enum Unbuilt {
         places: Vec<(String, usize)>,
     },
     TimedOut,
+}
+
+impl Unbuilt {
+    /// For a build without mutants, which the project itself is to blame for.
+    pub(crate) fn into_error(self) -> anyhow::Error {
+        Exit::Baseline.error(self.to_string())
+    }
 }
 
 impl fmt::Display for Unbuilt {

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::footprint::Footprint;
@@ -62,7 +62,6 @@ pub(crate) struct Memory<'a> {
     present: HashSet<TestKey>,
     records: Mutex<HashMap<String, Record>>,
     journal: Journal,
-
     /// Whether anything that has been run cannot be checked again.
     pub(super) has_gaps: AtomicBool,
 }
@@ -102,7 +101,6 @@ impl<'a> Memory<'a> {
             present: HashSet::new(),
             records: Mutex::new(records),
             journal,
-
             has_gaps: AtomicBool::new(false),
         }))
     }
@@ -143,7 +141,8 @@ impl<'a> Memory<'a> {
     /// What still holds of `mutant`.
     pub(crate) fn recall(&self, mutant: &Mutant) -> Case {
         let found = self
-            .records()
+            .records
+            .lock()
             .get(&mutant.id)
             .map(|record| (record.seal.clone(), record.case.clone()));
         let Some((seal, mut case)) = found else {
@@ -165,7 +164,7 @@ impl<'a> Memory<'a> {
             seal: self.seal(mutant, &case).unwrap_or_default(),
             case,
         };
-        let mut records = self.records();
+        let mut records = self.records.lock();
         if records.get(&record.id) != Some(&record) {
             self.journal.append(&record)?;
             records.insert(record.id.clone(), record);
@@ -197,9 +196,5 @@ impl<'a> Memory<'a> {
             parts.push(format!("{touch:?} {}", self.states.of(touch)));
         }
         Some(digest(&parts))
-    }
-
-    fn records(&self) -> MutexGuard<'_, HashMap<String, Record>> {
-        self.records.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use camino::Utf8PathBuf;
+use parking_lot::Mutex;
 
 use crate::digest::digest;
 use crate::process::Touch;
@@ -32,11 +32,11 @@ pub(super) struct States(Mutex<HashMap<Touch, String>>);
 
 impl States {
     pub(super) fn of(&self, touch: &Touch) -> String {
-        if let Some(state) = self.known().get(touch) {
+        if let Some(state) = self.0.lock().get(touch) {
             return state.clone();
         }
         let state = present_state(touch);
-        self.known().entry(touch.clone()).or_insert(state).clone()
+        self.0.lock().entry(touch.clone()).or_insert(state).clone()
     }
 
     pub(super) fn of_file(&self, path: impl AsRef<Path>) -> String {
@@ -53,11 +53,7 @@ impl States {
     }
 
     pub(super) fn all(&self) -> Vec<(Touch, String)> {
-        self.known().clone().into_iter().collect()
-    }
-
-    fn known(&self) -> MutexGuard<'_, HashMap<Touch, String>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock().clone().into_iter().collect()
     }
 }
 

@@ -8,9 +8,9 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
 use rustix::io::Errno;
@@ -174,7 +174,7 @@ pub(super) fn children_of(process: u32) -> Vec<Pid> {
 /// The living children that are no strays.
 pub(super) fn spared() -> MutexGuard<'static, Vec<u32>> {
     static SPARED: Mutex<Vec<u32>> = Mutex::new(Vec::new());
-    SPARED.lock().unwrap_or_else(PoisonError::into_inner)
+    SPARED.lock()
 }
 
 /// A running server, and the socket that is its standard input.

@@ -11,10 +11,11 @@ use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::path::Path;
 use std::process::{Child, Command};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::{mem, thread};
 
+use parking_lot::Mutex;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
 
@@ -62,7 +63,7 @@ impl Tracer {
 
     /// What has been touched since the last call.
     pub(crate) fn take(&self) -> Trace {
-        mem::take(&mut self.trace.lock().unwrap_or_else(PoisonError::into_inner))
+        mem::take(&mut self.trace.lock())
     }
 }
 
@@ -148,7 +149,7 @@ fn listen(listener: &OwnedFd, trace: &Mutex<Trace>) {
             continue;
         }
         let touched = calls::trace_of(&call);
-        let mut trace = trace.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut trace = trace.lock();
         let answer = libc::seccomp_notif_resp {
             id: call.id,
             val: 0,

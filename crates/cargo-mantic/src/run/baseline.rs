@@ -1,5 +1,6 @@
 //! The unmutated runs, which show what each test reaches and how far it can be trusted.
 
+use std::collections::BTreeSet;
 use std::mem;
 use std::time::Duration;
 
@@ -9,10 +10,10 @@ use super::measure::measure;
 use super::pool::Pool;
 use super::profile::Profile;
 use super::reach::{Marks, Reach};
+use super::suite::Suite;
 use super::terms::Outcome;
-use super::test::Test;
 use crate::cache::{Examinee, Memory};
-use crate::terminal::Progress;
+use crate::terminal::{Progress, count};
 use crate::verdict::Ending;
 
 #[derive(Debug)]
@@ -30,24 +31,37 @@ pub(crate) struct Baseline {
 /// A baseline in the making.
 #[derive(Debug, Default)]
 pub(crate) struct Measurements {
+    timeout: Option<Duration>,
+    /// Whether to spare a test that reaches no mutant its second run.
+    only_reaching: bool,
     passing: Vec<(Profile, Marks)>,
-    pub failing: Vec<(String, String)>,
+    failing: Vec<(String, String)>,
     const_probes_fail: bool,
+    pub used_skips: BTreeSet<String>,
 }
 
 impl Measurements {
-    /// With `only_reaching`, a test that reaches no mutant is not run a second time.
-    pub(crate) fn take(
-        &mut self,
-        pool: &Pool<'_>,
-        tests: Vec<Test>,
-        timeout: Option<Duration>,
-        only_reaching: bool,
-        progress: &Progress,
-    ) -> Result<()> {
+    pub(crate) fn new(timeout: Option<Duration>, only_reaching: bool) -> Measurements {
+        Measurements {
+            timeout,
+            only_reaching,
+            ..Measurements::default()
+        }
+    }
+
+    /// `noun` is what to call the suite's tests meanwhile.
+    pub(crate) fn take(&mut self, pool: &Pool<'_>, suite: Suite, noun: &str) -> Result<()> {
+        self.failing.extend(suite.broken);
+        self.used_skips.extend(suite.used_skips);
+        let tests = suite.tests;
+        if tests.is_empty() {
+            return Ok(());
+        }
+        let text = format!("{} without mutants", count(tests.len(), noun));
+        let progress = Progress::bar("Running", &text, tests.len());
         let results = pool.map(&tests, |station, test| {
             progress.describe(&test.name);
-            let mut result = measure(pool, station, test, timeout, only_reaching)?;
+            let mut result = measure(pool, station, test, self.timeout, self.only_reaching)?;
             let marks = result
                 .as_mut()
                 .map(|measured| mem::take(&mut measured.first.marks));

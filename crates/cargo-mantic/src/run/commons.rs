@@ -4,13 +4,14 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use parking_lot::Mutex;
 
 use crate::process::Touch;
 
 /// It keeps hashes, since tests can make a new name in every run.
 #[derive(Debug, Default)]
-pub(super) struct Commons {
+pub(crate) struct Commons {
     hasher: RandomState,
     changes: Mutex<HashSet<u64>>,
 }
@@ -25,19 +26,16 @@ impl Commons {
     pub(super) fn note(&self, changed: &Path) {
         let within = changed.parent().map(Change::Within);
         let changes = within.into_iter().chain([Change::Of(changed)]);
-        self.changes()
+        self.changes
+            .lock()
             .extend(changes.map(|change| self.hasher.hash_one(change)));
     }
 
     pub(super) fn is_changed(&self, touch: &Touch) -> bool {
-        let changes = self.changes();
+        let changes = self.changes.lock();
         let is_noted = |change: Change<'_>| changes.contains(&self.hasher.hash_one(change));
         touch.path.ancestors().map(Change::Of).any(is_noted)
             || touch.is_listing && is_noted(Change::Within(&touch.path))
-    }
-
-    fn changes(&self) -> MutexGuard<'_, HashSet<u64>> {
-        self.changes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

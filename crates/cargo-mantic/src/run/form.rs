@@ -1,9 +1,9 @@
 //! Which test is likeliest to catch a mutant, judged by how the tests have done on its neighbours.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use mantic_runtime::table::Mark;
+use parking_lot::Mutex;
 
 use super::baseline::Baseline;
 use crate::mutate::Mutant;
@@ -24,7 +24,8 @@ impl<'m> Form<'m> {
     /// Sorts tests, each with its mark, by the time that each can be expected to take for a catch.
     pub(super) fn sort(&self, tests: &mut [(u32, Mark)], mutant: &'m Mutant, baseline: &Baseline) {
         let tallies = self
-            .tallies()
+            .0
+            .lock()
             .get(&place_of(mutant))
             .cloned()
             .unwrap_or_default();
@@ -39,7 +40,7 @@ impl<'m> Form<'m> {
     }
 
     pub(super) fn note(&self, mutant: &'m Mutant, test: u32, caught: bool) {
-        let mut tallies = self.tallies();
+        let mut tallies = self.0.lock();
         let tally = tallies
             .entry(place_of(mutant))
             .or_default()
@@ -47,10 +48,6 @@ impl<'m> Form<'m> {
             .or_default();
         tally.caught += u32::from(caught);
         tally.missed += u32::from(!caught);
-    }
-
-    fn tallies(&self) -> MutexGuard<'_, HashMap<Place<'m>, HashMap<u32, Tally>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

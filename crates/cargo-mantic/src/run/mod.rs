@@ -24,6 +24,7 @@ mod worker;
 
 pub(crate) use backlog::{Backlog, Queue};
 pub(crate) use baseline::{Baseline, Measurements};
+pub(crate) use commons::Commons;
 pub(crate) use pool::Pool;
 pub(crate) use profile::{Pace, Profile};
 pub(crate) use rebuild::Rebuilder;

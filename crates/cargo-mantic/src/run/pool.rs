@@ -1,10 +1,10 @@
 //! Runs tests side by side in one copy of the workspace, so that none sees another's writes.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError, RwLock};
 use std::thread;
 
 use anyhow::Result;
+use parking_lot::{Mutex, RwLock};
 
 use super::commons::Commons;
 use super::servers::Servers;
@@ -18,8 +18,8 @@ use crate::project::{Scratch, Snapshot};
 #[derive(Debug)]
 pub(crate) struct Pool<'a> {
     stations: Vec<Station>,
-    commons: Commons,
-    is_traced: bool,
+    /// Where the runs' changes are noted, if they are traced.
+    commons: Option<&'a Commons>,
     /// Every run holds this. One that must be alone holds it for writing.
     tree: RwLock<Snapshot<'a>>,
 }
@@ -29,25 +29,24 @@ impl<'a> Pool<'a> {
         let station =
             |number: usize| Station::new(&scratch.layout, number, Servers::new(jobs), slot_count);
         Ok(Pool {
-            commons: Commons::default(),
-            is_traced: false,
+            commons: None,
             stations: (0..jobs).map(station).collect::<Result<_>>()?,
             tree: RwLock::new(Snapshot::take(scratch)?),
         })
     }
 
-    /// Has each station learn which paths its runs ask about. Returns whether they all can.
-    pub(crate) fn trace(&mut self) -> Result<bool> {
+    /// Has each station learn which paths its runs ask about, if the system allows it.
+    pub(crate) fn trace(&mut self, commons: &'a Commons) -> Result<()> {
         let mut all_can = true;
         for station in &mut self.stations {
             all_can &= station.start_tracing()?;
         }
-        self.is_traced = all_can;
-        Ok(all_can)
+        self.commons = all_can.then_some(commons);
+        Ok(())
     }
 
-    pub(super) fn is_traced(&self) -> bool {
-        self.is_traced
+    pub(crate) fn is_traced(&self) -> bool {
+        self.commons.is_some()
     }
 
     pub(super) fn is_parallel(&self) -> bool {
@@ -69,27 +68,23 @@ impl<'a> Pool<'a> {
             if result.is_err() {
                 next.store(items.len(), Ordering::Relaxed);
             }
-            results
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .push((index, result));
+            results.lock().push((index, result));
         };
         thread::scope(|scope| {
             for station in self.stations.iter().take(items.len()) {
                 scope.spawn(|| take_turns(station));
             }
         });
-        let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut results = results.into_inner();
         results.sort_by_key(|(index, _)| *index);
         results.into_iter().map(|(_, result)| result).collect()
     }
 
     /// Whether a run has changed any of these paths.
     pub(super) fn has_changed(&self, footprint: &Footprint) -> bool {
-        footprint
-            .touches
-            .iter()
-            .any(|touch| self.commons.is_changed(touch))
+        let mut touches = footprint.touches.iter();
+        self.commons
+            .is_some_and(|commons| touches.any(|touch| commons.is_changed(touch)))
     }
 
     /// Runs `test` in a tree that is as the build left it.
@@ -101,21 +96,20 @@ impl<'a> Pool<'a> {
     ) -> Result<Outcome> {
         let run = || -> Result<Outcome> {
             let outcome = station.run(test, conditions)?;
-            outcome
-                .changed
-                .iter()
-                .for_each(|path| self.commons.note(path));
+            if let Some(commons) = self.commons {
+                outcome.changed.iter().for_each(|path| commons.note(path));
+            }
             Ok(outcome)
         };
         if !conditions.alone && !test.runs_alone.load(Ordering::Relaxed) {
-            let tree = self.tree.read().unwrap_or_else(PoisonError::into_inner);
+            let tree = self.tree.read();
             let outcome = run()?;
             if !tree.is_outdated() {
                 return Ok(outcome);
             }
             // Someone has written, and there is no telling who, or who has read it.
         }
-        let mut tree = self.tree.write().unwrap_or_else(PoisonError::into_inner);
+        let mut tree = self.tree.write();
         if tree.is_outdated() {
             tree.restore()?;
         }

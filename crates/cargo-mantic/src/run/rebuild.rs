@@ -14,7 +14,6 @@ use super::test::Test;
 
 use super::terms::{Conditions, Limits};
 use crate::build::{Builder, Built, Catalog, Goal, Unbuilt};
-use crate::exit::Exit;
 
 use crate::mutate::Mutant;
 use crate::project::Scratch;
@@ -223,6 +222,6 @@ impl Rebuilder<'_> {
         let built = self
             .builder
             .build(Goal::Plain { doctests: true }, None, None)?;
-        built.map_err(|unbuilt| Exit::Baseline.error(unbuilt.to_string()))
+        built.map_err(Unbuilt::into_error)
     }
 }

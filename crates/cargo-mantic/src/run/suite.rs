@@ -31,8 +31,8 @@ pub(crate) struct Suite {
     pub tests: Vec<Test>,
     /// The doctests that fail without running, as (name, output).
     pub broken: Vec<(String, String)>,
-    /// The parts of names to skip that no test has.
-    pub unused_skips: Vec<String>,
+    /// The parts of names to skip that some test has.
+    pub used_skips: Vec<String>,
 }
 
 impl TestFilter {
@@ -76,10 +76,10 @@ impl Suite {
             .map(|test| &test.name)
             .chain(broken.iter().map(|(name, _)| name));
         let names: BTreeSet<&str> = names.map(String::as_str).collect();
-        let is_unused = |part: &&String| {
-            !names.contains(part.as_str()) && !names.iter().any(|name| name.contains(*part))
+        let is_used = |part: &&String| {
+            names.contains(part.as_str()) || names.iter().any(|name| name.contains(*part))
         };
-        let unused_skips = filter.skip.iter().filter(is_unused).cloned().collect();
+        let used_skips = filter.skip.iter().filter(is_used).cloned().collect();
         let skipped: BTreeSet<String> = filter
             .skipped(&names)
             .into_iter()
@@ -91,7 +91,7 @@ impl Suite {
         Suite {
             tests,
             broken,
-            unused_skips,
+            used_skips,
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::mem;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::process::{Trace, Tracer};
 
@@ -15,7 +16,6 @@ pub(super) struct Tracks {
     pub tracer: Tracer,
     /// What only this station uses.
     own: Vec<PathBuf>,
-
     of_this_run: Mutex<Trace>,
     of_earlier_runs: Mutex<Trace>,
 }
@@ -40,20 +40,20 @@ impl Tracks {
     pub(super) fn end_run(&self) -> Vec<PathBuf> {
         let mut trace = mem::take(&mut *self.of_this_run());
         let changed = mem::take(&mut trace.changed);
-        lock(&self.of_earlier_runs).add(trace);
+        self.of_earlier_runs.lock().add(trace);
         changed.into_iter().collect()
     }
 
     /// What the runs since the last call have asked about.
     pub(super) fn take(&self) -> Trace {
-        mem::take(&mut lock(&self.of_earlier_runs))
+        mem::take(&mut self.of_earlier_runs.lock())
     }
 
     fn of_this_run(&self) -> MutexGuard<'_, Trace> {
         let mut news = self.tracer.take();
         news.touches.retain(|touch| self.is_common(&touch.path));
         news.changed.retain(|path| self.is_common(path));
-        let mut trace = lock(&self.of_this_run);
+        let mut trace = self.of_this_run.lock();
         trace.add(news);
         trace
     }
@@ -78,10 +78,6 @@ fn is_within(path: &Path, folder: &Path) -> bool {
         };
     }
     true
-}
-
-fn lock(trace: &Mutex<Trace>) -> MutexGuard<'_, Trace> {
-    trace.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

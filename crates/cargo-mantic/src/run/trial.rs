@@ -5,11 +5,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::mem;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
 use mantic_runtime::table::Mark;
+use parking_lot::Mutex;
 
 use super::backlog::{Backlog, Queue};
 use super::baseline::Baseline;
@@ -96,7 +96,7 @@ impl<'a> Trials<'a> {
     /// Runs the quick tests.
     pub(crate) fn begin(&self, pool: &Pool<'_>, progress: &Progress) -> Result<()> {
         pool.map(&self.hearings, |station, hearing| {
-            let mut hearing = lock(hearing);
+            let mut hearing = hearing.lock();
             hearing.open(self.baseline);
             self.hear((pool, station), &mut hearing, Pace::Quick, progress)
         })?;
@@ -106,7 +106,7 @@ impl<'a> Trials<'a> {
     pub(crate) fn backlog(&self) -> Backlog<'a> {
         let mut backlog = Backlog::default();
         let mut lengths: BTreeMap<u32, u32> = BTreeMap::new();
-        for hearing in self.hearings.iter().map(lock) {
+        for hearing in self.hearings.iter().map(Mutex::lock) {
             backlog
                 .mutants
                 .extend(hearing.waiting.first().map(|_| hearing.mutant));
@@ -125,25 +125,33 @@ impl<'a> Trials<'a> {
         backlog
     }
 
+    /// Whether a test of this pace, or of one before it, is still to run.
+    pub(crate) fn awaits(&self, pace: Pace) -> bool {
+        self.hearings
+            .iter()
+            .any(|hearing| self.is_due(hearing, pace))
+    }
+
     /// Runs the waiting tests of this pace, and of any before it.
     pub(crate) fn resume(&self, pace: Pace, pool: &Pool<'_>, progress: &Progress) -> Result<()> {
         let cost = |hearing: &Mutex<Hearing<'_>>| -> Duration {
-            lock(hearing)
+            hearing
+                .lock()
                 .waiting
                 .iter()
                 .map(|(test, _)| self.profile(*test).duration)
                 .sum()
         };
-        let is_due = |(test, _): &(u32, Mark)| self.profile(*test).pace() <= pace;
+
         let mut open: Vec<&Mutex<Hearing<'a>>> = self
             .hearings
             .iter()
-            .filter(|hearing| lock(hearing).waiting.iter().any(is_due))
+            .filter(|hearing| self.is_due(hearing, pace))
             .collect();
         // So that no station is left alone with a long one at the end.
         open.sort_by_cached_key(|hearing| Reverse(cost(hearing)));
         pool.map(&open, |station, hearing| {
-            self.hear((pool, station), &mut lock(hearing), pace, progress)
+            self.hear((pool, station), &mut hearing.lock(), pace, progress)
         })?;
         Ok(())
     }
@@ -152,7 +160,7 @@ impl<'a> Trials<'a> {
     /// trials anew, and returns whether there were any.
     pub(crate) fn reopen_void(&self) -> bool {
         let mut has_reopened = false;
-        for mut hearing in self.hearings.iter().map(lock) {
+        for mut hearing in self.hearings.iter().map(Mutex::lock) {
             if hearing
                 .trial
                 .tests()
@@ -169,7 +177,7 @@ impl<'a> Trials<'a> {
     pub(crate) fn recalled(&self) -> usize {
         self.hearings
             .iter()
-            .filter(|hearing| !lock(hearing).has_run)
+            .filter(|hearing| !hearing.lock().has_run)
             .count()
     }
 
@@ -177,7 +185,7 @@ impl<'a> Trials<'a> {
     pub(crate) fn into_results(self) -> Vec<Trial> {
         self.hearings
             .iter()
-            .map(|hearing| mem::take(&mut lock(hearing).trial))
+            .map(|hearing| mem::take(&mut hearing.lock().trial))
             .collect()
     }
 
@@ -313,11 +321,14 @@ impl<'a> Trials<'a> {
         Ok(bout)
     }
 
+    fn is_due(&self, hearing: &Mutex<Hearing<'_>>, pace: Pace) -> bool {
+        let waiting = &hearing.lock().waiting;
+        waiting
+            .iter()
+            .any(|(test, _)| self.profile(*test).pace() <= pace)
+    }
+
     fn profile(&self, test: u32) -> &Profile {
         &self.baseline.profiles[test as usize]
     }
-}
-
-fn lock<'h, 'a>(hearing: &'h Mutex<Hearing<'a>>) -> MutexGuard<'h, Hearing<'a>> {
-    hearing.lock().unwrap_or_else(PoisonError::into_inner)
 }

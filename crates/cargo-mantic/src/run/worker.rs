@@ -2,14 +2,13 @@
 
 use std::env;
 use std::ffi::OsString;
-
 use std::process::Command;
 use std::sync::atomic::Ordering;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use mantic_runtime::server::NAME_FROM_END;
+use parking_lot::Mutex;
 use tempfile::TempDir;
 
 use super::output::Output;
@@ -219,7 +218,7 @@ impl Station {
         give_up: impl Fn(u32, Duration) -> bool,
     ) -> Result<Option<Finished>> {
         let mut is_new = false;
-        let mut servers = self.servers.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut servers = self.servers.lock();
         let place = servers.of(&test.program, origin, || {
             is_new = true;
             prepare()?;
