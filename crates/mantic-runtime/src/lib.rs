@@ -15,6 +15,7 @@ extern crate std;
 
 mod attach;
 mod carriers;
+pub mod inlined;
 mod logic;
 mod number;
 mod op;
@@ -43,6 +44,7 @@ pub const SOURCES: &[(&str, &str)] = &[
     ("lib.rs", include_str!("lib.rs")),
     ("attach.rs", include_str!("attach.rs")),
     ("carriers.rs", include_str!("carriers.rs")),
+    ("inlined.rs", include_str!("inlined.rs")),
     ("logic.rs", include_str!("logic.rs")),
     ("number.rs", include_str!("number.rs")),
     ("op.rs", include_str!("op.rs")),

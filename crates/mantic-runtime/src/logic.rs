@@ -4,13 +4,17 @@
 //! and all its mutants are followed at once, as the bits of a word: bit 0 is the original, and
 //! bit `k` has operator `k` swapped. One of them, the *driver*, decides which operands really run.
 
-use crate::table::{Mark, Table};
+use crate::table::{self, Mark, Table};
 
 const ORIGINAL: u64 = 1;
 
+/// A [`Chain`] whose methods are never inlined.
+#[derive(Debug)]
+pub struct Logic(Chain);
+
 /// One evaluation of a chain. Before each operand comes `wants`, and after it `give`.
 #[derive(Debug)]
-pub struct Logic {
+pub struct Chain {
     slot: u32,
     operators: u32,
     /// Bit `k - 1` is set if operator `k` is `||`.
@@ -33,12 +37,57 @@ impl Logic {
 
     #[inline(never)]
     pub const fn new(slot: u32, operators: u32, ors: u64) -> Logic {
-        Logic {
+        if let Some(table) = Table::recording(slot) {
+            table.mark_all(slot, operators, Mark::Reached);
+        }
+        Logic(Chain::new(slot, operators, ors))
+    }
+
+    #[inline(never)]
+    pub const fn wants(&mut self) -> bool {
+        let wanted = self.0.wants();
+        // Marked now, since the operand may leave the function.
+        self.record(self.0.blind | self.0.lazy, Mark::Doubtful);
+        wanted
+    }
+
+    #[inline(never)]
+    pub const fn give(&mut self, value: bool) {
+        self.0.give(value);
+    }
+
+    #[inline(never)]
+    pub const fn result(&self) -> bool {
+        self.record(self.0.differing(), Mark::Observed);
+        self.0.result()
+    }
+
+    #[inline(always)]
+    const fn record(&self, variants: u64, mark: Mark) {
+        let Chain {
+            slot, operators, ..
+        } = self.0;
+        if let Some(table) = Table::recording(slot) {
+            let mut operator = 1;
+            while operator <= operators {
+                if (variants >> operator) & 1 == 1 {
+                    table.mark(slot + operator - 1, mark);
+                }
+                operator += 1;
+            }
+        }
+    }
+}
+
+impl Chain {
+    #[inline(always)]
+    pub const fn new(slot: u32, operators: u32, ors: u64) -> Chain {
+        Chain {
             slot,
             operators,
             ors,
             next_operand: 0,
-            driver: 1 << crate::probes::enter(slot, operators),
+            driver: 1 << table::choice(slot, operators),
             alive: u64::MAX,
             decided: 0,
             blind: 0,
@@ -47,7 +96,7 @@ impl Logic {
     }
 
     /// Whether to evaluate the next operand.
-    #[inline(never)]
+    #[inline(always)]
     pub const fn wants(&mut self) -> bool {
         if self.next_operand > 0 {
             self.cross_operator(self.next_operand);
@@ -59,34 +108,45 @@ impl Logic {
         } else {
             self.blind |= self.alive;
         }
-        // Marked now, since the operand may leave the function.
-        self.record(self.blind | self.lazy, Mark::Doubtful);
+
         wanted
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub const fn give(&mut self, value: bool) {
         if !value {
             self.alive = 0;
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub const fn result(&self) -> bool {
-        let values = self.decided | self.alive;
-        let result = values & self.driver != 0;
-        let differing = if result { !values } else { values } & !self.blind;
-        if self.driver == ORIGINAL {
-            self.record(differing, Mark::Observed);
-        } else if differing & ORIGINAL != 0 {
-            self.mark_driver(Mark::Observed);
-        } else if self.blind & self.lazy & ORIGINAL != 0 {
-            // Each needs an operand that the other skips, so neither run can compare them.
-            self.mark_driver(Mark::Assumed);
+        if self.driver != ORIGINAL {
+            // A mutant's own run sees the operands that the original skips, and so can settle a doubt.
+            if self.differing() & ORIGINAL != 0 {
+                mark_driver(self.slot, self.driver, Mark::Observed);
+            } else if self.blind & self.lazy & ORIGINAL != 0 {
+                // Each needs an operand that the other skips, so neither run can compare them.
+                mark_driver(self.slot, self.driver, Mark::Assumed);
+            }
         }
-        result
+        self.value()
     }
 
+    #[inline(always)]
+    const fn value(&self) -> bool {
+        (self.decided | self.alive) & self.driver != 0
+    }
+
+    /// The variants that are known to end with another value than the driver.
+    #[inline(always)]
+    const fn differing(&self) -> u64 {
+        let values = self.decided | self.alive;
+        let others = if self.value() { !values } else { values };
+        others & !self.blind
+    }
+
+    #[inline(always)]
     const fn cross_operator(&mut self, operator: u32) {
         let swapped: u64 = 1 << operator;
         let is_or = (self.ors >> (operator - 1)) & 1 == 1;
@@ -94,25 +154,12 @@ impl Logic {
         self.decided |= self.alive & seeing_or;
         self.alive = (self.alive | seeing_or) & !self.decided;
     }
+}
 
-    const fn record(&self, variants: u64, mark: Mark) {
-        if let Some(table) = Table::get(self.slot)
-            && table.is_recording()
-        {
-            let mut operator = 1;
-            while operator <= self.operators {
-                if (variants >> operator) & 1 == 1 {
-                    table.mark(self.slot + operator - 1, mark);
-                }
-                operator += 1;
-            }
-        }
-    }
-
-    /// A mutant's own run sees the operands that the original skips, and so can settle a doubt.
-    const fn mark_driver(&self, mark: Mark) {
-        if let Some(table) = Table::get(self.slot) {
-            table.mark(self.slot + self.driver.trailing_zeros() - 1, mark);
-        }
+#[cold]
+#[inline(never)]
+const fn mark_driver(slot: u32, driver: u64, mark: Mark) {
+    if let Some(table) = Table::get(slot) {
+        table.mark(slot + driver.trailing_zeros() - 1, mark);
     }
 }

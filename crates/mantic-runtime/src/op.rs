@@ -23,6 +23,7 @@ pub enum Op {
 
 impl Op {
     /// The mutants of `a OP b`, in slot order.
+    #[inline]
     pub const fn alternatives(self) -> &'static [Op] {
         match self {
             Op::Add => &[Op::Sub, Op::Mul],

@@ -49,7 +49,7 @@ where
 /// Passes on `value`, with the active mutant's fault if that is one of this site's.
 pub fn value<T: Value>(slot: u32, value: T) -> T {
     let choice = enter(slot, T::FAULTS);
-    if let Some(table) = Table::get(slot).filter(|table| table.is_recording()) {
+    if let Some(table) = Table::recording(slot) {
         for fault in (0..T::FAULTS).filter(|&fault| value.is_changed_by(fault)) {
             table.mark(slot + fault, Mark::Observed);
         }

@@ -1,22 +1,18 @@
 //! The probes that need no types. Those for mutants also work in a `const fn`.
 
+use crate::inlined;
 use crate::table::{Mark, Table};
 
 /// Counts a step: a turn of a loop, or a call. `flags` is 0 or [`IN_CONST_FN`](crate::table::IN_CONST_FN).
 #[inline(never)]
 pub const fn tick(flags: u32) {
-    if let Some(table) = Table::get(flags) {
-        table.step();
-    }
+    inlined::tick(flags);
 }
 
 /// Counts a call of a function in `region`, and notes the region.
 #[inline(never)]
 pub fn visit(region: u16) {
-    if let Some(table) = Table::get(0) {
-        table.enter_region(region);
-        table.step();
-    }
+    inlined::visit(region);
 }
 
 /// Chooses among `count` mutants whose effect cannot be compared with the original's.
@@ -40,9 +36,7 @@ pub const fn forced(slot: u32, count: u32) -> u32 {
 /// Passes on the value of a condition whose mutants force `false` and, if there are two, `true`.
 #[inline(never)]
 pub const fn condition(slot: u32, count: u32, value: bool) -> bool {
-    if let Some(table) = Table::get(slot)
-        && table.is_recording()
-    {
+    if let Some(table) = Table::recording(slot) {
         if value {
             table.mark(slot, Mark::Observed);
         } else if count == 2 {
@@ -62,38 +56,33 @@ pub const fn flip(slot: u32, value: bool) -> bool {
 /// Bit `k` of `mask` stands for slot `slot + k`.
 #[inline(never)]
 pub const fn regrouped(slot: u32, mask: u64) -> u32 {
-    let Some(table) = Table::get(slot) else {
-        return 0;
-    };
-    if table.is_recording() {
+    if let Some(table) = Table::recording(slot) {
         let mut rest = mask;
         while rest != 0 {
             table.mark(slot + rest.trailing_zeros(), Mark::Assumed);
             rest &= rest - 1;
         }
     }
-    let choice = table.choice(slot, u64::BITS);
-    if choice != 0 && (mask >> (choice - 1)) & 1 == 1 {
-        choice
-    } else {
-        0
-    }
+    inlined::regrouped(slot, mask)
 }
 
 /// Stands for the mutants that are not in the build, which the audit never activates.
+///
+/// It does not diverge, since a type that is still open would then fall back to `()`.
 #[cold]
+pub const fn absent<T>() -> T {
+    refuse()
+}
+
 #[inline(never)]
-pub const fn absent() -> ! {
+const fn refuse() -> ! {
     panic!("the active mutant is not in this build")
 }
 
 #[inline(always)]
 const fn choose(slot: u32, count: u32, mark: Mark) -> u32 {
-    let Some(table) = Table::get(slot) else {
-        return 0;
-    };
-    if table.is_recording() {
+    if let Some(table) = Table::recording(slot) {
         table.mark_all(slot, count, mark);
     }
-    table.choice(slot, count)
+    inlined::switch(slot, count)
 }

@@ -72,6 +72,20 @@ static mut TABLE: Table = Table::NONE;
 /// A copy of [`Header::recording`], which unoptimised code can read without a call.
 pub(crate) static mut RECORDING: bool = false;
 
+/// A copy of [`Header::active`], so that a choice takes one load.
+static mut ACTIVE: u32 = NO_MUTANT as u32;
+
+/// Which of the `count` mutants from `slot` is active, counted from 1, or 0 for none.
+#[inline(always)]
+pub(crate) const fn choice(slot: u32, count: u32) -> u32 {
+    if is_evaluated(slot) {
+        return 0;
+    }
+    // SAFETY: the only write happens before `main`.
+    let index = unsafe { ACTIVE }.wrapping_sub(slot & !IN_CONST_FN);
+    if index < count { index + 1 } else { 0 }
+}
+
 /// A handle on the mapped table.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Table {
@@ -107,6 +121,7 @@ impl Table {
                 (*self.header).const_probes_fail = 1;
             }
             RECORDING = (*self.header).recording != 0;
+            ACTIVE = (*self.header).active as u32;
             TABLE = self;
         }
     }
@@ -132,8 +147,9 @@ impl Table {
     }
 
     /// The table, unless there is no audit or the compiler is evaluating the probe of `slot`.
+    #[inline(always)]
     pub(crate) const fn get(slot: u32) -> Option<Table> {
-        if slot & IN_CONST_FN != 0 && in_compiler() {
+        if is_evaluated(slot) {
             return None;
         }
         // SAFETY: the only write happens before `main`.
@@ -145,43 +161,40 @@ impl Table {
         }
     }
 
+    /// The same, if probes are to mark the slots that they pass.
+    #[inline(always)]
+    pub(crate) const fn recording(slot: u32) -> Option<Table> {
+        // SAFETY: the only write happens before `main`.
+        if !is_evaluated(slot) && unsafe { RECORDING } {
+            Table::get(0)
+        } else {
+            None
+        }
+    }
+
     /// Counts a step, and panics once the budget has run out.
+    #[inline(always)]
     pub(crate) const fn step(self) {
         // SAFETY: a handle is given out only for a mapped header.
         unsafe {
             let steps = (*self.header).steps.wrapping_add(1);
             (*self.header).steps = steps;
             if steps > (*self.header).budget {
-                (*self.header).hung = 1;
-                // A second panic while this one unwinds would print a slow backtrace.
-                (*self.header).budget = steps.saturating_mul(2);
-                panic!("this mutant has used up its step budget");
+                hang(self.header);
             }
         }
     }
 
+    #[inline(always)]
     pub(crate) fn enter_region(self, region: u16) {
         // SAFETY: as in `step`.
-        unsafe { (*self.header).entered[usize::from(region) % REGIONS] = 1 };
-    }
-
-    /// Which of the `count` mutants from `slot` is active, counted from 1, or 0 for none.
-    pub(crate) const fn choice(self, slot: u32, count: u32) -> u32 {
-        // SAFETY: as in `step`.
-        let active = unsafe { (*self.header).active } as u32;
-        let index = active.wrapping_sub(slot & !IN_CONST_FN);
-        if index < count { index + 1 } else { 0 }
+        unsafe { (*self.header).entered[region as usize % REGIONS] = 1 };
     }
 
     #[cfg(feature = "weave")]
     pub(crate) fn checks_inner_oracles(self) -> bool {
         // SAFETY: as in `step`.
         unsafe { (*self.header).without_inner == 0 }
-    }
-
-    pub(crate) const fn is_recording(self) -> bool {
-        // SAFETY: as in `step`.
-        unsafe { RECORDING }
     }
 
     pub(crate) const fn mark(self, slot: u32, mark: Mark) {
@@ -218,12 +231,33 @@ impl Table {
     }
 }
 
+/// # Safety
+/// `header` must be mapped.
+#[cold]
+#[inline(never)]
+const unsafe fn hang(header: *mut Header) -> ! {
+    // SAFETY: the caller's promise.
+    unsafe {
+        (*header).hung = 1;
+        // A second panic while this one unwinds would print a slow backtrace.
+        (*header).budget = (*header).steps.saturating_mul(2);
+    }
+    panic!("this mutant has used up its step budget")
+}
+
+/// Whether the compiler is evaluating the probe of `slot`.
+#[inline(always)]
+const fn is_evaluated(slot: u32) -> bool {
+    slot & IN_CONST_FN != 0 && in_compiler()
+}
+
 /// Whether the compiler is evaluating this call, in which case reading the table is an error.
 ///
 /// Stable Rust has no way to ask. But processors carry a NaN's payload through an addition, and
 /// the compiler's interpreter does not. Neither is a promise, so both are checked: a compiler
 /// that differs fails the build, which removes the probe, and a processor that differs sets
 /// [`Header::const_probes_fail`].
+#[inline(always)]
 const fn in_compiler() -> bool {
     const PAYLOAD: u32 = 0x1234;
     let nan = black_box(f32::from_bits(0x7fc0_0000 | PAYLOAD));

@@ -9,7 +9,7 @@ use core::cmp::Ordering;
 use crate::number::Number;
 use crate::op::Op;
 use crate::probes::enter;
-use crate::table::{Mark, RECORDING, Table};
+use crate::table::{self, Mark, RECORDING, Table};
 
 /// Chooses among the mutants of `left OP right`.
 pub fn arithmetic<L, R>(slot: u32, op: Op, left: &L, right: &R) -> u32 {
@@ -78,11 +78,7 @@ fn read((name, address): Operand) -> Option<Number> {
 
 #[inline(never)]
 fn choose(slot: u32, op: Op) -> u32 {
-    let Some(table) = Table::get(slot) else {
-        return 0;
-    };
-
-    table.choice(slot, op.alternatives().len() as u32)
+    table::choice(slot, op.alternatives().len() as u32)
 }
 
 /// The table, if more evidence about the `count` mutants from `slot` could change anything.

@@ -12,19 +12,19 @@ use anyhow::{Result, ensure};
 
 use super::session::Session;
 use super::warnings;
-use crate::build::{Builder, Built, Focus, Goal};
+use crate::build::{Builder, Built, Focus, Goal, Unit};
 use crate::cache::Memory;
 use crate::mutate::Mutant;
 use crate::run::{Backlog, Baseline, Pace, Pool, Queue, Trials};
 use crate::terminal::{self, Progress, count};
 use crate::verdict::Trial;
 
-/// Of the time that the backlog could take, about this share is saved: some of its mutants are
-/// caught early, and the rest run about five times as fast.
-const SAVED_SHARE: f64 = 0.6;
+/// Of the time that the backlog could spend in the audited code, about this share is saved: some of
+/// its mutants are caught early, and the rest run about five times as fast.
+const SAVED_SHARE: f64 = 0.7;
 
-/// An optimised build takes about this many times as long as the first.
-const OPTIMISING_COST: f64 = 3.5;
+/// An optimised build takes about this many times as long as one that is not.
+const OPTIMISING_COST: u32 = 4;
 
 /// How many sleepy tests run at once, unless the user has said.
 const SLEEPERS_FOR_A_JOB: usize = 8;
@@ -126,8 +126,7 @@ impl<'a> Court<'a> {
     }
 
     fn repays_optimising(&self, backlog: &Backlog<'_>) -> bool {
-        let busy = backlog.tests.iter().filter(|queue| queue.profile.is_busy());
-        let running: Duration = busy.map(Queue::longest_time).sum();
+        let running: Duration = backlog.tests.iter().map(Queue::busy_time).sum();
         let programs: HashSet<&OsStr> = backlog
             .tests
             .iter()
@@ -137,8 +136,8 @@ impl<'a> Court<'a> {
         let waited_for = || units().filter(|unit| programs.contains(OsStr::new(&unit.name)));
         let linked: HashSet<&String> = waited_for().flat_map(|unit| &unit.links).collect();
         let needed = waited_for().chain(units().filter(|unit| linked.contains(&unit.name)));
-        let building: Duration = needed.filter_map(|unit| unit.unoptimised_time).sum();
-        !building.is_zero() && running.mul_f64(SAVED_SHARE) > building.mul_f64(OPTIMISING_COST)
+        let building: Duration = needed.filter_map(optimising_time).sum();
+        !building.is_zero() && running.mul_f64(SAVED_SHARE) > building
     }
 
     /// `None`, with the first build back in place, unless the new one can stand in for it.
@@ -190,6 +189,16 @@ impl<'a> Court<'a> {
             .build_quietly(self.builder, Goal::Compiled)
             .map(drop)
     }
+}
+
+/// A crate that is optimised already still gains from the probes of the second build.
+fn optimising_time(unit: &Unit) -> Option<Duration> {
+    let cost = if unit.is_optimised {
+        1
+    } else {
+        OPTIMISING_COST
+    };
+    Some(unit.time? * cost)
 }
 
 /// Whether `built` has every mutant and every program of the backlog. A doctest keeps its program.

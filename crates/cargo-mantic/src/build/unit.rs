@@ -1,7 +1,6 @@
 //! What one local crate was compiled from, for the cache.
 
 use std::collections::{BTreeMap, BTreeSet};
-
 use std::time::Duration;
 
 use anyhow::Result;
@@ -17,11 +16,11 @@ use crate::mutate::Body;
 pub(crate) struct Unit {
     /// The stem of its program's or library's file.
     pub name: String,
-    pub is_member: bool,
     pub is_library: bool,
     pub is_test: bool,
-    /// How long it took to compile, if it is a member that is not optimised.
-    pub unoptimised_time: Option<Duration>,
+    pub is_optimised: bool,
+    /// How long it took to compile, if it is a member.
+    pub time: Option<Duration>,
     /// A hash of its flags, and of the variables that it reads.
     pub settings: String,
     /// The names of the units that it links directly.
@@ -33,6 +32,10 @@ pub(crate) struct Unit {
 }
 
 impl Unit {
+    pub(crate) fn is_member(&self) -> bool {
+        self.time.is_some()
+    }
+
     pub(super) fn save(&self, folder: &Utf8Path) -> Result<()> {
         files::write_json(folder.join(format!("{}.unit", self.name)), self)
     }

@@ -167,7 +167,7 @@ impl<'a> Inputs<'a> {
             }
         }
         // A published crate can be made to depend on a local one, and its links are not known.
-        let is_unplaced = |found: &&Crate<'_>| found.unit.is_library && !found.unit.is_member;
+        let is_unplaced = |found: &&Crate<'_>| found.unit.is_library && !found.unit.is_member();
         linked.extend(
             self.crates
                 .values()

@@ -33,6 +33,10 @@ pub(crate) enum Setback {
     Unviable {
         mutant: usize,
     },
+    /// It cannot stand beside the original, but may compile by itself.
+    Detach {
+        mutant: usize,
+    },
     /// Use a plainer probe, if there is one.
     Simplify {
         site: usize,
@@ -79,7 +83,9 @@ impl Instrumented {
             })
             .collect();
         setbacks.retain(|setback| match setback {
-            Setback::Unviable { mutant } => !changing.iter().any(|site| site.contains(mutant)),
+            Setback::Unviable { mutant } | Setback::Detach { mutant } => {
+                !changing.iter().any(|site| site.contains(mutant))
+            }
             _ => true,
         });
         setbacks.into_iter().collect()
@@ -129,10 +135,12 @@ impl Instrumented {
     fn blame_arm(&self, subject: &Subject, mutant: usize, complaint: &Complaint) -> Setback {
         let sites = &subject.examined.sites;
         let site = sites.partition_point(|site| site.mutants.end <= mutant);
+        let has_other_type = complaint.message.contains("incompatible types");
         match sites[site].shape {
             // Two copies of a closure have different types, although either would do alone.
-            Shape::Switch if complaint.message.contains("incompatible types") => {
-                Setback::Remove { site }
+            Shape::Switch if has_other_type => Setback::Remove { site },
+            Shape::Arithmetic(_) | Shape::Unary { .. } if has_other_type => {
+                Setback::Detach { mutant }
             }
             _ => Setback::Unviable { mutant },
         }

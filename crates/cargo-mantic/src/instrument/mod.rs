@@ -29,6 +29,8 @@ pub(crate) struct Subject {
     /// The slot of the file's first mutant.
     pub first_slot: u32,
     pub edition: u16,
+    /// Whether to use the probes that suit an optimised build, and cannot record.
+    pub inlines: bool,
     /// For each mutant, whether the audit wants it.
     pub wanted: Vec<bool>,
     /// Pieces of text to replace as they are.
@@ -78,6 +80,7 @@ impl Subject {
             examined: Examined::default(),
             first_slot: 0,
             edition,
+            inlines: false,
             wanted: Vec::new(),
             rewrites: Vec::new(),
             additions: Vec::new(),
@@ -134,6 +137,7 @@ impl Subject {
     pub(crate) fn accept(&mut self, setback: Setback) {
         match setback {
             Setback::Unviable { mutant } => self.block(mutant, Obstacle::Unviable),
+            Setback::Detach { mutant } => self.block(mutant, Obstacle::NoProbe),
             Setback::Simplify { site } => match &mut self.examined.sites[site] {
                 found if found.can_switch && !matches!(found.shape, Shape::Switch) => {
                     found.shape = Shape::Switch;
@@ -176,6 +180,12 @@ impl Subject {
             }
         }
         has_changed
+    }
+
+    /// The path of the module that has its probes.
+    fn probes_path(&self) -> String {
+        let module = if self.inlines { "::inlined" } else { "" };
+        runtime_path(self.edition) + module
     }
 
     fn block_site(&mut self, site: usize, obstacle: Obstacle) {

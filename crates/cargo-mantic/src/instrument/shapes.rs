@@ -10,7 +10,7 @@ use mantic_runtime::Op;
 use mantic_runtime::table::IN_CONST_FN;
 
 use super::splice::{Fragment, Splicer};
-use super::{Subject, arithmetic, runtime_path};
+use super::{Subject, arithmetic};
 use crate::mutate::{Body, Shape, Site, Step, Store, symbol};
 use crate::syntax::on_one_line;
 
@@ -24,7 +24,7 @@ pub(super) struct Probe<'a> {
 }
 
 pub(super) fn announce(subject: &Subject, body: &Body, splicer: &mut Splicer) {
-    let rt = runtime_path(subject.edition);
+    let rt = subject.probes_path();
     splicer.insert(body.start, &format!("{rt}::visit({});", body.region));
 }
 
@@ -32,13 +32,13 @@ pub(super) fn count_steps(subject: &Subject, step: &Step, splicer: &mut Splicer)
     let flags = if step.in_const_fn { IN_CONST_FN } else { 0 };
     splicer.insert(
         step.at,
-        &format!("{}::tick({flags});", runtime_path(subject.edition)),
+        &format!("{}::tick({flags});", subject.probes_path()),
     );
 }
 
 pub(super) fn probe(subject: &Subject, index: usize, splicer: &mut Splicer) {
     let site = &subject.examined.sites[index];
-    let rt = runtime_path(subject.edition);
+    let rt = subject.probes_path();
     let probe = Probe {
         subject,
         index,

@@ -5,6 +5,9 @@ use std::time::Duration;
 use super::profile::Profile;
 use crate::mutate::Mutant;
 
+/// About what a run of an empty test takes.
+const STARTING_TIME: Duration = Duration::from_millis(2);
+
 #[derive(Debug, Default)]
 pub(crate) struct Backlog<'a> {
     pub mutants: Vec<&'a Mutant>,
@@ -21,8 +24,11 @@ pub(crate) struct Queue<'a> {
 }
 
 impl Queue<'_> {
-    /// The time if no mutant is caught.
-    pub(crate) fn longest_time(&self) -> Duration {
-        self.duration * self.length
+    /// The time that it will spend in the audited code, if no mutant is caught.
+    pub(crate) fn busy_time(&self) -> Duration {
+        if !self.profile.is_busy() {
+            return Duration::ZERO;
+        }
+        self.duration.saturating_sub(STARTING_TIME) * self.length
     }
 }

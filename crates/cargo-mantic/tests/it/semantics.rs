@@ -125,3 +125,53 @@ fn joins() { assert!(!all(true, true, false)); }
     // `a || b && c` is true here, and `(a || b) && c` would not be.
     assert_eq!(run.verdict("3:51: replace && with || in all"), "caught");
 }
+
+#[test]
+fn a_mutant_that_would_compile_is_never_called_unviable() {
+    // In 2021, a type that nothing has settled falls back to `()` beside an arm that diverges.
+    let project = Project::package(2021, "").file(
+        "src/lib.rs",
+        r#"
+use std::ops::{Add, Div, Shl, Shr, Sub};
+pub struct Big;
+macro_rules! operators { ($($name:ident $method:ident $right:ty => $output:ident),*) => { $(
+    impl $name<$right> for Big { type Output = $output; fn $method(self, _: $right) -> $output { $output } }
+)* } }
+pub struct Small;
+operators!(Shl shl i32 => Big, Shl shl u8 => Big, Shr shr i32 => Big, Shr shr u8 => Big);
+operators!(Sub sub Big => Big, Add add Big => Small, Div div Big => Big);
+pub fn late_type() { let _shifted = Big << 1; }
+pub fn other_type() { let _difference = Big - Big; }
+#[test] fn calls() { late_type(); other_type(); }
+"#,
+    );
+    let run = project.audit(&["--operators=arithmetic,bitwise"]);
+    assert_eq!(run.verdict("<< with >> in late_type"), "unnoticed");
+    assert_eq!(run.verdict("- with / in other_type"), "unnoticed");
+    assert_eq!(run.verdict("- with + in other_type"), "skipped");
+}
+
+#[test]
+fn the_probes_of_an_optimised_build_give_the_same_verdicts() {
+    let audit = |turns: u32| {
+        let more = format!(
+            "pub fn spin() {{}}
+            pub fn pick(a: i32, b: i32, on: bool) -> i32 {{
+                let mut sum = -a + b * 2 - 1;
+                match a {{ 0 => sum <<= 1, 1 if on => sum ^= 6, _ => sum += 1 }}
+                if a == b || !on && a < 3 || b >= 9 {{ sum = sum | 8; }}
+                sum
+            }}
+            #[cfg(test)] fn check() {{
+                assert_eq!([pick(0, 2, true), pick(1, 4, true), pick(2, 5, false)], [6, 0, 8]);
+                pick(7, 7, true);
+            }}
+            #[test] fn all() {{ all_is_as_written(); check(); (0..{turns}).for_each(|_| spin()); }}"
+        );
+        Project::library(&(TRICKY.replace("#[test]", "#[cfg(test)]") + &more)).audit(&[])
+    };
+    let (plain, optimised) = (audit(1), audit(10_000_000));
+    assert!(!plain.stderr.contains("slow tests"), "{}", plain.stderr);
+    optimised.assert_says("mutants with the slow tests");
+    assert_eq!(plain.table(), optimised.table());
+}

@@ -179,7 +179,8 @@ impl Call {
             .value("-Cdebug-assertions")
             .is_none()
             .then_some("-Cdebug-assertions=on");
-        self.with(["-Copt-level=1"]).with(assertions)
+        // At level 1, it would share the unoptimised generic code of its dependencies.
+        self.with(["-Copt-level=2"]).with(assertions)
     }
 
     /// Whether it is a test program, with or without a harness.

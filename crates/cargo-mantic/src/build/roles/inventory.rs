@@ -58,8 +58,8 @@ pub(super) fn take(call: &Call, time: Option<Duration>, announced: Vec<Announced
     let kind = call.value("--crate-type=");
     let unit = Unit {
         name: call.unit(),
-        is_member: time.is_some(),
-        unoptimised_time: time.filter(|_| !call.is_optimised()),
+        is_optimised: call.is_optimised(),
+        time,
         is_library: kind.is_some_and(|kind| kind != "bin") && !call.is_for_tests(),
         is_test: call.is_for_tests(),
         settings: digest(&settings),

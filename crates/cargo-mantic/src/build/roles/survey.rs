@@ -88,6 +88,7 @@ impl Survey<'_> {
         let filter = plan.selection.compile().map_err(anyhow::Error::msg)?;
         for (member, first_slot) in members.iter_mut().zip(Slots::reserve(layout, &requests)?) {
             member.subject.first_slot = first_slot;
+            member.subject.inlines = !plan.optimises.is_empty();
             member.prepare(&plan.tree, &filter);
         }
         Ok(members)

@@ -1,0 +1,80 @@
+//! The probes again, for a build that is optimised and never records.
+//!
+//! Each has the name and the signature of its twin at the crate's root, makes the same choice and
+//! counts the same steps. A twin is a call, which is quicker to compile, and quicker to run than
+//! unoptimised code. But in an optimised loop, those calls take most of the time.
+
+use crate::table::{self, Table};
+
+pub use crate::carriers::{Operands, Replaceable};
+pub use crate::logic::Chain as Logic;
+pub use crate::op::Op;
+#[cfg(feature = "perturb")]
+pub use crate::perturb;
+pub use crate::probes::absent;
+pub use {switch as enter, switch as forced};
+
+#[inline(always)]
+pub const fn tick(flags: u32) {
+    if let Some(table) = Table::get(flags) {
+        table.step();
+    }
+}
+
+#[inline(always)]
+pub fn visit(region: u16) {
+    if let Some(table) = Table::get(0) {
+        table.enter_region(region);
+        table.step();
+    }
+}
+
+#[inline(always)]
+pub const fn switch(slot: u32, count: u32) -> u32 {
+    table::choice(slot, count)
+}
+
+#[inline(always)]
+pub const fn condition(_slot: u32, _count: u32, value: bool) -> bool {
+    value
+}
+
+#[inline(always)]
+pub const fn flip(slot: u32, value: bool) -> bool {
+    value != (switch(slot, 1) != 0)
+}
+
+#[inline(always)]
+pub const fn regrouped(slot: u32, mask: u64) -> u32 {
+    let choice = switch(slot, u64::BITS);
+    if choice != 0 && (mask >> (choice - 1)) & 1 == 1 {
+        choice
+    } else {
+        0
+    }
+}
+
+#[inline(always)]
+pub fn arithmetic<L, R>(slot: u32, op: Op, left: &L, right: &R) -> u32 {
+    compare(slot, op, left, right)
+}
+
+#[inline(always)]
+pub fn compare<L: ?Sized, R: ?Sized>(slot: u32, op: Op, _left: &L, _right: &R) -> u32 {
+    switch(slot, op.alternatives().len() as u32)
+}
+
+#[inline(always)]
+pub fn assigned_to<R, L>(_slot: u32, _op: Op, value: R, _place: &L) -> R {
+    value
+}
+
+#[inline(always)]
+pub fn assigned<R>(_slot: u32, _op: Op, value: R) -> R {
+    value
+}
+
+#[inline(always)]
+pub fn unary<T>(slot: u32, _negates: bool, _value: &T) -> u32 {
+    switch(slot, 1)
+}
