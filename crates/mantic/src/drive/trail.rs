@@ -97,3 +97,31 @@ fn unpack(word: u64) -> Call {
         adopts: false,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn calls_are_read_as_they_were_put() {
+        let call = |position: usize| {
+            let numbers = [position as i128, 65_535, -1].map(Value::Int);
+            Call {
+                operation: position % 7,
+                arguments: Arguments::copied_from(&numbers[..position % 4]),
+                adopts: position % 5 == 4,
+            }
+        };
+        let calls = Vec::from_iter((0..PACKED_CALLS + 9).map(call));
+        let trail = Trail::new();
+        for (position, call) in calls.iter().enumerate() {
+            let is_small = call.arguments.len() < 3 && !call.adopts;
+            assert_eq!(trail.put(position, call), is_small);
+        }
+        assert_eq!(trail.calls(), calls);
+
+        trail.put(0, &calls[3]);
+        assert_eq!(trail.calls(), calls[3..4]);
+        assert_eq!(trail.count(), calls.len() as u64 + 1);
+    }
+}

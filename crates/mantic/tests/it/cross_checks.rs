@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::collections::{HashMap, VecDeque};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use mantic::{FailureKind, drive, oracle, same_as};
 
@@ -168,6 +169,57 @@ fn without_a_view_later_calls_tell_twins_apart() {
     let report = finds(drive::<Observed<true>>(), FailureKind::CrossCheck, text);
     assert!(report.contains("later `front` of the alternative"));
     assert!(report.contains("after 4 calls"), "{report}");
+}
+
+#[oracle(real = Queue, drive(FAULTY = false), drive(FAULTY = true))]
+impl<const FAULTY: bool> Listed<FAULTY> {
+    pub fn new() -> Self {
+        let real = Queue(VecDeque::new());
+        Self { real }
+    }
+    #[same_as({ self.real.0.push_back(value); self.real.0.len() - 1 })]
+    pub fn push(&mut self, value: u8) -> usize {
+        let position = if FAULTY { 0 } else { self.real.0.len() };
+        self.real.0.insert(position, value);
+        self.real.0.len() - 1
+    }
+    pub fn has(&self, #[draw(returned_by(push))] index: usize) -> bool {
+        index < self.real.0.len()
+    }
+    pub fn iter(&self) -> impl Iterator<Item = u8> {
+        self.real.0.iter().copied()
+    }
+}
+
+#[test]
+fn twins_are_told_apart_by_their_items_and_keep_their_handles() {
+    passes(drive::<Listed<false>>());
+    let text = "later `iter` of the alternative";
+    let report = finds(drive::<Listed<true>>(), FailureKind::CrossCheck, text);
+    let has_both = report.contains("[0, 1]") && report.contains("[1, 0]");
+    assert!(has_both, "{report}");
+}
+
+#[oracle(real = Queue)]
+impl Clocked {
+    pub fn new() -> Self {
+        let real = Queue(VecDeque::new());
+        Self { real }
+    }
+    #[same_as(self.real.0.truncate(0))]
+    pub fn clear(&mut self) {
+        self.real.0.clear();
+    }
+    pub fn now(&self) -> u64 {
+        static TIME: AtomicU64 = AtomicU64::new(0);
+        TIME.fetch_add(1, Ordering::Relaxed)
+    }
+}
+
+#[test]
+fn a_later_call_that_varies_by_itself_is_no_violation() {
+    let text = "does not behave like";
+    finds(drive::<Clocked>(), FailureKind::Setup, text);
 }
 
 #[oracle(real = HashMap<u8, u8>, model = std::collections::BTreeMap<u8, u8>)]

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::process::Command;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use mantic::{FailureKind, drive, oracle};
 
@@ -60,6 +61,7 @@ fn arguments_that_are_no_code_are_printed_as_a_replay_string() {
 fn a_replay_string_that_does_not_fit_is_refused() {
     for (calls, cause) in [
         ("v2 new()", "reads `v1`"),
+        ("v1", "expected a call"),
         ("v1 new() shove(1)", "no operation `shove`"),
         ("v1 new() push(1", "expected `,` or `)`"),
         ("v1 new() push()", "takes 1 arguments, not 0"),
@@ -98,6 +100,11 @@ fn a_run_that_cannot_do_its_job_says_why() {
         "cannot make a `Full`",
     );
     finds(drive::<Full>().max_len(1), setup, "never ran");
+    finds(drive::<Full>().max_len(0), setup, "at least 1");
+    assert_eq!(
+        drive::<Full>().calls(0).try_run().unwrap_err().kind(),
+        setup
+    );
     passes(drive::<Impossible>().weight("pop", 0));
 }
 
@@ -140,6 +147,92 @@ fn the_summary_bounds_the_chance_of_failure() {
     let all_pass = (1.0 - summary.failure_bound()).powf(summary.sequences() as f64);
     assert!((all_pass - 0.05).abs() < 1e-9);
     assert!(summary.to_string().ends_with("these generators only."));
+}
+
+#[oracle(real = u8)]
+impl Counted {
+    pub fn default() -> Self;
+    #[same_as(self.real = 1, state = self.real)]
+    #[ensures(self.real == 1)]
+    pub fn fill(&mut self) {
+        self.real = 1;
+    }
+    #[requires(self.real == 1)]
+    pub fn empty(&mut self) {
+        self.real = 0;
+    }
+}
+
+#[test]
+fn the_summary_counts_calls_skips_and_checks() {
+    let summary = drive::<Counted>().calls(1_000).run();
+    let [fills, empties] = ["fill", "empty"].map(|name| summary.calls_of(name).unwrap());
+    assert_eq!(summary.calls(), summary.sequences() + fills + empties);
+    assert_eq!(summary.checks_of("fill"), Some(2 * fills));
+    assert_eq!(summary.skips_of("fill"), Some(0));
+    let skips = summary.skips_of("empty").unwrap();
+    assert!(skips > 100, "{summary}");
+    let row = format!("  empty     {empties:>9} {skips:>9} ");
+    let text = format!("{summary:?}");
+    assert!(text.contains(&row) && !text.contains("not `pub`"), "{text}");
+}
+
+#[test]
+fn the_seed_decides_the_run_and_the_variable_outranks_the_builder() {
+    let run = |seed: u64| drive::<Counted>().calls(300).seed(seed).run().to_string();
+    if std::env::var_os("ALONE").is_some() {
+        return eprint!("{}", run(1));
+    }
+    let test = "driver::the_seed_decides_the_run_and_the_variable_outranks_the_builder";
+    let variables = [("MANTIC_SEED", "2"), ("RUST_TEST_NOCAPTURE", "1")];
+    assert_eq!(alone(test, &variables), run(2));
+    assert_ne!(run(1).replace("seed 1", "seed 2"), run(2));
+}
+
+#[oracle(real = u8)]
+impl Brittle {
+    pub fn default() -> Self;
+    #[ensures(old(1 / self.real) > 0)]
+    pub fn divide(&self) {}
+}
+
+struct Fuse;
+
+impl Drop for Fuse {
+    fn drop(&mut self) {
+        panic!("it blew");
+    }
+}
+
+#[oracle(real = Option<Fuse>)]
+impl Armed {
+    pub fn default() -> Self;
+    #[requires(self.real.is_none())]
+    pub fn arm(&mut self) {
+        self.real = Some(Fuse);
+    }
+}
+
+#[test]
+fn a_panic_outside_the_calls_is_told_from_a_violation() {
+    finds(drive::<Brittle>(), FailureKind::Setup, "not be checked");
+    finds(
+        drive::<Armed>(),
+        FailureKind::Panic,
+        "drop panicked: it blew",
+    );
+}
+
+#[test]
+fn the_panics_that_a_search_catches_are_not_printed() {
+    if std::env::var_os("ALONE").is_some() {
+        assert!(drive::<Full>().try_run().is_err());
+        panic!("the test's own");
+    }
+    let test = "driver::the_panics_that_a_search_catches_are_not_printed";
+    let errors = alone(test, &[("RUST_TEST_NOCAPTURE", "1")]);
+    assert_eq!(errors.matches("panicked at").count(), 1, "{errors}");
+    assert!(errors.contains("the test's own"), "{errors}");
 }
 
 #[oracle(real = u8, drive(LIMIT = 2), drive(LIMIT = 255))]
@@ -257,6 +350,33 @@ fn an_abort_names_its_call() {
         errors.contains("died during `Fatal::reserve(1152921504606846976)`"),
         "{errors}"
     );
+}
+
+#[oracle(real = u32)]
+impl Doomed {
+    pub fn default() -> Self;
+    #[action]
+    fn take(&self, #[draw(1 << 30..=1 << 30)] size: Option<u64>) {
+        static CALLS: AtomicU32 = AtomicU32::new(0);
+        let is_chosen = size.is_some() == std::env::var_os("HUGE").is_some();
+        if CALLS.fetch_add(1, Ordering::Relaxed) > 3_000 && is_chosen {
+            std::process::abort();
+        }
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_late_abort_names_its_call_only_if_that_has_a_huge_number() {
+    if std::env::var_os("ALONE").is_some() {
+        drive::<Doomed>().run();
+        return;
+    }
+    let test = "driver::a_late_abort_names_its_call_only_if_that_has_a_huge_number";
+    let errors = alone(test, &[("HUGE", "1")]);
+    assert!(errors.contains("`Doomed::take(1:1073741824)`"), "{errors}");
+    let errors = alone(test, &[]);
+    assert!(errors.contains("again with MANTIC_TRACE=1"), "{errors}");
 }
 
 /// With four entries, `get` forgets to mark its entry as used.

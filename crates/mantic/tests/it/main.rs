@@ -1,5 +1,6 @@
 //! The library, tested as its users meet it.
 
+mod arguments;
 mod asynchronous;
 mod builds;
 mod clauses;
@@ -11,10 +12,12 @@ mod invariants;
 mod messages;
 mod misuse;
 mod outcome;
+mod printing;
 mod probes;
 mod profiles;
 mod project;
 mod released;
+mod shrinking;
 mod spec;
 mod surface;
 mod wrappers;

@@ -34,6 +34,25 @@ fn unequal_bags_show_their_difference() {
     );
 }
 
+#[ensures(bag(&ret) == bag(items))]
+fn ends(items: &[u8]) -> Vec<u8> {
+    vec![items[0], items[items.len() - 1]]
+}
+
+#[test]
+fn a_bag_that_only_lacks_items_shows_just_those() {
+    reports(
+        || ends(&[1, 2, 3, 4]),
+        expect![[r#"
+        Post-condition of ends violated: bag(&ret) == bag(items)
+          at FILE:LINE
+          only on the right: 2, 3
+          ret: [1, 4]
+          items: [1, 2, 3, 4]"#]],
+    );
+    assert_eq!(format!("{:?}", bag(&[2, 1, 2])), "{1, 2, 2}");
+}
+
 #[test]
 fn a_false_call_shows_its_receiver() {
     reports(

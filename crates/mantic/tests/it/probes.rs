@@ -159,6 +159,19 @@ fn a_thread_is_recorded_only_if_it_joins() {
 }
 
 #[test]
+fn a_thread_that_has_left_is_recorded_no_more() {
+    let ((), seen) = watch(|| {
+        let handle = Handle::current();
+        let job = || {
+            handle.watch(|| count(&[-1]));
+            count(&[-1, -2]);
+        };
+        thread::scope(|scope| drop(scope.spawn(job)));
+    });
+    seen.at("counted").times(1);
+}
+
+#[test]
 fn a_handle_outside_its_watch_is_an_error() {
     fires("this thread is not being watched", Handle::current);
     let (handle, _) = watch(Handle::current);

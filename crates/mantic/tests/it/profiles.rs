@@ -72,6 +72,21 @@ fn a_profile_means_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_file_that_weighs_some_methods_leaves_out_the_others_at_any_scale() {
+    let content = format!(
+        "mantic-profile 1\nopen {}\nclose {}",
+        u64::MAX,
+        u64::MAX / 3
+    );
+    let driver = drive::<Door>().calls(10_000);
+    let summary = driver.profile(file("some", content)).run();
+    let calls = |name: &str| summary.calls_of(name).unwrap();
+    assert_eq!(calls("knock"), 0);
+    let ratio = calls("open") as f64 / calls("close") as f64;
+    assert!((2.7..3.3).contains(&ratio), "{summary}");
+}
+
+#[test]
 fn a_malformed_profile_is_refused_with_its_line() {
     for (content, cause) in [
         ("", "first line must be `mantic-profile 1`"),
@@ -93,6 +108,7 @@ fn a_malformed_profile_is_refused_with_its_line() {
             "mantic-profile 1\n[Gate]\nopen 1",
             "no weights for `Door`, only for [Gate]",
         ),
+        ("mantic-profile 1\nopen -> new 1", "follows nothing"),
         (&" ".repeat(5 << 20), "larger than 4 MiB"),
     ] {
         finds(
@@ -109,6 +125,8 @@ fn real_use_is_recorded_across_processes() {
         let mut door = Door::new();
         door.open();
         door.open();
+        // The driver's calls are no real use.
+        drive::<Door>().calls(99).run();
         return;
     }
     let path = file("recorded", "");

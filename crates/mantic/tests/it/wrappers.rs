@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet, VecDeque};
 
 use mantic::{FailureKind, drive, oracle};
 
+use crate::driver::alone;
 use crate::outcome::fires;
 
 /// A stack with one fault for each value of `FAULT`, and none for 0. It is private on purpose.
@@ -272,4 +273,29 @@ impl Drawn {
 #[test]
 fn draw_takes_ranges_choices_and_functions() {
     passes(drive::<Drawn>());
+}
+
+#[oracle(real = Vec<u8>)]
+impl Lender {
+    pub fn new() -> Self;
+    #[ensures(self.real.is_empty())]
+    pub fn first_mut(&mut self) -> Option<&mut u8>;
+}
+
+#[test]
+fn a_clause_that_only_the_driver_can_check_says_so_once() {
+    if std::env::var_os("ALONE").is_some() {
+        drive::<Lender>().calls(9).run();
+        eprintln!("driven");
+        for _ in 0..2 {
+            Lender::new().first_mut();
+        }
+        return;
+    }
+    let test = "wrappers::a_clause_that_only_the_driver_can_check_says_so_once";
+    assert_eq!(
+        alone(test, &[("RUST_TEST_NOCAPTURE", "1")]),
+        "driven\nmantic: the result of `first_mut` borrows the object, \
+         so only `drive` checks `self.real.is_empty()`\n"
+    );
 }
