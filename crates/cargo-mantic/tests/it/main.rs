@@ -21,4 +21,5 @@ mod semantics;
 mod shards;
 mod sources;
 mod suggest;
+mod untraced;
 mod verdicts;

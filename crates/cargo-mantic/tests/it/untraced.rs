@@ -1,0 +1,90 @@
+//! The cache on a system that cannot trace tests, as on macOS and Windows.
+#![cfg(target_os = "linux")]
+
+use std::io;
+use std::os::unix::process::CommandExt;
+
+use crate::project::{Project, Run};
+
+/// One test checks its sum only if a file says so. The other reads nothing.
+const LIBRARY: &str = r#"
+pub fn sum(a: u8, b: u8) -> u8 { a + b }
+pub fn twice(a: u8) -> u8 { a * 2 }
+#[test]
+fn adds() {
+    let sum = sum(3, 4);
+    if std::fs::read_to_string("checks.txt").unwrap() == "on" { assert_eq!(sum, 7); }
+}
+#[test]
+fn doubles() { assert_eq!(twice(5), 10); }
+"#;
+
+const SUM_MUTANT: &str = "replace + with * in sum";
+
+/// Makes the `seccomp` call fail in this process and its children, as if Linux did not have it.
+fn hide_seccomp() -> io::Result<()> {
+    let instruction = |code: u32, skip_unless_equal: u8, k: u32| libc::sock_filter {
+        code: code as u16,
+        jt: 0,
+        jf: skip_unless_equal,
+        k,
+    };
+    let missing = libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32;
+    let mut code = [
+        instruction(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0),
+        instruction(libc::BPF_JMP | libc::BPF_JEQ, 1, libc::SYS_seccomp as u32),
+        instruction(libc::BPF_RET, 0, missing),
+        instruction(libc::BPF_RET, 0, libc::SECCOMP_RET_ALLOW),
+    ];
+    let program = libc::sock_fprog {
+        len: code.len() as u16,
+        filter: code.as_mut_ptr(),
+    };
+    // SAFETY: the program outlives the calls.
+    let result = unsafe {
+        libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+        libc::prctl(libc::PR_SET_SECCOMP, libc::SECCOMP_MODE_FILTER, &program)
+    };
+    match result {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
+}
+
+fn audit_untraced(project: &Project) -> Run {
+    let mut command = project.mantic_command(&[]);
+    // SAFETY: it only makes system calls.
+    unsafe { command.pre_exec(hide_seccomp) };
+    project.finish(command.output().unwrap())
+}
+
+#[test]
+fn a_change_to_any_file_makes_every_test_run_again() {
+    let project = Project::library(LIBRARY).file("checks.txt", "on");
+    let first = audit_untraced(&project);
+    assert_eq!(first.verdict(SUM_MUTANT), "caught");
+
+    let again = audit_untraced(&project);
+    again.assert_says("Reusing the last audit");
+    assert_eq!(again.report, first.report);
+
+    project.write("checks.txt", "off");
+    let changed = audit_untraced(&project);
+    assert_eq!(changed.verdict(SUM_MUTANT), "unnoticed");
+    assert!(!changed.stderr.contains("Reus"), "{}", changed.stderr);
+}
+
+#[test]
+fn a_traced_audit_takes_nothing_from_an_untraced_one() {
+    let project = Project::library(LIBRARY).file("checks.txt", "on");
+    assert_eq!(audit_untraced(&project).verdict(SUM_MUTANT), "caught");
+
+    project.write("checks.txt", "off");
+    assert_eq!(project.audit(&[]).verdict(SUM_MUTANT), "unnoticed");
+
+    // From then on, the runs of the test that reads nothing are kept.
+    project.write("checks.txt", "on");
+    let traced = project.audit(&[]);
+    assert_eq!(traced.verdict(SUM_MUTANT), "caught");
+    traced.assert_says("Reused the earlier runs");
+}
