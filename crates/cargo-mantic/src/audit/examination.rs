@@ -12,7 +12,6 @@ use super::session::Session;
 use super::{entries, evidence, shard, warnings};
 use crate::build::{Builder, Built, Focus, Goal, Unbuilt};
 use crate::cache::{Memory, Replay};
-
 use crate::mutate::Mutant;
 use crate::project::Shard;
 use crate::report::Report;

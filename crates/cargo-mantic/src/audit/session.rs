@@ -4,7 +4,6 @@ use anyhow::Result;
 
 use super::choice;
 use crate::build::{Builder, Built, Goal, Unbuilt};
-
 use crate::mutate::Selection;
 use crate::process;
 use crate::project::{Options, Packages, Scratch, Settings, Workspace};

@@ -17,7 +17,6 @@ use super::plan::{Mode, Plan};
 use super::slots::{MAX_SLOTS, Slots};
 use super::unit::is_library;
 use super::{declared, environment, harvest, runtime, version};
-
 use crate::exit::Exit;
 use crate::files;
 use crate::mutate::Selection;
