@@ -4,8 +4,7 @@
 //! counts the same steps. A twin is a call, which is quicker to compile, and quicker to run than
 //! unoptimised code. But in an optimised loop, those calls take most of the time.
 
-use crate::table::{self, Table};
-
+pub use crate::bare::{regrouped, switch, tick, visit};
 pub use crate::carriers::{Operands, Replaceable};
 pub use crate::logic::Chain as Logic;
 pub use crate::op::Op;
@@ -15,26 +14,6 @@ pub use crate::probes::absent;
 pub use {switch as enter, switch as forced};
 
 #[inline(always)]
-pub const fn tick(flags: u32) {
-    if let Some(table) = Table::get(flags) {
-        table.step();
-    }
-}
-
-#[inline(always)]
-pub fn visit(region: u16) {
-    if let Some(table) = Table::get(0) {
-        table.enter_region(region);
-        table.step();
-    }
-}
-
-#[inline(always)]
-pub const fn switch(slot: u32, count: u32) -> u32 {
-    table::choice(slot, count)
-}
-
-#[inline(always)]
 pub const fn condition(_slot: u32, _count: u32, value: bool) -> bool {
     value
 }
@@ -42,16 +21,6 @@ pub const fn condition(_slot: u32, _count: u32, value: bool) -> bool {
 #[inline(always)]
 pub const fn flip(slot: u32, value: bool) -> bool {
     value != (switch(slot, 1) != 0)
-}
-
-#[inline(always)]
-pub const fn regrouped(slot: u32, mask: u64) -> u32 {
-    let choice = switch(slot, u64::BITS);
-    if choice != 0 && (mask >> (choice - 1)) & 1 == 1 {
-        choice
-    } else {
-        0
-    }
 }
 
 #[inline(always)]

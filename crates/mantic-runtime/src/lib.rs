@@ -14,6 +14,7 @@
 extern crate std;
 
 mod attach;
+mod bare;
 mod carriers;
 pub mod inlined;
 mod logic;
@@ -43,6 +44,7 @@ pub const TABLE_VARIABLE_SETTING: &str = "MANTIC_TABLE_VARIABLE";
 pub const SOURCES: &[(&str, &str)] = &[
     ("lib.rs", include_str!("lib.rs")),
     ("attach.rs", include_str!("attach.rs")),
+    ("bare.rs", include_str!("bare.rs")),
     ("carriers.rs", include_str!("carriers.rs")),
     ("inlined.rs", include_str!("inlined.rs")),
     ("logic.rs", include_str!("logic.rs")),

@@ -108,7 +108,6 @@ impl Chain {
         } else {
             self.blind |= self.alive;
         }
-
         wanted
     }
 

@@ -1,18 +1,18 @@
 //! The probes that need no types. Those for mutants also work in a `const fn`.
 
-use crate::inlined;
+use crate::bare;
 use crate::table::{Mark, Table};
 
 /// Counts a step: a turn of a loop, or a call. `flags` is 0 or [`IN_CONST_FN`](crate::table::IN_CONST_FN).
 #[inline(never)]
 pub const fn tick(flags: u32) {
-    inlined::tick(flags);
+    bare::tick(flags);
 }
 
 /// Counts a call of a function in `region`, and notes the region.
 #[inline(never)]
 pub fn visit(region: u16) {
-    inlined::visit(region);
+    bare::visit(region);
 }
 
 /// Chooses among `count` mutants whose effect cannot be compared with the original's.
@@ -63,7 +63,7 @@ pub const fn regrouped(slot: u32, mask: u64) -> u32 {
             rest &= rest - 1;
         }
     }
-    inlined::regrouped(slot, mask)
+    bare::regrouped(slot, mask)
 }
 
 /// Stands for the mutants that are not in the build, which the audit never activates.
@@ -84,5 +84,5 @@ const fn choose(slot: u32, count: u32, mark: Mark) -> u32 {
     if let Some(table) = Table::recording(slot) {
         table.mark_all(slot, count, mark);
     }
-    inlined::switch(slot, count)
+    bare::switch(slot, count)
 }
