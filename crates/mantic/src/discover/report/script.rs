@@ -4,7 +4,7 @@ use std::format;
 use std::prelude::v1::*;
 
 use super::code::{self, Coder, Scope, TAKE_FUEL};
-use crate::discover::api::Api;
+use crate::discover::api::{Api, Spec};
 use crate::discover::mine::law::Law;
 use crate::discover::mine::term::{Id, Term, Terms};
 use crate::discover::shape::Shape;
@@ -126,8 +126,9 @@ impl Script<'_> {
         let (calls, last) =
             calls.split_at(calls.len() - usize::from(observes && !calls.is_empty()));
         let is_plain = |call: &Call| {
-            let mut parameters = self.api.specs[call.operation].parameters.iter();
-            !call.adopts && parameters.all(|(_, shape)| *shape != Shape::Object)
+            let spec = &self.api.specs[call.operation];
+            let mut parameters = spec.parameters.iter();
+            !is_adopted(spec, call) && parameters.all(|(_, shape)| *shape != Shape::Object)
         };
         let runs = calls.chunk_by(|first, second| {
             first.operation == second.operation && is_plain(first) && is_plain(second)
@@ -160,12 +161,12 @@ impl Script<'_> {
                 _ => shape.code(value),
             });
         }
-        let is_adopted =
-            spec.is_constructor() || spec.makes() && (call.adopts || spec.receiver == Takes::Owned);
         self.lines.push(match () {
             () if spec.rule().is_some() => code::call(spec, spec.call, &inputs),
             () if observes => format!("let _ = {};", code::call(spec, spec.code, &inputs)),
-            () if is_adopted => format!("let mut {name} = {};", code::made(spec, &inputs)),
+            () if is_adopted(spec, call) => {
+                format!("let mut {name} = {};", code::made(spec, &inputs))
+            }
             () => format!("{};", code::call(spec, spec.call, &inputs)),
         });
     }
@@ -204,6 +205,11 @@ impl Script<'_> {
         let statement = code::call(spec, spec.call, &inputs);
         self.lines.push(format!("for {head} {{ {statement}; }}"));
     }
+}
+
+/// Whether the later calls are made on this one's result.
+fn is_adopted(spec: &Spec, call: &Call) -> bool {
+    spec.is_constructor() || spec.makes() && (call.adopts || spec.receiver == Takes::Owned)
 }
 
 /// The values of one argument in a run of calls.
@@ -248,5 +254,56 @@ impl Scope for Script<'_> {
         self.lines
             .push(format!("let mut {name} = {object};\n{};", statement(&name)));
         name
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::discover::api::Role;
+
+    const fn maker(receiver: Takes, call: &'static str) -> Spec {
+        Spec {
+            name: call,
+            method: call,
+            role: Role::Call,
+            receiver,
+            parameters: &[],
+            result: Shape::Object,
+            code: call,
+            call,
+            documents_panic: false,
+            is_total: false,
+            body: |_, _| None,
+        }
+    }
+
+    static API: Api = Api {
+        path: "Number",
+        specs: &[
+            maker(Takes::Nothing, "Subject::new()"),
+            maker(Takes::Owned, "$s.into_next()"),
+            maker(Takes::Shared, "$s.next()"),
+        ],
+        words: &[],
+        clone: None,
+    };
+
+    /// The script of a constructor, a run of `operation`, and one more call.
+    fn with_run_of(operation: usize) -> String {
+        let mut calls = std::vec![Call::of(0)];
+        calls.resize(SHORTEST_LOOP + 2, Call::of(operation));
+        of_calls(&API, &calls)
+    }
+
+    #[test]
+    fn a_run_is_a_loop_only_if_it_keeps_the_same_object() {
+        let consuming = with_run_of(1);
+        let steps = consuming.matches("let mut a = a.into_next();");
+        assert_eq!(steps.count(), SHORTEST_LOOP, "{consuming}");
+
+        let borrowing = with_run_of(2);
+        let one_loop = "for _ in 0..5 { a.next(); }";
+        assert!(borrowing.contains(one_loop), "{borrowing}");
     }
 }
