@@ -17,7 +17,7 @@ pub(crate) fn digest(parts: &[impl AsRef<[u8]>]) -> String {
 }
 
 /// A hash of `parts` that fits in code as a number.
-pub(crate) fn number(parts: &[&str]) -> u64 {
+pub(crate) fn number(parts: &[impl AsRef<[u8]>]) -> u64 {
     u64::from_str_radix(&digest(parts)[..15], 16).unwrap_or_default()
 }
 

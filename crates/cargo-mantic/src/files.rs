@@ -1,11 +1,12 @@
 //! File operations whose errors name the file.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::fs::{self, File, Metadata, Permissions};
+use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Write};
+use std::path::Path;
+use std::time::SystemTime;
 
-use anyhow::{Context, Result, ensure};
-use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use anyhow::{Context, Result};
+use camino::{Utf8Component, Utf8Path};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
@@ -54,40 +55,6 @@ pub(crate) fn write_with(
     replace().with_context(|| cannot("write", path))
 }
 
-/// Replaces several of the user's files, as (path, its present text, its new text): all of them,
-/// or none. Links and permissions stay as they are.
-pub(crate) fn replace_all(changes: &[(Utf8PathBuf, &str, &str)]) -> Result<()> {
-    let mut drafts = Vec::new();
-    for (path, before, after) in changes {
-        ensure!(
-            read(path)? == *before,
-            "{path} has changed meanwhile, so nothing was written; try again"
-        );
-        let draft = || -> io::Result<(PathBuf, NamedTempFile)> {
-            let real = path.canonicalize()?;
-            let permissions = real.metadata()?.permissions();
-            if permissions.readonly() {
-                return Err(ErrorKind::PermissionDenied.into());
-            }
-            let mut draft = NamedTempFile::new_in(real.with_file_name(""))?;
-            draft.write_all(after.as_bytes())?;
-            draft.as_file().set_permissions(permissions)?;
-            Ok((real, draft))
-        };
-        drafts
-            .push(draft().with_context(|| format!("cannot write {path}, so nothing was written"))?);
-    }
-    for (done, (real, draft)) in drafts.into_iter().enumerate() {
-        if let Err(failure) = draft.persist(&real) {
-            for (path, before, _) in &changes[..done] {
-                fs::write(path, before).with_context(|| cannot("restore", path.as_ref()))?;
-            }
-            return Err(failure.error).with_context(|| cannot("write", &real));
-        }
-    }
-    Ok(())
-}
-
 pub(crate) fn write_json(path: impl AsRef<Path>, value: &impl Serialize) -> Result<()> {
     write(path, serde_json::to_vec(value)?)
 }
@@ -108,6 +75,39 @@ pub(crate) fn write_if_changed(path: impl AsRef<Path>, content: &[u8]) -> Result
     write(path, content)
 }
 
+/// The same for a copy of the file at `from`, which is as `found` says. A new copy has the present
+/// time. A file that this user cannot read is left out.
+pub(crate) fn copy_if_changed(from: &Path, found: &Metadata, to: &Path) -> Result<()> {
+    let looks_alike = fs::symlink_metadata(to).is_ok_and(|present| {
+        present.is_file()
+            && present.len() == found.len()
+            && present.permissions() == found.permissions()
+    });
+    if looks_alike && have_same_bytes(from, to).unwrap_or(false) {
+        return Ok(());
+    }
+    remove(to)?;
+    match fs::copy(from, to) {
+        Err(error) if error.kind() == ErrorKind::PermissionDenied && File::open(from).is_err() => {
+            Ok(())
+        }
+        Err(error) => Err(error).with_context(|| cannot("write", to)),
+        Ok(_) => {
+            // Some systems keep the original's time.
+            let _ = File::open(to).and_then(|file| file.set_modified(SystemTime::now()));
+            Ok(())
+        }
+    }
+}
+
+/// Makes `to` a folder that is open to its owner, and to others no more than the one `found`.
+pub(crate) fn copy_folder_itself(found: &Metadata, to: &Path) -> Result<()> {
+    if !fs::symlink_metadata(to).is_ok_and(|present| present.is_dir()) {
+        empty_folder(to)?;
+    }
+    set_permissions(to, unlocked(found))
+}
+
 /// Opens an emptied file for reading and writing.
 pub(crate) fn create(path: impl AsRef<Path>) -> Result<File> {
     let path = path.as_ref();
@@ -125,16 +125,42 @@ pub(crate) fn create_folder(path: impl AsRef<Path>) -> Result<()> {
     fs::create_dir_all(path).with_context(|| cannot("create", path))
 }
 
+/// Makes a folder that no other user can enter.
+pub(crate) fn create_private_folder(path: impl AsRef<Path>) -> Result<()> {
+    create_folder(&path)?;
+    #[cfg(unix)]
+    set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+    Ok(())
+}
+
 pub(crate) fn empty_folder(path: impl AsRef<Path>) -> Result<()> {
     remove(&path)?;
     create_folder(path)
 }
 
-/// Removes a file, a link or a folder, if it is there. Links are never followed.
+/// The same, but the folder stays the one that processes may have open.
+pub(crate) fn remove_contents(path: impl AsRef<Path>) -> Result<()> {
+    let path = path.as_ref();
+    if !fs::symlink_metadata(path).is_ok_and(|found| found.is_dir()) {
+        return empty_folder(path);
+    }
+    unlock(path)?;
+    let entries = fs::read_dir(path).with_context(|| cannot("read", path))?;
+    entries.flatten().try_for_each(|entry| remove(entry.path()))
+}
+
+/// Removes a file, a link or a folder, if it is there. Links are never followed, and read-only
+/// folders go too.
 pub(crate) fn remove(path: impl AsRef<Path>) -> Result<()> {
     let path = path.as_ref();
     let result = match fs::symlink_metadata(path) {
-        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
+        Ok(found) if found.is_dir() => match fs::remove_dir_all(path) {
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+                remove_contents(path)?;
+                fs::remove_dir(path)
+            }
+            removed => removed,
+        },
         Ok(_) => fs::remove_file(path),
         Err(error) => Err(error),
     };
@@ -146,6 +172,50 @@ pub(crate) fn remove(path: impl AsRef<Path>) -> Result<()> {
     }
 }
 
+/// Lets the owner read and change a file or a folder.
+pub(crate) fn unlock(path: impl AsRef<Path>) -> Result<()> {
+    let path = path.as_ref();
+    let found = fs::metadata(path).with_context(|| cannot("read", path))?;
+    set_permissions(path, unlocked(&found))
+}
+
+/// The permissions of `found`, with all that its owner needs to read and change it.
+pub(crate) fn unlocked(found: &Metadata) -> Permissions {
+    let mut permissions = found.permissions();
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        permissions.set_mode(permissions.mode() | if found.is_dir() { 0o700 } else { 0o600 });
+    }
+    #[cfg(not(unix))]
+    #[expect(clippy::permissions_set_readonly_false, reason = "this is not Unix")]
+    permissions.set_readonly(false);
+    permissions
+}
+
+/// Does nothing if they are set already, since whoever watches the file would see a change.
+pub(crate) fn set_permissions(path: impl AsRef<Path>, permissions: Permissions) -> Result<()> {
+    let path = path.as_ref();
+    if fs::metadata(path).is_ok_and(|found| found.permissions() == permissions) {
+        return Ok(());
+    }
+    fs::set_permissions(path, permissions).with_context(|| cannot("set the mode of", path))
+}
+
+pub(crate) fn have_same_bytes(first: &Path, second: &Path) -> io::Result<bool> {
+    let open = |path: &Path| File::open(path).map(|file| BufReader::with_capacity(1 << 16, file));
+    let (mut first, mut second) = (open(first)?, open(second)?);
+    loop {
+        let (left, right) = (first.fill_buf()?, second.fill_buf()?);
+        let length = left.len().min(right.len());
+        if length == 0 || left[..length] != right[..length] {
+            return Ok(left.is_empty() && right.is_empty());
+        }
+        first.consume(length);
+        second.consume(length);
+    }
+}
+
 /// Makes `link` a symbolic link to `target`, in place of whatever was there.
 pub(crate) fn link(target: impl AsRef<Path>, link: impl AsRef<Path>) -> Result<()> {
     let (target, link) = (target.as_ref(), link.as_ref());
@@ -153,7 +223,15 @@ pub(crate) fn link(target: impl AsRef<Path>, link: impl AsRef<Path>) -> Result<(
         return Ok(());
     }
     remove(link)?;
-    crate::process::symlink(target, link).with_context(|| cannot("create", link))
+    #[cfg(unix)]
+    let linked = std::os::unix::fs::symlink(target, link);
+    #[cfg(windows)]
+    let linked = if link.with_file_name("").join(target).is_dir() {
+        std::os::windows::fs::symlink_dir(target, link)
+    } else {
+        std::os::windows::fs::symlink_file(target, link)
+    };
+    linked.with_context(|| cannot("create", link))
 }
 
 /// Gives the file at `from` a second name, or copies it where that cannot be done.

@@ -11,15 +11,16 @@ mod cover;
 mod diff;
 mod digest;
 mod discover;
+mod exec;
 mod exit;
 mod files;
 mod instrument;
 mod mutate;
-mod process;
 mod project;
 mod reduce;
 mod report;
 mod run;
+mod secrets;
 mod suggest;
 #[cfg(test)]
 mod surface;
@@ -35,8 +36,8 @@ use std::process::ExitCode;
 use crate::exit::Exit;
 
 fn main() -> ExitCode {
-    // During a build, Cargo runs this same program under other names.
-    if let Some(code) = build::play_role() {
+    // Cargo and the sandbox run this same program under other names.
+    if let Some(code) = exec::run_helper().or_else(build::play_role) {
         return code;
     }
     let exit = match catch_unwind(|| cli::parse()?.map_or(Ok(Exit::Clean), commands::run)) {
@@ -51,6 +52,5 @@ fn main() -> ExitCode {
             Exit::Internal
         }
     };
-    process::end_strays();
     exit.into()
 }

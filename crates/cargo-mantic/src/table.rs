@@ -30,6 +30,7 @@ pub(crate) struct Setting {
     pub without_inner: bool,
     pub budget: Option<u64>,
     pub memory: Option<u64>,
+    pub file_size: Option<u64>,
 }
 
 /// What a process has written into the header.
@@ -68,6 +69,7 @@ impl Table {
             without_inner,
             budget,
             memory,
+            file_size,
         } = setting;
         let mut header = [0u8; NUMBERS_SIZE];
         let mut set = |offset: usize, value: u64| {
@@ -81,6 +83,7 @@ impl Table {
         set(offset_of!(Header, without_inner), without_inner.into());
         set(offset_of!(Header, budget), budget.unwrap_or(u64::MAX));
         set(offset_of!(Header, memory), memory.unwrap_or(u64::MAX));
+        set(offset_of!(Header, file_size), file_size.unwrap_or(u64::MAX));
         set(offset_of!(Header, audit), std::process::id().into());
         self.write_at(0, &header)
     }

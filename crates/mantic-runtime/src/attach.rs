@@ -36,21 +36,24 @@ extern "C" fn attach(_count: c_int, _arguments: *mut *mut c_char) {
         crate::server::offer(table, _count, _arguments);
         table.install();
         #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
-        limit_memory(table.memory());
+        limit_resources(table);
     }
 }
 
-/// The audit does this too, for programs without probes. But it may come too late.
+/// The audit does this too, for programs without probes. But it cannot for a server's fork.
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
-fn limit_memory(bytes: u64) {
+fn limit_resources(table: Table) {
+    const FILE_SIZE: c_int = 1;
     const DATA: c_int = 2;
     unsafe extern "C" {
         safe fn getrlimit(resource: c_int, soft_and_hard: &mut [u64; 2]) -> c_int;
         safe fn setrlimit(resource: c_int, soft_and_hard: &[u64; 2]) -> c_int;
     }
-    let mut limits = [0; 2];
-    if getrlimit(DATA, &mut limits) == 0 && bytes < limits[0] {
-        setrlimit(DATA, &[bytes, limits[1]]);
+    for (resource, bytes) in [(DATA, table.memory()), (FILE_SIZE, table.file_size())] {
+        let mut limits = [0; 2];
+        if getrlimit(resource, &mut limits) == 0 && bytes < limits[0] {
+            setrlimit(resource, &[bytes, limits[1]]);
+        }
     }
 }
 

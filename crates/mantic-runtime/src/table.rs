@@ -30,6 +30,8 @@ pub struct Header {
     pub budget: u64,
     /// Set by the audit: the bytes that the process may allocate.
     pub memory: u64,
+    /// Set by the audit: the bytes that any one file may grow to.
+    pub file_size: u64,
     /// Set by the audit: non-zero to leave woven inner oracles unchecked.
     pub without_inner: u64,
     /// Set by the audit: its own process id.
@@ -130,6 +132,12 @@ impl Table {
     pub(crate) fn memory(self) -> u64 {
         // SAFETY: as in `step`.
         unsafe { (*self.header).memory }
+    }
+
+    #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+    pub(crate) fn file_size(self) -> u64 {
+        // SAFETY: as in `step`.
+        unsafe { (*self.header).file_size }
     }
 
     /// Tells the audit that this process, a child of `parent`, could be a

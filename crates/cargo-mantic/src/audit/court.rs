@@ -8,7 +8,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::session::Session;
 use super::warnings;
@@ -117,12 +117,8 @@ impl<'a> Court<'a> {
     }
 
     fn pool(&self, width: usize) -> Result<Pool<'a>> {
-        let pool = self.session.traced_pool(self.built, width)?;
-        ensure!(
-            pool.is_traced() || !self.baseline.is_traced,
-            "the system has stopped allowing tests to be traced; try --no-cache"
-        );
-        Ok(pool)
+        let policy = self.baseline.policy.clone();
+        Pool::new(&self.session.scratch, policy, width, self.built.slot_count)
     }
 
     fn repays_optimising(&self, backlog: &Backlog<'_>) -> bool {
@@ -162,7 +158,7 @@ impl<'a> Court<'a> {
         };
         let progress = Progress::spinner("Optimising", "the slow tests");
         let goal = Goal::Optimised(&focus);
-        if let Ok(built) = self.builder.build(goal, None, Some(&progress))?
+        if let Ok(built) = self.builder.build(goal, Some(&progress))?
             && is_complete(&built, &focus, backlog)
             && let Some(durations) = self.time_again(backlog)?
         {

@@ -15,7 +15,7 @@ use crate::cache::{Memory, Replay};
 use crate::mutate::Mutant;
 use crate::project::Shard;
 use crate::report::Report;
-use crate::run::{Baseline, Measurements, Rebuilder, Suite, TestFilter};
+use crate::run::{Baseline, Measurements, Pool, Rebuilder, Suite, TestFilter};
 use crate::terminal::{self, Progress};
 
 /// What an audit has found, with more detail than its report keeps.
@@ -73,12 +73,7 @@ impl<'a> Examination<'a> {
         let mut memory = None;
         if !options.no_cache {
             let conditions = format!("{:?} {:?}", options.timeout, self.builder.tools());
-            memory = Memory::open(
-                &built,
-                &self.session.scratch,
-                conditions,
-                baseline.is_traced,
-            )?;
+            memory = Memory::open(&built, &self.session.scratch, conditions)?;
         }
         if let Some(memory) = &mut memory {
             baseline.introduce(memory);
@@ -146,7 +141,9 @@ impl<'a> Examination<'a> {
     /// Runs the tests without mutants, and meanwhile compiles the doctests.
     fn measure(&mut self, built: &mut Built) -> Result<Baseline> {
         let options = self.session.options();
-        let pool = self.session.traced_pool(built, options.job_count())?;
+        let scratch = &self.session.scratch;
+        let policy = scratch.policies.for_unmutated_code();
+        let pool = Pool::new(scratch, policy, options.job_count(), built.slot_count)?;
         // Few tests have to do with a diff, but any may catch a mutant that has a build of its own.
         let only_reaching = self.session.selection.lines.is_some() && !options.compile_time;
         let mut measurements = Measurements::new(options.timeout, only_reaching);
@@ -168,7 +165,8 @@ impl<'a> Examination<'a> {
             &options.skip,
             &measurements.used_skips,
         ));
-        let baseline = measurements.into_baseline(&pool, built.slot_count);
+        let policy = scratch.policies.for_mutants(&pool.into_changed_paths());
+        let baseline = measurements.into_baseline(policy, built.slot_count);
         if baseline.profiles.is_empty() && baseline.failing.is_empty() {
             self.warn(vec![warnings::NO_TESTS.to_owned()]);
         }

@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use super::choice;
 use crate::build::{Builder, Built, Goal, Unbuilt};
+use crate::exec::{self, Mode};
 use crate::mutate::Selection;
-use crate::process;
 use crate::project::{Options, Packages, Scratch, Settings, Workspace};
 use crate::report::Report;
-use crate::run::{Commons, Pool, TestFilter};
+use crate::run::TestFilter;
 use crate::terminal::{self, Progress};
 
 /// A project, its settings, and its scratch copy.
@@ -19,19 +19,26 @@ pub(crate) struct Session<'a> {
     packages: Packages<'a>,
     pub(super) selection: Selection,
     pub scratch: Scratch,
-    /// It outlasts each pool, as the changes do.
-    commons: Commons,
 }
 
 impl<'a> Session<'a> {
-    pub(crate) fn open(workspace: &'a Workspace, flags: Options) -> Result<Session<'a>> {
+    pub(crate) fn open(
+        workspace: &'a Workspace,
+        flags: Options,
+        mode: Mode,
+    ) -> Result<Session<'a>> {
         let settings = Settings::load(workspace.root(), flags)?;
         settings
             .warnings
             .iter()
             .for_each(|warning| terminal::warning(warning));
         let packages = workspace.choose(&settings.options)?;
-        Session::start(workspace, settings, packages)
+        let mode = match mode {
+            // With nothing to refuse and nothing to cache, tests are left quite untraced.
+            Mode::Permissive if settings.options.no_cache => Mode::Off,
+            mode => mode,
+        };
+        Session::start(workspace, settings, packages, mode)
     }
 
     /// A session in which only Cargo's own arguments choose what is built, and no settings do.
@@ -41,17 +48,18 @@ impl<'a> Session<'a> {
             tested: workspace.metadata.workspace_packages(),
             flags: Vec::new(),
         };
-        Session::start(workspace, Settings::default(), packages)
+        Session::start(workspace, Settings::default(), packages, Mode::Off)
     }
 
     fn start(
         workspace: &'a Workspace,
         settings: Settings,
         packages: Packages<'a>,
+        mode: Mode,
     ) -> Result<Session<'a>> {
         let selection = choice::selection(workspace, &settings.options)?;
-        process::take_charge()?;
-        let scratch = Scratch::open(workspace)?;
+        exec::catch_interrupts()?;
+        let scratch = Scratch::open(workspace, mode)?;
         choice::check_globs(&selection, &scratch.files)?;
         Ok(Session {
             workspace,
@@ -59,7 +67,6 @@ impl<'a> Session<'a> {
             packages,
             selection,
             scratch,
-            commons: Commons::default(),
         })
     }
 
@@ -100,7 +107,7 @@ impl<'a> Session<'a> {
     /// The same with every mutant in its catalog.
     pub(super) fn build_quietly(&self, builder: &Builder<'_>, goal: Goal<'_>) -> Result<Built> {
         let progress = Progress::spinner("Building", "the tests, with every mutant in them");
-        let built = builder.build(goal, None, Some(&progress))?;
+        let built = builder.build(goal, Some(&progress))?;
         built.map_err(Unbuilt::into_error)
     }
 
@@ -115,23 +122,6 @@ impl<'a> Session<'a> {
             skip: self.settings.options.skip.clone(),
             runner: builder.tools().runner.clone(),
         }
-    }
-
-    pub(crate) fn pool(&self, built: &Built) -> Result<Pool<'_>> {
-        Pool::new(
-            &self.scratch,
-            self.settings.options.job_count(),
-            built.slot_count,
-        )
-    }
-
-    /// With `width` stations, which trace their runs unless there is no cache to keep that for.
-    pub(super) fn traced_pool(&self, built: &Built, width: usize) -> Result<Pool<'_>> {
-        let mut pool = Pool::new(&self.scratch, width, built.slot_count)?;
-        if !self.settings.options.no_cache {
-            pool.trace(&self.commons)?;
-        }
-        Ok(pool)
     }
 
     pub(super) fn has_empty_diff(&self) -> bool {

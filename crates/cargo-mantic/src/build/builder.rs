@@ -17,10 +17,10 @@ use super::plan::{Mode, Plan};
 use super::slots::{MAX_SLOTS, Slots};
 use super::unit::is_library;
 use super::{declared, environment, harvest, runtime, version};
+use crate::exec::{Finished, Group, Launcher, Output, ResourceLimits};
 use crate::exit::Exit;
 use crate::files;
 use crate::mutate::Selection;
-use crate::process::{Finished, Group};
 use crate::project::{Cargo, Packages, Scratch, Settings, Tools, Workspace};
 use crate::table::{Setting, Table};
 use crate::terminal::{self, Progress};
@@ -34,6 +34,22 @@ pub(crate) struct Builder<'a> {
     test_dependencies: BTreeSet<String>,
     /// The Rust files of the packages that are tested.
     pub sources: Vec<Utf8PathBuf>,
+}
+
+/// How to run a build in the sandbox.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Confined<'a> {
+    pub launcher: &'a Launcher,
+    /// How long the build may take. One that loops in a macro never ends.
+    pub patience: Option<Duration>,
+    pub limits: ResourceLimits,
+}
+
+impl Confined<'_> {
+    fn spawn(&self, mut cargo: Command) -> Result<Group> {
+        cargo.env("TMPDIR", self.launcher.temporary_folder());
+        self.launcher.spawn(cargo, self.limits)
+    }
 }
 
 impl<'a> Builder<'a> {
@@ -53,6 +69,7 @@ impl<'a> Builder<'a> {
         let flags = [
             packages.flags.clone(),
             Cargo::build_flags(&settings.options),
+            scratch.config_flags(&workspace.folder)?,
         ];
         let all_targets = workspace
             .metadata
@@ -130,18 +147,40 @@ impl<'a> Builder<'a> {
             },
             &mut command,
         )?;
-        Group::spawn(command.args(arguments))?.wait(|_| false)
+        command.args(arguments);
+        Group::spawn(command)?.wait(|_| false)
     }
 
-    /// Builds `goal`, giving up after `patience`.
+    /// Builds `goal`. No mutant is active in the build's macros and build scripts.
     pub(crate) fn build(
         &self,
         goal: Goal<'_>,
-        patience: Option<Duration>,
+        progress: Option<&Progress>,
+    ) -> Result<Result<Built, Unbuilt>> {
+        self.run_cargo(goal, None, progress)
+    }
+
+    /// Builds the copy as it stands, which may be with a mutant in its text.
+    pub(crate) fn build_confined(
+        &self,
+        doctests: bool,
+        confined: Confined<'_>,
+    ) -> Result<Result<Built, Unbuilt>> {
+        self.run_cargo(Goal::Plain { doctests }, Some(confined), None)
+    }
+
+    fn run_cargo(
+        &self,
+        goal: Goal<'_>,
+        confined: Option<Confined<'_>>,
         progress: Option<&Progress>,
     ) -> Result<Result<Built, Unbuilt>> {
         let layout = &self.scratch.layout;
-        let (plan, mut command) = self.prepare(goal);
+        let (mut plan, mut command) = self.prepare(goal);
+        if confined.is_some() {
+            // One such as sccache has a daemon run the compiler, outside the sandbox.
+            plan.tools.rustc_wrapper = None;
+        }
         let plan = self.publish(plan, &mut command)?;
         match goal {
             // The doctests of the build before are still wanted.
@@ -150,20 +189,18 @@ impl<'a> Builder<'a> {
             }
             _ => files::empty_folder(layout.temporary("captures"))?,
         }
-        let (messages, log) = (
-            layout.temporary("cargo.json"),
-            layout.temporary("cargo.log"),
-        );
-        command
-            .stdout(files::create(&messages)?)
-            .stderr(files::create(&log)?);
+        let messages = Output::new_in(layout.temporary("").as_ref())?;
+        let log = Output::new_in(layout.temporary("").as_ref())?;
+        command.stdout(messages.stream()?).stderr(log.stream()?);
         let give_up = |elapsed: Duration| {
             if let Some(progress) = progress
-                && let Some(step) = files::read_output(&log).ok().as_deref().and_then(last_step)
+                && let Some(step) = log.whole().ok().as_deref().and_then(last_step)
             {
                 progress.describe(step);
             }
-            patience.is_some_and(|patience| elapsed > patience)
+            confined
+                .and_then(|it| it.patience)
+                .is_some_and(|patience| elapsed > patience)
         };
         let finished = thread::scope(|scope| {
             if matches!(goal, Goal::Instrumented | Goal::Focused { .. }) {
@@ -183,14 +220,18 @@ impl<'a> Builder<'a> {
                     )
                 });
             }
-            Group::spawn(&mut command)?.wait(give_up)
+            let group = match confined {
+                Some(confined) => confined.spawn(command),
+                None => Group::spawn(command),
+            };
+            group?.wait(give_up)
         })?;
         if finished.status.is_none() {
             return Ok(Err(Unbuilt::TimedOut));
         }
-        let heard = Heard::from_json(&files::read_output(&messages)?);
+        let heard = Heard::from_json(&messages.whole()?);
         if !finished.succeeded() {
-            let log = files::read_output(&log)?;
+            let log = log.whole()?;
             let has_started = !heard.errors.is_empty()
                 || log.contains("Compiling ")
                 || log.contains("Doc-tests ");
@@ -257,7 +298,7 @@ impl<'a> Builder<'a> {
         let layout = &self.scratch.layout;
         plan.has_oracles = declared::publish(self.scratch, &self.sources, &plan.libraries)?;
         files::write_if_changed(Plan::path(layout), &serde_json::to_vec(&plan)?)?;
-        environment::install(cargo, layout, &plan, &self.scratch.original)?;
+        environment::install(cargo, layout, &plan)?;
         Ok(plan)
     }
 }

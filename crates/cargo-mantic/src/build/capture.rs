@@ -7,6 +7,7 @@ use anyhow::Result;
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
+use super::variables::Variables;
 use crate::files;
 
 /// The variable that holds the folder for captures.
@@ -18,7 +19,7 @@ pub(crate) struct Capture {
     pub program: PathBuf,
     pub arguments: Vec<OsString>,
     pub folder: PathBuf,
-    pub environment: Vec<(OsString, OsString)>,
+    pub environment: Variables,
     /// The doctests in the program. Empty for any other test program.
     pub doctests: Vec<Doctest>,
 }

@@ -13,8 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::capture::{self, BrokenDoctest, Capture};
 use super::environment;
 use super::plan::RUSTDOC;
+use super::variables::{self, INHERITED_VARIABLE, Variables};
+use crate::exec::Group;
 use crate::files;
-use crate::process::Group;
 use crate::project::Layout;
 
 /// Set for the second call of the wrapper.
@@ -34,7 +35,7 @@ pub(crate) struct Doctests {
 pub(super) struct Order {
     arguments: Vec<OsString>,
     folder: PathBuf,
-    environment: Vec<(OsString, OsString)>,
+    environment: Variables,
 }
 
 impl Doctests {
@@ -54,7 +55,7 @@ impl Order {
         let order = Order {
             arguments,
             folder: env::current_dir()?,
-            environment: env::vars_os().collect(),
+            environment: Variables::new(env::vars_os())?,
         };
         let folder = layout.temporary("captures");
         files::write_json(folder.join(format!("{package}.order")), &order)
@@ -70,12 +71,13 @@ impl Order {
                 .args(order.arguments)
                 .current_dir(order.folder)
                 .env_clear()
-                .envs(order.environment)
+                .envs(order.environment.all())
+                .env(INHERITED_VARIABLE, variables::fingerprints())
                 .env_remove(JOBSERVER_VARIABLE)
                 .env(ORDERED_VARIABLE, "1")
                 .stdout(output.try_clone()?)
                 .stderr(output);
-            if !Group::spawn_beside_tests(command)?
+            if !Group::spawn_with_low_priority(command)?
                 .wait(|_| false)?
                 .succeeded()
             {

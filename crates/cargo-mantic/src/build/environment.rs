@@ -1,28 +1,22 @@
 //! The variables that make Cargo call this program, and how a test is rid of them again.
 
-use std::collections::BTreeSet;
 use std::env::{self, consts::EXE_SUFFIX};
 use std::ffi::OsString;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use camino::{Utf8Path, Utf8PathBuf};
-use serde::{Deserialize, Serialize};
+use camino::Utf8PathBuf;
 
 use super::capture::CAPTURES_VARIABLE;
 use super::plan::{Mode, Plan, RUNNER, RUSTC, RUSTDOC, SCRATCH_VARIABLE};
+use super::variables::{self, INHERITED_VARIABLE};
 use crate::files;
 use crate::project::{Cargo, Layout};
 
-/// What the audit's own environment was, as far as the runner needs to know.
-#[derive(Debug, Serialize, Deserialize)]
-struct Inherited {
-    names: BTreeSet<OsString>,
-    /// The variables that the build sets, with their values before.
-    displaced: Vec<(String, Option<OsString>)>,
-    /// The root of the user's own workspace.
-    original: Utf8PathBuf,
-}
+/// Lists the variables that the build sets, with their values before.
+const DISPLACED_VARIABLE: &str = "MANTIC_DISPLACED";
+
+type Displaced = Vec<(String, Option<OsString>)>;
 
 /// The link by which this program is called as `name`.
 pub(super) fn role(layout: &Layout, name: &str) -> Utf8PathBuf {
@@ -30,12 +24,7 @@ pub(super) fn role(layout: &Layout, name: &str) -> Utf8PathBuf {
 }
 
 /// Has `cargo` use this program as its tools.
-pub(super) fn install(
-    cargo: &mut Command,
-    layout: &Layout,
-    plan: &Plan,
-    original: &Utf8Path,
-) -> Result<()> {
+pub(super) fn install(cargo: &mut Command, layout: &Layout, plan: &Plan) -> Result<()> {
     let folder = layout.temporary("bin");
     let role = |name: &str| role(layout, name);
     files::create_folder(&folder)?;
@@ -47,6 +36,10 @@ pub(super) fn install(
         // Cargo splits a runner at spaces, so it is found by name and not by path.
         (plan.tools.runner_variable(), RUNNER.into()),
         (SCRATCH_VARIABLE.to_owned(), layout.folder.clone().into()),
+        (
+            INHERITED_VARIABLE.to_owned(),
+            variables::fingerprints().into(),
+        ),
     ];
     if plan.mode != Mode::Test {
         variables.push(("RUSTDOC".to_owned(), role(RUSTDOC).into()));
@@ -59,15 +52,12 @@ pub(super) fn install(
     let names = variables
         .iter()
         .map(|(name, _)| name.as_str())
-        .chain(Cargo::OWN_VARIABLES);
-    let inherited = Inherited {
-        names: env::vars_os().map(|(name, _)| name).collect(),
-        displaced: names
-            .map(|name| (name.to_owned(), env::var_os(name)))
-            .collect(),
-        original: original.to_owned(),
-    };
-    files::write_json(layout.temporary("environment.json"), &inherited)?;
+        .chain(Cargo::OWN_VARIABLES)
+        .chain([DISPLACED_VARIABLE]);
+    let displaced: Displaced = names
+        .map(|name| (name.to_owned(), env::var_os(name)))
+        .collect();
+    cargo.env(DISPLACED_VARIABLE, serde_json::to_string(&displaced)?);
 
     let path = env::var_os("PATH").unwrap_or_default();
     let path = env::join_paths([folder.into()].into_iter().chain(env::split_paths(&path)));
@@ -78,24 +68,16 @@ pub(super) fn install(
     Ok(())
 }
 
-/// In the runner, the environment that plain Cargo would have given the test. Paths that Cargo's
-/// configuration has made from the user's tree lead into the copy instead.
-pub(super) fn for_test(layout: &Layout, plan: &Plan) -> Result<Vec<(OsString, OsString)>> {
-    let inherited: Inherited = files::read_json(layout.temporary("environment.json"))?;
+/// In the runner, the environment that plain Cargo would have given the test.
+pub(super) fn for_test(layout: &Layout) -> Result<Vec<(OsString, OsString)>> {
+    let displaced = env::var(DISPLACED_VARIABLE).context(DISPLACED_VARIABLE)?;
+    let displaced: Displaced = serde_json::from_str(&displaced)?;
     let mut environment: Vec<(OsString, OsString)> = env::vars_os().collect();
-    for (name, value) in &mut environment {
-        if name == "PATH" {
-            let own = layout.temporary("bin");
-            *value = env::join_paths(env::split_paths(value).filter(|folder| *folder != own))?;
-        } else if !inherited.names.contains(name)
-            && let Some(path) = value.to_str().map(Utf8Path::new)
-            && !path.starts_with(&layout.folder)
-            && let Ok(relative) = path.strip_prefix(&inherited.original)
-        {
-            *value = plan.tree.join(relative).into();
-        }
+    if let Some((_, path)) = environment.iter_mut().find(|(name, _)| name == "PATH") {
+        let own = layout.temporary("bin");
+        *path = env::join_paths(env::split_paths(path).filter(|folder| *folder != own))?;
     }
-    for (name, before) in inherited.displaced {
+    for (name, before) in displaced {
         environment.retain(|(present, _)| *present != *name);
         environment.extend(before.map(|value| (name.into(), value)));
     }

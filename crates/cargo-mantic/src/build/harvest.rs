@@ -15,9 +15,9 @@ use super::plan::FAILURE;
 use super::slots::Slots;
 use super::unit::{Unit, is_library};
 use crate::exit::Exit;
-use crate::files;
 use crate::project::{Layout, Scratch};
 use crate::table::Table;
+use crate::{files, secrets};
 
 pub(super) fn collect(scratch: &Scratch, heard: Heard, duration: Duration) -> Result<Built> {
     let layout = &scratch.layout;
@@ -64,7 +64,7 @@ pub(super) fn explain_failure(
     }
 
     let output = format!("{}{}", heard.errors, from_first_error(log).trim_end());
-    let output = output.replace(scratch.tree.as_str(), scratch.original.as_str());
+    let output = secrets::mask(&output.replace(scratch.tree.as_str(), scratch.original.as_str()));
     let signs_of_want = ["No space left on device", "Disk quota exceeded", "SIGKILL"];
     if signs_of_want.iter().any(|sign| output.contains(sign)) {
         return Err(Exit::Internal.error(format!(

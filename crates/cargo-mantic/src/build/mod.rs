@@ -18,9 +18,10 @@ mod roles;
 mod runtime;
 mod slots;
 mod unit;
+mod variables;
 mod version;
 
-pub(crate) use builder::Builder;
+pub(crate) use builder::{Builder, Confined};
 pub(crate) use capture::{Capture, Doctest};
 pub(crate) use catalog::Catalog;
 pub(crate) use doctests::Doctests;

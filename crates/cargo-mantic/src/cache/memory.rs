@@ -14,6 +14,7 @@ use super::journal::Journal;
 use super::states::States;
 use crate::build::Built;
 use crate::digest::{self, digest};
+use crate::exec::Mode;
 use crate::mutate::Mutant;
 use crate::project::Scratch;
 use crate::verdict::Oracle;
@@ -74,19 +75,18 @@ impl TestKey {
 }
 
 impl<'a> Memory<'a> {
-    /// `is_traced` says that footprints will have the paths that tests ask about. `None` if it is
-    /// not known what the build was made of.
+    /// `None` if it is not known what the build was made of.
     pub(crate) fn open(
         built: &'a Built,
         scratch: &Scratch,
         conditions: String,
-        is_traced: bool,
     ) -> Result<Option<Memory<'a>>> {
         let Some(units) = &built.units else {
             return Ok(None);
         };
         let states = States::default();
-        let inputs = Inputs::of(built, units, scratch, &states, is_traced)?;
+        let mode = scratch.sandbox.mode();
+        let inputs = Inputs::of(built, units, scratch, &states, mode != Mode::Off)?;
         let journal = Journal::at(scratch.layout.cache("runs"));
         let records: Vec<Record> = journal.read()?;
         let by_id = records
@@ -97,7 +97,7 @@ impl<'a> Memory<'a> {
         Ok(Some(Memory {
             inputs,
             states,
-            conditions: format!("{conditions} {is_traced}"),
+            conditions: format!("{conditions} {mode:?}"),
             present: HashSet::new(),
             records: Mutex::new(records),
             journal,

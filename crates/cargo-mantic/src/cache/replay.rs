@@ -13,7 +13,7 @@ use super::memory::Memory;
 use super::states::{present_state, workspace_files};
 use crate::build::{Built, Unit};
 use crate::digest::digest;
-use crate::process::Touch;
+use crate::exec::Touch;
 use crate::project::{Scratch, Tools};
 
 #[derive(Debug)]
@@ -37,7 +37,11 @@ struct Record<T> {
 impl<'a> Replay<'a> {
     /// `options` is all that the user has asked for, in any form.
     pub(crate) fn new(scratch: &'a Scratch, tools: &'a Tools, options: &str) -> Replay<'a> {
-        let surroundings = format!("{tools:?} {:?}", workspace_files(scratch));
+        let surroundings = format!(
+            "{tools:?} {:?} {:?}",
+            scratch.sandbox.mode(),
+            workspace_files(scratch)
+        );
         let variables = environment::fingerprint(env::vars_os());
         Replay {
             scratch,

@@ -8,7 +8,7 @@ use camino::Utf8PathBuf;
 use parking_lot::Mutex;
 
 use crate::digest::digest;
-use crate::process::Touch;
+use crate::exec::Touch;
 use crate::project::Scratch;
 
 /// A larger file is known by its length and its time.

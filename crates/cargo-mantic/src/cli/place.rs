@@ -4,6 +4,7 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use clap::Args;
 
+use crate::exec::Mode;
 use crate::exit::Exit;
 use crate::files;
 use crate::project::Workspace;
@@ -24,11 +25,22 @@ pub(crate) struct Place {
     /// The folder of the results [default: mantic/report in Cargo's target folder]
     #[arg(short, long, value_name = "DIR", global = true, help_heading = PLACE)]
     pub output: Option<Utf8PathBuf>,
+    /// Let mutants and generated calls change any file that you can
+    #[arg(long, global = true, help_heading = PLACE)]
+    no_sandbox: bool,
 }
 
 impl Place {
     pub(crate) fn workspace(&self) -> Result<Workspace> {
         Workspace::find(self.dir.as_deref(), self.manifest_path.as_deref())
+    }
+
+    pub(crate) fn sandbox_mode(&self) -> Mode {
+        if self.no_sandbox {
+            Mode::Permissive
+        } else {
+            Mode::Enforcing
+        }
     }
 
     /// Makes the folder for results. It is better to learn before the work that they cannot be kept.

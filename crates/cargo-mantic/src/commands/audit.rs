@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::ending;
 use crate::audit::Session;
 use crate::cli::{AuditArgs, Place};
+use crate::exec::Mode;
 use crate::exit::Exit;
 use crate::mutate::Obstacle;
 use crate::project::Shard;
@@ -15,7 +16,13 @@ use crate::terminal;
 pub(super) fn run(place: &Place, arguments: AuditArgs) -> Result<Exit> {
     let started = Instant::now();
     let workspace = place.workspace()?;
-    let session = Session::open(&workspace, arguments.options)?;
+    // A list runs no mutant.
+    let mode = if arguments.list {
+        Mode::Off
+    } else {
+        place.sandbox_mode()
+    };
+    let session = Session::open(&workspace, arguments.options, mode)?;
     if arguments.list {
         return list(&session, arguments.shard);
     }

@@ -28,6 +28,7 @@ pub(super) fn run(place: &Place, arguments: DiscoverArgs) -> Result<Exit> {
         skipped: &arguments.skip,
         time: arguments.time,
         options: &settings.options,
+        sandbox_mode: place.sandbox_mode(),
     };
     let outcome = discover(&workspace, &task)?;
     files::write_pretty_json(folder.join("discovered.json"), &outcome.discovered)?;
@@ -41,7 +42,9 @@ pub(super) fn run(place: &Place, arguments: DiscoverArgs) -> Result<Exit> {
         saved.map_err(|error| Exit::BadInput.error(format!("{error:#}")))?;
         terminal::status(
             "Saved",
-            &format!("{path}; it needs `mantic` with the `drive` feature"),
+            &format!(
+                "{path}; it needs `mantic` with the `drive` feature, and its calls have no sandbox"
+            ),
         );
     }
     terminal::status(

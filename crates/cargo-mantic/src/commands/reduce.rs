@@ -19,6 +19,7 @@ pub(super) fn run(place: &Place, options: Options) -> Result<Exit> {
             matrix: true,
             ..options
         },
+        place.sandbox_mode(),
     )?;
     let folder = place.prepare_output(&workspace)?;
     let findings = session.audit(&session.builder()?)?;

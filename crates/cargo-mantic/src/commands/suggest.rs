@@ -6,13 +6,13 @@ use camino::Utf8PathBuf;
 use crate::audit::Session;
 use crate::cli::{Place, SuggestArgs};
 use crate::exit::Exit;
-use crate::project::Workspace;
+use crate::project::{Workspace, replace_all};
 use crate::suggest::{self, Advice};
-use crate::{files, report, terminal};
+use crate::{report, terminal};
 
 pub(super) fn run(place: &Place, arguments: SuggestArgs) -> Result<Exit> {
     let workspace = place.workspace()?;
-    let session = Session::open(&workspace, arguments.options)?;
+    let session = Session::open(&workspace, arguments.options, place.sandbox_mode())?;
     let folder = place.prepare_output(&workspace)?;
     let builder = session.builder()?;
     let findings = session.audit(&builder)?;
@@ -60,7 +60,8 @@ pub(super) fn run(place: &Place, arguments: SuggestArgs) -> Result<Exit> {
                 &change.after,
             ));
         }
-        files::replace_all(&changes).map_err(|error| Exit::BadInput.error(format!("{error:#}")))?;
+        replace_all(&changes, session.scratch.sandbox.undo_log())
+            .map_err(|error| Exit::BadInput.error(format!("{error:#}")))?;
         for change in &advice.changes {
             terminal::status("Changed", &change.file);
         }

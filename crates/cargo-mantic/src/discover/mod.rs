@@ -19,6 +19,7 @@ pub(crate) use format::Discovered;
 pub(crate) use listing::listing;
 
 use crate::digest::digest;
+use crate::exec::{self, Mode};
 use crate::exit::Exit;
 use crate::project::{Options, Workspace};
 use crate::terminal::{self, Progress, count};
@@ -37,6 +38,7 @@ pub(crate) struct Task<'a> {
     pub skipped: &'a [String],
     pub time: Duration,
     pub options: &'a Options,
+    pub sandbox_mode: Mode,
 }
 
 #[derive(Debug)]
@@ -50,8 +52,8 @@ pub(crate) fn discover(workspace: &Workspace, task: &Task<'_>) -> Result<Outcome
     let dependencies = Dependencies::find(workspace, &request, task.options)?;
     let naming = dependencies.naming();
     let progress = Progress::spinner("Building", &format!("`{}`", naming.root));
-    crate::process::take_charge()?;
-    let harness = Harness::create(workspace, &dependencies)?;
+    exec::catch_interrupts()?;
+    let harness = Harness::create(workspace, &dependencies, task.sandbox_mode)?;
     drop(progress);
 
     let progress = Progress::spinner("Reading", "its API");
@@ -78,14 +80,9 @@ pub(crate) fn discover(workspace: &Workspace, task: &Task<'_>) -> Result<Outcome
     let progress = Progress::spinner("Compiling", &format!("a harness for `{subject}`"));
     let program = harness.build(&mut plan, &subject, &krate.words)?;
     drop(progress);
-    if !plan.operations.iter().any(Operation::is_constructor) {
-        return Err(no_constructor(
-            &subject,
-            &plan,
-            "has no constructor that can be called",
-        ));
-    }
+    check_constructors(&subject, &plan)?;
     let findings = harness.search(&program, &mut plan, task.time)?;
+    check_constructors(&subject, &plan)?;
     if findings.objects == 0 {
         return Err(no_constructor(
             &subject,
@@ -146,6 +143,17 @@ fn for_edition(workspace: &Workspace, wrapper: String) -> String {
         &format!("{}\ntype Subject", crates.concat()),
         1,
     )
+}
+
+fn check_constructors(subject: &str, plan: &Plan) -> Result<()> {
+    if plan.operations.iter().any(Operation::is_constructor) {
+        return Ok(());
+    }
+    Err(no_constructor(
+        subject,
+        plan,
+        "has no constructor that can be called",
+    ))
 }
 
 fn no_constructor(subject: &str, plan: &Plan, problem: &str) -> anyhow::Error {

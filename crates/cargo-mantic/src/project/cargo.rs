@@ -152,7 +152,7 @@ impl Tools {
             triple,
             cross_target,
             runner,
-            config_files: config_files(folder, config.cargo_home()),
+            config_files: config_files(folder),
         })
     }
 
@@ -163,14 +163,22 @@ impl Tools {
     }
 }
 
-fn config_files(folder: &Utf8Path, home: Option<&Path>) -> Vec<Utf8PathBuf> {
-    let home = home.and_then(Utf8Path::from_path).map(Utf8Path::to_owned);
+/// Cargo's own folder, `~/.cargo` by default.
+pub(super) fn home(folder: &Utf8Path) -> Option<Utf8PathBuf> {
+    home::cargo_home_with_cwd(folder.as_std_path())
+        .ok()?
+        .try_into()
+        .ok()
+}
+
+/// The nearest comes first.
+pub(super) fn config_files(folder: &Utf8Path) -> Vec<Utf8PathBuf> {
     let folders = folder
         .ancestors()
         .map(|folder| folder.join(".cargo"))
-        .chain(home);
+        .chain(home(folder));
     folders
-        .flat_map(|folder| [folder.join("config.toml"), folder.join("config")])
+        .flat_map(|folder| [folder.join("config"), folder.join("config.toml")])
         .collect()
 }
 

@@ -10,6 +10,11 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
+    /// Holds the copy, and stands for some of the folders above the workspace.
+    pub(crate) fn mirror(&self) -> Utf8PathBuf {
+        self.folder.join("src")
+    }
+
     /// Cargo's target folder for the copy.
     pub(crate) fn build(&self) -> Utf8PathBuf {
         self.folder.join("build")
@@ -25,7 +30,7 @@ impl Layout {
         self.folder.join("cache").join(name)
     }
 
-    /// What is needed only during one audit.
+    /// What is needed only during one audit. The sandbox makes and removes this folder.
     pub(crate) fn temporary(&self, name: &str) -> Utf8PathBuf {
         self.folder.join("temporary").join(name)
     }

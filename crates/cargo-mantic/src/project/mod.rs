@@ -2,9 +2,13 @@
 
 mod cargo;
 mod config;
+mod config_paths;
+mod git;
 mod layout;
 mod litter;
 mod options;
+mod policies;
+mod rewrite;
 mod scratch;
 mod shard;
 mod snapshot;
@@ -13,9 +17,11 @@ mod workspace;
 
 pub(crate) use cargo::{Cargo, Tools};
 pub(crate) use config::Settings;
+pub(crate) use config_paths::ConfigPaths;
 pub(crate) use layout::Layout;
 pub(crate) use litter::note_clean_state;
 pub(crate) use options::{Options, parse_percent, parse_seconds};
+pub(crate) use rewrite::replace_all;
 pub(crate) use scratch::Scratch;
 pub(crate) use shard::Shard;
 pub(crate) use snapshot::Snapshot;

@@ -1,18 +1,22 @@
 //! The folder that an audit works in, under Cargo's target folder.
 
-use std::fs::{self, File, TryLockError};
-use std::time::Duration;
+use std::fs::{self, Permissions};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::config_paths::ConfigPaths;
 use super::layout::Layout;
+use super::policies::Policies;
 use super::workspace::Workspace;
-use super::{litter, tree};
+use super::{git, litter, tree};
 use crate::digest::digest;
-use crate::{files, process, terminal};
+use crate::exec::{Mode, Sandbox};
+use crate::files;
 
 /// How many folders above the workspace are mirrored, for paths such as `../../shared/data`.
+/// Those up to the top of its repository always are.
 const MIRRORED_LEVELS: usize = 4;
 /// A folder with more entries than this is no part of a project, and is not mirrored.
 const MAX_NEIGHBOURS: usize = 2000;
@@ -28,12 +32,14 @@ pub(crate) struct Scratch {
     pub tree: Utf8PathBuf,
     /// The copied files, relative to the root.
     pub files: Vec<Utf8PathBuf>,
+    pub policies: Policies,
     neighbours: Vec<Utf8PathBuf>,
-    _lock: File,
+    read_only_folders: Vec<(PathBuf, Permissions)>,
+    pub sandbox: Sandbox,
 }
 
 impl Scratch {
-    pub(crate) fn open(workspace: &Workspace) -> Result<Scratch> {
+    pub(crate) fn open(workspace: &Workspace, mode: Mode) -> Result<Scratch> {
         let (root, own_folder) = (workspace.root(), workspace.own_folder());
         let target = &workspace.metadata.target_directory;
         if !target.exists() {
@@ -46,43 +52,62 @@ impl Scratch {
         let layout = Layout {
             folder: folder.canonicalize_utf8()?,
         };
-        let lock = wait_for_lock(&layout.folder.join("lock"))?;
-        files::empty_folder(layout.temporary(""))?;
+        let sandbox = Sandbox::open(layout.folder.as_std_path(), mode)?;
         files::create_folder(layout.state(""))?;
 
-        let top = root
+        let tops = root
             .ancestors()
             .take(MIRRORED_LEVELS + 1)
-            .last()
-            .unwrap_or(root);
-        let mirror = layout.folder.join("src");
+            .chain(workspace.repository());
+        let top = tops.min_by_key(|top| top.as_str().len()).unwrap_or(root);
         let mut scratch = Scratch {
-            tree: mirror.join(root.strip_prefix(top)?),
+            tree: layout.mirror().join(root.strip_prefix(top)?),
             original: root.to_owned(),
+            policies: Policies::new(workspace, &layout),
             layout,
             files: Vec::new(),
             neighbours: Vec::new(),
-            _lock: lock,
+            read_only_folders: Vec::new(),
+            sandbox,
         };
         if scratch.dirty_marker().exists() {
-            files::remove(&mirror)?;
+            files::remove(scratch.layout.mirror())?;
+            // It is `CARGO_TARGET_TMPDIR`, where a test that was killed has not tidied up.
+            files::empty_folder(scratch.layout.build().join("tmp"))?;
             files::remove(scratch.dirty_marker())?;
         }
         litter::sweep(&scratch.layout, &scratch.tree)?;
-        scratch.files = tree::update(
-            root,
-            &scratch.tree,
-            target,
-            &scratch.layout.state("copied.json"),
-        )?;
+        scratch.mirror_surroundings(top, workspace.repository())?;
+        let record = scratch.layout.state("copied.json");
+        let copied = tree::update(root, &scratch.tree, target, &record)?;
+        (scratch.files, scratch.read_only_folders) = (copied.files, copied.read_only_folders);
+        for (folder, permissions) in scratch.read_only_folders.iter().rev() {
+            files::set_permissions(folder, permissions.clone())?;
+        }
         // Some tests look for what Cargo built at `target/debug`.
         let target_link = scratch.tree.join("target");
         if !target_link.is_dir() {
             files::create_folder(scratch.layout.build())?;
             files::link(scratch.layout.build(), target_link)?;
         }
-        scratch.link_neighbours()?;
         Ok(scratch)
+    }
+
+    /// The flags that lead the paths of Cargo's configuration, as seen from `folder`, into the copy.
+    pub(crate) fn config_flags(&self, folder: &Utf8Path) -> Result<Vec<String>> {
+        let paths = ConfigPaths::load(folder);
+        let mut flags = paths.flags(|path| self.copy_of(path));
+        if let Some(outside) = paths
+            .lock_file()
+            .filter(|path| self.copy_of(path).is_none())
+        {
+            let copy = self.layout.state("Cargo.lock");
+            if let Ok(versions) = fs::read(outside) {
+                files::write_if_changed(&copy, &versions)?;
+            }
+            flags.push(ConfigPaths::lock_file_flag(&copy));
+        }
+        Ok(flags)
     }
 
     /// The copy of `path`, if that is in the workspace.
@@ -107,11 +132,11 @@ impl Scratch {
     ) -> Result<T> {
         for (file, _, meanwhile) in texts {
             ensure!(self.holds(file), "{file} is a link out of the workspace");
-            files::write(self.tree.join(file), meanwhile)?;
+            self.overwrite(file, meanwhile)?;
         }
         let result = work();
         for (file, before, _) in texts {
-            files::write(self.tree.join(file), before)?;
+            self.overwrite(file, before)?;
         }
         result
     }
@@ -122,24 +147,64 @@ impl Scratch {
         self.layout.state("dirty")
     }
 
-    /// Links to what lies round the workspace, so that relative paths out of it still work.
-    fn link_neighbours(&mut self) -> Result<()> {
-        let levels = self.original.ancestors().zip(self.tree.ancestors());
-        for (inner, inner_copy) in levels.take(MIRRORED_LEVELS) {
-            let (Some(folder), Some(copy)) = (inner.parent(), inner_copy.parent()) else {
-                break;
-            };
+    /// Makes one entry of the copy, given relative to its root, like the original again.
+    pub(super) fn restore_entry(&self, relative: &Path) -> Result<()> {
+        let (original, copy) = (self.original.as_std_path(), self.tree.as_std_path());
+        match relative
+            .ancestors()
+            .find(|folder| folder.ends_with(git::NAME))
+        {
+            Some(repository) => {
+                let folder = repository.with_file_name("");
+                git::mirror(&original.join(&folder), &copy.join(&folder))
+            }
+            None => tree::copy_entry(original, copy, relative),
+        }
+    }
+
+    /// Writes in place, so that the file keeps its mode and its folder may be read-only.
+    fn overwrite(&self, file: &str, text: &str) -> Result<()> {
+        let path = self.tree.join(file);
+        let permissions = fs::metadata(&path).ok().map(|found| found.permissions());
+        if permissions.is_some() {
+            files::unlock(&path)?;
+        }
+        fs::write(&path, text).with_context(|| files::cannot("write", path.as_ref()))?;
+        permissions.map_or(Ok(()), |before| files::set_permissions(&path, before))
+    }
+
+    /// Makes the folders from `top` down to the copy. They get links to what lies round the
+    /// workspace, so that relative paths out of it still work.
+    fn mirror_surroundings(&mut self, top: &Utf8Path, repository: Option<&Utf8Path>) -> Result<()> {
+        let (mut folder, mut copy) = (top.to_owned(), self.layout.mirror());
+        for inner in self.original.strip_prefix(top)? {
+            files::create_folder(&copy)?;
+            // A private folder above the workspace keeps others out of the copy too.
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::PermissionsExt;
+                let mode = fs::metadata(&folder)?.permissions().mode();
+                files::set_permissions(&copy, Permissions::from_mode(mode & 0o755 | 0o700))?;
+            }
+            if repository.is_some_and(|top| top == folder) {
+                git::mirror(folder.as_std_path(), copy.as_std_path())?;
+            } else {
+                files::remove(copy.join(git::NAME))?;
+            }
             let entries = folder.read_dir_utf8().into_iter().flatten().flatten();
             let entries: Vec<_> = entries.take(MAX_NEIGHBOURS + 1).collect();
-            if entries.len() > MAX_NEIGHBOURS {
-                continue;
-            }
-            for entry in entries {
+            for entry in entries.iter().filter(|_| entries.len() <= MAX_NEIGHBOURS) {
                 let name = entry.file_name();
-                if entry.path() != inner && name != ".cargo" && !tree::is_version_control(name) {
+                if name != inner && name != ".cargo" && !tree::is_version_control(name) {
                     files::link(entry.path(), copy.join(name))?;
                     self.neighbours.push(copy.join(name));
                 }
+            }
+            folder.push(inner);
+            copy.push(inner);
+            // The mirror may have had another top, and a link to the user's own folder here.
+            if copy.is_symlink() {
+                files::remove(&copy)?;
             }
         }
         Ok(())
@@ -147,32 +212,14 @@ impl Scratch {
 }
 
 impl Drop for Scratch {
-    /// Leaves no links for a tool that walks the target folder to follow. The next audit tidies
-    /// whatever cannot be removed now.
+    /// Leaves no links for a tool that walks the target folder to follow, and nothing that stops
+    /// `cargo clean`. The next audit tidies whatever cannot be dealt with now.
     fn drop(&mut self) {
         for link in &self.neighbours {
             let _ = fs::remove_file(link);
         }
-        let _ = files::remove(self.layout.temporary(""));
-    }
-}
-
-fn wait_for_lock(path: &Utf8Path) -> Result<File> {
-    let file = files::create(path)?;
-    let mut has_waited = false;
-    loop {
-        match file.try_lock() {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::WouldBlock) if has_waited => {}
-            Err(TryLockError::WouldBlock) => {
-                terminal::status("Waiting", "for another audit of this project")
-            }
-            Err(TryLockError::Error(error)) => {
-                return Err(error).context(format!("cannot lock {path}"));
-            }
+        for (folder, _) in &self.read_only_folders {
+            let _ = files::unlock(folder);
         }
-        has_waited = true;
-        process::check_interrupt()?;
-        std::thread::sleep(Duration::from_millis(100));
     }
 }

@@ -9,9 +9,8 @@ use anyhow::Result;
 use walkdir::WalkDir;
 
 use super::scratch::Scratch;
-use super::tree;
+use crate::exec::Watcher;
 use crate::files;
-use crate::process::Watcher;
 
 /// The state of the copy at one time. Dropping it puts that state back.
 #[derive(Debug)]
@@ -48,29 +47,38 @@ impl<'a> Snapshot<'a> {
     }
 
     pub(crate) fn restore(&mut self) -> Result<()> {
-        let (original, copy) = (
-            self.scratch.original.as_std_path(),
-            self.scratch.tree.as_std_path(),
-        );
+        let is_folder = |path: &Path| fs::symlink_metadata(path).is_ok_and(|found| found.is_dir());
         for (path, stamp) in &self.entries {
-            if let Stamp::Folder(permissions) = stamp
-                && fs::symlink_metadata(path)
-                    .is_ok_and(|found| found.is_dir() && found.permissions() != *permissions)
-            {
-                fs::set_permissions(path, permissions.clone())?;
+            if matches!(stamp, Stamp::Folder(_)) && is_folder(path) {
+                files::unlock(path)?;
             }
         }
         let present = scan(self.scratch);
-        for path in present
-            .keys()
-            .rev()
-            .filter(|path| !self.entries.contains_key(*path))
-        {
-            files::remove(path)?;
+        for (path, stamp) in &present {
+            // What is in a new folder goes with it, whatever its mode.
+            let is_new = match self.entries.get(path) {
+                Some(Stamp::Folder(_)) => !matches!(stamp, Stamp::Folder(_)),
+                Some(Stamp::Other(..)) => matches!(stamp, Stamp::Folder(_)),
+                None => true,
+            };
+            if is_new {
+                files::remove(path)?;
+            }
         }
         for (path, stamp) in &self.entries {
-            if present.get(path) != Some(stamp) {
-                tree::copy_entry(original, copy, path.strip_prefix(copy)?)?;
+            match stamp {
+                Stamp::Folder(_) => files::create_folder(path)?,
+                _ if present.get(path) == Some(stamp) => {}
+                _ => self
+                    .scratch
+                    .restore_entry(path.strip_prefix(&self.scratch.tree)?)?,
+            }
+        }
+        for (path, stamp) in self.entries.iter().rev() {
+            if let Stamp::Folder(permissions) = stamp
+                && is_folder(path)
+            {
+                files::set_permissions(path, permissions.clone())?;
             }
         }
         self.renew();

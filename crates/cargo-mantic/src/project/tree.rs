@@ -4,29 +4,38 @@
 //! Cargo rebuilds exactly what it must.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader};
+use std::fs::{self, Permissions};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::{files, process};
+use super::git;
+use crate::{exec, files};
 
+/// These are not copied as files.
 pub(super) fn is_version_control(name: &str) -> bool {
-    matches!(name, ".git" | ".hg" | ".jj" | ".svn" | ".bzr" | ".pijul")
+    matches!(name, git::NAME | ".hg" | ".jj" | ".svn" | ".bzr" | ".pijul")
 }
 
-/// Updates `copy`, and returns the files in it. `record` lists what was copied before, since
-/// anything else in the copy was made by Cargo or a build script, and must stay.
+/// What [`update`] has copied.
+#[derive(Debug, Default)]
+pub(super) struct Copied {
+    /// Relative to the root.
+    pub files: Vec<Utf8PathBuf>,
+    /// The copy's folders whose originals are read-only, with their permissions. They are still open.
+    pub read_only_folders: Vec<(PathBuf, Permissions)>,
+}
+
+/// Updates `copy`. `record` lists what was copied before, since anything else in the copy was made
+/// by Cargo or a build script, and must stay.
 pub(super) fn update(
     original: &Utf8Path,
     copy: &Utf8Path,
     target: &Utf8Path,
     record: &Utf8Path,
-) -> Result<Vec<Utf8PathBuf>> {
+) -> Result<Copied> {
     let (original, copy) = (original.as_std_path(), copy.as_std_path());
     let is_wanted = |entry: &DirEntry| {
         let is_build_output = entry.path() == target || entry.path().join("CACHEDIR.TAG").exists();
@@ -35,16 +44,26 @@ pub(super) fn update(
     };
     let mut entries = WalkDir::new(original).into_iter().filter_entry(is_wanted);
     let mut copied: BTreeSet<Utf8PathBuf> = BTreeSet::new();
+    let mut read_only_folders = Vec::new();
     while let Some(entry) = entries.next() {
-        process::check_interrupt()?;
+        exec::check_interrupt()?;
         // What this user cannot read, the tests cannot read either.
         let Ok(entry) = entry else { continue };
         let relative = entry.path().strip_prefix(original)?;
-        if entry.file_type().is_dir() && entry.file_name() == "node_modules" {
+        let is_folder = entry.file_type().is_dir();
+        if is_folder && entry.file_name() == "node_modules" {
             files::link(entry.path(), copy.join(relative))?;
             entries.skip_current_dir();
         } else {
             copy_entry(original, copy, relative)?;
+            if is_folder {
+                git::mirror(entry.path(), &copy.join(relative))?;
+                let found = entry.path().metadata()?;
+                // Cargo writes its lock file in the root.
+                if found.permissions() != files::unlocked(&found) && entry.depth() > 0 {
+                    read_only_folders.push((copy.join(relative), found.permissions()));
+                }
+            }
         }
         copied.extend(Utf8Path::from_path(relative).map(Utf8Path::to_owned));
     }
@@ -60,44 +79,21 @@ pub(super) fn update(
         }
     }
     files::write_json(record, &copied)?;
-    Ok(copied.into_iter().collect())
+    Ok(Copied {
+        files: copied.into_iter().collect(),
+        read_only_folders,
+    })
 }
 
-/// Makes one file, link or folder of the copy like the original's. A folder's content is not copied.
+/// Makes one file, link or folder of the copy like the original's. A folder's content is not
+/// copied, and the folder is left open to its owner.
 pub(super) fn copy_entry(original: &Path, copy: &Path, relative: &Path) -> Result<()> {
     let (from, to) = (original.join(relative), copy.join(relative));
-    let Ok(wanted) = fs::symlink_metadata(&from) else {
-        return Ok(());
-    };
-    let present = fs::symlink_metadata(&to).ok();
-    if wanted.is_symlink() {
-        return files::link(link_target(original, copy, &from)?, to);
-    }
-    if wanted.is_dir() && !present.as_ref().is_some_and(fs::Metadata::is_dir) {
-        files::remove(&to)?;
-        return files::create_folder(to);
-    }
-    let looks_alike = present.is_some_and(|present| {
-        present.is_file()
-            && present.len() == wanted.len()
-            && present.permissions() == wanted.permissions()
-    });
-    if !wanted.is_file() || looks_alike && have_same_bytes(&from, &to).unwrap_or(false) {
-        return Ok(());
-    }
-    files::remove(&to)?;
-    match fs::copy(&from, &to) {
-        Err(error)
-            if error.kind() == io::ErrorKind::PermissionDenied && File::open(&from).is_err() =>
-        {
-            Ok(())
-        }
-        Err(error) => Err(error).with_context(|| files::cannot("write", &to)),
-        Ok(_) => {
-            // Some systems keep the original's time.
-            let _ = File::open(&to).and_then(|file| file.set_modified(SystemTime::now()));
-            Ok(())
-        }
+    match fs::symlink_metadata(&from) {
+        Ok(found) if found.is_symlink() => files::link(link_target(original, copy, &from)?, to),
+        Ok(found) if found.is_dir() => files::copy_folder_itself(&found, &to),
+        Ok(found) if found.is_file() => files::copy_if_changed(&from, &found, &to),
+        _ => Ok(()),
     }
 }
 
@@ -110,18 +106,4 @@ fn link_target(original: &Path, copy: &Path, link: &Path) -> Result<PathBuf> {
         Ok(_) => written,
         Err(_) => real,
     })
-}
-
-fn have_same_bytes(first: &Path, second: &Path) -> io::Result<bool> {
-    let open = |path: &Path| File::open(path).map(|file| BufReader::with_capacity(1 << 16, file));
-    let (mut first, mut second) = (open(first)?, open(second)?);
-    loop {
-        let (left, right) = (first.fill_buf()?, second.fill_buf()?);
-        let length = left.len().min(right.len());
-        if length == 0 || left[..length] != right[..length] {
-            return Ok(left.is_empty() && right.is_empty());
-        }
-        first.consume(length);
-        second.consume(length);
-    }
 }

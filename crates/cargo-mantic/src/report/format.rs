@@ -13,7 +13,7 @@ use crate::digest::digest;
 use crate::exit::Exit;
 use crate::files;
 use crate::mutate::Operator;
-use crate::verdict::{Infection, Oracle, Verdict};
+use crate::verdict::{Infection, Oracle, REFUSED, Verdict};
 
 const FILE_NAME: &str = "report.json";
 const FORMAT: u64 = 1;
@@ -221,6 +221,13 @@ impl Entry {
     /// Every test that reaches the mutant if those are known, or else the sample.
     pub(super) fn known_tests(&self) -> &[TestName] {
         self.reached_by.as_ref().unwrap_or(&self.sample_tests)
+    }
+
+    /// The reason, if it says that the sandbox has stopped the mutant.
+    pub(crate) fn refusal(&self) -> Option<&str> {
+        self.reason
+            .as_deref()
+            .filter(|reason| reason.starts_with(REFUSED))
     }
 
     /// The name without its place.

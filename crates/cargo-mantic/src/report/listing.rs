@@ -14,12 +14,13 @@ pub(crate) fn plain_lines(report: &Report) -> String {
     let mut text = String::new();
     for (verdict, _) in ADVICE.into_iter().rev() {
         for entry in report.with_verdict(verdict) {
-            let needs = entry
-                .needs
-                .as_ref()
-                .map_or(String::new(), |input| format!(" (needs {input})"));
+            let remark = match (&entry.needs, entry.refusal()) {
+                (Some(input), _) => format!(" (needs {input})"),
+                (None, Some(refusal)) => format!(" ({refusal})"),
+                (None, None) => String::new(),
+            };
             text += &printable(&format!(
-                "{:<10} {} {}{needs}",
+                "{:<10} {} {}{remark}",
                 verdict.name(),
                 entry.id,
                 entry.name
@@ -70,6 +71,12 @@ fn group_snippet(report: &Report, verdict: Verdict, group: &[&Entry]) -> String 
         .iter()
         .filter_map(|entry| Some(format!("add {}", entry.needs.as_ref()?)))
         .collect();
+    helps.extend(
+        group
+            .iter()
+            .filter_map(|entry| entry.refusal())
+            .map(str::to_owned),
+    );
     helps.dedup();
     helps.extend(wording::tests_involved(first));
     snippet::render(report, verdict.name(), &title, &labels, &helps)

@@ -37,6 +37,10 @@ pub(super) fn explanation(entry: &Entry) -> String {
     let tests = count(entry.test_count, "test");
     match (entry.verdict, entry.infection) {
         (Verdict::Caught, _) => "It is caught by:".to_owned(),
+        _ if entry.refusal().is_some() => {
+            "No test is known to catch it: a test that the sandbox interrupts shows nothing."
+                .to_owned()
+        }
         (Verdict::Unnoticed, _) if entry.test_count == 0 => "Every test passes with it.".to_owned(),
         (Verdict::Unnoticed, Infection::Observed) => {
             format!("It changes a value, and yet gets past the {tests} that ran it:")
@@ -55,6 +59,9 @@ pub(super) fn explanation(entry: &Entry) -> String {
 /// What to do about the mutant, if anything.
 pub(super) fn remedy(entry: &Entry) -> Option<String> {
     Some(match (entry.verdict, &entry.needs) {
+        _ if entry.refusal().is_some() => {
+            "Test this code in a temporary folder, or on a process that the test starts.".to_owned()
+        }
         (Verdict::Unnoticed, _) => "Add an assertion on what this code computes.".to_owned(),
         (Verdict::Uninfected, Some(input)) => format!("Add {input}."),
         (Verdict::Uninfected, None) => "Add an input on which it changes a value.".to_owned(),

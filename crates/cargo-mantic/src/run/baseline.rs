@@ -13,6 +13,8 @@ use super::reach::{Marks, Reach};
 use super::suite::Suite;
 use super::terms::Outcome;
 use crate::cache::{Examinee, Memory};
+use crate::exec::Policy;
+use crate::secrets;
 use crate::terminal::{Progress, count};
 use crate::verdict::Ending;
 
@@ -24,8 +26,8 @@ pub(crate) struct Baseline {
     pub failing: Vec<(String, String)>,
     pub reach: Reach,
     pub const_probes_fail: bool,
-    /// Whether the profiles' footprints have the paths that the tests ask about.
-    pub is_traced: bool,
+    /// What mutants may do, given what the tests have done without them.
+    pub policy: Policy,
 }
 
 /// A baseline in the making.
@@ -82,20 +84,16 @@ impl Measurements {
         Ok(())
     }
 
-    /// `pool` is the one that they were taken in.
-    pub(crate) fn into_baseline(mut self, pool: &Pool<'_>, slot_count: u32) -> Baseline {
+    pub(crate) fn into_baseline(mut self, policy: Policy, slot_count: u32) -> Baseline {
         self.passing
             .sort_by(|(a, _), (b, _)| a.test.name.cmp(&b.test.name));
-        let (mut profiles, marks): (Vec<Profile>, Vec<Marks>) = self.passing.into_iter().unzip();
-        for profile in &mut profiles {
-            profile.is_exposed |= pool.has_changed(&profile.footprint);
-        }
+        let (profiles, marks): (Vec<Profile>, Vec<Marks>) = self.passing.into_iter().unzip();
         Baseline {
             profiles,
             failing: self.failing,
             reach: Reach::new(marks, slot_count),
             const_probes_fail: self.const_probes_fail,
-            is_traced: pool.is_traced(),
+            policy,
         }
     }
 }
@@ -123,8 +121,9 @@ impl Baseline {
 }
 
 fn describe_failure(outcome: Outcome) -> String {
+    let output = secrets::mask(&outcome.output);
     match outcome.ending {
-        Ending::TimedOut => format!("{}\nIt was stopped by --timeout.", outcome.output),
-        _ => outcome.output,
+        Ending::TimedOut => format!("{output}\nIt was stopped by --timeout."),
+        _ => output,
     }
 }

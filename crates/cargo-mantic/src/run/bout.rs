@@ -2,6 +2,7 @@
 //!
 //! A failure is believed only once it repeats, and the test still passes without the mutant.
 
+use std::cell::RefCell;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
@@ -15,6 +16,7 @@ use super::test::Test;
 use super::worker::Station;
 use crate::build::Catalog;
 use crate::cache::Recollection;
+use crate::exec::Refusal;
 use crate::verdict::{Catch, Ending, Failure};
 
 /// A test's first catch is checked by this many unmutated runs, as far as they fit in this time.
@@ -31,6 +33,8 @@ pub(super) enum Bout {
     Survived(Option<Mark>),
     Caught(Catch),
     TimedOut,
+    /// The sandbox stopped the mutant, so the test's result says nothing.
+    Refused(Refusal),
 }
 
 /// A test, with its index and profile in the baseline. A build of its own has its own `test`.
@@ -61,7 +65,7 @@ impl Bout {
         }
     }
 
-    /// A timeout may be the machine's doing, and so is not kept.
+    /// A timeout may be the machine's doing, and a refusal other tests', so neither is kept.
     pub(super) fn recollection(&self) -> Option<Recollection> {
         match self {
             Bout::Survived(mark) => Some(Recollection::Survived(mark.map(|mark| mark as u8))),
@@ -70,7 +74,7 @@ impl Bout {
                 message: catch.message.clone(),
                 is_woven: catch.is_woven,
             }),
-            Bout::TimedOut => None,
+            Bout::TimedOut | Bout::Refused(_) => None,
         }
     }
 }
@@ -80,6 +84,31 @@ impl Bout {
 pub(super) fn fight(
     pool: &Pool<'_>,
     station: &Station,
+    contender: Contender<'_>,
+    mutated: Conditions,
+    catalog: &Catalog,
+) -> Result<Bout> {
+    let refusals: RefCell<Vec<Refusal>> = RefCell::default();
+    let run = |conditions: Conditions| -> Result<Outcome> {
+        let outcome = pool.run(station, contender.test, conditions)?;
+        refusals
+            .borrow_mut()
+            .extend(outcome.refusals.iter().cloned());
+        Ok(outcome)
+    };
+    let bout = settle(run, contender, mutated, catalog)?;
+    let mut refusals = refusals.take();
+    if !refusals.is_empty() && mutated.mutant.is_some() {
+        // A test may try something in every run, and do as well without it.
+        let control = run(mutated.unmutated())?;
+        refusals.retain(|refusal| !(control.passed && control.refusals.contains(refusal)));
+    }
+    Ok(refusals.into_iter().next().map_or(bout, Bout::Refused))
+}
+
+/// Runs the test until its result is clear.
+fn settle(
+    run: impl Fn(Conditions) -> Result<Outcome>,
     Contender {
         index,
         profile,
@@ -96,16 +125,15 @@ pub(super) fn fight(
         };
         Bout::Caught(Catch::new(index, &failure, catalog))
     };
-    let unmutated = Conditions {
-        mutant: None,
-        ..mutated
-    };
-    let run = |conditions: Conditions| pool.run(station, test, conditions);
+    let unmutated = mutated.unmutated();
     let survived = |outcome: Outcome| Bout::Survived(outcome.marks.first().map(|(_, mark)| *mark));
     let passes_unmutated = |runs: usize, alone: bool| -> Result<bool> {
         for _ in 0..mutated.mutant.map_or(0, |_| runs) {
-            if !run(Conditions { alone, ..unmutated })?.passed {
-                profile.distrust();
+            let control = run(Conditions { alone, ..unmutated })?;
+            if !control.passed {
+                if control.refusals.is_empty() {
+                    profile.distrust();
+                }
                 return Ok(false);
             }
         }
@@ -116,7 +144,7 @@ pub(super) fn fight(
     if first.passed {
         return Ok(survived(first));
     }
-    let is_exposed = profile.is_exposed || first.is_exposed || pool.has_changed(&profile.footprint);
+    let is_exposed = profile.is_exposed || first.is_exposed;
     if first.ending == Ending::TimedOut && !is_exposed {
         return Ok(Bout::TimedOut);
     }
@@ -156,7 +184,7 @@ pub(super) fn fight(
 /// How often to run a test without the mutant that it has just caught.
 fn control_runs(profile: &Profile, is_exposed: bool) -> usize {
     if profile.is_vetted.swap(true, Ordering::Relaxed) {
-        // A mutant may have left something outside the tree that fails this test from now on.
+        // A mutant may have left something in a server that fails this test from now on.
         return is_exposed.into();
     }
     (VETTING_TIME.div_duration_f64(profile.duration) as usize).clamp(1, VETTING_RUNS)

@@ -97,11 +97,15 @@ pub(super) fn measure(
     // Recording slows a busy test several times over, so its steps alone show whether it varies.
     let is_busy = measured.first.steps > STEPS_RECORDED_TWICE;
     let mut second = attempt(measured.limits, !is_busy, Origin::Server)?;
-    if !matches!(second, Showing::Passes { .. })
-        && is_stopped_by_limits(pool, station, test, measured.limits)?
-    {
-        measured.limits = measured.limits.only_time();
-        second = attempt(measured.limits, !is_busy, Origin::Server)?;
+    for looser in [
+        measured.limits.with_any_file_size(),
+        measured.limits.only_time(),
+    ] {
+        if !matches!(second, Showing::Passes { .. }) && passes_within(pool, station, test, looser)?
+        {
+            measured.limits = looser;
+            second = attempt(looser, !is_busy, Origin::Server)?;
+        }
     }
     let Showing::Passes {
         outcome,
@@ -137,15 +141,10 @@ pub(super) fn measure(
     Ok(Ok(measured))
 }
 
-/// Whether a test fails for its limits alone: it may reserve far more memory than it touches, or
-/// spin for as long as another thread takes.
-fn is_stopped_by_limits(
-    pool: &Pool<'_>,
-    station: &Station,
-    test: &Test,
-    limits: Limits,
-) -> Result<bool> {
-    let free = Conditions::within(limits.only_time()).alone();
+/// Whether a test that has failed did so for its limits alone: it may make a huge empty file,
+/// reserve far more memory than it touches, or spin for as long as another thread takes.
+fn passes_within(pool: &Pool<'_>, station: &Station, test: &Test, limits: Limits) -> Result<bool> {
+    let free = Conditions::within(limits).alone();
     let mut spent = Duration::ZERO;
     for _ in 0..PASSES_AFTER_A_COLLISION {
         let outcome = pool.run(station, test, free)?;
@@ -212,6 +211,7 @@ fn limits_from(unmutated: &Outcome, free: Limits) -> Limits {
             .time
             .or(Some(Duration::from_secs(5) + 20 * unmutated.duration)),
         memory: unmutated.peak_memory.map(|peak| (256 << 20) + 4 * peak),
+        file_size: Some((64 << 20) + 10 * unmutated.written.unwrap_or(0)),
         ..free
     }
 }

@@ -4,11 +4,9 @@
 mod backlog;
 mod baseline;
 mod bout;
-mod commons;
 mod form;
 mod imports;
 mod measure;
-mod output;
 mod pool;
 mod profile;
 mod reach;
@@ -17,14 +15,12 @@ mod servers;
 mod suite;
 mod terms;
 mod test;
-mod tracks;
 mod trial;
 mod witness;
 mod worker;
 
 pub(crate) use backlog::{Backlog, Queue};
 pub(crate) use baseline::{Baseline, Measurements};
-pub(crate) use commons::Commons;
 pub(crate) use pool::Pool;
 pub(crate) use profile::{Pace, Profile};
 pub(crate) use rebuild::Rebuilder;

@@ -1,52 +1,56 @@
 //! Runs tests side by side in one copy of the workspace, so that none sees another's writes.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use parking_lot::{Mutex, RwLock};
 
-use super::commons::Commons;
 use super::servers::Servers;
 use super::terms::{Conditions, Outcome};
 use super::test::Test;
 use super::worker::Station;
-use crate::cache::Footprint;
-use crate::process;
+use crate::exec::{Company, Policy};
 use crate::project::{Scratch, Snapshot};
 
 #[derive(Debug)]
 pub(crate) struct Pool<'a> {
     stations: Vec<Station>,
-    /// Where the runs' changes are noted, if they are traced.
-    commons: Option<&'a Commons>,
+    /// The paths that the runs without a mutant have changed.
+    changed: Mutex<BTreeSet<PathBuf>>,
     /// Every run holds this. One that must be alone holds it for writing.
     tree: RwLock<Snapshot<'a>>,
 }
 
 impl<'a> Pool<'a> {
-    pub(crate) fn new(scratch: &'a Scratch, jobs: usize, slot_count: u32) -> Result<Pool<'a>> {
-        let station =
-            |number: usize| Station::new(&scratch.layout, number, Servers::new(jobs), slot_count);
+    pub(crate) fn new(
+        scratch: &'a Scratch,
+        policy: Policy,
+        jobs: usize,
+        slot_count: u32,
+    ) -> Result<Pool<'a>> {
+        let policy = Arc::new(policy);
+        let station = |number: usize| {
+            Station::new(
+                scratch,
+                Arc::clone(&policy),
+                number,
+                Servers::new(jobs),
+                slot_count,
+            )
+        };
         Ok(Pool {
-            commons: None,
             stations: (0..jobs).map(station).collect::<Result<_>>()?,
+            changed: Mutex::default(),
             tree: RwLock::new(Snapshot::take(scratch)?),
         })
     }
 
-    /// Has each station learn which paths its runs ask about, if the system allows it.
-    pub(crate) fn trace(&mut self, commons: &'a Commons) -> Result<()> {
-        let mut all_can = true;
-        for station in &mut self.stations {
-            all_can &= station.start_tracing()?;
-        }
-        self.commons = all_can.then_some(commons);
-        Ok(())
-    }
-
-    pub(crate) fn is_traced(&self) -> bool {
-        self.commons.is_some()
+    pub(crate) fn into_changed_paths(self) -> BTreeSet<PathBuf> {
+        self.changed.into_inner()
     }
 
     pub(super) fn is_parallel(&self) -> bool {
@@ -80,13 +84,6 @@ impl<'a> Pool<'a> {
         results.into_iter().map(|(_, result)| result).collect()
     }
 
-    /// Whether a run has changed any of these paths.
-    pub(super) fn has_changed(&self, footprint: &Footprint) -> bool {
-        let mut touches = footprint.touches.iter();
-        self.commons
-            .is_some_and(|commons| touches.any(|touch| commons.is_changed(touch)))
-    }
-
     /// Runs `test` in a tree that is as the build left it.
     pub(super) fn run(
         &self,
@@ -94,31 +91,31 @@ impl<'a> Pool<'a> {
         test: &Test,
         conditions: Conditions,
     ) -> Result<Outcome> {
-        let run = || -> Result<Outcome> {
-            let outcome = station.run(test, conditions)?;
-            if let Some(commons) = self.commons {
-                outcome.changed.iter().for_each(|path| commons.note(path));
+        let run = |company: Company| -> Result<Option<Outcome>> {
+            let mut outcome = station.run(test, conditions, company)?;
+            if let (Some(outcome), None) = (&mut outcome, conditions.mutant) {
+                self.changed.lock().append(&mut outcome.changed);
             }
             Ok(outcome)
         };
-        if !conditions.alone && !test.runs_alone.load(Ordering::Relaxed) {
+        if self.is_parallel() && !conditions.alone && !test.runs_alone.load(Ordering::Relaxed) {
             let tree = self.tree.read();
-            let outcome = run()?;
-            if !tree.is_outdated() {
-                return Ok(outcome);
+            match run(Company::BesideOthers)? {
+                None => test.runs_alone.store(true, Ordering::Relaxed),
+                // Someone has written, and there is no telling who, or who has read it.
+                Some(_) if tree.is_outdated() => {}
+                Some(outcome) => return Ok(outcome),
             }
-            // Someone has written, and there is no telling who, or who has read it.
         }
         let mut tree = self.tree.write();
         if tree.is_outdated() {
             tree.restore()?;
         }
-        let outcome = run()?;
-        process::end_strays();
+        let outcome = run(Company::Alone)?;
         if tree.is_outdated() {
             test.runs_alone.store(true, Ordering::Relaxed);
             tree.restore()?;
         }
-        Ok(outcome)
+        outcome.context("a test that ran alone has met another")
     }
 }

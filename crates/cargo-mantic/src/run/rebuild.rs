@@ -1,6 +1,7 @@
 //! Tests in builds without probes: the slow way to try a mutant, for those that have no other.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -10,14 +11,16 @@ use super::baseline::Baseline;
 use super::bout::{Bout, Contender, fight};
 use super::pool::Pool;
 use super::suite::{Suite, TestFilter};
-use super::test::Test;
-
 use super::terms::{Conditions, Limits};
-use crate::build::{Builder, Built, Catalog, Goal, Unbuilt};
-
+use super::test::Test;
+use crate::build::{Builder, Built, Catalog, Confined, Goal, Unbuilt};
+use crate::exec::{Company, Launcher, Policy, ResourceLimits};
 use crate::mutate::Mutant;
 use crate::project::Scratch;
 use crate::verdict::{Catch, Rebuilt, Trial};
+
+/// No file that a compiler writes comes near this.
+const LARGEST_BUILT_FILE: u64 = 8 << 30;
 
 #[derive(Debug)]
 pub(crate) struct Rebuilder<'a> {
@@ -34,7 +37,8 @@ pub(crate) struct Control<'a> {
     baseline: &'a Baseline,
     /// The tests that pass there and in the baseline, with their indexes in the baseline.
     trusted: HashMap<String, u32>,
-    /// How long a mutant's build may take. One that loops in a macro never ends.
+    /// What a mutant's build may do, and how long it may take.
+    build_policy: Policy,
     patience: Duration,
 }
 
@@ -45,9 +49,23 @@ impl Rebuilder<'_> {
         names: &BTreeSet<&str>,
         timeout: Option<Duration>,
     ) -> Result<BTreeSet<String>> {
-        let built = self.build_unmutated()?;
-        let pool = Pool::new(self.scratch, self.jobs, 0)?;
-        let mut suite = Suite::list(&built, self.filter, &pool)?;
+        let built = self.builder.build(Goal::Plain { doctests: true }, None)?;
+        self.passing_in(&built.map_err(Unbuilt::into_error)?, names, timeout)
+    }
+
+    fn passing_in(
+        &self,
+        built: &Built,
+        names: &BTreeSet<&str>,
+        timeout: Option<Duration>,
+    ) -> Result<BTreeSet<String>> {
+        let pool = Pool::new(
+            self.scratch,
+            self.scratch.policies.for_unmutated_code(),
+            self.jobs,
+            0,
+        )?;
+        let mut suite = Suite::list(built, self.filter, &pool)?;
         suite
             .tests
             .retain(|test| names.contains(test.name.as_str()));
@@ -91,16 +109,27 @@ impl Rebuilder<'_> {
         let longest = stable()
             .filter_map(|(profile, _)| profile.limits.time)
             .max();
-        let passing = self.passing(
+        // The sandbox learns from this build what macros and build scripts change.
+        let launcher = self.launcher(self.scratch.policies.for_unmutated_code())?;
+        let confined = Confined {
+            launcher: &launcher,
+            patience: None,
+            limits: ResourceLimits::default(),
+        };
+        let built = self.builder.build_confined(true, confined)?;
+        let passing = self.passing_in(
+            &built.map_err(Unbuilt::into_error)?,
             &stable()
                 .map(|(profile, _)| profile.test.name.as_str())
                 .collect(),
             longest,
         )?;
+        let changed = launcher.end_run()?.unwrap_or_default().changed;
         let trusted = stable().map(|(profile, index)| (profile.test.name.clone(), index));
         Ok(Control {
             baseline,
             trusted: trusted.filter(|(name, _)| passing.contains(name)).collect(),
+            build_policy: self.scratch.policies.for_mutated_build(&changed),
             patience: Duration::from_secs(30) + 5 * build_time,
         })
     }
@@ -127,12 +156,21 @@ impl Rebuilder<'_> {
         let rebuilt = self
             .scratch
             .with_texts(&[(&mutant.file, text, &mutated)], || {
-                self.build_and_test(catalog, control)
+                // What the build has changed is undone only after the tests, which may read it.
+                let launcher = self.launcher(control.build_policy.clone())?;
+                let rebuilt = self.build_and_test(&launcher, catalog, control)?;
+                launcher.end_run()?;
+                Ok(rebuilt)
             });
         rebuilt.map(Some)
     }
 
-    fn build_and_test(&self, catalog: &Catalog, control: &Control<'_>) -> Result<Rebuilt> {
+    fn build_and_test(
+        &self,
+        launcher: &Launcher,
+        catalog: &Catalog,
+        control: &Control<'_>,
+    ) -> Result<Rebuilt> {
         let has_doctests = control
             .baseline
             .profiles
@@ -144,16 +182,25 @@ impl Rebuilder<'_> {
             if doctests && (!has_doctests || !self.matrix && trial.tests().next().is_some()) {
                 break;
             }
-            let built =
-                match self
-                    .builder
-                    .build(Goal::Plain { doctests }, Some(control.patience), None)?
-                {
-                    Ok(built) => built,
-                    Err(Unbuilt::Rejected { .. }) => return Ok(Rebuilt::Unviable),
-                    Err(Unbuilt::TimedOut) => return Ok(Rebuilt::BuildTimedOut),
-                };
-            let pool = Pool::new(self.scratch, self.jobs, 0)?;
+            let confined = Confined {
+                launcher,
+                patience: Some(control.patience),
+                limits: ResourceLimits {
+                    memory: None,
+                    file_size: Some(LARGEST_BUILT_FILE),
+                },
+            };
+            let built = self.builder.build_confined(doctests, confined)?;
+            if let Some(Some(refusal)) = launcher.inspect(|log| log.refusals.first().cloned()) {
+                trial.note_refusal(&refusal);
+                break;
+            }
+            let built = match built {
+                Ok(built) => built,
+                Err(Unbuilt::Rejected { .. }) => return Ok(Rebuilt::Unviable),
+                Err(Unbuilt::TimedOut) => return Ok(Rebuilt::BuildTimedOut),
+            };
+            let pool = Pool::new(self.scratch, control.baseline.policy.clone(), self.jobs, 0)?;
             let suite = Suite::list(&built, self.filter, &pool)?;
             let broken = suite
                 .broken
@@ -202,7 +249,10 @@ impl Rebuilder<'_> {
                 Conditions::within(profile.limits),
                 catalog,
             )?;
-            is_decided.fetch_or(!matches!(bout, Bout::Survived(_)), Ordering::Relaxed);
+            is_decided.fetch_or(
+                matches!(bout, Bout::Caught(_) | Bout::TimedOut),
+                Ordering::Relaxed,
+            );
             Ok(bout)
         })?;
         for ((index, _), bout) in tests.into_iter().zip(bouts) {
@@ -210,6 +260,7 @@ impl Rebuilder<'_> {
                 Bout::Survived(_) => {}
                 Bout::Caught(catch) => trial.catches.push(catch),
                 Bout::TimedOut => trial.timed_out = Some(index),
+                Bout::Refused(refusal) => trial.note_refusal(&refusal),
             }
         }
         if !self.matrix {
@@ -218,10 +269,10 @@ impl Rebuilder<'_> {
         Ok(())
     }
 
-    fn build_unmutated(&self) -> Result<Built> {
-        let built = self
-            .builder
-            .build(Goal::Plain { doctests: true }, None, None)?;
-        built.map_err(Unbuilt::into_error)
+    /// A launcher for one build, with its run begun.
+    fn launcher(&self, policy: Policy) -> Result<Launcher> {
+        let launcher = Launcher::new(&self.scratch.sandbox, Arc::new(policy), &[])?;
+        launcher.begin_run(Company::Alone);
+        Ok(launcher)
     }
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::terms::Origin;
 use super::test::Program;
-use crate::process::Server;
+use crate::exec::ForkServer;
 
 /// The most servers for one station, and for all. Each takes an open file, of which a process may
 /// have only 1,024.
@@ -29,7 +29,7 @@ struct Entry {
     program: Arc<Program>,
     origin: Origin,
     runs: u32,
-    server: Option<Server>,
+    server: Option<ForkServer>,
 }
 
 impl Servers {
@@ -47,8 +47,8 @@ impl Servers {
         &mut self,
         program: &Arc<Program>,
         origin: Origin,
-        start: impl FnOnce() -> Result<Option<Server>>,
-    ) -> Result<&mut Option<Server>> {
+        start: impl FnOnce() -> Result<Option<ForkServer>>,
+    ) -> Result<&mut Option<ForkServer>> {
         let known = self
             .entries
             .iter()

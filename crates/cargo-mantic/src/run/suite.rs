@@ -14,7 +14,7 @@ use super::test::{Program, Test, doctest_name, kind};
 use super::worker::Station;
 use crate::build::{Built, Capture, Doctest, Doctests};
 use crate::exit::Exit;
-use crate::files;
+use crate::{files, secrets};
 
 /// Which tests to run, and how.
 #[derive(Debug)]
@@ -145,7 +145,7 @@ fn tests_of(
         if !outcome.passed {
             return Err(Exit::Baseline.error(format!(
                 "{target} cannot list its tests:\n{}",
-                outcome.output
+                secrets::mask(&outcome.output)
             )));
         }
         // `cargo test` runs a benchmark once, as a test.

@@ -1,10 +1,12 @@
 //! What is asked of one run, and what comes of it.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use mantic_runtime::table::Mark;
 
+use crate::exec::Refusal;
 use crate::verdict::Ending;
 
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +36,7 @@ pub(super) struct Limits {
     pub steps: Option<u64>,
     pub time: Option<Duration>,
     pub memory: Option<u64>,
+    pub file_size: Option<u64>,
     /// Whether the driver may shrink a failure. That can outlast the other limits, and so hide which
     /// oracle had failed.
     pub shrinking: bool,
@@ -49,10 +52,13 @@ pub(super) struct Outcome {
     pub processor_time: Option<Duration>,
     pub steps: u64,
     pub peak_memory: Option<u64>,
+    /// The bytes that it wrote anywhere, if they were counted.
+    pub written: Option<u64>,
     /// Whether it may have met other runs outside the tree: on a port, say, or in a file.
     pub is_exposed: bool,
     /// The paths that it is known to have changed, but for its own.
-    pub changed: Vec<PathBuf>,
+    pub changed: BTreeSet<PathBuf>,
+    pub refusals: Vec<Refusal>,
     pub const_probes_fail: bool,
     /// The marks of every slot if recording, and otherwise those of the mutant's.
     pub marks: Vec<(u32, Mark)>,
@@ -63,8 +69,16 @@ impl Limits {
         steps: None,
         time: None,
         memory: None,
+        file_size: None,
         shrinking: false,
     };
+
+    pub(super) const fn with_any_file_size(self) -> Limits {
+        Limits {
+            file_size: None,
+            ..self
+        }
+    }
 
     pub(super) const fn only_time(self) -> Limits {
         Limits {
@@ -91,6 +105,13 @@ impl Conditions {
             wants_whole_output: false,
             origin: Origin::Server,
             limits,
+        }
+    }
+
+    pub(super) const fn unmutated(self) -> Conditions {
+        Conditions {
+            mutant: None,
+            ..self
         }
     }
 

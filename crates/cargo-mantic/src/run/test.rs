@@ -10,6 +10,7 @@ use cargo_metadata::{Artifact, Target};
 use super::imports;
 use crate::build::{Capture, Doctest};
 use crate::cache::Footprint;
+use crate::secrets;
 
 #[derive(Debug)]
 pub(crate) struct Test {
@@ -75,6 +76,8 @@ impl Program {
         runner: &[PathBuf],
     ) -> Program {
         let programs = runner.iter().chain([&capture.program]).map(OsString::from);
+        let environment = capture.environment.all();
+        secrets::learn(&environment);
         Program {
             path: capture.program.clone(),
             package: capture.package.clone(),
@@ -84,7 +87,7 @@ impl Program {
             }),
             words: programs.chain(capture.arguments.iter().cloned()).collect(),
             folder: capture.folder.clone(),
-            environment: capture.environment.clone(),
+            environment,
             takes_shared_things: imports::takes_shared_things(&capture.program),
             has_runner: !runner.is_empty(),
             can_serve: AtomicBool::new(false),

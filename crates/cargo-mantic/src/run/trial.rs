@@ -265,6 +265,7 @@ impl<'a> Trials<'a> {
             Bout::Survived(mark) => trial.own_mark = trial.own_mark.max(mark),
             Bout::Caught(catch) => trial.catches.push(catch),
             Bout::TimedOut => trial.timed_out = Some(test),
+            Bout::Refused(refusal) => trial.note_refusal(&refusal),
         }
         Ok(())
     }

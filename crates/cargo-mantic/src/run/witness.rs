@@ -54,7 +54,7 @@ impl<'a, 'p> Witnesses<'a, 'p> {
     }
 
     /// Runs the baseline's test number `test`, with the mutant that has this id, or with none.
-    /// `None` if this build lacks either.
+    /// `None` if this build lacks either, or if the sandbox has made the test fail.
     pub(crate) fn call(
         &self,
         station: &Station,
@@ -88,7 +88,8 @@ impl<'a, 'p> Witnesses<'a, 'p> {
             ..Conditions::within(profile.limits)
         };
         let outcome = self.pool.run(station, test, conditions)?;
-        Ok(Some(Testimony {
+        let is_void = !outcome.passed && !outcome.refusals.is_empty();
+        Ok((!is_void).then_some(Testimony {
             passed: outcome.passed,
             output: outcome.output,
         }))

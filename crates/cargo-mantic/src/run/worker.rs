@@ -2,26 +2,32 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::mem;
+use std::ops::Range;
 use std::process::Command;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use mantic_runtime::server::NAME_FROM_END;
 use parking_lot::Mutex;
-use tempfile::TempDir;
 
-use super::output::Output;
 use super::servers::Servers;
 use super::terms::{Conditions, Origin, Outcome};
 use super::test::Test;
-use super::tracks::Tracks;
 use crate::cache::Footprint;
-use crate::files;
-use crate::process::{Finished, Group, Request, Server, Touch, Tracer, is_at_standstill};
-use crate::project::Layout;
+use crate::exec::{
+    AccessLog, Company, Finished, ForkRequest, Launcher, Output, Policy, ResourceLimits, Touch,
+    is_at_standstill,
+};
+use crate::project::Scratch;
+use crate::secrets;
 use crate::table::{Setting, Table};
 use crate::verdict::Ending;
+
+/// How long an unmutated run that must be repeated alone is given to tidy up after itself.
+const TIME_TO_TIDY_UP: Duration = Duration::from_secs(5);
 
 /// Set for every test. Backtraces are slow, a mutant must not rewrite a snapshot, and the driver's
 /// own timeout would make a catch of a blocked call.
@@ -39,94 +45,109 @@ pub(crate) struct Station {
     table_variable: String,
     slot_count: u32,
     output: Output,
-    /// In the system's own folder, since the path of a socket must be short.
-    temporary: TempDir,
+    /// These end before their launcher does.
     servers: Mutex<Servers>,
-    tracks: Option<Tracks>,
+    launcher: Launcher,
+    /// The paths that the runs have used since a footprint was last taken.
+    used: Mutex<Footprint>,
 }
 
 impl Station {
     pub(super) fn new(
-        layout: &Layout,
+        scratch: &Scratch,
+        policy: Arc<Policy>,
         number: usize,
         servers: Servers,
         slot_count: u32,
     ) -> Result<Station> {
-        let temporary = tempfile::Builder::new().prefix("mantic").tempdir();
+        let layout = &scratch.layout;
+        let table = Table::create(&layout.temporary(&format!("table-{number}")), slot_count)?;
+        let launcher = Launcher::new(&scratch.sandbox, policy, &[table.path.as_ref()])?;
         Ok(Station {
-            table: Table::create(&layout.temporary(&format!("table-{number}")), slot_count)?,
+            table,
             table_variable: layout.table_variable(),
             slot_count,
+            output: Output::new_in(layout.temporary("").as_ref())?,
             servers: Mutex::new(servers),
-            tracks: None,
-            output: Output(files::create(
-                layout.temporary(&format!("output-{number}")),
-            )?),
-            temporary: temporary.context("cannot create a temporary folder")?,
+            launcher,
+            used: Mutex::default(),
         })
     }
 
-    pub(super) fn run(&self, test: &Test, conditions: Conditions) -> Result<Outcome> {
-        let Conditions {
-            mutant,
-            recording,
-            limits,
-            ..
-        } = conditions;
-        let watched = match mutant {
-            Some(slot) => slot..slot + 1,
-            None if recording => 0..self.slot_count,
-            None => 0..0,
-        };
+    /// `None` if the run has to be repeated alone.
+    pub(super) fn run(
+        &self,
+        test: &Test,
+        conditions: Conditions,
+        company: Company,
+    ) -> Result<Option<Outcome>> {
+        self.launcher.begin_run(company);
+        let finished = self.execute(test, conditions);
+        let log = self.launcher.end_run()?;
+        if log.as_ref().is_some_and(|log| log.needs_to_run_alone) {
+            return Ok(None);
+        }
+        self.outcome(test, conditions, finished?, log).map(Some)
+    }
+
+    fn execute(&self, test: &Test, conditions: Conditions) -> Result<Finished> {
+        let limits = conditions.limits;
         let prepare = || -> Result<()> {
-            self.table.clear(watched.clone())?;
+            self.table.clear(self.watched_slots(conditions))?;
             self.table.reset(Setting {
-                active: mutant,
-                recording,
+                active: conditions.mutant,
+                recording: conditions.recording,
                 without_inner: conditions.without_inner,
                 budget: limits.steps,
                 memory: limits.memory,
+                file_size: limits.file_size,
             })?;
             Ok(self.output.clear()?)
         };
-        // A test may swallow the panic that ends a hang, so the table is watched too.
-        let has_hung = || self.table.counters().is_ok_and(|counters| counters.hung);
         let give_up = |process: u32, elapsed: Duration| {
+            self.output.trim();
+            let is_void = self.launcher.inspect(|log| log.needs_to_run_alone) == Some(true);
             let is_stuck = || !self.is_exposed(test) && is_at_standstill(process);
-            has_hung()
+            // A test may swallow the panic that ends a hang, so the table is watched too.
+            self.table.counters().is_ok_and(|counters| counters.hung)
+                || is_void && (conditions.mutant.is_some() || elapsed > TIME_TO_TIDY_UP)
                 || limits
                     .time
                     .is_some_and(|limit| elapsed > limit || is_stuck())
         };
-        // A fork shows neither what it writes nor what its program has loaded.
-        let is_fork_known = self.tracks.is_some() && test.program.startup.get().is_some();
-        let forked = match conditions.origin {
-            Origin::Fresh => None,
-            _ if limits.shrinking => None,
-            _ if recording && !is_fork_known => None,
-            origin => self.fork(test, origin, prepare, give_up)?,
+        // Untraced, a fork shows neither what it writes nor what its program has loaded.
+        let is_fork_known = self.launcher.is_tracing() && test.program.startup.get().is_some();
+        let can_fork = conditions.origin != Origin::Fresh
+            && !limits.shrinking
+            && (!conditions.recording || is_fork_known);
+        if can_fork && let Some(finished) = self.fork(test, conditions, prepare, give_up)? {
+            return Ok(finished);
+        }
+        prepare()?;
+        let mut command = self.command(test, limits.shrinking)?;
+        command.envs(test.variable.clone());
+        let resources = ResourceLimits {
+            memory: limits.memory,
+            file_size: limits.file_size,
         };
-        let finished = match forked {
-            Some(finished) => finished,
-            None => {
-                prepare()?;
-                let mut command = self.command(test, limits.shrinking)?;
-                command.envs(test.variable.clone());
-                let group = Group::spawn_traced(command, self.tracer())?;
-                if let Some(bytes) = limits.memory {
-                    group.limit_memory(bytes);
-                }
-                let process = group.id();
-                group.wait(|elapsed| give_up(process, elapsed))?
-            }
-        };
+        let group = self.launcher.spawn(command, resources)?;
+        let process = group.id();
+        group.wait(|elapsed| give_up(process, elapsed))
+    }
 
+    fn outcome(
+        &self,
+        test: &Test,
+        conditions: Conditions,
+        finished: Finished,
+        log: Option<AccessLog>,
+    ) -> Result<Outcome> {
         let counters = self.table.counters()?;
         if counters.can_serve && !test.program.has_runner {
             test.program.can_serve.store(true, Ordering::Relaxed);
         }
         let ending = match finished.status {
-            _ if counters.hung => Ending::Hung,
+            _ if counters.hung || finished.wrote_too_much() => Ending::Hung,
             None => Ending::TimedOut,
             Some(status) if status.code().is_none() => Ending::Crashed,
             Some(_) => Ending::Exited,
@@ -134,24 +155,23 @@ impl Station {
         let has_ended = matches!(ending, Ending::Exited | Ending::Crashed);
         let passed = has_ended && finished.succeeded() != test.should_fail;
         let printed = self.output.length()?;
-        let wrote_elsewhere = finished
-            .usage
-            .written
-            .map_or(recording, |written| written > printed);
-        let is_exposed = self.is_exposed(test) || self.tracks.is_none() && wrote_elsewhere;
-        let changed = self
-            .tracks
-            .as_ref()
-            .map(Tracks::end_run)
-            .unwrap_or_default();
-        self.empty_temporary_folder();
-        let mut output = String::new();
-        if !passed {
-            output = self.output.of_failure()?;
-        }
-        if conditions.wants_whole_output {
-            output = self.output.whole()?;
-        }
+        let written = finished.usage.written;
+        let is_exposed = match &log {
+            Some(log) => log.is_exposed(),
+            None => {
+                test.program.takes_shared_things
+                    || written.map_or(conditions.recording, |written| written > printed)
+            }
+        };
+        let mut log = log.unwrap_or_default();
+        let mut used = self.used.lock();
+        used.touches.append(&mut log.touches);
+        used.is_opaque |= log.is_opaque;
+        let output = match passed {
+            _ if conditions.wants_whole_output => self.output.whole()?,
+            true => String::new(),
+            false => self.output.of_failure()?,
+        };
         Ok(Outcome {
             passed,
             ending,
@@ -160,70 +180,63 @@ impl Station {
             processor_time: finished.usage.processor_time,
             steps: counters.steps,
             peak_memory: finished.usage.peak_memory,
+            written,
             is_exposed,
-            changed,
+            changed: log.changed,
+            refusals: log.refusals,
             const_probes_fail: counters.const_probes_fail,
-            marks: self.table.marks(watched)?,
+            marks: self.table.marks(self.watched_slots(conditions))?,
         })
     }
 
-    /// Returns whether the system allows it.
-    pub(super) fn start_tracing(&mut self) -> Result<bool> {
-        self.table.forget_entered()?;
-        let own = vec![self.temporary.path().into(), self.table.path.clone().into()];
-        self.tracks = Tracks::new(own);
-        Ok(self.tracks.is_some())
-    }
-
-    fn tracer(&self) -> Option<&Tracer> {
-        self.tracks.as_ref().map(|tracks| &tracks.tracer)
+    fn watched_slots(&self, conditions: Conditions) -> Range<u32> {
+        match conditions.mutant {
+            Some(slot) => slot..slot + 1,
+            None if conditions.recording => 0..self.slot_count,
+            None => 0..0,
+        }
     }
 
     /// Whether the present run may have taken anything that other processes can reach.
     fn is_exposed(&self, test: &Test) -> bool {
-        self.tracks
-            .as_ref()
-            .map_or(test.program.takes_shared_things, Tracks::is_exposed)
+        let traced = self.launcher.inspect(AccessLog::is_exposed);
+        traced.unwrap_or(test.program.takes_shared_things)
     }
 
     /// What the runs of `test` have used since this was last called, beyond its program's startup.
     pub(super) fn take_footprint(&self, test: &Test) -> Result<Footprint> {
-        let regions = self.table.entered()?;
+        let mut used = mem::take(&mut *self.used.lock());
+        used.regions = self.table.entered()?;
         self.table.forget_entered()?;
-        let mut trace = self.tracks.as_ref().map(Tracks::take).unwrap_or_default();
         let startup = test.program.startup.get();
         let is_in_startup = |touch: &Touch| startup.is_some_and(|all| all.touches.contains(touch));
         // The program itself is known part by part.
-        trace
-            .touches
+        used.touches
             .retain(|touch| touch.path != test.program.path && !is_in_startup(touch));
-        let is_nameable = trace
-            .touches
-            .iter()
-            .all(|touch| touch.path.to_str().is_some());
-        trace.touches.retain(|_| is_nameable);
-        Ok(Footprint {
-            regions,
-            touches: trace.touches,
-            is_opaque: trace.is_opaque || !is_nameable,
-        })
+        let can_be_stored =
+            |touch: &Touch| touch.path.to_str().is_some_and(|it| !secrets::are_in(it));
+        if !used.touches.iter().all(can_be_stored) {
+            used.touches.clear();
+            used.is_opaque = true;
+        }
+        Ok(used)
     }
 
     /// Runs `test` in a fork of its program, if that has a server.
     fn fork(
         &self,
         test: &Test,
-        origin: Origin,
+        conditions: Conditions,
         prepare: impl Fn() -> Result<()>,
         give_up: impl Fn(u32, Duration) -> bool,
     ) -> Result<Option<Finished>> {
         let mut is_new = false;
         let mut servers = self.servers.lock();
-        let place = servers.of(&test.program, origin, || {
+        let place = servers.of(&test.program, conditions.origin, || {
             is_new = true;
             prepare()?;
             self.table.ask_for_server()?;
-            Ok(Server::start(self.command(test, false)?, self.tracer()))
+            Ok(self.launcher.start_fork_server(self.command(test, false)?))
         })?;
         let Some(server) = place else {
             return Ok(None);
@@ -232,7 +245,7 @@ impl Station {
         if !is_new {
             prepare()?;
         }
-        let request = Request {
+        let request = ForkRequest {
             folder: test.program.folder.as_os_str(),
             test_name: test
                 .arguments
@@ -240,6 +253,7 @@ impl Station {
                 .nth_back(NAME_FROM_END - 1)
                 .map(OsString::as_os_str),
             variable: test.variable.as_ref(),
+            counts_writes: conditions.recording,
         };
         let finished = server.run(&request, give_up)?;
         if finished.is_none() {
@@ -272,19 +286,9 @@ impl Station {
             .find(|(name, _)| name == "TMPDIR");
         let is_set_by_project = given.map(|(_, value)| value.clone()) != env::var_os("TMPDIR");
         if !is_set_by_project {
-            command.env("TMPDIR", self.temporary.path());
+            command.env("TMPDIR", self.launcher.temporary_folder());
         }
         self.output.take_from(&mut command)?;
         Ok(command)
-    }
-
-    /// What cannot be removed does no more harm here than in the system's folder.
-    fn empty_temporary_folder(&self) {
-        match self.temporary.path().read_dir() {
-            Ok(entries) => entries
-                .flatten()
-                .for_each(|entry| drop(files::remove(entry.path()))),
-            Err(_) => drop(files::create_folder(self.temporary.path())),
-        }
     }
 }

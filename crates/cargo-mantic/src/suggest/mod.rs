@@ -23,11 +23,11 @@ pub(crate) use advice::Advice;
 use examples::Examples;
 
 use crate::audit::{Findings, Session};
-use crate::build::Builder;
+use crate::build::{Builder, Built};
 use crate::exit::Exit;
 use crate::mutate::Mutant;
 use crate::report::{Entry, TestName};
-use crate::run::{Profile, TestFilter};
+use crate::run::{Pool, Profile, TestFilter};
 use crate::verdict::Verdict;
 
 /// What every step works from.
@@ -66,12 +66,25 @@ impl Followed<'_> {
     }
 
     fn is_wanted(&self) -> bool {
-        self.is_unnoticed()
+        self.is_unnoticed() && self.entry.refusal().is_none()
             || self.entry.verdict == Verdict::Caught && self.missed_by().next().is_some()
     }
 }
 
 impl Case<'_> {
+    fn pool(&self, built: &Built) -> Result<Pool<'_>> {
+        let (policy, jobs) = (
+            &self.findings.baseline.policy,
+            self.session.options().job_count(),
+        );
+        Pool::new(
+            &self.session.scratch,
+            policy.clone(),
+            jobs,
+            built.slot_count,
+        )
+    }
+
     /// The name of the test that runs for the baseline's test number `test`.
     fn test_name(&self, test: u32) -> &str {
         let own = &self.findings.baseline.profiles[test as usize].test.name;

@@ -60,12 +60,12 @@ pub(super) fn observe(case: &Case<'_>) -> Result<Result<Observed, Unbuilt>> {
         ids: &case.ids,
         observing: Some(&observing),
     };
-    let build = || case.builder.build(goal, None, Some(&progress));
+    let build = || case.builder.build(goal, Some(&progress));
     let built = match case.examples.in_place(&case.session.scratch, build)? {
         Ok(built) => built,
         Err(unbuilt) => return Ok(Err(unbuilt)),
     };
-    let (pool, points) = (case.session.pool(&built)?, &built.catalog.points);
+    let (pool, points) = (case.pool(&built)?, &built.catalog.points);
     let witnesses = Witnesses::new(
         &built,
         &case.filter,

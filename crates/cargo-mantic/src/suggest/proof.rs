@@ -113,7 +113,7 @@ fn build(case: &Case<'_>, draft: &Draft, progress: &Progress) -> Result<Result<B
     case.session
         .scratch
         .with_texts(&texts.collect::<Vec<_>>(), || {
-            case.builder.build(goal, None, Some(progress))
+            case.builder.build(goal, Some(progress))
         })
 }
 
@@ -147,7 +147,7 @@ fn try_out(
     candidates: &[Candidate],
     chosen: &[usize],
 ) -> Result<Verdicts> {
-    let pool = case.session.pool(built)?;
+    let pool = case.pool(built)?;
     let witnesses = Witnesses::new(
         built,
         &case.filter,

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use mantic_runtime::woven::observe::{MARKER, TOO_LONG};
 use regex::Regex;
 
+use crate::secrets;
 use crate::weave::{Point, Spot};
 
 /// An address, or a path in a temporary folder or in the scratch copy.
@@ -52,6 +53,7 @@ impl Value {
             && self.type_name != "()"
             && self.text != TOO_LONG
             && !self.is_fickle()
+            && !secrets::are_in(&self.text)
     }
 
     fn is_fickle(&self) -> bool {

@@ -85,6 +85,7 @@ impl Evidence {
             (_, Some(Rebuilt::BuildTimedOut)) => (Verdict::Timeout, Some("its build did not end")),
             _ if !trial.catches.is_empty() => (Verdict::Caught, None),
             _ if trial.timed_out.is_some() => (Verdict::Timeout, None),
+            _ if trial.refusal.is_some() => (Verdict::Unnoticed, trial.refusal.as_deref()),
             (Some(Obstacle::CompileTime), None) => (Verdict::Skipped, Some(AT_COMPILE_TIME)),
             (Some(Obstacle::NoProbe), None) => (Verdict::Skipped, Some(NO_PROBE)),
             (Some(_), Some(_)) => (Verdict::Unnoticed, None),

@@ -3,11 +3,18 @@
 mod judge;
 mod oracle;
 
+use std::fmt::Display;
+
 use mantic_runtime::table::Mark;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use judge::{Evidence, Judgement, REASONS_TO_REBUILD};
 pub(crate) use oracle::{Catch, Ending, Failure, Oracle};
+
+use crate::secrets;
+
+/// The start of the reason of a mutant that the sandbox has stopped.
+pub(crate) const REFUSED: &str = "the sandbox stopped it when it tried to";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -37,6 +44,8 @@ pub(crate) struct Trial {
     pub timed_out: Option<u32>,
     /// The highest mark that the mutant's own runs left.
     pub own_mark: Option<Mark>,
+    /// What the sandbox refused first, in the words of the report.
+    pub refusal: Option<String>,
 }
 
 /// What came of building a mutant by itself.
@@ -73,6 +82,11 @@ impl Verdict {
 }
 
 impl Trial {
+    pub(crate) fn note_refusal(&mut self, refusal: &impl Display) {
+        let reason = || secrets::mask(&format!("{REFUSED} {refusal}"));
+        self.refusal.get_or_insert_with(reason);
+    }
+
     /// The tests that the trial's result rests on.
     pub(crate) fn tests(&self) -> impl Iterator<Item = u32> {
         self.catches

@@ -6,6 +6,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::build::Catalog;
+use crate::secrets;
 
 /// The longest message that a report keeps, in characters.
 const MESSAGE_LENGTH: usize = 160;
@@ -197,7 +198,11 @@ impl<'a> Panic<'a> {
 }
 
 fn shortened(message: &str) -> String {
-    message.trim_end().chars().take(MESSAGE_LENGTH).collect()
+    secrets::mask(message)
+        .trim_end()
+        .chars()
+        .take(MESSAGE_LENGTH)
+        .collect()
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Notices the calls that cannot be caught: those that hang, abort or exhaust memory.
+//! Notices the calls that cannot be caught: those that hang, abort, exit or exhaust memory.
 //!
 //! All the crate's `unsafe` blocks are here. Only a harness runs them.
 
@@ -9,7 +9,7 @@ use std::prelude::v1::*;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
-use std::{process, ptr, thread};
+use std::{ptr, thread};
 
 use crate::engine::value::Call;
 
@@ -28,6 +28,7 @@ static ALLOCATED: AtomicUsize = AtomicUsize::new(0);
 static IN_USE: AtomicUsize = AtomicUsize::new(0);
 static IS_OUT_OF_MEMORY: AtomicBool = AtomicBool::new(false);
 static HAS_CRASHED: AtomicBool = AtomicBool::new(false);
+static HAS_EXITED: AtomicBool = AtomicBool::new(false);
 static CASE: Mutex<Vec<Call>> = Mutex::new(Vec::new());
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +36,7 @@ pub(crate) enum Incident {
     Hang,
     Memory,
     Abort,
+    Exit,
 }
 
 fn add(counter: &AtomicUsize, amount: usize) {
@@ -131,6 +133,9 @@ pub(crate) fn watch(report: impl FnOnce(Incident, usize, &[Call]) + Send + 'stat
         let (mut calls, mut since) = (0, processor_time());
         let incident = loop {
             thread::sleep(Duration::from_millis(20));
+            if HAS_EXITED.load(Relaxed) {
+                break Incident::Exit;
+            }
             if HAS_CRASHED.load(Relaxed) {
                 let is_memory = IS_OUT_OF_MEMORY.load(Relaxed);
                 break if is_memory {
@@ -151,11 +156,11 @@ pub(crate) fn watch(report: impl FnOnce(Incident, usize, &[Call]) + Send + 'stat
         };
         let operation = OPERATION.load(Relaxed);
         if operation == NO_OPERATION {
-            process::exit(1);
+            system::exit_at_once(1);
         }
         IN_USE.store(0, Relaxed);
         note_case(|calls| report(incident, operation, calls));
-        process::exit(INCIDENT_EXIT);
+        system::exit_at_once(INCIDENT_EXIT);
     });
 }
 
@@ -177,6 +182,10 @@ mod system {
     unsafe extern "C" {
         safe fn clock() -> c_long;
         safe fn pause() -> c_int;
+        safe fn atexit(handler: extern "C" fn()) -> c_int;
+        /// Unlike `exit`, it does not wait for a thread that is exiting already.
+        #[link_name = "_exit"]
+        pub(super) safe fn exit_at_once(code: c_int) -> !;
         fn sigaction(signal: c_int, new: *const Action, old: *mut Action) -> c_int;
     }
 
@@ -192,7 +201,15 @@ mod system {
         }
     }
 
+    extern "C" fn on_exit() {
+        while super::IS_INSIDE.load(Relaxed) {
+            super::HAS_EXITED.store(true, Relaxed);
+            pause();
+        }
+    }
+
     pub(super) fn catch_crashes() {
+        atexit(on_exit);
         // SIGILL, SIGABRT, SIGBUS and SIGSEGV.
         for signal in [4, 6, 7, 11] {
             let mut action: Action = [0; 32];
@@ -212,6 +229,7 @@ mod system {
     any(target_arch = "x86_64", target_arch = "aarch64")
 )))]
 mod system {
+    pub(super) use std::process::exit as exit_at_once;
     use std::sync::LazyLock;
     use std::time::{Duration, Instant};
 

@@ -14,6 +14,7 @@ use super::tester;
 use crate::build::capture::{CAPTURES_VARIABLE, Capture, Doctest};
 use crate::build::environment;
 use crate::build::plan::{Mode, Plan};
+use crate::build::variables::Variables;
 use crate::files;
 use crate::project::Layout;
 
@@ -34,7 +35,7 @@ pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
         program: folder.join(program),
         arguments: arguments.to_vec(),
         folder,
-        environment: environment::for_test(layout, plan)?,
+        environment: Variables::new(environment::for_test(layout)?)?,
         doctests: Vec::new(),
     };
     let time = SystemTime::now().duration_since(UNIX_EPOCH)?.as_nanos();

@@ -14,8 +14,8 @@ use crate::build::capture::{self, BrokenDoctest, CAPTURES_VARIABLE, Capture, Doc
 use crate::build::doctests::{ORDERED_VARIABLE, Order};
 use crate::build::plan::{Mode, Plan};
 use crate::digest::digest;
-use crate::files;
 use crate::project::Layout;
+use crate::{files, secrets};
 
 pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result<ExitCode> {
     let mut command = Command::new(&plan.tools.rustdoc);
@@ -51,7 +51,8 @@ pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
         match captures.iter_mut().find(is_marked) {
             Some(capture) => capture.doctests.push(lone(name, false)),
             None => {
-                let (package, name, output) = (package.clone(), name.to_owned(), output.to_owned());
+                let (package, name, output) =
+                    (package.clone(), name.to_owned(), secrets::mask(output));
                 let path = folder.join(format!("{}.broken", digest(&[&package, &name])));
                 files::write_json(
                     path,

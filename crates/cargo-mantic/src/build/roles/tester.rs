@@ -30,7 +30,7 @@ const FAILURE: u8 = 101;
 pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result<ExitCode> {
     let (program, arguments) = words.split_first().context("no test program was named")?;
     note_clean_state(layout, &plan.tree)?;
-    let variables = environment::for_test(layout, plan)?;
+    let variables = environment::for_test(layout)?;
     let command = || -> Command {
         let mut words = plan
             .tools

@@ -19,6 +19,17 @@ pub(in crate::discover) struct Signature<'a> {
     pub docs: String,
 }
 
+impl Signature<'_> {
+    /// Why the harness cannot call the function, if so.
+    pub(in crate::discover) fn hindrance(&self) -> Option<&'static str> {
+        if self.function.is_unsafe {
+            Some("it is unsafe")
+        } else {
+            self.function.is_async.then_some("it is async")
+        }
+    }
+}
+
 impl Crate {
     /// The functions of an `impl`, with those that a local trait provides.
     pub(in crate::discover) fn signatures<'a>(

@@ -5,8 +5,10 @@ mod run;
 mod source;
 mod verify;
 
-use std::fs::File;
-use std::process::Command;
+use std::env;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -20,10 +22,15 @@ pub(super) use verify::formatted;
 
 use super::plan::{Plan, Role};
 use crate::digest::digest;
+use crate::exec::{Elsewhere, Group, Launcher, Mode, Output, Policy, ResourceLimits, Sandbox};
 use crate::exit::Exit;
-use crate::process::Group;
-use crate::project::{Cargo, Workspace};
-use crate::{files, terminal};
+use crate::project::{Cargo, ConfigPaths, Workspace};
+use crate::{files, secrets, terminal};
+
+const CALL_LIMITS: ResourceLimits = ResourceLimits {
+    memory: Some(2 << 30),
+    file_size: Some(64 << 20),
+};
 
 /// Each round takes out all that the compiler names, so few are needed.
 const MOST_BUILDS: usize = 12;
@@ -34,7 +41,9 @@ pub(super) struct Harness {
     cargo: Cargo,
     /// The libraries that have been built.
     libraries: Vec<Artifact>,
-    _lock: File,
+    /// The user's folders that the calls may read.
+    readable: Vec<PathBuf>,
+    sandbox: Sandbox,
 }
 
 /// What one run of Cargo said.
@@ -47,10 +56,15 @@ struct Build {
 
 impl Harness {
     /// Writes the package, and builds what it depends on.
-    pub(super) fn create(workspace: &Workspace, dependencies: &Dependencies) -> Result<Harness> {
+    pub(super) fn create(
+        workspace: &Workspace,
+        dependencies: &Dependencies,
+        mode: Mode,
+    ) -> Result<Harness> {
         let folder = workspace.own_folder().join("discover");
         files::create_folder(&folder)?;
-        let lock = files::lock(folder.join("lock"))?;
+        let folder = folder.canonicalize_utf8()?;
+        let sandbox = Sandbox::open(folder.as_ref(), mode)?;
         let package = folder.join("harness");
         write_engine(&package.join("engine"))?;
         write(
@@ -60,22 +74,34 @@ impl Harness {
         write(&package.join("src/lib.rs"), "")?;
         write(&package.join("tests/suspects.rs"), "")?;
         // The project's lock file keeps the versions that its own tests get.
-        files::remove(package.join("Cargo.lock"))?;
-        if let Ok(versions) = std::fs::read(workspace.root().join("Cargo.lock")) {
-            files::write(package.join("Cargo.lock"), versions)?;
+        let (paths, lock_file) = (
+            ConfigPaths::load(&workspace.folder),
+            package.join("Cargo.lock"),
+        );
+        let usual_lock_file = workspace.root().join("Cargo.lock");
+        files::remove(&lock_file)?;
+        if let Ok(versions) = std::fs::read(paths.lock_file().unwrap_or(&usual_lock_file)) {
+            files::write(&lock_file, versions)?;
         }
+        let libraries = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+        let libraries = env::split_paths(&libraries).filter(|folder| folder.is_absolute());
         let mut harness = Harness {
             cargo: Cargo {
                 folder: workspace.folder.clone(),
                 manifest: package.join("Cargo.toml"),
                 target_folder: folder.join("build"),
-                flags: Vec::new(),
+                flags: Vec::from_iter(
+                    paths
+                        .lock_file()
+                        .map(|_| ConfigPaths::lock_file_flag(&lock_file)),
+                ),
             },
             folder,
             libraries: Vec::new(),
-            _lock: lock,
+            readable: libraries.chain([workspace.root().into()]).collect(),
+            sandbox,
         };
-        let build = harness.run_cargo(harness.cargo.command_for_json("build").arg("--lib"))?;
+        let build = harness.run_cargo(harness.cargo.command_for_json("build"), &["--lib"])?;
         if !build.succeeded {
             return Err(
                 Exit::Baseline.error(format!("the crate does not build:\n{}", build.report()))
@@ -124,7 +150,7 @@ impl Harness {
         command.arg("--document-private-items");
         // This names one crate, so that the others are built as on any stable compiler.
         command.env("RUSTC_BOOTSTRAP", library.target.name.replace('-', "_"));
-        let build = self.run_cargo(&mut command)?;
+        let build = self.run_cargo(command, &[])?;
         let Some(path) = places().next() else {
             return Err(Exit::Baseline.error(format!(
                 "rustdoc cannot read the crate:\n{}",
@@ -152,7 +178,7 @@ impl Harness {
                 &self.package().join("src/main.rs"),
                 &source::program(plan, subject, words),
             )?;
-            let build = self.run_cargo(self.cargo.command_for_json("build").arg("--bins"))?;
+            let build = self.run_cargo(self.cargo.command_for_json("build"), &["--bins"])?;
             if let Some(program) = build.program() {
                 return Ok(program);
             }
@@ -204,18 +230,31 @@ impl Harness {
         self.folder.join("harness")
     }
 
-    fn run_cargo(&self, command: &mut Command) -> Result<Build> {
-        let (output, log) = (self.folder.join("cargo.out"), self.folder.join("cargo.log"));
+    /// A launcher for generated calls. The harness may also write in the folders `kept`.
+    fn launcher(&self, kept: Vec<PathBuf>) -> Result<Launcher> {
+        let policy = Policy {
+            kept,
+            undone: Vec::new(),
+            elsewhere: Elsewhere::Nothing {
+                readable: self.readable.clone(),
+            },
+        };
+        Launcher::new(&self.sandbox, Arc::new(policy), &[])
+    }
+
+    fn run_cargo(&self, mut command: Command, arguments: &[&str]) -> Result<Build> {
+        let (output, log) = (self.output()?, self.output()?);
         command
-            .stdout(files::create(&output)?)
-            .stderr(files::create(&log)?);
+            .args(arguments)
+            .stdout(output.stream()?)
+            .stderr(log.stream()?);
         let mut build = Build {
             succeeded: Group::spawn(command)?.wait(|_| false)?.succeeded(),
             artifacts: Vec::new(),
             errors: Vec::new(),
-            log: files::read_output(&log)?,
+            log: log.whole()?,
         };
-        for message in Message::parse_stream(files::read_output(&output)?.as_bytes()) {
+        for message in Message::parse_stream(output.whole()?.as_bytes()) {
             match message.context("cannot read Cargo's output")? {
                 Message::CompilerArtifact(artifact) => build.artifacts.push(artifact),
                 Message::CompilerMessage(it) if it.message.level == DiagnosticLevel::Error => {
@@ -226,6 +265,25 @@ impl Harness {
         }
         Ok(build)
     }
+
+    fn output(&self) -> Result<Output> {
+        Output::new_in(self.folder.as_ref())
+    }
+}
+
+/// A command that runs `program` in the launcher's own folder, and without the user's secrets.
+fn command_for_calls(program: &Utf8Path, launcher: &Launcher) -> Command {
+    let mut command = Command::new(program);
+    command
+        .current_dir(launcher.temporary_folder())
+        .envs(secrets::variables().map(|name| (name, secrets::MASK)))
+        .env("TMPDIR", launcher.temporary_folder())
+        .env("RUST_BACKTRACE", "0")
+        // The test harness would look for the terminal's description in the user's home.
+        .env_remove("TERM")
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    command
 }
 
 impl Build {
@@ -249,7 +307,8 @@ impl Build {
                 .iter()
                 .any(|it| line.trim_start().starts_with(it))
         };
-        String::from_iter(errors) + &Vec::from_iter(self.log.lines().filter(is_news)).join("\n")
+        let news = Vec::from_iter(self.log.lines().filter(is_news)).join("\n");
+        secrets::mask(&(String::from_iter(errors) + &news))
     }
 }
 

@@ -1,17 +1,17 @@
-//! Runs the harness, and runs it again without what made it hang or abort.
+//! Runs the harness, and runs it again without what made it hang or abort, or what the sandbox
+//! has refused.
 
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use camino::Utf8Path;
 use serde::Deserialize;
 
-use super::Harness;
+use super::{CALL_LIMITS, Harness, command_for_calls};
 use crate::discover::format::Law;
 use crate::discover::plan::Plan;
+use crate::exec::{Company, ResourceLimits};
 use crate::files;
-use crate::process::Group;
 use crate::terminal::{self, Progress};
 
 const MOST_INCIDENTS: usize = 30;
@@ -40,7 +40,12 @@ pub(in crate::discover) struct Lead {
 
 #[derive(Debug, Deserialize)]
 struct Incident {
+    /// The operation that was running.
+    running: String,
+    /// The one to blame, which may have come before.
     operation: String,
+    /// Whether it ended the process on purpose.
+    is_exit: bool,
     /// The operations that got large values on the way.
     given_much: Vec<String>,
     text: String,
@@ -58,24 +63,36 @@ impl Harness {
         let progress = Progress::spinner("Searching", "for laws and suspects");
         let (mut restrictions, mut leads): (Vec<String>, Vec<Lead>) = (Vec::new(), Vec::new());
         let mut left = time;
-        for _ in 0..MOST_INCIDENTS {
-            let (results, log) = (self.folder.join("results"), self.folder.join("harness.log"));
-            files::empty_folder(&results)?;
-            // The calls are real, and may write where they run.
-            let room = tempfile::tempdir()?;
-            let mut command = Command::new(program);
+        let results = self.sandbox.temporary_file("results");
+        files::create_folder(&results)?;
+        let launcher = self.launcher(vec![results.clone()])?;
+        // The harness limits its own memory.
+        let limits = ResourceLimits {
+            memory: None,
+            ..CALL_LIMITS
+        };
+        let mut incidents = 0;
+        while incidents < MOST_INCIDENTS {
+            files::remove_contents(&results)?;
+            let log = self.output()?;
+            let mut command = command_for_calls(program, &launcher);
             command
                 .arg(&results)
                 .arg(left.as_millis().to_string())
-                .args(&restrictions);
-            command.current_dir(&room).env("RUST_BACKTRACE", "0");
-            command.stdout(Stdio::null()).stderr(files::create(&log)?);
-            let finished = Group::spawn(&mut command)?.wait(|elapsed| {
+                .args(&restrictions)
+                .stderr(log.stream()?);
+            launcher.begin_run(Company::Alone);
+            let finished = launcher.spawn(command, limits)?.wait(|elapsed| {
+                log.trim();
                 if let Ok(cases) = files::read(results.join("progress")) {
                     progress.describe(&format!("for laws and suspects: {cases} cases"));
                 }
                 elapsed > left * 20 + GRACE
             })?;
+            let refusals = launcher.end_run()?.unwrap_or_default().refusals;
+            let refusal = refusals
+                .first()
+                .map(|refusal| format!("it tried to {refusal}"));
             if finished.succeeded() && results.join("findings.json").exists() {
                 let mut findings: Findings = files::read_json(results.join("findings.json"))?;
                 plan.omit("no arguments for it could be made", |it| {
@@ -86,14 +103,28 @@ impl Harness {
                 return Ok(findings);
             }
             let Ok(incident) = files::read_json::<Incident>(results.join("incident.json")) else {
-                let log = files::read_output(&log)?;
+                let log = log.of_failure()? + &refusal.unwrap_or_default();
                 let lines: Vec<&str> = log.lines().collect();
                 let last = lines[lines.len().saturating_sub(5)..].join("\n");
                 bail!(
                     "the harness ended without naming a call; \
-                     try `--skip` for methods that end the process\n{last}"
+                     try `--skip` for methods that may end the process\n{last}"
                 );
             };
+            left = left.saturating_sub(finished.duration).max(time / 2);
+            if let Some(reason) =
+                refusal.or(incident.is_exit.then(|| "it ends the process".to_owned()))
+            {
+                let (name, restriction) = (&incident.running, format!("skip={}", incident.running));
+                ensure!(
+                    !restrictions.contains(&restriction),
+                    "`{name}` cannot be left out, and {reason}"
+                );
+                restrictions.push(restriction);
+                plan.omit(&reason, |it| it.name == *name);
+                continue;
+            }
+            incidents += 1;
             let name = &incident.operation;
             let small = incident
                 .given_much
@@ -114,7 +145,6 @@ impl Harness {
                 plan.omit(&incident.text, |it| it.name == *name);
                 leads.extend(incident.suspect);
             }
-            left = left.saturating_sub(finished.duration).max(time / 2);
         }
         bail!("{MOST_INCIDENTS} calls hung or aborted; leave such methods out with `--skip`")
     }

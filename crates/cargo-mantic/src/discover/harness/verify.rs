@@ -5,14 +5,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Harness, line_in, write};
+use super::{CALL_LIMITS, Harness, command_for_calls, line_in, write};
 use crate::discover::format::Suspect;
+use crate::exec::{Company, Group};
 use crate::files;
-use crate::process::Group;
 use crate::terminal;
 
 const LONGEST_TEST: Duration = Duration::from_secs(20);
-const MOST_MEMORY: u64 = 2 << 30;
 
 impl Harness {
     /// Keeps the suspects whose tests compile and fail.
@@ -23,11 +22,8 @@ impl Harness {
             }
             let tests = String::from_iter(suspects.iter().map(|it| it.test.as_str()));
             write(&self.package().join("tests/suspects.rs"), &tests)?;
-            let build = self.run_cargo(
-                self.cargo
-                    .command_for_json("test")
-                    .args(["--no-run", "--test=suspects"]),
-            )?;
+            let cargo = self.cargo.command_for_json("test");
+            let build = self.run_cargo(cargo, &["--no-run", "--test=suspects"])?;
             if let Some(program) = build.program() {
                 break program;
             }
@@ -53,23 +49,27 @@ impl Harness {
                 build.report()
             );
         };
+        let launcher = self.launcher(Vec::new())?;
         let mut confirmed = Vec::new();
         for suspect in suspects.drain(..) {
-            let room = tempfile::tempdir()?;
-            let mut command = Command::new(&program);
-            command
-                .args(["--exact", &suspect.test_name()])
-                .current_dir(&room)
-                .env("RUST_BACKTRACE", "0");
-            let group = Group::spawn(command.stdout(Stdio::null()).stderr(Stdio::null()))?;
-            group.limit_memory(MOST_MEMORY);
-            match group.wait(|elapsed| elapsed > LONGEST_TEST)?.succeeded() {
-                true => terminal::warning(&format!(
-                    "left out, as its test passes alone: {}",
-                    suspect.text
-                )),
-                false => confirmed.push(suspect),
-            }
+            let mut command = command_for_calls(&program, &launcher);
+            command.args(["--exact", &suspect.test_name()]);
+            launcher.begin_run(Company::Alone);
+            let finished = launcher
+                .spawn(command, CALL_LIMITS)?
+                .wait(|elapsed| elapsed > LONGEST_TEST)?;
+            let objection = match launcher.end_run()?.unwrap_or_default().refusals.first() {
+                Some(refusal) => format!("tried to {refusal}"),
+                None if finished.succeeded() => "passes alone".to_owned(),
+                None => {
+                    confirmed.push(suspect);
+                    continue;
+                }
+            };
+            terminal::warning(&format!(
+                "left out, as its test {objection}: {}",
+                suspect.text
+            ));
         }
         *suspects = confirmed;
         Ok(())
@@ -84,8 +84,10 @@ pub(in crate::discover) fn formatted(code: &str) -> Result<String> {
     let mut command = Command::new("rustfmt");
     command
         .args(["--edition=2021", "--config=use_small_heuristics=Max"])
-        .arg(&path);
-    if let Ok(group) = Group::spawn(command.stdout(Stdio::null()).stderr(Stdio::null())) {
+        .arg(&path)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    if let Ok(group) = Group::spawn(command) {
         group.wait(|elapsed| elapsed > LONGEST_TEST)?;
     }
     files::read(&path)

@@ -116,8 +116,8 @@ impl Planner<'_> {
         signature: &Signature<'_>,
         name: &str,
     ) -> Result<(Operation, String), String> {
-        if let Some(reason) = self.hindrance(signature) {
-            return Err(reason);
+        if let Some(reason) = signature.hindrance() {
+            return Err(reason.to_owned());
         }
         let mut operation = Operation::new(name, Receiver::Nothing, debugged(""));
         let mut arguments = Vec::new();

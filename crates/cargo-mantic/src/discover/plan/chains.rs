@@ -149,7 +149,7 @@ impl Planner<'_> {
         let signatures = blocks.flat_map(|(block, with)| self.krate.signatures(block, &with));
         let method = |signature: Signature<'_>| {
             let ((name, _), inputs) = signature.inputs.split_first()?;
-            if name != "self" || self.hindrance(&signature).is_some() {
+            if name != "self" || signature.hindrance().is_some() {
                 return None;
             }
             let mut operation = link.operation(&signature.function.name);

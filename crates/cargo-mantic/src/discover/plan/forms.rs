@@ -115,9 +115,7 @@ impl Planner<'_> {
             _ => return None,
         };
         let takes_own = signature.inputs.iter().any(|it| it.1.peeled() == ty);
-        if takes_own
-            || signature.inputs.len() > MOST_PARAMETERS
-            || self.hindrance(signature).is_some()
+        if takes_own || signature.inputs.len() > MOST_PARAMETERS || signature.hindrance().is_some()
         {
             return None;
         }

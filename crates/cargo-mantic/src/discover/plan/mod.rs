@@ -9,7 +9,6 @@ mod calls;
 mod chains;
 mod formats;
 mod forms;
-mod hindrance;
 mod iterators;
 mod rebuilds;
 mod results;

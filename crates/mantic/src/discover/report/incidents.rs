@@ -1,4 +1,4 @@
-//! Reports a call that hangs, aborts or exhausts memory, as the harness's last act.
+//! Reports a call that hangs, aborts, exits or exhausts memory, as the harness's last act.
 
 use std::format;
 use std::prelude::v1::*;
@@ -20,7 +20,9 @@ pub(crate) fn watch(api: &'static Api, output: Output) {
         let blamed = api.specs[blamed(api, operation, calls)].name;
         let given_much = given_much(calls).into_iter();
         let fields = [
+            ("running", string(api.specs[operation].name)),
             ("operation", string(blamed)),
+            ("is_exit", (incident == Incident::Exit).to_string()),
             (
                 "given_much",
                 array(given_much.map(|it| string(api.specs[it].name))),
@@ -81,6 +83,7 @@ fn describe(api: &'static Api, incident: Incident, operation: usize, calls: &[Ca
     let (verb, tier) = match incident {
         Incident::Hang => ("does not return", 2),
         Incident::Memory => ("exhausts memory", 2),
+        Incident::Exit => ("ends the process", 1),
         Incident::Abort => ("aborts the process", 1),
     };
     let text = format!("`{}` {verb}", api.specs[operation].name);

@@ -4,6 +4,8 @@ use std::ffi::{c_int, c_long};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::ownership::children_of;
+
 /// What a thread waits for, without any time limit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Wait {
@@ -24,7 +26,7 @@ pub(crate) fn is_at_standstill(process: u32) -> bool {
         Wait::Futex => false,
         Wait::Events(file) => !is_silent(&folder, *file),
     };
-    let can_be_woken = before.iter().any(has_news) || !super::os::children_of(process).is_empty();
+    let can_be_woken = before.iter().any(has_news) || !children_of(process).is_empty();
     // The threads are read one by one, so one may have woken another in between.
     !can_be_woken && waiting_threads(&folder) == Some(before)
 }

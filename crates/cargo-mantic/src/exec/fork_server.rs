@@ -4,43 +4,53 @@
 
 use std::ffi::OsStr;
 use std::io::{self, ErrorKind, Read, Write};
-use std::process::Command;
+use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use mantic_runtime::server::REQUEST_SIZE;
 
-use super::{Finished, POLL, Tracer, Usage, check_interrupt, os};
+use super::group::POLL;
+use super::interrupt::check_interrupt;
+use super::os;
+use super::usage::{Finished, Usage};
 
 /// A program that has not forked by then is no server.
 const LONGEST_START: Duration = Duration::from_secs(5);
 
 #[derive(Debug)]
-pub(crate) struct Server(os::Channel);
+pub(crate) struct ForkServer(os::Channel);
 
 /// What sets one fork apart from the others.
 #[derive(Debug)]
-pub(crate) struct Request<'a> {
+pub(crate) struct ForkRequest<'a> {
     pub folder: &'a OsStr,
     pub test_name: Option<&'a OsStr>,
     pub variable: Option<&'a (String, String)>,
+    /// Whether to learn [`Usage::written`], which costs a little.
+    pub counts_writes: bool,
 }
 
-impl Server {
-    pub(crate) fn start(command: Command, tracer: Option<&Tracer>) -> Option<Server> {
-        os::Channel::open(command, tracer, POLL / 5)
-            .ok()
-            .map(Server)
+impl ForkServer {
+    pub(super) fn start(
+        command: Command,
+        spawn: impl FnOnce(Command) -> io::Result<Child>,
+    ) -> Option<ForkServer> {
+        os::Channel::open(command, spawn, POLL).ok().map(ForkServer)
     }
 
     /// Runs a fork as [`Group::wait`](super::Group::wait) runs a child, but `give_up` also gets its id.
     /// `None` means that this server is of no more use, and that the run must be made some other way.
     pub(crate) fn run(
         &mut self,
-        request: &Request<'_>,
+        request: &ForkRequest<'_>,
         mut give_up: impl FnMut(u32, Duration) -> bool,
     ) -> Result<Option<Finished>> {
         check_interrupt()?;
+        // A fork's writes are added to its server's when it has ended.
+        let written =
+            |server: &os::Channel| request.counts_writes.then(|| server.bytes_written())?;
+        let written_before = written(&self.0);
         let started = Instant::now();
         let Some(Ok(())) = request.bytes().map(|bytes| self.0.socket.write_all(&bytes)) else {
             return Ok(None);
@@ -68,7 +78,9 @@ impl Server {
         let usage = Usage {
             peak_memory: Some(peak_kib * 1024),
             processor_time: Some(Duration::from_millis(milliseconds)),
-            written: None,
+            written: written(&self.0)
+                .zip(written_before)
+                .map(|(after, before)| after.saturating_sub(before)),
         };
         Ok(Some(Finished {
             status,
@@ -96,7 +108,7 @@ impl Server {
     }
 }
 
-impl Request<'_> {
+impl ForkRequest<'_> {
     /// `None` if it is too long.
     fn bytes(&self) -> Option<Vec<u8>> {
         let variable = self

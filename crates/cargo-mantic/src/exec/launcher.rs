@@ -1,0 +1,130 @@
+//! The one way to start the user's code.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::access::AccessLog;
+use super::fork_server::ForkServer;
+use super::group::Group;
+use super::os;
+use super::owner::Owner;
+use super::policy::{Confinement, Policy};
+use super::sandbox::{Mode, Sandbox};
+use super::supervisor::Supervisor;
+use super::usage::ResourceLimits;
+use crate::files;
+
+/// Starts processes under one policy, for one run at a time.
+///
+/// A run lasts from [`begin_run`](Self::begin_run) to [`end_run`](Self::end_run). Dropping the
+/// launcher ends a run that is still open.
+#[derive(Debug)]
+pub(crate) struct Launcher {
+    owner: Owner,
+    temporary_folder: PathBuf,
+    /// `None` if the sandbox is off.
+    supervisor: Option<Supervisor>,
+}
+
+/// Whether other launchers' runs may go on at the same time as a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Company {
+    Alone,
+    BesideOthers,
+}
+
+impl Launcher {
+    /// `own_files` are those through which the command talks to the processes.
+    pub(crate) fn new(
+        sandbox: &Sandbox,
+        policy: Arc<Policy>,
+        own_files: &[&Path],
+    ) -> Result<Launcher> {
+        let owner = Owner::of_new_launcher();
+        let temporary_folder = sandbox.temporary_folder_of(owner);
+        files::create_folder(&temporary_folder)?;
+        let mut supervisor = None;
+        if sandbox.mode() != Mode::Off {
+            let own_files = own_files.iter().map(|&file| file.to_owned());
+            let confinement = Confinement {
+                owner,
+                policy,
+                is_enforcing: sandbox.mode() == Mode::Enforcing,
+                private: own_files.chain([temporary_folder.clone()]).collect(),
+                own_folders: sandbox.own_folders(),
+            };
+            supervisor = Some(Supervisor::start(confinement, sandbox.undo_log())?);
+        }
+        Ok(Launcher {
+            owner,
+            temporary_folder,
+            supervisor,
+        })
+    }
+
+    /// A folder that only this launcher's runs use, and that each finds empty.
+    pub(crate) fn temporary_folder(&self) -> &Path {
+        &self.temporary_folder
+    }
+
+    pub(crate) fn is_tracing(&self) -> bool {
+        self.supervisor.is_some()
+    }
+
+    pub(crate) fn begin_run(&self, company: Company) {
+        if let Some(supervisor) = &self.supervisor {
+            supervisor.begin_run(company == Company::Alone);
+        }
+    }
+
+    pub(crate) fn spawn(&self, command: Command, limits: ResourceLimits) -> Result<Group> {
+        Group::start(command, |command| self.start(command, limits))
+    }
+
+    /// The server's forks belong to whichever run is open when they are made.
+    pub(crate) fn start_fork_server(&self, command: Command) -> Option<ForkServer> {
+        ForkServer::start(command, |command| {
+            self.start(command, ResourceLimits::default())
+        })
+    }
+
+    /// Looks at what the open run has done so far. `None` if the sandbox is off.
+    pub(crate) fn inspect<T>(&self, look: impl FnOnce(&AccessLog) -> T) -> Option<T> {
+        Some(self.supervisor.as_ref()?.inspect(look))
+    }
+
+    /// Ends what the run has left running, and undoes its changes. `None` if the sandbox is off.
+    pub(crate) fn end_run(&self) -> Result<Option<AccessLog>> {
+        // Looking for processes costs a tenth of a short run, so it is done only with cause.
+        if self.inspect(|log| log.has_started_processes || !log.changed.is_empty()) != Some(false) {
+            os::end_children_of(self.owner);
+        }
+        let log = self.supervisor.as_ref().map(Supervisor::end_run);
+        files::remove_contents(&self.temporary_folder)?;
+        log.transpose()
+    }
+
+    fn start(&self, mut command: Command, limits: ResourceLimits) -> io::Result<Child> {
+        match &self.supervisor {
+            Some(supervisor) => supervisor.spawn(command, limits),
+            None => {
+                let child = command.spawn()?;
+                os::adopt(child.id(), self.owner, limits);
+                Ok(child)
+            }
+        }
+    }
+}
+
+impl Drop for Launcher {
+    /// What cannot be undone now stays in the undo log, where the sandbox's clean-up reports it.
+    fn drop(&mut self) {
+        os::end_children_of(self.owner);
+        let _ = self.end_run();
+        let _ = files::remove(&self.temporary_folder);
+    }
+}

@@ -1,0 +1,124 @@
+//! Tagging processes with their [`Owner`], and finding them again.
+//!
+//! The tag is kept as the process's limit on file locks. Linux has not enforced that limit since
+//! 2.4, every child inherits it, and unlike a variable or a process group no program resets it.
+
+use std::fs;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use rustix::process::{self as sys, Pid, Resource, Rlimit, Signal, WaitOptions};
+
+use crate::exec::owner::Owner;
+use crate::exec::usage::ResourceLimits;
+
+/// A process that is stuck in the kernel does not die, and is not waited for beyond this.
+const LONGEST_DYING: Duration = Duration::from_secs(5);
+
+/// The children that outlive a run on purpose.
+pub(super) static FORK_SERVERS: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+
+/// Tags and limits a new child. Nothing happens if it has ended already.
+pub(in crate::exec) fn adopt(process: u32, owner: Owner, limits: ResourceLimits) {
+    let wanted = [
+        (Resource::Locks, Some(owner.0)),
+        (Resource::Data, limits.memory),
+        (Resource::Fsize, limits.file_size),
+    ];
+    for (resource, value) in wanted {
+        let (Some(value), Some(pid)) = (value, Pid::from_raw(process as i32)) else {
+            continue;
+        };
+        let inherited = sys::getrlimit(resource);
+        let most = match resource {
+            Resource::Locks => None,
+            _ => inherited.current,
+        };
+        let limit = Rlimit {
+            current: Some(value.min(most.unwrap_or(u64::MAX))),
+            ..inherited
+        };
+        let _ = sys::prlimit(Some(pid), resource, limit);
+    }
+}
+
+/// `process` may also be a thread.
+pub(in crate::exec) fn owner_of(process: u32) -> Option<Owner> {
+    // Unlike `prlimit`, this also works for a child that has become another user.
+    let limits = fs::read_to_string(format!("/proc/{process}/limits")).ok()?;
+    let (_, locks) = limits.split_once("Max file locks")?;
+    locks.split_whitespace().next()?.parse().ok().map(Owner)
+}
+
+pub(in crate::exec) fn is_in_this_session(process: u32) -> bool {
+    Pid::from_raw(process as i32).is_some_and(|pid| sys::getsid(Some(pid)) == sys::getsid(None))
+}
+
+/// Ends the processes that a launcher's runs have detached. As orphans, they are this one's children.
+pub(in crate::exec) fn end_children_of(owner: Owner) {
+    // Ending one may hand its own children to this process.
+    loop {
+        let mut children = children_of(std::process::id());
+        children.retain(|child| !FORK_SERVERS.lock().contains(child));
+        children.retain(|&child| owner_of(child) == Some(owner) && kill(child));
+        if children.is_empty() {
+            return;
+        }
+        for child in children {
+            let _ = sys::waitpid(Pid::from_raw(child as i32), WaitOptions::empty());
+        }
+    }
+}
+
+/// Ends each tagged process that `is_wanted`, wherever it is, and waits until none is left.
+pub(in crate::exec) fn end_processes(is_wanted: impl Fn(u32, Owner) -> bool) {
+    let started = Instant::now();
+    let is_left = |&process: &u32| {
+        owner_of(process).is_some_and(|owner| is_wanted(process, owner))
+            && kill(process)
+            && status_of(process).is_some_and(|status| !status.is_dead)
+    };
+    while all_processes().filter(is_left).count() > 0 && started.elapsed() < LONGEST_DYING {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
+
+pub(in crate::exec) fn all_processes() -> impl Iterator<Item = u32> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+}
+
+pub(super) fn children_of(process: u32) -> Vec<u32> {
+    let threads = fs::read_dir(format!("/proc/{process}/task"));
+    let threads = threads.into_iter().flatten().flatten();
+    let lists: Vec<String> = threads
+        .filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok())
+        .collect();
+    if lists.is_empty() {
+        // Not every kernel keeps those lists.
+        let is_child = |&other: &u32| status_of(other).is_some_and(|it| it.parent == process);
+        return all_processes().filter(is_child).collect();
+    }
+    let numbers = lists.iter().flat_map(|list| list.split_whitespace());
+    numbers.filter_map(|number| number.parse().ok()).collect()
+}
+
+struct Status {
+    /// Whether it only waits to be reaped.
+    is_dead: bool,
+    parent: u32,
+}
+
+fn status_of(process: u32) -> Option<Status> {
+    let stat = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
+    // After the program's name, in parentheses, come its state and its parent.
+    let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
+    Some(Status {
+        is_dead: fields.next()? == "Z",
+        parent: fields.next()?.parse().ok()?,
+    })
+}
+
+fn kill(process: u32) -> bool {
+    Pid::from_raw(process as i32).is_some_and(|pid| sys::kill_process(pid, Signal::KILL).is_ok())
+}

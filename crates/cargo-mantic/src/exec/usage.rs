@@ -1,0 +1,46 @@
+//! What a child may use, what it has used, and how it ended.
+
+use std::process::ExitStatus;
+use std::time::Duration;
+
+/// Limits in bytes, which hold where the system can enforce them.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ResourceLimits {
+    pub memory: Option<u64>,
+    /// The size of any one file that the child writes.
+    pub file_size: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Finished {
+    /// `None` if the child was stopped.
+    pub status: Option<ExitStatus>,
+    pub duration: Duration,
+    pub usage: Usage,
+}
+
+/// Each figure includes the children that the child has waited for.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Usage {
+    pub peak_memory: Option<u64>,
+    pub processor_time: Option<Duration>,
+    /// The bytes written anywhere, the output included.
+    pub written: Option<u64>,
+}
+
+impl Finished {
+    pub(crate) fn succeeded(&self) -> bool {
+        self.status.is_some_and(|status| status.success())
+    }
+
+    /// Whether the system ended the child for passing [`ResourceLimits::file_size`].
+    pub(crate) fn wrote_too_much(&self) -> bool {
+        #[cfg(unix)]
+        {
+            use std::os::unix::process::ExitStatusExt;
+            self.status.and_then(|status| status.signal()) == Some(signal_hook::consts::SIGXFSZ)
+        }
+        #[cfg(not(unix))]
+        false
+    }
+}
