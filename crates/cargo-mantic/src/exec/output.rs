@@ -27,7 +27,7 @@ impl Output {
     /// Keeps the file small. Call it often while the run goes on.
     pub(crate) fn trim(&self) {
         if self.length().is_ok_and(|length| length > LONGEST_OUTPUT) {
-            // The run shares this position. If either call fails, the limit on files still holds.
+            // The run shares this position. A failure is left for the next call.
             let _ = (&self.0).seek(SeekFrom::Start(KEPT_OUTPUT));
             let _ = self.0.set_len(KEPT_OUTPUT);
         }

@@ -9,7 +9,7 @@ use super::owner::Owner;
 /// Every path here is absolute and free of links. A run may always use its own temporary folder.
 #[derive(Clone, Debug)]
 pub(crate) struct Policy {
-    /// What may be changed for good. This goes before `undone`.
+    /// What may be changed for good. Of two nested folders here and in `undone`, the inner one decides.
     pub kept: Vec<PathBuf>,
     /// What may be changed, and is put back after each run.
     pub undone: Vec<PathBuf>,
@@ -61,10 +61,15 @@ pub(super) enum Ruling {
 impl Policy {
     /// `exists` says whether something was at `path` before the run.
     pub(super) fn rule_on(&self, path: &Path, exists: bool) -> Ruling {
-        let is_in = |folders: &[PathBuf]| folders.iter().any(|folder| path.starts_with(folder));
+        let named = |folder: &Path| match folder {
+            _ if self.kept.iter().any(|kept| kept == folder) => Some(Ruling::Keep),
+            _ if self.undone.iter().any(|undone| undone == folder) => Some(Ruling::Undo),
+            _ => None,
+        };
+        if let Some(ruling) = path.ancestors().find_map(named) {
+            return ruling;
+        }
         match &self.elsewhere {
-            _ if is_in(&self.kept) => Ruling::Keep,
-            _ if is_in(&self.undone) => Ruling::Undo,
             Elsewhere::Anything => Ruling::Keep,
             Elsewhere::Only(known) if known.permits(path, exists) => Ruling::Undo,
             Elsewhere::Only(_) | Elsewhere::Nothing { .. } => Ruling::Refuse,
@@ -109,7 +114,7 @@ mod tests {
     fn ruling(elsewhere: &Elsewhere, path: &str, exists: bool) -> Ruling {
         let policy = Policy {
             kept: vec!["/project/target".into()],
-            undone: vec!["/project".into()],
+            undone: vec!["/project".into(), "/project/target/copy".into()],
             elsewhere: elsewhere.clone(),
         };
         policy.rule_on(Path::new(path), exists)
@@ -134,6 +139,10 @@ mod tests {
         let own_code = Elsewhere::Anything;
         assert_eq!(ruling(&own_code, "/project/target/a", true), Ruling::Keep);
         assert_eq!(ruling(&own_code, "/project/a", true), Ruling::Undo);
+        assert_eq!(
+            ruling(&own_code, "/project/target/copy/a", true),
+            Ruling::Undo
+        );
         assert_eq!(ruling(&own_code, "/projects", true), Ruling::Keep);
     }
 }

@@ -316,3 +316,6 @@ fn make_independent(backup: &Path, path: &Path) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests;

@@ -21,6 +21,8 @@ const CARGO_BOOKKEEPING: [&str; 4] = [
 #[derive(Debug)]
 pub(crate) struct Policies {
     layout: Layout,
+    /// The root of the copy.
+    tree: PathBuf,
     /// The user's repository, or else the workspace.
     project: PathBuf,
     target: PathBuf,
@@ -28,10 +30,11 @@ pub(crate) struct Policies {
 }
 
 impl Policies {
-    pub(super) fn new(workspace: &Workspace, layout: &Layout) -> Policies {
+    pub(super) fn new(workspace: &Workspace, layout: &Layout, tree: &Utf8Path) -> Policies {
         let real = |path: &Utf8Path| path.canonicalize().unwrap_or_else(|_| path.into());
         Policies {
             layout: layout.clone(),
+            tree: tree.into(),
             project: real(workspace.repository().unwrap_or(workspace.root())),
             target: real(&workspace.metadata.target_directory),
             cargo_home: cargo::home(&workspace.folder).as_deref().map(real),
@@ -40,10 +43,15 @@ impl Policies {
 
     /// The user's own code does what it would under `cargo test`, but leaves the project as it was.
     pub(crate) fn for_unmutated_code(&self) -> Policy {
-        let kept = [self.target.clone(), self.layout.folder.clone().into()];
+        // The snapshot puts the copy back, and unlike the sandbox never has to interrupt a run.
+        let kept = [
+            self.target.clone(),
+            self.layout.folder.clone().into(),
+            self.tree.clone(),
+        ];
         Policy {
             kept: kept.into_iter().chain(self.cargo_home.clone()).collect(),
-            undone: vec![self.project.clone()],
+            undone: vec![self.project.clone(), self.layout.mirror().into()],
             elsewhere: Elsewhere::Anything,
         }
     }

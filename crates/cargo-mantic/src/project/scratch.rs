@@ -60,10 +60,11 @@ impl Scratch {
             .take(MIRRORED_LEVELS + 1)
             .chain(workspace.repository());
         let top = tops.min_by_key(|top| top.as_str().len()).unwrap_or(root);
+        let tree = layout.mirror().join(root.strip_prefix(top)?);
         let mut scratch = Scratch {
-            tree: layout.mirror().join(root.strip_prefix(top)?),
             original: root.to_owned(),
-            policies: Policies::new(workspace, &layout),
+            policies: Policies::new(workspace, &layout, &tree),
+            tree,
             layout,
             files: Vec::new(),
             neighbours: Vec::new(),

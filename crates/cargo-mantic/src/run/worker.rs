@@ -105,7 +105,10 @@ impl Station {
             Ok(self.output.clear()?)
         };
         let give_up = |process: u32, elapsed: Duration| {
-            self.output.trim();
+            // Under a limit, a run that prints without end must reach it.
+            if limits.file_size.is_none() {
+                self.output.trim();
+            }
             let is_void = self.launcher.inspect(|log| log.needs_to_run_alone) == Some(true);
             let is_stuck = || !self.is_exposed(test) && is_at_standstill(process);
             // A test may swallow the panic that ends a hang, so the table is watched too.

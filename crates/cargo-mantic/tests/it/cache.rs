@@ -1,10 +1,8 @@
 //! What is reused after an edit, and what is not.
 
 use std::fs;
-use std::process::Stdio;
-use std::time::Duration;
 
-use crate::project::{Project, Run};
+use crate::project::{LOG, Project, Run};
 
 /// A setting that decides whether one function's result is checked, and so whether its mutants
 /// are caught. `text` is written to `path`, with `ON` replaced by `true` or `false`.
@@ -147,8 +145,7 @@ pub fn right(a: u8, b: u8) -> u8 { b + a }
 mod tests {
     use std::io::Write;
     fn check(name: &str, sum: u8) {
-        let path = std::env::var("OUTSIDE").unwrap() + "/log";
-        let mut log = std::fs::File::options().create(true).append(true).open(path).unwrap();
+        let mut log = THE_LOG;
         if sum != 7 { log.write_all(name.as_bytes()).unwrap(); }
     }
     #[test] fn left() { check("L", super::left(4, 3)); }
@@ -156,14 +153,15 @@ mod tests {
 }
 "#;
 
+fn logged() -> String {
+    LOGGED.replace("THE_LOG", LOG)
+}
+
 /// Audits, and returns the sorted letters of the tests that have been run against a mutant.
 fn tests_run(project: &Project, arguments: &[&str]) -> (String, Run) {
     fs::write(project.outside("log"), "").unwrap();
     let run = project.audit(arguments);
-    let mut letters: Vec<char> = fs::read_to_string(project.outside("log"))
-        .unwrap()
-        .chars()
-        .collect();
+    let mut letters: Vec<char> = project.log().chars().collect();
     letters.sort();
     letters.dedup();
     (letters.into_iter().collect(), run)
@@ -171,7 +169,7 @@ fn tests_run(project: &Project, arguments: &[&str]) -> (String, Run) {
 
 #[test]
 fn only_what_an_edit_can_affect_is_run_again() {
-    let project = Project::library(LOGGED).file("README.md", "");
+    let project = Project::library(&logged()).file("README.md", "");
     let (letters, first) = tests_run(&project, &[]);
     assert_eq!(letters, "LR");
 
@@ -183,7 +181,7 @@ fn only_what_an_edit_can_affect_is_run_again() {
     );
     assert_eq!(tests_run(&project, &["--no-cache"]).0, "LR");
 
-    let mut source = LOGGED.to_owned();
+    let mut source = logged();
     let edits = [
         (
             "/// Adds.",
@@ -209,7 +207,7 @@ fn only_what_an_edit_can_affect_is_run_again() {
 
 #[test]
 fn a_damaged_cache_is_dropped() {
-    let project = Project::library(LOGGED);
+    let project = Project::library(&logged());
     let whole = project.audit(&[]).table();
     let stored = walkdir::WalkDir::new(project.root.join("target/mantic")).max_depth(3);
     for entry in stored.into_iter().flatten() {
@@ -236,14 +234,10 @@ fn a_killed_audit_is_resumed() {
             if log.metadata().unwrap().len() > 100 { return; }
         }"#;
     let logs = "if sum != 7 { log.write_all(name.as_bytes()).unwrap(); }";
-    let project = Project::library(&LOGGED.replace(logs, waits));
+    let project = Project::library(&logged().replace(logs, waits));
     let mut command = project.mantic_command(&["-j1"]);
-    let command = command.env("GITHUB_JOB", "waits").stderr(Stdio::null());
-    let mut audit = command.spawn().unwrap();
-    while !fs::read_to_string(project.outside("log")).is_ok_and(|log| log.contains('R')) {
-        assert!(audit.try_wait().unwrap().is_none());
-        std::thread::sleep(Duration::from_millis(10));
-    }
+    command.env("GITHUB_JOB", "waits");
+    let mut audit = project.start_until(command, || project.log().contains('R'));
     audit.kill().unwrap();
     audit.wait().unwrap();
 
@@ -257,7 +251,7 @@ fn a_test_that_connects_to_a_server_is_always_run() {
     let connects = r#"let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         std::net::TcpStream::connect(server.local_addr().unwrap()).unwrap();
         check("R","#;
-    let project = Project::library(&LOGGED.replace(r#"check("R","#, connects));
+    let project = Project::library(&logged().replace(r#"check("R","#, connects));
     project.audit(&[]);
     assert_eq!(tests_run(&project, &[]).0, "R");
 }

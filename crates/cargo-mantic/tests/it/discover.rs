@@ -140,7 +140,7 @@ fn a_correct_collection_has_laws_and_no_suspects_and_its_saved_wrapper_guards_th
     assert_eq!(laws.iter().find(repeats), None);
     assert_eq!(texts(&run, "not_driven", "name"), ["save", "fill_from"]);
     assert!(
-        run.stdout.contains("save: it may reach a file"),
+        run.stdout.contains("save: it takes `Path`"),
         "{}",
         run.stdout
     );
@@ -278,4 +278,58 @@ fn a_type_that_cannot_be_driven_gets_an_error_that_says_what_to_do() {
         &["Broken"],
     )
     .assert_fails(4, "does not build");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_function_that_reaches_outside_is_left_out_with_what_it_tried() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let source = r#"
+use std::fs;
+fn decoy() -> String { std::env::var("OUTSIDE").unwrap() + "/decoy" }
+#[derive(Clone, Debug, Default)]
+pub struct Store(Vec<u8>);
+impl Store {
+    pub fn new() -> Store { Store::default() }
+    pub fn push(&mut self, item: u8) { self.0.push(item); }
+    pub fn len(&self) -> usize { self.0.len() }
+    pub fn execute(&mut self, command: &str) { self.0.extend(command.bytes().take(1)); }
+    pub fn spill(&mut self) { fs::write(std::env::temp_dir().join("spilt"), &self.0).unwrap(); }
+    pub fn tidy(&mut self) { let _ = fs::remove_file(decoy()); }
+    pub fn peek(&self) -> usize { fs::read(decoy()).map_or(0, |bytes| bytes.len()) }
+    pub fn greet(&mut self) { let _ = std::net::TcpStream::connect("ADDRESS"); }
+    pub fn delegate(&mut self) { let _ = std::process::Command::new("true").status(); }
+    pub fn rest(&mut self) { std::thread::sleep(std::time::Duration::from_millis(50)); }
+    pub fn quit(&mut self) { std::process::exit(0); }
+}"#;
+    let address = listener.local_addr().unwrap().to_string();
+    let project =
+        Project::library(&source.replace("ADDRESS", &address)).file("../decoy", "precious");
+    let run = discover(&project, &["Store", "--time=1"]);
+    assert_eq!(run.code, Some(0), "{}{}", run.stderr, run.stdout);
+    let decoy = project.outside("decoy").canonicalize().unwrap();
+    assert_eq!(fs::read(&decoy).unwrap(), b"precious");
+    assert!(listener.accept().is_err());
+    let (names, reasons) = (
+        texts(&run, "not_driven", "name"),
+        texts(&run, "not_driven", "reason"),
+    );
+    let mut left_out = Vec::from_iter(
+        names
+            .iter()
+            .zip(reasons)
+            .map(|(name, why)| format!("{name}: {why}")),
+    );
+    left_out.sort();
+    let expected = [
+        "delegate: it tried to start a program".to_owned(),
+        "greet: it tried to use the network".to_owned(),
+        format!("peek: it tried to read {}", decoy.display()),
+        "quit: it ends the process".to_owned(),
+        "rest: it tried to sleep".to_owned(),
+        format!("tidy: it tried to change {}", decoy.display()),
+    ];
+    assert_eq!(left_out, expected);
+    assert_law(&run, "{ a.push(item_); a }.len() == plus_one(a.len())");
 }

@@ -1,6 +1,6 @@
 //! Tests that disturb each other, or cannot be trusted, never catch a mutant by accident.
 
-use crate::project::{Project, Run, text};
+use crate::project::{LOG, Project, Run, text};
 
 /// Many mutants that no test below checks, so that any catch is a false one.
 const UNCHECKED: &str =
@@ -55,21 +55,20 @@ fn holds_a_lock() {
 }
 
 #[test]
-fn a_test_that_only_reads_what_a_mutant_has_spoilt_catches_nothing() {
-    // The first catch, after which the test is trusted, comes before the harm. A test that writes
-    // is never put off as a sleepy one, as a quick test may be on a busy machine.
+fn a_test_never_reads_what_a_mutant_has_left_outside_the_tree() {
     let source = r#"
-pub fn checked(a: i32) -> i32 { a + 3 }
 fn flag() -> std::path::PathBuf { std::path::Path::new(&std::env::var("OUTSIDE").unwrap()).join("spoilt") }
 pub fn careful(a: f64) { if a + 1.0 < 0.0 { std::fs::write(flag(), "").unwrap(); } }
 pub fn later(a: f64) -> f64 { (a + 1.5) * (a - 2.5) }
 #[test]
 fn writes() { std::fs::write(flag().with_extension("log"), "").unwrap(); careful(0.5); }
 #[test]
-fn reads() { later(7.0); assert_eq!(checked(7), 10); assert!(!flag().exists()); }"#;
-    let run = Project::library(source).audit(&["-j1", "--operators=arithmetic"]);
-    assert_eq!(run.verdict("replace + with - in later"), "unnoticed");
-    run.assert_says("`shop::lib reads` is flaky");
+fn reads() { later(7.0); assert!(!flag().exists()); }"#;
+    let project = Project::library(source);
+    let run = project.audit(&["-j4", "--operators=arithmetic"]);
+    assert!(!run.table().contains("caught"), "{}", run.table());
+    assert!(!run.stderr.contains("flaky"), "{}", run.stderr);
+    assert!(!project.outside("spoilt").exists());
 }
 
 #[test]
@@ -97,29 +96,35 @@ fn does_not() { mix(7.0); assert_eq!(std::env::var("MANTIC_SHRINK").unwrap(), "0
     );
 }
 
-/// Code that sets `run` to the number of the test's run, from 0.
-const COUNT_RUN: &str = r#"
-    use std::io::Write;
-    let path = std::path::Path::new(&std::env::var("OUTSIDE").unwrap()).join("runs");
-    let mut runs = std::fs::File::options().create(true).append(true).open(path).unwrap();
+/// Code that sets `run` to the number of the test's run, from 0. It also writes a file outside the
+/// tree, as a test that remembers anything would.
+fn count_run() -> String {
+    format!(
+        r#"use std::io::Write;
+    std::fs::write(std::env::var("OUTSIDE").unwrap() + "/used", "").unwrap();
+    let mut runs = {LOG};
     let run = runs.metadata().unwrap().len();
-    runs.write_all(b".").unwrap();"#;
+    runs.write_all(b".").unwrap();"#
+    )
+}
 
 /// A test that fails on the runs whose number meets `condition`.
 fn fails_when(condition: &str) -> String {
-    format!("#[test] fn moody() {{ {COUNT_RUN} mix(7.0); assert!(!({condition})); }}")
+    let count_run = count_run();
+    format!("#[test] fn moody() {{ {count_run} mix(7.0); assert!(!({condition})); }}")
 }
 
 /// Audits a test whose steps vary, and which ends with `work`. Its input shows the fault in
 /// `scaled` from run number `telling_run` on, and never that in `same`. Returns how often it ran.
-fn runs_of_a_varying_test(telling_run: u32, work: &str) -> u64 {
+fn runs_of_a_varying_test(telling_run: u32, work: &str) -> usize {
+    let count_run = count_run();
     let project = Project::library(&format!(
         r#"
 pub fn scaled(a: i32, by: i32) -> i32 {{ a * by }}
 pub fn same(a: i32) -> i32 {{ a * 1 }}
 #[test]
 fn varies() {{
-    {COUNT_RUN}
+    {count_run}
     for _ in 0..=run {{ same(7); }}
     let by = if run < {telling_run} {{ 1 }} else {{ 2 }};
     assert_eq!(scaled(7, by), 7 * by);
@@ -129,7 +134,7 @@ fn varies() {{
     let run = project.audit(&["-j1", "-F", "with / in"]);
     assert_eq!(run.verdict("in scaled"), "caught");
     assert_eq!(run.verdict("in same"), "uninfected");
-    project.outside("runs").metadata().unwrap().len()
+    project.log().len()
 }
 
 #[test]

@@ -3,6 +3,8 @@
 mod bad_input;
 mod cache;
 mod cases;
+mod containment;
+mod copy;
 mod diffs;
 mod discover;
 mod experiments;
@@ -16,6 +18,7 @@ mod perturb;
 mod project;
 mod recovery;
 mod reports;
+mod secrets;
 mod selection;
 mod semantics;
 mod shards;

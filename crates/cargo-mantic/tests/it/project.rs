@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::Duration;
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -15,6 +16,10 @@ pub fn sum(a: i32, b: i32) -> i32 { a + b }
 #[test]
 fn adds() { assert_eq!(sum(17, 5), 22); }
 ";
+
+/// An expression for the open file `log` in the project's outside folder. It is the one thing that
+/// a mutant's run can change for good, since the audit inherits it already open.
+pub(crate) const LOG: &str = "std::mem::ManuallyDrop::new(unsafe { <std::fs::File as std::os::fd::FromRawFd>::from_raw_fd(900) })";
 
 pub(crate) struct Project {
     /// Holds `root` and `outside`.
@@ -121,7 +126,69 @@ impl Project {
             .args(["mantic", "-o"])
             .arg(self.outside("report"))
             .args(arguments);
+        #[cfg(target_os = "linux")]
+        self.start_as_a_user(&mut command);
         command
+    }
+
+    /// Passes on [`LOG`], and takes away root's rights, under which a mode never matters.
+    #[cfg(target_os = "linux")]
+    fn start_as_a_user(&self, command: &mut Command) {
+        use std::os::fd::AsRawFd;
+        use std::os::unix::process::CommandExt;
+
+        let log = fs::File::options()
+            .create(true)
+            .append(true)
+            .open(self.outside("log"));
+        let log = log.unwrap();
+        // SAFETY: it only makes system calls.
+        unsafe {
+            command.pre_exec(move || {
+                libc::dup2(log.as_raw_fd(), 900);
+                for capability in 0..64 {
+                    libc::prctl(libc::PR_CAPBSET_DROP, capability, 0, 0, 0);
+                }
+                Ok(())
+            })
+        };
+    }
+
+    /// Starts the command, and returns once `has_begun` says so.
+    pub(crate) fn start_until(&self, mut command: Command, has_begun: impl Fn() -> bool) -> Child {
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        while !has_begun() {
+            if child.try_wait().unwrap().is_some() {
+                panic!(
+                    "it ended early:\n{}",
+                    self.finish(child.wait_with_output().unwrap()).stderr
+                );
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        child
+    }
+
+    pub(crate) fn log(&self) -> String {
+        fs::read_to_string(self.outside("log")).unwrap_or_default()
+    }
+
+    /// Runs git in the project, and returns what it prints.
+    pub(crate) fn git(&self, arguments: &[&str]) -> String {
+        let mut git = self.command("git");
+        git.args([
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.invalid",
+        ]);
+        let output = git.args(arguments).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
     }
 
     pub(crate) fn mantic(&self, arguments: &[&str]) -> Run {

@@ -2,11 +2,12 @@
 #![cfg(target_os = "linux")]
 
 use std::process::{Child, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::project::{CHECKED_SUM, Project};
+use crate::project::{CHECKED_SUM, LOG, Project};
+use crate::untraced::intercept;
 
 /// A project with a test that litters the tree, and then waits while the file `hold` exists.
 fn waiting_project() -> Project {
@@ -33,12 +34,9 @@ fn start(project: &Project) -> Child {
 }
 
 fn start_and_await_the_test(project: &Project) -> Child {
-    let mut audit = start(project);
-    while !project.outside("started").exists() {
-        assert_eq!(audit.try_wait().unwrap(), None);
-        std::thread::sleep(Duration::from_millis(20));
-    }
-    audit
+    project.start_until(project.mantic_command(&[]), || {
+        project.outside("started").exists()
+    })
 }
 
 fn release(project: &Project) {
@@ -88,4 +86,86 @@ fn a_second_audit_waits_for_the_first() {
             Some(0)
         );
     }
+}
+
+/// The watchdog works by itself, so its results can only be waited for.
+#[track_caller]
+fn wait_until(holds: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < Duration::from_secs(60));
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[test]
+fn a_kill_ends_a_mutant_and_its_daemon_and_undoes_what_it_has_changed() {
+    let project = Project::library(&format!(
+        r#"
+pub fn sum(a: i32, b: i32) -> i32 {{ a + b }}
+#[test]
+fn blocks() {{
+    use std::io::Write;
+    let sum = sum(17, 5);
+    std::fs::write(std::env::var("OUTSIDE").unwrap() + "/result", sum.to_string()).unwrap();
+    if sum != 22 {{
+        std::process::Command::new("setsid").args(["sleep", "600"]).spawn().unwrap();
+        {LOG}.write_all(b"blocks").unwrap();
+        std::thread::sleep(std::time::Duration::from_secs(600));
+    }}
+}}"#
+    ));
+    let command = project.mantic_command(&["-j1", "--timeout=600"]);
+    let mut audit = project.start_until(command, || !project.log().is_empty());
+    audit.kill().unwrap();
+    audit.wait().unwrap();
+    wait_until(|| project.processes().is_empty());
+    wait_until(|| std::fs::read(project.outside("result")).is_ok_and(|result| result == b"22"));
+}
+
+#[test]
+fn a_daemon_that_the_build_has_started_outlives_the_audit() {
+    let script = r#"fn main() {
+    let mut daemon = std::process::Command::new("setsid");
+    daemon.args(["sleep", "600"]).stdout(std::process::Stdio::null()).stderr(std::process::Stdio::null());
+    std::fs::write(std::env::var("OUTSIDE").unwrap() + "/daemon", daemon.spawn().unwrap().id().to_string()).unwrap();
+}"#;
+    let project = Project::library(CHECKED_SUM).file("build.rs", script);
+    project.audit(&[]);
+    let daemon = std::fs::read_to_string(project.outside("daemon")).unwrap();
+    assert_eq!(
+        project.processes(),
+        [std::path::Path::new("/proc").join(&daemon)]
+    );
+    kill_process(
+        Pid::from_raw(daemon.parse().unwrap()).unwrap(),
+        Signal::KILL,
+    )
+    .unwrap();
+}
+
+#[test]
+fn a_write_that_is_killed_before_its_first_file_is_in_place_leaves_no_draft() {
+    let project =
+        Project::library("pub fn f(a: u8) -> u8 { a + 3 }\npub fn g(a: u8) -> u8 { a + 4 }\n")
+            .file(
+                "tests/f.rs",
+                "#[test]\nfn f() {\n    let got = shop::f(2);\n    let _ = got;\n}\n",
+            )
+            .file(
+                "tests/g.rs",
+                "#[test]\nfn g() {\n    let got = shop::g(2);\n    let _ = got;\n}\n",
+            );
+    let before = project.files();
+    let mut command = project.mantic_command(&["suggest", "--write"]);
+    // Only a draft is ever synced.
+    intercept(
+        &mut command,
+        libc::SYS_fsync,
+        libc::SECCOMP_RET_KILL_PROCESS,
+    );
+    let run = project.finish(command.output().unwrap());
+    run.assert_says("2 suggestions");
+    assert_eq!(run.code, None);
+    wait_until(|| project.files() == before);
 }

@@ -1,8 +1,9 @@
-//! The cache on a system that cannot trace tests, as on macOS and Windows.
+//! Systems that have no sandbox and cannot trace tests, as on macOS and Windows.
 #![cfg(target_os = "linux")]
 
 use std::io;
 use std::os::unix::process::CommandExt;
+use std::process::Command;
 
 use crate::project::{Project, Run};
 
@@ -21,19 +22,26 @@ fn doubles() { assert_eq!(twice(5), 10); }
 
 const SUM_MUTANT: &str = "replace + with * in sum";
 
-/// Makes the `seccomp` call fail in this process and its children, as if Linux did not have it.
-fn hide_seccomp() -> io::Result<()> {
+/// The action that makes a system call fail as if Linux did not have it.
+const MISSING: u32 = libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32;
+
+/// Has Linux take seccomp's `action` on each `call` that the command or its children make.
+pub(crate) fn intercept(command: &mut Command, call: libc::c_long, action: u32) {
+    // SAFETY: it only makes system calls.
+    unsafe { command.pre_exec(move || install_filter(call, action)) };
+}
+
+fn install_filter(call: libc::c_long, action: u32) -> io::Result<()> {
     let instruction = |code: u32, skip_unless_equal: u8, k: u32| libc::sock_filter {
         code: code as u16,
         jt: 0,
         jf: skip_unless_equal,
         k,
     };
-    let missing = libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32;
     let mut code = [
         instruction(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0),
-        instruction(libc::BPF_JMP | libc::BPF_JEQ, 1, libc::SYS_seccomp as u32),
-        instruction(libc::BPF_RET, 0, missing),
+        instruction(libc::BPF_JMP | libc::BPF_JEQ, 1, call as u32),
+        instruction(libc::BPF_RET, 0, action),
         instruction(libc::BPF_RET, 0, libc::SECCOMP_RET_ALLOW),
     ];
     let program = libc::sock_fprog {
@@ -51,11 +59,36 @@ fn hide_seccomp() -> io::Result<()> {
     }
 }
 
-fn audit_untraced(project: &Project) -> Run {
-    let mut command = project.mantic_command(&[]);
-    // SAFETY: it only makes system calls.
-    unsafe { command.pre_exec(hide_seccomp) };
+fn mantic_without(call: libc::c_long, project: &Project, arguments: &[&str]) -> Run {
+    let mut command = project.mantic_command(arguments);
+    intercept(&mut command, call, MISSING);
     project.finish(command.output().unwrap())
+}
+
+fn audit_untraced(project: &Project) -> Run {
+    mantic_without(libc::SYS_seccomp, project, &["--no-sandbox"])
+}
+
+#[test]
+fn without_a_sandbox_only_what_runs_no_mutant_goes_on_unasked() {
+    let project = Project::library(LIBRARY).file("checks.txt", "on");
+    for call in [libc::SYS_seccomp, libc::SYS_landlock_create_ruleset] {
+        for command in [
+            &["audit"][..],
+            &["suggest"],
+            &["reduce"],
+            &["discover", "Type"],
+        ] {
+            let run = mantic_without(call, &project, command);
+            run.assert_fails(1, "the sandbox does not work here");
+            run.assert_says("--no-sandbox");
+        }
+        for command in ["--list", "test"] {
+            assert_eq!(mantic_without(call, &project, &[command]).code, Some(0));
+        }
+        let run = mantic_without(call, &project, &["--no-sandbox"]);
+        assert_eq!(run.verdict(SUM_MUTANT), "caught");
+    }
 }
 
 #[test]
