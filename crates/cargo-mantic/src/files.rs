@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Write};
 use std::path::Path;
 use std::time::SystemTime;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use camino::{Utf8Component, Utf8Path};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -17,6 +17,20 @@ pub(crate) type Draft = BufWriter<NamedTempFile>;
 pub(crate) fn read(path: impl AsRef<Path>) -> Result<String> {
     let path = path.as_ref();
     fs::read_to_string(path).with_context(|| cannot("read", path))
+}
+
+/// Reads a file that a person may have saved. A byte-order mark decides its encoding, and is dropped.
+pub(crate) fn read_text(path: impl AsRef<Path>) -> Result<String> {
+    let path = path.as_ref();
+    let bytes = fs::read(path).with_context(|| cannot("read", path))?;
+    decode(&bytes).with_context(|| cannot("read", path))
+}
+
+/// [`read_text`], for bytes that have been read already.
+pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
+    let (text, _, has_errors) = encoding_rs::UTF_8.decode(bytes);
+    ensure!(!has_errors, "save it as UTF-8");
+    Ok(text.into_owned())
 }
 
 /// Reads what a program printed, which may be in any encoding.

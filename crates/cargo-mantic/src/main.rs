@@ -8,13 +8,17 @@ mod cache;
 mod cli;
 mod commands;
 mod cover;
+mod debug_log;
 mod diff;
 mod digest;
 mod discover;
+mod events;
 mod exec;
 mod exit;
 mod files;
+mod inject;
 mod instrument;
+mod model;
 mod mutate;
 mod project;
 mod reduce;
@@ -27,8 +31,8 @@ mod surface;
 mod syntax;
 mod table;
 mod terminal;
+mod text;
 mod verdict;
-mod weave;
 
 use std::panic::catch_unwind;
 use std::process::ExitCode;
@@ -36,19 +40,20 @@ use std::process::ExitCode;
 use crate::exit::Exit;
 
 fn main() -> ExitCode {
+    debug_log::start();
     // Cargo and the sandbox run this same program under other names.
-    if let Some(code) = exec::run_helper().or_else(build::play_role) {
+    if let Some(code) = exec::run_helper().or_else(build::run_wrapper) {
         return code;
     }
     let exit = match catch_unwind(|| cli::parse()?.map_or(Ok(Exit::Clean), commands::run)) {
         Ok(Ok(exit)) => exit,
         Ok(Err(error)) => {
             let exit = Exit::of(&error);
-            terminal::error(&format!("{error:#}"));
+            events::error(&format!("{error:#}"));
             exit
         }
         Err(_) => {
-            terminal::error("this is a bug in Mantic; please report it with the message above");
+            events::error("this is a bug in Mantic; please report it with the message above");
             Exit::Internal
         }
     };

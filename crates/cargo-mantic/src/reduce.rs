@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::cover::Cover;
 use crate::files;
 use crate::report::Report;
-use crate::terminal::quoted;
+use crate::text::quoted;
 use crate::verdict::Oracle;
 
 /// `reduced.json`.

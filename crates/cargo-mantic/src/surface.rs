@@ -21,7 +21,7 @@ use crate::mutate::Operator;
 use crate::project::Options;
 use crate::reduce::Reduction;
 use crate::report::Report;
-use crate::report::suggestions::{Kind, Suggestions, Travel};
+use crate::report::suggestions::{Kind, Propagation, Suggestions};
 use crate::verdict::{Infection, Oracle, Verdict};
 
 /// The type of each field, by a path such as `mutants[].id`.
@@ -176,7 +176,7 @@ fn fields<T: DeserializeOwned>() -> Fields {
     tracer.trace_simple_type::<Kind>().unwrap();
     tracer.trace_simple_type::<Operator>().unwrap();
     tracer.trace_simple_type::<Oracle>().unwrap();
-    tracer.trace_simple_type::<Travel>().unwrap();
+    tracer.trace_simple_type::<Propagation>().unwrap();
     tracer.trace_simple_type::<Verdict>().unwrap();
     let (root, _) = tracer.trace_simple_type::<T>().unwrap();
     let mut fields = Fields::new();

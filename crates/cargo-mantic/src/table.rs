@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
-use mantic_runtime::table::{Header, Mark, NO_MUTANT, REGIONS, SLOT_SIZE};
+use mantic_runtime::table::{Header, InfectionLevel, NO_MUTANT, REGIONS, SLOT_SIZE};
 
 use crate::files;
 
@@ -137,10 +137,10 @@ impl Table {
     }
 
     /// The highest mark of each of `slots` that has one.
-    pub(crate) fn marks(&self, slots: Range<u32>) -> Result<Vec<(u32, Mark)>> {
+    pub(crate) fn marks(&self, slots: Range<u32>) -> Result<Vec<(u32, InfectionLevel)>> {
         let bytes = self.read_at(offset_of_slot(slots.start), slots.len() * SLOT_SIZE)?;
-        let highest = |(slot, marks): (u32, &[u8])| -> Option<(u32, Mark)> {
-            let mark = Mark::ALL
+        let highest = |(slot, marks): (u32, &[u8])| -> Option<(u32, InfectionLevel)> {
+            let mark = InfectionLevel::ALL
                 .into_iter()
                 .rfind(|&mark| marks[mark as usize] != 0)?;
             Some((slot, mark))

@@ -1,4 +1,5 @@
-//! The only owner of the terminal. Results go to standard output, and all else to standard error.
+//! The only place that prints. Commands use it for their results, and [`events`](crate::events) for
+//! the rest. Results go to standard output, and all else to standard error.
 //!
 //! A closed pipe is no error: the report and the exit code still count.
 
@@ -131,19 +132,4 @@ impl Drop for Progress {
         self.0.finish_and_clear();
         *SHOWN.lock() = None;
     }
-}
-
-/// Such as "1 test" or "3 tests".
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    let plural = if number == 1 { "" } else { "s" };
-    format!("{number} {noun}{plural}")
-}
-
-/// `word` as it must be typed into a shell.
-pub(crate) fn quoted(word: &str) -> String {
-    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_-:/.".contains(letter);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        return word.to_owned();
-    }
-    format!("'{}'", word.replace('\'', r"'\''"))
 }

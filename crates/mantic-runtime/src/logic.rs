@@ -4,7 +4,7 @@
 //! and all its mutants are followed at once, as the bits of a word: bit 0 is the original, and
 //! bit `k` has operator `k` swapped. One of them, the *driver*, decides which operands really run.
 
-use crate::table::{self, Mark, Table};
+use crate::table::{self, InfectionLevel, Table};
 
 const ORIGINAL: u64 = 1;
 
@@ -38,7 +38,7 @@ impl Logic {
     #[inline(never)]
     pub const fn new(slot: u32, operators: u32, ors: u64) -> Logic {
         if let Some(table) = Table::recording(slot) {
-            table.mark_all(slot, operators, Mark::Reached);
+            table.mark_all(slot, operators, InfectionLevel::Reached);
         }
         Logic(Chain::new(slot, operators, ors))
     }
@@ -47,7 +47,7 @@ impl Logic {
     pub const fn wants(&mut self) -> bool {
         let wanted = self.0.wants();
         // Marked now, since the operand may leave the function.
-        self.record(self.0.blind | self.0.lazy, Mark::Doubtful);
+        self.record(self.0.blind | self.0.lazy, InfectionLevel::Doubtful);
         wanted
     }
 
@@ -58,12 +58,12 @@ impl Logic {
 
     #[inline(never)]
     pub const fn result(&self) -> bool {
-        self.record(self.0.differing(), Mark::Observed);
+        self.record(self.0.differing(), InfectionLevel::Observed);
         self.0.result()
     }
 
     #[inline(always)]
-    const fn record(&self, variants: u64, mark: Mark) {
+    const fn record(&self, variants: u64, mark: InfectionLevel) {
         let Chain {
             slot, operators, ..
         } = self.0;
@@ -123,10 +123,10 @@ impl Chain {
         if self.driver != ORIGINAL {
             // A mutant's own run sees the operands that the original skips, and so can settle a doubt.
             if self.differing() & ORIGINAL != 0 {
-                mark_driver(self.slot, self.driver, Mark::Observed);
+                mark_driver(self.slot, self.driver, InfectionLevel::Observed);
             } else if self.blind & self.lazy & ORIGINAL != 0 {
                 // Each needs an operand that the other skips, so neither run can compare them.
-                mark_driver(self.slot, self.driver, Mark::Assumed);
+                mark_driver(self.slot, self.driver, InfectionLevel::Assumed);
             }
         }
         self.value()
@@ -157,7 +157,7 @@ impl Chain {
 
 #[cold]
 #[inline(never)]
-const fn mark_driver(slot: u32, driver: u64, mark: Mark) {
+const fn mark_driver(slot: u32, driver: u64, mark: InfectionLevel) {
     if let Some(table) = Table::get(slot) {
         table.mark(slot + driver.trailing_zeros() - 1, mark);
     }

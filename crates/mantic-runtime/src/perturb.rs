@@ -9,7 +9,7 @@ use std::string::String;
 use std::vec::Vec;
 
 use crate::probes::enter;
-use crate::table::{Mark, Table};
+use crate::table::{InfectionLevel, Table};
 
 /// How the errors of [`reveal`] begin. The site's first slot follows, and then any type.
 pub const REVELATION: &str = "mantic site ";
@@ -51,7 +51,7 @@ pub fn value<T: Value>(slot: u32, value: T) -> T {
     let choice = enter(slot, T::FAULTS);
     if let Some(table) = Table::recording(slot) {
         for fault in (0..T::FAULTS).filter(|&fault| value.is_changed_by(fault)) {
-            table.mark(slot + fault, Mark::Observed);
+            table.mark(slot + fault, InfectionLevel::Observed);
         }
     }
     match choice.checked_sub(1) {

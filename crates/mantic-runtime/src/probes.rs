@@ -1,7 +1,7 @@
 //! The probes that need no types. Those for mutants also work in a `const fn`.
 
 use crate::bare;
-use crate::table::{Mark, Table};
+use crate::table::{InfectionLevel, Table};
 
 /// Counts a step: a turn of a loop, or a call. `flags` is 0 or [`IN_CONST_FN`](crate::table::IN_CONST_FN).
 #[inline(never)]
@@ -18,19 +18,19 @@ pub fn visit(region: u16) {
 /// Chooses among `count` mutants whose effect cannot be compared with the original's.
 #[inline(never)]
 pub const fn switch(slot: u32, count: u32) -> u32 {
-    choose(slot, count, Mark::Assumed)
+    choose(slot, count, InfectionLevel::Assumed)
 }
 
 /// Chooses among `count` mutants whose effect a later probe will judge.
 #[inline(never)]
 pub const fn enter(slot: u32, count: u32) -> u32 {
-    choose(slot, count, Mark::Reached)
+    choose(slot, count, InfectionLevel::Reached)
 }
 
 /// Chooses among `count` mutants that skip a condition which may have effects.
 #[inline(never)]
 pub const fn forced(slot: u32, count: u32) -> u32 {
-    choose(slot, count, Mark::Doubtful)
+    choose(slot, count, InfectionLevel::Doubtful)
 }
 
 /// Passes on the value of a condition whose mutants force `false` and, if there are two, `true`.
@@ -38,9 +38,9 @@ pub const fn forced(slot: u32, count: u32) -> u32 {
 pub const fn condition(slot: u32, count: u32, value: bool) -> bool {
     if let Some(table) = Table::recording(slot) {
         if value {
-            table.mark(slot, Mark::Observed);
+            table.mark(slot, InfectionLevel::Observed);
         } else if count == 2 {
-            table.mark(slot + 1, Mark::Observed);
+            table.mark(slot + 1, InfectionLevel::Observed);
         }
     }
     value
@@ -49,7 +49,7 @@ pub const fn condition(slot: u32, count: u32, value: bool) -> bool {
 /// Passes on `value`, or its negation for the mutant.
 #[inline(never)]
 pub const fn flip(slot: u32, value: bool) -> bool {
-    value != (choose(slot, 1, Mark::Observed) != 0)
+    value != (choose(slot, 1, InfectionLevel::Observed) != 0)
 }
 
 /// Chooses among the mutants of an arithmetic chain that change how its operands group.
@@ -59,7 +59,7 @@ pub const fn regrouped(slot: u32, mask: u64) -> u32 {
     if let Some(table) = Table::recording(slot) {
         let mut rest = mask;
         while rest != 0 {
-            table.mark(slot + rest.trailing_zeros(), Mark::Assumed);
+            table.mark(slot + rest.trailing_zeros(), InfectionLevel::Assumed);
             rest &= rest - 1;
         }
     }
@@ -80,7 +80,7 @@ const fn refuse() -> ! {
 }
 
 #[inline(always)]
-const fn choose(slot: u32, count: u32, mark: Mark) -> u32 {
+const fn choose(slot: u32, count: u32, mark: InfectionLevel) -> u32 {
     if let Some(table) = Table::recording(slot) {
         table.mark_all(slot, count, mark);
     }

@@ -1,6 +1,6 @@
 //! The file that an audited process maps into memory and shares with the audit.
 //!
-//! It is a [`Header`] and then four bytes for each slot, one for each [`Mark`]. A mark is a plain
+//! It is a [`Header`] and then four bytes for each slot, one for each [`InfectionLevel`]. A mark is a plain
 //! store to a byte of its own, so threads and child processes cannot undo each other's marks.
 //! Atomics are not an option, since probes must be callable from a `const fn`.
 
@@ -52,7 +52,7 @@ pub struct Header {
 
 /// What a run shows about one mutant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Mark {
+pub enum InfectionLevel {
     /// The place ran, and the mutant would have changed nothing.
     Reached = 0,
     /// No value is known to change, but the mutant would skip or add work that may have effects.
@@ -63,9 +63,14 @@ pub enum Mark {
     Assumed = 3,
 }
 
-impl Mark {
+impl InfectionLevel {
     /// From the lowest to the highest, each at its own number.
-    pub const ALL: [Mark; 4] = [Mark::Reached, Mark::Doubtful, Mark::Observed, Mark::Assumed];
+    pub const ALL: [InfectionLevel; 4] = [
+        InfectionLevel::Reached,
+        InfectionLevel::Doubtful,
+        InfectionLevel::Observed,
+        InfectionLevel::Assumed,
+    ];
 }
 
 /// The mapped table. It is set once, before `main`, and stays null outside an audit.
@@ -205,14 +210,14 @@ impl Table {
         unsafe { (*self.header).without_inner == 0 }
     }
 
-    pub(crate) const fn mark(self, slot: u32, mark: Mark) {
+    pub(crate) const fn mark(self, slot: u32, mark: InfectionLevel) {
         if let Some(byte) = self.byte(slot, mark) {
             // SAFETY: `byte` checked the bounds.
             unsafe { *byte = 1 };
         }
     }
 
-    pub(crate) const fn mark_all(self, slot: u32, count: u32, mark: Mark) {
+    pub(crate) const fn mark_all(self, slot: u32, count: u32, mark: InfectionLevel) {
         let mut index = 0;
         while index < count {
             self.mark(slot + index, mark);
@@ -222,14 +227,15 @@ impl Table {
 
     /// Whether more evidence about the `count` mutants from `slot` could change anything.
     pub(crate) fn wants_evidence(self, slot: u32, count: u32) -> bool {
-        let has = |slot: u32, mark: Mark| -> bool {
+        let has = |slot: u32, mark: InfectionLevel| -> bool {
             // SAFETY: `byte` checked the bounds.
             self.byte(slot, mark).is_some_and(|b| unsafe { *b != 0 })
         };
-        (slot..slot + count).any(|s| !has(s, Mark::Observed) && !has(s, Mark::Assumed))
+        (slot..slot + count)
+            .any(|s| !has(s, InfectionLevel::Observed) && !has(s, InfectionLevel::Assumed))
     }
 
-    const fn byte(self, slot: u32, mark: Mark) -> Option<*mut u8> {
+    const fn byte(self, slot: u32, mark: InfectionLevel) -> Option<*mut u8> {
         let slot = (slot & !IN_CONST_FN) as usize;
         if slot >= self.slots {
             return None;

@@ -9,7 +9,7 @@ use core::cmp::Ordering;
 use crate::number::Number;
 use crate::op::Op;
 use crate::probes::enter;
-use crate::table::{self, Mark, RECORDING, Table};
+use crate::table::{self, InfectionLevel, RECORDING, Table};
 
 /// Chooses among the mutants of `left OP right`.
 pub fn arithmetic<L, R>(slot: u32, op: Op, left: &L, right: &R) -> u32 {
@@ -101,8 +101,8 @@ fn judge_by_right_side(slot: u32, op: Op, right: Operand) {
         };
         // Only a doubt, since the left side may overload the operator.
         let mark = match (right, neutral) {
-            (Some(right), Some(neutral)) if right.equals(neutral) => Mark::Doubtful,
-            _ => Mark::Assumed,
+            (Some(right), Some(neutral)) if right.equals(neutral) => InfectionLevel::Doubtful,
+            _ => InfectionLevel::Assumed,
         };
         table.mark(slot, mark);
     }
@@ -112,9 +112,9 @@ fn judge_by_right_side(slot: u32, op: Op, right: Operand) {
 fn judge_deletion(slot: u32, negates: bool, operand: Operand) {
     if let Some(table) = wanting_evidence(slot, 1) {
         let mark = match read(operand) {
-            None => Mark::Assumed,
-            Some(Number::Signed { value: 0, .. }) if negates => Mark::Reached,
-            Some(_) => Mark::Observed,
+            None => InfectionLevel::Assumed,
+            Some(Number::Signed { value: 0, .. }) if negates => InfectionLevel::Reached,
+            Some(_) => InfectionLevel::Observed,
         };
         table.mark(slot, mark);
     }
@@ -126,7 +126,7 @@ fn judge_all(slot: u32, op: Op, alternatives: &[Op], left: Operand, right: Opera
         return;
     };
     let (Some(left), Some(right)) = (read(left), read(right)) else {
-        return table.mark_all(slot, alternatives.len() as u32, Mark::Assumed);
+        return table.mark_all(slot, alternatives.len() as u32, InfectionLevel::Assumed);
     };
     for (slot, &other) in (slot..).zip(alternatives) {
         table.mark(slot, judge(op, other, left, right));
@@ -134,18 +134,22 @@ fn judge_all(slot: u32, op: Op, alternatives: &[Op], left: Operand, right: Opera
 }
 
 /// What replacing `op` with `other` does to the result.
-fn judge(op: Op, other: Op, left: Number, right: Number) -> Mark {
+fn judge(op: Op, other: Op, left: Number, right: Number) -> InfectionLevel {
     let same = if matches!(op, Op::Lt | Op::Le | Op::Gt | Op::Ge) {
         let order = left.order(right);
         holds(op, order) == holds(other, order)
     } else {
         match (left.apply(op, right), left.apply(other, right)) {
             // Both overflow. The profile decides whether they panic or wrap.
-            (None, None) => return Mark::Assumed,
+            (None, None) => return InfectionLevel::Assumed,
             (original, mutated) => original == mutated,
         }
     };
-    if same { Mark::Reached } else { Mark::Observed }
+    if same {
+        InfectionLevel::Reached
+    } else {
+        InfectionLevel::Observed
+    }
 }
 
 fn holds(op: Op, order: Option<Ordering>) -> bool {
@@ -161,32 +165,44 @@ fn holds(op: Op, order: Option<Ordering>) -> bool {
 mod tests {
     use super::*;
 
-    fn check<T>(left: T, op: Op, other: Op, right: T) -> Mark {
+    fn check<T>(left: T, op: Op, other: Op, right: T) -> InfectionLevel {
         let number = |value: &T| read(operand(value)).unwrap();
         judge(op, other, number(&left), number(&right))
     }
 
     #[test]
     fn a_changed_result_is_observed() {
-        assert_eq!(check(17, Op::Add, Op::Sub, 5), Mark::Observed);
-        assert_eq!(check(3u8, Op::Lt, Op::Le, 3), Mark::Observed);
-        assert_eq!(check(&&1.5, Op::Mul, Op::Div, &&2.0), Mark::Observed);
-        assert_eq!(check(0u8, Op::Add, Op::Sub, 1), Mark::Observed);
+        assert_eq!(check(17, Op::Add, Op::Sub, 5), InfectionLevel::Observed);
+        assert_eq!(check(3u8, Op::Lt, Op::Le, 3), InfectionLevel::Observed);
+        assert_eq!(
+            check(&&1.5, Op::Mul, Op::Div, &&2.0),
+            InfectionLevel::Observed
+        );
+        assert_eq!(check(0u8, Op::Add, Op::Sub, 1), InfectionLevel::Observed);
     }
 
     #[test]
     fn an_equal_result_is_only_reached() {
-        assert_eq!(check(2, Op::Add, Op::Mul, 2), Mark::Reached);
-        assert_eq!(check('a', Op::Lt, Op::Le, 'b'), Mark::Reached);
-        assert_eq!(check(f32::NAN, Op::Lt, Op::Gt, 0.0), Mark::Reached);
-        assert_eq!(check(true, Op::BitOr, Op::BitXor, false), Mark::Reached);
-        assert_eq!(check(0i8, Op::Shl, Op::Shr, 3), Mark::Reached);
+        assert_eq!(check(2, Op::Add, Op::Mul, 2), InfectionLevel::Reached);
+        assert_eq!(check('a', Op::Lt, Op::Le, 'b'), InfectionLevel::Reached);
+        assert_eq!(
+            check(f32::NAN, Op::Lt, Op::Gt, 0.0),
+            InfectionLevel::Reached
+        );
+        assert_eq!(
+            check(true, Op::BitOr, Op::BitXor, false),
+            InfectionLevel::Reached
+        );
+        assert_eq!(check(0i8, Op::Shl, Op::Shr, 3), InfectionLevel::Reached);
     }
 
     #[test]
     fn two_overflows_cannot_be_compared() {
-        assert_eq!(check(200u8, Op::Add, Op::Mul, 100), Mark::Assumed);
-        assert_eq!(check(i8::MIN, Op::Div, Op::Rem, -1), Mark::Assumed);
+        assert_eq!(check(200u8, Op::Add, Op::Mul, 100), InfectionLevel::Assumed);
+        assert_eq!(
+            check(i8::MIN, Op::Div, Op::Rem, -1),
+            InfectionLevel::Assumed
+        );
     }
 
     #[test]

@@ -5,10 +5,11 @@ use camino::Utf8PathBuf;
 
 use crate::build::Catalog;
 use crate::diff;
+use crate::events;
 use crate::exit::Exit;
-use crate::mutate::{self, Obstacle, Operator, Selection};
+use crate::model::Exclusion;
+use crate::mutate::{self, Operator, Selection};
 use crate::project::{Options, Workspace};
-use crate::terminal;
 
 pub(super) fn selection(workspace: &Workspace, options: &Options) -> Result<Selection> {
     let selection = Selection {
@@ -38,7 +39,7 @@ pub(super) fn check_globs(selection: &Selection, files: &[Utf8PathBuf]) -> Resul
         )));
     }
     for pattern in selection.excluded_files.iter().filter(is_idle) {
-        terminal::warning(&format!("no file matches the excluded `{pattern}`"));
+        events::warning(&format!("no file matches the excluded `{pattern}`"));
     }
     Ok(())
 }
@@ -57,7 +58,7 @@ pub(super) fn narrow(
             .find(|(_, mutant)| mutant.id == accepted.id)
         {
             Some((_, mutant)) => {
-                mutant.obstacle = Some(Obstacle::Suppressed(accepted.reason.clone()))
+                mutant.exclusion = Some(Exclusion::Suppressed(accepted.reason.clone()))
             }
             None => {
                 let scope = if is_whole {

@@ -12,11 +12,12 @@ use anyhow::Result;
 
 use super::session::Session;
 use super::warnings;
-use crate::build::{Builder, Built, Focus, Goal, Unit};
+use crate::build::{BuildKind, BuildSubset, Builder, Built, Unit};
 use crate::cache::Memory;
+use crate::events::{self, Stage};
 use crate::mutate::Mutant;
 use crate::run::{Backlog, Baseline, Pace, Pool, Queue, Trials};
-use crate::terminal::{self, Progress, count};
+use crate::text::count;
 use crate::verdict::Trial;
 
 /// Of the time that the backlog could spend in the audited code, about this share is saved: some of
@@ -42,7 +43,7 @@ pub(super) struct Court<'a> {
 /// The optimised build that Cargo's folder is left with.
 #[derive(Debug)]
 pub(super) struct Optimised {
-    pub focus: Focus,
+    pub focus: BuildSubset,
     pub built: Built,
 }
 
@@ -59,14 +60,14 @@ impl<'a> Court<'a> {
             self.session.options().matrix,
             self.memory,
         );
-        let progress = Progress::bar("Testing", &count(mutants.len(), "mutant"), mutants.len());
+        let progress = Stage::counted("Testing", &count(mutants.len(), "mutant"), mutants.len());
         trials.begin(&self.pool(self.width(Pace::Quick))?, &progress)?;
         self.resume(&trials, Pace::Sleepy, &progress)?;
         let optimised = self.finish(&trials, progress)?;
         if self.memory.is_some()
             && let recalled @ 1.. = trials.recalled()
         {
-            terminal::status(
+            events::status(
                 "Reused",
                 &format!("the earlier runs of {}", count(recalled, "mutant")),
             );
@@ -75,7 +76,7 @@ impl<'a> Court<'a> {
     }
 
     /// Runs the slow tests, and then holds again the trials that a flaky test has spoilt.
-    fn finish(&self, trials: &Trials<'_>, mut progress: Progress) -> Result<Option<Optimised>> {
+    fn finish(&self, trials: &Trials<'_>, mut progress: Stage) -> Result<Option<Optimised>> {
         let mut backlog = trials.backlog();
         let mut optimised = None;
         if self.repays_optimising(&backlog) {
@@ -83,10 +84,10 @@ impl<'a> Court<'a> {
             optimised = self.optimise(&mut backlog)?;
             let left = backlog.mutants.len();
             let text = format!("{} with the slow tests", count(left, "mutant"));
-            progress = Progress::bar("Testing", &text, left);
+            progress = Stage::counted("Testing", &text, left);
         }
         for warning in warnings::about_backlog(&backlog, self.width(Pace::Slow)) {
-            terminal::warning(&warning);
+            events::warning(&warning);
         }
         self.resume(trials, Pace::Slow, &progress)?;
         while trials.reopen_void() {
@@ -98,7 +99,7 @@ impl<'a> Court<'a> {
         Ok(optimised)
     }
 
-    fn resume(&self, trials: &Trials<'_>, pace: Pace, progress: &Progress) -> Result<()> {
+    fn resume(&self, trials: &Trials<'_>, pace: Pace, progress: &Stage) -> Result<()> {
         if !trials.awaits(pace) {
             return Ok(());
         }
@@ -142,7 +143,7 @@ impl<'a> Court<'a> {
         let programs = tests
             .filter(|test| !test.is_doctest)
             .map(|test| &test.program);
-        let focus = Focus {
+        let focus = BuildSubset {
             ids: backlog
                 .mutants
                 .iter()
@@ -156,8 +157,8 @@ impl<'a> Court<'a> {
                 .filter_map(|program| program.cargo_flag.clone())
                 .collect(),
         };
-        let progress = Progress::spinner("Optimising", "the slow tests");
-        let goal = Goal::Optimised(&focus);
+        let progress = Stage::begin("Optimising", "the slow tests");
+        let goal = BuildKind::Optimised(&focus);
         if let Ok(built) = self.builder.build(goal, Some(&progress))?
             && is_complete(&built, &focus, backlog)
             && let Some(durations) = self.time_again(backlog)?
@@ -182,7 +183,7 @@ impl<'a> Court<'a> {
 
     fn restore(&self) -> Result<()> {
         self.session
-            .build_quietly(self.builder, Goal::Compiled)
+            .build_quietly(self.builder, BuildKind::Compiled)
             .map(drop)
     }
 }
@@ -198,9 +199,10 @@ fn optimising_time(unit: &Unit) -> Option<Duration> {
 }
 
 /// Whether `built` has every mutant and every program of the backlog. A doctest keeps its program.
-fn is_complete(built: &Built, focus: &Focus, backlog: &Backlog<'_>) -> bool {
+fn is_complete(built: &Built, focus: &BuildSubset, backlog: &Backlog<'_>) -> bool {
     let mutants = built.catalog.mutants.iter().map(|(_, mutant)| mutant);
-    let held = mutants.filter(|mutant| mutant.obstacle.is_none() && focus.ids.contains(&mutant.id));
+    let held =
+        mutants.filter(|mutant| mutant.exclusion.is_none() && focus.ids.contains(&mutant.id));
     let made = built
         .artifacts
         .iter()

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use mantic_runtime::table::Mark;
+use mantic_runtime::table::InfectionLevel;
 
 use crate::build::Catalog;
 use crate::mutate::Mutant;
@@ -58,7 +58,7 @@ fn entry(
     } = evidence.judge();
     let trial = evidence.last_trial();
     let name_of = |test: u32| TestName::from_ref(&*baseline.profiles[test as usize].test.name);
-    let reach: Vec<(u32, Mark)> = match evidence.obstacle {
+    let reach: Vec<(u32, InfectionLevel)> = match evidence.exclusion {
         None => baseline.reach.of(slot).collect(),
         Some(_) => Vec::new(),
     };
@@ -89,10 +89,10 @@ fn entry(
     };
     let has_caught = |test: u32| trial.catches.iter().any(|catch| catch.test == test);
     // A doubt is settled by a catch, or by what the mutant's own runs have shown.
-    let infects = |&&(test, mark): &&(u32, Mark)| {
-        mark > Mark::Doubtful
+    let infects = |&&(test, mark): &&(u32, InfectionLevel)| {
+        mark > InfectionLevel::Doubtful
             || has_caught(test)
-            || mark == Mark::Doubtful && evidence.trial.own_mark.is_some()
+            || mark == InfectionLevel::Doubtful && evidence.trial.own_mark.is_some()
     };
     Entry {
         name: mutant.name(),

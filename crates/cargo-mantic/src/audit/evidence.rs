@@ -1,13 +1,15 @@
 //! What is known of each mutant before and after the trials.
 
 use anyhow::Result;
-use mantic_runtime::table::Mark;
+use mantic_runtime::table::InfectionLevel;
 
 use super::court::{Court, Optimised};
 use crate::build::Built;
-use crate::mutate::{Mutant, Obstacle};
+use crate::events::Stage;
+use crate::model::Exclusion;
+use crate::mutate::Mutant;
 use crate::run::{Baseline, Rebuilder};
-use crate::terminal::{Progress, count};
+use crate::text::count;
 use crate::verdict::Evidence;
 
 /// The evidence about each of the build's mutants, from the runs that need no other build.
@@ -20,8 +22,9 @@ pub(super) fn gather(court: &Court<'_>) -> Result<(Vec<Evidence>, Option<Optimis
         .iter()
         .map(|(slot, mutant)| first_evidence(*slot, mutant, built, baseline))
         .collect();
-    let is_infected =
-        |found: &Evidence| found.obstacle.is_none() && found.in_tests > Some(Mark::Reached);
+    let is_infected = |found: &Evidence| {
+        found.exclusion.is_none() && found.in_tests > Some(InfectionLevel::Reached)
+    };
     let infected = mutants
         .iter()
         .zip(&evidence)
@@ -49,16 +52,16 @@ fn first_evidence(slot: u32, mutant: &Mutant, built: &Built, baseline: &Baseline
         && name.is_some_and(|name| built.catalog.called_by_constants.contains(name));
     let has_no_probe = mutant.in_const_fn && baseline.const_probes_fail;
     Evidence {
-        obstacle: mutant
-            .obstacle
+        exclusion: mutant
+            .exclusion
             .clone()
-            .max(has_no_probe.then_some(Obstacle::NoProbe)),
+            .max(has_no_probe.then_some(Exclusion::NoProbe)),
         in_tests: baseline.reach.of(slot).map(|(_, mark)| mark).max(),
         in_compiler: built
             .ran_while_building
             .get(&slot)
             .copied()
-            .max(in_constant.then_some(Mark::Assumed)),
+            .max(in_constant.then_some(InfectionLevel::Assumed)),
         in_const_fn: mutant.in_const_fn,
         ..Evidence::default()
     }
@@ -78,7 +81,7 @@ pub(super) fn rebuild(
     if total == 0 {
         return Ok(false);
     }
-    let progress = Progress::bar(
+    let progress = Stage::counted(
         "Rebuilding",
         &format!("for {}", count(total, "mutant")),
         total,

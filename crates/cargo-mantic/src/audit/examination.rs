@@ -10,13 +10,13 @@ use serde::{Deserialize, Serialize};
 use super::court::Court;
 use super::session::Session;
 use super::{entries, evidence, shard, warnings};
-use crate::build::{Builder, Built, Focus, Goal, Unbuilt};
+use crate::build::{BuildFailure, BuildKind, BuildSubset, Builder, Built};
 use crate::cache::{Memory, Replay};
+use crate::events::{self, Stage};
 use crate::mutate::Mutant;
 use crate::project::Shard;
 use crate::report::Report;
 use crate::run::{Baseline, Measurements, Pool, Rebuilder, Suite, TestFilter};
-use crate::terminal::{self, Progress};
 
 /// What an audit has found, with more detail than its report keeps.
 #[derive(Debug)]
@@ -34,7 +34,7 @@ pub(super) struct Account<R> {
     /// Those of the build and those about the tests.
     pub warnings: Vec<String>,
     /// What was built last, if it was not everything.
-    pub focus: Option<Focus>,
+    pub focus: Option<BuildSubset>,
 }
 
 pub(super) struct Examination<'a> {
@@ -133,7 +133,7 @@ impl<'a> Examination<'a> {
     }
 
     fn build(&mut self) -> Result<Built> {
-        let (built, warnings) = self.session.build(self.builder, Goal::Instrumented)?;
+        let (built, warnings) = self.session.build(self.builder, BuildKind::Instrumented)?;
         self.warn(warnings);
         Ok(built)
     }
@@ -151,11 +151,11 @@ impl<'a> Examination<'a> {
             let doctests = scope.spawn(|| self.builder.compile_doctests());
             measurements.take(&pool, Suite::list(built, &self.filter, &pool)?, "test")?;
             let _progress =
-                (!doctests.is_finished()).then(|| Progress::spinner("Building", "the doctests"));
+                (!doctests.is_finished()).then(|| Stage::begin("Building", "the doctests"));
             let compiled = doctests
                 .join()
                 .unwrap_or_else(|panic| resume_unwind(panic))?;
-            compiled.map_err(Unbuilt::into_error)
+            compiled.map_err(BuildFailure::into_error)
         })?;
         self.builder.add_doctests(built)?;
         let doctests = Suite::of_doctests(&built.doctests, &self.filter);
@@ -175,8 +175,7 @@ impl<'a> Examination<'a> {
 
     /// Returns the failing tests if probes are the cause of them all. Any other ends the audit.
     fn excuse_failures(&mut self, baseline: &Baseline) -> Result<BTreeSet<String>> {
-        let _progress =
-            Progress::spinner("Checking", "whether the failing tests pass without probes");
+        let _progress = Stage::begin("Checking", "whether the failing tests pass without probes");
         let mut failing = baseline.failing.clone();
         let names: BTreeSet<&str> = failing.iter().map(|(name, _)| name.as_str()).collect();
         let passing = self
@@ -204,7 +203,7 @@ impl<'a> Examination<'a> {
     fn warn(&mut self, warnings: Vec<String>) {
         for warning in warnings {
             if !self.warnings.contains(&warning) {
-                terminal::warning(&warning);
+                events::warning(&warning);
                 self.warnings.push(warning);
             }
         }

@@ -5,12 +5,12 @@ use anyhow::Result;
 use super::examination::{Account, Examination, Findings};
 use super::session::Session;
 use super::shard;
-use crate::build::{Builder, Goal};
+use crate::build::{BuildKind, Builder};
 use crate::cache::Replay;
+use crate::events;
 use crate::mutate::{Mutant, Operator};
 use crate::project::{Options, Shard};
 use crate::report::Report;
-use crate::terminal;
 
 impl Session<'_> {
     pub(crate) fn audit(&self, builder: &Builder<'_>) -> Result<Findings> {
@@ -25,13 +25,13 @@ impl Session<'_> {
         // Only a real build shows the types of stored values, and which mutants a shard must run.
         let needs_build = shard.is_some() || self.options().operators.contains(&Operator::Perturb);
         let goal = if needs_build {
-            Goal::Compiled
+            BuildKind::Compiled
         } else {
-            Goal::List
+            BuildKind::List
         };
         let (built, warnings) = self.build(&self.builder()?, goal)?;
         for warning in &warnings {
-            terminal::warning(warning);
+            events::warning(warning);
         }
         let mut mutants = built.catalog.mutants;
         if let Some(shard) = shard {
@@ -43,7 +43,7 @@ impl Session<'_> {
     /// The report alone, for which there may be nothing to run.
     pub(crate) fn report(&self, shard: Option<Shard>) -> Result<Report> {
         if self.has_empty_diff() {
-            terminal::status(
+            events::status(
                 "Skipping",
                 "the build, since the diff touches no Rust code in the workspace",
             );
@@ -58,18 +58,21 @@ impl Session<'_> {
         }
         let replay = Replay::new(&self.scratch, builder.tools(), &self.request(shard));
         let last = replay.find(|last: &Account<Report>| {
-            let goal = last.focus.as_ref().map_or(Goal::Compiled, Goal::Optimised);
+            let goal = last
+                .focus
+                .as_ref()
+                .map_or(BuildKind::Compiled, BuildKind::Optimised);
             self.build_quietly(&builder, goal)
         })?;
         let Some(last) = last else {
             return Ok(examination.run(Some(&replay))?.report);
         };
-        terminal::status(
+        events::status(
             "Reusing",
             "the last audit, since nothing that it used has changed",
         );
         for warning in &last.warnings {
-            terminal::warning(warning);
+            events::warning(warning);
         }
         Ok(self.described(last.report))
     }

@@ -3,13 +3,13 @@
 use anyhow::Result;
 
 use super::choice;
-use crate::build::{Builder, Built, Goal, Unbuilt};
+use crate::build::{BuildFailure, BuildKind, Builder, Built};
+use crate::events::{self, Stage};
 use crate::exec::{self, Mode};
 use crate::mutate::Selection;
 use crate::project::{Options, Packages, Scratch, Settings, Workspace};
 use crate::report::Report;
 use crate::run::TestFilter;
-use crate::terminal::{self, Progress};
 
 /// A project, its settings, and its scratch copy.
 #[derive(Debug)]
@@ -31,7 +31,7 @@ impl<'a> Session<'a> {
         settings
             .warnings
             .iter()
-            .for_each(|warning| terminal::warning(warning));
+            .for_each(|warning| events::warning(warning));
         let packages = workspace.choose(&settings.options)?;
         let mode = match mode {
             // With nothing to refuse and nothing to cache, tests are left quite untraced.
@@ -88,7 +88,7 @@ impl<'a> Session<'a> {
     pub(super) fn build(
         &self,
         builder: &Builder<'_>,
-        goal: Goal<'_>,
+        goal: BuildKind<'_>,
     ) -> Result<(Built, Vec<String>)> {
         let mut built = self.build_quietly(builder, goal)?;
 
@@ -105,10 +105,14 @@ impl<'a> Session<'a> {
     }
 
     /// The same with every mutant in its catalog.
-    pub(super) fn build_quietly(&self, builder: &Builder<'_>, goal: Goal<'_>) -> Result<Built> {
-        let progress = Progress::spinner("Building", "the tests, with every mutant in them");
+    pub(super) fn build_quietly(
+        &self,
+        builder: &Builder<'_>,
+        goal: BuildKind<'_>,
+    ) -> Result<Built> {
+        let progress = Stage::begin("Building", "the tests, with every mutant in them");
         let built = builder.build(goal, Some(&progress))?;
-        built.map_err(Unbuilt::into_error)
+        built.map_err(BuildFailure::into_error)
     }
 
     pub(crate) fn test_filter(&self, builder: &Builder<'_>) -> TestFilter {

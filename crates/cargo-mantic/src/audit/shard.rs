@@ -10,7 +10,8 @@ use mantic::{ensures, requires};
 use super::session::Session;
 use crate::digest::{self, digest};
 use crate::files;
-use crate::mutate::{Mutant, Obstacle};
+use crate::model::Exclusion;
+use crate::mutate::Mutant;
 use crate::project::{Cargo, Shard};
 use crate::report::Part;
 use crate::run::Profile;
@@ -26,10 +27,10 @@ pub(super) fn keep_share(mutants: &mut Vec<(u32, Mutant)>, shard: Shard) -> Vec<
 #[ensures(ret.is_sorted_by(|a, b| a < b), "no mutant is dealt twice")]
 fn deal(mutants: &[(u32, Mutant)], shard: Shard) -> Vec<usize> {
     // One that needs a build costs a thousand times the usual, and one that is not run, nothing.
-    let mut kinds: BTreeMap<Option<&Obstacle>, Vec<usize>> = BTreeMap::new();
+    let mut kinds: BTreeMap<Option<&Exclusion>, Vec<usize>> = BTreeMap::new();
     for (place, (_, mutant)) in mutants.iter().enumerate() {
         kinds
-            .entry(mutant.obstacle.as_ref())
+            .entry(mutant.exclusion.as_ref())
             .or_default()
             .push(place);
     }
@@ -64,7 +65,7 @@ pub(super) fn take_part(
     });
     let ids = mutants
         .iter()
-        .map(|(_, mutant)| format!("{} {:?}", mutant.id, mutant.obstacle));
+        .map(|(_, mutant)| format!("{} {:?}", mutant.id, mutant.exclusion));
     let tests = tests.iter().map(|profile| profile.test.name.clone());
     let settings = (
         Cargo::build_flags(options),

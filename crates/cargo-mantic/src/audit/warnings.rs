@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::exit::Exit;
 use crate::run::{Backlog, Baseline, Profile};
-use crate::terminal::{self, count};
+use crate::text::{count, quoted};
 
 /// The most failing tests whose output is shown, and the most lines of each.
 const SHOWN_FAILURES: usize = 3;
@@ -100,7 +100,7 @@ pub(super) fn failing_tests(failing: &[(String, String)]) -> anyhow::Error {
 }
 
 fn skip_flag(name: &str) -> String {
-    format!("--skip {}", terminal::quoted(name))
+    format!("--skip {}", quoted(name))
 }
 
 #[cfg(test)]

@@ -10,20 +10,20 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use cargo_metadata::Target;
 
-use super::doctests::Order;
-use super::goal::{Built, Goal, Unbuilt};
+use super::doctests::DeferredRustdoc;
+use super::goal::{BuildFailure, BuildKind, Built};
 use super::messages::{Heard, last_step};
 use super::plan::{Mode, Plan};
 use super::slots::{MAX_SLOTS, Slots};
 use super::unit::is_library;
 use super::{declared, environment, harvest, runtime, version};
+use crate::events::{self, Stage};
 use crate::exec::{Finished, Group, Launcher, Output, ResourceLimits};
 use crate::exit::Exit;
-use crate::files;
 use crate::mutate::Selection;
 use crate::project::{Cargo, Packages, Scratch, Settings, Tools, Workspace};
 use crate::table::{Setting, Table};
-use crate::terminal::{self, Progress};
+use crate::{debug_log, files};
 
 #[derive(Debug)]
 pub(crate) struct Builder<'a> {
@@ -154,9 +154,9 @@ impl<'a> Builder<'a> {
     /// Builds `goal`. No mutant is active in the build's macros and build scripts.
     pub(crate) fn build(
         &self,
-        goal: Goal<'_>,
-        progress: Option<&Progress>,
-    ) -> Result<Result<Built, Unbuilt>> {
+        goal: BuildKind<'_>,
+        progress: Option<&Stage>,
+    ) -> Result<Result<Built, BuildFailure>> {
         self.run_cargo(goal, None, progress)
     }
 
@@ -165,16 +165,16 @@ impl<'a> Builder<'a> {
         &self,
         doctests: bool,
         confined: Confined<'_>,
-    ) -> Result<Result<Built, Unbuilt>> {
-        self.run_cargo(Goal::Plain { doctests }, Some(confined), None)
+    ) -> Result<Result<Built, BuildFailure>> {
+        self.run_cargo(BuildKind::Plain { doctests }, Some(confined), None)
     }
 
     fn run_cargo(
         &self,
-        goal: Goal<'_>,
+        goal: BuildKind<'_>,
         confined: Option<Confined<'_>>,
-        progress: Option<&Progress>,
-    ) -> Result<Result<Built, Unbuilt>> {
+        progress: Option<&Stage>,
+    ) -> Result<Result<Built, BuildFailure>> {
         let layout = &self.scratch.layout;
         let (mut plan, mut command) = self.prepare(goal);
         if confined.is_some() {
@@ -184,7 +184,7 @@ impl<'a> Builder<'a> {
         let plan = self.publish(plan, &mut command)?;
         match goal {
             // The doctests of the build before are still wanted.
-            Goal::Compiled | Goal::Optimised(_) => {
+            BuildKind::Compiled | BuildKind::Optimised(_) => {
                 files::create_folder(layout.temporary("captures"))?
             }
             _ => files::empty_folder(layout.temporary("captures"))?,
@@ -203,7 +203,7 @@ impl<'a> Builder<'a> {
                 .is_some_and(|patience| elapsed > patience)
         };
         let finished = thread::scope(|scope| {
-            if matches!(goal, Goal::Instrumented | Goal::Focused { .. }) {
+            if matches!(goal, BuildKind::Instrumented | BuildKind::Focused { .. }) {
                 // Only a head start, while Cargo gets going. The wrapper reports any failure.
                 let Tools {
                     rustc,
@@ -226,8 +226,9 @@ impl<'a> Builder<'a> {
             };
             group?.wait(give_up)
         })?;
+        debug_log::take_from(&layout.temporary(debug_log::WRAPPERS_FILE_NAME));
         if finished.status.is_none() {
-            return Ok(Err(Unbuilt::TimedOut));
+            return Ok(Err(BuildFailure::TimedOut));
         }
         let heard = Heard::from_json(&messages.whole()?);
         if !finished.succeeded() {
@@ -243,8 +244,8 @@ impl<'a> Builder<'a> {
     }
 
     /// Compiles the doctests that the last build has left, giving way to any tests that run meanwhile.
-    pub(crate) fn compile_doctests(&self) -> Result<Result<(), Unbuilt>> {
-        match Order::carry_out_all(&self.scratch.layout)? {
+    pub(crate) fn compile_doctests(&self) -> Result<Result<(), BuildFailure>> {
+        match DeferredRustdoc::carry_out_all(&self.scratch.layout)? {
             Some(log) => {
                 harvest::explain_failure(self.scratch, Heard::default(), &log, true).map(Err)
             }
@@ -257,14 +258,14 @@ impl<'a> Builder<'a> {
         harvest::add_doctests(&self.scratch.layout, built)
     }
 
-    fn prepare(&self, goal: Goal<'_>) -> (Plan, Command) {
+    fn prepare(&self, goal: BuildKind<'_>) -> (Plan, Command) {
         let mut plan = self.plan.clone();
         let (verb, targets): (&str, &[&str]) = match goal {
-            Goal::List if self.has_library => ("check", &["--lib", "--bins", "--tests"]),
-            Goal::List => ("check", &["--bins", "--tests"]),
-            Goal::Instrumented => ("test", &[]),
-            Goal::Compiled => ("test", &["--no-run"]),
-            Goal::Focused { ids, observing } => {
+            BuildKind::List if self.has_library => ("check", &["--lib", "--bins", "--tests"]),
+            BuildKind::List => ("check", &["--bins", "--tests"]),
+            BuildKind::Instrumented => ("test", &[]),
+            BuildKind::Compiled => ("test", &["--no-run"]),
+            BuildKind::Focused { ids, observing } => {
                 plan.selection = Selection {
                     ids: ids.clone(),
                     ..Selection::default()
@@ -272,7 +273,7 @@ impl<'a> Builder<'a> {
                 plan.observing = observing.cloned();
                 ("test", &["--tests"])
             }
-            Goal::Optimised(focus) => {
+            BuildKind::Optimised(focus) => {
                 plan.selection = Selection {
                     ids: focus.ids.clone(),
                     ..Selection::default()
@@ -280,14 +281,14 @@ impl<'a> Builder<'a> {
                 plan.optimises = focus.packages.clone();
                 ("test", &["--no-run"])
             }
-            Goal::Plain { doctests } => {
+            BuildKind::Plain { doctests } => {
                 plan.mode = Mode::Plain;
                 ("test", if doctests { &[] } else { &["--tests"] })
             }
         };
         let mut command = self.cargo.command_for_json(verb);
         command.args(targets);
-        if let Goal::Optimised(focus) = goal {
+        if let BuildKind::Optimised(focus) = goal {
             command.args(&focus.targets);
         }
         (plan, command)
@@ -310,7 +311,7 @@ fn production_roots(workspace: &Workspace, packages: &Packages<'_>) -> Vec<Utf8P
     for Target { src_path, .. } in targets.filter(|target| is_library(target) || target.is_bin()) {
         match src_path.strip_prefix(workspace.root()) {
             Ok(root) => roots.push(root.to_owned()),
-            Err(_) => terminal::warning(&format!(
+            Err(_) => events::warning(&format!(
                 "{src_path} has no mutants, because it is outside the workspace's folder"
             )),
         }

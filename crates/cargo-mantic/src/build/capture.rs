@@ -14,7 +14,7 @@ use crate::files;
 pub(super) const CAPTURES_VARIABLE: &str = "MANTIC_CAPTURES";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Capture {
+pub(crate) struct TestInvocation {
     pub package: String,
     pub program: PathBuf,
     pub arguments: Vec<OsString>,

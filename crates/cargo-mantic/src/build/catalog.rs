@@ -8,8 +8,8 @@ use camino::Utf8Path;
 
 use super::record::Record;
 use crate::files;
+use crate::inject::Point;
 use crate::mutate::Mutant;
-use crate::weave::Point;
 
 #[derive(Debug, Default)]
 pub(crate) struct Catalog {
@@ -44,7 +44,9 @@ impl Catalog {
                 for (slot, mutant) in file.mutants {
                     match by_slot.get_mut(&slot) {
                         // It can be run only if every crate that compiles it holds it.
-                        Some(known) => known.obstacle = known.obstacle.take().max(mutant.obstacle),
+                        Some(known) => {
+                            known.exclusion = known.exclusion.take().max(mutant.exclusion)
+                        }
                         None if record.is_test_crate => {}
                         None => drop(by_slot.insert(slot, mutant)),
                     }

@@ -9,9 +9,9 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 
 use crate::files;
+use crate::inject::{self, Declaration};
 use crate::project::{Layout, Scratch};
 use crate::syntax::on_large_stack;
-use crate::weave::{self, Declaration};
 
 /// Finds and stores the declarations in `sources`. Returns whether there may be any.
 pub(super) fn publish(
@@ -28,12 +28,12 @@ pub(super) fn publish(
     let texts: Vec<(String, String)> = sources
         .iter()
         .filter_map(read)
-        .filter(|(_, text)| weave::may_declare(text))
+        .filter(|(_, text)| inject::may_declare(text))
         .collect();
     let declarations: Vec<Declaration> = on_large_stack(|| {
         texts
             .iter()
-            .flat_map(|(name, text)| weave::declared_in(name, text))
+            .flat_map(|(name, text)| inject::declared_in(name, text))
             .collect()
     })?;
     files::write_json(scratch.layout.temporary("declared.json"), &declarations)?;

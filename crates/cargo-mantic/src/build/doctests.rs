@@ -1,6 +1,6 @@
 //! Doctests, which an audit compiles while it runs the other tests.
 //!
-//! Under Cargo, the rustdoc wrapper only leaves an [`Order`]. The audit then calls it again.
+//! Under Cargo, the rustdoc wrapper only leaves an [`DeferredRustdoc`]. The audit then calls it again.
 
 use std::env;
 use std::ffi::OsString;
@@ -10,7 +10,7 @@ use std::process::Command;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::capture::{self, BrokenDoctest, Capture};
+use super::capture::{self, BrokenDoctest, TestInvocation};
 use super::environment;
 use super::plan::RUSTDOC;
 use super::variables::{self, INHERITED_VARIABLE, Variables};
@@ -26,13 +26,13 @@ const JOBSERVER_VARIABLE: &str = "CARGO_MAKEFLAGS";
 
 #[derive(Debug, Default)]
 pub(crate) struct Doctests {
-    pub captures: Vec<Capture>,
+    pub captures: Vec<TestInvocation>,
     pub broken: Vec<BrokenDoctest>,
 }
 
 /// One call of the rustdoc wrapper, as Cargo made it.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Order {
+pub(super) struct DeferredRustdoc {
     arguments: Vec<OsString>,
     folder: PathBuf,
     environment: Variables,
@@ -49,10 +49,10 @@ impl Doctests {
     }
 }
 
-impl Order {
+impl DeferredRustdoc {
     /// Leaves the call that this process is.
     pub(super) fn leave(layout: &Layout, package: &str, arguments: Vec<OsString>) -> Result<()> {
-        let order = Order {
+        let order = DeferredRustdoc {
             arguments,
             folder: env::current_dir()?,
             environment: Variables::new(env::vars_os())?,
@@ -64,7 +64,7 @@ impl Order {
     /// Carries out all that have been left. Returns the output of the first that fails.
     pub(super) fn carry_out_all(layout: &Layout) -> Result<Option<String>> {
         let log = layout.temporary("rustdoc.log");
-        for order in capture::read_all::<Order>(&layout.temporary("captures"), "order")? {
+        for order in capture::read_all::<DeferredRustdoc>(&layout.temporary("captures"), "order")? {
             let output = files::create(&log)?;
             let mut command = Command::new(environment::role(layout, RUSTDOC));
             command

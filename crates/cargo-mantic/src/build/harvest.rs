@@ -9,7 +9,7 @@ use cargo_metadata::Artifact;
 use super::capture;
 use super::catalog::Catalog;
 use super::doctests::Doctests;
-use super::goal::{Built, Unbuilt};
+use super::goal::{BuildFailure, Built};
 use super::messages::{Heard, from_first_error};
 use super::plan::FAILURE;
 use super::slots::Slots;
@@ -58,7 +58,7 @@ pub(super) fn explain_failure(
     heard: Heard,
     log: &str,
     has_started: bool,
-) -> Result<Unbuilt> {
+) -> Result<BuildFailure> {
     if let Ok(cause) = files::read(scratch.layout.temporary(FAILURE)) {
         return Err(Exit::Internal.error(cause));
     }
@@ -74,7 +74,7 @@ pub(super) fn explain_failure(
     if !has_started {
         return Err(Exit::BadInput.error(format!("Cargo cannot start the build:\n\n{output}")));
     }
-    Ok(Unbuilt::Rejected {
+    Ok(BuildFailure::Rejected {
         output,
         places: heard.error_places,
     })

@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
+use crate::inject::ObservationPlan;
 use crate::mutate::{Rules, Selection};
 use crate::project::{Layout, Tools};
-use crate::weave::Observing;
 
 /// The variable that holds the scratch folder.
 pub(super) const SCRATCH_VARIABLE: &str = "MANTIC_SCRATCH";
@@ -37,7 +37,7 @@ pub(super) struct Plan {
     pub libraries: Vec<String>,
     /// Whether any test may declare inner oracles.
     pub has_oracles: bool,
-    pub observing: Option<Observing>,
+    pub observing: Option<ObservationPlan>,
     /// The packages whose programs to optimise, if the user's profile does not. Every library is
     /// then optimised too, and the other programs stay as they are.
     pub optimises: BTreeSet<String>,

@@ -8,8 +8,8 @@ use std::ops::RangeInclusive;
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
+use crate::inject::Point;
 use crate::mutate::Mutant;
-use crate::weave::Point;
 
 const ANNOUNCEMENT: &str = "mantic record: ";
 

@@ -31,8 +31,8 @@ pub(super) fn compiled(
         .output()
         .context("cannot run rustc")?
         .stdout;
-    let is_woven = plan.has_oracles || plan.observing.is_some();
-    let features = [("weave", is_woven), ("perturb", plan.rules.perturb)];
+    let is_injected = plan.has_oracles || plan.observing.is_some();
+    let features = [("weave", is_injected), ("perturb", plan.rules.perturb)];
     let features: Vec<String> = features
         .iter()
         .filter(|(_, is_on)| *is_on)

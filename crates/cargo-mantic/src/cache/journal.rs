@@ -11,7 +11,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::digest::digest;
-use crate::{files, terminal};
+use crate::events;
+use crate::files;
 
 const CHECKSUM_LENGTH: usize = 16;
 
@@ -40,7 +41,7 @@ impl Journal {
             }
         };
         if records.is_none() {
-            terminal::warning(&format!("{} is damaged, so it is dropped", self.path));
+            events::warning(&format!("{} is damaged, so it is dropped", self.path));
             self.remove()?;
         }
         Ok(records.unwrap_or_default())

@@ -31,7 +31,7 @@ pub(crate) enum Recollection {
     Caught {
         oracle: Oracle,
         message: Option<String>,
-        is_woven: bool,
+        is_injected: bool,
     },
 }
 

@@ -16,6 +16,7 @@ const HASHED_BYTES: u64 = 1 << 20;
 
 /// What Mantic itself writes, which the user may have sent into the workspace.
 const RESULTS: &[&str] = &[
+    "debug.log",
     "discovered.json",
     "junit.xml",
     "reduced.json",

@@ -1,7 +1,7 @@
 //! The command line.
 
-mod habits;
-mod place;
+mod global_args;
+mod unsupported_flags;
 
 use std::ffi::OsString;
 use std::time::Duration;
@@ -12,7 +12,7 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-pub(crate) use place::Place;
+pub(crate) use global_args::GlobalArgs;
 
 use crate::exit::Exit;
 use crate::project::{Options, Shard, parse_percent, parse_seconds};
@@ -24,7 +24,7 @@ struct Cli {
     #[command(flatten)]
     audit: AuditArgs,
     #[command(flatten)]
-    place: Place,
+    global: GlobalArgs,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -58,14 +58,14 @@ pub(crate) struct AuditArgs {
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
     #[command(flatten)]
-    pub gate: Gate,
+    pub threshold: ThresholdArgs,
     #[command(flatten)]
     pub options: Options,
 }
 
 // What decides the exit code of a command that ends with a report.
 #[derive(Debug, Default, PartialEq, Args)]
-pub(crate) struct Gate {
+pub(crate) struct ThresholdArgs {
     /// Exit with 0 if the score is at least this or there is none, and with 2 otherwise
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     pub min_score: Option<f64>,
@@ -77,7 +77,7 @@ pub(crate) struct MergeArgs {
     #[arg(required = true, value_name = "DIR")]
     pub folders: Vec<Utf8PathBuf>,
     #[command(flatten)]
-    pub gate: Gate,
+    pub threshold: ThresholdArgs,
 }
 
 #[derive(Debug, Args)]
@@ -135,7 +135,7 @@ pub(crate) struct CompletionsArgs {
 
 #[derive(Debug)]
 pub(crate) struct Invocation {
-    pub place: Place,
+    pub global: GlobalArgs,
     pub command: Command,
 }
 
@@ -174,14 +174,16 @@ fn read(mut arguments: Vec<OsString>) -> Result<Option<Invocation>> {
         Some(command) => command,
     };
     Ok(Some(Invocation {
-        place: cli.place,
+        global: cli.global,
         command,
     }))
 }
 
 /// Prints the help or the version, or turns clap's complaint into an error of ours.
 fn explain(stop: &clap::Error, arguments: &[OsString]) -> Result<()> {
-    if let Some(refusal) = foreign_flag(stop, arguments).and_then(|flag| habits::refusal(&flag)) {
+    if let Some(refusal) =
+        foreign_flag(stop, arguments).and_then(|flag| unsupported_flags::refusal(&flag))
+    {
         return Err(Exit::BadInput.error(refusal));
     }
     if stop.use_stderr() {
@@ -213,9 +215,9 @@ fn foreign_flag(stop: &clap::Error, arguments: &[OsString]) -> Option<String> {
     );
     let mut trailing = arguments
         .iter()
-        .skip_while(|argument| *argument != habits::TRAILING_ARGUMENTS);
+        .skip_while(|argument| *argument != unsupported_flags::TRAILING_ARGUMENTS);
     if trailing.any(|argument| *argument == *flag) {
-        audits.then(|| habits::TRAILING_ARGUMENTS.to_owned())
+        audits.then(|| unsupported_flags::TRAILING_ARGUMENTS.to_owned())
     } else {
         audits.then_some(flag)
     }

@@ -6,36 +6,36 @@ use anyhow::Result;
 
 use super::ending;
 use crate::audit::Session;
-use crate::cli::{AuditArgs, Place};
+use crate::cli::{AuditArgs, GlobalArgs};
 use crate::exec::Mode;
 use crate::exit::Exit;
-use crate::mutate::Obstacle;
+use crate::model::Exclusion;
 use crate::project::Shard;
 use crate::terminal;
 
-pub(super) fn run(place: &Place, arguments: AuditArgs) -> Result<Exit> {
+pub(super) fn run(global: &GlobalArgs, arguments: AuditArgs) -> Result<Exit> {
     let started = Instant::now();
-    let workspace = place.workspace()?;
+    let workspace = global.workspace()?;
     // A list runs no mutant.
     let mode = if arguments.list {
         Mode::Off
     } else {
-        place.sandbox_mode()
+        global.sandbox_mode()
     };
     let session = Session::open(&workspace, arguments.options, mode)?;
     if arguments.list {
         return list(&session, arguments.shard);
     }
-    let folder = place.prepare_output(&workspace)?;
+    let folder = global.prepare_output(&workspace)?;
     let report = session.report(arguments.shard)?;
-    ending::conclude(report, place, &folder, &arguments.gate, started)
+    ending::conclude(report, global, &folder, &arguments.threshold, started)
 }
 
 /// Prints names alone, as cargo-mutants does, unless a person is reading.
 fn list(session: &Session<'_>, shard: Option<Shard>) -> Result<Exit> {
     let mut text = String::new();
     for mutant in session.list(shard)? {
-        if !matches!(mutant.obstacle, Some(Obstacle::Suppressed(_))) {
+        if !matches!(mutant.exclusion, Some(Exclusion::Suppressed(_))) {
             let id = if terminal::is_interactive() {
                 format!("{} ", mutant.id)
             } else {

@@ -2,14 +2,16 @@
 
 use anyhow::Result;
 
-use crate::cli::{DiscoverArgs, Place};
+use crate::cli::{DiscoverArgs, GlobalArgs};
 use crate::discover::{Task, discover, listing};
+use crate::events;
 use crate::exit::Exit;
+use crate::files;
 use crate::project::{Options, Settings, Workspace};
-use crate::{files, terminal};
+use crate::terminal;
 
-pub(super) fn run(place: &Place, arguments: DiscoverArgs) -> Result<Exit> {
-    let workspace = place.workspace()?;
+pub(super) fn run(global: &GlobalArgs, arguments: DiscoverArgs) -> Result<Exit> {
+    let workspace = global.workspace()?;
     check_features(&workspace, &arguments.features)?;
     let flags = Options {
         features: arguments.features,
@@ -22,13 +24,13 @@ pub(super) fn run(place: &Place, arguments: DiscoverArgs) -> Result<Exit> {
             "{path} exists already; delete it, or name another file"
         )));
     }
-    let folder = place.prepare_output(&workspace)?;
+    let folder = global.prepare_output(&workspace)?;
     let task = Task {
         subject: &arguments.subject,
         skipped: &arguments.skip,
         time: arguments.time,
         options: &settings.options,
-        sandbox_mode: place.sandbox_mode(),
+        sandbox_mode: global.sandbox_mode(),
     };
     let outcome = discover(&workspace, &task)?;
     files::write_pretty_json(folder.join("discovered.json"), &outcome.discovered)?;
@@ -40,14 +42,14 @@ pub(super) fn run(place: &Place, arguments: DiscoverArgs) -> Result<Exit> {
             .map_or(Ok(()), files::create_folder)
             .and_then(|()| files::write(path, wrapper));
         saved.map_err(|error| Exit::BadInput.error(format!("{error:#}")))?;
-        terminal::status(
+        events::status(
             "Saved",
             &format!(
                 "{path}; it needs `mantic` with the `drive` feature, and its calls have no sandbox"
             ),
         );
     }
-    terminal::status(
+    events::status(
         "Finished",
         &format!("all laws and suspects are in {folder}/discovered.json"),
     );

@@ -5,9 +5,10 @@ use std::time::Instant;
 use anyhow::Result;
 use camino::Utf8Path;
 
-use crate::cli::{Gate, Place};
+use crate::cli::{GlobalArgs, ThresholdArgs};
+use crate::events;
 use crate::exit::Exit;
-use crate::report::{self, Report, Standing, Summary, github};
+use crate::report::{self, Report, Summary, ThresholdResult, github};
 use crate::terminal;
 use crate::verdict::Verdict;
 
@@ -15,17 +16,17 @@ use crate::verdict::Verdict;
 /// It needs no project.
 pub(super) fn conclude(
     mut report: Report,
-    place: &Place,
+    global: &GlobalArgs,
     folder: &Utf8Path,
-    gate: &Gate,
+    threshold: &ThresholdArgs,
     started: Instant,
 ) -> Result<Exit> {
-    report.min_score = gate.min_score.or(report.min_score);
+    report.min_score = threshold.min_score.or(report.min_score);
     report::write_all(&report, folder)?;
 
     let summary = Summary::of(&report);
     terminal::print(&format!("{}{summary}", listing(&report)));
-    let standing = Standing::of(&report);
+    let standing = ThresholdResult::of(&report);
     if let Some(standing) = standing {
         terminal::print(&format!("{standing}\n"));
     }
@@ -35,12 +36,12 @@ pub(super) fn conclude(
     }
 
     let seconds = started.elapsed().as_secs_f64();
-    terminal::status(
+    events::status(
         "Finished",
         &format!("in {seconds:.1} s; the report is in {folder}"),
     );
     if summary.exit() != Exit::Clean {
-        name_next_steps(&report, place);
+        name_next_steps(&report, global);
     }
     Ok(match standing {
         None => summary.exit(),
@@ -49,14 +50,14 @@ pub(super) fn conclude(
     })
 }
 
-fn name_next_steps(report: &Report, place: &Place) {
-    let show = place.command_line("show ID");
-    terminal::status(
+fn name_next_steps(report: &Report, global: &GlobalArgs) {
+    let show = global.command_line("show ID");
+    events::status(
         "Next",
         &format!("open report.html there, or explain one mutant with `{show}`"),
     );
     if report.with_verdict(Verdict::Unnoticed).next().is_some() {
-        terminal::status(
+        events::status(
             "Next",
             "`cargo mantic suggest` takes the audit's flags, and writes assertions for the unnoticed",
         );
@@ -69,7 +70,7 @@ fn tell_github(report: &Report) {
     }
     // The verdicts are in, and a summary that cannot be kept must not hide them.
     if let Err(error) = github::add_job_summary(report) {
-        terminal::warning(&format!("{error:#}"));
+        events::warning(&format!("{error:#}"));
     }
 }
 

@@ -5,11 +5,11 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::ending;
-use crate::cli::{MergeArgs, Place};
+use crate::cli::{GlobalArgs, MergeArgs};
 use crate::exit::Exit;
 use crate::report::{Merger, Report};
 
-pub(super) fn run(place: &Place, arguments: &MergeArgs) -> Result<Exit> {
+pub(super) fn run(global: &GlobalArgs, arguments: &MergeArgs) -> Result<Exit> {
     let started = Instant::now();
     let refused = |cause: String| Exit::BadInput.error(format!("cannot merge: {cause}"));
     let mut merger = Merger::default();
@@ -18,10 +18,10 @@ pub(super) fn run(place: &Place, arguments: &MergeArgs) -> Result<Exit> {
     }
     let whole = merger.finish().map_err(refused)?;
     // With `-o`, there need be no project.
-    let folder = match &place.output {
+    let folder = match &global.output {
         Some(folder) => folder.clone(),
-        None => place.workspace()?.report_folder(),
+        None => global.workspace()?.report_folder(),
     };
-    let folder = Place::prepare(folder)?;
-    ending::conclude(whole, place, &folder, &arguments.gate, started)
+    let folder = GlobalArgs::prepare(folder)?;
+    ending::conclude(whole, global, &folder, &arguments.threshold, started)
 }

@@ -15,15 +15,15 @@ use anyhow::Result;
 use crate::cli::{Command, Invocation};
 use crate::exit::Exit;
 
-pub(crate) fn run(Invocation { place, command }: Invocation) -> Result<Exit> {
+pub(crate) fn run(Invocation { global, command }: Invocation) -> Result<Exit> {
     match command {
-        Command::Audit(arguments) => audit::run(&place, *arguments),
-        Command::Discover(arguments) => discover::run(&place, arguments),
-        Command::Show(arguments) => show::run(&place, &arguments),
-        Command::Suggest(arguments) => suggest::run(&place, *arguments),
-        Command::Test(arguments) => test::run(&place, &arguments),
-        Command::Merge(arguments) => merge::run(&place, &arguments),
-        Command::Reduce(options) => reduce::run(&place, *options),
+        Command::Audit(arguments) => audit::run(&global, *arguments),
+        Command::Discover(arguments) => discover::run(&global, arguments),
+        Command::Show(arguments) => show::run(&global, &arguments),
+        Command::Suggest(arguments) => suggest::run(&global, *arguments),
+        Command::Test(arguments) => test::run(&global, &arguments),
+        Command::Merge(arguments) => merge::run(&global, &arguments),
+        Command::Reduce(options) => reduce::run(&global, *options),
         Command::Completions(arguments) => Ok(completions::run(&arguments)),
     }
 }

@@ -3,25 +3,27 @@
 use anyhow::Result;
 
 use crate::audit::Session;
-use crate::cli::Place;
+use crate::cli::GlobalArgs;
+use crate::events;
 use crate::exit::Exit;
 use crate::project::{Cargo, Options};
 use crate::reduce::Reduction;
 use crate::report;
-use crate::terminal::{self, count};
+use crate::terminal;
+use crate::text::count;
 use crate::verdict::Verdict;
 
-pub(super) fn run(place: &Place, options: Options) -> Result<Exit> {
-    let workspace = place.workspace()?;
+pub(super) fn run(global: &GlobalArgs, options: Options) -> Result<Exit> {
+    let workspace = global.workspace()?;
     let session = Session::open(
         &workspace,
         Options {
             matrix: true,
             ..options
         },
-        place.sandbox_mode(),
+        global.sandbox_mode(),
     )?;
-    let folder = place.prepare_output(&workspace)?;
+    let folder = global.prepare_output(&workspace)?;
     let findings = session.audit(&session.builder()?)?;
     report::write_all(&findings.report, &folder)?;
 
@@ -44,18 +46,18 @@ pub(super) fn run(place: &Place, options: Options) -> Result<Exit> {
         .filter(|entry| entry.verdict == Verdict::Caught)
         .count();
     let (kept, all) = (reduction.keep.len(), count(profiles.len(), "test"));
-    terminal::status(
+    events::status(
         "Reduced",
         &format!(
             "to {kept} of {all}, which catch the same {}",
             count(caught, "mutant")
         ),
     );
-    terminal::status(
+    events::status(
         "Note",
         "the others are redundant for these mutants only; they may guard against other faults",
     );
-    terminal::status(
+    events::status(
         "Finished",
         &format!("nothing was deleted; both lists are in {folder}/reduced.json"),
     );

@@ -2,17 +2,19 @@
 
 use anyhow::Result;
 
-use crate::cli::{Place, ShowArgs};
+use crate::cli::{GlobalArgs, ShowArgs};
+use crate::events;
 use crate::exit::Exit;
+use crate::files;
 use crate::report::{self, Entry, Report};
-use crate::{files, terminal};
+use crate::terminal;
 
-pub(super) fn run(place: &Place, arguments: &ShowArgs) -> Result<Exit> {
+pub(super) fn run(global: &GlobalArgs, arguments: &ShowArgs) -> Result<Exit> {
     // A report that is named can be read without its project.
-    let (folder, workspace) = match &place.output {
-        Some(folder) => (folder.clone(), place.workspace().ok()),
+    let (folder, workspace) = match &global.output {
+        Some(folder) => (folder.clone(), global.workspace().ok()),
         None => {
-            let workspace = place.workspace()?;
+            let workspace = global.workspace()?;
             (workspace.report_folder(), Some(workspace))
         }
     };
@@ -25,7 +27,7 @@ pub(super) fn run(place: &Place, arguments: &ShowArgs) -> Result<Exit> {
             .get(&entry.file)
             .is_some_and(|audited| *audited != present)
     {
-        terminal::warning(&format!(
+        events::warning(&format!(
             "{} has changed since the audit; this is the audited text",
             entry.file
         ));
@@ -39,7 +41,7 @@ pub(super) fn run(place: &Place, arguments: &ShowArgs) -> Result<Exit> {
         };
         terminal::print_exactly(&report::patch(&report, entry).ok_or_else(lacking)?);
     } else {
-        terminal::print(&report::story(&report, entry));
+        terminal::print(&report::explain(&report, entry));
     }
     Ok(Exit::Clean)
 }

@@ -4,16 +4,18 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 
 use crate::audit::Session;
-use crate::cli::{Place, SuggestArgs};
+use crate::cli::{GlobalArgs, SuggestArgs};
+use crate::events;
 use crate::exit::Exit;
 use crate::project::{Workspace, replace_all};
+use crate::report;
 use crate::suggest::{self, Advice};
-use crate::{report, terminal};
+use crate::terminal;
 
-pub(super) fn run(place: &Place, arguments: SuggestArgs) -> Result<Exit> {
-    let workspace = place.workspace()?;
-    let session = Session::open(&workspace, arguments.options, place.sandbox_mode())?;
-    let folder = place.prepare_output(&workspace)?;
+pub(super) fn run(global: &GlobalArgs, arguments: SuggestArgs) -> Result<Exit> {
+    let workspace = global.workspace()?;
+    let session = Session::open(&workspace, arguments.options, global.sandbox_mode())?;
+    let folder = global.prepare_output(&workspace)?;
     let builder = session.builder()?;
     let findings = session.audit(&builder)?;
     report::write_all(&findings.report, &folder)?;
@@ -41,10 +43,10 @@ pub(super) fn run(place: &Place, arguments: SuggestArgs) -> Result<Exit> {
             ));
         }
         if !lacking.is_empty() {
-            terminal::warning(&remedy);
+            events::warning(&remedy);
         }
         if !advice.changes.is_empty() {
-            terminal::status(
+            events::status(
                 "Next",
                 "these pin what the code does today; review them, and add them with --write",
             );
@@ -63,7 +65,7 @@ pub(super) fn run(place: &Place, arguments: SuggestArgs) -> Result<Exit> {
         replace_all(&changes, session.scratch.sandbox.undo_log())
             .map_err(|error| Exit::BadInput.error(format!("{error:#}")))?;
         for change in &advice.changes {
-            terminal::status("Changed", &change.file);
+            events::status("Changed", &change.file);
         }
     }
     Ok(Exit::Clean)

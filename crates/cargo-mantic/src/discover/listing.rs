@@ -1,7 +1,8 @@
 //! What discovery found, as text for people.
 
 use super::format::Discovered;
-use crate::terminal::{BOLD, DOUBTFUL, count};
+use crate::terminal::{BOLD, DOUBTFUL};
+use crate::text::count;
 
 const MOST_LAWS: usize = 15;
 const LONGEST_LAW: usize = 140;

@@ -19,10 +19,11 @@ pub(crate) use format::Discovered;
 pub(crate) use listing::listing;
 
 use crate::digest::digest;
+use crate::events::{self, Stage};
 use crate::exec::{self, Mode};
 use crate::exit::Exit;
 use crate::project::{Options, Workspace};
-use crate::terminal::{self, Progress, count};
+use crate::text::count;
 use api::{Crate, Naming, Request, Ty};
 use format::{FORMAT, NotDriven, Suspect};
 use harness::{Dependencies, Harness, Lead, formatted};
@@ -51,12 +52,12 @@ pub(crate) fn discover(workspace: &Workspace, task: &Task<'_>) -> Result<Outcome
     let request = Request::parse(task.subject)?;
     let dependencies = Dependencies::find(workspace, &request, task.options)?;
     let naming = dependencies.naming();
-    let progress = Progress::spinner("Building", &format!("`{}`", naming.root));
+    let progress = Stage::begin("Building", &format!("`{}`", naming.root));
     exec::catch_interrupts()?;
     let harness = Harness::create(workspace, &dependencies, task.sandbox_mode)?;
     drop(progress);
 
-    let progress = Progress::spinner("Reading", "its API");
+    let progress = Stage::begin("Reading", "its API");
     let mut krate = Crate::read(
         &harness.document(&|it| dependencies.is_subject(it))?,
         &naming,
@@ -77,7 +78,7 @@ pub(crate) fn discover(workspace: &Workspace, task: &Task<'_>) -> Result<Outcome
     });
     drop(progress);
 
-    let progress = Progress::spinner("Compiling", &format!("a harness for `{subject}`"));
+    let progress = Stage::begin("Compiling", &format!("a harness for `{subject}`"));
     let program = harness.build(&mut plan, &subject, &krate.words)?;
     drop(progress);
     check_constructors(&subject, &plan)?;
@@ -90,7 +91,7 @@ pub(crate) fn discover(workspace: &Workspace, task: &Task<'_>) -> Result<Outcome
             "was refused by its constructors for all arguments that were tried",
         ));
     }
-    terminal::status(
+    events::status(
         "Tried",
         &format!(
             "{} on {}",
@@ -101,8 +102,8 @@ pub(crate) fn discover(workspace: &Workspace, task: &Task<'_>) -> Result<Outcome
 
     let mut suspects = suspects(&ty, findings.suspects)?;
     drop_accepted(&mut suspects, &ty, task.options);
-    let _progress = (!suspects.is_empty())
-        .then(|| Progress::spinner("Checking", "that each suspect's test fails"));
+    let _progress =
+        (!suspects.is_empty()).then(|| Stage::begin("Checking", "that each suspect's test fails"));
     harness.verify(&mut suspects)?;
     let functions = plan.operations.into_iter().filter(|it| it.is_function);
     let omissions = plan.omissions.into_iter();
@@ -206,11 +207,11 @@ fn drop_accepted(suspects: &mut Vec<Suspect>, ty: &Ty, options: &Options) {
         .filter(|it| it.id.starts_with(&id_prefix(ty)) || !it.id.contains('-'));
     for entry in own {
         match suspects.iter().position(|it| it.id == entry.id) {
-            Some(position) => terminal::status(
+            Some(position) => events::status(
                 "Accepted",
                 &format!("{}: {}", suspects.remove(position).id, entry.reason),
             ),
-            None => terminal::warning(&format!(
+            None => events::warning(&format!(
                 "`{}` in `accept_suspects` matches no suspect",
                 entry.id
             )),

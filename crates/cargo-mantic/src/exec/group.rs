@@ -11,6 +11,7 @@ use super::interrupt::check_interrupt;
 use super::os;
 use super::owner::Owner;
 use super::usage::{Finished, ResourceLimits};
+use crate::text::quoted;
 
 /// How often a wait looks for an interrupt, and asks its caller whether to go on.
 pub(super) const POLL: Duration = Duration::from_millis(10);
@@ -44,6 +45,7 @@ impl Group {
     ) -> Result<Group> {
         check_interrupt()?;
         os::put_in_own_group(command.stdin(Stdio::null()));
+        log_start(&command);
         let program = command.get_program().to_owned();
         let started = Instant::now();
         let child = spawn(command).with_context(|| format!("cannot run {}", program.display()))?;
@@ -95,6 +97,7 @@ pub(crate) fn output_unless(
     command: &mut Command,
     mut give_up: impl FnMut() -> bool,
 ) -> Result<Option<Output>> {
+    log_start(command);
     let [stdout, stderr] = [tempfile::tempfile()?, tempfile::tempfile()?];
     let child = command
         .stdout(stdout.try_clone()?)
@@ -120,4 +123,13 @@ pub(crate) fn output_unless(
         stdout: read(stdout)?,
         stderr: read(stderr)?,
     }))
+}
+
+/// Logs the command line. Its `Debug` form would have the environment too.
+pub(crate) fn log_start(command: &Command) {
+    let words = [command.get_program()]
+        .into_iter()
+        .chain(command.get_args());
+    let words: Vec<String> = words.map(|word| quoted(&word.to_string_lossy())).collect();
+    tracing::debug!("starting {}", words.join(" "));
 }

@@ -12,8 +12,9 @@ use super::owner::Owner;
 use super::undo::UndoLog;
 use super::watchdog::{Leftovers, Watchdog};
 use super::{os, self_check};
+use crate::events;
 use crate::exit::Exit;
-use crate::{files, terminal};
+use crate::files;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -101,7 +102,7 @@ impl Sandbox {
 impl Drop for Sandbox {
     fn drop(&mut self) {
         if let Err(error) = self.leftovers.clean_up() {
-            terminal::warning(&format!("{error:#}"));
+            events::warning(&format!("{error:#}"));
         }
     }
 }
@@ -126,7 +127,7 @@ fn wait_for_lock(path: &Path) -> Result<File> {
             Ok(()) => return Ok(file),
             Err(TryLockError::WouldBlock) if has_waited => {}
             Err(TryLockError::WouldBlock) => {
-                terminal::status("Waiting", "for another audit of this project")
+                events::status("Waiting", "for another audit of this project")
             }
             Err(TryLockError::Error(error)) => {
                 return Err(error).context(files::cannot("lock", path));

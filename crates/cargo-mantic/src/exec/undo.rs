@@ -15,7 +15,8 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::os::{self, Attributes};
-use crate::{files, terminal};
+use crate::events;
+use crate::files;
 
 const JOURNAL: &str = "journal";
 
@@ -296,7 +297,7 @@ fn roll_back_old(folder: &Path, attic: &Path) -> Result<()> {
         }
     };
     if let Err(error) = roll_back() {
-        terminal::warning(&format!(
+        events::warning(&format!(
             "an earlier run was killed before its changes were undone, and {error:#}; see the \
              journal and the backups in {}",
             kept.keep().display()

@@ -16,7 +16,8 @@ use mantic::ensures;
 
 pub(crate) use blame::{Complaint, Setback};
 
-use crate::mutate::{Examined, Obstacle, Shape, Site};
+use crate::model::Exclusion;
+use crate::mutate::{Examined, Shape, Site};
 
 /// The name under which the runtime is linked into the user's crates.
 pub(crate) const RUNTIME_CRATE: &str = "__mantic";
@@ -124,7 +125,7 @@ impl Subject {
         self.examined.steps.clear();
         self.examined.bodies.clear();
         for site in 0..self.examined.sites.len() {
-            self.block_site(site, Obstacle::NoProbe);
+            self.block_site(site, Exclusion::NoProbe);
         }
     }
 
@@ -136,15 +137,15 @@ impl Subject {
 
     pub(crate) fn accept(&mut self, setback: Setback) {
         match setback {
-            Setback::Unviable { mutant } => self.block(mutant, Obstacle::Unviable),
-            Setback::Detach { mutant } => self.block(mutant, Obstacle::NoProbe),
+            Setback::Unviable { mutant } => self.block(mutant, Exclusion::Unviable),
+            Setback::Detach { mutant } => self.block(mutant, Exclusion::NoProbe),
             Setback::Simplify { site } => match &mut self.examined.sites[site] {
                 found if found.can_switch && !matches!(found.shape, Shape::Switch) => {
                     found.shape = Shape::Switch;
                 }
-                _ => self.block_site(site, Obstacle::NoProbe),
+                _ => self.block_site(site, Exclusion::NoProbe),
             },
-            Setback::Remove { site } => self.block_site(site, Obstacle::NoProbe),
+            Setback::Remove { site } => self.block_site(site, Exclusion::NoProbe),
             Setback::Silence { start } => self.examined.bodies.retain(|body| body.start != start),
             Setback::Reveal { site, found } => {
                 if let Some(found) = found {
@@ -161,21 +162,22 @@ impl Subject {
     }
 
     /// The mutants that the compiler has refused, by slot.
-    pub(crate) fn refused(&self) -> impl Iterator<Item = (u32, &Obstacle)> {
+    pub(crate) fn refused(&self) -> impl Iterator<Item = (u32, &Exclusion)> {
         let mutants = (self.first_slot..).zip(&self.examined.mutants);
-        let blocked = mutants.filter_map(|(slot, mutant)| Some((slot, mutant.obstacle.as_ref()?)));
-        blocked.filter(|(_, obstacle)| matches!(obstacle, Obstacle::Unviable | Obstacle::NoProbe))
+        let blocked = mutants.filter_map(|(slot, mutant)| Some((slot, mutant.exclusion.as_ref()?)));
+        blocked
+            .filter(|(_, exclusion)| matches!(exclusion, Exclusion::Unviable | Exclusion::NoProbe))
     }
 
     /// Takes out the mutants that have been refused elsewhere. Returns whether any was still in.
-    pub(crate) fn heed(&mut self, refused: &BTreeMap<u32, Obstacle>) -> bool {
+    pub(crate) fn heed(&mut self, refused: &BTreeMap<u32, Exclusion>) -> bool {
         let mut has_changed = false;
-        for (slot, obstacle) in
+        for (slot, exclusion) in
             refused.range(self.first_slot..self.first_slot + self.wanted.len() as u32)
         {
             let mutant = (slot - self.first_slot) as usize;
             if self.is_live(mutant) {
-                self.block(mutant, obstacle.clone());
+                self.block(mutant, exclusion.clone());
                 has_changed = true;
             }
         }
@@ -188,24 +190,24 @@ impl Subject {
         runtime_path(self.edition) + module
     }
 
-    fn block_site(&mut self, site: usize, obstacle: Obstacle) {
+    fn block_site(&mut self, site: usize, exclusion: Exclusion) {
         if let shape @ Shape::Step = &mut self.examined.sites[site].shape {
             // This shape is in the build only for the sake of its mutants, and it has none.
             *shape = Shape::Switch;
         }
         for mutant in self.examined.sites[site].mutants.clone() {
-            self.block(mutant, obstacle.clone());
+            self.block(mutant, exclusion.clone());
         }
     }
 
-    fn block(&mut self, mutant: usize, obstacle: Obstacle) {
+    fn block(&mut self, mutant: usize, exclusion: Exclusion) {
         self.examined.mutants[mutant]
-            .obstacle
-            .get_or_insert(obstacle);
+            .exclusion
+            .get_or_insert(exclusion);
     }
 
     fn is_live(&self, mutant: usize) -> bool {
-        self.wanted[mutant] && self.examined.mutants[mutant].obstacle.is_none()
+        self.wanted[mutant] && self.examined.mutants[mutant].exclusion.is_none()
     }
 
     fn live_sites(&self) -> impl Iterator<Item = usize> {

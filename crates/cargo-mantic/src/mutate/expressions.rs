@@ -8,9 +8,10 @@ use syn::{Attribute, Block, Expr, Pat, Stmt};
 
 use super::analysis;
 use super::finder::{Evaluation, Finder, Proposal};
-use super::mutant::{Obstacle, Operator};
+use super::mutant::Operator;
 use super::operators::{self, Kind};
 use super::site::{Shape, Step};
+use crate::model::Exclusion;
 use crate::syntax::attributes;
 use crate::syntax::pretty;
 
@@ -264,7 +265,7 @@ impl Finder<'_> {
                 let action = format!("delete field {name} from struct {owner} expression");
                 proposals.push(Proposal {
                     // Deleting a field that is not compiled would change nothing.
-                    obstacle: marks.inactive.then_some(Obstacle::Unviable),
+                    exclusion: marks.inactive.then_some(Exclusion::Unviable),
                     ..Proposal::new(Operator::Field, self.source.whole_range(&pair), "", action)
                 });
             }

@@ -10,10 +10,11 @@ use syn::Attribute;
 use syn::visit::Visit;
 
 use super::comments::{self, SkipComment};
-use super::mutant::{Mutant, Obstacle, Operator};
+use super::mutant::{Mutant, Operator};
 use super::site::{Shape, Site, Store};
 use super::{Context, Examined};
 use crate::digest::digest;
+use crate::model::Exclusion;
 use crate::syntax::Source;
 use crate::syntax::attributes;
 
@@ -82,7 +83,7 @@ pub(super) struct Proposal {
     /// Such as `replace + with -`.
     pub action: String,
     pub needs: Option<String>,
-    pub obstacle: Option<Obstacle>,
+    pub exclusion: Option<Exclusion>,
 }
 
 impl Proposal {
@@ -98,7 +99,7 @@ impl Proposal {
             replacement: replacement.to_owned(),
             action,
             needs: None,
-            obstacle: None,
+            exclusion: None,
         }
     }
 }
@@ -207,7 +208,7 @@ impl<'a> Finder<'a> {
                 *self.places.entry(counter).or_default() += 1;
             }
             if unprobeable {
-                proposal.obstacle = proposal.obstacle.max(Some(Obstacle::NoProbe));
+                proposal.exclusion = proposal.exclusion.max(Some(Exclusion::NoProbe));
             }
             self.add_mutant(proposal);
         }
@@ -249,9 +250,9 @@ impl<'a> Finder<'a> {
             _ => proposal.action,
         };
         let compile_time = self.scope.evaluation == Evaluation::CompileTime;
-        let obstacle = (proposal.obstacle)
-            .max(compile_time.then_some(Obstacle::CompileTime))
-            .max(self.take_skip_reason().map(Obstacle::Suppressed));
+        let exclusion = (proposal.exclusion)
+            .max(compile_time.then_some(Exclusion::CompileTime))
+            .max(self.take_skip_reason().map(Exclusion::Suppressed));
         if self.scope.inactive {
             self.found.inactive.push(self.found.mutants.len());
         }
@@ -268,7 +269,7 @@ impl<'a> Finder<'a> {
             operator: proposal.operator,
             description,
             needs: proposal.needs,
-            obstacle,
+            exclusion,
         });
     }
 

@@ -8,10 +8,11 @@ use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Expr, ImplItem, Item, ReturnType, Signature, TraitItem};
 
 use super::finder::{Evaluation, Finder, Function, Proposal};
-use super::mutant::{Obstacle, Operator};
+use super::mutant::Operator;
 use super::site::{Body, Shape};
 use super::{SkippedModule, analysis, returns};
 use crate::digest;
+use crate::model::Exclusion;
 use crate::syntax::attributes;
 use crate::syntax::pretty;
 
@@ -273,7 +274,7 @@ impl Finder<'_> {
             // Such as an iterator in a `Result`, which must have one type on every path.
             let is_another_type = !returns_iterator && value.contains("::std::iter::");
             proposals.push(Proposal {
-                obstacle: (no_probe || is_another_type).then_some(Obstacle::NoProbe),
+                exclusion: (no_probe || is_another_type).then_some(Exclusion::NoProbe),
                 ..Proposal::new(Operator::Body, statements.clone(), &value, action)
             });
         }

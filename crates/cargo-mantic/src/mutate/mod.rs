@@ -31,7 +31,7 @@ pub(crate) use chain::{Chain, Node};
 pub(crate) use faults::ValueType;
 pub(crate) use filter::{Filter, Lines, Selection, globs};
 pub(crate) use mentions::Mentions;
-pub(crate) use mutant::{Mutant, Obstacle, Operator};
+pub(crate) use mutant::{Mutant, Operator};
 pub(crate) use operators::symbol;
 pub(crate) use site::{Body, Shape, Site, Step, Store};
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::Exclusion;
 use crate::syntax::Position;
 
 /// A change to the text of one file. It means what it would mean if typed into the source.
@@ -25,7 +26,7 @@ pub(crate) struct Mutant {
     pub description: String,
     /// The input that tells this mutant from the original, where that can be said.
     pub needs: Option<String>,
-    pub obstacle: Option<Obstacle>,
+    pub exclusion: Option<Exclusion>,
 }
 
 impl Mutant {
@@ -45,19 +46,6 @@ impl Mutant {
         let (before, after) = (&text[..self.range.start], &text[self.range.end..]);
         format!("{before}{}{after}", self.replacement)
     }
-}
-
-/// Why a mutant is not in the instrumented build. Later variants outrank earlier ones.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Obstacle {
-    /// Only the compiler evaluates it.
-    CompileTime,
-    /// A probe here would not compile, or would change what the code does.
-    NoProbe,
-    /// It does not compile.
-    Unviable,
-    /// The user asked for it to be skipped, for this reason.
-    Suppressed(String),
 }
 
 /// A family of mutants.

@@ -9,9 +9,10 @@ use syn::{Expr, ExprBinary, ExprUnary, UnOp};
 use super::analysis;
 use super::chain::Chain;
 use super::finder::{Evaluation, Finder, Proposal};
-use super::mutant::{Obstacle, Operator};
+use super::mutant::Operator;
 use super::operators::{self, Kind, symbol};
 use super::site::Shape;
+use crate::model::Exclusion;
 
 impl Finder<'_> {
     pub(super) fn walk_binary(&mut self, expr: &Expr, binary: &ExprBinary, whole: bool) {
@@ -69,9 +70,9 @@ impl Finder<'_> {
             let node = chain.range(chain.node_of(index));
             let mut proposal = self.swap(node, token, op, other);
             if other == Op::Shl && analysis::ends_in_cast(operands[index]) {
-                proposal.obstacle = Some(Obstacle::Unviable);
+                proposal.exclusion = Some(Exclusion::Unviable);
             } else if number >= u64::BITS as usize && chain.regroups(index, other) {
-                proposal.obstacle = Some(Obstacle::NoProbe);
+                proposal.exclusion = Some(Exclusion::NoProbe);
             }
             proposals.push(proposal);
         }
@@ -90,10 +91,10 @@ impl Finder<'_> {
             Kind::Logic { is_or } => Some(is_or),
             _ => None,
         });
-        let obstacle = if analysis::binds(expr) {
-            Some(Obstacle::Unviable)
+        let exclusion = if analysis::binds(expr) {
+            Some(Exclusion::Unviable)
         } else {
-            (operators.len() > Logic::MAX_OPERATORS).then_some(Obstacle::NoProbe)
+            (operators.len() > Logic::MAX_OPERATORS).then_some(Exclusion::NoProbe)
         };
         let mut proposals = Vec::new();
         for (index, (is_or, token)) in operators.iter().enumerate() {
@@ -109,7 +110,7 @@ impl Finder<'_> {
                 needs: Some(format!(
                     "an input where just one of `{left}` and `{right}` is true{rest}"
                 )),
-                obstacle: obstacle.clone(),
+                exclusion: exclusion.clone(),
                 ..Proposal::new(
                     Operator::Logic,
                     token.clone(),
@@ -135,7 +136,7 @@ impl Finder<'_> {
         for &other in op.alternatives() {
             let mut proposal = self.swap(range.clone(), token.clone(), op, other);
             if other == Op::Lt && analysis::ends_in_cast(&binary.left) {
-                proposal.obstacle = Some(Obstacle::Unviable);
+                proposal.exclusion = Some(Exclusion::Unviable);
             }
             proposals.push(proposal);
         }

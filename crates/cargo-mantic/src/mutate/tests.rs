@@ -27,11 +27,11 @@ fn listing(text: &str, edition: u16) -> String {
     let mut lines = String::new();
     for (index, mutant) in found.mutants.iter().enumerate() {
         if !found.inactive.contains(&index) {
-            let obstacle = mutant
-                .obstacle
+            let exclusion = mutant
+                .exclusion
                 .as_ref()
-                .map_or(String::new(), |obstacle| format!(" [{obstacle:?}]"));
-            lines += &format!("{}{obstacle}\n", mutant.name());
+                .map_or(String::new(), |exclusion| format!(" [{exclusion:?}]"));
+            lines += &format!("{}{exclusion}\n", mutant.name());
         }
     }
     found.warnings.iter().fold(lines, |lines, warning| {

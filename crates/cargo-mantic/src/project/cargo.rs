@@ -11,6 +11,7 @@ use cargo_metadata::{Metadata, MetadataCommand};
 use serde::{Deserialize, Serialize};
 
 use super::options::Options;
+use crate::exec;
 use crate::exit::Exit;
 
 /// The oldest compiler that builds the runtime and hands doctests to a runner, as 1.x.
@@ -186,8 +187,11 @@ pub(super) fn config_files(folder: &Utf8Path) -> Vec<Utf8PathBuf> {
 fn version_and_host(rustc: &Path, folder: &Utf8Path) -> Result<(String, String)> {
     let unusable =
         |cause: String| Exit::BadInput.error(format!("cannot use {}: {cause}", rustc.display()));
-    let output = Command::new(rustc).arg("-vV").current_dir(folder).output();
-    let output = output.map_err(|error| unusable(error.to_string()))?;
+    let mut command = Command::new(rustc);
+    exec::log_start(command.arg("-vV").current_dir(folder));
+    let output = command
+        .output()
+        .map_err(|error| unusable(error.to_string()))?;
     let text = String::from_utf8_lossy(&output.stdout);
     let field = |name: &str| text.lines().find_map(|line| line.strip_prefix(name));
     let version: Option<Version> = field("release: ").and_then(|release| release.parse().ok());

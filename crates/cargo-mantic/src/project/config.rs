@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use super::options::Options;
 use crate::exit::Exit;
+use crate::files;
 use crate::mutate::{Operator, Rules};
 
 /// The newest format of `.cargo/mantic.toml`. A file that names none has format 1.
@@ -138,8 +139,7 @@ fn read_table(path: &Utf8Path) -> Result<toml::Table> {
         }
         Ok(_) => {}
     }
-    let text = String::from_utf8(bytes).map_err(|_| invalid(path, "save it as UTF-8"))?;
-    let text = text.trim_start_matches('\u{feff}');
+    let text = files::decode(&bytes).map_err(|error| invalid(path, &error.to_string()))?;
     text.parse()
         .map_err(|error: toml::de::Error| invalid(path, &error.to_string()))
 }

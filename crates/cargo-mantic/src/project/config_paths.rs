@@ -54,7 +54,9 @@ impl ConfigPaths {
 
     /// What was read earlier wins, so a file comes before those that it includes.
     fn read(&mut self, file: &Utf8Path, depth: usize) {
-        let table: Option<Table> = files::read(file).ok().and_then(|text| text.parse().ok());
+        let table: Option<Table> = files::read_text(file)
+            .ok()
+            .and_then(|text| text.parse().ok());
         let (Some(table), Some(folder)) = (table, file.parent()) else {
             return;
         };

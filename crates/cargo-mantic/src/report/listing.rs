@@ -3,7 +3,8 @@
 use super::format::{Entry, Report};
 use super::snippet::{self, printable};
 use super::wording::{self, ADVICE};
-use crate::terminal::{BOLD, count};
+use crate::terminal::BOLD;
+use crate::text::count;
 use crate::verdict::Verdict;
 
 /// The most snippets that a terminal shows for one verdict.

@@ -3,6 +3,7 @@
 //! Everything here is made from a [`Report`] alone, so it needs no project.
 
 mod columns;
+mod explain;
 mod folder;
 mod format;
 pub(crate) mod github;
@@ -15,17 +16,16 @@ mod roster;
 mod sarif;
 mod score;
 mod snippet;
-mod story;
 mod stryker;
 pub(crate) mod suggestions;
 mod summary;
 mod wording;
 
+pub(crate) use explain::explain;
 pub(crate) use folder::{write_all, write_page};
 pub(crate) use format::{CaughtBy, Entry, Part, Report, TestName, Tests};
 pub(crate) use listing::{plain_lines, snippets};
 pub(crate) use merge::Merger;
 pub(crate) use patch::{file_patch, patch};
-pub(crate) use score::Standing;
-pub(crate) use story::story;
+pub(crate) use score::ThresholdResult;
 pub(crate) use summary::Summary;

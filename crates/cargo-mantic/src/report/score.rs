@@ -16,7 +16,7 @@ pub(crate) struct Score {
 
 /// How a report stands against `--min-score`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Standing {
+pub(crate) struct ThresholdResult {
     score: Option<Score>,
     minimum: f64,
 }
@@ -47,10 +47,10 @@ impl fmt::Display for Score {
     }
 }
 
-impl Standing {
+impl ThresholdResult {
     /// `None` if the report has no minimum.
-    pub(crate) fn of(report: &Report) -> Option<Standing> {
-        Some(Standing {
+    pub(crate) fn of(report: &Report) -> Option<ThresholdResult> {
+        Some(ThresholdResult {
             minimum: report.min_score?,
             score: Score::of(&report.mutants),
         })
@@ -62,7 +62,7 @@ impl Standing {
     }
 }
 
-impl fmt::Display for Standing {
+impl fmt::Display for ThresholdResult {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let minimum = self.minimum;
         match self.score {

@@ -43,7 +43,7 @@ pub(crate) enum Kind {
 pub(crate) struct Unnoticed {
     pub id: String,
     pub name: String,
-    pub travels: Travel,
+    pub travels: Propagation,
 }
 
 /// A mutant, and a test that it infects without being caught.
@@ -51,13 +51,13 @@ pub(crate) struct Unnoticed {
 pub(crate) struct Pair {
     pub id: String,
     pub test: TestName,
-    pub travels: Travel,
+    pub travels: Propagation,
 }
 
 /// How far a mutant's change gets, the farthest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Travel {
+pub(crate) enum Propagation {
     Test,
     Function,
     Local,

@@ -6,7 +6,8 @@ use std::fmt;
 use super::format::{Entry, Report};
 use super::score::Score;
 use crate::exit::Exit;
-use crate::terminal::{BOLD, DOUBTFUL, GOOD, count};
+use crate::terminal::{BOLD, DOUBTFUL, GOOD};
+use crate::text::count;
 use crate::verdict::{Oracle, REASONS_TO_REBUILD, Verdict};
 
 #[derive(Debug, Default)]

@@ -1,7 +1,7 @@
 //! What every format says about a verdict and about a mutant.
 
 use super::format::{Entry, Report, TestName};
-use crate::terminal::count;
+use crate::text::count;
 use crate::verdict::{Infection, Verdict};
 
 /// The verdicts that ask for something, and what. The most telling is first.

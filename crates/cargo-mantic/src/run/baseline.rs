@@ -13,9 +13,10 @@ use super::reach::{Marks, Reach};
 use super::suite::Suite;
 use super::terms::Outcome;
 use crate::cache::{Examinee, Memory};
+use crate::events::Stage;
 use crate::exec::Policy;
 use crate::secrets;
-use crate::terminal::{Progress, count};
+use crate::text::count;
 use crate::verdict::Ending;
 
 #[derive(Debug)]
@@ -60,7 +61,7 @@ impl Measurements {
             return Ok(());
         }
         let text = format!("{} without mutants", count(tests.len(), noun));
-        let progress = Progress::bar("Running", &text, tests.len());
+        let progress = Stage::counted("Running", &text, tests.len());
         let results = pool.map(&tests, |station, test| {
             progress.describe(&test.name);
             let mut result = measure(pool, station, test, self.timeout, self.only_reaching)?;

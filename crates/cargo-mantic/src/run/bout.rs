@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::Result;
-use mantic_runtime::table::Mark;
+use mantic_runtime::table::InfectionLevel;
 
 use super::pool::Pool;
 use super::profile::Profile;
@@ -30,7 +30,7 @@ const RUNS_IN_DISPUTE: usize = 3;
 #[derive(Debug)]
 pub(super) enum Bout {
     /// With the mark that the mutant's own run left, if any.
-    Survived(Option<Mark>),
+    Survived(Option<InfectionLevel>),
     Caught(Catch),
     TimedOut,
     /// The sandbox stopped the mutant, so the test's result says nothing.
@@ -49,18 +49,18 @@ impl Bout {
     /// What test number `test` did in an earlier audit.
     pub(super) fn recalled(test: u32, recollection: Recollection) -> Bout {
         match recollection {
-            Recollection::Survived(mark) => {
-                Bout::Survived(mark.and_then(|number| Mark::ALL.get(usize::from(number)).copied()))
-            }
+            Recollection::Survived(mark) => Bout::Survived(
+                mark.and_then(|number| InfectionLevel::ALL.get(usize::from(number)).copied()),
+            ),
             Recollection::Caught {
                 oracle,
                 message,
-                is_woven,
+                is_injected,
             } => Bout::Caught(Catch {
                 test,
                 oracle,
                 message,
-                is_woven,
+                is_injected,
             }),
         }
     }
@@ -72,7 +72,7 @@ impl Bout {
             Bout::Caught(catch) => Some(Recollection::Caught {
                 oracle: catch.oracle,
                 message: catch.message.clone(),
-                is_woven: catch.is_woven,
+                is_injected: catch.is_injected,
             }),
             Bout::TimedOut | Bout::Refused(_) => None,
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use mantic_runtime::table::Mark;
+use mantic_runtime::table::InfectionLevel;
 use parking_lot::Mutex;
 
 use super::baseline::Baseline;
@@ -22,7 +22,12 @@ struct Tally {
 
 impl<'m> Form<'m> {
     /// Sorts tests, each with its mark, by the time that each can be expected to take for a catch.
-    pub(super) fn sort(&self, tests: &mut [(u32, Mark)], mutant: &'m Mutant, baseline: &Baseline) {
+    pub(super) fn sort(
+        &self,
+        tests: &mut [(u32, InfectionLevel)],
+        mutant: &'m Mutant,
+        baseline: &Baseline,
+    ) {
         let tallies = self
             .0
             .lock()
@@ -32,7 +37,11 @@ impl<'m> Form<'m> {
         tests.sort_by_cached_key(|&(test, mark)| {
             let Tally { caught, missed } = tallies.get(&test).copied().unwrap_or_default();
             let odds = (f64::from(caught + missed) + 2.0) / (f64::from(caught) + 0.5);
-            let doubt = if mark == Mark::Doubtful { 8.0 } else { 1.0 };
+            let doubt = if mark == InfectionLevel::Doubtful {
+                8.0
+            } else {
+                1.0
+            };
             baseline.profiles[test as usize]
                 .duration
                 .mul_f64(odds * doubt)

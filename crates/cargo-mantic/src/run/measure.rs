@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use mantic::ensures;
 use mantic::spec::forall;
-use mantic_runtime::table::Mark;
+use mantic_runtime::table::InfectionLevel;
 
 use super::pool::Pool;
 use super::terms::{Conditions, Limits, Origin, Outcome};
@@ -133,9 +133,9 @@ pub(super) fn measure(
         }
     }
     let least = if is_long {
-        Mark::Reached
+        InfectionLevel::Reached
     } else {
-        Mark::Doubtful
+        InfectionLevel::Doubtful
     };
     measured.first.marks = merged(&measured.first.marks, &other_marks, least);
     Ok(Ok(measured))
@@ -218,8 +218,12 @@ fn limits_from(unmutated: &Outcome, free: Limits) -> Limits {
 
 /// The marks of two runs that differ. A third might differ again, so each is raised to `least`.
 #[ensures(forall(&ret, |(_, mark)| *mark >= least))]
-fn merged(first: &[(u32, Mark)], second: &[(u32, Mark)], least: Mark) -> Vec<(u32, Mark)> {
-    let mut merged: BTreeMap<u32, Mark> = BTreeMap::new();
+fn merged(
+    first: &[(u32, InfectionLevel)],
+    second: &[(u32, InfectionLevel)],
+    least: InfectionLevel,
+) -> Vec<(u32, InfectionLevel)> {
+    let mut merged: BTreeMap<u32, InfectionLevel> = BTreeMap::new();
     for &(slot, mark) in first.iter().chain(second) {
         let highest = merged.entry(slot).or_insert(least);
         *highest = mark.max(*highest);

@@ -1,6 +1,6 @@
 //! Which tests reach which mutants. This is the one thing that grows with their product.
 
-use mantic_runtime::table::Mark;
+use mantic_runtime::table::InfectionLevel;
 
 /// For each slot, the tests that have marked it.
 #[derive(Debug, Default)]
@@ -28,15 +28,15 @@ impl Reach {
     }
 
     /// The tests that reach `slot`, by their indexes in the baseline.
-    pub(crate) fn of(&self, slot: u32) -> impl Iterator<Item = (u32, Mark)> {
+    pub(crate) fn of(&self, slot: u32) -> impl Iterator<Item = (u32, InfectionLevel)> {
         self.0[slot as usize].iter()
     }
 }
 
 impl Marks {
-    const KINDS: u32 = Mark::ALL.len() as u32;
+    const KINDS: u32 = InfectionLevel::ALL.len() as u32;
 
-    pub(super) fn new(marks: &[(u32, Mark)]) -> Marks {
+    pub(super) fn new(marks: &[(u32, InfectionLevel)]) -> Marks {
         let mut packed = Marks(Vec::with_capacity(marks.len()));
         for &(number, mark) in marks {
             packed.push(number, mark);
@@ -44,15 +44,15 @@ impl Marks {
         packed
     }
 
-    fn push(&mut self, number: u32, mark: Mark) {
+    fn push(&mut self, number: u32, mark: InfectionLevel) {
         self.0.push(number * Marks::KINDS + mark as u32);
     }
 
-    fn iter(&self) -> impl Iterator<Item = (u32, Mark)> {
+    fn iter(&self) -> impl Iterator<Item = (u32, InfectionLevel)> {
         let unpack = |word: &u32| {
             (
                 word / Marks::KINDS,
-                Mark::ALL[(word % Marks::KINDS) as usize],
+                InfectionLevel::ALL[(word % Marks::KINDS) as usize],
             )
         };
         self.0.iter().map(unpack)
@@ -65,12 +65,15 @@ mod tests {
 
     #[test]
     fn the_marks_of_tests_become_the_tests_of_slots() {
-        let first = Marks::new(&[(0, Mark::Reached), (2, Mark::Assumed)]);
-        let second = Marks::new(&[(2, Mark::Doubtful)]);
+        let first = Marks::new(&[(0, InfectionLevel::Reached), (2, InfectionLevel::Assumed)]);
+        let second = Marks::new(&[(2, InfectionLevel::Doubtful)]);
         let reach = Reach::new(vec![first, second], 3);
-        let of = |slot: u32| reach.of(slot).collect::<Vec<(u32, Mark)>>();
-        assert_eq!(of(0), [(0, Mark::Reached)]);
+        let of = |slot: u32| reach.of(slot).collect::<Vec<(u32, InfectionLevel)>>();
+        assert_eq!(of(0), [(0, InfectionLevel::Reached)]);
         assert_eq!(of(1), []);
-        assert_eq!(of(2), [(0, Mark::Assumed), (1, Mark::Doubtful)]);
+        assert_eq!(
+            of(2),
+            [(0, InfectionLevel::Assumed), (1, InfectionLevel::Doubtful)]
+        );
     }
 }

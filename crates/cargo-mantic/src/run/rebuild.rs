@@ -13,7 +13,7 @@ use super::pool::Pool;
 use super::suite::{Suite, TestFilter};
 use super::terms::{Conditions, Limits};
 use super::test::Test;
-use crate::build::{Builder, Built, Catalog, Confined, Goal, Unbuilt};
+use crate::build::{BuildFailure, BuildKind, Builder, Built, Catalog, Confined};
 use crate::exec::{Company, Launcher, Policy, ResourceLimits};
 use crate::mutate::Mutant;
 use crate::project::Scratch;
@@ -49,8 +49,10 @@ impl Rebuilder<'_> {
         names: &BTreeSet<&str>,
         timeout: Option<Duration>,
     ) -> Result<BTreeSet<String>> {
-        let built = self.builder.build(Goal::Plain { doctests: true }, None)?;
-        self.passing_in(&built.map_err(Unbuilt::into_error)?, names, timeout)
+        let built = self
+            .builder
+            .build(BuildKind::Plain { doctests: true }, None)?;
+        self.passing_in(&built.map_err(BuildFailure::into_error)?, names, timeout)
     }
 
     fn passing_in(
@@ -118,7 +120,7 @@ impl Rebuilder<'_> {
         };
         let built = self.builder.build_confined(true, confined)?;
         let passing = self.passing_in(
-            &built.map_err(Unbuilt::into_error)?,
+            &built.map_err(BuildFailure::into_error)?,
             &stable()
                 .map(|(profile, _)| profile.test.name.as_str())
                 .collect(),
@@ -197,8 +199,8 @@ impl Rebuilder<'_> {
             }
             let built = match built {
                 Ok(built) => built,
-                Err(Unbuilt::Rejected { .. }) => return Ok(Rebuilt::Unviable),
-                Err(Unbuilt::TimedOut) => return Ok(Rebuilt::BuildTimedOut),
+                Err(BuildFailure::Rejected { .. }) => return Ok(Rebuilt::Unviable),
+                Err(BuildFailure::TimedOut) => return Ok(Rebuilt::BuildTimedOut),
             };
             let pool = Pool::new(self.scratch, control.baseline.policy.clone(), self.jobs, 0)?;
             let suite = Suite::list(&built, self.filter, &pool)?;

@@ -12,7 +12,7 @@ use super::pool::Pool;
 use super::terms::Conditions;
 use super::test::{Program, Test, doctest_name, kind};
 use super::worker::Station;
-use crate::build::{Built, Capture, Doctest, Doctests};
+use crate::build::{Built, Doctest, Doctests, TestInvocation};
 use crate::exit::Exit;
 use crate::{files, secrets};
 
@@ -51,8 +51,8 @@ impl TestFilter {
 
 impl Suite {
     pub(crate) fn list(built: &Built, filter: &TestFilter, pool: &Pool<'_>) -> Result<Suite> {
-        let is_tested = |capture: &&Capture| filter.packages.contains(&capture.package);
-        let captures: Vec<&Capture> = built.captures.iter().filter(is_tested).collect();
+        let is_tested = |capture: &&TestInvocation| filter.packages.contains(&capture.package);
+        let captures: Vec<&TestInvocation> = built.captures.iter().filter(is_tested).collect();
         let listed = pool.map(&captures, |station, capture| {
             let mut artifacts = built.artifacts.iter();
             match artifacts.find(|artifact| is_program_of(artifact, capture)) {
@@ -123,7 +123,7 @@ fn doctests_of(doctests: &Doctests, filter: &TestFilter) -> (Vec<Test>, Vec<(Str
 }
 
 fn tests_of(
-    capture: &Capture,
+    capture: &TestInvocation,
     artifact: &Artifact,
     filter: &TestFilter,
     (pool, station): (&Pool<'_>, &Station),
@@ -174,7 +174,7 @@ fn tests_of(
     Ok(all.difference(&ignored).map(test).collect())
 }
 
-fn is_program_of(artifact: &Artifact, capture: &Capture) -> bool {
+fn is_program_of(artifact: &Artifact, capture: &TestInvocation) -> bool {
     let name = |path: &Path| path.file_name().map(OsString::from);
     artifact
         .executable
@@ -191,9 +191,7 @@ fn target_name(target: &Target) -> String {
 
 /// Only the manifest says whether a target has `harness = false`.
 fn has_harness(artifact: &Artifact) -> Result<bool> {
-    let manifest: toml::Table = files::read(&artifact.manifest_path)?
-        .trim_start_matches('\u{feff}')
-        .parse()?;
+    let manifest: toml::Table = files::read_text(&artifact.manifest_path)?.parse()?;
     let is_named = |entry: &&toml::Value| {
         entry.get("name").and_then(toml::Value::as_str) == Some(&artifact.target.name)
     };

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use mantic_runtime::table::Mark;
+use mantic_runtime::table::InfectionLevel;
 
 use crate::exec::Refusal;
 use crate::verdict::Ending;
@@ -61,7 +61,7 @@ pub(super) struct Outcome {
     pub refusals: Vec<Refusal>,
     pub const_probes_fail: bool,
     /// The marks of every slot if recording, and otherwise those of the mutant's.
-    pub marks: Vec<(u32, Mark)>,
+    pub marks: Vec<(u32, InfectionLevel)>,
 }
 
 impl Limits {

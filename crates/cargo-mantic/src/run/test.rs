@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use cargo_metadata::{Artifact, Target};
 
 use super::imports;
-use crate::build::{Capture, Doctest};
+use crate::build::{Doctest, TestInvocation};
 use crate::cache::Footprint;
 use crate::secrets;
 
@@ -71,7 +71,7 @@ impl Test {
 
 impl Program {
     pub(super) fn new(
-        capture: &Capture,
+        capture: &TestInvocation,
         artifact: Option<&Artifact>,
         runner: &[PathBuf],
     ) -> Program {

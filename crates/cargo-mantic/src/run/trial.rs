@@ -8,7 +8,7 @@ use std::mem;
 use std::time::Duration;
 
 use anyhow::Result;
-use mantic_runtime::table::Mark;
+use mantic_runtime::table::InfectionLevel;
 use parking_lot::Mutex;
 
 use super::backlog::{Backlog, Queue};
@@ -21,8 +21,8 @@ use super::terms::Conditions;
 use super::worker::Station;
 use crate::build::Catalog;
 use crate::cache::{Case, Memory, Recollection};
+use crate::events::Stage;
 use crate::mutate::Mutant;
-use crate::terminal::Progress;
 use crate::verdict::{Catch, Trial};
 
 #[derive(Debug)]
@@ -43,7 +43,7 @@ struct Hearing<'a> {
     mutant: &'a Mutant,
     /// The tests that are still to come, each with the mark that its unmutated run left.
     /// Empty until it is opened.
-    waiting: Vec<(u32, Mark)>,
+    waiting: Vec<(u32, InfectionLevel)>,
     trial: Trial,
     /// Plain `cargo test` does not check woven oracles. So a catch by one is kept aside, while
     /// the search goes on without them.
@@ -70,7 +70,7 @@ impl<'a> Hearing<'a> {
         *self = Hearing::new(self.slot, self.mutant);
         let reach = baseline.reach.of(self.slot);
         self.waiting
-            .extend(reach.filter(|(_, mark)| *mark > Mark::Reached));
+            .extend(reach.filter(|(_, mark)| *mark > InfectionLevel::Reached));
     }
 }
 
@@ -94,7 +94,7 @@ impl<'a> Trials<'a> {
     }
 
     /// Runs the quick tests.
-    pub(crate) fn begin(&self, pool: &Pool<'_>, progress: &Progress) -> Result<()> {
+    pub(crate) fn begin(&self, pool: &Pool<'_>, progress: &Stage) -> Result<()> {
         pool.map(&self.hearings, |station, hearing| {
             let mut hearing = hearing.lock();
             hearing.open(self.baseline);
@@ -133,7 +133,7 @@ impl<'a> Trials<'a> {
     }
 
     /// Runs the waiting tests of this pace, and of any before it.
-    pub(crate) fn resume(&self, pace: Pace, pool: &Pool<'_>, progress: &Progress) -> Result<()> {
+    pub(crate) fn resume(&self, pace: Pace, pool: &Pool<'_>, progress: &Stage) -> Result<()> {
         let cost = |hearing: &Mutex<Hearing<'_>>| -> Duration {
             hearing
                 .lock()
@@ -194,7 +194,7 @@ impl<'a> Trials<'a> {
         ring: Ring<'_, '_>,
         hearing: &mut Hearing<'a>,
         pace: Pace,
-        progress: &Progress,
+        progress: &Stage,
     ) -> Result<()> {
         let mutant = hearing.mutant;
         progress.describe(&mutant.name());
@@ -247,7 +247,7 @@ impl<'a> Trials<'a> {
     ) -> Result<()> {
         let without_inner = hearing.inner_catch.is_some();
         let bout = match self.bout(ring, hearing, case, test, without_inner)? {
-            Bout::Caught(catch) if catch.is_woven => {
+            Bout::Caught(catch) if catch.is_injected => {
                 let bout = self.bout(ring, hearing, case, test, true)?;
                 if !self.matrix {
                     hearing.inner_catch = Some(catch);

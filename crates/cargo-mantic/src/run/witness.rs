@@ -41,7 +41,7 @@ impl<'a, 'p> Witnesses<'a, 'p> {
             .catalog
             .mutants
             .iter()
-            .filter(|(_, mutant)| mutant.obstacle.is_none());
+            .filter(|(_, mutant)| mutant.exclusion.is_none());
         Ok(Witnesses {
             pool,
             baseline,

@@ -7,8 +7,8 @@ use super::candidate::Reach;
 use super::edits::Change;
 use super::proof::Proven;
 use crate::report::Report;
-use crate::report::suggestions::{Kind, Pair, Suggestion, Suggestions, Travel, Unnoticed};
-use crate::terminal::count;
+use crate::report::suggestions::{Kind, Pair, Propagation, Suggestion, Suggestions, Unnoticed};
+use crate::text::count;
 
 #[derive(Debug)]
 pub(crate) struct Advice {
@@ -16,38 +16,38 @@ pub(crate) struct Advice {
     pub changes: Vec<Change>,
 }
 
-const TRAVELS: [(Travel, &str); 6] = [
-    (Travel::Test, "The change reaches the test"),
+const TRAVELS: [(Propagation, &str); 6] = [
+    (Propagation::Test, "The change reaches the test"),
     (
-        Travel::Function,
+        Propagation::Function,
         "The change reaches a function's result or state, and no further",
     ),
     (
-        Travel::Local,
+        Propagation::Local,
         "The change dies in a local variable; it may be harmless, or an optimisation",
     ),
     (
-        Travel::Path,
+        Propagation::Path,
         "The change is only in which code runs; it may be harmless, or an optimisation",
     ),
     (
-        Travel::Nowhere,
+        Propagation::Nowhere,
         "The change shows nowhere; it may be harmless, or in a type without Debug",
     ),
     (
-        Travel::Unknown,
+        Propagation::Unknown,
         "Not followed: no test that runs it can take an assertion",
     ),
 ];
 
 /// From how far out an observed change shows, if at all.
-fn travel(reach: Option<Reach>) -> Travel {
+fn travel(reach: Option<Reach>) -> Propagation {
     match reach {
-        Some(Reach::Test) => Travel::Test,
-        Some(Reach::Function) => Travel::Function,
-        Some(Reach::Local) => Travel::Local,
-        Some(Reach::Path) => Travel::Path,
-        None => Travel::Nowhere,
+        Some(Reach::Test) => Propagation::Test,
+        Some(Reach::Function) => Propagation::Function,
+        Some(Reach::Local) => Propagation::Local,
+        Some(Reach::Path) => Propagation::Path,
+        None => Propagation::Nowhere,
     }
 }
 
@@ -83,7 +83,7 @@ impl Advice {
         let mut found = Suggestions::empty(&case.findings.report);
         for (index, followed) in case.mutants.iter().enumerate() {
             let observed = reach.range((index, 0)..=(index, u32::MAX));
-            let travels: BTreeMap<&String, Travel> = observed
+            let travels: BTreeMap<&String, Propagation> = observed
                 .map(|(&(_, test), reach)| {
                     let profile = &case.findings.baseline.profiles[test as usize];
                     (&profile.test.name, travel(*reach))
@@ -94,13 +94,22 @@ impl Advice {
                 found.mutants.push(Unnoticed {
                     id: id.clone(),
                     name: followed.entry.name.clone(),
-                    travels: travels.values().copied().min().unwrap_or(Travel::Unknown),
+                    travels: travels
+                        .values()
+                        .copied()
+                        .min()
+                        .unwrap_or(Propagation::Unknown),
                 });
             }
-            found.pairs.extend(followed.missed_by().map(|test| Pair {
-                id: id.clone(),
-                test: *test,
-                travels: travels.get(&**test).copied().unwrap_or(Travel::Unknown),
+            found.pairs.extend(followed.missed_by().map(|test| {
+                Pair {
+                    id: id.clone(),
+                    test: *test,
+                    travels: travels
+                        .get(&**test)
+                        .copied()
+                        .unwrap_or(Propagation::Unknown),
+                }
             }));
         }
         found.suggestions = suggestions.collect();
@@ -165,7 +174,7 @@ impl Advice {
         let is_inside = |mutant: &&Unnoticed| {
             matches!(
                 mutant.travels,
-                Travel::Function | Travel::Local | Travel::Path
+                Propagation::Function | Propagation::Local | Propagation::Path
             )
         };
         let inside = self.found.mutants.iter().filter(is_inside).count();

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::sightings::Value;
 use crate::cover::Cover;
-use crate::weave::{Place, Point, Spot};
+use crate::inject::{Place, Point, PointKind};
 
 #[derive(Clone, Debug)]
 pub(super) struct Candidate {
@@ -46,12 +46,12 @@ pub(super) enum Reach {
 impl Candidate {
     pub(super) fn reach(&self) -> Reach {
         match &self.point.spot {
-            Spot::Inside { .. } if self.is_by_count => Reach::Path,
-            Spot::Inside {
+            PointKind::Inside { .. } if self.is_by_count => Reach::Path,
+            PointKind::Inside {
                 place: Place::Returns,
                 ..
             } => Reach::Function,
-            Spot::Inside { .. } => Reach::Local,
+            PointKind::Inside { .. } => Reach::Local,
             _ => Reach::Test,
         }
     }

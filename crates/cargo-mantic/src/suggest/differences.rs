@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use mantic_runtime::woven::observe::MAX_HITS;
 
 use super::sightings::{Norm, Sightings, Value};
+use crate::inject::{Place, Point, PointKind};
 use crate::mutate::Mutant;
-use crate::weave::{Place, Point, Spot};
 
 /// A claim about one point in one test.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,7 +46,7 @@ pub(super) fn differences(
         };
         match (&point.spot, before.first()) {
             (
-                Spot::Inside {
+                PointKind::Inside {
                     place: Place::Entry,
                     ..
                 },
@@ -54,7 +54,7 @@ pub(super) fn differences(
             ) => keys.push(key(None)),
             (_, None) => {}
             (
-                Spot::Inside {
+                PointKind::Inside {
                     computed_by: Some(code),
                     ..
                 },
@@ -64,7 +64,7 @@ pub(super) fn differences(
                 let fails = after.is_empty() || (0..after.len()).any(|hit| differs(first, hit));
                 keys.extend((fails && first.is_usable()).then(|| key(None)));
             }
-            (Spot::Inside { .. }, Some(_)) => {
+            (PointKind::Inside { .. }, Some(_)) => {
                 let hits = before
                     .iter()
                     .zip(1..)

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::candidate::Candidate;
 use super::examples::Examples;
-use crate::weave::Spot;
+use crate::inject::PointKind;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Change {
@@ -124,10 +124,10 @@ impl Edit {
             after: String::new(),
         };
         match &candidate.point.spot {
-            Spot::Dropped { statement } => {
+            PointKind::Dropped { statement } => {
                 edit(statement.clone(), indent_at(text, statement.start))
             }
-            Spot::Variable { after } => {
+            PointKind::Variable { after } => {
                 let indent = indent_at(text, after.start);
                 // A comment at the end of the line stays with its statement.
                 let rest = text[after.end..].lines().next().unwrap_or_default();
@@ -142,7 +142,7 @@ impl Edit {
                     ..edit(at..at, indent)
                 }
             }
-            Spot::Test { .. } | Spot::Inside { .. } => {
+            PointKind::Test { .. } | PointKind::Inside { .. } => {
                 let start = candidate.test_place.1;
                 let indent = indent_at(text, start);
                 Edit {

@@ -17,7 +17,7 @@ mod wording;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use mantic_runtime::table::Mark;
+use mantic_runtime::table::InfectionLevel;
 
 pub(crate) use advice::Advice;
 use examples::Examples;
@@ -95,12 +95,15 @@ impl Case<'_> {
     }
 
     /// The stable tests that a mutant may infect, and that do not catch it.
-    fn infected_tests(&self, mutant: usize) -> impl Iterator<Item = (u32, Mark, &Profile)> {
+    fn infected_tests(
+        &self,
+        mutant: usize,
+    ) -> impl Iterator<Item = (u32, InfectionLevel, &Profile)> {
         let (baseline, followed) = (&self.findings.baseline, &self.mutants[mutant]);
         let reach = baseline.reach.of(followed.slot);
         let tests = reach.map(|(test, mark)| (test, mark, &baseline.profiles[test as usize]));
         tests.filter(|(_, mark, profile)| {
-            *mark > Mark::Reached
+            *mark > InfectionLevel::Reached
                 && !profile.is_unstable()
                 && !followed.is_caught_by(&profile.test.name)
         })

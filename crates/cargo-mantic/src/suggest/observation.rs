@@ -4,18 +4,19 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
-use mantic_runtime::table::Mark;
+use mantic_runtime::table::InfectionLevel;
 
 use super::candidate::{Candidate, Claim, Reach};
 use super::differences::{Key, differences};
 use super::sightings::{Norm, Sightings};
 use super::{Case, Followed};
-use crate::build::{Goal, Unbuilt};
+use crate::build::{BuildFailure, BuildKind};
+use crate::events::Stage;
 use crate::files;
+use crate::inject::{ObservationPlan, Observers, Point, PointKind};
 use crate::run::{Profile, Testimony, Witnesses};
 use crate::syntax::on_large_stack;
-use crate::terminal::{Progress, count};
-use crate::weave::{Observers, Observing, Point, Spot};
+use crate::text::count;
 
 /// The most tests that are observed for one mutant.
 const TESTS_PER_MUTANT: usize = 16;
@@ -40,7 +41,7 @@ struct Witness {
     place: (String, usize),
 }
 
-pub(super) fn observe(case: &Case<'_>) -> Result<Result<Observed, Unbuilt>> {
+pub(super) fn observe(case: &Case<'_>) -> Result<Result<Observed, BuildFailure>> {
     let pairs: Vec<(usize, u32)> = (0..case.mutants.len())
         .flat_map(|mutant| {
             tests_for(case, mutant)
@@ -55,8 +56,8 @@ pub(super) fn observe(case: &Case<'_>) -> Result<Result<Observed, Unbuilt>> {
             .collect::<BTreeSet<u32>>(),
     );
     let observing = wishes(case, &tests)?;
-    let progress = Progress::spinner("Observing", &count(case.mutants.len(), "mutant"));
-    let goal = Goal::Focused {
+    let progress = Stage::begin("Observing", &count(case.mutants.len(), "mutant"));
+    let goal = BuildKind::Focused {
         ids: &case.ids,
         observing: Some(&observing),
     };
@@ -125,15 +126,15 @@ pub(super) fn observe(case: &Case<'_>) -> Result<Result<Observed, Unbuilt>> {
 
 /// The tests that miss a mutant and have a function to edit. Without `--matrix`, some light ones.
 fn tests_for(case: &Case<'_>, mutant: usize) -> Vec<u32> {
-    let has_a_function = |(test, _, profile): &(u32, Mark, &Profile)| {
+    let has_a_function = |(test, _, profile): &(u32, InfectionLevel, &Profile)| {
         !profile.test.is_doctest || case.examples.tests.contains_key(test)
     };
-    let mut tests: Vec<(u32, Mark, &Profile)> =
+    let mut tests: Vec<(u32, InfectionLevel, &Profile)> =
         case.infected_tests(mutant).filter(has_a_function).collect();
     tests.sort_by_key(|(_, mark, profile)| {
         (
             profile.steps > LIGHT_STEPS,
-            *mark == Mark::Doubtful,
+            *mark == InfectionLevel::Doubtful,
             profile.steps,
         )
     });
@@ -154,7 +155,7 @@ fn tests_for(case: &Case<'_>, mutant: usize) -> Vec<u32> {
         .collect()
 }
 
-fn wishes(case: &Case<'_>, tests: &[u32]) -> Result<Observing> {
+fn wishes(case: &Case<'_>, tests: &[u32]) -> Result<ObservationPlan> {
     let name = |&test: &u32| {
         case.test_name(test)
             .rsplit([' ', ':'])
@@ -171,7 +172,7 @@ fn wishes(case: &Case<'_>, tests: &[u32]) -> Result<Observing> {
         texts.for_each(|text| observers.read(&text));
         observers
     })?;
-    Ok(Observing {
+    Ok(ObservationPlan {
         tests: tests.iter().filter_map(name).collect(),
         mutants: case
             .mutants
@@ -198,7 +199,7 @@ fn hear(
     let start_of_test = |id: &u64| match points.get(id)? {
         Point {
             file,
-            spot: Spot::Test { start },
+            spot: PointKind::Test { start },
             ..
         } => Some((file.clone(), *start)),
         _ => None,

@@ -12,10 +12,11 @@ use regex::Regex;
 use super::Case;
 use super::candidate::{self, Candidate};
 use super::edits::Draft;
-use crate::build::{Built, Goal, Unbuilt};
+use crate::build::{BuildFailure, BuildKind, Built};
+use crate::events::{self, Stage};
 use crate::files;
 use crate::run::Witnesses;
-use crate::terminal::{self, Progress, count};
+use crate::text::count;
 
 /// The most builds that the proof takes.
 const ROUNDS: usize = 10;
@@ -60,7 +61,7 @@ pub(super) fn prove(case: &Case<'_>, mut candidates: Vec<Candidate>) -> Result<P
             return Ok(Proven::default());
         }
         let draft = Draft::new(&candidates, &chosen, &texts, &case.examples);
-        let progress = Progress::spinner("Proving", &count(chosen.len(), "assertion"));
+        let progress = Stage::begin("Proving", &count(chosen.len(), "assertion"));
         let mut is_clean = false;
         match build(case, &draft, &progress)? {
             Ok(built) => {
@@ -69,7 +70,7 @@ pub(super) fn prove(case: &Case<'_>, mut candidates: Vec<Candidate>) -> Result<P
                 settle(&mut candidates, &chosen, verdicts);
             }
             Err(unbuilt) if !retreat(&mut candidates, &draft, &unbuilt) => {
-                terminal::warning(&format!("some suggestions were dropped, because {unbuilt}"));
+                events::warning(&format!("some suggestions were dropped, because {unbuilt}"));
                 break;
             }
             Err(_) => {}
@@ -98,7 +99,7 @@ pub(super) fn prove(case: &Case<'_>, mut candidates: Vec<Candidate>) -> Result<P
     Ok(proven)
 }
 
-fn build(case: &Case<'_>, draft: &Draft, progress: &Progress) -> Result<Result<Built, Unbuilt>> {
+fn build(case: &Case<'_>, draft: &Draft, progress: &Stage) -> Result<Result<Built, BuildFailure>> {
     let texts = draft.changes.iter().map(|change| {
         (
             change.file.as_str(),
@@ -106,7 +107,7 @@ fn build(case: &Case<'_>, draft: &Draft, progress: &Progress) -> Result<Result<B
             change.after.as_str(),
         )
     });
-    let goal = Goal::Focused {
+    let goal = BuildKind::Focused {
         ids: &case.ids,
         observing: None,
     };
@@ -118,8 +119,8 @@ fn build(case: &Case<'_>, draft: &Draft, progress: &Progress) -> Result<Result<B
 }
 
 /// Rewords or drops the candidates that do not compile. Returns false if none is to blame.
-fn retreat(candidates: &mut [Candidate], draft: &Draft, unbuilt: &Unbuilt) -> bool {
-    let Unbuilt::Rejected { places, .. } = unbuilt else {
+fn retreat(candidates: &mut [Candidate], draft: &Draft, unbuilt: &BuildFailure) -> bool {
+    let BuildFailure::Rejected { places, .. } = unbuilt else {
         return false;
     };
     let blamed: BTreeSet<usize> = places

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use mantic_runtime::woven::observe::{MARKER, TOO_LONG};
 use regex::Regex;
 
+use crate::inject::{Point, PointKind};
 use crate::secrets;
-use crate::weave::{Point, Spot};
 
 /// An address, or a path in a temporary folder or in the scratch copy.
 static LOCAL_TO_A_RUN: LazyLock<Regex> =
@@ -140,7 +140,7 @@ impl Norm {
 
 fn function_of(point: &Point) -> Option<&str> {
     match &point.spot {
-        Spot::Inside { path, .. } => Some(path),
+        PointKind::Inside { path, .. } => Some(path),
         _ => None,
     }
 }

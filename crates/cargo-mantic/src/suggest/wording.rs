@@ -2,7 +2,7 @@
 
 use super::candidate::{Candidate, Claim};
 use super::sightings::Value;
-use crate::weave::Spot;
+use crate::inject::PointKind;
 
 const LINE_WIDTH: usize = 100;
 /// rustfmt gives each argument of a call a line of its own beyond this.
@@ -82,7 +82,7 @@ impl Candidate {
 
     /// The assertion or attribute. It starts after `indent`, which its later lines repeat.
     pub(super) fn code(&self, indent: &str) -> String {
-        let Spot::Inside { path, place, .. } = &self.point.spot else {
+        let PointKind::Inside { path, place, .. } = &self.point.spot else {
             return match self.statement() {
                 Some(Statement::Equals(left, right)) => {
                     call("assert_eq!(", &[left, right], ");", indent, ARGUMENTS_WIDTH)

@@ -1,10 +1,10 @@
 //! The rules that give a mutant its verdict.
 
 use mantic::ensures;
-use mantic_runtime::table::Mark;
+use mantic_runtime::table::InfectionLevel;
 
 use super::{Infection, Rebuilt, Trial, Verdict};
-use crate::mutate::Obstacle;
+use crate::model::Exclusion;
 
 const AT_COMPILE_TIME: &str = "only the compiler runs it; --compile-time tests it";
 const ALSO_AT_COMPILE_TIME: &str = "the compiler runs it too; --compile-time tests that as well";
@@ -16,11 +16,11 @@ pub(crate) const REASONS_TO_REBUILD: [&str; 2] = [AT_COMPILE_TIME, NO_PROBE];
 /// All that is known of one mutant.
 #[derive(Debug, Default)]
 pub(crate) struct Evidence {
-    pub obstacle: Option<Obstacle>,
+    pub exclusion: Option<Exclusion>,
     /// The highest mark that an unmutated test left.
-    pub in_tests: Option<Mark>,
+    pub in_tests: Option<InfectionLevel>,
     /// The same for the compiler: a macro or a build script ran it, or a constant may have.
-    pub in_compiler: Option<Mark>,
+    pub in_compiler: Option<InfectionLevel>,
     /// Whether a constant that nobody has seen, such as one in a test, could call it.
     pub in_const_fn: bool,
     pub trial: Trial,
@@ -37,11 +37,12 @@ pub(crate) struct Judgement {
 impl Evidence {
     /// Whether a build of its own could show more than the shared build has.
     pub(crate) fn wants_rebuild(&self) -> bool {
-        match self.obstacle {
-            Some(Obstacle::CompileTime | Obstacle::NoProbe) => true,
-            Some(Obstacle::Unviable | Obstacle::Suppressed(_)) => false,
+        match self.exclusion {
+            Some(Exclusion::CompileTime | Exclusion::NoProbe) => true,
+            Some(Exclusion::Unviable | Exclusion::Suppressed(_)) => false,
             None => {
-                let may_matter = self.in_const_fn || self.in_compiler > Some(Mark::Reached);
+                let may_matter =
+                    self.in_const_fn || self.in_compiler > Some(InfectionLevel::Reached);
                 may_matter && self.trial.tests().next().is_none()
             }
         }
@@ -62,7 +63,7 @@ impl Evidence {
         let (verdict, reason) = self.verdict();
         let infection = match verdict {
             Verdict::Caught | Verdict::Unnoticed | Verdict::Timeout => match self.mark() {
-                Some(Mark::Observed) => Infection::Observed,
+                Some(InfectionLevel::Observed) => Infection::Observed,
                 _ => Infection::Assumed,
             },
             _ => Infection::None,
@@ -77,19 +78,20 @@ impl Evidence {
 
     fn verdict(&self) -> (Verdict, Option<&str>) {
         let trial = self.last_trial();
-        match (&self.obstacle, &self.rebuilt) {
-            (Some(Obstacle::Suppressed(reason)), _) => (Verdict::Skipped, Some(reason)),
-            (Some(Obstacle::Unviable), _) | (_, Some(Rebuilt::Unviable)) => {
+        match (&self.exclusion, &self.rebuilt) {
+            (Some(Exclusion::Suppressed(reason)), _) => (Verdict::Skipped, Some(reason)),
+            (Some(Exclusion::Unviable), _) | (_, Some(Rebuilt::Unviable)) => {
                 (Verdict::Unviable, None)
             }
             (_, Some(Rebuilt::BuildTimedOut)) => (Verdict::Timeout, Some("its build did not end")),
             _ if !trial.catches.is_empty() => (Verdict::Caught, None),
             _ if trial.timed_out.is_some() => (Verdict::Timeout, None),
             _ if trial.refusal.is_some() => (Verdict::Unnoticed, trial.refusal.as_deref()),
-            (Some(Obstacle::CompileTime), None) => (Verdict::Skipped, Some(AT_COMPILE_TIME)),
-            (Some(Obstacle::NoProbe), None) => (Verdict::Skipped, Some(NO_PROBE)),
+            (Some(Exclusion::CompileTime), None) => (Verdict::Skipped, Some(AT_COMPILE_TIME)),
+            (Some(Exclusion::NoProbe), None) => (Verdict::Skipped, Some(NO_PROBE)),
             (Some(_), Some(_)) => (Verdict::Unnoticed, None),
-            (None, None) if self.in_compiler > Some(Mark::Reached) => match self.in_tests {
+            (None, None) if self.in_compiler > Some(InfectionLevel::Reached) => match self.in_tests
+            {
                 None => (Verdict::Skipped, Some(AT_COMPILE_TIME)),
                 mark => (
                     survival(mark.max(self.trial.own_mark)),
@@ -100,15 +102,15 @@ impl Evidence {
         }
     }
 
-    fn mark(&self) -> Option<Mark> {
+    fn mark(&self) -> Option<InfectionLevel> {
         self.in_tests.max(self.in_compiler).max(self.trial.own_mark)
     }
 }
 
-fn survival(mark: Option<Mark>) -> Verdict {
+fn survival(mark: Option<InfectionLevel>) -> Verdict {
     match mark {
         None => Verdict::Unreached,
-        Some(Mark::Reached | Mark::Doubtful) => Verdict::Uninfected,
-        Some(Mark::Observed | Mark::Assumed) => Verdict::Unnoticed,
+        Some(InfectionLevel::Reached | InfectionLevel::Doubtful) => Verdict::Uninfected,
+        Some(InfectionLevel::Observed | InfectionLevel::Assumed) => Verdict::Unnoticed,
     }
 }

@@ -5,7 +5,7 @@ mod oracle;
 
 use std::fmt::Display;
 
-use mantic_runtime::table::Mark;
+use mantic_runtime::table::InfectionLevel;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use judge::{Evidence, Judgement, REASONS_TO_REBUILD};
@@ -43,7 +43,7 @@ pub(crate) struct Trial {
     pub catches: Vec<Catch>,
     pub timed_out: Option<u32>,
     /// The highest mark that the mutant's own runs left.
-    pub own_mark: Option<Mark>,
+    pub own_mark: Option<InfectionLevel>,
     /// What the sandbox refused first, in the words of the report.
     pub refusal: Option<String>,
 }

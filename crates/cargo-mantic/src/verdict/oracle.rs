@@ -74,7 +74,7 @@ pub(crate) struct Catch {
     /// The first line of the panic, if there was one.
     pub message: Option<String>,
     /// Whether a woven inner oracle made it.
-    pub is_woven: bool,
+    pub is_injected: bool,
 }
 
 struct Panic<'a> {
@@ -118,7 +118,7 @@ impl Catch {
                 test,
                 oracle: Oracle::Inner,
                 message: Some(shortened(line)),
-                is_woven: true,
+                is_injected: true,
             };
         }
         let panics: Vec<Panic<'_>> = DRIVEN_PANIC
@@ -144,7 +144,7 @@ impl Catch {
             test,
             oracle,
             message,
-            is_woven: false,
+            is_injected: false,
         }
     }
 
@@ -154,7 +154,7 @@ impl Catch {
             test,
             oracle: Oracle::Assertion,
             message: Some("the example does not compile".to_owned()),
-            is_woven: false,
+            is_injected: false,
         }
     }
 }

@@ -162,11 +162,8 @@ impl Dependencies {
             table_at(&mut manifest, &["dependencies"])
                 .insert(source.key.clone(), source.entry.clone().into());
         }
-        let text = files::read(workspace.root().join("Cargo.toml"))?;
-        let mut project: Table = text
-            .trim_start_matches('\u{feff}')
-            .parse()
-            .unwrap_or_default();
+        let text = files::read_text(workspace.root().join("Cargo.toml"))?;
+        let mut project: Table = text.parse().unwrap_or_default();
         if let Some(Value::Table(mut patches)) = project.remove("patch") {
             let registries = patches.iter_mut().filter_map(|(_, it)| it.as_table_mut());
             for (_, entry) in registries.flat_map(|it| it.iter_mut()) {

@@ -22,10 +22,11 @@ pub(super) use verify::formatted;
 
 use super::plan::{Plan, Role};
 use crate::digest::digest;
+use crate::events;
 use crate::exec::{Elsewhere, Group, Launcher, Mode, Output, Policy, ResourceLimits, Sandbox};
 use crate::exit::Exit;
 use crate::project::{Cargo, ConfigPaths, Workspace};
-use crate::{files, secrets, terminal};
+use crate::{files, secrets};
 
 const CALL_LIMITS: ResourceLimits = ResourceLimits {
     memory: Some(2 << 30),
@@ -213,7 +214,7 @@ impl Harness {
                     operation.call = operation.sight().code.clone();
                 } else {
                     if let Role::Contract(rule) = &operation.role {
-                        terminal::warning(&format!("cannot check that {rule}: {}", error.message));
+                        events::warning(&format!("cannot check that {rule}: {}", error.message));
                     }
                     let name = operation.name.clone();
                     plan.omit(

@@ -10,9 +10,9 @@ use serde::Deserialize;
 use super::{CALL_LIMITS, Harness, command_for_calls};
 use crate::discover::format::Law;
 use crate::discover::plan::Plan;
+use crate::events::{self, Stage};
 use crate::exec::{Company, ResourceLimits};
 use crate::files;
-use crate::terminal::{self, Progress};
 
 const MOST_INCIDENTS: usize = 30;
 /// The harness watches itself. This is for when it cannot, as after its heap is corrupted.
@@ -60,7 +60,7 @@ impl Harness {
         plan: &mut Plan,
         time: Duration,
     ) -> Result<Findings> {
-        let progress = Progress::spinner("Searching", "for laws and suspects");
+        let progress = Stage::begin("Searching", "for laws and suspects");
         let (mut restrictions, mut leads): (Vec<String>, Vec<Lead>) = (Vec::new(), Vec::new());
         let mut left = time;
         let results = self.sandbox.temporary_file("results");
@@ -137,10 +137,10 @@ impl Harness {
                     "{} on large values; going on with smaller ones",
                     incident.text
                 );
-                terminal::status("Note", &note);
+                events::status("Note", &note);
                 restrictions.extend(small);
             } else {
-                terminal::warning(&format!("{}; going on without `{name}`", incident.text));
+                events::warning(&format!("{}; going on without `{name}`", incident.text));
                 restrictions.push(format!("skip={name}"));
                 plan.omit(&incident.text, |it| it.name == *name);
                 leads.extend(incident.suspect);

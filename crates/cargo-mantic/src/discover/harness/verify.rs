@@ -7,9 +7,9 @@ use anyhow::Result;
 
 use super::{CALL_LIMITS, Harness, command_for_calls, line_in, write};
 use crate::discover::format::Suspect;
+use crate::events;
 use crate::exec::{Company, Group};
 use crate::files;
-use crate::terminal;
 
 const LONGEST_TEST: Duration = Duration::from_secs(20);
 
@@ -36,7 +36,7 @@ impl Harness {
                     .iter()
                     .find(|it| line_in(it, "suspects.rs").is_some_and(|it| lines.contains(&it)));
                 if let Some(error) = error {
-                    terminal::warning(&format!(
+                    events::warning(&format!(
                         "left out, as its test does not compile ({}): {}",
                         error.message, suspect.text
                     ));
@@ -66,7 +66,7 @@ impl Harness {
                     continue;
                 }
             };
-            terminal::warning(&format!(
+            events::warning(&format!(
                 "left out, as its test {objection}: {}",
                 suspect.text
             ));

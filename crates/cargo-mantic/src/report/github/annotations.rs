@@ -2,7 +2,7 @@
 
 use crate::report::format::{Entry, Report};
 use crate::report::wording::{self, ADVICE, visible};
-use crate::terminal::count;
+use crate::text::count;
 
 /// GitHub shows no more for one step.
 const MAX_WARNINGS: usize = 10;

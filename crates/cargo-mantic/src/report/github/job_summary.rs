@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::report::format::{Entry, Report};
-use crate::report::score::{Score, Standing};
+use crate::report::score::{Score, ThresholdResult};
 use crate::report::summary::Summary;
 use crate::report::wording::{ADVICE, visible};
 use crate::verdict::Verdict;
@@ -36,7 +36,7 @@ fn heading(report: &Report) -> String {
     for line in Summary::of(report).plain().lines() {
         text += &format!("- {line}\n");
     }
-    if let Some(standing) = Standing::of(report) {
+    if let Some(standing) = ThresholdResult::of(report) {
         text += &format!("- **{standing}**\n");
     }
     text + "\n"

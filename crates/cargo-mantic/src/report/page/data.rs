@@ -6,7 +6,7 @@ use crate::mutate::Operator;
 use crate::report::columns::Columns;
 use crate::report::format::{CaughtBy, Entry, Report, TestName};
 use crate::report::roster::Roster;
-use crate::report::score::Standing;
+use crate::report::score::ThresholdResult;
 use crate::report::suggestions::Suggestion;
 use crate::report::wording;
 use crate::syntax::Position;
@@ -87,7 +87,7 @@ impl<'a> Page<'a> {
         Page {
             version: env!("CARGO_PKG_VERSION"),
             packages,
-            standing: Standing::of(report).map(|standing| standing.to_string()),
+            standing: ThresholdResult::of(report).map(|standing| standing.to_string()),
             has_matrix: entries.iter().any(|entry| entry.reached_by.is_some()),
             test_count: report.tests.count,
             unstable_tests: &report.tests.unstable,

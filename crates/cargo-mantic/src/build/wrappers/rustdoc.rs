@@ -10,8 +10,8 @@ use anyhow::{Context, Result};
 
 use super::exit_code;
 use super::runner::DOCTEST_MARKER;
-use crate::build::capture::{self, BrokenDoctest, CAPTURES_VARIABLE, Capture, Doctest};
-use crate::build::doctests::{ORDERED_VARIABLE, Order};
+use crate::build::capture::{self, BrokenDoctest, CAPTURES_VARIABLE, Doctest, TestInvocation};
+use crate::build::doctests::{DeferredRustdoc, ORDERED_VARIABLE};
 use crate::build::plan::{Mode, Plan};
 use crate::digest::digest;
 use crate::project::Layout;
@@ -25,7 +25,7 @@ pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
     }
     let package = env::var("CARGO_PKG_NAME")?;
     if plan.mode == Mode::Mutants && env::var_os(ORDERED_VARIABLE).is_none() {
-        Order::leave(layout, &package, words)?;
+        DeferredRustdoc::leave(layout, &package, words)?;
         return Ok(ExitCode::SUCCESS);
     }
     let unnamed = layout.temporary(&format!("doctests-{package}"));
@@ -43,9 +43,9 @@ pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
     }
 
     let folder = layout.temporary("captures");
-    let mut captures: Vec<Capture> = capture::read_all(&unnamed, "capture")?;
+    let mut captures: Vec<TestInvocation> = capture::read_all(&unnamed, "capture")?;
     for (name, output) in failures(&log) {
-        let is_marked = |capture: &&mut Capture| {
+        let is_marked = |capture: &&mut TestInvocation| {
             output.contains(&format!("{DOCTEST_MARKER}{}\n", capture.program.display()))
         };
         match captures.iter_mut().find(is_marked) {
@@ -90,7 +90,7 @@ fn failures(log: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// The runner's failure makes these pass, with no output to tell them apart. Most have their
 /// place in the name of a function, and the rest are paired in order.
-fn name_those_that_should_panic(log: &str, captures: &mut [Capture]) {
+fn name_those_that_should_panic(log: &str, captures: &mut [TestInvocation]) {
     let passed = log
         .lines()
         .filter_map(|line| line.strip_prefix("test ")?.strip_suffix(" ... ok"));

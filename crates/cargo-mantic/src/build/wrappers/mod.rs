@@ -24,13 +24,13 @@ use std::process::{ExitCode, ExitStatus};
 use anyhow::{Context, Result};
 
 use super::plan::{FAILURE, Plan, RUNNER, RUSTC, RUSTDOC, SCRATCH_VARIABLE};
-use crate::files;
 use crate::project::Layout;
+use crate::{debug_log, files};
 
 type Role = fn(&Layout, &Plan, Vec<OsString>) -> Result<ExitCode>;
 
 /// Plays the role that this program was started as, if it was started as one.
-pub(crate) fn play_role() -> Option<ExitCode> {
+pub(crate) fn run_wrapper() -> Option<ExitCode> {
     let mut arguments = env::args_os();
     let name = arguments.next()?;
     let role: Role = match Path::new(&name).file_stem()?.to_str()? {
@@ -42,6 +42,7 @@ pub(crate) fn play_role() -> Option<ExitCode> {
     let layout = Layout {
         folder: env::var(SCRATCH_VARIABLE).ok()?.into(),
     };
+    debug_log::append_to(&layout.temporary(debug_log::WRAPPERS_FILE_NAME));
     let play = || {
         role(
             &layout,

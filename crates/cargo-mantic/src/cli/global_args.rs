@@ -6,31 +6,31 @@ use clap::Args;
 
 use crate::exec::Mode;
 use crate::exit::Exit;
-use crate::files;
 use crate::project::Workspace;
-use crate::terminal::quoted;
+use crate::text::quoted;
+use crate::{debug_log, files};
 
-const PLACE: &str = "The project and its results";
+const HEADING: &str = "The project and its results";
 
 // Where the project and the results are. A doc comment here would become the command's help.
 #[derive(Debug, Args)]
-pub(crate) struct Place {
+pub(crate) struct GlobalArgs {
     /// Work on the project in this folder
-    #[arg(short, long, value_name = "DIR", global = true, help_heading = PLACE)]
+    #[arg(short, long, value_name = "DIR", global = true, help_heading = HEADING)]
     #[arg(conflicts_with = "manifest_path")]
     dir: Option<Utf8PathBuf>,
     /// Work on the project with this Cargo.toml
-    #[arg(long, value_name = "PATH", global = true, help_heading = PLACE)]
+    #[arg(long, value_name = "PATH", global = true, help_heading = HEADING)]
     manifest_path: Option<Utf8PathBuf>,
     /// The folder of the results [default: mantic/report in Cargo's target folder]
-    #[arg(short, long, value_name = "DIR", global = true, help_heading = PLACE)]
+    #[arg(short, long, value_name = "DIR", global = true, help_heading = HEADING)]
     pub output: Option<Utf8PathBuf>,
     /// Let mutants and generated calls change any file that you can
-    #[arg(long, global = true, help_heading = PLACE)]
+    #[arg(long, global = true, help_heading = HEADING)]
     no_sandbox: bool,
 }
 
-impl Place {
+impl GlobalArgs {
     pub(crate) fn workspace(&self) -> Result<Workspace> {
         Workspace::find(self.dir.as_deref(), self.manifest_path.as_deref())
     }
@@ -43,13 +43,16 @@ impl Place {
         }
     }
 
-    /// Makes the folder for results. It is better to learn before the work that they cannot be kept.
+    /// Makes the folder for results before the work, so that a bad path fails early, and starts the
+    /// debug log there.
     pub(crate) fn prepare_output(&self, workspace: &Workspace) -> Result<Utf8PathBuf> {
-        Place::prepare(
-            self.output
-                .clone()
-                .unwrap_or_else(|| workspace.report_folder()),
-        )
+        let folder = self
+            .output
+            .clone()
+            .unwrap_or_else(|| workspace.report_folder());
+        let folder = GlobalArgs::prepare(folder)?;
+        debug_log::write_in(&folder).map_err(|error| Exit::BadInput.error(format!("{error:#}")))?;
+        Ok(folder)
     }
 
     pub(crate) fn prepare(folder: Utf8PathBuf) -> Result<Utf8PathBuf> {

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use declaration::{Declaration, Origin, Place, declared_in, may_declare};
 pub(crate) use observers::Observers;
-pub(crate) use points::{Observing, Point, Spot};
+pub(crate) use points::{ObservationPlan, Point, PointKind};
 
 use crate::instrument::Subject;
 
@@ -31,7 +31,7 @@ pub(crate) struct Unit<'a> {
     pub workspace: &'a [String],
     /// What other crates' tests have declared about this one.
     pub foreign: &'a [Declaration],
-    pub observing: Option<&'a Observing>,
+    pub observing: Option<&'a ObservationPlan>,
 }
 
 /// One of its files. The crate's root comes first.

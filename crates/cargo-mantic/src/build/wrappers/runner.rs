@@ -11,7 +11,7 @@ use camino::Utf8PathBuf;
 use regex::Regex;
 
 use super::tester;
-use crate::build::capture::{CAPTURES_VARIABLE, Capture, Doctest};
+use crate::build::capture::{CAPTURES_VARIABLE, Doctest, TestInvocation};
 use crate::build::environment;
 use crate::build::plan::{Mode, Plan};
 use crate::build::variables::Variables;
@@ -30,7 +30,7 @@ pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
     }
     let (program, arguments) = words.split_first().context("no test program was named")?;
     let folder = env::current_dir()?;
-    let mut capture = Capture {
+    let mut capture = TestInvocation {
         package: env::var("CARGO_PKG_NAME")?,
         program: folder.join(program),
         arguments: arguments.to_vec(),

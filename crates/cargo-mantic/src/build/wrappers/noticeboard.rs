@@ -12,7 +12,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::survey::Member;
 use crate::digest::digest;
 use crate::files;
-use crate::mutate::Obstacle;
+use crate::model::Exclusion;
 use crate::project::Layout;
 
 #[derive(Debug)]
@@ -40,7 +40,7 @@ impl Noticeboard {
         let subjects = members.iter().map(|member| &member.subject);
         // Woven code may be what a probe has failed on, and other builds do not have it.
         let plain = subjects.filter(|subject| subject.additions.is_empty());
-        let refused: Vec<(u32, &Obstacle)> = plain.flat_map(|subject| subject.refused()).collect();
+        let refused: Vec<(u32, &Exclusion)> = plain.flat_map(|subject| subject.refused()).collect();
         let bytes = (serde_json::to_string(&refused)? + "\n").into_bytes();
         let file = File::options().create(true).append(true).open(&self.path);
         file.and_then(|mut file| file.write_all(&bytes))
@@ -57,8 +57,8 @@ impl Noticeboard {
         // The last line may still be on its way.
         let lists = text
             .lines()
-            .filter_map(|line| serde_json::from_str::<Vec<(u32, Obstacle)>>(line).ok());
-        let refused: BTreeMap<u32, Obstacle> = lists.flatten().collect();
+            .filter_map(|line| serde_json::from_str::<Vec<(u32, Exclusion)>>(line).ok());
+        let refused: BTreeMap<u32, Exclusion> = lists.flatten().collect();
         let mut has_changed = false;
         for member in members {
             has_changed |= member.subject.heed(&refused);

@@ -20,10 +20,10 @@ use crate::build::plan::{Mode, Plan};
 use crate::build::record::{self, FileRecord, Record};
 use crate::build::{declared, runtime};
 use crate::files;
+use crate::inject::{self, Declaration, Sheet, Unit, Woven};
 use crate::mutate::Mutant;
 use crate::project::Layout;
 use crate::syntax::on_large_stack;
-use crate::weave::{self, Declaration, Sheet, Unit, Woven};
 
 /// What a crate of the workspace gets.
 #[derive(Debug)]
@@ -31,7 +31,7 @@ struct Treatment {
     /// Whether its own files are mutated.
     is_production: bool,
     has_mutants: bool,
-    is_woven: bool,
+    is_injected: bool,
     /// What other crates' tests have declared about it.
     foreign: Vec<Declaration>,
 }
@@ -69,7 +69,7 @@ pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
     }
     let started = Instant::now();
     let treatment = Treatment::of(layout, plan, &call)?;
-    let (compiled, announced) = if treatment.has_mutants || treatment.is_woven {
+    let (compiled, announced) = if treatment.has_mutants || treatment.is_injected {
         on_large_stack(|| compile(layout, plan, &call, &treatment))??
     } else {
         (
@@ -108,7 +108,7 @@ impl Treatment {
             is_production,
             has_mutants: plan.mode == Mode::Mutants
                 && (is_production || takes_in_other_files(call)),
-            is_woven: call.links()
+            is_injected: call.links()
                 && (is_observed || !foreign.is_empty() || plan.has_oracles && call.has("--test")),
             foreign,
         })
@@ -198,7 +198,7 @@ fn prepare(
         true => survey.mutated_files(treatment.is_production)?,
         false => Vec::new(),
     };
-    if !treatment.is_woven {
+    if !treatment.is_injected {
         return Ok((members, Woven::default()));
     }
     let cfg = survey.add_other_files(&mut members)?;
@@ -219,7 +219,7 @@ fn prepare(
             subject: &mut member.subject,
         })
         .collect();
-    let woven = weave::weave(&unit, &mut sheets);
+    let woven = inject::weave(&unit, &mut sheets);
     Ok((members, woven))
 }
 

@@ -13,9 +13,9 @@ use super::noticeboard::Noticeboard;
 use super::overlay::Overlay;
 use super::survey::Member;
 use crate::exec;
+use crate::inject::{Origin, Problem};
 use crate::instrument::{Complaint, Instrumented, RUNTIME_CRATE, Setback};
 use crate::project::Layout;
-use crate::weave::{Origin, Problem};
 
 /// Each round takes out at least one probe. After this many, whole files lose theirs.
 const PATIENT_ROUNDS: usize = 12;

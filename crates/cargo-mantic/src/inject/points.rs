@@ -21,7 +21,7 @@ use crate::syntax::pretty;
 
 /// What `suggest` wants to see.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Observing {
+pub(crate) struct ObservationPlan {
     /// The names of the test functions.
     pub tests: BTreeSet<String>,
     /// Where the mutants are, as (file, offset). Only their functions show their locals.
@@ -33,13 +33,13 @@ pub(crate) struct Observing {
 pub(crate) struct Point {
     pub id: u64,
     pub file: String,
-    pub spot: Spot,
+    pub spot: PointKind,
     /// What is observed. It is empty where only a hit counts.
     pub expression: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Spot {
+pub(crate) enum PointKind {
     /// The start of a test function, whose item starts at this offset after its attributes.
     Test { start: usize },
     /// In a test, after the statement with these bytes.
@@ -58,7 +58,7 @@ pub(crate) enum Spot {
 
 pub(super) fn weave(
     unit: &Unit<'_>,
-    observing: &Observing,
+    observing: &ObservationPlan,
     directory: &Directory<'_>,
     sheets: &mut [Sheet<'_>],
     woven: &mut Woven,
@@ -129,7 +129,7 @@ struct Observer<'a> {
 
 impl Observer<'_> {
     /// Lists a point, and returns its id.
-    fn list(&mut self, spot: Spot, expression: &str) -> u64 {
+    fn list(&mut self, spot: PointKind, expression: &str) -> u64 {
         let file = self.host.outline.file.clone();
         let id = number(&[self.root, &file, &format!("{spot:?}"), expression]);
         self.points.push(Point {
@@ -155,7 +155,7 @@ impl Observer<'_> {
 
     fn watch_function(&mut self, path: &str, has_mutants: bool) {
         let (function, source) = (self.host.function, &self.host.outline.source);
-        let inside = |place: Place, computed_by: Option<Range<usize>>| Spot::Inside {
+        let inside = |place: Place, computed_by: Option<Range<usize>>| PointKind::Inside {
             path: path.to_owned(),
             place,
             computed_by,
@@ -244,7 +244,7 @@ impl Observer<'_> {
     fn watch_test(&mut self, observers: &Observers) {
         let (function, source) = (self.host.function, &self.host.outline.source);
         let id = self.list(
-            Spot::Test {
+            PointKind::Test {
                 start: function.start,
             },
             "",
@@ -266,7 +266,7 @@ impl Observer<'_> {
                 .chain([name.clone()])
             {
                 let id = self.list(
-                    Spot::Variable {
+                    PointKind::Variable {
                         after: after.clone(),
                     },
                     &expression,
@@ -278,7 +278,7 @@ impl Observer<'_> {
             if let Some(call) = dropped_call(statement) {
                 let range = source.range(call);
                 let id = self.list(
-                    Spot::Dropped {
+                    PointKind::Dropped {
                         statement: source.range(statement),
                     },
                     &source.text[range.clone()],

@@ -15,7 +15,8 @@ use crate::build::slots::Slots;
 use crate::digest::digest;
 use crate::files;
 use crate::instrument::Subject;
-use crate::mutate::{self, Context, Filter, Obstacle};
+use crate::model::Exclusion;
+use crate::mutate::{self, Context, Filter};
 use crate::project::Layout;
 
 /// One source file of a crate.
@@ -250,7 +251,7 @@ fn skip_modules(members: &mut [Member], root: &Utf8Path) {
             .find(|(skipped, _)| folder.starts_with(skipped))
         {
             for mutant in &mut member.subject.examined.mutants {
-                mutant.obstacle = Some(Obstacle::Suppressed(reason.clone()));
+                mutant.exclusion = Some(Exclusion::Suppressed(reason.clone()));
             }
         }
     }

@@ -14,7 +14,7 @@ use super::exit_code;
 use crate::build::plan::Plan;
 use crate::build::{declared, environment};
 use crate::project::{Layout, note_clean_state};
-use crate::terminal::count;
+use crate::text::count;
 
 /// The harness's flags that mean the same for a single test.
 const FLAGS_FOR_ONE_TEST: &[&str] = &[

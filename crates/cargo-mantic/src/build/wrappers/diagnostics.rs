@@ -8,9 +8,9 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde_json::json;
 
 use crate::files;
+use crate::inject::{Origin, Problem};
 use crate::instrument::Complaint;
 use crate::syntax::Position;
-use crate::weave::{Origin, Problem};
 
 pub(super) fn errors(output: &str) -> Vec<Diagnostic> {
     let all = output

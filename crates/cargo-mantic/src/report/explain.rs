@@ -4,7 +4,7 @@ use super::format::{Entry, Report};
 use super::snippet::{self, printable};
 use super::wording;
 
-pub(crate) fn story(report: &Report, entry: &Entry) -> String {
+pub(crate) fn explain(report: &Report, entry: &Entry) -> String {
     let labels = [(entry, entry.action().to_owned())];
     let mut text = snippet::render(
         report,

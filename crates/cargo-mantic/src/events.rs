@@ -1,0 +1,69 @@
+//! What the work tells the user while it goes on. Each event is shown, and written to the debug log.
+//!
+//! Stages of the work report through this module and never print. Details that only the log needs go
+//! straight to `tracing`.
+
+use std::time::Instant;
+
+use crate::terminal::{self, Progress};
+
+/// Reports a step in Cargo's manner: a verb, and the rest of its sentence.
+pub(crate) fn status(verb: &str, detail: &str) {
+    tracing::info!("{verb} {detail}");
+    terminal::status(verb, detail);
+}
+
+pub(crate) fn warning(message: &str) {
+    tracing::warn!("{message}");
+    terminal::warning(message);
+}
+
+pub(crate) fn error(message: &str) {
+    tracing::error!("{message}");
+    terminal::error(message);
+}
+
+/// A stage of the work, which lasts until this is dropped.
+#[derive(Debug)]
+pub(crate) struct Stage {
+    progress: Progress,
+    verb: &'static str,
+    started: Instant,
+}
+
+impl Stage {
+    /// Begins a stage of unknown length.
+    pub(crate) fn begin(verb: &'static str, detail: &str) -> Stage {
+        Stage::new(Progress::spinner(verb, detail), verb, detail)
+    }
+
+    /// Begins a stage with `total` units of work.
+    pub(crate) fn counted(verb: &'static str, detail: &str, total: usize) -> Stage {
+        Stage::new(Progress::bar(verb, detail, total), verb, detail)
+    }
+
+    fn new(progress: Progress, verb: &'static str, detail: &str) -> Stage {
+        tracing::info!("{verb} {detail}");
+        Stage {
+            progress,
+            verb,
+            started: Instant::now(),
+        }
+    }
+
+    /// Counts one unit of work as done.
+    pub(crate) fn advance(&self) {
+        self.progress.advance();
+    }
+
+    /// Says what is being worked on now.
+    pub(crate) fn describe(&self, detail: &str) {
+        self.progress.describe(detail);
+    }
+}
+
+impl Drop for Stage {
+    fn drop(&mut self) {
+        tracing::info!("{} took {:.2?}", self.verb, self.started.elapsed());
+    }
+}
