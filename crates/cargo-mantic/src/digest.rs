@@ -1,5 +1,7 @@
 //! Stable hashes, for mutant ids and for telling whether something has changed.
 
+use anyhow::Result;
+use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 /// The SHA-256 of `parts` in hexadecimal. Where one part ends and the next begins counts.
@@ -14,6 +16,11 @@ pub(crate) fn digest(parts: &[impl AsRef<[u8]>]) -> String {
         .iter()
         .map(|byte| format!("{byte:02x}"))
         .collect()
+}
+
+/// The digest of a value, in the form that its `Serialize` states.
+pub(crate) fn of_value(value: &impl Serialize) -> Result<String> {
+    Ok(digest(&[serde_json::to_vec(value)?]))
 }
 
 /// A hash of `parts` that fits in code as a number.

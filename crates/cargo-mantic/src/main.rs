@@ -24,6 +24,7 @@ mod project;
 mod reduce;
 mod report;
 mod run;
+mod schedule;
 mod secrets;
 mod suggest;
 #[cfg(test)]

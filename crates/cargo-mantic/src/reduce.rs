@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::cover::Cover;
 use crate::files;
+use crate::model::{Oracle, TestCase, TestId};
 use crate::report::Report;
 use crate::text::quoted;
-use crate::verdict::Oracle;
 
 /// `reduced.json`.
 #[derive(Debug, Serialize, Deserialize)]
@@ -20,46 +20,55 @@ pub(crate) struct Reduction {
     format: u32,
     pub keep: Vec<String>,
     pub redundant: Vec<String>,
-    /// Whether some mutant is caught by woven inner oracles alone.
     #[serde(skip)]
-    needs_weaving: bool,
+    kept_tests: Vec<TestId>,
+    /// Whether some mutant is caught by injected inner oracles alone.
+    #[serde(skip)]
+    needs_injection: bool,
 }
 
 impl Reduction {
-    /// `report` must have the whole matrix, and `costs` every test. The runs of a `varying` test
+    /// `report` must have the whole matrix, and `tests` every test with its time. The runs of a `varying` test
     /// differ, as with random inputs, so that what it catches is partly luck.
     pub(crate) fn new(
         report: &Report,
-        costs: &BTreeMap<&str, Duration>,
+        tests: &BTreeMap<&TestId, Duration>,
         varying: &BTreeSet<&str>,
     ) -> Reduction {
+        let costs: BTreeMap<&str, Duration> =
+            tests.iter().map(|(id, cost)| (id.name(), *cost)).collect();
         let mut catches: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
-        let mut best_hopes: BTreeSet<&str> = BTreeSet::new();
+        let mut only_catchers: BTreeSet<&str> = BTreeSet::new();
         for (index, entry) in report.mutants.iter().enumerate() {
             let tests = entry.caught_by.iter().map(|catch| catch.test.as_str());
             let (lucky, sure): (Vec<&str>, Vec<&str>) =
                 tests.partition(|test| varying.contains(test));
             if sure.is_empty() {
-                best_hopes.extend(lucky);
+                only_catchers.extend(lucky);
             }
             for test in sure {
                 catches.entry(test).or_default().insert(index);
             }
         }
-        let mut kept: BTreeSet<&str> = cover(&catches, costs).into_iter().collect();
-        kept.extend(best_hopes);
+        let mut kept: BTreeSet<&str> = cover(&catches, &costs).into_iter().collect();
+        kept.extend(only_catchers);
         let (keep, redundant) = costs
             .keys()
             .map(|&name| name.to_owned())
             .partition(|name| kept.contains(name.as_str()));
         let mut all_catches = report.mutants.iter().flat_map(|entry| &entry.caught_by);
-        let needs_weaving = all_catches
+        let needs_injection = all_catches
             .any(|catch| catch.oracle == Oracle::Inner && kept.contains(catch.test.as_str()));
         Reduction {
             format: 1,
             keep,
             redundant,
-            needs_weaving,
+            kept_tests: tests
+                .keys()
+                .filter(|id| kept.contains(id.name()))
+                .map(|&id| id.clone())
+                .collect(),
+            needs_injection,
         }
     }
 
@@ -69,57 +78,41 @@ impl Reduction {
 
     /// A line for each test target, which runs its kept tests with these flags of Cargo's.
     pub(crate) fn commands(&self, flags: &[String]) -> String {
-        let mut by_target: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-        for (target, name) in self.keep.iter().filter_map(|test| test.split_once(' ')) {
-            by_target.entry(target).or_default().push(name);
-        }
-        let verb = if self.needs_weaving {
+        let verb = if self.needs_injection {
             "cargo mantic test"
         } else {
             "cargo test"
         };
-        let line = |(target, names): (&str, Vec<&str>)| -> String {
-            let (package, target) = target.split_once("::").unwrap_or_default();
-            let (kind, target_name) = target
-                .split_once('/')
-                .map_or((target, None), |(kind, name)| (kind, Some(name)));
-            let mut words: Vec<String> =
-                vec!["-p".to_owned(), package.to_owned(), format!("--{kind}")];
-            words.extend(target_name.map(str::to_owned));
-            words.extend(flags.iter().cloned());
-            words.extend(filters(kind, &names));
+        let line = |tests: &[TestId]| -> String {
+            let mut words = vec!["-p".to_owned(), tests[0].package.clone()];
+            words.extend(tests[0].target.cargo_arguments());
+            words.extend_from_slice(flags);
+            words.extend(filters(tests));
             let words: Vec<String> = words.iter().map(|word| quoted(word)).collect();
             format!("{verb} {}\n", words.join(" "))
         };
-        by_target.into_iter().map(line).collect()
+        let same_target = |a: &TestId, b: &TestId| a.package == b.package && a.target == b.target;
+        self.kept_tests.chunk_by(same_target).map(line).collect()
     }
 }
 
-/// The arguments that pick `names` from a target.
-fn filters(kind: &str, names: &[&str]) -> Vec<String> {
-    // Such a target has no harness to take filters.
-    if names == ["main"] {
-        return Vec::new();
+/// The arguments that pick `tests` from their target.
+fn filters(tests: &[TestId]) -> Vec<String> {
+    let mut words = vec!["--".to_owned()];
+    words.extend((!tests[0].is_doctest()).then(|| "--exact".to_owned()));
+    for test in tests {
+        words.push(match &test.case {
+            TestCase::Function(path) => path.clone(),
+            // rustdoc splits a filter at spaces, so a doctest is picked by the end of `(line N)`.
+            TestCase::Doctest { line, .. } => format!("{line})"),
+            TestCase::WholeProgram => return Vec::new(),
+        });
     }
-    let (head, picks): (&[&str], Vec<&str>) = match kind {
-        // rustdoc splits a filter at spaces, so a doctest is picked by the end of `(line N)`.
-        "doc" => (
-            &["--"],
-            names
-                .iter()
-                .filter_map(|name| name.rsplit(' ').next())
-                .collect(),
-        ),
-        _ => (&["--", "--exact"], names.to_vec()),
-    };
-    head.iter()
-        .chain(&picks)
-        .map(|&word| word.to_owned())
-        .collect()
+    words
 }
 
 /// Takes the test that catches the most new mutants until none is left, and then drops each that
-/// the others have made redundant, dearest first.
+/// the others have made redundant, slowest first.
 fn cover<'a>(
     catches: &BTreeMap<&'a str, BTreeSet<usize>>,
     costs: &BTreeMap<&str, Duration>,
@@ -138,6 +131,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::model::TestTarget;
 
     /// `tests` are (name, milliseconds, the mutants that it catches).
     fn check(tests: &[(&'static str, u64, &[usize])], expected: &[&str]) {
@@ -164,7 +158,7 @@ mod tests {
         let mutant = |tests: &[&str]| {
             let caught_by: Vec<_> = tests
                 .iter()
-                .map(|test| json!({ "test": test, "oracle": "assertion" }))
+                .map(|test| json!({ "test": format!("a::lib {test}"), "oracle": "assertion" }))
                 .collect();
             json!({
                 "id": "", "name": "", "file": "", "line": 1, "column": 1, "end_line": 1, "end_column": 1,
@@ -174,11 +168,11 @@ mod tests {
         };
         let mutants = [mutant(&["random", "steady", "spare"]), mutant(&["random"])];
         let report = serde_json::from_value(json!({ "format": 1, "mutants": mutants })).unwrap();
-        let costs = ["random", "steady", "spare"]
-            .map(|test| (test, Duration::ZERO))
-            .into();
-        let reduction = Reduction::new(&report, &costs, &["random", "spare"].into());
-        assert_eq!(reduction.keep, ["random", "steady"]);
+        let tests =
+            ["random", "steady", "spare"].map(|test| TestId::function("a", TestTarget::Lib, test));
+        let costs = tests.each_ref().map(|test| (test, Duration::ZERO)).into();
+        let reduction = Reduction::new(&report, &costs, &["a::lib random", "a::lib spare"].into());
+        assert_eq!(reduction.keep, ["a::lib random", "a::lib steady"]);
     }
 
     #[test]

@@ -17,12 +17,13 @@ use serde_reflection::{ContainerFormat, Format, Registry, Tracer, TracerConfig};
 use crate::cli;
 use crate::discover::Discovered;
 use crate::exit::Exit;
+use crate::model::Oracle;
 use crate::mutate::Operator;
 use crate::project::Options;
 use crate::reduce::Reduction;
 use crate::report::Report;
 use crate::report::suggestions::{Kind, Propagation, Suggestions};
-use crate::verdict::{Infection, Oracle, Verdict};
+use crate::verdict::{Cause, Infection, Verdict};
 
 /// The type of each field, by a path such as `mutants[].id`.
 type Fields = BTreeMap<String, String>;
@@ -38,7 +39,11 @@ fn formats() -> [(&'static str, Fields, &'static [&'static str]); 5] {
         (
             "report.json",
             fields::<Report>(),
-            &["report-1.json", "shard-1-first.json"],
+            &[
+                "report-1.json",
+                "report-1-causes.json",
+                "shard-1-first.json",
+            ],
         ),
         (
             "suggestions.json",
@@ -92,6 +97,7 @@ fn every_json_fixture_is_read_whole() {
         assert_eq!(serde_json::to_value(read).unwrap(), stored, "{name}");
     }
     check::<Report>("report-1.json");
+    check::<Report>("report-1-causes.json");
     check::<Report>("shard-1-first.json");
     check::<Report>("shard-1-second.json");
     check::<Suggestions>("suggestions-1.json");
@@ -172,6 +178,7 @@ fn fields<T: DeserializeOwned>() -> Fields {
         .default_f64_value(1.0);
     let mut tracer = Tracer::new(config);
     // A struct shows only one variant of an enum in it. `registry` fails if one is missing here.
+    tracer.trace_simple_type::<Cause>().unwrap();
     tracer.trace_simple_type::<Infection>().unwrap();
     tracer.trace_simple_type::<Kind>().unwrap();
     tracer.trace_simple_type::<Operator>().unwrap();

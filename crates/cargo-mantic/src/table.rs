@@ -11,6 +11,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mantic_runtime::table::{Header, InfectionLevel, NO_MUTANT, REGIONS, SLOT_SIZE};
 
 use crate::files;
+use crate::model::Slot;
 
 const HEADER_SIZE: usize = size_of::<Header>();
 /// The part of the header that is new for each run.
@@ -25,7 +26,7 @@ pub(crate) struct Table {
 /// What the audit writes into the header.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Setting {
-    pub active: Option<u32>,
+    pub active: Option<Slot>,
     pub recording: bool,
     pub without_inner: bool,
     pub budget: Option<u64>,
@@ -77,7 +78,7 @@ impl Table {
         };
         set(
             offset_of!(Header, active),
-            active.map_or(NO_MUTANT, u64::from),
+            active.map_or(NO_MUTANT, |slot| slot.0.into()),
         );
         set(offset_of!(Header, recording), recording.into());
         set(offset_of!(Header, without_inner), without_inner.into());
@@ -136,14 +137,14 @@ impl Table {
         self.write_at(NUMBERS_SIZE as u64, &[0; REGIONS])
     }
 
-    /// The highest mark of each of `slots` that has one.
-    pub(crate) fn marks(&self, slots: Range<u32>) -> Result<Vec<(u32, InfectionLevel)>> {
+    /// The highest level of infection of each of `slots` that has been reached.
+    pub(crate) fn levels(&self, slots: Range<u32>) -> Result<Vec<(Slot, InfectionLevel)>> {
         let bytes = self.read_at(offset_of_slot(slots.start), slots.len() * SLOT_SIZE)?;
-        let highest = |(slot, marks): (u32, &[u8])| -> Option<(u32, InfectionLevel)> {
-            let mark = InfectionLevel::ALL
+        let highest = |(slot, marks): (u32, &[u8])| -> Option<(Slot, InfectionLevel)> {
+            let level = InfectionLevel::ALL
                 .into_iter()
-                .rfind(|&mark| marks[mark as usize] != 0)?;
-            Some((slot, mark))
+                .rfind(|&level| marks[level as usize] != 0)?;
+            Some((Slot(slot), level))
         };
         Ok(slots
             .zip(bytes.chunks_exact(SLOT_SIZE))

@@ -1,14 +1,19 @@
-//! The audit from end to end, for every command that needs one.
+//! The audit from end to end, for every command that needs one. Start reading at [`pipeline`].
 
-mod choice;
-mod court;
-mod entries;
-mod evidence;
-mod examination;
-mod requests;
+mod baseline;
+mod facts;
+mod filter;
+mod keys;
+mod list;
+mod mutant_runs;
+mod optimise;
+mod own_builds;
+mod pipeline;
 mod session;
 mod shard;
+mod to_report;
 mod warnings;
 
-pub(crate) use examination::Findings;
+pub(crate) use list::list;
+pub(crate) use pipeline::{AuditResult, report, run};
 pub(crate) use session::Session;

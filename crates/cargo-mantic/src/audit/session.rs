@@ -1,9 +1,12 @@
 //! A project that is ready to be built and run.
 
 use anyhow::Result;
+use camino::Utf8PathBuf;
 
-use super::choice;
-use crate::build::{BuildFailure, BuildKind, Builder, Built};
+use super::filter;
+use super::warnings::Warnings;
+use crate::build::{BuildFailure, BuildInfo, BuildKind, Builder, Programs};
+use crate::cache;
 use crate::events::{self, Stage};
 use crate::exec::{self, Mode};
 use crate::mutate::Selection;
@@ -19,6 +22,7 @@ pub(crate) struct Session<'a> {
     packages: Packages<'a>,
     pub(super) selection: Selection,
     pub scratch: Scratch,
+    results_folder: Utf8PathBuf,
 }
 
 impl<'a> Session<'a> {
@@ -26,6 +30,7 @@ impl<'a> Session<'a> {
         workspace: &'a Workspace,
         flags: Options,
         mode: Mode,
+        results_folder: Utf8PathBuf,
     ) -> Result<Session<'a>> {
         let settings = Settings::load(workspace.root(), flags)?;
         settings
@@ -38,7 +43,11 @@ impl<'a> Session<'a> {
             Mode::Permissive if settings.options.no_cache => Mode::Off,
             mode => mode,
         };
-        Session::start(workspace, settings, packages, mode)
+        let session = Session::start(workspace, settings, packages, mode)?;
+        Ok(Session {
+            results_folder,
+            ..session
+        })
     }
 
     /// A session in which only Cargo's own arguments choose what is built, and no settings do.
@@ -57,16 +66,17 @@ impl<'a> Session<'a> {
         packages: Packages<'a>,
         mode: Mode,
     ) -> Result<Session<'a>> {
-        let selection = choice::selection(workspace, &settings.options)?;
+        let selection = filter::selection(workspace, &settings.options)?;
         exec::catch_interrupts()?;
         let scratch = Scratch::open(workspace, mode)?;
-        choice::check_globs(&selection, &scratch.files)?;
+        filter::check_globs(&selection, &scratch.files)?;
         Ok(Session {
             workspace,
             settings,
             packages,
             selection,
             scratch,
+            results_folder: workspace.report_folder(),
         })
     }
 
@@ -84,35 +94,39 @@ impl<'a> Session<'a> {
         )
     }
 
-    /// Builds `goal`, with only the mutants that the user wants in its catalog. Warnings come with it.
-    pub(super) fn build(
+    /// Builds `kind`, with only the mutants that the user wants in its catalog.
+    pub(super) fn build<'b>(
         &self,
-        builder: &Builder<'_>,
-        goal: BuildKind<'_>,
-    ) -> Result<(Built, Vec<String>)> {
-        let mut built = self.build_quietly(builder, goal)?;
-
+        builder: &'b mut Builder<'_>,
+        kind: BuildKind<'_>,
+        warnings: &mut Warnings,
+    ) -> Result<(BuildInfo, Programs<'b>)> {
+        let (mut build, programs) = self.build_unfiltered(builder, kind)?;
         let is_whole =
             self.packages.mutated.len() == self.workspace.metadata.workspace_members.len();
-        choice::narrow(
-            &mut built.catalog,
+        filter::apply(
+            &mut build.catalog,
             &self.selection,
-            &self.settings.options,
+            self.options(),
             is_whole,
         )?;
-        let warnings = built.catalog.warnings.iter().cloned().collect();
-        Ok((built, warnings))
+        warnings.extend(build.catalog.warnings.iter().cloned());
+        Ok((build, programs))
     }
 
-    /// The same with every mutant in its catalog.
-    pub(super) fn build_quietly(
+    pub(super) fn build_unfiltered<'b>(
         &self,
-        builder: &Builder<'_>,
-        goal: BuildKind<'_>,
-    ) -> Result<Built> {
-        let progress = Stage::begin("Building", "the tests, with every mutant in them");
-        let built = builder.build(goal, Some(&progress))?;
+        builder: &'b mut Builder<'_>,
+        kind: BuildKind<'_>,
+    ) -> Result<(BuildInfo, Programs<'b>)> {
+        let stage = Stage::begin("Building", "the tests, with every mutant in them");
+        let built = builder.build(kind, Some(&stage))?;
         built.map_err(BuildFailure::into_error)
+    }
+
+    /// The files of the copy that a build or a test could depend on.
+    pub(super) fn input_files(&self) -> Vec<Utf8PathBuf> {
+        cache::workspace_files(&self.scratch, &self.results_folder)
     }
 
     pub(crate) fn test_filter(&self, builder: &Builder<'_>) -> TestFilter {

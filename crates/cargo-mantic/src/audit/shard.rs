@@ -1,32 +1,33 @@
-//! Deals the mutants out to shards.
+//! Assigns the mutants to shards.
 //!
-//! Every shard must arrive at the same deal on its own machine, so nothing that is measured can
+//! Every shard must arrive at the same assignment on its own machine, so nothing that is measured can
 //! go into it. Neighbouring mutants cost about the same, and each shard gets one of every few.
 
 use std::collections::BTreeMap;
 
+use anyhow::Result;
 use mantic::{ensures, requires};
 
+use super::keys;
 use super::session::Session;
 use crate::digest::{self, digest};
 use crate::files;
-use crate::model::Exclusion;
+use crate::model::{Exclusion, Slot, TestBaseline};
 use crate::mutate::Mutant;
-use crate::project::{Cargo, Shard};
+use crate::project::Shard;
 use crate::report::Part;
-use crate::run::Profile;
 
 /// Leaves only the mutants that fall to `shard`. Returns the indexes that they had.
-pub(super) fn keep_share(mutants: &mut Vec<(u32, Mutant)>, shard: Shard) -> Vec<usize> {
-    let places = deal(mutants, shard);
+pub(super) fn keep_share(mutants: &mut Vec<(Slot, Mutant)>, shard: Shard) -> Vec<usize> {
+    let places = assign(mutants, shard);
     *mutants = places.iter().map(|&place| mutants[place].clone()).collect();
     places
 }
 
 #[requires(shard.index < shard.count)]
-#[ensures(ret.is_sorted_by(|a, b| a < b), "no mutant is dealt twice")]
-fn deal(mutants: &[(u32, Mutant)], shard: Shard) -> Vec<usize> {
-    // One that needs a build costs a thousand times the usual, and one that is not run, nothing.
+#[ensures(ret.is_sorted_by(|a, b| a < b), "no mutant is assigned twice")]
+fn assign(mutants: &[(Slot, Mutant)], shard: Shard) -> Vec<usize> {
+    // A mutant that needs its own build costs a thousand times the usual, and one not run, nothing.
     let mut kinds: BTreeMap<Option<&Exclusion>, Vec<usize>> = BTreeMap::new();
     for (place, (_, mutant)) in mutants.iter().enumerate() {
         kinds
@@ -44,14 +45,13 @@ fn deal(mutants: &[(u32, Mutant)], shard: Shard) -> Vec<usize> {
     share
 }
 
-/// As [`keep_share`], but returns all that `merge` needs to know.
-pub(super) fn take_part(
+/// Does what [`keep_share`] does, and returns all that `merge` needs to know.
+pub(super) fn shard_info<'t>(
     shard: Shard,
     session: &Session<'_>,
-    mutants: &mut Vec<(u32, Mutant)>,
-    tests: &[Profile],
-) -> Part {
-    let options = session.options();
+    mutants: &mut Vec<(Slot, Mutant)>,
+    tests: impl IntoIterator<Item = &'t TestBaseline>,
+) -> Result<Part> {
     let scratch = &session.scratch;
     let sources = scratch
         .files
@@ -65,25 +65,19 @@ pub(super) fn take_part(
     });
     let ids = mutants
         .iter()
-        .map(|(_, mutant)| format!("{} {:?}", mutant.id, mutant.exclusion));
-    let tests = tests.iter().map(|profile| profile.test.name.clone());
-    let settings = (
-        Cargo::build_flags(options),
-        options.matrix,
-        options.compile_time,
-        options.timeout,
-    );
+        .map(|(_, mutant)| (&mutant.id, &mutant.exclusion));
+    let tests = tests.into_iter().map(|test| test.id.name());
     let audit = [
         ("version of Mantic", env!("CARGO_PKG_VERSION").to_owned()),
-        ("files", digest(&sources.collect::<Vec<String>>())),
-        ("options", digest(&[format!("{settings:?}")])),
-        ("set of mutants", digest(&ids.collect::<Vec<String>>())),
-        ("set of tests", digest(&tests.collect::<Vec<String>>())),
+        ("files", digest(&Vec::from_iter(sources))),
+        ("options", keys::of_shards(session.options())?),
+        ("set of mutants", digest::of_value(&Vec::from_iter(ids))?),
+        ("set of tests", digest(&Vec::from_iter(tests))),
     ];
-    Part {
+    Ok(Part {
         index: shard.index,
         count: shard.count,
         audit: audit.map(|(what, hash)| (what.to_owned(), hash)).into(),
         places: keep_share(mutants, shard),
-    }
+    })
 }

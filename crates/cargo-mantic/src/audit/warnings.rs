@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use crate::events;
 use crate::exit::Exit;
-use crate::run::{Backlog, Baseline, Profile};
+use crate::model::{Baseline, FailingTest, TestId, TestIdx};
+use crate::schedule::{DeferredRuns, TestLoad};
 use crate::text::{count, quoted};
 
 /// The most failing tests whose output is shown, and the most lines of each.
@@ -15,6 +17,23 @@ const LONG_WAIT: Duration = Duration::from_secs(180);
 
 pub(super) const NO_TESTS: &str = "there are no tests to run, so no mutant can be caught";
 
+/// Shows each warning once, and keeps it so that a reused report can show it again.
+#[derive(Debug, Default)]
+pub(super) struct Warnings {
+    pub shown: Vec<String>,
+}
+
+impl Warnings {
+    pub(super) fn extend(&mut self, warnings: impl IntoIterator<Item = String>) {
+        for warning in warnings {
+            if !self.shown.contains(&warning) {
+                events::warning(&warning);
+                self.shown.push(warning);
+            }
+        }
+    }
+}
+
 pub(super) fn about_skips(skips: &[String], used: &BTreeSet<String>) -> Vec<String> {
     let unused = skips.iter().filter(|part| !used.contains(*part));
     unused
@@ -22,38 +41,35 @@ pub(super) fn about_skips(skips: &[String], used: &BTreeSet<String>) -> Vec<Stri
         .collect()
 }
 
-pub(super) fn about_tests(baseline: &Baseline) -> Vec<String> {
+pub(super) fn about_tests(baseline: &Baseline, flaky: &BTreeSet<TestIdx>) -> Vec<String> {
     let mut warnings = Vec::new();
-    let names = |applies: fn(&Profile) -> bool| -> Vec<&str> {
-        let profiles = baseline.profiles.iter().filter(|profile| applies(profile));
-        profiles.map(|profile| profile.test.name.as_str()).collect()
-    };
-    for name in names(Profile::is_unstable) {
+    for name in flaky.iter().map(|&test| baseline.tests[test].id.name()) {
         let flag = skip_flag(name);
         warnings.push(format!(
             "`{name}` is flaky: it both passes and fails without a mutant, so it catches nothing; \
              fix it, or leave it out with {flag}"
         ));
     }
-    for name in names(|profile| profile.has_collided && !profile.is_unstable()) {
-        warnings.push(format!(
-            "`{name}` failed beside other tests and passed alone, so it was run alone"
-        ));
+    for (index, test) in baseline.tests.iter() {
+        if test.has_collided && !flaky.contains(&index) {
+            let name = &test.id;
+            warnings.push(format!(
+                "`{name}` failed beside other tests and passed alone, so it was run alone"
+            ));
+        }
     }
     warnings
 }
 
 /// Names the tests that would keep the user waiting.
-pub(super) fn about_backlog(backlog: &Backlog<'_>, jobs: usize) -> Vec<String> {
-    let mut warnings = Vec::new();
-    for queue in &backlog.tests {
-        let name = &queue.profile.test.name;
-        warnings.extend(about_queue(name, queue.length, queue.duration, jobs));
-    }
-    warnings
+pub(super) fn about_long_waits(deferred: &DeferredRuns<'_>, jobs: usize) -> Vec<String> {
+    let warning = |load: &TestLoad<'_>| {
+        about_wait(load.test.id.name(), load.mutant_count, load.duration, jobs)
+    };
+    deferred.tests.iter().filter_map(warning).collect()
 }
 
-fn about_queue(name: &str, mutants: u32, duration: Duration, jobs: usize) -> Option<String> {
+fn about_wait(name: &str, mutants: u32, duration: Duration, jobs: usize) -> Option<String> {
     let wait = duration * mutants.div_ceil(jobs as u32);
     (wait > LONG_WAIT).then(|| {
         format!(
@@ -67,9 +83,9 @@ fn about_queue(name: &str, mutants: u32, duration: Duration, jobs: usize) -> Opt
     })
 }
 
-pub(super) fn about_disturbed_tests(names: &BTreeSet<String>) -> Vec<String> {
+pub(super) fn about_tests_broken_by_instrumentation(tests: &[TestId]) -> Vec<String> {
     let mut warnings = Vec::new();
-    for name in names {
+    for name in tests.iter().map(TestId::name) {
         let flag = skip_flag(name);
         warnings.push(format!(
             "`{name}` fails only in the instrumented build, so it catches nothing; it may measure \
@@ -79,21 +95,24 @@ pub(super) fn about_disturbed_tests(names: &BTreeSet<String>) -> Vec<String> {
     warnings
 }
 
-/// The error for tests that fail without a mutant. `failing` holds (name, output).
-pub(super) fn failing_tests(failing: &[(String, String)]) -> anyhow::Error {
+/// The error for tests that fail without a mutant.
+pub(super) fn failing_tests(failing: &[FailingTest]) -> anyhow::Error {
     let mut message = format!(
         "{} failed without any mutant\n",
         count(failing.len(), "test")
     );
-    for (name, output) in failing.iter().take(SHOWN_FAILURES) {
+    for FailingTest { id, output } in failing.iter().take(SHOWN_FAILURES) {
         let lines: Vec<&str> = output
             .lines()
             .filter(|line| !line.trim().is_empty())
             .collect();
         let last_lines = &lines[lines.len().saturating_sub(SHOWN_LINES)..];
-        message += &format!("\n---- {name} ----\n{}\n", last_lines.join("\n"));
+        message += &format!("\n---- {id} ----\n{}\n", last_lines.join("\n"));
     }
-    let flags: Vec<String> = failing.iter().map(|(name, _)| skip_flag(name)).collect();
+    let flags: Vec<String> = failing
+        .iter()
+        .map(|test| skip_flag(test.id.name()))
+        .collect();
     message += "\nEach test runs in a process of its own. Fix what fails, or leave it out:\n";
     message += &format!("    cargo mantic {}", flags.join(" "));
     Exit::Baseline.error(message)
@@ -110,8 +129,8 @@ mod tests {
     #[test]
     fn only_a_test_that_will_take_minutes_is_named() {
         let minute = Duration::from_secs(60);
-        assert_eq!(about_queue("a::lib slow", 6, minute, 2), None);
-        let warning = about_queue("a::lib slow", 7, minute, 2).unwrap();
+        assert_eq!(about_wait("a::lib slow", 6, minute, 2), None);
+        let warning = about_wait("a::lib slow", 7, minute, 2).unwrap();
         assert!(warning.contains("7 mutants, which can take 4 minutes"));
         assert!(warning.ends_with("--skip 'a::lib slow'"));
     }

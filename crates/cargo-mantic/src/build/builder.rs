@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
+use std::ops::Deref;
 use std::process::Command;
 use std::thread;
 use std::time::Duration;
@@ -10,13 +11,13 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use cargo_metadata::Target;
 
-use super::doctests::DeferredRustdoc;
-use super::goal::{BuildFailure, BuildKind, Built};
-use super::messages::{Heard, last_step};
+use super::kind::{BuildFailure, BuildKind, BuildSubset};
+use super::messages::{CargoOutput, last_step};
 use super::plan::{Mode, Plan};
+use super::result::{Binaries, BuildInfo};
 use super::slots::{MAX_SLOTS, Slots};
 use super::unit::is_library;
-use super::{declared, environment, harvest, runtime, version};
+use super::{collect, declared, environment, runtime, version};
 use crate::events::{self, Stage};
 use crate::exec::{Finished, Group, Launcher, Output, ResourceLimits};
 use crate::exit::Exit;
@@ -36,12 +37,22 @@ pub(crate) struct Builder<'a> {
     pub sources: Vec<Utf8PathBuf>,
 }
 
+/// The programs of the latest build. Each build overwrites the one before, so this borrows the
+/// [`Builder`]: while the programs can be run, no other build can start.
+#[derive(Debug)]
+pub(crate) struct Programs<'b> {
+    builder: &'b Builder<'b>,
+    binaries: Binaries,
+}
+
+pub(crate) type BuildResult<'b> = Result<(BuildInfo, Programs<'b>), BuildFailure>;
+
 /// How to run a build in the sandbox.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Confined<'a> {
     pub launcher: &'a Launcher,
     /// How long the build may take. One that loops in a macro never ends.
-    pub patience: Option<Duration>,
+    pub timeout: Option<Duration>,
     pub limits: ResourceLimits,
 }
 
@@ -117,6 +128,7 @@ impl<'a> Builder<'a> {
         let earlier: Option<Plan> = files::read_json(Plan::path(layout)).ok();
         let has_room = Slots::load(layout).is_ok_and(|slots| slots.used < MAX_SLOTS / 4);
         if !has_room || earlier.is_none_or(|earlier| earlier.version != self.plan.version) {
+            tracing::debug!("starting with an empty build folder and cache");
             for stale in ["plan.json", "slots.json", "table", "runtime", "records"] {
                 files::remove(layout.state(stale))?;
             }
@@ -137,7 +149,7 @@ impl<'a> Builder<'a> {
         &self.plan.tools
     }
 
-    /// Runs `cargo test` with inner oracles woven in. Its output is the user's to read.
+    /// Runs `cargo test` with inner oracles injected. Its output is the user's to read.
     pub(crate) fn test(&self, arguments: &[OsString]) -> Result<Finished> {
         let mut command = self.cargo.command("test");
         self.publish(
@@ -151,38 +163,38 @@ impl<'a> Builder<'a> {
         Group::spawn(command)?.wait(|_| false)
     }
 
-    /// Builds `goal`. No mutant is active in the build's macros and build scripts.
+    /// Builds `kind`. No mutant is active in the build's macros and build scripts.
     pub(crate) fn build(
-        &self,
-        goal: BuildKind<'_>,
+        &mut self,
+        kind: BuildKind<'_>,
         progress: Option<&Stage>,
-    ) -> Result<Result<Built, BuildFailure>> {
-        self.run_cargo(goal, None, progress)
+    ) -> Result<BuildResult<'_>> {
+        self.run_cargo(kind, None, progress)
     }
 
     /// Builds the copy as it stands, which may be with a mutant in its text.
     pub(crate) fn build_confined(
-        &self,
+        &mut self,
         doctests: bool,
         confined: Confined<'_>,
-    ) -> Result<Result<Built, BuildFailure>> {
+    ) -> Result<BuildResult<'_>> {
         self.run_cargo(BuildKind::Plain { doctests }, Some(confined), None)
     }
 
     fn run_cargo(
         &self,
-        goal: BuildKind<'_>,
+        kind: BuildKind<'_>,
         confined: Option<Confined<'_>>,
         progress: Option<&Stage>,
-    ) -> Result<Result<Built, BuildFailure>> {
+    ) -> Result<BuildResult<'_>> {
         let layout = &self.scratch.layout;
-        let (mut plan, mut command) = self.prepare(goal);
+        let (mut plan, mut command) = self.prepare(kind);
         if confined.is_some() {
-            // One such as sccache has a daemon run the compiler, outside the sandbox.
+            // A wrapper such as sccache has a daemon run the compiler, outside the sandbox.
             plan.tools.rustc_wrapper = None;
         }
         let plan = self.publish(plan, &mut command)?;
-        match goal {
+        match kind {
             // The doctests of the build before are still wanted.
             BuildKind::Compiled | BuildKind::Optimised(_) => {
                 files::create_folder(layout.temporary("captures"))?
@@ -199,11 +211,11 @@ impl<'a> Builder<'a> {
                 progress.describe(step);
             }
             confined
-                .and_then(|it| it.patience)
-                .is_some_and(|patience| elapsed > patience)
+                .and_then(|it| it.timeout)
+                .is_some_and(|timeout| elapsed > timeout)
         };
         let finished = thread::scope(|scope| {
-            if matches!(goal, BuildKind::Instrumented | BuildKind::Focused { .. }) {
+            if matches!(kind, BuildKind::Instrumented | BuildKind::Focused { .. }) {
                 // Only a head start, while Cargo gets going. The wrapper reports any failure.
                 let Tools {
                     rustc,
@@ -230,37 +242,23 @@ impl<'a> Builder<'a> {
         if finished.status.is_none() {
             return Ok(Err(BuildFailure::TimedOut));
         }
-        let heard = Heard::from_json(&messages.whole()?);
+        let output = CargoOutput::from_json(&messages.whole()?);
         if !finished.succeeded() {
             let log = log.whole()?;
-            let has_started = !heard.errors.is_empty()
+            let has_started = !output.errors.is_empty()
                 || log.contains("Compiling ")
                 || log.contains("Doc-tests ");
-            return harvest::explain_failure(self.scratch, heard, &log, has_started).map(Err);
+            return collect::explain_failure(self.scratch, output, &log, has_started).map(Err);
         }
-        let mut built = harvest::collect(self.scratch, heard, finished.duration)?;
-        built.catalog.test_dependencies = self.test_dependencies.clone();
-        Ok(Ok(built))
+        let (mut info, binaries) = collect::collect(self.scratch, output, finished.duration)?;
+        info.catalog.code.test_dependencies = self.test_dependencies.clone();
+        let builder = self;
+        Ok(Ok((info, Programs { builder, binaries })))
     }
 
-    /// Compiles the doctests that the last build has left, giving way to any tests that run meanwhile.
-    pub(crate) fn compile_doctests(&self) -> Result<Result<(), BuildFailure>> {
-        match DeferredRustdoc::carry_out_all(&self.scratch.layout)? {
-            Some(log) => {
-                harvest::explain_failure(self.scratch, Heard::default(), &log, true).map(Err)
-            }
-            None => Ok(Ok(())),
-        }
-    }
-
-    /// Adds them to `built`, with what macros have run for them.
-    pub(crate) fn add_doctests(&self, built: &mut Built) -> Result<()> {
-        harvest::add_doctests(&self.scratch.layout, built)
-    }
-
-    fn prepare(&self, goal: BuildKind<'_>) -> (Plan, Command) {
+    fn prepare(&self, kind: BuildKind<'_>) -> (Plan, Command) {
         let mut plan = self.plan.clone();
-        let (verb, targets): (&str, &[&str]) = match goal {
+        let (verb, targets): (&str, &[&str]) = match kind {
             BuildKind::List if self.has_library => ("check", &["--lib", "--bins", "--tests"]),
             BuildKind::List => ("check", &["--bins", "--tests"]),
             BuildKind::Instrumented => ("test", &[]),
@@ -273,12 +271,12 @@ impl<'a> Builder<'a> {
                 plan.observing = observing.cloned();
                 ("test", &["--tests"])
             }
-            BuildKind::Optimised(focus) => {
+            BuildKind::Optimised(subset) => {
                 plan.selection = Selection {
-                    ids: focus.ids.clone(),
+                    ids: subset.ids.clone(),
                     ..Selection::default()
                 };
-                plan.optimises = focus.packages.clone();
+                plan.optimises = subset.packages.clone();
                 ("test", &["--no-run"])
             }
             BuildKind::Plain { doctests } => {
@@ -288,8 +286,8 @@ impl<'a> Builder<'a> {
         };
         let mut command = self.cargo.command_for_json(verb);
         command.args(targets);
-        if let BuildKind::Optimised(focus) = goal {
-            command.args(&focus.targets);
+        if let BuildKind::Optimised(subset) = kind {
+            command.args(subset.targets.iter().flatten());
         }
         (plan, command)
     }
@@ -301,6 +299,45 @@ impl<'a> Builder<'a> {
         files::write_if_changed(Plan::path(layout), &serde_json::to_vec(&plan)?)?;
         environment::install(cargo, layout, &plan)?;
         Ok(plan)
+    }
+}
+
+impl<'b> Programs<'b> {
+    pub(crate) fn scratch(&self) -> &'b Scratch {
+        self.builder.scratch
+    }
+
+    /// Takes in what [`compile_doctests`](super::compile_doctests) has made.
+    pub(crate) fn read_doctests(&mut self, info: &mut BuildInfo) -> Result<()> {
+        collect::read_doctests(&self.scratch().layout, info, &mut self.binaries)
+    }
+
+    /// Builds the same tests again in the same places: `subset` optimised, or else all as at first.
+    /// Returns the paths of the programs that it made, too.
+    pub(crate) fn rebuild(
+        &mut self,
+        subset: Option<&BuildSubset>,
+        stage: &Stage,
+    ) -> Result<Result<(BuildInfo, Vec<Utf8PathBuf>), BuildFailure>> {
+        let kind = subset.map_or(BuildKind::Compiled, BuildKind::Optimised);
+        self.binaries.mutants.clear();
+        let built = self.builder.run_cargo(kind, None, Some(stage))?;
+        Ok(built.map(|(info, Programs { binaries, .. })| {
+            self.binaries.mutants = binaries.mutants;
+            let made = binaries
+                .artifacts
+                .into_iter()
+                .filter_map(|it| it.executable);
+            (info, made.collect())
+        }))
+    }
+}
+
+impl Deref for Programs<'_> {
+    type Target = Binaries;
+
+    fn deref(&self) -> &Binaries {
+        &self.binaries
     }
 }
 

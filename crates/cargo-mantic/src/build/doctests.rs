@@ -1,6 +1,6 @@
 //! Doctests, which an audit compiles while it runs the other tests.
 //!
-//! Under Cargo, the rustdoc wrapper only leaves an [`DeferredRustdoc`]. The audit then calls it again.
+//! Under Cargo, the rustdoc wrapper only leaves a [`DeferredRustdoc`]. The audit then calls it again.
 
 use std::env;
 use std::ffi::OsString;
@@ -21,7 +21,7 @@ use crate::project::Layout;
 /// Set for the second call of the wrapper.
 pub(super) const ORDERED_VARIABLE: &str = "MANTIC_ORDERED";
 
-/// It names Cargo's pool of jobs, which ends with Cargo.
+/// Names Cargo's pool of jobs, which ends with Cargo.
 const JOBSERVER_VARIABLE: &str = "CARGO_MAKEFLAGS";
 
 #[derive(Debug, Default)]
@@ -39,7 +39,7 @@ pub(super) struct DeferredRustdoc {
 }
 
 impl Doctests {
-    /// Those that have been compiled so far.
+    /// The doctests that have been compiled so far.
     pub(super) fn read(layout: &Layout) -> Result<Doctests> {
         let folder = layout.temporary("captures");
         Ok(Doctests {
@@ -52,26 +52,26 @@ impl Doctests {
 impl DeferredRustdoc {
     /// Leaves the call that this process is.
     pub(super) fn leave(layout: &Layout, package: &str, arguments: Vec<OsString>) -> Result<()> {
-        let order = DeferredRustdoc {
+        let call = DeferredRustdoc {
             arguments,
             folder: env::current_dir()?,
             environment: Variables::new(env::vars_os())?,
         };
         let folder = layout.temporary("captures");
-        files::write_json(folder.join(format!("{package}.order")), &order)
+        files::write_json(folder.join(format!("{package}.order")), &call)
     }
 
-    /// Carries out all that have been left. Returns the output of the first that fails.
-    pub(super) fn carry_out_all(layout: &Layout) -> Result<Option<String>> {
+    /// Makes every call that has been left. Returns the output of the first that fails.
+    pub(super) fn run_all(layout: &Layout) -> Result<Option<String>> {
         let log = layout.temporary("rustdoc.log");
-        for order in capture::read_all::<DeferredRustdoc>(&layout.temporary("captures"), "order")? {
+        for call in capture::read_all::<DeferredRustdoc>(&layout.temporary("captures"), "order")? {
             let output = files::create(&log)?;
             let mut command = Command::new(environment::role(layout, RUSTDOC));
             command
-                .args(order.arguments)
-                .current_dir(order.folder)
+                .args(call.arguments)
+                .current_dir(call.folder)
                 .env_clear()
-                .envs(order.environment.all())
+                .envs(call.environment.all())
                 .env(INHERITED_VARIABLE, variables::fingerprints())
                 .env_remove(JOBSERVER_VARIABLE)
                 .env(ORDERED_VARIABLE, "1")

@@ -9,7 +9,7 @@ use super::record;
 use crate::files::without_dots;
 
 #[derive(Debug, Default)]
-pub(super) struct Heard {
+pub(super) struct CargoOutput {
     /// The paths of the crates' records.
     pub records: BTreeSet<String>,
     /// The test programs.
@@ -22,20 +22,20 @@ pub(super) struct Heard {
     pub error_places: Vec<(String, usize)>,
 }
 
-impl Heard {
-    pub(super) fn from_json(messages: &str) -> Heard {
-        let mut heard = Heard::default();
+impl CargoOutput {
+    pub(super) fn from_json(messages: &str) -> CargoOutput {
+        let mut output = CargoOutput::default();
         for message in Message::parse_stream(messages.as_bytes()).flatten() {
             match message {
                 Message::CompilerArtifact(artifact) if artifact.profile.test => {
-                    heard.artifacts.push(artifact)
+                    output.artifacts.push(artifact)
                 }
-                Message::CompilerArtifact(artifact) => heard.others.push(artifact),
-                Message::CompilerMessage(message) => heard.add(message.message),
+                Message::CompilerArtifact(artifact) => output.others.push(artifact),
+                Message::CompilerMessage(message) => output.add(message.message),
                 _ => {}
             }
         }
-        heard
+        output
     }
 
     fn add(&mut self, diagnostic: Diagnostic) {

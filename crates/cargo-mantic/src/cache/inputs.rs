@@ -1,4 +1,4 @@
-//! What each test depends on before it has done anything: the frame of its program, and its own text.
+//! What each test depends on before it has done anything: the skeleton of its program, and its own text.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
@@ -8,12 +8,13 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::environment;
-use super::footprint::Footprint;
 use super::outline::{Outline, outline};
-use super::states::{States, workspace_files};
-use crate::build::{Built, Unit};
+use super::states::PathStates;
+use crate::build::{BuildInfo, Unit};
 use crate::digest::digest;
+use crate::exec::Mode;
 use crate::files;
+use crate::model::{PerTest, RunDeps, TestCase, TestId, TestIdx};
 use crate::project::Scratch;
 use crate::syntax::on_large_stack;
 
@@ -22,22 +23,21 @@ const PROSE: &[&str] = &["diff", "log", "md", "patch", "rs"];
 
 /// A test, as far as the cache knows it.
 #[derive(Debug)]
-pub(crate) struct Examinee<'a> {
-    pub name: &'a str,
+pub(crate) struct TestInputs<'a> {
+    pub id: &'a TestId,
     pub program: &'a Path,
     pub environment: &'a [(OsString, OsString)],
-    pub is_doctest: bool,
-    /// What all the tests of its program use.
-    pub startup: Option<&'a Footprint>,
-    /// What its unmutated runs use beyond that.
-    pub footprint: &'a Footprint,
+    /// What all the tests of the program use.
+    pub startup: Option<&'a RunDeps>,
+    /// What the test's unmutated runs use beyond that.
+    pub deps: &'a RunDeps,
 }
 
 #[derive(Debug)]
 pub(super) struct Inputs<'a> {
     crates: BTreeMap<&'a str, Crate<'a>>,
-    /// For each region, the hashes of the bodies in it.
-    pub regions: HashMap<u16, BTreeSet<String>>,
+    /// For each hash bucket of functions, the hashes of the bodies in it.
+    pub bodies: HashMap<u16, BTreeSet<String>>,
     /// What every test depends on.
     common: String,
     /// What every doctest depends on.
@@ -47,20 +47,19 @@ pub(super) struct Inputs<'a> {
 #[derive(Debug)]
 struct Crate<'a> {
     unit: &'a Unit,
-    frame: String,
+    skeleton: String,
     /// The hashes of its test functions, by name.
     tests: BTreeMap<String, String>,
     documentation: String,
 }
 
 impl<'a> Inputs<'a> {
-    /// Unless `is_traced`, any test may read any file of the workspace.
     pub(super) fn of(
-        built: &Built,
+        build: &BuildInfo,
         units: &'a [Unit],
         scratch: &Scratch,
-        states: &States,
-        is_traced: bool,
+        workspace_files: &[Utf8PathBuf],
+        states: &PathStates,
     ) -> Result<Inputs<'a>> {
         let mut regions: HashMap<u16, BTreeSet<String>> = HashMap::new();
         let crates: BTreeMap<&str, Crate<'_>> = on_large_stack(|| {
@@ -71,26 +70,30 @@ impl<'a> Inputs<'a> {
 
         let compiled = units.iter().flat_map(|unit| unit.files.keys());
         let compiled: HashSet<&Utf8PathBuf> = compiled.collect();
-        let everything = workspace_files(scratch);
-        let loose = everything.iter().filter(|path| !compiled.contains(path));
+        let loose = workspace_files
+            .iter()
+            .filter(|path| !compiled.contains(path));
         let is_common = |path: &&Utf8PathBuf| {
             let is_hidden = path
                 .strip_prefix(&scratch.tree)
                 .is_ok_and(|inside| inside.as_str().starts_with('.'));
             let is_data = !is_hidden && !PROSE.contains(&path.extension().unwrap_or_default());
             // A macro can read a file without telling the compiler.
-            path.file_name() == Some("Cargo.toml") || built.has_macros && is_data
+            path.file_name() == Some("Cargo.toml") || build.has_macros && is_data
         };
-        let common: Vec<Utf8PathBuf> = match is_traced {
-            true => loose.clone().filter(is_common).cloned().collect(),
-            false => everything.clone(),
+        let common: Vec<Utf8PathBuf> = match scratch.sandbox.mode() {
+            Mode::Enforcing | Mode::Permissive => {
+                loose.clone().filter(is_common).cloned().collect()
+            }
+            // Untraced, any test may read any file of the workspace.
+            Mode::Off => workspace_files.to_vec(),
         };
         let mut common = vec![
             states.of_files(common),
             states.of_file(scratch.tree.join("Cargo.lock")),
         ];
         // What a macro or a build script has run may have shaped any part of the build.
-        let in_build = built
+        let in_build = build
             .entered_while_building
             .iter()
             .filter_map(|region| regions.get(region));
@@ -99,8 +102,9 @@ impl<'a> Inputs<'a> {
         // Nothing says which files a doctest takes in.
         let mut documentation = vec![states.of_files(loose.cloned())];
         let libraries = crates.values().filter(|found| found.unit.is_library);
-        documentation
-            .extend(libraries.flat_map(|found| [found.frame.clone(), found.documentation.clone()]));
+        documentation.extend(
+            libraries.flat_map(|found| [found.skeleton.clone(), found.documentation.clone()]),
+        );
         let tests_files = units
             .iter()
             .filter(|unit| !unit.is_library)
@@ -108,55 +112,51 @@ impl<'a> Inputs<'a> {
         documentation.push(states.of_files(tests_files.filter(|path| !is_rust(path)).cloned()));
         Ok(Inputs {
             crates,
-            regions,
+            bodies: regions,
             common: digest(&common),
             documentation: digest(&documentation),
         })
     }
 
-    /// A hash for each of `tests`, or `None` if it is not known what its program is made of.
-    pub(super) fn of_tests(&self, tests: &[Examinee<'_>]) -> Vec<Option<String>> {
-        let mut by_program: HashMap<&Path, Vec<usize>> = HashMap::new();
-        for (index, test) in tests.iter().enumerate() {
-            by_program.entry(test.program).or_default().push(index);
+    /// A hash for each of `tests`, but for those whose programs are made of something unknown.
+    pub(super) fn of_tests(&self, tests: &PerTest<TestInputs<'_>>) -> HashMap<TestIdx, String> {
+        let mut by_program: HashMap<&Path, Vec<(TestIdx, &TestId)>> = HashMap::new();
+        for (index, test) in tests.iter() {
+            by_program
+                .entry(test.program)
+                .or_default()
+                .push((index, test.id));
         }
-        let examples = example_names(tests);
-        let mut hashes = vec![None; tests.len()];
+        let doctest_names = stable_doctest_names(tests);
+        let mut hashes = HashMap::new();
         for (program, members) in by_program {
-            let environment = environment::fingerprint(tests[members[0]].environment.to_vec());
+            let environment = environment::fingerprint(tests[members[0].0].environment.to_vec());
             let name = program.file_stem().and_then(|stem| stem.to_str());
             let own = name.and_then(|name| self.crates.get(name));
-            let names: Vec<&str> = members.iter().map(|&index| tests[index].name).collect();
-            let frame = own.map(|own| self.frame_of(own, &names));
-            for index in members {
-                let Examinee {
-                    name, is_doctest, ..
-                } = tests[index];
+            let own = own.map(|own| (own, self.skeleton_of(own, &members)));
+            for (index, id) in members {
                 let mut parts: Vec<&str> = vec![&self.common, &environment];
-                match (own, &frame) {
-                    _ if is_doctest => parts.extend([&*self.documentation, &*examples[name]]),
-                    (Some(own), Some(frame)) => {
-                        parts.extend([frame, name]);
-                        parts.extend(
-                            segments(name)
-                                .filter_map(|part| own.tests.get(part))
-                                .map(String::as_str),
-                        );
+                match (doctest_names.get(&index), &own) {
+                    (Some(name), _) => parts.extend([&*self.documentation, name]),
+                    (None, Some((own, skeleton))) => {
+                        parts.extend([skeleton, id.name()]);
+                        let functions = id.path_segments().filter_map(|it| own.tests.get(it));
+                        parts.extend(functions.map(String::as_str));
                     }
-                    _ => continue,
+                    (None, None) => continue,
                 }
-                hashes[index] = Some(digest(&parts));
+                hashes.insert(index, digest(&parts));
             }
         }
         hashes
     }
 
-    /// The frames of a test crate and of all that it links. `names` are its tests.
-    fn frame_of(&self, own: &Crate<'_>, names: &[&str]) -> String {
+    /// The skeletons of a test crate and of all that it links. `tests` are its tests.
+    fn skeleton_of(&self, own: &Crate<'_>, tests: &[(TestIdx, &TestId)]) -> String {
         let mut linked: BTreeSet<&str> = BTreeSet::new();
         let mut pending: Vec<&Crate<'_>> = vec![own];
         while let Some(found) = pending.pop() {
-            if linked.insert(&found.frame) {
+            if linked.insert(&found.skeleton) {
                 pending.extend(
                     found
                         .unit
@@ -172,10 +172,13 @@ impl<'a> Inputs<'a> {
             self.crates
                 .values()
                 .filter(is_unplaced)
-                .map(|found| found.frame.as_str()),
+                .map(|found| found.skeleton.as_str()),
         );
         // A macro may have given such a function's test another name.
-        let known: HashSet<&str> = names.iter().flat_map(|name| segments(name)).collect();
+        let known: HashSet<&str> = tests
+            .iter()
+            .flat_map(|(_, id)| id.path_segments())
+            .collect();
         let unclaimed = own
             .tests
             .iter()
@@ -188,10 +191,10 @@ impl<'a> Inputs<'a> {
 impl<'a> Crate<'a> {
     fn read(
         unit: &'a Unit,
-        states: &States,
+        states: &PathStates,
         regions: &mut HashMap<u16, BTreeSet<String>>,
     ) -> Crate<'a> {
-        let mut frame = vec![unit.settings.clone()];
+        let mut skeleton = vec![unit.settings.clone()];
         let mut documentation = Vec::new();
         let mut tests: BTreeMap<String, String> = BTreeMap::new();
         for (path, bodies) in &unit.files {
@@ -201,11 +204,11 @@ impl<'a> Crate<'a> {
             let parts = match is_code.then(|| files::read(path)) {
                 Some(Ok(text)) => outline(&text, bodies, unit.is_test),
                 _ => Outline {
-                    frame: whole,
+                    skeleton: whole,
                     ..Outline::default()
                 },
             };
-            frame.extend([path.to_string(), parts.frame]);
+            skeleton.extend([path.to_string(), parts.skeleton]);
             documentation.push(parts.documentation);
             for (number, (region, hash)) in parts.bodies.iter().enumerate() {
                 // Two bodies of one region must not be able to change places unseen.
@@ -224,7 +227,7 @@ impl<'a> Crate<'a> {
         }
         Crate {
             unit,
-            frame: digest(&frame),
+            skeleton: digest(&skeleton),
             tests,
             documentation: digest(&documentation),
         }
@@ -235,24 +238,20 @@ fn is_rust(path: &Utf8Path) -> bool {
     path.extension() == Some("rs")
 }
 
-fn segments(test_name: &str) -> impl Iterator<Item = &str> {
-    test_name.split([':', ' '])
-}
-
-/// Names for the doctests that stay the same when their lines move.
-fn example_names<'t>(tests: &[Examinee<'t>]) -> HashMap<&'t str, String> {
-    let place = |name: &'t str| -> (&str, usize, &str) {
-        let (item, line) = name.rsplit_once("(line ").unwrap_or((name, ""));
-        (item, line.trim_end_matches(')').parse().unwrap_or(0), name)
-    };
-    let doctests = tests.iter().filter(|test| test.is_doctest);
-    let places: BTreeSet<(&str, usize, &str)> = doctests.map(|test| place(test.name)).collect();
-    let mut counts: HashMap<&str, usize> = HashMap::new();
+/// Names for the doctests that stay the same when their lines move: each item's are numbered.
+fn stable_doctest_names(tests: &PerTest<TestInputs<'_>>) -> HashMap<TestIdx, String> {
+    let mut by_item: HashMap<[&str; 3], BTreeSet<(usize, TestIdx)>> = HashMap::new();
+    for (index, TestInputs { id, .. }) in tests.iter() {
+        if let TestCase::Doctest { file, item, line } = &id.case {
+            let doctests = by_item.entry([&id.package, file, item]).or_default();
+            doctests.insert((*line, index));
+        }
+    }
     let mut names = HashMap::new();
-    for (item, _, name) in places {
-        let count = counts.entry(item).or_default();
-        *count += 1;
-        names.insert(name, format!("{item}{count}"));
+    for (item, doctests) in by_item {
+        for (number, (_, index)) in doctests.into_iter().enumerate() {
+            names.insert(index, format!("{} {number}", digest(&item)));
+        }
     }
     names
 }

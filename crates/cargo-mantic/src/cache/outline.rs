@@ -19,7 +19,7 @@ const SELF_AWARE: &[&str] = &["line!", "column!", "Location"];
 /// Hashes of the parts of a file.
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Outline {
-    pub frame: String,
+    pub skeleton: String,
     /// The bodies that announce when they are entered, by region.
     pub bodies: Vec<(u16, String)>,
     /// The test functions that nothing else can call, by name.
@@ -43,7 +43,7 @@ pub(super) fn outline(text: &str, bodies: &[Body], is_test_build: bool) -> Outli
     let is_self_aware = SELF_AWARE.iter().any(|word| has_word(text, word));
     let Some(tokens) = tokenize(&source).ok().filter(|_| !is_self_aware) else {
         return Outline {
-            frame: digest(&[text]),
+            skeleton: digest(&[text]),
             ..Outline::default()
         };
     };
@@ -61,7 +61,7 @@ pub(super) fn outline(text: &str, bodies: &[Body], is_test_build: bool) -> Outli
     splitter.split(tokens, false);
     let outline = splitter.outline;
     Outline {
-        frame: digest(&[outline.frame]),
+        skeleton: digest(&[outline.skeleton]),
         documentation: digest(&[outline.documentation]),
         ..outline
     }
@@ -117,7 +117,7 @@ impl Splitter<'_> {
                 let drops_comments = is_plain && !in_macro && found.function_name().is_some();
                 for attribute in &found.attributes {
                     if !(drops_comments && is_comment(attribute)) {
-                        let _ = write!(self.outline.frame, "#{attribute}");
+                        let _ = write!(self.outline.skeleton, "#{attribute}");
                     }
                 }
                 if !is_plain {
@@ -132,13 +132,13 @@ impl Splitter<'_> {
             let is_joined =
                 matches!(token, TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint);
             let _ = write!(
-                self.outline.frame,
+                self.outline.skeleton,
                 "{token}{}",
                 if is_joined { "" } else { " " }
             );
             return;
         };
-        let _ = write!(self.outline.frame, "({:?} ", group.delimiter());
+        let _ = write!(self.outline.skeleton, "({:?} ", group.delimiter());
         match self.regions.get(&self.source.span(group.span()).start) {
             Some(region) => self
                 .outline
@@ -146,7 +146,7 @@ impl Splitter<'_> {
                 .push((*region, digest(&[group.to_string()]))),
             None => self.split(group.stream(), in_macro),
         }
-        self.outline.frame.push(')');
+        self.outline.skeleton.push(')');
     }
 }
 
@@ -167,7 +167,7 @@ mod tests {
         };
         let (before, after) = (split(before), split(after));
         let parts = [
-            ("frame", before.frame != after.frame),
+            ("frame", before.skeleton != after.skeleton),
             ("bodies", before.bodies != after.bodies),
             ("tests", before.tests != after.tests),
             ("documentation", before.documentation != after.documentation),
@@ -204,8 +204,8 @@ mod tests {
     #[test]
     fn only_a_test_build_depends_on_a_module_for_tests() {
         let is_in_frame = |item: &str, is_test_build: bool| {
-            let frame = |text: &str| outline(text, &[], is_test_build).frame;
-            frame(item) != frame(&item.replace('3', "9"))
+            let skeleton = |text: &str| outline(text, &[], is_test_build).skeleton;
+            skeleton(item) != skeleton(&item.replace('3', "9"))
         };
         let module = "#[cfg(test)] mod tests { const C: u8 = 3; }";
         assert!(is_in_frame(module, true) && !is_in_frame(module, false));
@@ -217,10 +217,10 @@ mod tests {
 
     #[test]
     fn the_frame_keeps_where_brackets_close() {
-        let frame = |text: &str| outline(text, &[], false).frame;
+        let skeleton = |text: &str| outline(text, &[], false).skeleton;
         assert_ne!(
-            frame("const C: u8 = 2 * (3) + 4;"),
-            frame("const C: u8 = 2 * (3 + 4);")
+            skeleton("const C: u8 = 2 * (3) + 4;"),
+            skeleton("const C: u8 = 2 * (3 + 4);")
         );
     }
 

@@ -43,14 +43,16 @@ impl GlobalArgs {
         }
     }
 
+    pub(crate) fn results_folder(&self, workspace: &Workspace) -> Utf8PathBuf {
+        self.output
+            .clone()
+            .unwrap_or_else(|| workspace.report_folder())
+    }
+
     /// Makes the folder for results before the work, so that a bad path fails early, and starts the
     /// debug log there.
     pub(crate) fn prepare_output(&self, workspace: &Workspace) -> Result<Utf8PathBuf> {
-        let folder = self
-            .output
-            .clone()
-            .unwrap_or_else(|| workspace.report_folder());
-        let folder = GlobalArgs::prepare(folder)?;
+        let folder = GlobalArgs::prepare(self.results_folder(workspace))?;
         debug_log::write_in(&folder).map_err(|error| Exit::BadInput.error(format!("{error:#}")))?;
         Ok(folder)
     }

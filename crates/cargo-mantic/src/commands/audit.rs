@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::ending;
-use crate::audit::Session;
+use super::finish;
+use crate::audit::{self, Session};
 use crate::cli::{AuditArgs, GlobalArgs};
 use crate::exec::Mode;
 use crate::exit::Exit;
@@ -22,19 +22,24 @@ pub(super) fn run(global: &GlobalArgs, arguments: AuditArgs) -> Result<Exit> {
     } else {
         global.sandbox_mode()
     };
-    let session = Session::open(&workspace, arguments.options, mode)?;
+    let session = Session::open(
+        &workspace,
+        arguments.options,
+        mode,
+        global.results_folder(&workspace),
+    )?;
     if arguments.list {
         return list(&session, arguments.shard);
     }
     let folder = global.prepare_output(&workspace)?;
-    let report = session.report(arguments.shard)?;
-    ending::conclude(report, global, &folder, &arguments.threshold, started)
+    let report = audit::report(&session, arguments.shard)?;
+    finish::write_and_summarise(report, global, &folder, &arguments.threshold, started)
 }
 
 /// Prints names alone, as cargo-mutants does, unless a person is reading.
 fn list(session: &Session<'_>, shard: Option<Shard>) -> Result<Exit> {
     let mut text = String::new();
-    for mutant in session.list(shard)? {
+    for mutant in audit::list(session, shard)? {
         if !matches!(mutant.exclusion, Some(Exclusion::Suppressed(_))) {
             let id = if terminal::is_interactive() {
                 format!("{} ", mutant.id)

@@ -3,7 +3,7 @@
 mod audit;
 mod completions;
 mod discover;
-mod ending;
+mod finish;
 mod merge;
 mod reduce;
 mod show;

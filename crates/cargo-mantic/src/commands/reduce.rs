@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::audit::Session;
+use crate::audit::{self, Session};
 use crate::cli::GlobalArgs;
 use crate::events;
 use crate::exit::Exit;
@@ -22,30 +22,22 @@ pub(super) fn run(global: &GlobalArgs, options: Options) -> Result<Exit> {
             ..options
         },
         global.sandbox_mode(),
+        global.results_folder(&workspace),
     )?;
     let folder = global.prepare_output(&workspace)?;
-    let findings = session.audit(&session.builder()?)?;
-    report::write_all(&findings.report, &folder)?;
+    let audit = audit::run(&session, &mut session.builder()?, None, None)?;
+    report::write_all(&audit.report, &folder)?;
 
-    let profiles = &findings.baseline.profiles;
-    let costs = profiles
-        .iter()
-        .map(|profile| (profile.test.name.as_str(), profile.duration));
-    let varying = profiles
-        .iter()
-        .filter(|profile| !profile.is_steady)
-        .map(|profile| profile.test.name.as_str());
-    let reduction = Reduction::new(&findings.report, &costs.collect(), &varying.collect());
+    let tests = &audit.baseline.tests;
+    let costs = tests.values().map(|test| (&test.id, test.duration));
+    let varying = tests.values().filter(|test| !test.is_deterministic);
+    let varying = varying.map(|test| test.id.name());
+    let reduction = Reduction::new(&audit.report, &costs.collect(), &varying.collect());
     reduction.save(&folder)?;
     terminal::print_exactly(&reduction.commands(&Cargo::build_flags(session.options())));
 
-    let caught = findings
-        .report
-        .mutants
-        .iter()
-        .filter(|entry| entry.verdict == Verdict::Caught)
-        .count();
-    let (kept, all) = (reduction.keep.len(), count(profiles.len(), "test"));
+    let caught = audit.report.with_verdict(Verdict::Caught).count();
+    let (kept, all) = (reduction.keep.len(), count(tests.len(), "test"));
     events::status(
         "Reduced",
         &format!(

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use camino::Utf8PathBuf;
 
-use crate::audit::Session;
+use crate::audit::{self, Session};
 use crate::cli::{GlobalArgs, SuggestArgs};
 use crate::events;
 use crate::exit::Exit;
@@ -14,17 +14,22 @@ use crate::terminal;
 
 pub(super) fn run(global: &GlobalArgs, arguments: SuggestArgs) -> Result<Exit> {
     let workspace = global.workspace()?;
-    let session = Session::open(&workspace, arguments.options, global.sandbox_mode())?;
+    let session = Session::open(
+        &workspace,
+        arguments.options,
+        global.sandbox_mode(),
+        global.results_folder(&workspace),
+    )?;
     let folder = global.prepare_output(&workspace)?;
-    let builder = session.builder()?;
-    let findings = session.audit(&builder)?;
-    report::write_all(&findings.report, &folder)?;
-    let advice = suggest::advise(&session, &builder, &findings, arguments.inner)?;
+    let mut builder = session.builder()?;
+    let audit_result = audit::run(&session, &mut builder, None, None)?;
+    report::write_all(&audit_result.report, &folder)?;
+    let advice = suggest::advise(&session, &mut builder, &audit_result, arguments.inner)?;
     advice.found.save(&folder)?;
     // The page now has suggestions to show.
-    report::write_page(&findings.report, &folder)?;
+    report::write_page(&audit_result.report, &folder)?;
 
-    terminal::note(&advice.account(arguments.inner));
+    terminal::note(&advice.summary(arguments.inner));
     let lacking = packages_without_the_library(&workspace, &advice);
     let remedy: Vec<String> = lacking
         .iter()
@@ -82,6 +87,6 @@ fn packages_without_the_library<'a>(workspace: &'a Workspace, advice: &Advice) -
     });
     lacking
         .map(|package| package.name.as_str())
-        .filter(|name| advice.has_inner_oracles_in(name))
+        .filter(|name| advice.packages_with_inner_oracles.contains(*name))
         .collect()
 }

@@ -77,7 +77,7 @@ impl ForkServer {
         };
         let usage = Usage {
             peak_memory: Some(peak_kib * 1024),
-            processor_time: Some(Duration::from_millis(milliseconds)),
+            cpu_time: Some(Duration::from_millis(milliseconds)),
             written: written(&self.0)
                 .zip(written_before)
                 .map(|(after, before)| after.saturating_sub(before)),

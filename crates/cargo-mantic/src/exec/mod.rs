@@ -41,12 +41,12 @@ mod watchdog;
 use std::path::Path;
 use std::process::ExitCode;
 
-pub(crate) use access::{AccessLog, Refusal, Touch};
+pub(crate) use access::AccessLog;
 pub(crate) use fork_server::{ForkRequest, ForkServer};
 pub(crate) use group::{Group, log_start, output_unless};
 pub(crate) use interrupt::{catch_interrupts, check_interrupt};
 pub(crate) use launcher::{Company, Launcher};
-pub(crate) use os::{Watcher, is_at_standstill};
+pub(crate) use os::{Watcher, is_deadlocked};
 pub(crate) use output::Output;
 pub(crate) use policy::{Elsewhere, KnownChanges, Policy};
 pub(crate) use sandbox::{Mode, Sandbox};

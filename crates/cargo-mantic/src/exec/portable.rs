@@ -55,7 +55,7 @@ pub(super) fn finish(mut child: Child) -> io::Result<(ExitStatus, Usage)> {
     Ok((child.wait()?, Usage::default()))
 }
 
-pub(crate) fn is_at_standstill(_process: u32) -> bool {
+pub(crate) fn is_deadlocked(_process: u32) -> bool {
     false
 }
 

@@ -16,7 +16,7 @@ use crate::events;
 use crate::exit::Exit;
 use crate::files;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub(crate) enum Mode {
     /// What a policy does not allow is refused.
     Enforcing,

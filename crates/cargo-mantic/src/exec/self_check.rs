@@ -10,13 +10,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::access::{AccessLog, Refusal};
+use super::access::AccessLog;
 use super::launcher::{Company, Launcher};
 use super::policy::{Elsewhere, KnownChanges, Policy};
 use super::sandbox::Sandbox;
 use super::usage::ResourceLimits;
 use super::{os, supervisor};
 use crate::files;
+use crate::model::Refusal;
 
 /// The name under which this program writes to a decoy.
 pub(super) const PROBE_NAME: &str = "mantic-probe";

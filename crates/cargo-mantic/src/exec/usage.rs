@@ -23,7 +23,7 @@ pub(crate) struct Finished {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Usage {
     pub peak_memory: Option<u64>,
-    pub processor_time: Option<Duration>,
+    pub cpu_time: Option<Duration>,
     /// The bytes written anywhere, the output included.
     pub written: Option<u64>,
 }

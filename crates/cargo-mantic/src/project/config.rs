@@ -5,7 +5,6 @@ use std::io::{ErrorKind, Read};
 
 use anyhow::Result;
 use camino::Utf8Path;
-use serde::Deserialize;
 
 use super::options::Options;
 use crate::exit::Exit;
@@ -31,14 +30,6 @@ const CARGO_MUTANTS_KEYS: &[(&str, &str)] = &[
     ("test_package", "test_package"),
     ("test_workspace", "test_workspace"),
 ];
-
-/// A survivor or a suspect that the user has judged harmless.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Accepted {
-    pub id: String,
-    pub reason: String,
-}
 
 /// The flags and both config files, as one.
 #[derive(Debug, Default)]

@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use clap::Args;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::config::Accepted;
 use crate::mutate::Operator;
 
 const MUTANTS: &str = "Choosing mutants";
@@ -92,10 +91,18 @@ pub(crate) struct Options {
     pub test_package: Vec<String>,
     #[arg(skip)]
     pub test_workspace: bool,
-    /// Its flag is apart, since only some commands have it.
+    /// The flag is in `ThresholdArgs`, since only some commands have it.
     #[arg(skip)]
     #[serde(deserialize_with = "read_percent")]
     pub min_score: Option<f64>,
+}
+
+/// A survivor or a suspect that the user has judged harmless.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Accepted {
+    pub id: String,
+    pub reason: String,
 }
 
 impl Options {

@@ -10,7 +10,7 @@ use super::config_paths::ConfigPaths;
 use super::layout::Layout;
 use super::policies::Policies;
 use super::workspace::Workspace;
-use super::{git, litter, tree};
+use super::{git, leftovers, tree};
 use crate::digest::digest;
 use crate::exec::{Mode, Sandbox};
 use crate::files;
@@ -77,7 +77,7 @@ impl Scratch {
             files::empty_folder(scratch.layout.build().join("tmp"))?;
             files::remove(scratch.dirty_marker())?;
         }
-        litter::sweep(&scratch.layout, &scratch.tree)?;
+        leftovers::remove(&scratch.layout, &scratch.tree)?;
         scratch.mirror_surroundings(top, workspace.repository())?;
         let record = scratch.layout.state("copied.json");
         let copied = tree::update(root, &scratch.tree, target, &record)?;

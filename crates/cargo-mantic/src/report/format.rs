@@ -9,11 +9,13 @@ use internment::Intern;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
+use super::outputs::{self, Outputs};
 use crate::digest::digest;
 use crate::exit::Exit;
 use crate::files;
+use crate::model::Oracle;
 use crate::mutate::Operator;
-use crate::verdict::{Infection, Oracle, REFUSED, Verdict};
+use crate::verdict::{Cause, Infection, Verdict};
 
 const FILE_NAME: &str = "report.json";
 const FORMAT: u64 = 1;
@@ -44,6 +46,9 @@ pub(crate) struct Report {
     /// The text of each file that has mutants, as it was audited.
     #[serde(default)]
     pub sources: BTreeMap<String, String>,
+    /// Stored in a file of its own.
+    #[serde(skip)]
+    pub outputs: Outputs,
 }
 
 /// Which part of an audit a shard's report is.
@@ -82,6 +87,8 @@ pub(crate) struct Entry {
     pub operator: Operator,
     pub verdict: Verdict,
     pub reason: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
     pub infection: Infection,
     pub caught_by: Vec<CaughtBy>,
     /// For an uninfected mutant, the input that would infect it.
@@ -109,28 +116,22 @@ pub(crate) struct CaughtBy {
 
 impl Default for Report {
     fn default() -> Report {
-        Report::new(Vec::new(), Tests::default(), BTreeMap::new())
-    }
-}
-
-impl Report {
-    pub(crate) fn new(
-        mutants: Vec<Entry>,
-        tests: Tests,
-        sources: BTreeMap<String, String>,
-    ) -> Report {
         Report {
             format: FORMAT,
             shard: None,
             workspace_path: None,
             min_score: None,
-            mutants,
-            tests,
-            sources,
+            mutants: Vec::new(),
+            tests: Tests::default(),
+            sources: BTreeMap::new(),
+            outputs: Outputs::new(),
         }
     }
+}
 
+impl Report {
     pub(super) fn save(&self, folder: &Utf8Path) -> Result<()> {
+        outputs::save(&self.outputs, folder)?;
         files::write_pretty_json(folder.join(FILE_NAME), self)
     }
 
@@ -143,8 +144,11 @@ impl Report {
             )));
         }
         let unusable = |cause: String| Exit::BadInput.error(format!("cannot use {path}: {cause}"));
-        let text = files::read(&path).map_err(|error| unusable(error.root_cause().to_string()))?;
-        Report::parse(text.trim_start_matches('\u{feff}')).map_err(unusable)
+        let text =
+            files::read_text(&path).map_err(|error| unusable(error.root_cause().to_string()))?;
+        let mut report = Report::parse(&text).map_err(unusable)?;
+        report.outputs = outputs::load(folder);
+        Ok(report)
     }
 
     fn parse(text: &str) -> Result<Report, String> {
@@ -162,7 +166,7 @@ impl Report {
             Err(error) => error,
         };
         Err(match serde_json::from_str(text) {
-            // It may name an operator or a kind of oracle that this version lacks.
+            // The report may name an operator or a kind of oracle that this version lacks.
             Ok(Versioned { format: FORMAT }) => {
                 format!("{error}; update Mantic if a newer one wrote it, or run the audit again")
             }
@@ -203,7 +207,7 @@ impl Report {
         }
     }
 
-    /// The same path, as a relative URI.
+    /// That path, as a relative URI.
     pub(super) fn uri_of(&self, file: &str) -> String {
         utf8_percent_encode(&self.path_of(file), ESCAPED_IN_URIS).to_string()
     }
@@ -223,11 +227,10 @@ impl Entry {
         self.reached_by.as_ref().unwrap_or(&self.sample_tests)
     }
 
-    /// The reason, if it says that the sandbox has stopped the mutant.
+    /// The reason, if the sandbox has stopped the mutant.
     pub(crate) fn refusal(&self) -> Option<&str> {
-        self.reason
-            .as_deref()
-            .filter(|reason| reason.starts_with(REFUSED))
+        let is_refused = self.cause == Some(Cause::Refused);
+        self.reason.as_deref().filter(|_| is_refused)
     }
 
     /// The name without its place.

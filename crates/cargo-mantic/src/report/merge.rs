@@ -10,8 +10,8 @@ use crate::verdict::Verdict;
 /// The most missing shards that an error names.
 const NAMED: usize = 10;
 
-/// Takes the shards one at a time, since each holds nearly all the sources. Its errors say why they
-/// are not one whole audit.
+/// Takes the shards one at a time, since each holds nearly all the sources. The errors say why
+/// the shards are not one whole audit.
 #[derive(Debug, Default)]
 pub(crate) struct Merger {
     /// All but the mutants.
@@ -19,7 +19,7 @@ pub(crate) struct Merger {
     /// Each mutant, with its index in the whole report.
     placed: Vec<(usize, Entry)>,
     /// The first shard and its folder. The others must be like it.
-    model: Option<(Utf8PathBuf, Part)>,
+    first: Option<(Utf8PathBuf, Part)>,
     /// The folder of each shard so far, by its index.
     seen: BTreeMap<usize, Utf8PathBuf>,
 }
@@ -43,9 +43,10 @@ impl Merger {
 
         let places = part.places.iter().copied();
         self.placed.extend(places.zip(report.mutants));
-        self.model.get_or_insert((folder.to_owned(), part));
+        self.first.get_or_insert((folder.to_owned(), part));
         let whole = &mut self.whole;
         whole.sources.extend(report.sources);
+        whole.outputs.extend(report.outputs);
         whole.tests.count = report.tests.count;
         whole.tests.unstable.extend(report.tests.unstable);
         whole.workspace_path = whole.workspace_path.take().or(report.workspace_path);
@@ -54,7 +55,7 @@ impl Merger {
     }
 
     pub(crate) fn finish(mut self) -> Result<Report, String> {
-        let count = self.model.map_or(0, |(_, part)| part.count);
+        let count = self.first.map_or(0, |(_, part)| part.count);
         let missing = (0..count).filter(|index| !self.seen.contains_key(index));
         let missing: Vec<String> = missing
             .take(NAMED)
@@ -80,19 +81,19 @@ impl Merger {
     }
 
     fn compare(&self, folder: &Utf8Path, part: &Part) -> Result<(), String> {
-        let Some((model_folder, model)) = &self.model else {
+        let Some((first_folder, first)) = &self.first else {
             return Ok(());
         };
-        if part.count != model.count {
+        if part.count != first.count {
             return Err(format!(
-                "{model_folder} is one of {} shards, and {folder} one of {}",
-                model.count, part.count
+                "{first_folder} is one of {} shards, and {folder} one of {}",
+                first.count, part.count
             ));
         }
-        let mut aspects = part.audit.keys().chain(model.audit.keys());
-        match aspects.find(|&aspect| part.audit.get(aspect) != model.audit.get(aspect)) {
+        let mut aspects = part.audit.keys().chain(first.audit.keys());
+        match aspects.find(|&aspect| part.audit.get(aspect) != first.audit.get(aspect)) {
             Some(aspect) => Err(format!(
-                "{model_folder} and {folder} differ in their {aspect}; run every shard on one \
+                "{first_folder} and {folder} differ in their {aspect}; run every shard on one \
                  commit, with the same options"
             )),
             None => Ok(()),

@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 
 use super::columns::Columns;
 use super::format::{Entry, Report, TestName};
-use super::roster::Roster;
+use super::test_index::TestIndex;
 use super::wording;
 use crate::files::Draft;
+use crate::model::split_test_name;
 use crate::mutate::Operator;
 use crate::syntax::Position;
 use crate::verdict::Verdict;
@@ -47,9 +48,9 @@ struct Mutant<'a> {
     status: &'static str,
     status_reason: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    covered_by: Vec<TestId>,
+    covered_by: Vec<TestNumber>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    killed_by: Vec<TestId>,
+    killed_by: Vec<TestNumber>,
 }
 
 #[derive(Serialize)]
@@ -66,27 +67,27 @@ struct Target<'a> {
 
 #[derive(Serialize)]
 struct Test<'a> {
-    id: TestId,
+    id: TestNumber,
     name: &'a str,
 }
 
-/// A test's number in the roster. The schema wants it as a string.
-struct TestId(usize);
+/// A test's number in the [`TestIndex`]. The schema wants it as a string.
+struct TestNumber(usize);
 
-impl Serialize for TestId {
+impl Serialize for TestNumber {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         out.collect_str(&self.0)
     }
 }
 
 pub(super) fn write(report: &Report, out: &mut Draft) -> io::Result<()> {
-    let mut roster = Roster::default();
+    let mut test_index = TestIndex::default();
     let mut files = BTreeMap::new();
     for (path, entries) in report.by_file() {
         let columns = Columns::of(report, path);
         let mutants = entries
             .into_iter()
-            .map(|entry| mutant(entry, &columns, &mut roster));
+            .map(|entry| mutant(entry, &columns, &mut test_index));
         let file = File {
             language: "rust",
             source: columns.text,
@@ -102,13 +103,13 @@ pub(super) fn write(report: &Report, out: &mut Draft) -> io::Result<()> {
             framework: json!({ "name": "Mantic", "version": env!("CARGO_PKG_VERSION") }),
             thresholds: json!({ "low": low, "high": low.max(HIGH) }),
             files,
-            test_files: targets(&roster),
+            test_files: targets(&test_index),
         },
     )?)
 }
 
-fn mutant<'a>(entry: &'a Entry, columns: &Columns<'_>, roster: &mut Roster) -> Mutant<'a> {
-    let mut id_of = |test: &TestName| TestId(roster.number(*test));
+fn mutant<'a>(entry: &'a Entry, columns: &Columns<'_>, test_index: &mut TestIndex) -> Mutant<'a> {
+    let mut id_of = |test: &TestName| TestNumber(test_index.number(*test));
     let known = entry.known_tests();
     // A mere sample would pass for the whole list.
     let covering = if known.len() == entry.test_count {
@@ -145,11 +146,11 @@ fn status(verdict: Verdict) -> &'static str {
     }
 }
 
-fn targets(roster: &Roster) -> BTreeMap<&str, Target<'_>> {
+fn targets(test_index: &TestIndex) -> BTreeMap<&str, Target<'_>> {
     let mut targets: BTreeMap<&str, Target<'_>> = BTreeMap::new();
-    for (number, test) in roster.names.iter().enumerate() {
-        let (target, name) = test.split_once(' ').unwrap_or(("", test));
-        let id = TestId(number);
+    for (number, test) in test_index.names.iter().enumerate() {
+        let (target, name) = split_test_name(test);
+        let id = TestNumber(number);
         let tests = &mut targets.entry(target).or_default().tests;
         tests.push(Test { id, name });
     }

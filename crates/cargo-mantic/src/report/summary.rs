@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::format::{Entry, Report};
+use super::format::Report;
 use super::score::Score;
 use crate::exit::Exit;
+use crate::model::Oracle;
 use crate::terminal::{BOLD, DOUBTFUL, GOOD};
 use crate::text::count;
-use crate::verdict::{Oracle, REASONS_TO_REBUILD, Verdict};
+use crate::verdict::{Cause, Verdict};
 
 #[derive(Debug, Default)]
 pub(crate) struct Summary {
@@ -33,7 +34,7 @@ impl Summary {
             if let Some(oracle) = entry.caught_by.iter().map(|catch| catch.oracle).min() {
                 *summary.oracles.entry(oracle).or_default() += 1;
             }
-            summary.awaiting_rebuild += usize::from(awaits_rebuild(entry));
+            summary.awaiting_rebuild += usize::from(entry.cause == Some(Cause::NeedsOwnBuild));
         }
         summary
     }
@@ -60,11 +61,6 @@ impl Summary {
             .map(|(_, number)| number)
             .sum()
     }
-}
-
-fn awaits_rebuild(entry: &Entry) -> bool {
-    let reason = entry.reason.as_deref().unwrap_or_default();
-    entry.verdict == Verdict::Skipped && REASONS_TO_REBUILD.contains(&reason)
 }
 
 impl fmt::Display for Summary {

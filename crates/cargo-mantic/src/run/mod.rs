@@ -1,29 +1,15 @@
-//! Runs the tests, each in a process of its own: first unmutated, and then against each mutant
-//! that it could catch.
+//! Runs tests, each in a process of its own. Nothing else does.
+//!
+//! A [`Suite`] holds the tests of the latest build, and starts a [`Pool`] of workers for them, which
+//! is the real [`Executor`](crate::model::Executor). What to run is for `schedule` to decide.
 
-mod backlog;
-mod baseline;
-mod bout;
-mod form;
-mod imports;
-mod measure;
+mod list;
 mod pool;
-mod profile;
-mod reach;
-mod rebuild;
+mod program;
 mod servers;
 mod suite;
-mod terms;
-mod test;
-mod trial;
-mod witness;
+mod symbol_scan;
 mod worker;
 
-pub(crate) use backlog::{Backlog, Queue};
-pub(crate) use baseline::{Baseline, Measurements};
 pub(crate) use pool::Pool;
-pub(crate) use profile::{Pace, Profile};
-pub(crate) use rebuild::Rebuilder;
 pub(crate) use suite::{Suite, TestFilter};
-pub(crate) use trial::Trials;
-pub(crate) use witness::{Testimony, Witnesses};

@@ -1,111 +1,81 @@
 //! Runs tests side by side in one copy of the workspace, so that none sees another's writes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
+use std::sync::atomic::Ordering;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use parking_lot::{Mutex, RwLock};
 
-use super::servers::Servers;
-use super::terms::{Conditions, Outcome};
-use super::test::Test;
-use super::worker::Station;
+use super::program::TestCommand;
+use super::servers::ForkServers;
+use super::worker::Worker;
+use crate::build::Programs;
 use crate::exec::{Company, Policy};
-use crate::project::{Scratch, Snapshot};
+use crate::model::{Executor, RunOutcome, RunSpec, TestId, WorkerIdx};
+use crate::project::Snapshot;
 
 #[derive(Debug)]
-pub(crate) struct Pool<'a> {
-    stations: Vec<Station>,
-    /// The paths that the runs without a mutant have changed.
-    changed: Mutex<BTreeSet<PathBuf>>,
-    /// Every run holds this. One that must be alone holds it for writing.
-    tree: RwLock<Snapshot<'a>>,
+pub(crate) struct Pool<'s> {
+    programs: &'s Programs<'s>,
+    tests: &'s BTreeMap<TestId, TestCommand>,
+    /// Collects the paths that runs without a mutant change.
+    changed_paths: &'s Mutex<BTreeSet<PathBuf>>,
+    workers: Vec<Worker>,
+    /// Every run holds this lock. A run that must be alone holds it for writing.
+    tree: RwLock<Snapshot<'s>>,
 }
 
-impl<'a> Pool<'a> {
-    pub(crate) fn new(
-        scratch: &'a Scratch,
-        policy: Policy,
-        jobs: usize,
-        slot_count: u32,
-    ) -> Result<Pool<'a>> {
-        let policy = Arc::new(policy);
-        let station = |number: usize| {
-            Station::new(
-                scratch,
-                Arc::clone(&policy),
-                number,
-                Servers::new(jobs),
-                slot_count,
-            )
+impl<'s> Pool<'s> {
+    pub(super) fn new(
+        programs: &'s Programs<'s>,
+        tests: &'s BTreeMap<TestId, TestCommand>,
+        changed_paths: &'s Mutex<BTreeSet<PathBuf>>,
+        policy: &Policy,
+        worker_count: usize,
+    ) -> Result<Pool<'s>> {
+        let (scratch, policy) = (programs.scratch(), Arc::new(policy.clone()));
+        let worker = |number: usize| {
+            let (policy, servers) = (Arc::clone(&policy), ForkServers::new(worker_count));
+            Worker::new(scratch, policy, number, servers, programs.slot_count)
         };
         Ok(Pool {
-            stations: (0..jobs).map(station).collect::<Result<_>>()?,
-            changed: Mutex::default(),
+            programs,
+            tests,
+            changed_paths,
+            workers: (0..worker_count).map(worker).collect::<Result<_>>()?,
             tree: RwLock::new(Snapshot::take(scratch)?),
         })
     }
 
-    pub(crate) fn into_changed_paths(self) -> BTreeSet<PathBuf> {
-        self.changed.into_inner()
-    }
-
-    pub(super) fn is_parallel(&self) -> bool {
-        self.stations.len() > 1
-    }
-
-    /// Does `work` for each item, on every station at once. The first error stops it.
-    pub(crate) fn map<'i, I: Sync, R: Send>(
-        &self,
-        items: &'i [I],
-        work: impl Fn(&Station, &'i I) -> Result<R> + Sync,
-    ) -> Result<Vec<R>> {
-        let next = AtomicUsize::new(0);
-        let results: Mutex<Vec<(usize, Result<R>)>> = Mutex::new(Vec::new());
-        let take_turns = |station: &Station| loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(item) = items.get(index) else { break };
-            let result = work(station, item);
-            if result.is_err() {
-                next.store(items.len(), Ordering::Relaxed);
-            }
-            results.lock().push((index, result));
-        };
-        thread::scope(|scope| {
-            for station in self.stations.iter().take(items.len()) {
-                scope.spawn(|| take_turns(station));
-            }
-        });
-        let mut results = results.into_inner();
-        results.sort_by_key(|(index, _)| *index);
-        results.into_iter().map(|(_, result)| result).collect()
-    }
-
     /// Runs `test` in a tree that is as the build left it.
-    pub(super) fn run(
+    pub(super) fn run_command(
         &self,
-        station: &Station,
-        test: &Test,
-        conditions: Conditions,
-    ) -> Result<Outcome> {
-        let run = |company: Company| -> Result<Option<Outcome>> {
-            let mut outcome = station.run(test, conditions, company)?;
-            if let (Some(outcome), None) = (&mut outcome, conditions.mutant) {
-                self.changed.lock().append(&mut outcome.changed);
+        worker: WorkerIdx,
+        test: &TestCommand,
+        spec: RunSpec,
+    ) -> Result<RunOutcome> {
+        let run = |company: Company| -> Result<Option<RunOutcome>> {
+            let Some((outcome, mut changed)) = self.workers[worker.0].run(test, spec, company)?
+            else {
+                return Ok(None);
+            };
+            if spec.mutant.is_none() {
+                self.changed_paths.lock().append(&mut changed);
             }
-            Ok(outcome)
+            Ok(Some(outcome))
         };
-        if self.is_parallel() && !conditions.alone && !test.runs_alone.load(Ordering::Relaxed) {
+        if self.workers.len() > 1 && !spec.alone && !test.runs_alone.load(Ordering::Relaxed) {
             let tree = self.tree.read();
             match run(Company::BesideOthers)? {
                 None => test.runs_alone.store(true, Ordering::Relaxed),
-                // Someone has written, and there is no telling who, or who has read it.
+                // Some run has written, and there is no telling which, or which has read that.
                 Some(_) if tree.is_outdated() => {}
                 Some(outcome) => return Ok(outcome),
             }
+            let (path, arguments) = (&test.program.path, &test.arguments);
+            tracing::debug!("repeating {path:?} {arguments:?} alone, since files were changed");
         }
         let mut tree = self.tree.write();
         if tree.is_outdated() {
@@ -117,5 +87,25 @@ impl<'a> Pool<'a> {
             tree.restore()?;
         }
         outcome.context("a test that ran alone has met another")
+    }
+}
+
+impl Executor for Pool<'_> {
+    fn worker_count(&self) -> usize {
+        self.workers.len()
+    }
+
+    fn run(&self, worker: WorkerIdx, test: &TestId, spec: RunSpec) -> Result<RunOutcome> {
+        let command = self.tests.get(test);
+        let command = command.with_context(|| format!("the build has no test `{test}`"))?;
+        // A mutant that is not in the programs would seem to survive.
+        let has_mutant = spec
+            .mutant
+            .is_none_or(|slot| self.programs.mutants.contains(&slot));
+        ensure!(
+            has_mutant,
+            "the build lacks a mutant that `{test}` was to run with"
+        );
+        self.run_command(worker, command, spec)
     }
 }

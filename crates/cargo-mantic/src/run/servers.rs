@@ -1,24 +1,24 @@
-//! The fork servers of one station, for the programs that it has run most recently.
+//! The fork servers of one worker, for the programs that it has run most recently.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use anyhow::Result;
 
-use super::terms::Origin;
-use super::test::Program;
+use super::program::Program;
 use crate::exec::ForkServer;
+use crate::model::Launch;
 
-/// The most servers for one station, and for all. Each takes an open file, of which a process may
+/// The most servers for one worker, and for all. Each takes an open file, of which a process may
 /// have only 1,024.
-const MOST_AT_A_STATION: usize = 48;
+const MOST_PER_WORKER: usize = 48;
 const MOST_IN_ALL: usize = 400;
 
 /// Starting a server costs a run, so a program first has to be asked for this often.
 const RUNS_BEFORE_A_SERVER: u32 = 1;
 
 #[derive(Debug)]
-pub(super) struct Servers {
+pub(super) struct ForkServers {
     /// The most recent first.
     entries: Vec<Entry>,
     capacity: usize,
@@ -27,17 +27,17 @@ pub(super) struct Servers {
 #[derive(Debug)]
 struct Entry {
     program: Arc<Program>,
-    origin: Origin,
+    launch: Launch,
     runs: u32,
     server: Option<ForkServer>,
 }
 
-impl Servers {
-    /// For one of this many stations.
-    pub(super) fn new(stations: usize) -> Servers {
-        Servers {
+impl ForkServers {
+    /// For one of this many workers.
+    pub(super) fn new(workers: usize) -> ForkServers {
+        ForkServers {
             entries: Vec::new(),
-            capacity: (MOST_IN_ALL / stations).clamp(2, MOST_AT_A_STATION),
+            capacity: (MOST_IN_ALL / workers).clamp(2, MOST_PER_WORKER),
         }
     }
 
@@ -46,18 +46,18 @@ impl Servers {
     pub(super) fn of(
         &mut self,
         program: &Arc<Program>,
-        origin: Origin,
+        launch: Launch,
         start: impl FnOnce() -> Result<Option<ForkServer>>,
     ) -> Result<&mut Option<ForkServer>> {
         let known = self
             .entries
             .iter()
-            .position(|entry| Arc::ptr_eq(&entry.program, program) && entry.origin == origin);
+            .position(|entry| Arc::ptr_eq(&entry.program, program) && entry.launch == launch);
         let mut entry = match known {
             Some(index) => self.entries.remove(index),
             None => Entry {
                 program: Arc::clone(program),
-                origin,
+                launch,
                 runs: 0,
                 server: None,
             },

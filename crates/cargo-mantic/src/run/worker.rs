@@ -1,9 +1,10 @@
 //! One run of one test.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::ffi::OsString;
-use std::mem;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -13,18 +14,16 @@ use anyhow::Result;
 use mantic_runtime::server::NAME_FROM_END;
 use parking_lot::Mutex;
 
-use super::servers::Servers;
-use super::terms::{Conditions, Origin, Outcome};
-use super::test::Test;
-use crate::cache::Footprint;
+use super::program::TestCommand;
+use super::servers::ForkServers;
 use crate::exec::{
-    AccessLog, Company, Finished, ForkRequest, Launcher, Output, Policy, ResourceLimits, Touch,
-    is_at_standstill,
+    AccessLog, Company, Finished, ForkRequest, Launcher, Output, Policy, ResourceLimits,
+    is_deadlocked,
 };
+use crate::model::{Launch, PathAccess, RunDeps, RunOutcome, RunSpec, Termination};
 use crate::project::Scratch;
 use crate::secrets;
 use crate::table::{Setting, Table};
-use crate::verdict::Ending;
 
 /// How long an unmutated run that must be repeated alone is given to tidy up after itself.
 const TIME_TO_TIDY_UP: Duration = Duration::from_secs(5);
@@ -40,64 +39,62 @@ const FIXED_VARIABLES: [(&str, &str); 4] = [
 
 /// What one worker needs to run tests without meeting the other workers.
 #[derive(Debug)]
-pub(crate) struct Station {
+pub(super) struct Worker {
     table: Table,
     table_variable: String,
     slot_count: u32,
     output: Output,
-    /// These end before their launcher does.
-    servers: Mutex<Servers>,
+    /// Declared before the launcher, so that the servers end first.
+    servers: Mutex<ForkServers>,
     launcher: Launcher,
-    /// The paths that the runs have used since a footprint was last taken.
-    used: Mutex<Footprint>,
 }
 
-impl Station {
+impl Worker {
     pub(super) fn new(
         scratch: &Scratch,
         policy: Arc<Policy>,
         number: usize,
-        servers: Servers,
+        servers: ForkServers,
         slot_count: u32,
-    ) -> Result<Station> {
+    ) -> Result<Worker> {
         let layout = &scratch.layout;
         let table = Table::create(&layout.temporary(&format!("table-{number}")), slot_count)?;
         let launcher = Launcher::new(&scratch.sandbox, policy, &[table.path.as_ref()])?;
-        Ok(Station {
+        Ok(Worker {
             table,
             table_variable: layout.table_variable(),
             slot_count,
             output: Output::new_in(layout.temporary("").as_ref())?,
             servers: Mutex::new(servers),
             launcher,
-            used: Mutex::default(),
         })
     }
 
-    /// `None` if the run has to be repeated alone.
+    /// The outcome, and the paths that the run has changed. `None` if it has to be repeated alone.
     pub(super) fn run(
         &self,
-        test: &Test,
-        conditions: Conditions,
+        test: &TestCommand,
+        spec: RunSpec,
         company: Company,
-    ) -> Result<Option<Outcome>> {
+    ) -> Result<Option<(RunOutcome, BTreeSet<PathBuf>)>> {
         self.launcher.begin_run(company);
-        let finished = self.execute(test, conditions);
+        let finished = self.execute(test, spec);
         let log = self.launcher.end_run()?;
         if log.as_ref().is_some_and(|log| log.needs_to_run_alone) {
             return Ok(None);
         }
-        self.outcome(test, conditions, finished?, log).map(Some)
+        let outcome = self.outcome(test, spec, finished?, log.as_ref(), company)?;
+        Ok(Some((outcome, log.unwrap_or_default().changed)))
     }
 
-    fn execute(&self, test: &Test, conditions: Conditions) -> Result<Finished> {
-        let limits = conditions.limits;
+    fn execute(&self, test: &TestCommand, spec: RunSpec) -> Result<Finished> {
+        let limits = spec.limits;
         let prepare = || -> Result<()> {
-            self.table.clear(self.watched_slots(conditions))?;
+            self.table.clear(self.watched_slots(spec))?;
             self.table.reset(Setting {
-                active: conditions.mutant,
-                recording: conditions.recording,
-                without_inner: conditions.without_inner,
+                active: spec.mutant,
+                recording: spec.records_reach,
+                without_inner: spec.skips_inner_oracles,
                 budget: limits.steps,
                 memory: limits.memory,
                 file_size: limits.file_size,
@@ -110,25 +107,25 @@ impl Station {
                 self.output.trim();
             }
             let is_void = self.launcher.inspect(|log| log.needs_to_run_alone) == Some(true);
-            let is_stuck = || !self.is_exposed(test) && is_at_standstill(process);
+            let is_stuck = || !self.uses_shared_state(test) && is_deadlocked(process);
             // A test may swallow the panic that ends a hang, so the table is watched too.
             self.table.counters().is_ok_and(|counters| counters.hung)
-                || is_void && (conditions.mutant.is_some() || elapsed > TIME_TO_TIDY_UP)
+                || is_void && (spec.mutant.is_some() || elapsed > TIME_TO_TIDY_UP)
                 || limits
                     .time
                     .is_some_and(|limit| elapsed > limit || is_stuck())
         };
         // Untraced, a fork shows neither what it writes nor what its program has loaded.
         let is_fork_known = self.launcher.is_tracing() && test.program.startup.get().is_some();
-        let can_fork = conditions.origin != Origin::Fresh
+        let can_fork = spec.launch != Launch::NewProcess
             && !limits.shrinking
-            && (!conditions.recording || is_fork_known);
-        if can_fork && let Some(finished) = self.fork(test, conditions, prepare, give_up)? {
+            && (!spec.records_reach || is_fork_known);
+        if can_fork && let Some(finished) = self.fork(test, spec, prepare, give_up)? {
             return Ok(finished);
         }
         prepare()?;
         let mut command = self.command(test, limits.shrinking)?;
-        command.envs(test.variable.clone());
+        command.envs(test.selector.clone());
         let resources = ResourceLimits {
             memory: limits.memory,
             file_size: limits.file_size,
@@ -140,102 +137,108 @@ impl Station {
 
     fn outcome(
         &self,
-        test: &Test,
-        conditions: Conditions,
+        test: &TestCommand,
+        spec: RunSpec,
         finished: Finished,
-        log: Option<AccessLog>,
-    ) -> Result<Outcome> {
+        log: Option<&AccessLog>,
+        company: Company,
+    ) -> Result<RunOutcome> {
         let counters = self.table.counters()?;
         if counters.can_serve && !test.program.has_runner {
             test.program.can_serve.store(true, Ordering::Relaxed);
         }
-        let ending = match finished.status {
-            _ if counters.hung || finished.wrote_too_much() => Ending::Hung,
-            None => Ending::TimedOut,
-            Some(status) if status.code().is_none() => Ending::Crashed,
-            Some(_) => Ending::Exited,
+        let termination = match finished.status {
+            _ if counters.hung || finished.wrote_too_much() => Termination::Hung,
+            None => Termination::TimedOut,
+            Some(status) if status.code().is_none() => Termination::Crashed,
+            Some(_) => Termination::Exited,
         };
-        let has_ended = matches!(ending, Ending::Exited | Ending::Crashed);
+        let has_ended = matches!(termination, Termination::Exited | Termination::Crashed);
         let passed = has_ended && finished.succeeded() != test.should_fail;
-        let printed = self.output.length()?;
-        let written = finished.usage.written;
-        let is_exposed = match &log {
-            Some(log) => log.is_exposed(),
-            None => {
-                test.program.takes_shared_things
-                    || written.map_or(conditions.recording, |written| written > printed)
-            }
+        let bytes_written = finished.usage.written;
+        let uses_shared_state = match (log, bytes_written) {
+            (Some(log), _) => log.uses_shared_state(),
+            _ if test.program.may_use_shared_state => true,
+            (None, Some(written)) => written > self.output.length()?,
+            // Writes are counted in the recorded run, where that is possible at all.
+            (None, None) => spec.records_reach,
         };
-        let mut log = log.unwrap_or_default();
-        let mut used = self.used.lock();
-        used.touches.append(&mut log.touches);
-        used.is_opaque |= log.is_opaque;
         let output = match passed {
-            _ if conditions.wants_whole_output => self.output.whole()?,
+            _ if spec.keeps_whole_output => self.output.whole()?,
             true => String::new(),
             false => self.output.of_failure()?,
         };
-        Ok(Outcome {
+        Ok(RunOutcome {
             passed,
-            ending,
+            termination,
             output,
             duration: finished.duration,
-            processor_time: finished.usage.processor_time,
+            cpu_time: finished.usage.cpu_time,
             steps: counters.steps,
             peak_memory: finished.usage.peak_memory,
-            written,
-            is_exposed,
-            changed: log.changed,
-            refusals: log.refusals,
+            bytes_written,
+            ran_in_parallel: company == Company::BesideOthers,
+            uses_shared_state,
+            refusals: log.map(|log| log.refusals.clone()).unwrap_or_default(),
             const_probes_fail: counters.const_probes_fail,
-            marks: self.table.marks(self.watched_slots(conditions))?,
+            reached: self.table.levels(self.watched_slots(spec))?,
+            deps: match spec.records_deps {
+                true => self.take_deps(test, log)?,
+                false => RunDeps::default(),
+            },
         })
     }
 
-    fn watched_slots(&self, conditions: Conditions) -> Range<u32> {
-        match conditions.mutant {
-            Some(slot) => slot..slot + 1,
-            None if conditions.recording => 0..self.slot_count,
+    fn watched_slots(&self, spec: RunSpec) -> Range<u32> {
+        match spec.mutant {
+            Some(slot) => slot.0..slot.0 + 1,
+            None if spec.records_reach => 0..self.slot_count,
             None => 0..0,
         }
     }
 
     /// Whether the present run may have taken anything that other processes can reach.
-    fn is_exposed(&self, test: &Test) -> bool {
-        let traced = self.launcher.inspect(AccessLog::is_exposed);
-        traced.unwrap_or(test.program.takes_shared_things)
+    fn uses_shared_state(&self, test: &TestCommand) -> bool {
+        let traced = self.launcher.inspect(AccessLog::uses_shared_state);
+        traced.unwrap_or(test.program.may_use_shared_state)
     }
 
-    /// What the runs of `test` have used since this was last called, beyond its program's startup.
-    pub(super) fn take_footprint(&self, test: &Test) -> Result<Footprint> {
-        let mut used = mem::take(&mut *self.used.lock());
-        used.regions = self.table.entered()?;
+    /// What the last run has used, beyond its program's startup.
+    fn take_deps(&self, test: &TestCommand, log: Option<&AccessLog>) -> Result<RunDeps> {
+        let functions = self.table.entered()?;
         self.table.forget_entered()?;
         let startup = test.program.startup.get();
-        let is_in_startup = |touch: &Touch| startup.is_some_and(|all| all.touches.contains(touch));
-        // The program itself is known part by part.
-        used.touches
-            .retain(|touch| touch.path != test.program.path && !is_in_startup(touch));
-        let can_be_stored =
-            |touch: &Touch| touch.path.to_str().is_some_and(|it| !secrets::are_in(it));
-        if !used.touches.iter().all(can_be_stored) {
-            used.touches.clear();
-            used.is_opaque = true;
-        }
-        Ok(used)
+        // The cache knows the program itself function by function.
+        let is_known = |access: &PathAccess| {
+            access.path == test.program.path || startup.is_some_and(|it| it.paths.contains(access))
+        };
+        let used = log.into_iter().flat_map(|log| &log.paths);
+        let paths: BTreeSet<PathAccess> = used.filter(|it| !is_known(it)).cloned().collect();
+        let can_be_stored = paths
+            .iter()
+            .all(|access| access.path.to_str().is_some_and(|it| !secrets::are_in(it)));
+        Ok(RunDeps {
+            functions,
+            paths: if can_be_stored {
+                paths
+            } else {
+                BTreeSet::new()
+            },
+            is_opaque: !can_be_stored || log.is_some_and(|log| log.is_opaque),
+        })
     }
 
     /// Runs `test` in a fork of its program, if that has a server.
     fn fork(
         &self,
-        test: &Test,
-        conditions: Conditions,
+        test: &TestCommand,
+        spec: RunSpec,
         prepare: impl Fn() -> Result<()>,
         give_up: impl Fn(u32, Duration) -> bool,
     ) -> Result<Option<Finished>> {
         let mut is_new = false;
         let mut servers = self.servers.lock();
-        let place = servers.of(&test.program, conditions.origin, || {
+        let place = servers.of(&test.program, spec.launch, || {
             is_new = true;
             prepare()?;
             self.table.ask_for_server()?;
@@ -255,17 +258,21 @@ impl Station {
                 .iter()
                 .nth_back(NAME_FROM_END - 1)
                 .map(OsString::as_os_str),
-            variable: test.variable.as_ref(),
-            counts_writes: conditions.recording,
+            variable: test.selector.as_ref(),
+            counts_writes: spec.records_reach,
         };
         let finished = server.run(&request, give_up)?;
         if finished.is_none() {
+            tracing::debug!(
+                "the fork server of {:?} has failed; starting new processes",
+                test.program.path
+            );
             *place = None;
         }
         Ok(finished)
     }
 
-    fn command(&self, test: &Test, shrinking: bool) -> Result<Command> {
+    fn command(&self, test: &TestCommand, shrinking: bool) -> Result<Command> {
         let program = &test.program;
         let mut command = Command::new(&program.words[0]);
         command

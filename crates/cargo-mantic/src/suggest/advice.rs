@@ -1,11 +1,11 @@
-//! The outcome of `suggest`, and an account of it for people.
+//! The outcome of `suggest`, and a summary of it for people.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Case;
-use super::candidate::Reach;
+use super::Context;
 use super::edits::Change;
 use super::proof::Proven;
+use crate::model::TestIdx;
 use crate::report::Report;
 use crate::report::suggestions::{Kind, Pair, Propagation, Suggestion, Suggestions, Unnoticed};
 use crate::text::count;
@@ -14,9 +14,11 @@ use crate::text::count;
 pub(crate) struct Advice {
     pub found: Suggestions,
     pub changes: Vec<Change>,
+    /// The packages whose tests would get inner oracles.
+    pub packages_with_inner_oracles: BTreeSet<String>,
 }
 
-const TRAVELS: [(Propagation, &str); 6] = [
+const HEADINGS: [(Propagation, &str); 6] = [
     (Propagation::Test, "The change reaches the test"),
     (
         Propagation::Function,
@@ -40,33 +42,23 @@ const TRAVELS: [(Propagation, &str); 6] = [
     ),
 ];
 
-/// From how far out an observed change shows, if at all.
-fn travel(reach: Option<Reach>) -> Propagation {
-    match reach {
-        Some(Reach::Test) => Propagation::Test,
-        Some(Reach::Function) => Propagation::Function,
-        Some(Reach::Local) => Propagation::Local,
-        Some(Reach::Path) => Propagation::Path,
-        None => Propagation::Nowhere,
-    }
-}
-
 impl Advice {
     /// For an audit that has left nothing to follow.
     pub(super) fn empty(report: &Report) -> Advice {
         Advice {
             found: Suggestions::empty(report),
             changes: Vec::new(),
+            packages_with_inner_oracles: BTreeSet::new(),
         }
     }
 
     pub(super) fn new(
-        case: &Case<'_>,
+        context: &Context<'_>,
         proven: Proven,
-        reach: &BTreeMap<(usize, u32), Option<Reach>>,
+        propagation: &BTreeMap<(usize, TestIdx), Propagation>,
     ) -> Advice {
         let suggestions = proven.assertions.iter().map(|assertion| Suggestion {
-            test: case.test_name(assertion.test).to_owned(),
+            test: context.test_id(assertion.test).to_string(),
             file: assertion.test_place.0.clone(),
             kind: if assertion.is_inner() {
                 Kind::Inner
@@ -77,23 +69,22 @@ impl Advice {
             catches: assertion
                 .catches
                 .iter()
-                .map(|&mutant| case.mutants[mutant].mutant.id.clone())
+                .map(|&mutant| context.mutants[mutant].mutant.id.clone())
                 .collect(),
         });
-        let mut found = Suggestions::empty(&case.findings.report);
-        for (index, followed) in case.mutants.iter().enumerate() {
-            let observed = reach.range((index, 0)..=(index, u32::MAX));
-            let travels: BTreeMap<&String, Propagation> = observed
-                .map(|(&(_, test), reach)| {
-                    let profile = &case.findings.baseline.profiles[test as usize];
-                    (&profile.test.name, travel(*reach))
+        let mut found = Suggestions::empty(&context.audit.report);
+        for (index, target) in context.mutants.iter().enumerate() {
+            let observed = propagation.range((index, TestIdx(0))..(index + 1, TestIdx(0)));
+            let travels: BTreeMap<&str, Propagation> = observed
+                .map(|(&(_, test), how_far)| {
+                    (context.audit.baseline.tests[test].id.name(), *how_far)
                 })
                 .collect();
-            let id = &followed.entry.id;
-            if followed.is_unnoticed() {
+            let id = &target.entry.id;
+            if target.is_unnoticed() {
                 found.mutants.push(Unnoticed {
                     id: id.clone(),
-                    name: followed.entry.name.clone(),
+                    name: target.entry.name.clone(),
                     travels: travels
                         .values()
                         .copied()
@@ -101,34 +92,28 @@ impl Advice {
                         .unwrap_or(Propagation::Unknown),
                 });
             }
-            found.pairs.extend(followed.missed_by().map(|test| {
+            found.pairs.extend(target.missed_by().map(|test| {
                 Pair {
                     id: id.clone(),
                     test: *test,
                     travels: travels
-                        .get(&**test)
+                        .get(test.as_str())
                         .copied()
                         .unwrap_or(Propagation::Unknown),
                 }
             }));
         }
         found.suggestions = suggestions.collect();
+        let inner = proven.assertions.iter().filter(|it| it.is_inner());
+        let packages = inner.map(|it| context.test_id(it.test).package.clone());
         Advice {
             found,
+            packages_with_inner_oracles: packages.collect(),
             changes: proven.draft.changes,
         }
     }
 
-    pub(crate) fn has_inner_oracles_in(&self, package: &str) -> bool {
-        let is_in_package =
-            |suggestion: &Suggestion| suggestion.test.split("::").next() == Some(package);
-        self.found
-            .suggestions
-            .iter()
-            .any(|suggestion| suggestion.kind == Kind::Inner && is_in_package(suggestion))
-    }
-
-    pub(crate) fn account(&self, allows_inner: bool) -> String {
+    pub(crate) fn summary(&self, allows_inner: bool) -> String {
         if self.found.mutants.is_empty() {
             return "No mutant is unnoticed, so there is nothing to suggest.".to_owned();
         }
@@ -143,7 +128,7 @@ impl Advice {
         let outer = caught_by(Kind::Outer);
         let inner = &caught_by(Kind::Inner) - &outer;
         let mut text = String::new();
-        for (travel, heading) in TRAVELS {
+        for (travel, heading) in HEADINGS {
             let mutants: Vec<&Unnoticed> = self
                 .found
                 .mutants

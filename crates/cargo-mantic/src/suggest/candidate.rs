@@ -3,19 +3,20 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::sightings::Value;
+use super::values::Value;
 use crate::cover::Cover;
 use crate::inject::{Place, Point, PointKind};
+use crate::model::TestIdx;
+use crate::report::suggestions::Propagation;
 
 #[derive(Clone, Debug)]
 pub(super) struct Candidate {
-    /// An index into the audit's baseline.
-    pub test: u32,
+    pub test: TestIdx,
     /// The test's file, and where its function starts there.
     pub test_place: (String, usize),
     pub point: Point,
     pub claim: Claim,
-    /// Whether its mutants change the number of hits, so that other hits stand in for the claimed ones.
+    /// Whether the mutants change the number of hits, so that other hits stand in for the claimed ones.
     pub is_by_count: bool,
     /// Whether the test's runs differ among themselves.
     pub is_in_varying_test: bool,
@@ -32,32 +33,22 @@ pub(super) enum Claim {
     Unreachable,
 }
 
-/// How far out a change shows. Nearer to the test is better.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Reach {
-    Test,
-    /// In a function's result or state.
-    Function,
-    Local,
-    /// Only in how often some place is reached.
-    Path,
-}
-
 impl Candidate {
-    pub(super) fn reach(&self) -> Reach {
+    /// How far from the mutants the claim is.
+    pub(super) fn propagation(&self) -> Propagation {
         match &self.point.spot {
-            PointKind::Inside { .. } if self.is_by_count => Reach::Path,
+            PointKind::Inside { .. } if self.is_by_count => Propagation::Path,
             PointKind::Inside {
                 place: Place::Returns,
                 ..
-            } => Reach::Function,
-            PointKind::Inside { .. } => Reach::Local,
-            _ => Reach::Test,
+            } => Propagation::Function,
+            PointKind::Inside { .. } => Propagation::Local,
+            _ => Propagation::Test,
         }
     }
 
     pub(super) fn is_inner(&self) -> bool {
-        self.reach() != Reach::Test
+        self.propagation() != Propagation::Test
     }
 
     pub(super) fn value(&self) -> Option<&Value> {
@@ -67,7 +58,7 @@ impl Candidate {
         }
     }
 
-    /// Whether it is short, and says what it means without a `Debug` text.
+    /// Whether the claim is short, and says what it means without a `Debug` text.
     fn is_plain(&self) -> bool {
         const SHORT: usize = 40;
         self.value().is_none_or(|value| {
@@ -75,21 +66,21 @@ impl Candidate {
         })
     }
 
-    /// One of a lesser rank is preferred, however little it catches.
-    fn rank(&self) -> (bool, Reach) {
+    /// A candidate of a lesser rank is preferred, however little it catches.
+    fn rank(&self) -> (bool, Propagation) {
         // Else one local that tells all would lose to a row of single hits.
         let is_one_hit = matches!(self.claim, Claim::Once(..));
         (
             self.is_in_varying_test,
-            self.reach().max(if is_one_hit {
-                Reach::Local
+            self.propagation().max(if is_one_hit {
+                Propagation::Local
             } else {
-                Reach::Test
+                Propagation::Test
             }),
         )
     }
 
-    /// What each of its catches is worth. A long value has to earn its length, and a claim that
+    /// What each catch is worth. A long value has to earn its length, and a claim that
     /// merely counts calls means little.
     fn weight(&self) -> usize {
         match self.claim {
@@ -100,7 +91,7 @@ impl Candidate {
     }
 
     /// Of two that catch as much, the lesser is preferred.
-    fn blemishes(&self) -> impl Ord + use<> {
+    fn tie_break(&self) -> impl Ord + use<> {
         let hit = match self.claim {
             Claim::Always(_) | Claim::Unreachable => 0,
             Claim::Once(hit, _) => hit,
@@ -109,7 +100,7 @@ impl Candidate {
             .value()
             .map_or((0, 0), |value| (value.depth, value.text.len()));
         (
-            self.reach(),
+            self.propagation(),
             !self.is_plain(),
             depth,
             hit.min(1),
@@ -128,8 +119,8 @@ pub(super) fn choose(candidates: &[Candidate], kept: &[usize]) -> Vec<usize> {
     cover.complete(|index, gain| {
         let candidate = &candidates[index];
         let worth = gain * candidate.weight();
-        (candidate.rank(), Reverse(worth), candidate.blemishes())
+        (candidate.rank(), Reverse(worth), candidate.tie_break())
     });
-    // A later choice may cover an earlier one. It takes its place only if it is as near the test.
+    // A later choice may cover an earlier one. It replaces that one only if it is as near the test.
     cover.pruned(|other, index| candidates[other].rank() <= candidates[index].rank())
 }

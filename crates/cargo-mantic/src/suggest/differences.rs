@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use mantic_runtime::woven::observe::MAX_HITS;
 
-use super::sightings::{Norm, Sightings, Value};
+use super::values::{BaselineValues, Observations, Value};
 use crate::inject::{Place, Point, PointKind};
 use crate::mutate::Mutant;
 
@@ -19,12 +19,12 @@ pub(super) struct Key {
 
 /// The claims that hold without `mutant`, and fail with it.
 pub(super) fn differences(
-    norm: &Norm,
-    mutated: &Sightings,
+    baseline: &BaselineValues,
+    mutated: &Observations,
     mutant: &Mutant,
     points: &HashMap<u64, Point>,
 ) -> Vec<Key> {
-    let ids: BTreeSet<u64> = norm
+    let ids: BTreeSet<u64> = baseline
         .values
         .0
         .keys()
@@ -33,10 +33,10 @@ pub(super) fn differences(
         .collect();
     let mut keys: Vec<Key> = Vec::new();
     for point in ids
-        .difference(&norm.unstable)
+        .difference(&baseline.unstable)
         .filter_map(|id| points.get(id))
     {
-        let (before, after) = (norm.values.of(point.id), mutated.of(point.id));
+        let (before, after) = (baseline.values.of(point.id), mutated.of(point.id));
         let differs =
             |value: &Value, hit: usize| after.get(hit).is_none_or(|other| other.text != value.text);
         let key = |hit: Option<u32>| Key {

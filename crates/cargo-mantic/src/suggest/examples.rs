@@ -9,30 +9,29 @@ use std::ops::Range;
 use anyhow::Result;
 
 use crate::files;
+use crate::model::{Baseline, TestCase, TestId, TestIdx, TestTarget};
 use crate::project::{Scratch, Workspace};
-use crate::run::Baseline;
 
 #[derive(Debug, Default)]
 pub(super) struct Examples {
-    /// For each file that has some, its text without them and with them.
+    /// For each file that has some, the text without the examples and with them.
     pub files: BTreeMap<String, (String, String)>,
     /// By the doctest's index in the baseline.
-    pub tests: BTreeMap<u32, Example>,
+    pub tests: BTreeMap<TestIdx, Example>,
 }
 
 #[derive(Debug)]
 pub(super) struct Example {
-    /// `PACKAGE::test/TARGET NAME`.
-    pub name: String,
+    pub id: TestId,
     pub file: String,
-    /// Its bytes in the file's text with them.
+    /// The function's bytes in the file's text with examples.
     pub range: Range<usize>,
 }
 
 impl Examples {
     /// Those of `doctests` that can stand as a plain test function, and have a file to go in.
     pub(super) fn of(
-        doctests: &BTreeSet<u32>,
+        doctests: &BTreeSet<TestIdx>,
         baseline: &Baseline,
         workspace: &Workspace,
         scratch: &Scratch,
@@ -46,25 +45,18 @@ impl Examples {
 
     fn add(
         &mut self,
-        doctest: u32,
+        doctest: TestIdx,
         baseline: &Baseline,
         workspace: &Workspace,
         scratch: &Scratch,
     ) -> Option<()> {
-        let test = &baseline.profiles[doctest as usize].test;
-        // A doctest is called `PACKAGE::doc FILE - ITEM (line N)`.
-        let (package, rest) = test
-            .name
-            .split_once("::doc ")
-            .filter(|_| !test.should_fail)?;
-        let (source, rest) = rest.split_once(" - ")?;
-        let (item, line) = rest.strip_suffix(')')?.split_once("(line ")?;
-        let body = code_at(
-            &files::read(scratch.tree.join(source)).ok()?,
-            line.parse().ok()?,
-        )?;
-        let (target, file) =
-            host(package, baseline, workspace).filter(|(_, file)| scratch.holds(file))?;
+        let TestId { package, case, .. } = &baseline.tests[doctest].id;
+        let TestCase::Doctest { file, item, line } = case else {
+            return None;
+        };
+        let body = code_at(&files::read_text(scratch.tree.join(file)).ok()?, *line)?;
+        let (target, file) = integration_test_of(package, baseline, workspace)
+            .filter(|(_, file)| scratch.holds(file))?;
 
         let original = files::read(scratch.tree.join(&file)).ok()?;
         let (_, text) = self
@@ -72,7 +64,6 @@ impl Examples {
             .entry(file.clone())
             .or_insert((original.clone(), original));
         let last_word = item
-            .trim()
             .rsplit("::")
             .next()
             .filter(|word| !word.is_empty())
@@ -94,23 +85,16 @@ impl Examples {
         } else {
             code
         };
-        let name = format!("{package}::test/{target} {function}");
+        let id = TestId::function(package, target, &function);
         self.tests.insert(
             doctest,
             Example {
-                name,
+                id,
                 file,
                 range: start..text.len(),
             },
         );
         Some(())
-    }
-
-    pub(super) fn names(&self) -> BTreeMap<u32, &str> {
-        self.tests
-            .iter()
-            .map(|(&doctest, example)| (doctest, example.name.as_str()))
-            .collect()
     }
 
     /// Does `work` while the examples are in the scratch copy.
@@ -127,16 +111,20 @@ impl Examples {
     }
 }
 
-/// The name and root file of an integration test of `package` that has a harness.
-fn host(package: &str, baseline: &Baseline, workspace: &Workspace) -> Option<(String, String)> {
-    let prefix = format!("{package}::test/");
-    let harnessed = baseline
-        .profiles
-        .iter()
-        .filter(|profile| !profile.test.arguments.is_empty());
-    let mut names =
-        harnessed.filter_map(|profile| profile.test.name.strip_prefix(&prefix)?.split(' ').next());
-    let name = names.next()?;
+/// An integration test of `package` that has a harness, and its root file.
+fn integration_test_of(
+    package: &str,
+    baseline: &Baseline,
+    workspace: &Workspace,
+) -> Option<(TestTarget, String)> {
+    let name = baseline.tests.values().find_map(|test| match &test.id {
+        TestId {
+            target: TestTarget::Test(name),
+            case: TestCase::Function(_),
+            ..
+        } if test.id.package == package => Some(name),
+        _ => None,
+    })?;
     let package = workspace
         .metadata
         .packages
@@ -145,15 +133,15 @@ fn host(package: &str, baseline: &Baseline, workspace: &Workspace) -> Option<(St
     let target = package
         .targets
         .iter()
-        .find(|target| target.is_test() && target.name == name)?;
+        .find(|target| target.is_test() && target.name == *name)?;
     Some((
-        name.to_owned(),
+        TestTarget::Test(name.clone()),
         files::without_dots(target.src_path.strip_prefix(workspace.root()).ok()?),
     ))
 }
 
 /// The example whose opening fence is on `line`, indented as a function's body. `None` if it is
-/// more than a list of statements.
+/// more than a list of statements, or is meant to panic.
 fn code_at(text: &str, line: usize) -> Option<String> {
     let uncommented = |line: &str| -> String {
         let content = ["///", "//!"]
@@ -166,7 +154,7 @@ fn code_at(text: &str, line: usize) -> Option<String> {
     let mut lines = text.lines().skip(line.checked_sub(1)?).map(uncommented);
     lines
         .next()
-        .filter(|fence| fence.trim_start().starts_with("```"))?;
+        .filter(|fence| fence.trim_start().starts_with("```") && !fence.contains("should_panic"))?;
     let mut body = String::new();
     for line in lines.take_while(|line| !line.trim_start().starts_with("```")) {
         let shown = line.trim_start().strip_prefix("# ").unwrap_or(&line);

@@ -11,7 +11,8 @@ mod edits;
 mod examples;
 mod observation;
 mod proof;
-mod sightings;
+mod rerun;
+mod values;
 mod wording;
 
 use std::collections::BTreeSet;
@@ -22,35 +23,35 @@ use mantic_runtime::table::InfectionLevel;
 pub(crate) use advice::Advice;
 use examples::Examples;
 
-use crate::audit::{Findings, Session};
-use crate::build::{Builder, Built};
+use crate::audit::{AuditResult, Session};
+use crate::build::Builder;
 use crate::exit::Exit;
+use crate::model::{Slot, TestBaseline, TestId, TestIdx};
 use crate::mutate::Mutant;
 use crate::report::{Entry, TestName};
-use crate::run::{Pool, Profile, TestFilter};
+use crate::run::TestFilter;
 use crate::verdict::Verdict;
 
 /// What every step works from.
-struct Case<'a> {
+struct Context<'a> {
     session: &'a Session<'a>,
-    builder: &'a Builder<'a>,
     filter: TestFilter,
-    findings: &'a Findings,
+    audit: &'a AuditResult,
     /// The mutants that are followed. Elsewhere a mutant is an index here.
-    mutants: Vec<Followed<'a>>,
+    mutants: Vec<Target<'a>>,
     ids: BTreeSet<String>,
     examples: Examples,
 }
 
 /// An unnoticed mutant or, under `--matrix`, a caught one that some test has missed.
-struct Followed<'a> {
-    /// Its slot in the audit.
-    slot: u32,
+struct Target<'a> {
+    /// The slot in the audit's build.
+    slot: Slot,
     mutant: &'a Mutant,
     entry: &'a Entry,
 }
 
-impl Followed<'_> {
+impl Target<'_> {
     fn is_unnoticed(&self) -> bool {
         self.entry.verdict == Verdict::Unnoticed
     }
@@ -59,7 +60,7 @@ impl Followed<'_> {
         self.entry.caught_by.iter().any(|catch| *catch.test == test)
     }
 
-    /// The tests that it infects, and that pass all the same. They are known under `--matrix`.
+    /// The tests that the mutant infects, and that pass all the same. Known only under `--matrix`.
     fn missed_by(&self) -> impl Iterator<Item = &TestName> {
         let infected = self.entry.infected_by.iter().flatten();
         infected.filter(|test| !self.is_caught_by(test))
@@ -71,51 +72,34 @@ impl Followed<'_> {
     }
 }
 
-impl Case<'_> {
-    fn pool(&self, built: &Built) -> Result<Pool<'_>> {
-        let (policy, jobs) = (
-            &self.findings.baseline.policy,
-            self.session.options().job_count(),
-        );
-        Pool::new(
-            &self.session.scratch,
-            policy.clone(),
-            jobs,
-            built.slot_count,
-        )
+impl Context<'_> {
+    /// The test that runs for the baseline's `test`: itself, or the function made from a doctest.
+    fn test_id(&self, test: TestIdx) -> &TestId {
+        let own = &self.audit.baseline.tests[test].id;
+        let example = self.examples.tests.get(&test);
+        example.map_or(own, |example| &example.id)
     }
 
-    /// The name of the test that runs for the baseline's test number `test`.
-    fn test_name(&self, test: u32) -> &str {
-        let own = &self.findings.baseline.profiles[test as usize].test.name;
-        self.examples
-            .tests
-            .get(&test)
-            .map_or(own, |example| &example.name)
-    }
-
-    /// The stable tests that a mutant may infect, and that do not catch it.
+    /// The tests that a mutant may infect, and that neither catch it nor are flaky.
     fn infected_tests(
         &self,
         mutant: usize,
-    ) -> impl Iterator<Item = (u32, InfectionLevel, &Profile)> {
-        let (baseline, followed) = (&self.findings.baseline, &self.mutants[mutant]);
-        let reach = baseline.reach.of(followed.slot);
-        let tests = reach.map(|(test, mark)| (test, mark, &baseline.profiles[test as usize]));
-        tests.filter(|(_, mark, profile)| {
-            *mark > InfectionLevel::Reached
-                && !profile.is_unstable()
-                && !followed.is_caught_by(&profile.test.name)
+    ) -> impl Iterator<Item = (TestIdx, InfectionLevel, &TestBaseline)> {
+        let (baseline, target) = (&self.audit.baseline, &self.mutants[mutant]);
+        let tests = baseline.reach.infected(target.slot);
+        let tests = tests.map(|(index, level)| (index, level, &baseline.tests[index]));
+        tests.filter(|(index, _, test)| {
+            !self.audit.flaky_tests.contains(index) && !target.is_caught_by(test.id.name())
         })
     }
 
     /// The doctests of the unnoticed mutants that have no other test.
-    fn lone_doctests(&self) -> BTreeSet<u32> {
+    fn lone_doctests(&self) -> BTreeSet<TestIdx> {
         let has_only_doctests = |&mutant: &usize| {
             self.mutants[mutant].is_unnoticed()
                 && self
                     .infected_tests(mutant)
-                    .all(|(.., profile)| profile.test.is_doctest)
+                    .all(|(.., test)| test.id.is_doctest())
         };
         let mutants = (0..self.mutants.len()).filter(has_only_doctests);
         mutants
@@ -126,53 +110,53 @@ impl Case<'_> {
 
 pub(crate) fn advise(
     session: &Session<'_>,
-    builder: &Builder<'_>,
-    findings: &Findings,
+    builder: &mut Builder<'_>,
+    audit: &AuditResult,
     allows_inner: bool,
 ) -> Result<Advice> {
-    let all = findings.mutants.iter().zip(&findings.report.mutants);
-    let mutants: Vec<Followed<'_>> = all
-        .map(|((slot, mutant), entry)| Followed {
+    let all = audit.mutants.iter().zip(&audit.report.mutants);
+    let mutants: Vec<Target<'_>> = all
+        .map(|((slot, mutant), entry)| Target {
             slot: *slot,
             mutant,
             entry,
         })
-        .filter(Followed::is_wanted)
+        .filter(Target::is_wanted)
         .collect();
     if mutants.is_empty() {
-        return Ok(Advice::empty(&findings.report));
+        return Ok(Advice::empty(&audit.report));
     }
-    let mut case = Case {
+    let mut context = Context {
         session,
-        builder,
         filter: session.test_filter(builder),
-        findings,
+        audit,
         ids: mutants
             .iter()
-            .map(|followed| followed.mutant.id.clone())
+            .map(|target| target.mutant.id.clone())
             .collect(),
         mutants,
         examples: Examples::default(),
     };
-    case.examples = Examples::of(
-        &case.lone_doctests(),
-        &findings.baseline,
+    context.examples = Examples::of(
+        &context.lone_doctests(),
+        &audit.baseline,
         session.workspace,
         &session.scratch,
     );
-    let mut observed = observation::observe(&case)?;
-    if observed.is_err() && !case.examples.tests.is_empty() {
+    let mut observed = observation::observe(&context, builder)?;
+    if observed.is_err() && !context.examples.tests.is_empty() {
         // An example may lean on something that only rustdoc gives it.
-        case.examples = Examples::default();
-        observed = observation::observe(&case)?;
+        tracing::debug!("observing again, without the tests made from doctests");
+        context.examples = Examples::default();
+        observed = observation::observe(&context, builder)?;
     }
     let observed = observed
-        .map_err(|unbuilt| Exit::Internal.error(format!("cannot observe the tests: {unbuilt}")))?;
+        .map_err(|failure| Exit::Internal.error(format!("cannot observe the tests: {failure}")))?;
     let observation::Observed {
         mut candidates,
-        reach,
+        propagation,
     } = observed;
     candidates.retain(|candidate| allows_inner || !candidate.is_inner());
-    let proven = proof::prove(&case, candidates)?;
-    Ok(Advice::new(&case, proven, &reach))
+    let proven = proof::prove(&context, builder, candidates)?;
+    Ok(Advice::new(&context, proven, &propagation))
 }

@@ -6,15 +6,17 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use anyhow::Result;
 use mantic_runtime::table::InfectionLevel;
 
-use super::candidate::{Candidate, Claim, Reach};
+use super::candidate::{Candidate, Claim};
 use super::differences::{Key, differences};
-use super::sightings::{Norm, Sightings};
-use super::{Case, Followed};
-use crate::build::{BuildFailure, BuildKind};
+use super::rerun::Reruns;
+use super::values::{BaselineValues, Observations};
+use super::{Context, Target};
+use crate::build::{BuildFailure, BuildKind, Builder};
 use crate::events::Stage;
 use crate::files;
 use crate::inject::{ObservationPlan, Observers, Point, PointKind};
-use crate::run::{Profile, Testimony, Witnesses};
+use crate::model::{Executor, RunOutcome, TestBaseline, TestIdx};
+use crate::report::suggestions::Propagation;
 use crate::syntax::on_large_stack;
 use crate::text::count;
 
@@ -29,121 +31,130 @@ const RUNS_IF_VARYING: usize = 12;
 #[derive(Debug)]
 pub(super) struct Observed {
     pub candidates: Vec<Candidate>,
-    /// For each mutant and test that could be observed, how far out the change shows, if at all.
-    pub reach: BTreeMap<(usize, u32), Option<Reach>>,
+    /// For each mutant and test that could be observed, how far out the change shows.
+    pub propagation: BTreeMap<(usize, TestIdx), Propagation>,
 }
 
 /// A test that passes while it is observed.
-struct Witness {
-    norm: Norm,
+struct ObservedTest {
+    baseline: BaselineValues,
     is_varying: bool,
-    /// Its file, and where its function starts there.
+    /// The test's file, and where its function starts there.
     place: (String, usize),
 }
 
-pub(super) fn observe(case: &Case<'_>) -> Result<Result<Observed, BuildFailure>> {
-    let pairs: Vec<(usize, u32)> = (0..case.mutants.len())
+pub(super) fn observe(
+    context: &Context<'_>,
+    builder: &mut Builder<'_>,
+) -> Result<Result<Observed, BuildFailure>> {
+    let pairs: Vec<(usize, TestIdx)> = (0..context.mutants.len())
         .flat_map(|mutant| {
-            tests_for(case, mutant)
+            tests_for(context, mutant)
                 .into_iter()
                 .map(move |test| (mutant, test))
         })
         .collect();
-    let tests: Vec<u32> = Vec::from_iter(
+    let tests: Vec<TestIdx> = Vec::from_iter(
         pairs
             .iter()
             .map(|(_, test)| *test)
-            .collect::<BTreeSet<u32>>(),
+            .collect::<BTreeSet<TestIdx>>(),
     );
-    let observing = wishes(case, &tests)?;
-    let progress = Stage::begin("Observing", &count(case.mutants.len(), "mutant"));
-    let goal = BuildKind::Focused {
-        ids: &case.ids,
+    let observing = observation_plan(context, builder, &tests)?;
+    let progress = Stage::begin("Observing", &count(context.mutants.len(), "mutant"));
+    let kind = BuildKind::Focused {
+        ids: &context.ids,
         observing: Some(&observing),
     };
-    let build = || case.builder.build(goal, Some(&progress));
-    let built = match case.examples.in_place(&case.session.scratch, build)? {
+    let built = (context.examples).in_place(&context.session.scratch, || {
+        builder.build(kind, Some(&progress))
+    })?;
+    let (build, programs) = match built {
         Ok(built) => built,
-        Err(unbuilt) => return Ok(Err(unbuilt)),
+        Err(failure) => return Ok(Err(failure)),
     };
-    let (pool, points) = (case.pool(&built)?, &built.catalog.points);
-    let witnesses = Witnesses::new(
-        &built,
-        &case.filter,
-        &pool,
-        &case.findings.baseline,
-        case.examples.names(),
-    )?;
+    let points = &build.catalog.points;
+    Reruns::with(context, &build, programs, |reruns| {
+        let unmutated = reruns.pool.map(&tests, |worker, &test| {
+            let observed = observe_unmutated(|| reruns.run(worker, test, None), points)?;
+            Ok(observed.map(|observed| (test, observed)))
+        })?;
+        let unmutated: HashMap<TestIdx, ObservedTest> = unmutated.into_iter().flatten().collect();
+        let differences = reruns.pool.map(&pairs, |worker, &(index, test)| {
+            let (Some(observed), mutant) = (unmutated.get(&test), context.mutants[index].mutant)
+            else {
+                return Ok(None);
+            };
+            progress.describe(&mutant.name());
+            let outcome = reruns.run(worker, test, Some(&mutant.id))?;
+            Ok(outcome.filter(|outcome| outcome.passed).map(|outcome| {
+                let mutated = Observations::parse(&outcome.output);
+                (
+                    (index, test),
+                    differences(&observed.baseline, &mutated, mutant, points),
+                )
+            }))
+        })?;
+        Ok(Ok(to_candidates(
+            context,
+            differences.into_iter().flatten(),
+            &unmutated,
+            points,
+        )))
+    })
+}
 
-    let heard = pool.map(&tests, |station, &test| {
-        hear(|| witnesses.call(station, test, None), points)
-    })?;
-    let heard: HashMap<u32, Witness> = tests
-        .into_iter()
-        .zip(heard)
-        .filter_map(|(test, witness)| Some((test, witness?)))
-        .collect();
-    let differences = pool.map(&pairs, |station, &(mutant, test)| {
-        let (Some(witness), mutant) = (heard.get(&test), case.mutants[mutant].mutant) else {
-            return Ok(None);
-        };
-        progress.describe(&mutant.name());
-        let testimony = witnesses
-            .call(station, test, Some(&mutant.id))?
-            .filter(|testimony| testimony.passed);
-        Ok(testimony.map(|testimony| {
-            differences(
-                &witness.norm,
-                &Sightings::parse(&testimony.output),
-                mutant,
-                points,
-            )
-        }))
-    })?;
-
-    let mut candidates: BTreeMap<(u32, Key), Candidate> = BTreeMap::new();
-    let mut reach: BTreeMap<(usize, u32), Option<Reach>> = BTreeMap::new();
-    for ((mutant, test), keys) in pairs.into_iter().zip(differences) {
-        let Some(keys) = keys else { continue };
-        let mut reaches: Vec<Reach> = Vec::new();
+/// Makes one candidate of each difference that some unnoticed mutant causes in a test.
+fn to_candidates(
+    context: &Context<'_>,
+    differences: impl Iterator<Item = ((usize, TestIdx), Vec<Key>)>,
+    unmutated: &HashMap<TestIdx, ObservedTest>,
+    points: &HashMap<u64, Point>,
+) -> Observed {
+    let mut candidates: BTreeMap<(TestIdx, Key), Candidate> = BTreeMap::new();
+    let mut propagation: BTreeMap<(usize, TestIdx), Propagation> = BTreeMap::new();
+    for ((mutant, test), keys) in differences {
+        let mut farthest = Propagation::Nowhere;
         for key in keys {
             let candidate = candidates
                 .entry((test, key))
-                .or_insert_with(|| candidate(test, &heard[&test], &points[&key.point], key));
-            if case.mutants[mutant].is_unnoticed() {
+                .or_insert_with(|| candidate(test, &unmutated[&test], &points[&key.point], key));
+            if context.mutants[mutant].is_unnoticed() {
                 candidate.catches.insert(mutant);
             }
-            reaches.push(candidate.reach());
+            farthest = farthest.min(candidate.propagation());
         }
-        reach.insert((mutant, test), reaches.into_iter().min());
+        propagation.insert((mutant, test), farthest);
     }
     candidates.retain(|_, candidate| !candidate.catches.is_empty());
-    Ok(Ok(Observed {
+    Observed {
         candidates: candidates.into_values().collect(),
-        reach,
-    }))
+        propagation,
+    }
 }
 
 /// The tests that miss a mutant and have a function to edit. Without `--matrix`, some light ones.
-fn tests_for(case: &Case<'_>, mutant: usize) -> Vec<u32> {
-    let has_a_function = |(test, _, profile): &(u32, InfectionLevel, &Profile)| {
-        !profile.test.is_doctest || case.examples.tests.contains_key(test)
+fn tests_for(context: &Context<'_>, mutant: usize) -> Vec<TestIdx> {
+    let has_a_function = |(test, _, baseline): &(TestIdx, InfectionLevel, &TestBaseline)| {
+        !baseline.id.is_doctest() || context.examples.tests.contains_key(test)
     };
-    let mut tests: Vec<(u32, InfectionLevel, &Profile)> =
-        case.infected_tests(mutant).filter(has_a_function).collect();
-    tests.sort_by_key(|(_, mark, profile)| {
+    let mut tests: Vec<(TestIdx, InfectionLevel, &TestBaseline)> = context
+        .infected_tests(mutant)
+        .filter(has_a_function)
+        .collect();
+    tests.sort_by_key(|(_, level, baseline)| {
         (
-            profile.steps > LIGHT_STEPS,
-            *mark == InfectionLevel::Doubtful,
-            profile.steps,
+            baseline.steps > LIGHT_STEPS,
+            *level == InfectionLevel::Doubtful,
+            baseline.steps,
         )
     });
-    if case.session.options().matrix {
+    if context.session.options().matrix {
         return tests.iter().map(|(test, ..)| *test).collect();
     }
     let light = tests
         .iter()
-        .filter(|(.., profile)| profile.steps <= LIGHT_STEPS)
+        .filter(|(.., baseline)| baseline.steps <= LIGHT_STEPS)
         .count();
     tests.truncate(light.max(2));
     // The very lightest are often trivial, so the choice is spread over them all.
@@ -155,45 +166,49 @@ fn tests_for(case: &Case<'_>, mutant: usize) -> Vec<u32> {
         .collect()
 }
 
-fn wishes(case: &Case<'_>, tests: &[u32]) -> Result<ObservationPlan> {
-    let name = |&test: &u32| {
-        case.test_name(test)
-            .rsplit([' ', ':'])
-            .next()
+fn observation_plan(
+    context: &Context<'_>,
+    builder: &Builder<'_>,
+    tests: &[TestIdx],
+) -> Result<ObservationPlan> {
+    let name = |&test: &TestIdx| {
+        context
+            .test_id(test)
+            .path_segments()
+            .last()
             .map(str::to_owned)
     };
     let observers = on_large_stack(|| {
         let mut observers = Observers::default();
-        let texts = case
-            .builder
+        let texts = builder
             .sources
             .iter()
-            .filter_map(|path| files::read(case.session.scratch.tree.join(path)).ok());
+            .filter_map(|path| files::read(context.session.scratch.tree.join(path)).ok());
         texts.for_each(|text| observers.read(&text));
         observers
     })?;
     Ok(ObservationPlan {
         tests: tests.iter().filter_map(name).collect(),
-        mutants: case
+        mutants: context
             .mutants
             .iter()
-            .map(|Followed { mutant, .. }| (mutant.file.clone(), mutant.range.start))
+            .map(|Target { mutant, .. }| (mutant.file.clone(), mutant.range.start))
             .collect(),
         observers,
     })
 }
 
 /// Runs a test a few times unmutated. `None` if it fails, or is not a function that we can edit.
-fn hear(
-    run: impl Fn() -> Result<Option<Testimony>>,
+fn observe_unmutated(
+    run: impl Fn() -> Result<Option<RunOutcome>>,
     points: &HashMap<u64, Point>,
-) -> Result<Option<Witness>> {
-    let sightings = || -> Result<Option<Sightings>> {
+) -> Result<Option<ObservedTest>> {
+    let observations = || -> Result<Option<Observations>> {
         Ok(run()?
-            .filter(|testimony| testimony.passed)
-            .map(|testimony| Sightings::parse(&testimony.output)))
+            .filter(|outcome| outcome.passed)
+            .map(|outcome| Observations::parse(&outcome.output)))
     };
-    let Some(first) = sightings()? else {
+    let Some(first) = observations()? else {
         return Ok(None);
     };
     let start_of_test = |id: &u64| match points.get(id)? {
@@ -209,28 +224,28 @@ fn hear(
     let Ok([place]) = <[(String, usize); 1]>::try_from(starts) else {
         return Ok(None);
     };
-    let mut witness = Witness {
-        norm: Norm::new(first),
+    let mut observed = ObservedTest {
+        baseline: BaselineValues::new(first),
         is_varying: false,
         place,
     };
     for run in 1..RUNS_IF_VARYING {
-        if run >= RUNS && !witness.is_varying {
+        if run >= RUNS && !observed.is_varying {
             break;
         }
-        match sightings()? {
-            Some(again) => witness.is_varying |= witness.norm.compare(&again, points),
+        match observations()? {
+            Some(again) => observed.is_varying |= observed.baseline.compare(&again, points),
             None => return Ok(None),
         }
     }
-    Ok(Some(witness))
+    Ok(Some(observed))
 }
 
-fn candidate(test: u32, witness: &Witness, point: &Point, key: Key) -> Candidate {
-    let values = witness.norm.values.of(point.id);
+fn candidate(test: TestIdx, observed: &ObservedTest, point: &Point, key: Key) -> Candidate {
+    let values = observed.baseline.values.of(point.id);
     Candidate {
         test,
-        test_place: witness.place.clone(),
+        test_place: observed.place.clone(),
         point: point.clone(),
         claim: match (key.hit, values.first()) {
             (Some(hit), _) => Claim::Once(hit, values[hit as usize - 1].clone()),
@@ -238,7 +253,7 @@ fn candidate(test: u32, witness: &Witness, point: &Point, key: Key) -> Candidate
             (None, None) => Claim::Unreachable,
         },
         is_by_count: key.is_by_count,
-        is_in_varying_test: witness.is_varying,
+        is_in_varying_test: observed.is_varying,
         needs_debug_text: false,
         catches: BTreeSet::new(),
     }

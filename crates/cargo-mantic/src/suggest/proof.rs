@@ -9,13 +9,14 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::Regex;
 
-use super::Case;
+use super::Context;
 use super::candidate::{self, Candidate};
 use super::edits::Draft;
-use crate::build::{BuildFailure, BuildKind, Built};
+use super::rerun::Reruns;
+use crate::build::{BuildFailure, BuildKind, BuildResult, Builder};
 use crate::events::{self, Stage};
 use crate::files;
-use crate::run::Witnesses;
+use crate::model::{Executor, TestIdx};
 use crate::text::count;
 
 /// The most builds that the proof takes.
@@ -37,15 +38,19 @@ pub(super) struct Proven {
 
 /// What one build of a draft has shown.
 #[derive(Default)]
-struct Verdicts {
+struct DraftResults {
     /// The candidates that fail without a mutant.
     wrong: BTreeSet<usize>,
     /// For each candidate, the mutants under which it is the one that fails.
     credits: BTreeMap<usize, BTreeSet<usize>>,
 }
 
-pub(super) fn prove(case: &Case<'_>, mut candidates: Vec<Candidate>) -> Result<Proven> {
-    let scratch = &case.session.scratch;
+pub(super) fn prove(
+    context: &Context<'_>,
+    builder: &mut Builder<'_>,
+    mut candidates: Vec<Candidate>,
+) -> Result<Proven> {
+    let scratch = &context.session.scratch;
     candidates.retain(|candidate| scratch.holds(&candidate.test_place.0));
     let names: BTreeSet<&String> = candidates
         .iter()
@@ -60,22 +65,24 @@ pub(super) fn prove(case: &Case<'_>, mut candidates: Vec<Candidate>) -> Result<P
         if chosen.is_empty() {
             return Ok(Proven::default());
         }
-        let draft = Draft::new(&candidates, &chosen, &texts, &case.examples);
+        let draft = Draft::new(&candidates, &chosen, &texts, &context.examples);
         let progress = Stage::begin("Proving", &count(chosen.len(), "assertion"));
         let mut is_clean = false;
-        match build(case, &draft, &progress)? {
-            Ok(built) => {
-                let verdicts = try_out(case, &built, &draft, &candidates, &chosen)?;
-                is_clean = verdicts.wrong.is_empty();
-                settle(&mut candidates, &chosen, verdicts);
+        match build(context, builder, &draft, &progress)? {
+            Ok((build, programs)) => {
+                let results = Reruns::with(context, &build, programs, |reruns| {
+                    test_draft(context, reruns, &draft, &candidates, &chosen)
+                })?;
+                is_clean = results.wrong.is_empty();
+                keep_proven_catches(&mut candidates, &chosen, results);
             }
-            Err(unbuilt) if !retreat(&mut candidates, &draft, &unbuilt) => {
-                events::warning(&format!("some suggestions were dropped, because {unbuilt}"));
+            Err(failure) if !drop_uncompilable(&mut candidates, &draft, &failure) => {
+                events::warning(&format!("some suggestions were dropped, because {failure}"));
                 break;
             }
-            Err(_) => {}
+            Err(_) => tracing::debug!("some assertions do not compile; choosing again"),
         }
-        // An idle assertion on a method's result still makes a call, which may count as a hit.
+        // An assertion that catches nothing on a method's result still makes a call, which may count as a hit.
         let mattered =
             |&index: &usize| candidates[index].catches.is_empty() && !candidates[index].is_inner();
         is_clean &= !chosen.iter().any(mattered);
@@ -88,7 +95,7 @@ pub(super) fn prove(case: &Case<'_>, mut candidates: Vec<Candidate>) -> Result<P
                 .collect();
             proven = Proven {
                 assertions,
-                draft: Draft::new(&candidates, &chosen, &texts, &case.examples),
+                draft: Draft::new(&candidates, &chosen, &texts, &context.examples),
             };
             if next.iter().all(|index| chosen.contains(index)) {
                 break;
@@ -99,7 +106,12 @@ pub(super) fn prove(case: &Case<'_>, mut candidates: Vec<Candidate>) -> Result<P
     Ok(proven)
 }
 
-fn build(case: &Case<'_>, draft: &Draft, progress: &Stage) -> Result<Result<Built, BuildFailure>> {
+fn build<'b>(
+    context: &Context<'_>,
+    builder: &'b mut Builder<'_>,
+    draft: &Draft,
+    progress: &Stage,
+) -> Result<BuildResult<'b>> {
     let texts = draft.changes.iter().map(|change| {
         (
             change.file.as_str(),
@@ -107,20 +119,21 @@ fn build(case: &Case<'_>, draft: &Draft, progress: &Stage) -> Result<Result<Buil
             change.after.as_str(),
         )
     });
-    let goal = BuildKind::Focused {
-        ids: &case.ids,
+    let kind = BuildKind::Focused {
+        ids: &context.ids,
         observing: None,
     };
-    case.session
+    context
+        .session
         .scratch
         .with_texts(&texts.collect::<Vec<_>>(), || {
-            case.builder.build(goal, Some(progress))
+            builder.build(kind, Some(progress))
         })
 }
 
 /// Rewords or drops the candidates that do not compile. Returns false if none is to blame.
-fn retreat(candidates: &mut [Candidate], draft: &Draft, unbuilt: &BuildFailure) -> bool {
-    let BuildFailure::Rejected { places, .. } = unbuilt else {
+fn drop_uncompilable(candidates: &mut [Candidate], draft: &Draft, failure: &BuildFailure) -> bool {
+    let BuildFailure::Rejected { places, .. } = failure else {
         return false;
     };
     let blamed: BTreeSet<usize> = places
@@ -141,22 +154,14 @@ fn retreat(candidates: &mut [Candidate], draft: &Draft, unbuilt: &BuildFailure) 
     !blamed.is_empty()
 }
 
-fn try_out(
-    case: &Case<'_>,
-    built: &Built,
+fn test_draft(
+    context: &Context<'_>,
+    reruns: &Reruns<'_>,
     draft: &Draft,
     candidates: &[Candidate],
     chosen: &[usize],
-) -> Result<Verdicts> {
-    let pool = case.pool(built)?;
-    let witnesses = Witnesses::new(
-        built,
-        &case.filter,
-        &pool,
-        &case.findings.baseline,
-        case.examples.names(),
-    )?;
-    let culprit = |output: &str| -> Option<usize> {
+) -> Result<DraftResults> {
+    let failed_candidate = |output: &str| -> Option<usize> {
         let place = |found: regex::Captures<'_>| {
             draft.at(
                 &files::without_dots(found["file"].as_ref()),
@@ -165,18 +170,18 @@ fn try_out(
         };
         FAILURE.captures_iter(output).find_map(place)
     };
-    let mut verdicts = Verdicts::default();
+    let mut results = DraftResults::default();
 
-    let tests: Vec<u32> = Vec::from_iter(
+    let tests: Vec<TestIdx> = Vec::from_iter(
         chosen
             .iter()
             .map(|&index| candidates[index].test)
-            .collect::<BTreeSet<u32>>(),
+            .collect::<BTreeSet<TestIdx>>(),
     );
-    let wrong = pool.map(&tests, |station, &test| {
+    let wrong = reruns.pool.map(&tests, |worker, &test| {
         for _ in 0..UNMUTATED_RUNS {
-            let testimony = witnesses.call(station, test, None)?;
-            if !testimony.as_ref().is_some_and(|testimony| testimony.passed) {
+            let outcome = reruns.run(worker, test, None)?;
+            if !outcome.as_ref().is_some_and(|outcome| outcome.passed) {
                 let all_of_its_own = || {
                     chosen
                         .iter()
@@ -184,16 +189,16 @@ fn try_out(
                         .filter(|&index| candidates[index].test == test)
                         .collect()
                 };
-                return Ok(testimony
-                    .and_then(|failed| culprit(&failed.output))
+                return Ok(outcome
+                    .and_then(|failed| failed_candidate(&failed.output))
                     .map_or_else(all_of_its_own, |index| vec![index]));
             }
         }
         Ok(Vec::new())
     })?;
-    verdicts.wrong.extend(wrong.into_iter().flatten());
-    if !verdicts.wrong.is_empty() {
-        return Ok(verdicts);
+    results.wrong.extend(wrong.into_iter().flatten());
+    if !results.wrong.is_empty() {
+        return Ok(results);
     }
 
     let claims = chosen.iter().flat_map(|&index| {
@@ -202,13 +207,14 @@ fn try_out(
             .iter()
             .map(move |&mutant| (mutant, candidates[index].test))
     });
-    let claims: Vec<(usize, u32)> = Vec::from_iter(claims.collect::<BTreeSet<(usize, u32)>>());
-    let catchers = pool.map(&claims, |station, &(mutant, test)| {
+    let claims: Vec<(usize, TestIdx)> =
+        Vec::from_iter(claims.collect::<BTreeSet<(usize, TestIdx)>>());
+    let catchers = reruns.pool.map(&claims, |worker, &(mutant, test)| {
         let catcher = || -> Result<Option<usize>> {
-            let testimony = witnesses.call(station, test, Some(&case.mutants[mutant].mutant.id))?;
-            Ok(testimony
-                .filter(|testimony| !testimony.passed)
-                .and_then(|failed| culprit(&failed.output)))
+            let outcome = reruns.run(worker, test, Some(&context.mutants[mutant].mutant.id))?;
+            Ok(outcome
+                .filter(|outcome| !outcome.passed)
+                .and_then(|failed| failed_candidate(&failed.output)))
         };
         // A mutant may read memory that it should not, and fail only now and then.
         let (first, second) = (catcher()?, catcher()?);
@@ -216,19 +222,19 @@ fn try_out(
     })?;
     for ((mutant, _), catcher) in claims.into_iter().zip(catchers) {
         if let Some(index) = catcher {
-            verdicts.credits.entry(index).or_default().insert(mutant);
+            results.credits.entry(index).or_default().insert(mutant);
         }
     }
-    Ok(verdicts)
+    Ok(results)
 }
 
 /// Leaves each chosen candidate with only the catches that it has been seen to make.
-fn settle(candidates: &mut [Candidate], chosen: &[usize], mut verdicts: Verdicts) {
+fn keep_proven_catches(candidates: &mut [Candidate], chosen: &[usize], mut results: DraftResults) {
     for &index in chosen {
-        if verdicts.wrong.contains(&index) {
+        if results.wrong.contains(&index) {
             candidates[index].catches.clear();
-        } else if verdicts.wrong.is_empty() {
-            candidates[index].catches = verdicts.credits.remove(&index).unwrap_or_default();
+        } else if results.wrong.is_empty() {
+            candidates[index].catches = results.credits.remove(&index).unwrap_or_default();
         }
     }
 }

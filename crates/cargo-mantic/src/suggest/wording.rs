@@ -1,7 +1,7 @@
 //! A candidate as code, laid out as rustfmt would leave it.
 
 use super::candidate::{Candidate, Claim};
-use super::sightings::Value;
+use super::values::Value;
 use crate::inject::PointKind;
 
 const LINE_WIDTH: usize = 100;

@@ -1,20 +1,12 @@
 //! From what the runs showed to what they mean. No I/O.
 
-mod judge;
+mod classify;
 mod oracle;
 
-use std::fmt::Display;
-
-use mantic_runtime::table::InfectionLevel;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use judge::{Evidence, Judgement, REASONS_TO_REBUILD};
-pub(crate) use oracle::{Catch, Ending, Failure, Oracle};
-
-use crate::secrets;
-
-/// The start of the reason of a mutant that the sandbox has stopped.
-pub(crate) const REFUSED: &str = "the sandbox stopped it when it tried to";
+pub(crate) use classify::{Classification, MutantFacts, OwnBuild};
+pub(crate) use oracle::{catch_by_compiling, catch_of, deciding_run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -37,23 +29,14 @@ pub(crate) enum Infection {
     None,
 }
 
-/// What running the tests against one mutant showed. Tests are indexes into the baseline.
-#[derive(Debug, Default)]
-pub(crate) struct Trial {
-    pub catches: Vec<Catch>,
-    pub timed_out: Option<u32>,
-    /// The highest mark that the mutant's own runs left.
-    pub own_mark: Option<InfectionLevel>,
-    /// What the sandbox refused first, in the words of the report.
-    pub refusal: Option<String>,
-}
-
-/// What came of building a mutant by itself.
-#[derive(Debug)]
-pub(crate) enum Rebuilt {
-    Unviable,
-    BuildTimedOut,
-    Tested(Trial),
+/// Why the tests have not judged a mutant. An entry's `reason` says the same for people.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Cause {
+    /// The sandbox stopped the mutant.
+    Refused,
+    /// `--compile-time` would test the mutant.
+    NeedsOwnBuild,
 }
 
 impl Verdict {
@@ -78,20 +61,5 @@ impl Verdict {
 
     pub(crate) fn is_scored(self) -> bool {
         !matches!(self, Verdict::Unviable | Verdict::Skipped)
-    }
-}
-
-impl Trial {
-    pub(crate) fn note_refusal(&mut self, refusal: &impl Display) {
-        let reason = || secrets::mask(&format!("{REFUSED} {refusal}"));
-        self.refusal.get_or_insert_with(reason);
-    }
-
-    /// The tests that the trial's result rests on.
-    pub(crate) fn tests(&self) -> impl Iterator<Item = u32> {
-        self.catches
-            .iter()
-            .map(|catch| catch.test)
-            .chain(self.timed_out)
     }
 }

@@ -2,14 +2,19 @@
 
 use std::sync::LazyLock;
 
+use camino::Utf8Path;
 use regex::Regex;
-use serde::{Deserialize, Serialize};
 
-use crate::build::Catalog;
-use crate::secrets;
+use crate::model::{
+    Catch, DecidingRun, Oracle, ProductionCode, RunOutcome, Termination, TestId, TestIdx,
+};
+use crate::{files, secrets};
 
 /// The longest message that a report keeps, in characters.
 const MESSAGE_LENGTH: usize = 160;
+
+/// How many bytes are kept of the start, and of the end, of a deciding run's output.
+const KEPT_OUTPUT: usize = 2048;
 
 /// How the library's violations begin. This is a protocol with the `mantic` crate.
 const VIOLATIONS: &[(&str, Oracle)] = &[
@@ -34,49 +39,6 @@ static DRIVEN_PANIC: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Oracle {
-    Assertion,
-    Precondition,
-    Postcondition,
-    Invariant,
-    Model,
-    CrossCheck,
-    Inner,
-    Panic,
-    Crash,
-    Hang,
-}
-
-/// How a test's process came to an end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Ending {
-    Exited,
-    /// By a signal.
-    Crashed,
-    /// It used up its step budget.
-    Hung,
-    TimedOut,
-}
-
-#[derive(Debug)]
-pub(crate) struct Failure<'a> {
-    pub ending: Ending,
-    pub output: &'a str,
-    pub is_doctest: bool,
-}
-
-#[derive(Debug)]
-pub(crate) struct Catch {
-    pub test: u32,
-    pub oracle: Oracle,
-    /// The first line of the panic, if there was one.
-    pub message: Option<String>,
-    /// Whether a woven inner oracle made it.
-    pub is_injected: bool,
-}
-
 struct Panic<'a> {
     file: &'a str,
     line: usize,
@@ -84,79 +46,64 @@ struct Panic<'a> {
     message: &'a str,
 }
 
-impl Oracle {
-    /// Whether the code failed by itself, with nothing that someone wrote to check it.
-    pub(crate) fn is_implicit(self) -> bool {
-        matches!(self, Oracle::Panic | Oracle::Crash | Oracle::Hang)
+/// The catch that `outcome`, a failed run of `test`, stands for.
+pub(crate) fn catch_of(
+    index: TestIdx,
+    test: &TestId,
+    outcome: &RunOutcome,
+    code: &ProductionCode,
+) -> Catch {
+    let output = &outcome.output;
+    let catch = |oracle: Oracle, message: Option<&str>, is_injected: bool| Catch {
+        run: deciding_run(index, output),
+        oracle,
+        message: message.map(shortened),
+        is_injected,
+    };
+    // An injected oracle does not panic. It prints this line and ends the process.
+    if let Some(line) = output
+        .lines()
+        .find(|line| line.starts_with("Inner oracle of "))
+    {
+        return catch(Oracle::Inner, Some(line), true);
     }
+    let panics: Vec<Panic<'_>> = DRIVEN_PANIC
+        .captures_iter(output)
+        .chain(PANIC.captures_iter(output))
+        .filter_map(Panic::new)
+        .collect();
+    let violation = panics
+        .iter()
+        .find_map(|panic| Some((panic.violation()?, panic)));
+    let (oracle, panic) = match (outcome.termination, violation, panics.first()) {
+        (Termination::Hung, ..) => (Oracle::Hang, None),
+        (_, Some((oracle, panic)), _) => (oracle, Some(panic)),
+        (_, None, Some(panic)) if panic.is_in(code, test) => (Oracle::Panic, Some(panic)),
+        (Termination::Crashed, None, None) => (Oracle::Crash, None),
+        // Without a panic, the test has returned an error or missed a panic that it wanted.
+        (_, None, panic) => (Oracle::Assertion, panic),
+    };
+    catch(oracle, panic.map(|panic| panic.message), false)
+}
 
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Oracle::Assertion => "assertion",
-            Oracle::Precondition => "precondition",
-            Oracle::Postcondition => "postcondition",
-            Oracle::Invariant => "invariant",
-            Oracle::Model => "model",
-            Oracle::CrossCheck => "cross-check",
-            Oracle::Inner => "inner",
-            Oracle::Panic => "panic",
-            Oracle::Crash => "crash",
-            Oracle::Hang => "hang",
-        }
+/// The catch of a doctest that no longer compiles. `output` is the compiler's.
+pub(crate) fn catch_by_compiling(test: TestIdx, output: &str) -> Catch {
+    Catch {
+        run: deciding_run(test, output),
+        oracle: Oracle::Assertion,
+        message: Some("the example does not compile".to_owned()),
+        is_injected: false,
     }
 }
 
-impl Catch {
-    pub(crate) fn new(test: u32, failure: &Failure<'_>, catalog: &Catalog) -> Catch {
-        // A woven oracle does not panic. It ends the process.
-        if let Some(line) = failure
-            .output
-            .lines()
-            .find(|line| line.starts_with("Inner oracle of "))
-        {
-            return Catch {
-                test,
-                oracle: Oracle::Inner,
-                message: Some(shortened(line)),
-                is_injected: true,
-            };
-        }
-        let panics: Vec<Panic<'_>> = DRIVEN_PANIC
-            .captures_iter(failure.output)
-            .chain(PANIC.captures_iter(failure.output))
-            .filter_map(Panic::new)
-            .collect();
-        let violation = panics
-            .iter()
-            .find_map(|panic| Some((panic.violation()?, panic)));
-        let (oracle, panic) = match (failure.ending, violation, panics.first()) {
-            (Ending::Hung, ..) => (Oracle::Hang, None),
-            (_, Some((oracle, panic)), _) => (oracle, Some(panic)),
-            (_, None, Some(panic)) if panic.is_in_code_under_test(failure, catalog) => {
-                (Oracle::Panic, Some(panic))
-            }
-            (Ending::Crashed, None, None) => (Oracle::Crash, None),
-            // Without a panic, the test has returned an error or missed a panic that it wanted.
-            (_, None, panic) => (Oracle::Assertion, panic),
-        };
-        let message = panic.map(|panic| shortened(panic.message));
-        Catch {
-            test,
-            oracle,
-            message,
-            is_injected: false,
-        }
+pub(crate) fn deciding_run(test: TestIdx, output: &str) -> DecidingRun {
+    // Masking comes first, since a secret that is cut in two would not be recognised.
+    let mut output = secrets::mask(output.trim());
+    if output.len() > 2 * KEPT_OUTPUT {
+        let end = output.ceil_char_boundary(output.len() - KEPT_OUTPUT);
+        output.replace_range(output.floor_char_boundary(KEPT_OUTPUT)..end, "\n...\n");
     }
-
-    /// The catch of a doctest that no longer compiles.
-    pub(crate) fn by_compiling(test: u32) -> Catch {
-        Catch {
-            test,
-            oracle: Oracle::Assertion,
-            message: Some("the example does not compile".to_owned()),
-            is_injected: false,
-        }
-    }
+    DecidingRun { test, output }
 }
 
 impl<'a> Panic<'a> {
@@ -177,10 +124,9 @@ impl<'a> Panic<'a> {
         VIOLATIONS.iter().find(is_it).map(|(_, oracle)| *oracle)
     }
 
-    fn is_in_code_under_test(&self, failure: &Failure<'_>, catalog: &Catalog) -> bool {
-        let Some(file) = catalog.file_at(self.file) else {
-            // The standard library and the dependencies of the code are part of that code.
-            return catalog.is_production_dependency(self.file);
+    fn is_in(&self, code: &ProductionCode, test: &TestId) -> bool {
+        let Some(file) = code.files.get(&files::without_dots(self.file.as_ref())) else {
+            return self.is_in_dependency_of(code);
         };
         if !file
             .functions
@@ -193,7 +139,17 @@ impl<'a> Panic<'a> {
         let line = file.text.lines().nth(self.line - 1).unwrap_or_default();
         let is_indented = self.column > line.len() - line.trim_start().len();
         let could_raise = |word: &str| !self.message.contains(word) || line.contains(word);
-        !failure.is_doctest || is_indented && could_raise("assert") && could_raise("unwrap")
+        !test.is_doctest() || is_indented && could_raise("assert") && could_raise("unwrap")
+    }
+
+    /// The standard library, and the packages that the code needs, count as part of that code.
+    fn is_in_dependency_of(&self, code: &ProductionCode) -> bool {
+        let path = self.file;
+        let is_in = |package: &String| {
+            path.contains(&format!("/{package}-")) || path.contains(&format!("/{package}/"))
+        };
+        let is_outside = Utf8Path::new(path).is_absolute() || path.starts_with("library/");
+        is_outside && !path.contains("doctest_bundle_") && !code.test_dependencies.iter().any(is_in)
     }
 }
 
@@ -222,5 +178,12 @@ mod tests {
         assert_eq!(oracle_of(in_twin), Some(Oracle::CrossCheck));
         assert_eq!(oracle_of("Model of the car is unknown"), None);
         assert_eq!(oracle_of("the file could not be checked"), None);
+    }
+
+    #[test]
+    fn a_long_output_keeps_both_ends() {
+        let output = deciding_run(TestIdx(0), &format!("a{}z", "é".repeat(9000))).output;
+        assert!(output.starts_with("aé") && output.ends_with("éz"));
+        assert!(output.len() < 2 * KEPT_OUTPUT + 10);
     }
 }

@@ -1,12 +1,13 @@
 //! What Linux offers for processes and files. `portable.rs` has the same for other systems.
 
 mod attributes;
+mod deadlock;
 mod ownership;
 mod process;
-mod standstill;
 mod watcher;
 
 pub(super) use attributes::{Attributes, last_change};
+pub(crate) use deadlock::is_deadlocked;
 pub(super) use ownership::{
     adopt, all_processes, end_children_of, end_processes, is_in_this_session, owner_of,
 };
@@ -14,5 +15,4 @@ pub(super) use process::{
     Channel, ENDING_SIGNALS, become_reaper, end_fork, exit_status, finish, has_ended_within,
     lower_priority, put_in_own_group, this_program_as,
 };
-pub(crate) use standstill::is_at_standstill;
 pub(crate) use watcher::Watcher;

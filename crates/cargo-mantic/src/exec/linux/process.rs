@@ -103,7 +103,7 @@ pub(in crate::exec) fn finish(mut child: Child) -> io::Result<(ExitStatus, Usage
         ExitStatus::from_raw(status),
         Usage {
             peak_memory,
-            processor_time: Some(duration(used.ru_utime) + duration(used.ru_stime)),
+            cpu_time: Some(duration(used.ru_utime) + duration(used.ru_stime)),
             written,
         },
     ))

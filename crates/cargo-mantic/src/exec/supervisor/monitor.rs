@@ -11,11 +11,12 @@ use walkdir::WalkDir;
 
 use super::request::{Answer, Change, ChangeKind, Request};
 use super::{claims, landlock, paths, signals};
-use crate::exec::access::{AccessLog, Refusal, Touch};
+use crate::exec::access::AccessLog;
 use crate::exec::os;
 use crate::exec::policy::{Confinement, Elsewhere, Ruling};
 use crate::exec::undo::UndoLog;
 use crate::exec::usage::ResourceLimits;
+use crate::model::{PathAccess, Refusal};
 
 #[derive(Debug)]
 pub(super) struct Monitor {
@@ -189,7 +190,7 @@ impl Monitor {
             let real = paths::resolve(&path, true, thread);
             self.log.needs_to_run_alone |= claims::shows_another(&real, is_listing, owner);
         }
-        self.log.touches.insert(Touch { path, is_listing });
+        self.log.paths.insert(PathAccess { path, is_listing });
     }
 
     fn change(&mut self, thread: u32, change: Change) -> Result<Prospect, Objection> {

@@ -2,15 +2,16 @@
 
 use serde::Serialize;
 
+use crate::model::Oracle;
 use crate::mutate::Operator;
 use crate::report::columns::Columns;
 use crate::report::format::{CaughtBy, Entry, Report, TestName};
-use crate::report::roster::Roster;
 use crate::report::score::ThresholdResult;
 use crate::report::suggestions::Suggestion;
+use crate::report::test_index::TestIndex;
 use crate::report::wording;
 use crate::syntax::Position;
-use crate::verdict::{Oracle, Verdict};
+use crate::verdict::Verdict;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -67,13 +68,13 @@ struct Catch<'a> {
 
 impl<'a> Page<'a> {
     pub(super) fn of(report: &'a Report, suggestions: &'a [Suggestion]) -> Page<'a> {
-        let mut roster = Roster::default();
+        let mut test_index = TestIndex::default();
         let mut files = Vec::new();
         for (path, entries) in report.by_file() {
             let columns = Columns::of(report, path);
             let mutants = entries
                 .into_iter()
-                .map(|entry| mutant(entry, &columns, &mut roster));
+                .map(|entry| mutant(entry, &columns, &mut test_index));
             files.push(File {
                 path,
                 text: columns.text,
@@ -91,16 +92,16 @@ impl<'a> Page<'a> {
             has_matrix: entries.iter().any(|entry| entry.reached_by.is_some()),
             test_count: report.tests.count,
             unstable_tests: &report.tests.unstable,
-            tests: roster.names,
+            tests: test_index.names,
             files,
             suggestions,
         }
     }
 }
 
-fn mutant<'a>(entry: &'a Entry, columns: &Columns<'_>, roster: &mut Roster) -> Mutant<'a> {
+fn mutant<'a>(entry: &'a Entry, columns: &Columns<'_>, test_index: &mut TestIndex) -> Mutant<'a> {
     let catch = |catch: &'a CaughtBy| Catch {
-        test: roster.number(catch.test),
+        test: test_index.number(catch.test),
         oracle: catch.oracle,
         message: catch.message.as_deref(),
     };
@@ -111,7 +112,7 @@ fn mutant<'a>(entry: &'a Entry, columns: &Columns<'_>, roster: &mut Roster) -> M
         _ => entry.known_tests(),
     };
     let mut numbers = |tests: &[TestName]| -> Vec<usize> {
-        tests.iter().map(|&test| roster.number(test)).collect()
+        tests.iter().map(|&test| test_index.number(test)).collect()
     };
     Mutant {
         id: &entry.id,

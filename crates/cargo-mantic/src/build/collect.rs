@@ -1,0 +1,116 @@
+//! Reads what a build has left: its programs and mutants, or the reason that it failed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use anyhow::Result;
+use cargo_metadata::Artifact;
+
+use super::capture;
+use super::catalog::Catalog;
+use super::doctests::{DeferredRustdoc, Doctests};
+use super::kind::BuildFailure;
+use super::messages::{CargoOutput, from_first_error};
+use super::plan::FAILURE;
+use super::result::{Binaries, BuildInfo};
+use super::slots::Slots;
+use super::unit::{Unit, is_library};
+use crate::exit::Exit;
+use crate::project::{Layout, Scratch};
+use crate::table::Table;
+use crate::{files, secrets};
+
+pub(super) fn collect(
+    scratch: &Scratch,
+    output: CargoOutput,
+    duration: Duration,
+) -> Result<(BuildInfo, Binaries)> {
+    let layout = &scratch.layout;
+    let records = output.records.iter().map(files::read_json);
+    let catalog = Catalog::gather(records.collect::<Result<_>>()?, &scratch.tree)?;
+    let runnable = (catalog.mutants.iter()).filter(|(_, mutant)| mutant.exclusion.is_none());
+    let mutants = runnable.map(|(slot, _)| *slot).collect();
+    let mut info = BuildInfo {
+        catalog,
+        units: units_of(&output),
+        has_macros: output.others.iter().any(|it| it.target.is_proc_macro()),
+        duration,
+        ran_while_building: BTreeMap::new(),
+        entered_while_building: BTreeSet::new(),
+    };
+    let mut binaries = Binaries {
+        invocations: capture::read_all(&layout.temporary("captures"), "capture")?,
+        artifacts: output.artifacts,
+        doctests: Doctests::default(),
+        slot_count: Slots::load(layout)?.used,
+        mutants,
+    };
+    read_doctests(layout, &mut info, &mut binaries)?;
+    Ok((info, binaries))
+}
+
+/// Reads all that compiling the doctests can change.
+pub(super) fn read_doctests(
+    layout: &Layout,
+    info: &mut BuildInfo,
+    binaries: &mut Binaries,
+) -> Result<()> {
+    let table = Table::open(&layout.state("table"))?;
+    binaries.doctests = Doctests::read(layout)?;
+    info.ran_while_building = table.levels(0..binaries.slot_count)?.into_iter().collect();
+    info.entered_while_building = table.entered()?;
+    Ok(())
+}
+
+/// Compiles the doctests that the last build has left, giving way to any tests that run meanwhile.
+pub(crate) fn compile_doctests(scratch: &Scratch) -> Result<()> {
+    match DeferredRustdoc::run_all(&scratch.layout)? {
+        Some(log) => {
+            Err(explain_failure(scratch, CargoOutput::default(), &log, true)?.into_error())
+        }
+        None => Ok(()),
+    }
+}
+
+/// The error is for a failure that is not the code's.
+pub(super) fn explain_failure(
+    scratch: &Scratch,
+    cargo: CargoOutput,
+    log: &str,
+    has_started: bool,
+) -> Result<BuildFailure> {
+    if let Ok(cause) = files::read(scratch.layout.temporary(FAILURE)) {
+        return Err(Exit::Internal.error(cause));
+    }
+
+    let output = format!("{}{}", cargo.errors, from_first_error(log).trim_end());
+    let output = secrets::mask(&output.replace(scratch.tree.as_str(), scratch.original.as_str()));
+    let exhaustion_signs = ["No space left on device", "Disk quota exceeded", "SIGKILL"];
+    if exhaustion_signs.iter().any(|sign| output.contains(sign)) {
+        return Err(Exit::Internal.error(format!(
+            "the build ran out of disk space or memory:\n\n{output}"
+        )));
+    }
+    if !has_started {
+        return Err(Exit::BadInput.error(format!("Cargo cannot start the build:\n\n{output}")));
+    }
+    Ok(BuildFailure::Rejected {
+        output,
+        places: cargo.error_places,
+    })
+}
+
+fn units_of(cargo: &CargoOutput) -> Option<Vec<Unit>> {
+    let is_local = |artifact: &&Artifact| artifact.package_id.repr.starts_with("path+");
+    let libraries = cargo
+        .others
+        .iter()
+        .filter(is_local)
+        .filter(|artifact| is_library(&artifact.target));
+    let mut units: Vec<Unit> = libraries
+        .chain(&cargo.artifacts)
+        .map(Unit::of)
+        .collect::<Option<_>>()?;
+    units.sort_by(|a, b| a.name.cmp(&b.name));
+    Some(units)
+}

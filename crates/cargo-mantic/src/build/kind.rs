@@ -1,0 +1,73 @@
+//! What can be asked of a build, and why it can fail.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::exit::Exit;
+use crate::inject::ObservationPlan;
+
+/// What to build.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum BuildKind<'a> {
+    /// Only enough to learn what the mutants are.
+    List,
+    /// Every test, with every mutant in it. The doctests are left to
+    /// [`compile_doctests`](super::compile_doctests).
+    Instrumented,
+    /// The instrumented build, but only as far as Cargo would go before it runs anything.
+    Compiled,
+    /// Every test but the doctests, with only these mutants.
+    Focused {
+        ids: &'a BTreeSet<String>,
+        observing: Option<&'a ObservationPlan>,
+    },
+    /// Some test programs again, in the same places, as faster code with fewer mutants.
+    Optimised(&'a BuildSubset),
+    /// The copy as it stands, without probes.
+    Plain { doctests: bool },
+}
+
+/// What an audit still has to run.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct BuildSubset {
+    pub ids: BTreeSet<String>,
+    /// Cargo's arguments for each test program.
+    pub targets: BTreeSet<Vec<String>>,
+    /// The packages that the programs are in. The arguments name programs of other packages too.
+    pub packages: BTreeSet<String>,
+}
+
+/// Why there is no build.
+#[derive(Debug)]
+pub(crate) enum BuildFailure {
+    /// The compiler or a build script refused the code.
+    Rejected {
+        output: String,
+        /// Where the errors are, as (file, line).
+        places: Vec<(String, usize)>,
+    },
+    TimedOut,
+}
+
+impl BuildFailure {
+    /// For a build without mutants, which the project itself is to blame for.
+    pub(crate) fn into_error(self) -> anyhow::Error {
+        Exit::Baseline.error(self.to_string())
+    }
+}
+
+impl fmt::Display for BuildFailure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            BuildFailure::Rejected { output, .. } => {
+                write!(
+                    formatter,
+                    "the project does not build, even without mutants:\n\n{output}"
+                )
+            }
+            BuildFailure::TimedOut => formatter.write_str("the build took too long"),
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! What comes of a build.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::time::Duration;
+
+use cargo_metadata::Artifact;
+use mantic_runtime::table::InfectionLevel;
+
+use super::capture::TestInvocation;
+use super::catalog::Catalog;
+use super::doctests::Doctests;
+use super::unit::Unit;
+use crate::model::Slot;
+
+/// The facts about a build, which stay true after the next one.
+#[derive(Debug)]
+pub(crate) struct BuildInfo {
+    pub catalog: Catalog,
+    /// The mutants whose code ran inside the compiler or a build script.
+    pub ran_while_building: BTreeMap<Slot, InfectionLevel>,
+    /// The hash buckets of the functions that ran there.
+    pub entered_while_building: BTreeSet<u16>,
+    /// The local libraries and test programs, by name. `None` if one of them is not accounted for.
+    pub units: Option<Vec<Unit>>,
+    /// Whether the build has procedural macros.
+    pub has_macros: bool,
+    pub duration: Duration,
+}
+
+/// The test programs that a build has left on disk, until the next one overwrites them.
+#[derive(Debug)]
+pub(crate) struct Binaries {
+    pub invocations: Vec<TestInvocation>,
+    pub artifacts: Vec<Artifact>,
+    pub doctests: Doctests,
+    pub slot_count: u32,
+    /// The mutants that can be activated.
+    pub mutants: HashSet<Slot>,
+}

@@ -1,0 +1,94 @@
+//! What the unmutated runs have shown. Nothing changes a baseline once it is made.
+
+use std::time::Duration;
+
+use super::deps::RunDeps;
+use super::index::PerTest;
+use super::reach::{Reach, TestReach};
+use super::run::Limits;
+use super::test::TestId;
+
+/// About five milliseconds of unoptimised code.
+const BUSY_STEPS: u64 = 100_000;
+
+const IDLE_TIME: Duration = Duration::from_millis(20);
+const SLOW_TIME: Duration = Duration::from_millis(500);
+
+/// An idle test uses a CPU for less than one part in this many of its time.
+const IDLE_SHARE: u32 = 10;
+
+#[derive(Debug)]
+pub(crate) struct Baseline {
+    /// The tests that passed at least once, in the order of their names.
+    pub tests: PerTest<TestBaseline>,
+    pub reach: Reach,
+    pub const_probes_fail: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct TestBaseline {
+    pub id: TestId,
+    pub duration: Duration,
+    pub cpu_time: Option<Duration>,
+    pub steps: u64,
+    /// The limits for the test's runs with mutants.
+    pub limits: Limits,
+    /// Whether the test may meet others outside the copy: on a port, say, or in a file.
+    pub uses_shared_state: bool,
+    /// Whether the test failed beside others, and then passed alone.
+    pub has_collided: bool,
+    /// Whether the test took exactly as many steps in both of its runs.
+    pub is_deterministic: bool,
+    /// Whether the test both passed and failed. Others can prove flaky later.
+    pub is_flaky: bool,
+    pub const_probes_fail: bool,
+    pub deps: RunDeps,
+}
+
+/// A test that never passed without a mutant.
+#[derive(Debug)]
+pub(crate) struct FailingTest {
+    pub id: TestId,
+    pub output: String,
+}
+
+/// What a run of a test costs. The scheduler runs the classes in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Cost {
+    Fast,
+    /// The test mostly waits, so that many can share a CPU.
+    Idle,
+    Slow,
+}
+
+impl Baseline {
+    pub(crate) fn new(mut tests: Vec<(TestBaseline, TestReach)>, slot_count: u32) -> Baseline {
+        tests.sort_by(|(a, _), (b, _)| a.id.cmp(&b.id));
+        let (tests, reach): (Vec<TestBaseline>, Vec<TestReach>) = tests.into_iter().unzip();
+        Baseline {
+            const_probes_fail: tests.iter().any(|test| test.const_probes_fail),
+            tests: tests.into_iter().collect(),
+            reach: Reach::new(reach, slot_count),
+        }
+    }
+}
+
+impl TestBaseline {
+    /// Whether the test spends enough time in the audited code for optimising to help.
+    pub(crate) fn is_busy(&self) -> bool {
+        self.steps > BUSY_STEPS && !self.id.is_doctest()
+    }
+
+    pub(crate) fn cost(&self) -> Cost {
+        let mostly_waits = |cpu_time: Duration| cpu_time * IDLE_SHARE < self.duration;
+        // A test that waits for a server may be keeping that server busy.
+        let is_idle = self.cpu_time.is_some_and(mostly_waits) && !self.uses_shared_state;
+        if is_idle && self.duration > IDLE_TIME {
+            Cost::Idle
+        } else if self.is_busy() || self.duration > SLOW_TIME {
+            Cost::Slow
+        } else {
+            Cost::Fast
+        }
+    }
+}

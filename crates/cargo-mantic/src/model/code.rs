@@ -1,0 +1,19 @@
+//! Which code is under test, as opposed to the tests and their helpers.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+
+#[derive(Debug, Default)]
+pub(crate) struct ProductionCode {
+    /// By their paths from the workspace's root.
+    pub files: BTreeMap<String, ProductionFile>,
+    /// The packages that only tests depend on.
+    pub test_dependencies: BTreeSet<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct ProductionFile {
+    pub text: String,
+    /// The lines of the functions that are not test code.
+    pub functions: Vec<RangeInclusive<usize>>,
+}

@@ -1,0 +1,140 @@
+//! What is asked of one run of a test, and what comes of it.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use mantic_runtime::table::InfectionLevel;
+
+use super::deps::RunDeps;
+use super::index::Slot;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct RunSpec {
+    pub mutant: Option<Slot>,
+    /// Whether to note every mutant that the test reaches.
+    pub records_reach: bool,
+    /// Whether to note the functions and the paths that the test uses.
+    pub records_deps: bool,
+    /// Whether no other test may run meanwhile.
+    pub alone: bool,
+    /// Whether to leave injected inner oracles unchecked.
+    pub skips_inner_oracles: bool,
+    pub keeps_whole_output: bool,
+    pub launch: Launch,
+    pub limits: Limits,
+}
+
+/// Where a run's process comes from. A program that cannot be a fork server is always started anew.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Launch {
+    #[default]
+    ForkServer,
+    /// The forks of one server share their addresses. A second server shows what depends on those.
+    AltForkServer,
+    NewProcess,
+}
+
+/// The default is no limit.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Limits {
+    pub steps: Option<u64>,
+    pub time: Option<Duration>,
+    pub memory: Option<u64>,
+    pub file_size: Option<u64>,
+    /// Whether the library's driver may shrink a failure. Shrinking can outlast the other limits,
+    /// and so hide which oracle had failed.
+    pub shrinking: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct RunOutcome {
+    pub passed: bool,
+    pub termination: Termination,
+    /// Empty if the test passed, unless the whole output was asked for.
+    pub output: String,
+    pub duration: Duration,
+    pub cpu_time: Option<Duration>,
+    pub steps: u64,
+    pub peak_memory: Option<u64>,
+    /// The bytes that the run wrote anywhere, if they were counted.
+    pub bytes_written: Option<u64>,
+    /// Whether other tests may have run at the same time.
+    pub ran_in_parallel: bool,
+    /// Whether the run may have met other runs outside the copy: on a port, say, or in a file.
+    pub uses_shared_state: bool,
+    pub refusals: Vec<Refusal>,
+    /// Whether the probes in `const fn`s cannot tell the compiler from a test, and so do nothing.
+    pub const_probes_fail: bool,
+    /// Every mutant that was reached if the run recorded them, and otherwise only the active one.
+    pub reached: Vec<(Slot, InfectionLevel)>,
+    pub deps: RunDeps,
+}
+
+/// How a test's process came to an end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Termination {
+    #[default]
+    Exited,
+    /// By a signal.
+    Crashed,
+    /// The run used up its budget of steps, or of bytes to write.
+    Hung,
+    TimedOut,
+}
+
+/// Something that the sandbox did not let a process do. Its text completes "it tried to".
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Refusal {
+    Change(PathBuf),
+    Read(PathBuf),
+    Signal,
+    Network,
+    Program,
+    Sleep,
+    IoUring,
+    /// A call whose arguments could not be read, as those of a 32-bit program.
+    Unreadable,
+}
+
+impl RunSpec {
+    pub(crate) fn within(limits: Limits) -> RunSpec {
+        RunSpec {
+            limits,
+            ..RunSpec::default()
+        }
+    }
+
+    pub(crate) fn unmutated(self) -> RunSpec {
+        RunSpec {
+            mutant: None,
+            ..self
+        }
+    }
+
+    pub(crate) fn alone_if(self, must_be_alone: bool) -> RunSpec {
+        RunSpec {
+            alone: self.alone || must_be_alone,
+            ..self
+        }
+    }
+
+    pub(crate) fn alone(self) -> RunSpec {
+        self.alone_if(true)
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Refusal::Change(path) => write!(formatter, "change {}", path.display()),
+            Refusal::Read(path) => write!(formatter, "read {}", path.display()),
+            Refusal::Signal => formatter.write_str("signal a process that is not its own"),
+            Refusal::Network => formatter.write_str("use the network"),
+            Refusal::Program => formatter.write_str("start a program"),
+            Refusal::Sleep => formatter.write_str("sleep"),
+            Refusal::IoUring => formatter.write_str("use io_uring"),
+            Refusal::Unreadable => formatter.write_str("make a system call that cannot be checked"),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! A test program, and how to make it run one test.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
+
+use super::symbol_scan;
+use crate::build::TestInvocation;
+use crate::model::RunDeps;
+use crate::secrets;
+
+#[derive(Debug)]
+pub(crate) struct Program {
+    pub path: PathBuf,
+    pub environment: Vec<(OsString, OsString)>,
+    /// What the program uses before any test, if it has been run without one.
+    pub startup: OnceLock<RunDeps>,
+    /// What to run, and the arguments that go before a test's own.
+    pub(super) words: Vec<OsString>,
+    pub(super) folder: PathBuf,
+    /// Whether the program can take ports or file names, which its other processes might want.
+    pub(super) may_use_shared_state: bool,
+    /// Whether the user's runner starts the program, in which case its own arguments are not known.
+    pub(super) has_runner: bool,
+    /// Set once a run has shown that the program can be a fork server.
+    pub(super) can_serve: AtomicBool,
+}
+
+#[derive(Debug)]
+pub(crate) struct TestCommand {
+    pub program: Arc<Program>,
+    /// A test harness turns a wanted panic into success. A doctest has no harness.
+    pub should_fail: bool,
+    pub(super) arguments: Vec<OsString>,
+    /// The variable that picks a doctest from a program that holds several.
+    pub(super) selector: Option<(String, String)>,
+    /// Set once the test is seen to change files that other runs could see.
+    pub(super) runs_alone: AtomicBool,
+}
+
+impl Program {
+    pub(super) fn new(invocation: &TestInvocation, runner: &[PathBuf]) -> Arc<Program> {
+        let programs = runner.iter().chain([&invocation.program]);
+        let arguments = invocation.arguments.iter().cloned();
+        let environment = invocation.environment.all();
+        secrets::learn(&environment);
+        Arc::new(Program {
+            path: invocation.program.clone(),
+            environment,
+            startup: OnceLock::new(),
+            words: programs.map(OsString::from).chain(arguments).collect(),
+            folder: invocation.folder.clone(),
+            may_use_shared_state: symbol_scan::may_use_shared_state(&invocation.program),
+            has_runner: !runner.is_empty(),
+            can_serve: AtomicBool::new(false),
+        })
+    }
+}
+
+impl TestCommand {
+    pub(super) fn new(program: &Arc<Program>, arguments: &[&str]) -> TestCommand {
+        TestCommand {
+            program: Arc::clone(program),
+            should_fail: false,
+            arguments: arguments.iter().map(OsString::from).collect(),
+            selector: None,
+            runs_alone: AtomicBool::new(false),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The runs that are put off until the fast tests have had their turn.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::model::{Executor, RunSpec, Slot, TestBaseline};
+
+/// About what a run of an empty test takes.
+const STARTING_TIME: Duration = Duration::from_millis(2);
+
+/// Optimising saves about this share of the time that the runs could spend in the audited code:
+/// some mutants are caught early, and the rest run about five times as fast.
+const SAVED_SHARE: f64 = 0.7;
+
+#[derive(Debug)]
+pub(crate) struct DeferredRuns<'a> {
+    pub mutants: Vec<Slot>,
+    pub tests: Vec<TestLoad<'a>>,
+}
+
+/// A test that mutants wait for.
+#[derive(Debug)]
+pub(crate) struct TestLoad<'a> {
+    pub test: &'a TestBaseline,
+    pub mutant_count: u32,
+    /// What one run takes in the present build.
+    pub duration: Duration,
+}
+
+impl DeferredRuns<'_> {
+    /// Whether an optimised build that takes `build_time` would save more than that.
+    pub(crate) fn repay_optimising(&self, build_time: Duration) -> bool {
+        let busy = self.tests.iter().filter(|load| load.test.is_busy());
+        let time_in_code =
+            |load: &TestLoad<'_>| load.duration.saturating_sub(STARTING_TIME) * load.mutant_count;
+        let running: Duration = busy.map(time_in_code).sum();
+        !build_time.is_zero() && running.mul_f64(SAVED_SHARE) > build_time
+    }
+
+    /// Times the tests in a new build. Returns false, and keeps the old times, if one fails there.
+    pub(crate) fn time_again(&mut self, executor: &impl Executor) -> Result<bool> {
+        let durations = executor.map(&self.tests, |worker, &TestLoad { test, .. }| {
+            let must_be_alone = test.uses_shared_state || test.has_collided;
+            let spec = RunSpec::within(test.limits).alone_if(must_be_alone);
+            let outcome = executor.run(worker, &test.id, spec)?;
+            Ok(outcome.passed.then_some(outcome.duration))
+        })?;
+        let Some(durations) = Option::<Vec<Duration>>::from_iter(durations) else {
+            return Ok(false);
+        };
+        for (load, duration) in self.tests.iter_mut().zip(durations) {
+            load.duration = duration;
+        }
+        Ok(true)
+    }
+}

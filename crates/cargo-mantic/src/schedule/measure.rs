@@ -1,0 +1,313 @@
+//! The unmutated runs, which show what each test reaches and how far it can be trusted.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::Result;
+use mantic::ensures;
+use mantic::spec::forall;
+use mantic_runtime::table::InfectionLevel;
+
+use crate::events::Stage;
+use crate::model::{
+    Executor, FailingTest, Launch, Limits, RunDeps, RunOutcome, RunSpec, Slot, Termination,
+    TestBaseline, TestId, TestReach, WorkerIdx,
+};
+use crate::secrets;
+
+/// How often a test that has failed beside others must pass alone to be trusted.
+const PASSES_AFTER_A_FAILURE: usize = 5;
+
+/// A test that has failed within its limits must pass as often without them, or for this long.
+const TIME_FOR_PASSES: Duration = Duration::from_secs(5);
+
+/// The reach of a test that takes more steps than this is recorded only once.
+const STEPS_RECORDED_TWICE: u64 = 300_000;
+
+/// A test whose runs differ might infect, in another run, a mutant that it has only reached. So it
+/// is run against those mutants too, unless it keeps a CPU busy for longer than this.
+const LONG_RUN: Duration = Duration::from_secs(1);
+
+/// A baseline in the making.
+#[derive(Debug, Default)]
+pub(crate) struct Measurements {
+    /// The user's limit for every run.
+    pub timeout: Option<Duration>,
+    /// Whether a test that reaches no mutant is spared its second run.
+    pub spares_unrelated_tests: bool,
+    pub passing: Vec<(TestBaseline, TestReach)>,
+    pub failing: Vec<FailingTest>,
+}
+
+/// The unmutated runs of one test.
+struct TestRuns<'a, E: Executor> {
+    executor: &'a E,
+    worker: WorkerIdx,
+    test: &'a TestId,
+    /// What the runs so far have used.
+    deps: RunDeps,
+    /// Whether the test has failed beside others, and passed alone. It runs alone from then on.
+    has_collided: bool,
+}
+
+enum Stability {
+    Passes(RunOutcome),
+    /// The test has both passed, with this outcome, and failed.
+    Flaky(RunOutcome),
+    Fails(RunOutcome),
+}
+
+/// What the runs of a test that can pass have shown so far.
+struct Measured {
+    /// The first run, completed from the later ones.
+    outcome: RunOutcome,
+    limits: Limits,
+    is_deterministic: bool,
+    is_flaky: bool,
+}
+
+impl Measurements {
+    pub(crate) fn take(
+        &mut self,
+        executor: &impl Executor,
+        tests: &[TestId],
+        stage: &Stage,
+    ) -> Result<()> {
+        let results = executor.map(tests, |worker, test| {
+            stage.describe(test.name());
+            let runs = TestRuns {
+                executor,
+                worker,
+                test,
+                deps: RunDeps::default(),
+                has_collided: false,
+            };
+            let result = runs.measure(self.timeout, self.spares_unrelated_tests);
+            stage.advance();
+            result
+        })?;
+        for result in results {
+            match result {
+                Ok(passing) => self.passing.push(passing),
+                Err(failing) => self.failing.push(failing),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<E: Executor> TestRuns<'_, E> {
+    /// Runs the test twice, at different addresses: freely, and then within the limits that mutants
+    /// will have.
+    fn measure(
+        mut self,
+        timeout: Option<Duration>,
+        spares_unrelated: bool,
+    ) -> Result<Result<(TestBaseline, TestReach), FailingTest>> {
+        let mut free = Limits {
+            time: timeout,
+            ..Limits::default()
+        };
+        let mut first = self.classify(free, true, Launch::AltForkServer)?;
+        if matches!(&first, Stability::Fails(run) if run.termination == Termination::Exited) {
+            tracing::debug!(
+                "retrying `{}`, which may check what the driver shrinks",
+                self.test
+            );
+            free.shrinking = true;
+            first = self.classify(free, true, Launch::AltForkServer)?;
+        }
+        let (outcome, is_flaky) = match first {
+            Stability::Passes(outcome) => (outcome, false),
+            Stability::Flaky(outcome) => (outcome, true),
+            Stability::Fails(outcome) => return Ok(Err(failing_test(self.test, &outcome))),
+        };
+        let is_spared = spares_unrelated && outcome.reached.is_empty();
+        let mut measured = Measured {
+            limits: limits_from(&outcome, free),
+            outcome,
+            is_deterministic: false,
+            is_flaky,
+        };
+        if !is_flaky && !is_spared {
+            self.measure_again(&mut measured, free)?;
+        }
+        let Measured { outcome, .. } = measured;
+        let baseline = TestBaseline {
+            id: self.test.clone(),
+            duration: outcome.duration,
+            cpu_time: outcome.cpu_time,
+            steps: outcome.steps,
+            limits: measured.limits,
+            uses_shared_state: outcome.uses_shared_state,
+            has_collided: self.has_collided,
+            is_deterministic: measured.is_deterministic,
+            is_flaky: measured.is_flaky,
+            const_probes_fail: outcome.const_probes_fail,
+            deps: self.deps,
+        };
+        Ok(Ok((baseline, TestReach::new(&outcome.reached))))
+    }
+
+    /// Checks that the test passes within its limits, and whether it does the same again.
+    fn measure_again(&mut self, measured: &mut Measured, free: Limits) -> Result<()> {
+        // Recording slows a busy test several times over, so its steps alone show whether it varies.
+        let is_busy = measured.outcome.steps > STEPS_RECORDED_TWICE;
+        let mut second = self.classify(measured.limits, !is_busy, Launch::ForkServer)?;
+        for looser in looser_limits(measured.limits) {
+            if !matches!(second, Stability::Passes(_)) && self.passes_within(looser)? {
+                tracing::debug!("`{}` passes only within {looser:?}", self.test);
+                measured.limits = looser;
+                second = self.classify(looser, !is_busy, Launch::ForkServer)?;
+            }
+        }
+        let Stability::Passes(second) = second else {
+            measured.is_flaky = true;
+            return Ok(());
+        };
+        let first = &mut measured.outcome;
+        first.uses_shared_state |= second.uses_shared_state;
+        first.duration = first.duration.min(second.duration);
+        first.cpu_time = second.cpu_time;
+        measured.is_deterministic = first.steps == second.steps;
+        if measured.is_deterministic && (is_busy || first.reached == second.reached) {
+            return Ok(());
+        }
+
+        let is_long = second.cpu_time.is_some_and(|used| used > LONG_RUN);
+        let mut also_reached = second.reached;
+        if is_long && is_busy {
+            match self.classify(free, true, Launch::ForkServer)? {
+                Stability::Passes(third) => also_reached = third.reached,
+                Stability::Flaky(_) | Stability::Fails(_) => measured.is_flaky = true,
+            }
+        }
+        let least = if is_long {
+            InfectionLevel::Reached
+        } else {
+            InfectionLevel::Doubtful
+        };
+        first.reached = merged(&first.reached, &also_reached, least);
+        Ok(())
+    }
+
+    /// Runs the test, and if it fails, runs it alone until it is clear why.
+    fn classify(
+        &mut self,
+        limits: Limits,
+        records_reach: bool,
+        launch: Launch,
+    ) -> Result<Stability> {
+        let spec = RunSpec {
+            records_reach,
+            launch,
+            ..RunSpec::within(limits)
+        };
+        let first = self.run(spec)?;
+        if first.passed {
+            return Ok(Stability::Passes(first));
+        }
+        tracing::debug!("`{}` failed without a mutant; retrying it alone", self.test);
+        let second = self.run(spec.alone())?;
+        if second.termination == Termination::TimedOut {
+            return Ok(Stability::Fails(second));
+        }
+        if !second.passed {
+            let third = self.run(spec.alone())?;
+            return Ok(if third.passed {
+                Stability::Flaky(third)
+            } else {
+                Stability::Fails(third)
+            });
+        }
+        for _ in 1..PASSES_AFTER_A_FAILURE {
+            if !first.ran_in_parallel || !self.run(spec.alone())?.passed {
+                return Ok(Stability::Flaky(second));
+            }
+        }
+        self.has_collided = true;
+        Ok(Stability::Passes(second))
+    }
+
+    fn passes_within(&mut self, limits: Limits) -> Result<bool> {
+        let mut spent = Duration::ZERO;
+        for _ in 0..PASSES_AFTER_A_FAILURE {
+            let outcome = self.run(RunSpec::within(limits).alone())?;
+            spent += outcome.duration;
+            if !outcome.passed || spent > TIME_FOR_PASSES {
+                return Ok(outcome.passed);
+            }
+        }
+        Ok(true)
+    }
+
+    fn run(&mut self, spec: RunSpec) -> Result<RunOutcome> {
+        let spec = RunSpec {
+            records_deps: true,
+            ..spec.alone_if(self.has_collided)
+        };
+        let outcome = self.executor.run(self.worker, self.test, spec)?;
+        self.deps.add(&outcome.deps, &RunDeps::default());
+        Ok(outcome)
+    }
+}
+
+fn failing_test(test: &TestId, outcome: &RunOutcome) -> FailingTest {
+    let mut output = secrets::mask(&outcome.output);
+    if outcome.termination == Termination::TimedOut {
+        output += "\nIt was stopped by --timeout.";
+    }
+    FailingTest {
+        id: test.clone(),
+        output,
+    }
+}
+
+#[ensures(ret.steps > Some(unmutated.steps.saturating_mul(10)), "the test itself must fit")]
+#[ensures(ret.time.is_some(), "a mutant may block")]
+fn limits_from(unmutated: &RunOutcome, free: Limits) -> Limits {
+    // A long test is given less slack, since each of its hangs costs so much more.
+    let steps = unmutated.steps;
+    let slack = steps
+        .saturating_mul(100)
+        .min(steps.saturating_mul(10).saturating_add(18_000_000));
+    Limits {
+        steps: Some(slack.saturating_add(400_000)),
+        time: free
+            .time
+            .or(Some(Duration::from_secs(5) + 20 * unmutated.duration)),
+        memory: unmutated.peak_memory.map(|peak| (256 << 20) + 4 * peak),
+        file_size: Some((64 << 20) + 10 * unmutated.bytes_written.unwrap_or(0)),
+        ..free
+    }
+}
+
+/// What to try for a test that fails within `limits`. It may make a huge empty file, reserve far
+/// more memory than it touches, or spin for as long as another thread takes.
+fn looser_limits(limits: Limits) -> [Limits; 2] {
+    let any_file_size = Limits {
+        file_size: None,
+        ..limits
+    };
+    let only_time = Limits {
+        steps: None,
+        memory: None,
+        ..any_file_size
+    };
+    [any_file_size, only_time]
+}
+
+/// The reach of two runs that differ. A third might differ again, so each level is at least `least`.
+#[ensures(forall(&ret, |(_, level)| *level >= least))]
+fn merged(
+    first: &[(Slot, InfectionLevel)],
+    second: &[(Slot, InfectionLevel)],
+    least: InfectionLevel,
+) -> Vec<(Slot, InfectionLevel)> {
+    let mut merged: BTreeMap<Slot, InfectionLevel> = BTreeMap::new();
+    for &(slot, level) in first.iter().chain(second) {
+        let highest = merged.entry(slot).or_insert(least);
+        *highest = level.max(*highest);
+    }
+    merged.into_iter().collect()
+}

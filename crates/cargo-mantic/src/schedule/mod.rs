@@ -1,0 +1,20 @@
+//! Decides which test runs next, how often, and what its runs mean.
+//!
+//! Nothing here starts a process or opens a file. Tests run through an
+//! [`Executor`](crate::model::Executor), and earlier results come from a
+//! [`RunCache`](crate::model::RunCache).
+
+mod confirm;
+mod deferred;
+mod measure;
+mod own_build;
+mod prioritize;
+mod queue;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use confirm::Confirmer;
+pub(crate) use deferred::{DeferredRuns, TestLoad};
+pub(crate) use measure::Measurements;
+pub(crate) use own_build::{passing, run_against_own_build};
+pub(crate) use queue::{MutantQueue, Phase, QueuedMutant};
