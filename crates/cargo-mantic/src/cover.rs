@@ -74,7 +74,7 @@ impl<'a> Cover<'a> {
 mod tests {
     use super::*;
 
-    /// The same choice, by counting every gain again at every step.
+    /// Makes the same choice as `complete`, by counting every gain again at every step.
     fn plainly(sets: &[BTreeSet<usize>]) -> Vec<usize> {
         let (mut chosen, mut covered) = (Vec::new(), BTreeSet::new());
         loop {

@@ -20,10 +20,10 @@ mod inject;
 mod instrument;
 mod model;
 mod mutate;
+mod process;
 mod project;
 mod reduce;
 mod report;
-mod run;
 mod schedule;
 mod secrets;
 mod suggest;
@@ -43,7 +43,7 @@ use crate::exit::Exit;
 fn main() -> ExitCode {
     debug_log::start();
     // Cargo and the sandbox run this same program under other names.
-    if let Some(code) = exec::run_helper().or_else(build::run_wrapper) {
+    if let Some(code) = process::run_helper().or_else(build::run_wrapper) {
         return code;
     }
     let exit = match catch_unwind(|| cli::parse()?.map_or(Ok(Exit::Clean), commands::run)) {

@@ -118,7 +118,7 @@ fn secret_in(name: &OsStr, value: &OsStr) -> Option<String> {
     (secret.len() >= SHORTEST_SECRET && !is_path && !is_switch).then(|| secret.to_owned())
 }
 
-/// As they are printed by `{}`, by `{:?}`, and by `{:?}` of the bytes.
+/// The pieces of a secret, as they are printed by `{}`, by `{:?}`, and by `{:?}` of the bytes.
 fn pieces_of(value: &str) -> BTreeSet<String> {
     let characters: Vec<char> = value.chars().collect();
     let mut pieces = BTreeSet::new();

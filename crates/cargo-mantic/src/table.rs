@@ -116,12 +116,12 @@ impl Table {
         })
     }
 
-    /// The regions in which a function has been entered.
+    /// The hash buckets in which a function has been entered.
     pub(crate) fn entered(&self) -> Result<BTreeSet<u16>> {
         const BLOCK: usize = 64;
         let bytes = self.read_at(NUMBERS_SIZE as u64, REGIONS)?;
         let mut regions = BTreeSet::new();
-        // This follows most runs, and most blocks are empty.
+        // This scan follows most runs, and most blocks are empty.
         for (number, block) in bytes.chunks(BLOCK).enumerate() {
             if block != [0; BLOCK] {
                 let marked = (number * BLOCK..)

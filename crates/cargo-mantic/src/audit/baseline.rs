@@ -9,9 +9,9 @@ use super::session::Session;
 use super::warnings::{self, Warnings};
 use crate::build::{self, BuildInfo, BuildKind, Builder};
 use crate::events::Stage;
-use crate::exec::Policy;
+use crate::exec::{Suite, TestFilter};
 use crate::model::{Baseline, FailingTest, TestId};
-use crate::run::{Suite, TestFilter};
+use crate::process::Policy;
 use crate::schedule::Measurements;
 use crate::text::count;
 

@@ -61,7 +61,7 @@ impl Groups {
             accept,
             skip_calls,
             error_values,
-            // These make up the session's selection.
+            // These options make up the session's selection.
             file: _,
             exclude: _,
             re: _,
@@ -69,7 +69,7 @@ impl Groups {
             operators: _,
             in_diff: _,
             since: _,
-            // These change no verdict.
+            // These options change no verdict.
             no_cache: _,
             accept_suspects: _,
             min_score: _,

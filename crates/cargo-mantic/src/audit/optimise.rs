@@ -11,9 +11,9 @@ use anyhow::Result;
 
 use crate::build::{BuildFailure, BuildInfo, BuildSubset, Unit};
 use crate::events::Stage;
-use crate::exec::Policy;
+use crate::exec::Suite;
 use crate::model::{Slot, TestId};
-use crate::run::Suite;
+use crate::process::Policy;
 use crate::schedule::DeferredRuns;
 
 /// An optimised build takes about this many times as long as one that is not.

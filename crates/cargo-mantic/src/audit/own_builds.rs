@@ -11,10 +11,10 @@ use super::session::Session;
 use super::warnings;
 use crate::build::{BuildFailure, BuildKind, BuildResult, Builder, Confined};
 use crate::events::Stage;
-use crate::exec::{Company, Launcher, Policy, ResourceLimits};
+use crate::exec::{Suite, TestFilter};
 use crate::model::{FailingTest, MutantResult, TestId, TestIdx};
 use crate::mutate::Mutant;
-use crate::run::{Suite, TestFilter};
+use crate::process::{Concurrency, Launcher, Policy, ResourceLimits};
 use crate::schedule;
 use crate::text::count;
 use crate::verdict::{MutantFacts, OwnBuild, catch_by_compiling};
@@ -190,7 +190,7 @@ impl<'a> PlainBaseline<'a> {
     }
 }
 
-/// Those of `tests` that do not fail in `built`, a build with no mutant, in the order of their names.
+/// The `tests` that do not fail in `built`, a build with no mutant, in the order of their names.
 fn passing(
     session: &Session<'_>,
     built: BuildResult<'_>,
@@ -219,6 +219,6 @@ fn passing(
 /// A launcher for one build, with its run begun.
 fn launcher(session: &Session<'_>, policy: Policy) -> Result<Launcher> {
     let launcher = Launcher::new(&session.scratch.sandbox, Arc::new(policy), &[])?;
-    launcher.begin_run(Company::Alone);
+    launcher.begin_run(Concurrency::Alone);
     Ok(launcher)
 }

@@ -8,11 +8,11 @@ use super::warnings::Warnings;
 use crate::build::{BuildFailure, BuildInfo, BuildKind, Builder, Programs};
 use crate::cache;
 use crate::events::{self, Stage};
-use crate::exec::{self, Mode};
+use crate::exec::TestFilter;
 use crate::mutate::Selection;
+use crate::process::{self, Mode};
 use crate::project::{Options, Packages, Scratch, Settings, Workspace};
 use crate::report::Report;
-use crate::run::TestFilter;
 
 /// A project, its settings, and its scratch copy.
 #[derive(Debug)]
@@ -67,7 +67,7 @@ impl<'a> Session<'a> {
         mode: Mode,
     ) -> Result<Session<'a>> {
         let selection = filter::selection(workspace, &settings.options)?;
-        exec::catch_interrupts()?;
+        process::catch_interrupts()?;
         let scratch = Scratch::open(workspace, mode)?;
         filter::check_globs(&selection, &scratch.files)?;
         Ok(Session {

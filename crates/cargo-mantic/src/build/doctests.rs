@@ -14,8 +14,8 @@ use super::capture::{self, BrokenDoctest, TestInvocation};
 use super::environment;
 use super::plan::RUSTDOC;
 use super::variables::{self, INHERITED_VARIABLE, Variables};
-use crate::exec::Group;
 use crate::files;
+use crate::process::Group;
 use crate::project::Layout;
 
 /// Set for the second call of the wrapper.
@@ -66,7 +66,7 @@ impl DeferredRustdoc {
         let log = layout.temporary("rustdoc.log");
         for call in capture::read_all::<DeferredRustdoc>(&layout.temporary("captures"), "order")? {
             let output = files::create(&log)?;
-            let mut command = Command::new(environment::role(layout, RUSTDOC));
+            let mut command = Command::new(environment::wrapper_path(layout, RUSTDOC));
             command
                 .args(call.arguments)
                 .current_dir(call.folder)

@@ -19,20 +19,20 @@ const DISPLACED_VARIABLE: &str = "MANTIC_DISPLACED";
 type Displaced = Vec<(String, Option<OsString>)>;
 
 /// The link by which this program is called as `name`.
-pub(super) fn role(layout: &Layout, name: &str) -> Utf8PathBuf {
+pub(super) fn wrapper_path(layout: &Layout, name: &str) -> Utf8PathBuf {
     layout.temporary("bin").join(format!("{name}{EXE_SUFFIX}"))
 }
 
 /// Has `cargo` use this program as its tools.
 pub(super) fn install(cargo: &mut Command, layout: &Layout, plan: &Plan) -> Result<()> {
     let folder = layout.temporary("bin");
-    let role = |name: &str| role(layout, name);
+    let wrapper_path = |name: &str| wrapper_path(layout, name);
     files::create_folder(&folder)?;
     for name in [RUSTC, RUSTDOC, RUNNER] {
-        files::link(env::current_exe()?, role(name))?;
+        files::link(env::current_exe()?, wrapper_path(name))?;
     }
     let mut variables: Vec<(String, OsString)> = vec![
-        ("RUSTC_WRAPPER".to_owned(), role(RUSTC).into()),
+        ("RUSTC_WRAPPER".to_owned(), wrapper_path(RUSTC).into()),
         // Cargo splits a runner at spaces, so it is found by name and not by path.
         (plan.tools.runner_variable(), RUNNER.into()),
         (SCRATCH_VARIABLE.to_owned(), layout.folder.clone().into()),
@@ -42,7 +42,7 @@ pub(super) fn install(cargo: &mut Command, layout: &Layout, plan: &Plan) -> Resu
         ),
     ];
     if plan.mode != Mode::Test {
-        variables.push(("RUSTDOC".to_owned(), role(RUSTDOC).into()));
+        variables.push(("RUSTDOC".to_owned(), wrapper_path(RUSTDOC).into()));
         variables.push((
             CAPTURES_VARIABLE.to_owned(),
             layout.temporary("captures").into(),

@@ -12,9 +12,9 @@ use super::outline::{Outline, outline};
 use super::states::PathStates;
 use crate::build::{BuildInfo, Unit};
 use crate::digest::digest;
-use crate::exec::Mode;
 use crate::files;
 use crate::model::{PerTest, RunDeps, TestCase, TestId, TestIdx};
+use crate::process::Mode;
 use crate::project::Scratch;
 use crate::syntax::on_large_stack;
 
@@ -61,10 +61,10 @@ impl<'a> Inputs<'a> {
         workspace_files: &[Utf8PathBuf],
         states: &PathStates,
     ) -> Result<Inputs<'a>> {
-        let mut regions: HashMap<u16, BTreeSet<String>> = HashMap::new();
+        let mut buckets: HashMap<u16, BTreeSet<String>> = HashMap::new();
         let crates: BTreeMap<&str, Crate<'_>> = on_large_stack(|| {
             let read =
-                |unit: &'a Unit| (unit.name.as_str(), Crate::read(unit, states, &mut regions));
+                |unit: &'a Unit| (unit.name.as_str(), Crate::read(unit, states, &mut buckets));
             units.iter().map(read).collect()
         })?;
 
@@ -96,7 +96,7 @@ impl<'a> Inputs<'a> {
         let in_build = build
             .entered_while_building
             .iter()
-            .filter_map(|region| regions.get(region));
+            .filter_map(|bucket| buckets.get(bucket));
         common.extend(in_build.flatten().cloned());
 
         // Nothing says which files a doctest takes in.
@@ -112,7 +112,7 @@ impl<'a> Inputs<'a> {
         documentation.push(states.of_files(tests_files.filter(|path| !is_rust(path)).cloned()));
         Ok(Inputs {
             crates,
-            bodies: regions,
+            bodies: buckets,
             common: digest(&common),
             documentation: digest(&documentation),
         })
@@ -192,7 +192,7 @@ impl<'a> Crate<'a> {
     fn read(
         unit: &'a Unit,
         states: &PathStates,
-        regions: &mut HashMap<u16, BTreeSet<String>>,
+        buckets: &mut HashMap<u16, BTreeSet<String>>,
     ) -> Crate<'a> {
         let mut skeleton = vec![unit.settings.clone()];
         let mut documentation = Vec::new();
@@ -210,14 +210,14 @@ impl<'a> Crate<'a> {
             };
             skeleton.extend([path.to_string(), parts.skeleton]);
             documentation.push(parts.documentation);
-            for (number, (region, hash)) in parts.bodies.iter().enumerate() {
-                // Two bodies of one region must not be able to change places unseen.
+            for (number, (bucket, hash)) in parts.bodies.iter().enumerate() {
+                // Two bodies of one bucket must not be able to change places unseen.
                 let rank = parts.bodies[..number]
                     .iter()
-                    .filter(|(other, _)| other == region)
+                    .filter(|(other, _)| other == bucket)
                     .count();
-                regions
-                    .entry(*region)
+                buckets
+                    .entry(*bucket)
                     .or_default()
                     .insert(format!("{path} {rank} {hash}"));
             }

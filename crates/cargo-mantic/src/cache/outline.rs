@@ -1,7 +1,7 @@
 //! Splits a source file into the parts that can change without affecting the others. No I/O.
 //!
-//! It works on tokens, so that plain comments and layout count for nothing. Whatever it is not sure
-//! of stays in the frame, on which every run of the crate depends.
+//! The split works on tokens, so that plain comments and layout count for nothing. What it is unsure
+//! of stays in the skeleton, on which every run of the crate depends.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
@@ -20,7 +20,7 @@ const SELF_AWARE: &[&str] = &["line!", "column!", "Location"];
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Outline {
     pub skeleton: String,
-    /// The bodies that announce when they are entered, by region.
+    /// The bodies that have an entry probe, by hash bucket.
     pub bodies: Vec<(u16, String)>,
     /// The test functions that nothing else can call, by name.
     pub tests: Vec<(String, String)>,
@@ -29,8 +29,8 @@ pub(super) struct Outline {
 
 struct Splitter<'a> {
     source: &'a Source<'a>,
-    /// The region of each body, by the offset of its opening brace.
-    regions: HashMap<usize, u16>,
+    /// The hash bucket of each body, by the offset of its opening brace.
+    buckets: HashMap<usize, u16>,
     is_test_build: bool,
     /// The names that the file uses as values.
     used: HashSet<String>,
@@ -49,7 +49,7 @@ pub(super) fn outline(text: &str, bodies: &[Body], is_test_build: bool) -> Outli
     };
     let mut splitter = Splitter {
         source: &source,
-        regions: bodies
+        buckets: bodies
             .iter()
             .map(|body| (body.braces.start, body.region))
             .collect(),
@@ -57,7 +57,7 @@ pub(super) fn outline(text: &str, bodies: &[Body], is_test_build: bool) -> Outli
         used: HashSet::new(),
         outline: Outline::default(),
     };
-    splitter.survey(tokens.clone());
+    splitter.collect_names(tokens.clone());
     splitter.split(tokens, false);
     let outline = splitter.outline;
     Outline {
@@ -69,14 +69,14 @@ pub(super) fn outline(text: &str, bodies: &[Body], is_test_build: bool) -> Outli
 
 impl Splitter<'_> {
     /// Collects the documentation, and the names that might call a test function.
-    fn survey(&mut self, stream: TokenStream) {
+    fn collect_names(&mut self, stream: TokenStream) {
         let tokens: Vec<TokenTree> = stream.into_iter().collect();
         for (index, token) in tokens.iter().enumerate() {
             match token {
                 TokenTree::Group(group) if is_comment(group) => {
                     self.outline.documentation += &group.to_string();
                 }
-                TokenTree::Group(group) => self.survey(group.stream()),
+                TokenTree::Group(group) => self.collect_names(group.stream()),
                 TokenTree::Ident(name)
                     if may_name_a_test(&tokens[..index], tokens.get(index + 1)) =>
                 {
@@ -139,7 +139,7 @@ impl Splitter<'_> {
             return;
         };
         let _ = write!(self.outline.skeleton, "({:?} ", group.delimiter());
-        match self.regions.get(&self.source.span(group.span()).start) {
+        match self.buckets.get(&self.source.span(group.span()).start) {
             Some(region) => self
                 .outline
                 .bodies
@@ -167,7 +167,7 @@ mod tests {
         };
         let (before, after) = (split(before), split(after));
         let parts = [
-            ("frame", before.skeleton != after.skeleton),
+            ("skeleton", before.skeleton != after.skeleton),
             ("bodies", before.bodies != after.bodies),
             ("tests", before.tests != after.tests),
             ("documentation", before.documentation != after.documentation),
@@ -181,15 +181,15 @@ mod tests {
         let text = "/// One.\nfn f() -> u8 { 1 } const C: u8 = 2; #[test] fn t() { g(3) }";
         let after = |from: &str, to: &str| changes(text, &text.replace(from, to));
         assert_eq!(after("1", "9"), ["bodies"]);
-        assert_eq!(after("2", "9"), ["frame"]);
-        assert_eq!(after("-> u8", "-> i8"), ["frame"]);
+        assert_eq!(after("2", "9"), ["skeleton"]);
+        assert_eq!(after("-> u8", "-> i8"), ["skeleton"]);
         assert_eq!(after("3", "9"), ["tests"]);
         assert_eq!(after("One", "Uno"), ["documentation"]);
         assert_eq!(after(" const", "\r\n// Why.\nconst"), [""; 0]);
     }
 
     #[test]
-    fn a_test_that_others_could_use_is_part_of_the_frame() {
+    fn a_test_that_others_could_use_is_part_of_the_skeleton() {
         for rest in [
             "#[test] fn t() { g(3) } #[test] fn u() { t() }",
             "#[test] fn t() { g(3) } mod m { fn u() { run(super::t) } }",
@@ -197,26 +197,30 @@ mod tests {
             "#[test] fn t() { impl Drop for S { fn drop(&mut self) { g(3) } } }",
         ] {
             let text = format!("fn f() {{}} {rest}");
-            assert_eq!(changes(&text, &text.replace('3', "9")), ["frame"], "{rest}");
+            assert_eq!(
+                changes(&text, &text.replace('3', "9")),
+                ["skeleton"],
+                "{rest}"
+            );
         }
     }
 
     #[test]
     fn only_a_test_build_depends_on_a_module_for_tests() {
-        let is_in_frame = |item: &str, is_test_build: bool| {
+        let is_in_skeleton = |item: &str, is_test_build: bool| {
             let skeleton = |text: &str| outline(text, &[], is_test_build).skeleton;
             skeleton(item) != skeleton(&item.replace('3', "9"))
         };
         let module = "#[cfg(test)] mod tests { const C: u8 = 3; }";
-        assert!(is_in_frame(module, true) && !is_in_frame(module, false));
-        assert!(is_in_frame(
+        assert!(is_in_skeleton(module, true) && !is_in_skeleton(module, false));
+        assert!(is_in_skeleton(
             &module.replace("cfg(test)", "cfg(unix)"),
             false
         ));
     }
 
     #[test]
-    fn the_frame_keeps_where_brackets_close() {
+    fn the_skeleton_keeps_where_brackets_close() {
         let skeleton = |text: &str| outline(text, &[], false).skeleton;
         assert_ne!(
             skeleton("const C: u8 = 2 * (3) + 4;"),
@@ -225,7 +229,7 @@ mod tests {
     }
 
     #[test]
-    fn what_a_macro_may_read_is_part_of_the_frame() {
+    fn what_a_macro_may_read_is_part_of_the_skeleton() {
         for rest in [
             "/// Help 3.\n#[derive(Parser)] struct S;",
             "/// Help 3.\n#[command] fn g();",
@@ -234,9 +238,9 @@ mod tests {
         ] {
             let text = format!("fn f() {{}} {rest}");
             let changed = changes(&text, &text.replace('3', "9"));
-            assert_eq!(changed, ["frame", "documentation"], "{rest}");
+            assert_eq!(changed, ["skeleton", "documentation"], "{rest}");
         }
         let aware = "fn f() -> u32 { line!() }";
-        assert_eq!(changes(aware, &format!("\n{aware}")), ["frame"]);
+        assert_eq!(changes(aware, &format!("\n{aware}")), ["skeleton"]);
     }
 }

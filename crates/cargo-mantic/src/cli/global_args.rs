@@ -4,8 +4,8 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use clap::Args;
 
-use crate::exec::Mode;
 use crate::exit::Exit;
+use crate::process::Mode;
 use crate::project::Workspace;
 use crate::text::quoted;
 use crate::{debug_log, files};

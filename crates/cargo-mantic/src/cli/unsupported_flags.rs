@@ -122,7 +122,7 @@ const HABITS: &[(&[&str], &str)] = &[
     ),
     (
         &["--all-logs", "-L", "--level"],
-        "there are no logs; `cargo mantic show ID` says which test failed, and how",
+        "see debug.log in the folder of results; `cargo mantic show ID` prints what the deciding test printed",
     ),
     (
         &["--no-times", "-q", "--quiet"],

@@ -7,9 +7,9 @@ use anyhow::Result;
 use super::finish;
 use crate::audit::{self, Session};
 use crate::cli::{AuditArgs, GlobalArgs};
-use crate::exec::Mode;
 use crate::exit::Exit;
 use crate::model::Exclusion;
+use crate::process::Mode;
 use crate::project::Shard;
 use crate::terminal;
 

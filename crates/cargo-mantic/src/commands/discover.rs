@@ -19,7 +19,7 @@ pub(super) fn run(global: &GlobalArgs, arguments: DiscoverArgs) -> Result<Exit> 
     };
     let settings = Settings::load(workspace.root(), flags)?;
     if let Some(path) = arguments.save.as_ref().filter(|path| path.exists()) {
-        // It may hold the user's edits.
+        // The file may hold the user's edits.
         return Err(Exit::BadInput.error(format!(
             "{path} exists already; delete it, or name another file"
         )));

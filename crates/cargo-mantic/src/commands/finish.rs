@@ -13,7 +13,7 @@ use crate::terminal;
 use crate::verdict::Verdict;
 
 /// Writes every format into `folder`, tells the terminal and CI, and chooses the exit code.
-/// It needs no project.
+/// No project is needed for that.
 pub(super) fn write_and_summarise(
     mut report: Report,
     global: &GlobalArgs,

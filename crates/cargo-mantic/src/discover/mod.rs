@@ -20,8 +20,8 @@ pub(crate) use listing::listing;
 
 use crate::digest::digest;
 use crate::events::{self, Stage};
-use crate::exec::{self, Mode};
 use crate::exit::Exit;
+use crate::process::{self, Mode};
 use crate::project::{Options, Workspace};
 use crate::text::count;
 use api::{Crate, Naming, Request, Ty};
@@ -53,7 +53,7 @@ pub(crate) fn discover(workspace: &Workspace, task: &Task<'_>) -> Result<Outcome
     let dependencies = Dependencies::find(workspace, &request, task.options)?;
     let naming = dependencies.naming();
     let progress = Stage::begin("Building", &format!("`{}`", naming.root));
-    exec::catch_interrupts()?;
+    process::catch_interrupts()?;
     let harness = Harness::create(workspace, &dependencies, task.sandbox_mode)?;
     drop(progress);
 

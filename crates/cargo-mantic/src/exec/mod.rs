@@ -1,66 +1,15 @@
-//! Child processes, and the sandbox that they run in.
+//! Runs tests, each in a process of its own. Nothing else does.
 //!
-//! Tools such as Cargo are started with [`Group::spawn`]. The user's code, mutated or not, is
-//! started by a [`Launcher`], which holds it to a [`Policy`] and undoes its changes afterwards.
-//! A child's output goes to files, never to a pipe that a grandchild could hold open.
+//! A [`Suite`] holds the tests of the latest build, and starts a [`Pool`] of workers for them, which
+//! is the real [`Executor`](crate::model::Executor). What to run is for `schedule` to decide.
 
-// Without a supervisor, much of a policy is never read.
-#![cfg_attr(
-    not(all(
-        target_os = "linux",
-        any(target_arch = "x86_64", target_arch = "aarch64")
-    )),
-    allow(dead_code)
-)]
+mod list;
+mod pool;
+mod program;
+mod servers;
+mod suite;
+mod symbol_scan;
+mod worker;
 
-mod access;
-mod fork_server;
-mod group;
-mod interrupt;
-mod launcher;
-#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
-mod os;
-mod output;
-mod owner;
-mod policy;
-mod sandbox;
-mod self_check;
-#[cfg_attr(
-    not(all(
-        target_os = "linux",
-        any(target_arch = "x86_64", target_arch = "aarch64")
-    )),
-    path = "unsupervised.rs"
-)]
-mod supervisor;
-mod undo;
-mod usage;
-mod watchdog;
-
-use std::path::Path;
-use std::process::ExitCode;
-
-pub(crate) use access::AccessLog;
-pub(crate) use fork_server::{ForkRequest, ForkServer};
-pub(crate) use group::{Group, log_start, output_unless};
-pub(crate) use interrupt::{catch_interrupts, check_interrupt};
-pub(crate) use launcher::{Company, Launcher};
-pub(crate) use os::{Watcher, is_deadlocked};
-pub(crate) use output::Output;
-pub(crate) use policy::{Elsewhere, KnownChanges, Policy};
-pub(crate) use sandbox::{Mode, Sandbox};
-pub(crate) use undo::UndoLog;
-pub(crate) use usage::{Finished, ResourceLimits};
-
-/// Does the job of the sandbox's helper that this program was started as, if it was.
-pub(crate) fn run_helper() -> Option<ExitCode> {
-    let mut arguments = std::env::args_os();
-    let name = arguments.next()?;
-    let arguments: Vec<_> = arguments.collect();
-    match Path::new(&name).to_str()? {
-        watchdog::NAME => Some(watchdog::run(&arguments)),
-        self_check::PROBE_NAME => Some(self_check::probe(&arguments)),
-        _ => None,
-    }
-}
+pub(crate) use pool::Pool;
+pub(crate) use suite::{Suite, TestFilter};

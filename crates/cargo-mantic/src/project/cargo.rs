@@ -11,8 +11,8 @@ use cargo_metadata::{Metadata, MetadataCommand};
 use serde::{Deserialize, Serialize};
 
 use super::options::Options;
-use crate::exec;
 use crate::exit::Exit;
+use crate::process;
 
 /// The oldest compiler that builds the runtime and hands doctests to a runner, as 1.x.
 const OLDEST_RUST: u64 = 89;
@@ -32,13 +32,13 @@ pub(crate) struct Cargo {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Tools {
     pub rustc: PathBuf,
-    /// All that it says of its version.
+    /// The output of `rustc -vV`.
     pub rustc_version: String,
     pub rustc_wrapper: Option<PathBuf>,
     pub rustdoc: PathBuf,
     /// The target that tests are built for.
     pub triple: String,
-    /// The same, if the user has named it.
+    /// The target again, but only if the user has named one.
     pub cross_target: Option<String>,
     /// The program and arguments that go before a test's own.
     pub runner: Vec<PathBuf>,
@@ -188,7 +188,7 @@ fn version_and_host(rustc: &Path, folder: &Utf8Path) -> Result<(String, String)>
     let unusable =
         |cause: String| Exit::BadInput.error(format!("cannot use {}: {cause}", rustc.display()));
     let mut command = Command::new(rustc);
-    exec::log_start(command.arg("-vV").current_dir(folder));
+    process::log_start(command.arg("-vV").current_dir(folder));
     let output = command
         .output()
         .map_err(|error| unusable(error.to_string()))?;

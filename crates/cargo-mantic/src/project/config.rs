@@ -8,7 +8,6 @@ use camino::Utf8Path;
 
 use super::options::Options;
 use crate::exit::Exit;
-use crate::files;
 use crate::mutate::{Operator, Rules};
 
 /// The newest format of `.cargo/mantic.toml`. A file that names none has format 1.
@@ -130,7 +129,8 @@ fn read_table(path: &Utf8Path) -> Result<toml::Table> {
         }
         Ok(_) => {}
     }
-    let text = files::decode(&bytes).map_err(|error| invalid(path, &error.to_string()))?;
+    // TOML has no other encoding, and its parser passes over a byte-order mark.
+    let text = String::from_utf8(bytes).map_err(|_| invalid(path, "save it as UTF-8"))?;
     text.parse()
         .map_err(|error: toml::de::Error| invalid(path, &error.to_string()))
 }

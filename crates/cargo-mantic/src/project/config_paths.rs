@@ -23,7 +23,7 @@ const DEEPEST_INCLUDE: usize = 8;
 pub(crate) struct ConfigPaths(BTreeMap<String, Option<Utf8PathBuf>>);
 
 impl ConfigPaths {
-    /// As Cargo sees them from `folder`. A file that cannot be read is left for Cargo to report.
+    /// The paths as Cargo sees them from `folder`. An unreadable file is left for Cargo to report.
     pub(crate) fn load(folder: &Utf8Path) -> ConfigPaths {
         let mut paths = ConfigPaths::default();
         if let Ok(path) = env::var(LOCK_FILE_VARIABLE) {

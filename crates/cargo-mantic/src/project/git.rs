@@ -27,7 +27,7 @@ const SHARED: [&str; 5] = [
 /// What each has for itself, beside the parts of a split index.
 const OWN: [&str; 4] = ["HEAD", "index", "info/sparse-checkout", "logs/HEAD"];
 
-/// These are links in the copy, which a pattern such as `target/` does not match.
+/// Ignore rules for the folders that are links in the copy, which a pattern such as `target/` does not match.
 const LINKS: &str = "\ntarget\nnode_modules\n";
 
 /// Where a work tree's repository is. The two differ for one made by `git worktree`.

@@ -1,6 +1,6 @@
 //! Files that tests leave in the copy under `cargo mantic test`, where nothing watches them.
 //!
-//! They are removed when the copy is next used. What the build has made before must stay.
+//! The files are removed when the copy is next used. What the build has made before must stay.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;

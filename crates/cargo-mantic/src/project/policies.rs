@@ -8,7 +8,7 @@ use camino::Utf8Path;
 use super::cargo;
 use super::layout::Layout;
 use super::workspace::Workspace;
-use crate::exec::{Elsewhere, KnownChanges, Policy};
+use crate::process::{Elsewhere, KnownChanges, Policy};
 
 /// Every Cargo on the machine locks and writes these, so an old state must never be put back.
 const CARGO_BOOKKEEPING: [&str; 4] = [

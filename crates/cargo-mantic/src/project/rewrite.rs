@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::exec::UndoLog;
 use crate::files;
+use crate::process::UndoLog;
 
 /// Replaces several files, each given as (path, its present text, its new text): all of them, or
 /// none, even if this process is killed. Links and permissions stay as they are.

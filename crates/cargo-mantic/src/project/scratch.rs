@@ -12,11 +12,11 @@ use super::policies::Policies;
 use super::workspace::Workspace;
 use super::{git, leftovers, tree};
 use crate::digest::digest;
-use crate::exec::{Mode, Sandbox};
 use crate::files;
+use crate::process::{Mode, Sandbox};
 
 /// How many folders above the workspace are mirrored, for paths such as `../../shared/data`.
-/// Those up to the top of its repository always are.
+/// The folders up to the top of the repository always are.
 const MIRRORED_LEVELS: usize = 4;
 /// A folder with more entries than this is no part of a project, and is not mirrored.
 const MAX_NEIGHBOURS: usize = 2000;
@@ -33,7 +33,7 @@ pub(crate) struct Scratch {
     /// The copied files, relative to the root.
     pub files: Vec<Utf8PathBuf>,
     pub policies: Policies,
-    neighbours: Vec<Utf8PathBuf>,
+    sibling_links: Vec<Utf8PathBuf>,
     read_only_folders: Vec<(PathBuf, Permissions)>,
     pub sandbox: Sandbox,
 }
@@ -67,13 +67,13 @@ impl Scratch {
             tree,
             layout,
             files: Vec::new(),
-            neighbours: Vec::new(),
+            sibling_links: Vec::new(),
             read_only_folders: Vec::new(),
             sandbox,
         };
         if scratch.dirty_marker().exists() {
             files::remove(scratch.layout.mirror())?;
-            // It is `CARGO_TARGET_TMPDIR`, where a test that was killed has not tidied up.
+            // A test that was killed has not tidied up `CARGO_TARGET_TMPDIR`.
             files::empty_folder(scratch.layout.build().join("tmp"))?;
             files::remove(scratch.dirty_marker())?;
         }
@@ -198,7 +198,7 @@ impl Scratch {
                 let name = entry.file_name();
                 if name != inner && name != ".cargo" && !tree::is_version_control(name) {
                     files::link(entry.path(), copy.join(name))?;
-                    self.neighbours.push(copy.join(name));
+                    self.sibling_links.push(copy.join(name));
                 }
             }
             folder.push(inner);
@@ -216,7 +216,7 @@ impl Drop for Scratch {
     /// Leaves no links for a tool that walks the target folder to follow, and nothing that stops
     /// `cargo clean`. The next audit tidies whatever cannot be dealt with now.
     fn drop(&mut self) {
-        for link in &self.neighbours {
+        for link in &self.sibling_links {
             let _ = fs::remove_file(link);
         }
         for (folder, _) in &self.read_only_folders {

@@ -9,8 +9,8 @@ use anyhow::Result;
 use walkdir::WalkDir;
 
 use super::scratch::Scratch;
-use crate::exec::Watcher;
 use crate::files;
+use crate::process::Watcher;
 
 /// The state of the copy at one time. Dropping it puts that state back.
 #[derive(Debug)]

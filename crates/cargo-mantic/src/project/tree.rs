@@ -12,9 +12,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::git;
-use crate::{exec, files};
+use crate::{files, process};
 
-/// These are not copied as files.
+/// The folders of version control are not copied as files.
 pub(super) fn is_version_control(name: &str) -> bool {
     matches!(name, git::NAME | ".hg" | ".jj" | ".svn" | ".bzr" | ".pijul")
 }
@@ -46,7 +46,7 @@ pub(super) fn update(
     let mut copied: BTreeSet<Utf8PathBuf> = BTreeSet::new();
     let mut read_only_folders = Vec::new();
     while let Some(entry) = entries.next() {
-        exec::check_interrupt()?;
+        process::check_interrupt()?;
         // What this user cannot read, the tests cannot read either.
         let Ok(entry) = entry else { continue };
         let relative = entry.path().strip_prefix(original)?;

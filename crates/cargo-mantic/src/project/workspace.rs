@@ -30,7 +30,7 @@ pub(crate) struct Packages<'a> {
 }
 
 impl Packages<'_> {
-    /// Those of `files` that are Rust files in a tested package's folder.
+    /// The Rust files among `files` that are in a tested package's folder.
     pub(crate) fn tested_sources(
         &self,
         workspace: &Workspace,

@@ -16,7 +16,7 @@ pub(crate) fn explain(report: &Report, entry: &Entry) -> String {
         &[],
     );
     let mut lines = vec![String::new()];
-    lines.extend(wording::account(entry, entry.known_tests()));
+    lines.extend(wording::explanation_lines(entry, entry.known_tests()));
     if let Some(RunOutput { test, text }) = deciding_output(report, entry) {
         lines.extend([String::new(), format!("Output of {test}:")]);
         lines.extend(

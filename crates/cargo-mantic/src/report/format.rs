@@ -207,7 +207,7 @@ impl Report {
         }
     }
 
-    /// That path, as a relative URI.
+    /// The path of `file` from the repository's root, as a relative URI.
     pub(super) fn uri_of(&self, file: &str) -> String {
         utf8_percent_encode(&self.path_of(file), ESCAPED_IN_URIS).to_string()
     }

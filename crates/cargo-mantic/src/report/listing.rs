@@ -10,7 +10,7 @@ use crate::verdict::Verdict;
 /// The most snippets that a terminal shows for one verdict.
 const MAX_SNIPPETS: usize = 25;
 
-/// One line for each, for logs and for other programs.
+/// One line for each survivor and timeout, for logs and for other programs.
 pub(crate) fn plain_lines(report: &Report) -> String {
     let mut text = String::new();
     for (verdict, _) in ADVICE.into_iter().rev() {

@@ -82,7 +82,7 @@ impl Suggestions {
     }
 }
 
-/// Those in `folder`, if they can be read and were proven on the sources of `report`.
+/// The suggestions in `folder`, if they can be read and were proven on the sources of `report`.
 pub(super) fn still_proven(report: &Report, folder: &Utf8Path) -> Vec<Suggestion> {
     let stored = files::read_json::<Suggestions>(folder.join(FILE_NAME)).ok();
     stored

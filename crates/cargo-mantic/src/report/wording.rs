@@ -82,7 +82,7 @@ pub(super) fn tests_involved(entry: &Entry) -> Option<String> {
 }
 
 /// The explanation, the tests involved and the reason, a line each.
-pub(super) fn account(entry: &Entry, tests: &[TestName]) -> Vec<String> {
+pub(super) fn explanation_lines(entry: &Entry, tests: &[TestName]) -> Vec<String> {
     let mut lines = vec![explanation(entry)];
     for catch in &entry.caught_by {
         let message = catch
@@ -104,9 +104,9 @@ pub(super) fn account(entry: &Entry, tests: &[TestName]) -> Vec<String> {
     lines
 }
 
-/// The account with only a few tests, and the remedy, as one text that any format can hold.
+/// The explanation with only a few tests, and the remedy, as one text that any format can hold.
 pub(super) fn short_account(entry: &Entry) -> String {
-    let mut lines = account(entry, &entry.sample_tests);
+    let mut lines = explanation_lines(entry, &entry.sample_tests);
     lines.extend(remedy(entry));
     let lines: Vec<String> = lines.iter().map(|line| visible(line)).collect();
     lines.join("\n")

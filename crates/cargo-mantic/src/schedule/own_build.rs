@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::confirm::{Confirmer, Mutation};
 use crate::model::{Executor, Limits, RunDeps, RunSpec, TestId, TestIdx, TestVerdict};
 
-/// Those of `tests` that pass, at the first try or else alone.
+/// The `tests` that pass, at the first try or else alone.
 pub(crate) fn passing(
     executor: &impl Executor,
     tests: Vec<TestId>,

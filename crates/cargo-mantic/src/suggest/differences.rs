@@ -33,7 +33,7 @@ pub(super) fn differences(
         .collect();
     let mut keys: Vec<Key> = Vec::new();
     for point in ids
-        .difference(&baseline.unstable)
+        .difference(&baseline.varying_points)
         .filter_map(|id| points.get(id))
     {
         let (before, after) = (baseline.values.of(point.id), mutated.of(point.id));

@@ -29,7 +29,7 @@ pub(super) struct Example {
 }
 
 impl Examples {
-    /// Those of `doctests` that can stand as a plain test function, and have a file to go in.
+    /// The `doctests` that can stand as a plain test function, and have a file to go in.
     pub(super) fn of(
         doctests: &BTreeSet<TestIdx>,
         baseline: &Baseline,

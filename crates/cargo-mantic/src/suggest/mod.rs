@@ -25,11 +25,11 @@ use examples::Examples;
 
 use crate::audit::{AuditResult, Session};
 use crate::build::Builder;
+use crate::exec::TestFilter;
 use crate::exit::Exit;
 use crate::model::{Slot, TestBaseline, TestId, TestIdx};
 use crate::mutate::Mutant;
 use crate::report::{Entry, TestName};
-use crate::run::TestFilter;
 use crate::verdict::Verdict;
 
 /// What every step works from.

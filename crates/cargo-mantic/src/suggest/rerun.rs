@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::Context;
 use crate::build::{BuildInfo, Programs};
+use crate::exec::{Pool, Suite};
 use crate::model::{Executor, Launch, RunOutcome, RunSpec, Slot, TestIdx, WorkerIdx};
-use crate::run::{Pool, Suite};
 
 pub(super) struct Reruns<'a> {
     pub pool: Pool<'a>,

@@ -43,7 +43,7 @@ pub(super) struct Observations(pub BTreeMap<u64, Vec<Value>>);
 pub(super) struct BaselineValues {
     pub values: Observations,
     /// The points that have no one behaviour to pin.
-    pub unstable: BTreeSet<u64>,
+    pub varying_points: BTreeSet<u64>,
 }
 
 impl Value {
@@ -102,7 +102,7 @@ impl BaselineValues {
     pub(super) fn new(first: Observations) -> BaselineValues {
         BaselineValues {
             values: first,
-            unstable: BTreeSet::new(),
+            varying_points: BTreeSet::new(),
         }
     }
 
@@ -120,7 +120,7 @@ impl BaselineValues {
             .into_iter()
             .filter(|&id| self.values.of(id) != other.of(id))
         {
-            self.unstable.insert(id);
+            self.varying_points.insert(id);
             if !other.of(id).iter().any(Value::is_nondeterministic) {
                 varying.insert(points.get(&id).and_then(function_of));
             }
@@ -132,7 +132,7 @@ impl BaselineValues {
         let is_tainted = |point: &&Point| {
             function_of(point).is_some_and(|function| varying.contains(&Some(function)))
         };
-        self.unstable
+        self.varying_points
             .extend(points.values().filter(is_tainted).map(|point| point.id));
         true
     }

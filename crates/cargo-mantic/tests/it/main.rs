@@ -5,6 +5,7 @@ mod cache;
 mod cases;
 mod containment;
 mod copy;
+mod debugging;
 mod diffs;
 mod discover;
 mod experiments;

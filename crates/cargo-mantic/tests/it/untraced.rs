@@ -121,3 +121,12 @@ fn a_traced_audit_takes_nothing_from_an_untraced_one() {
     assert_eq!(traced.verdict(SUM_MUTANT), "caught");
     traced.assert_says("Reused the earlier runs");
 }
+
+#[test]
+fn a_fixture_that_is_named_like_a_result_is_an_input_too() {
+    let library = LIBRARY.replace("checks.txt", "report.json");
+    let project = Project::library(&library).file("report.json", "on");
+    assert_eq!(audit_untraced(&project).verdict(SUM_MUTANT), "caught");
+    project.write("report.json", "off");
+    assert_eq!(audit_untraced(&project).verdict(SUM_MUTANT), "unnoticed");
+}

@@ -12,9 +12,9 @@ use super::diagnostics;
 use super::noticeboard::Noticeboard;
 use super::overlay::Overlay;
 use super::survey::Member;
-use crate::exec;
 use crate::inject::{Origin, Problem};
 use crate::instrument::{Complaint, Instrumented, RUNTIME_CRATE, Setback};
+use crate::process;
 use crate::project::Layout;
 
 /// Each round takes out at least one probe. After this many, whole files lose theirs.
@@ -109,7 +109,7 @@ impl Attempt<'_> {
             let sources = texts.iter().map(|instrumented| instrumented.text.clone());
             let mut command = self.command(self.plain, members, sources)?;
             // A round that holds a mutant which has failed elsewhere is lost, so it need not end.
-            let Some(output) = exec::output_unless(&mut command, || noticeboard.heed(members))?
+            let Some(output) = process::output_unless(&mut command, || noticeboard.heed(members))?
             else {
                 continue;
             };

@@ -23,8 +23,8 @@ pub(super) use verify::formatted;
 use super::plan::{Plan, Role};
 use crate::digest::digest;
 use crate::events;
-use crate::exec::{Elsewhere, Group, Launcher, Mode, Output, Policy, ResourceLimits, Sandbox};
 use crate::exit::Exit;
+use crate::process::{Elsewhere, Group, Launcher, Mode, Output, Policy, ResourceLimits, Sandbox};
 use crate::project::{Cargo, ConfigPaths, Workspace};
 use crate::{files, secrets};
 

@@ -11,8 +11,8 @@ use super::{CALL_LIMITS, Harness, command_for_calls};
 use crate::discover::format::Law;
 use crate::discover::plan::Plan;
 use crate::events::{self, Stage};
-use crate::exec::{Company, ResourceLimits};
 use crate::files;
+use crate::process::{Concurrency, ResourceLimits};
 
 const MOST_INCIDENTS: usize = 30;
 /// The harness watches itself. This is for when it cannot, as after its heap is corrupted.
@@ -81,7 +81,7 @@ impl Harness {
                 .arg(left.as_millis().to_string())
                 .args(&restrictions)
                 .stderr(log.stream()?);
-            launcher.begin_run(Company::Alone);
+            launcher.begin_run(Concurrency::Alone);
             let finished = launcher.spawn(command, limits)?.wait(|elapsed| {
                 log.trim();
                 if let Ok(cases) = files::read(results.join("progress")) {

@@ -8,8 +8,8 @@ use anyhow::Result;
 use super::{CALL_LIMITS, Harness, command_for_calls, line_in, write};
 use crate::discover::format::Suspect;
 use crate::events;
-use crate::exec::{Company, Group};
 use crate::files;
+use crate::process::{Concurrency, Group};
 
 const LONGEST_TEST: Duration = Duration::from_secs(20);
 
@@ -54,7 +54,7 @@ impl Harness {
         for suspect in suspects.drain(..) {
             let mut command = command_for_calls(&program, &launcher);
             command.args(["--exact", &suspect.test_name()]);
-            launcher.begin_run(Company::Alone);
+            launcher.begin_run(Concurrency::Alone);
             let finished = launcher
                 .spawn(command, CALL_LIMITS)?
                 .wait(|elapsed| elapsed > LONGEST_TEST)?;

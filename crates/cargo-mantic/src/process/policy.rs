@@ -22,7 +22,7 @@ pub(crate) enum Elsewhere {
     /// For the user's own code, which does what it would under `cargo test`.
     Anything,
     /// For mutants: only what the user's own code has changed, and that is put back after each run.
-    /// They may signal only their own processes.
+    /// Mutants may signal only their own processes.
     Only(KnownChanges),
     /// For generated calls: no changes, no reads but in these folders and the system's, no network
     /// and no programs. The first refusal aborts the thread that asked.

@@ -11,7 +11,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::access::AccessLog;
-use super::launcher::{Company, Launcher};
+use super::launcher::{Concurrency, Launcher};
 use super::policy::{Elsewhere, KnownChanges, Policy};
 use super::sandbox::Sandbox;
 use super::usage::ResourceLimits;
@@ -58,7 +58,7 @@ fn run_probe(sandbox: &Sandbox, decoy: &Path) -> Result<AccessLog> {
         .arg(decoy)
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    launcher.begin_run(Company::Alone);
+    launcher.begin_run(Concurrency::Alone);
     let finished = launcher
         .spawn(command, ResourceLimits::default())?
         .wait(|elapsed| elapsed > LONGEST_PROBE)?;

@@ -62,7 +62,7 @@ enum Before {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Backup {
     Copy,
-    /// This costs nothing, but does not protect against a write.
+    /// A hard link costs nothing, but does not protect against a write.
     SecondName,
 }
 
@@ -90,7 +90,7 @@ impl UndoLog {
         self.save_as(path, Backup::Copy)
     }
 
-    /// The same, more cheaply, before a removal.
+    /// Saves what is at `path` by a hard link, which is enough to undo a removal.
     pub(super) fn save_before_removal(&mut self, path: &Path) -> Result<()> {
         self.save_as(path, Backup::SecondName)
     }

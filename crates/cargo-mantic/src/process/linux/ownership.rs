@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use rustix::process::{self as sys, Pid, Resource, Rlimit, Signal, WaitOptions};
 
-use crate::exec::owner::Owner;
-use crate::exec::usage::ResourceLimits;
+use crate::process::owner::Owner;
+use crate::process::usage::ResourceLimits;
 
 /// A process that is stuck in the kernel does not die, and is not waited for beyond this.
 const LONGEST_DYING: Duration = Duration::from_secs(5);
@@ -19,7 +19,7 @@ const LONGEST_DYING: Duration = Duration::from_secs(5);
 pub(super) static FORK_SERVERS: Mutex<Vec<u32>> = Mutex::new(Vec::new());
 
 /// Tags and limits a new child. Nothing happens if it has ended already.
-pub(in crate::exec) fn adopt(process: u32, owner: Owner, limits: ResourceLimits) {
+pub(in crate::process) fn adopt(process: u32, owner: Owner, limits: ResourceLimits) {
     let wanted = [
         (Resource::Locks, Some(owner.0)),
         (Resource::Data, limits.memory),
@@ -43,19 +43,19 @@ pub(in crate::exec) fn adopt(process: u32, owner: Owner, limits: ResourceLimits)
 }
 
 /// `process` may also be a thread.
-pub(in crate::exec) fn owner_of(process: u32) -> Option<Owner> {
+pub(in crate::process) fn owner_of(process: u32) -> Option<Owner> {
     // Unlike `prlimit`, this also works for a child that has become another user.
     let limits = fs::read_to_string(format!("/proc/{process}/limits")).ok()?;
     let (_, locks) = limits.split_once("Max file locks")?;
     locks.split_whitespace().next()?.parse().ok().map(Owner)
 }
 
-pub(in crate::exec) fn is_in_this_session(process: u32) -> bool {
+pub(in crate::process) fn is_in_this_session(process: u32) -> bool {
     Pid::from_raw(process as i32).is_some_and(|pid| sys::getsid(Some(pid)) == sys::getsid(None))
 }
 
 /// Ends the processes that a launcher's runs have detached. As orphans, they are this one's children.
-pub(in crate::exec) fn end_children_of(owner: Owner) {
+pub(in crate::process) fn end_children_of(owner: Owner) {
     // Ending one may hand its own children to this process.
     loop {
         let mut children = children_of(std::process::id());
@@ -71,7 +71,7 @@ pub(in crate::exec) fn end_children_of(owner: Owner) {
 }
 
 /// Ends each tagged process that `is_wanted`, wherever it is, and waits until none is left.
-pub(in crate::exec) fn end_processes(is_wanted: impl Fn(u32, Owner) -> bool) {
+pub(in crate::process) fn end_processes(is_wanted: impl Fn(u32, Owner) -> bool) {
     let started = Instant::now();
     let is_left = |&process: &u32| {
         owner_of(process).is_some_and(|owner| is_wanted(process, owner))
@@ -83,7 +83,7 @@ pub(in crate::exec) fn end_processes(is_wanted: impl Fn(u32, Owner) -> bool) {
     }
 }
 
-pub(in crate::exec) fn all_processes() -> impl Iterator<Item = u32> {
+pub(in crate::process) fn all_processes() -> impl Iterator<Item = u32> {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
 }

@@ -3,8 +3,8 @@
 use rustix::process::{self as sys, Pid};
 
 use super::request::Target;
-use crate::exec::os::{all_processes, owner_of};
-use crate::exec::owner::Owner;
+use crate::process::os::{all_processes, owner_of};
+use crate::process::owner::Owner;
 
 /// Whether a signal would reach a process that `owner` has not started. One that the kernel would
 /// fail by itself reaches none.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 
-use crate::exec::owner::Owner;
+use crate::process::owner::Owner;
 
 static CLAIMS: Mutex<BTreeMap<PathBuf, Owner>> = Mutex::new(BTreeMap::new());
 

@@ -62,7 +62,7 @@ impl Change {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum ChangeKind {
-    /// It fails if something is there.
+    /// The call fails if something is there.
     Create,
     Write,
     WriteOrCreate,

@@ -39,10 +39,10 @@ pub(super) fn end_children_of(_owner: Owner) {}
 
 pub(super) fn end_processes(_is_wanted: impl Fn(u32, Owner) -> bool) {}
 
-pub(super) fn has_ended_within(child: &mut Child, patience: Duration) -> io::Result<bool> {
+pub(super) fn has_ended_within(child: &mut Child, timeout: Duration) -> io::Result<bool> {
     let started = Instant::now();
     while child.try_wait()?.is_none() {
-        if started.elapsed() >= patience {
+        if started.elapsed() >= timeout {
             return Ok(false);
         }
         std::thread::sleep(Duration::from_millis(1));

@@ -17,15 +17,15 @@ use rustix::process::{
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
 use super::ownership::FORK_SERVERS;
-use crate::exec::usage::Usage;
+use crate::process::usage::Usage;
 
-pub(in crate::exec) const ENDING_SIGNALS: &[c_int] = &[SIGINT, SIGTERM, SIGHUP, SIGQUIT];
+pub(in crate::process) const ENDING_SIGNALS: &[c_int] = &[SIGINT, SIGTERM, SIGHUP, SIGQUIT];
 
 /// The time between asking a running child to end and making it.
 const GRACE: Duration = Duration::from_millis(200);
 
 /// Both settings are comforts, so a system that refuses them is no error.
-pub(in crate::exec) fn become_reaper() {
+pub(in crate::process) fn become_reaper() {
     // Orphans then become this process's children, and can be found.
     let _ = sys::set_child_subreaper(Some(sys::getpid()));
     // Unlike zero, a limit of one byte also stops the dumps that are piped to a crash reporter.
@@ -36,11 +36,11 @@ pub(in crate::exec) fn become_reaper() {
     let _ = sys::setrlimit(Resource::Core, no_core_dumps);
 }
 
-pub(in crate::exec) fn put_in_own_group(command: &mut Command) {
+pub(in crate::process) fn put_in_own_group(command: &mut Command) {
     command.process_group(0);
 }
 
-pub(in crate::exec) fn lower_priority(command: &mut Command) {
+pub(in crate::process) fn lower_priority(command: &mut Command) {
     // SAFETY: it is one system call, and the child does as well without it.
     unsafe {
         command.pre_exec(|| {
@@ -51,18 +51,21 @@ pub(in crate::exec) fn lower_priority(command: &mut Command) {
 }
 
 /// A command that runs this program under another name, even if its file has been replaced.
-pub(in crate::exec) fn this_program_as(name: &str) -> Option<Command> {
+pub(in crate::process) fn this_program_as(name: &str) -> Option<Command> {
     let mut command = Command::new("/proc/self/exe");
     command.arg0(name);
     Some(command)
 }
 
 /// Leaves an ended child unreaped, so that its id cannot be reused before its group is ended.
-pub(in crate::exec) fn has_ended_within(child: &mut Child, patience: Duration) -> io::Result<bool> {
+pub(in crate::process) fn has_ended_within(
+    child: &mut Child,
+    timeout: Duration,
+) -> io::Result<bool> {
     let pid = Pid::from_child(child);
     match sys::pidfd_open(pid, PidfdFlags::empty()) {
         Ok(handle) => {
-            let timeout = Timespec::try_from(patience).map_err(io::Error::other)?;
+            let timeout = Timespec::try_from(timeout).map_err(io::Error::other)?;
             match poll(&mut [PollFd::new(&handle, PollFlags::IN)], Some(&timeout)) {
                 Ok(_) | Err(Errno::INTR) => {}
                 Err(error) => return Err(error.into()),
@@ -76,7 +79,7 @@ pub(in crate::exec) fn has_ended_within(child: &mut Child, patience: Duration) -
 }
 
 /// Ends the child's whole group, and reaps it.
-pub(in crate::exec) fn finish(mut child: Child) -> io::Result<(ExitStatus, Usage)> {
+pub(in crate::process) fn finish(mut child: Child) -> io::Result<(ExitStatus, Usage)> {
     let pid = Pid::from_child(&child);
     if !has_ended_within(&mut child, Duration::ZERO)? {
         let _ = sys::kill_process_group(pid, Signal::TERM);
@@ -120,19 +123,19 @@ fn bytes_written(pid: Pid) -> Option<u64> {
 
 /// A running fork server, and the socket that is its standard input.
 #[derive(Debug)]
-pub(in crate::exec) struct Channel {
+pub(in crate::process) struct Channel {
     server: Child,
     pub socket: UnixStream,
 }
 
 impl Channel {
-    pub(in crate::exec) fn open(
+    pub(in crate::process) fn open(
         mut command: Command,
         spawn: impl FnOnce(Command) -> io::Result<Child>,
-        patience: Duration,
+        timeout: Duration,
     ) -> io::Result<Channel> {
         let (socket, far_end) = UnixStream::pair()?;
-        socket.set_read_timeout(Some(patience))?;
+        socket.set_read_timeout(Some(timeout))?;
         command.process_group(0).stdin(OwnedFd::from(far_end));
         let server = spawn(command)?;
         FORK_SERVERS.lock().push(server.id());
@@ -140,7 +143,7 @@ impl Channel {
     }
 
     /// By the server and by those of its forks that have ended.
-    pub(in crate::exec) fn bytes_written(&self) -> Option<u64> {
+    pub(in crate::process) fn bytes_written(&self) -> Option<u64> {
         bytes_written(Pid::from_child(&self.server))
     }
 }
@@ -153,7 +156,7 @@ impl Drop for Channel {
 }
 
 /// Ends a server's fork and its group. The server reaps the fork, and this reaps its orphans.
-pub(in crate::exec) fn end_fork(id: u32, is_running: bool) {
+pub(in crate::process) fn end_fork(id: u32, is_running: bool) {
     let Some(pid) = Pid::from_raw(id as i32) else {
         return;
     };
@@ -164,6 +167,6 @@ pub(in crate::exec) fn end_fork(id: u32, is_running: bool) {
     while let Ok(Some(_)) = sys::waitpgid(pid, WaitOptions::empty()) {}
 }
 
-pub(in crate::exec) fn exit_status(raw: i32) -> ExitStatus {
+pub(in crate::process) fn exit_status(raw: i32) -> ExitStatus {
     ExitStatus::from_raw(raw)
 }

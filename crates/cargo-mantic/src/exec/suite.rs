@@ -11,8 +11,8 @@ use super::list;
 use super::pool::Pool;
 use super::program::TestCommand;
 use crate::build::{BuildInfo, Programs, TestInvocation};
-use crate::exec::Policy;
 use crate::model::{Executor, FailingTest, TestId};
+use crate::process::Policy;
 
 /// Which tests to run, and how.
 #[derive(Debug)]

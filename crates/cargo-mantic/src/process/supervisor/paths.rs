@@ -9,7 +9,7 @@ use rustix::fs::{Access, AtFlags, CWD, accessat};
 
 use super::request::ChangeKind;
 
-/// As many as Linux follows.
+/// Linux follows no more links than this in one path.
 const MOST_LINKS: usize = 40;
 
 /// Writing to these changes no file.

@@ -3,7 +3,7 @@
 use std::ffi::c_long;
 
 use super::request::{ChangeKind, Request};
-use crate::exec::policy::Policy;
+use crate::process::policy::Policy;
 use ChangeKind::{Attributes, Create, Remove, Write};
 use Follows::{Always, If, Never, Unless};
 use Form::{Changes, Executes, Is, Links, Looks, Opens, Renames, Signals};
@@ -56,7 +56,7 @@ pub(super) enum Form {
 
 type Table = &'static [(c_long, Form)];
 
-// These are newer than the `libc` crate's lists, and have one number on every architecture.
+// These calls are newer than the `libc` crate's lists, and have one number on every architecture.
 const SYS_FCHMODAT2: c_long = 452;
 const SYS_SETXATTRAT: c_long = 463;
 const SYS_REMOVEXATTRAT: c_long = 466;

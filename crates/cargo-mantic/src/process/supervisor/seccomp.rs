@@ -65,12 +65,12 @@ impl Listener {
         }
     }
 
-    /// The next stopped call, if one comes within `patience`. An error once none ever will.
+    /// The next stopped call, if one comes within `timeout`. An error once none ever will.
     pub(super) fn receive(
         &self,
-        patience: Option<Duration>,
+        timeout: Option<Duration>,
     ) -> io::Result<Option<libc::seccomp_notif>> {
-        let timeout = patience.and_then(|patience| Timespec::try_from(patience).ok());
+        let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
         let mut waiting = [PollFd::new(&self.0, PollFlags::IN)];
         match poll(&mut waiting, timeout.as_ref()) {
             Ok(0) | Err(Errno::INTR) => return Ok(None),

@@ -11,12 +11,12 @@ use walkdir::WalkDir;
 
 use super::request::{Answer, Change, ChangeKind, Request};
 use super::{claims, landlock, paths, signals};
-use crate::exec::access::AccessLog;
-use crate::exec::os;
-use crate::exec::policy::{Confinement, Elsewhere, Ruling};
-use crate::exec::undo::UndoLog;
-use crate::exec::usage::ResourceLimits;
 use crate::model::{PathAccess, Refusal};
+use crate::process::access::AccessLog;
+use crate::process::os;
+use crate::process::policy::{Confinement, Elsewhere, Ruling};
+use crate::process::undo::UndoLog;
+use crate::process::usage::ResourceLimits;
 
 #[derive(Debug)]
 pub(super) struct Monitor {
@@ -38,7 +38,7 @@ enum Objection {
 
 /// Whether a change that has been allowed will happen.
 #[derive(Debug, PartialEq)]
-enum Prospect {
+enum Effect {
     /// At this resolved path.
     Happens(PathBuf),
     Fails,
@@ -114,7 +114,7 @@ impl Monitor {
             }
             Request::Change(change) => drop(self.change(thread, change)?),
             Request::Link { from, to } => {
-                if self.change(thread, from)? != Prospect::Fails {
+                if self.change(thread, from)? != Effect::Fails {
                     self.change(thread, to)?;
                 }
             }
@@ -140,7 +140,7 @@ impl Monitor {
             Request::IoUring => {
                 self.log.is_opaque = true;
                 self.refuse_if_generated(Refusal::IoUring)?;
-                // Its operations are not stopped, so only Landlock is left to protect the user's files.
+                // A ring's operations are not stopped, so only Landlock protects the user's files.
                 if self.confinement.policy.shared_folders().next().is_some() {
                     self.refuse_if_restricted(Refusal::IoUring)?;
                 }
@@ -193,11 +193,11 @@ impl Monitor {
         self.log.paths.insert(PathAccess { path, is_listing });
     }
 
-    fn change(&mut self, thread: u32, change: Change) -> Result<Prospect, Objection> {
+    fn change(&mut self, thread: u32, change: Change) -> Result<Effect, Objection> {
         let real = paths::resolve(&change.path, change.follows, thread);
         let owner = self.confinement.owner;
         if self.is_private(&real) || self.is_stream(&real, change.kind) {
-            return Ok(Prospect::Happens(real));
+            return Ok(Effect::Happens(real));
         }
         if !self.is_alone && claims::shows_another(&real, false, owner) {
             return Err(Objection::NeedsToRunAlone);
@@ -213,7 +213,7 @@ impl Monitor {
             self.touch(thread, change.path, false);
         }
         if fails {
-            return Ok(Prospect::Fails);
+            return Ok(Effect::Fails);
         }
         if ruling == Ruling::Refuse && !self.undo.covers(&real) {
             // The result of the run now depends on what is there.
@@ -224,7 +224,7 @@ impl Monitor {
             self.save(&real, change.kind, present.is_some())?;
         }
         self.log.changed.insert(real.clone());
-        Ok(Prospect::Happens(real))
+        Ok(Effect::Happens(real))
     }
 
     /// Whether a change is to a terminal or the like, or to the `/proc` folder of an own process.
@@ -253,10 +253,10 @@ impl Monitor {
 
     /// A folder takes its content along, which so leaves one place and appears in another.
     fn rename(&mut self, thread: u32, from: Change, to: Change) -> Result<(), Objection> {
-        let Prospect::Happens(from) = self.change(thread, from)? else {
+        let Effect::Happens(from) = self.change(thread, from)? else {
             return Ok(());
         };
-        let Prospect::Happens(to) = self.change(thread, to)? else {
+        let Effect::Happens(to) = self.change(thread, to)? else {
             return Ok(());
         };
         let ends = [from, to];

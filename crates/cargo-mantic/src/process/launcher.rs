@@ -32,7 +32,7 @@ pub(crate) struct Launcher {
 
 /// Whether other launchers' runs may go on at the same time as a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Company {
+pub(crate) enum Concurrency {
     Alone,
     BesideOthers,
 }
@@ -75,9 +75,9 @@ impl Launcher {
         self.supervisor.is_some()
     }
 
-    pub(crate) fn begin_run(&self, company: Company) {
+    pub(crate) fn begin_run(&self, concurrency: Concurrency) {
         if let Some(supervisor) = &self.supervisor {
-            supervisor.begin_run(company == Company::Alone);
+            supervisor.begin_run(concurrency == Concurrency::Alone);
         }
     }
 

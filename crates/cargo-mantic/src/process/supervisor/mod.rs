@@ -37,11 +37,11 @@ use super::undo::{HEARTBEAT, UndoLog};
 use super::usage::ResourceLimits;
 
 /// A command to start, and where to send its child.
-type Order = (Command, Sender<io::Result<Child>>);
+type SpawnRequest = (Command, Sender<io::Result<Child>>);
 
 #[derive(Debug)]
 pub(super) struct Supervisor {
-    orders: Sender<Order>,
+    requests: Sender<SpawnRequest>,
     monitor: Arc<Mutex<Monitor>>,
 }
 
@@ -49,19 +49,19 @@ impl Supervisor {
     pub(super) fn start(confinement: Confinement, undo: UndoLog) -> Result<Supervisor> {
         let confinement = Arc::new(confinement);
         let monitor = Arc::new(Mutex::new(Monitor::new(Arc::clone(&confinement), undo)));
-        let (orders, taken_orders) = mpsc::channel();
+        let (requests, received) = mpsc::channel();
         let (handover, listener) = mpsc::channel();
         thread::spawn(move || {
             let listener = confine_this_thread(&confinement);
             let is_confined = listener.is_ok();
             if handover.send(listener).is_ok() && is_confined {
-                start_processes(&taken_orders);
+                start_processes(&received);
             }
         });
         let listener = listener.recv().context("cannot start the sandbox")??;
         let answering = Arc::clone(&monitor);
         thread::spawn(move || answer_calls(&listener, &answering));
-        Ok(Supervisor { orders, monitor })
+        Ok(Supervisor { requests, monitor })
     }
 
     pub(super) fn begin_run(&self, is_alone: bool) {
@@ -71,7 +71,7 @@ impl Supervisor {
     pub(super) fn spawn(&self, command: Command, limits: ResourceLimits) -> io::Result<Child> {
         self.monitor.lock().launch = Some(limits);
         let (reply, child) = mpsc::channel();
-        let _ = self.orders.send((command, reply));
+        let _ = self.requests.send((command, reply));
         let child = child.recv().map_err(io::Error::other);
         self.monitor.lock().launch = None;
         child?
@@ -94,8 +94,8 @@ fn confine_this_thread(confinement: &Confinement) -> Result<Listener> {
     Listener::filter_this_thread(&calls)
 }
 
-fn start_processes(orders: &Receiver<Order>) {
-    for (mut command, reply) in orders {
+fn start_processes(requests: &Receiver<SpawnRequest>) {
+    for (mut command, reply) in requests {
         let child = command.spawn();
         // The command holds this process's copies of the child's files.
         drop(command);
@@ -106,8 +106,8 @@ fn start_processes(orders: &Receiver<Order>) {
 /// Goes on until the last process with the filter has ended. If it ends sooner, or this process
 /// dies, the kernel makes every stopped call fail.
 fn answer_calls(listener: &Listener, monitor: &Mutex<Monitor>) {
-    let mut patience = None;
-    while let Ok(call) = listener.receive(patience) {
+    let mut timeout = None;
+    while let Ok(call) = listener.receive(timeout) {
         let decoded = call.as_ref().map(|call| (call, decode::decode(call)));
         let mut monitor = monitor.lock();
         if let Some((call, request)) = decoded
@@ -118,6 +118,6 @@ fn answer_calls(listener: &Listener, monitor: &Mutex<Monitor>) {
             return;
         }
         monitor.undo.heartbeat();
-        patience = (!monitor.undo.is_empty()).then_some(HEARTBEAT);
+        timeout = (!monitor.undo.is_empty()).then_some(HEARTBEAT);
     }
 }

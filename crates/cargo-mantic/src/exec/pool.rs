@@ -12,8 +12,8 @@ use super::program::TestCommand;
 use super::servers::ForkServers;
 use super::worker::Worker;
 use crate::build::Programs;
-use crate::exec::{Company, Policy};
 use crate::model::{Executor, RunOutcome, RunSpec, TestId, WorkerIdx};
+use crate::process::{Concurrency, Policy};
 use crate::project::Snapshot;
 
 #[derive(Debug)]
@@ -56,8 +56,9 @@ impl<'s> Pool<'s> {
         test: &TestCommand,
         spec: RunSpec,
     ) -> Result<RunOutcome> {
-        let run = |company: Company| -> Result<Option<RunOutcome>> {
-            let Some((outcome, mut changed)) = self.workers[worker.0].run(test, spec, company)?
+        let run = |concurrency: Concurrency| -> Result<Option<RunOutcome>> {
+            let Some((outcome, mut changed)) =
+                self.workers[worker.0].run(test, spec, concurrency)?
             else {
                 return Ok(None);
             };
@@ -68,7 +69,7 @@ impl<'s> Pool<'s> {
         };
         if self.workers.len() > 1 && !spec.alone && !test.runs_alone.load(Ordering::Relaxed) {
             let tree = self.tree.read();
-            match run(Company::BesideOthers)? {
+            match run(Concurrency::BesideOthers)? {
                 None => test.runs_alone.store(true, Ordering::Relaxed),
                 // Some run has written, and there is no telling which, or which has read that.
                 Some(_) if tree.is_outdated() => {}
@@ -81,7 +82,7 @@ impl<'s> Pool<'s> {
         if tree.is_outdated() {
             tree.restore()?;
         }
-        let outcome = run(Company::Alone)?;
+        let outcome = run(Concurrency::Alone)?;
         if tree.is_outdated() {
             test.runs_alone.store(true, Ordering::Relaxed);
             tree.restore()?;

@@ -11,7 +11,7 @@ use rustix::fs::{self as sys, AtFlags, CWD, FileType, Mode, Timespec, Timestamps
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(in crate::exec) struct Attributes {
+pub(in crate::process) struct Attributes {
     /// The device and the inode.
     identity: (u64, u64),
     mode: u32,
@@ -24,7 +24,7 @@ pub(in crate::exec) struct Attributes {
 }
 
 impl Attributes {
-    pub(in crate::exec) fn of(path: &Path, found: &Metadata) -> Attributes {
+    pub(in crate::process) fn of(path: &Path, found: &Metadata) -> Attributes {
         let with_value = |name: OsString| Some((name.clone(), xattr::get(path, name).ok()??));
         let names = xattr::list(path).into_iter().flatten();
         Attributes {
@@ -37,7 +37,7 @@ impl Attributes {
         }
     }
 
-    pub(in crate::exec) fn is_of_same_file(&self, present: &Metadata) -> bool {
+    pub(in crate::process) fn is_of_same_file(&self, present: &Metadata) -> bool {
         // The inode of a removed file may have been given to something else.
         self.identity == (present.dev(), present.ino())
             && FileType::from_raw_mode(self.mode) == FileType::from_raw_mode(present.mode())
@@ -45,7 +45,7 @@ impl Attributes {
 
     /// Only the mode must succeed. A user may be able to write or replace a file, and yet not to
     /// give it its owner or its time.
-    pub(in crate::exec) fn apply(&self, path: &Path) -> io::Result<()> {
+    pub(in crate::process) fn apply(&self, path: &Path) -> io::Result<()> {
         let present = Attributes::of(path, &fs::symlink_metadata(path)?);
         if present.owner != self.owner {
             let _ = lchown(path, Some(self.owner.0), Some(self.owner.1));
@@ -76,7 +76,7 @@ impl Attributes {
         Ok(())
     }
 
-    pub(in crate::exec) fn make_special_file(&self, path: &Path) -> io::Result<()> {
+    pub(in crate::process) fn make_special_file(&self, path: &Path) -> io::Result<()> {
         let (kind, mode) = (
             FileType::from_raw_mode(self.mode),
             Mode::from_raw_mode(self.mode),
@@ -86,6 +86,6 @@ impl Attributes {
 }
 
 /// When the file's content or attributes last changed. No program can set this time.
-pub(in crate::exec) fn last_change(found: &Metadata) -> SystemTime {
+pub(in crate::process) fn last_change(found: &Metadata) -> SystemTime {
     SystemTime::UNIX_EPOCH + Duration::new(found.ctime() as u64, found.ctime_nsec() as u32)
 }

@@ -12,12 +12,12 @@ use landlock::{
 };
 
 use super::paths::STREAMS;
-use crate::exec::policy::{Confinement, Elsewhere};
+use crate::process::policy::{Confinement, Elsewhere};
 
 /// Under the first version no file can be moved to another folder, which ordinary tests do.
 const OLDEST: ABI = ABI::V2;
 
-/// It adds truncation. The monitor covers that, and signals, where the kernel is older.
+/// This version adds truncation. The monitor covers that, and signals, where the kernel is older.
 const WANTED: ABI = ABI::V3;
 
 /// What a program needs in order to start, and to learn the time zone and the number of processors.
@@ -64,7 +64,7 @@ pub(super) fn restrict_this_thread(confinement: &Confinement) -> Result<()> {
 }
 
 /// Checks that a thread with no writable folder cannot open `decoy` for writing.
-pub(in crate::exec) fn check_landlock(decoy: &Path) -> Result<()> {
+pub(in crate::process) fn check_landlock(decoy: &Path) -> Result<()> {
     let attempt = || -> Result<()> {
         restrict(&[], None)?;
         let opened = File::options().write(true).open(decoy);

@@ -6,8 +6,8 @@ use std::sync::atomic::Ordering;
 use anyhow::Result;
 
 use super::program::Program;
-use crate::exec::ForkServer;
 use crate::model::Launch;
+use crate::process::ForkServer;
 
 /// The most servers for one worker, and for all. Each takes an open file, of which a process may
 /// have only 1,024.

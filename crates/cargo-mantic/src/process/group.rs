@@ -33,7 +33,7 @@ impl Group {
         })
     }
 
-    /// The same for a tool that should give way to the tests that run meanwhile.
+    /// Starts a tool that should leave the CPUs to any tests that run meanwhile.
     pub(crate) fn spawn_with_low_priority(mut command: Command) -> Result<Group> {
         os::lower_priority(&mut command);
         Group::spawn(command)
@@ -91,7 +91,7 @@ impl Drop for Group {
     }
 }
 
-/// As [`Command::output`], but `None` if `give_up` has said so first. The child stays in this
+/// Like [`Command::output`], but `None` if `give_up` has said so first. The child stays in this
 /// process's group, and so ends with it.
 pub(crate) fn output_unless(
     command: &mut Command,
@@ -125,7 +125,7 @@ pub(crate) fn output_unless(
     }))
 }
 
-/// Logs the command line. Its `Debug` form would have the environment too.
+/// Logs the command line. The command's `Debug` form would have the environment too.
 pub(crate) fn log_start(command: &Command) {
     let words = [command.get_program()]
         .into_iter()

@@ -31,7 +31,7 @@ pub(crate) struct Sandbox {
     mode: Mode,
     leftovers: Leftovers,
     undo_logs: AtomicU64,
-    /// It is dropped after the clean-up, so that a kill during that is covered too.
+    /// The watchdog is dropped after the clean-up, so that a kill during that is covered too.
     _watchdog: Option<Watchdog>,
     _lock: File,
 }
@@ -42,7 +42,7 @@ impl Sandbox {
     pub(crate) fn open(folder: &Path, mode: Mode) -> Result<Sandbox> {
         os::become_reaper();
         let lock = wait_for_lock(&folder.join("lock"))?;
-        // It is in the system's folder, since the path of a socket must be short.
+        // Runs' temporary folders are in the system's, since the path of a socket must be short.
         let system = tempfile::Builder::new().prefix("mantic").tempdir();
         let system = system.context("cannot create a temporary folder")?;
         let leftovers = Leftovers {

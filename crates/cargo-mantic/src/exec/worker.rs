@@ -16,11 +16,11 @@ use parking_lot::Mutex;
 
 use super::program::TestCommand;
 use super::servers::ForkServers;
-use crate::exec::{
-    AccessLog, Company, Finished, ForkRequest, Launcher, Output, Policy, ResourceLimits,
+use crate::model::{Launch, PathAccess, RunDeps, RunOutcome, RunSpec, Termination};
+use crate::process::{
+    AccessLog, Concurrency, Finished, ForkRequest, Launcher, Output, Policy, ResourceLimits,
     is_deadlocked,
 };
-use crate::model::{Launch, PathAccess, RunDeps, RunOutcome, RunSpec, Termination};
 use crate::project::Scratch;
 use crate::secrets;
 use crate::table::{Setting, Table};
@@ -75,15 +75,15 @@ impl Worker {
         &self,
         test: &TestCommand,
         spec: RunSpec,
-        company: Company,
+        concurrency: Concurrency,
     ) -> Result<Option<(RunOutcome, BTreeSet<PathBuf>)>> {
-        self.launcher.begin_run(company);
+        self.launcher.begin_run(concurrency);
         let finished = self.execute(test, spec);
         let log = self.launcher.end_run()?;
         if log.as_ref().is_some_and(|log| log.needs_to_run_alone) {
             return Ok(None);
         }
-        let outcome = self.outcome(test, spec, finished?, log.as_ref(), company)?;
+        let outcome = self.outcome(test, spec, finished?, log.as_ref(), concurrency)?;
         Ok(Some((outcome, log.unwrap_or_default().changed)))
     }
 
@@ -141,7 +141,7 @@ impl Worker {
         spec: RunSpec,
         finished: Finished,
         log: Option<&AccessLog>,
-        company: Company,
+        concurrency: Concurrency,
     ) -> Result<RunOutcome> {
         let counters = self.table.counters()?;
         if counters.can_serve && !test.program.has_runner {
@@ -177,7 +177,7 @@ impl Worker {
             steps: counters.steps,
             peak_memory: finished.usage.peak_memory,
             bytes_written,
-            ran_in_parallel: company == Company::BesideOthers,
+            ran_in_parallel: concurrency == Concurrency::BesideOthers,
             uses_shared_state,
             refusals: log.map(|log| log.refusals.clone()).unwrap_or_default(),
             const_probes_fail: counters.const_probes_fail,

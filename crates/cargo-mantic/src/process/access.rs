@@ -23,7 +23,7 @@ pub(crate) struct AccessLog {
     /// Whether the run may have started a process that outlives it.
     pub has_started_processes: bool,
     /// Whether the run met another run's change, or wanted to make one that others would meet.
-    /// Its result is then void.
+    /// The run's result is then void.
     pub needs_to_run_alone: bool,
 }
 
