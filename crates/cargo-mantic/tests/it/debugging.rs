@@ -35,7 +35,7 @@ fn the_log_has_the_commands_the_retries_and_each_verdict() {
     let log = || fs::read_to_string(project.outside("report/debug.log")).unwrap();
     project.mantic(&[]).assert_fails(4, "1 test failed");
     for part in [
-        "\"test\"",
+        "cargo test ",
         "`shop::lib fails` failed without a mutant; retrying it alone",
     ] {
         assert!(log().contains(part), "no `{part}` in:\n{}", log());
