@@ -14,6 +14,8 @@ pub(crate) enum Exit {
     Baseline = 4,
     DiffMismatch = 5,
     InvalidDiff = 6,
+    /// Nothing is known to be wrong, but some code could not be judged.
+    NotJudged = 7,
     Internal = 70,
     /// Under `cargo mantic test`, as under `cargo test`.
     TestsFailed = 101,

@@ -105,7 +105,7 @@ fn filters(tests: &[TestId]) -> Vec<String> {
             TestCase::Function(path) => path.clone(),
             // rustdoc splits a filter at spaces, so a doctest is picked by the end of `(line N)`.
             TestCase::Doctest { line, .. } => format!("{line})"),
-            TestCase::WholeProgram => return Vec::new(),
+            TestCase::WholeProgram | TestCase::Together => return Vec::new(),
         });
     }
     words

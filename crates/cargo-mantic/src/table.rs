@@ -11,7 +11,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mantic_runtime::table::{Header, InfectionLevel, NO_MUTANT, REGIONS, SLOT_SIZE};
 
 use crate::files;
-use crate::model::Slot;
+use crate::model::{Slot, Termination};
 
 const HEADER_SIZE: usize = size_of::<Header>();
 /// The part of the header that is new for each run.
@@ -30,7 +30,6 @@ pub(crate) struct Setting {
     pub recording: bool,
     pub without_inner: bool,
     pub budget: Option<u64>,
-    pub memory: Option<u64>,
     pub file_size: Option<u64>,
 }
 
@@ -38,7 +37,8 @@ pub(crate) struct Setting {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Counters {
     pub steps: u64,
-    pub hung: bool,
+    /// Set if the process has found that it is over budget, or hung.
+    pub termination: Option<Termination>,
     pub const_probes_fail: bool,
     pub can_serve: bool,
 }
@@ -52,6 +52,11 @@ impl Table {
             path: path.to_owned(),
             file,
         })
+    }
+
+    pub(crate) fn is_whole(path: &Utf8Path, slot_count: u32) -> bool {
+        path.metadata()
+            .is_ok_and(|found| found.len() == offset_of_slot(slot_count))
     }
 
     pub(crate) fn open(path: &Utf8Path) -> Result<Table> {
@@ -69,7 +74,6 @@ impl Table {
             recording,
             without_inner,
             budget,
-            memory,
             file_size,
         } = setting;
         let mut header = [0u8; NUMBERS_SIZE];
@@ -83,7 +87,7 @@ impl Table {
         set(offset_of!(Header, recording), recording.into());
         set(offset_of!(Header, without_inner), without_inner.into());
         set(offset_of!(Header, budget), budget.unwrap_or(u64::MAX));
-        set(offset_of!(Header, memory), memory.unwrap_or(u64::MAX));
+        set(offset_of!(Header, memory), u64::MAX);
         set(offset_of!(Header, file_size), file_size.unwrap_or(u64::MAX));
         set(offset_of!(Header, audit), std::process::id().into());
         self.write_at(0, &header)
@@ -110,7 +114,7 @@ impl Table {
         };
         Ok(Counters {
             steps: get(offset_of!(Header, steps)),
-            hung: get(offset_of!(Header, hung)) != 0,
+            termination: (get(offset_of!(Header, hung)) != 0).then_some(Termination::OverBudget),
             const_probes_fail: get(offset_of!(Header, const_probes_fail)) != 0,
             can_serve: get(offset_of!(Header, can_serve)) != 0,
         })

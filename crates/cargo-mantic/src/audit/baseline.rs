@@ -5,12 +5,14 @@ use std::thread;
 
 use anyhow::Result;
 
+use super::optimise;
 use super::session::Session;
+use super::unprobed::BrokenByProbes;
 use super::warnings::{self, Warnings};
 use crate::build::{self, BuildInfo, BuildKind, Builder};
 use crate::events::Stage;
 use crate::exec::{Suite, TestFilter};
-use crate::model::{Baseline, FailingTest, TestId};
+use crate::model::{Baseline, FailingTest, TestId, TestReach};
 use crate::process::Policy;
 use crate::schedule::Measurements;
 use crate::text::count;
@@ -25,25 +27,29 @@ pub(super) struct Measured<'b> {
     pub policy: Policy,
 }
 
-/// Builds the tests and runs them, while the doctests compile. Then runs the doctests.
+/// Builds the tests and runs them, while the doctests compile. Then runs the doctests. The tests
+/// in `broken` have been measured already.
 pub(super) fn measure<'b>(
     session: &Session<'_>,
     builder: &'b mut Builder<'_>,
     filter: &TestFilter,
+    broken: BrokenByProbes,
     warnings: &mut Warnings,
 ) -> Result<Measured<'b>> {
     let (options, scratch) = (session.options(), &session.scratch);
     let (mut build, programs) = session.build(builder, BuildKind::Instrumented, warnings)?;
-    let (policy, jobs) = (scratch.policies.for_unmutated_code(), options.job_count());
+    let (policy, jobs) = (scratch.policies.for_unmutated_code(), session.jobs());
     let mut measurements = Measurements {
-        timeout: options.timeout,
         // Few tests have to do with a diff, but any may catch a mutant that has a build of its own.
         spares_unrelated_tests: session.selection.lines.is_some() && !options.compile_time,
-        ..Measurements::default()
+        ..session.measurements()
     };
     let mut run_unmutated = |suite: &Suite<'_>, doctests: bool| -> Result<()> {
         let tests = suite.tests.keys().filter(|id| id.is_doctest() == doctests);
-        let tests: Vec<TestId> = tests.cloned().collect();
+        let tests: Vec<TestId> = tests
+            .filter(|id| !broken.ids.contains(id))
+            .cloned()
+            .collect();
         if tests.is_empty() {
             return Ok(());
         }
@@ -65,11 +71,23 @@ pub(super) fn measure<'b>(
     run_unmutated(&suite, true)?;
 
     let Measurements {
-        passing,
+        mut passing,
         mut failing,
         ..
     } = measurements;
-    failing.append(&mut suite.broken);
+    failing.extend(
+        suite
+            .broken
+            .drain(..)
+            .filter(|test| !broken.ids.contains(&test.id)),
+    );
+    passing.extend(
+        broken
+            .baselines
+            .into_iter()
+            .map(|test| (test, TestReach::new(&[]))),
+    );
+    optimise::set_slowdowns(&build, &suite, &[]);
     warnings.extend(warnings::about_skips(&options.skip, &suite.used_skips));
     if passing.is_empty() && failing.is_empty() {
         warnings.extend([warnings::NO_TESTS.to_owned()]);

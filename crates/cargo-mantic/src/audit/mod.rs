@@ -12,6 +12,8 @@ mod pipeline;
 mod session;
 mod shard;
 mod to_report;
+mod together;
+mod unprobed;
 mod warnings;
 
 pub(crate) use list::list;

@@ -1,27 +1,31 @@
 //! The runs with mutants in the instrumented build. Gives each of the scheduler's phases its workers.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
 use anyhow::Result;
 use mantic_runtime::table::InfectionLevel;
 
-use super::optimise::{self, Optimised};
+use super::keys;
+use super::optimise;
 use super::session::Session;
 use super::warnings::{self, Warnings};
 use crate::build::BuildInfo;
 use crate::cache::{ResultCache, TestInputs};
 use crate::events::{self, Stage};
 use crate::exec::Suite;
-use crate::model::{Baseline, Cost, RunCache, TestBaseline};
+use crate::model::{Baseline, Cost, MutantResult, RunCache, Slot, TestBaseline};
 use crate::process::Policy;
-use crate::schedule::{Confirmer, MutantQueue, Phase, QueuedMutant};
+use crate::schedule::{MutantQueue, Phase, QueuedMutant, TestRunner};
 use crate::text::count;
 use crate::verdict::MutantFacts;
 
 /// What every run with a mutant needs.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct MutantRuns<'a> {
     pub session: &'a Session<'a>,
     pub build: &'a BuildInfo,
-    pub confirmer: &'a Confirmer<'a>,
+    pub runner: &'a TestRunner<'a>,
     pub policy: &'a Policy,
 }
 
@@ -31,18 +35,18 @@ pub(super) fn open_cache<'a>(
     build: &'a BuildInfo,
     baseline: &'a Baseline,
     suite: &Suite<'_>,
-    key: &str,
 ) -> Result<Option<ResultCache<'a>>> {
     if session.options().no_cache {
         return Ok(None);
     }
     let inputs = |test: &'a TestBaseline| {
-        let program = &suite.tests[&test.id].program;
+        // A doctest that compiles only without probes has no program here.
+        let program = suite.tests.get(&test.id).map(|test| &test.program);
         TestInputs {
             id: &test.id,
-            program: &program.path,
-            environment: &program.environment,
-            startup: program.startup.get(),
+            program: program.map_or(Path::new(""), |it| &it.path),
+            environment: program.map_or(&[], |it| &it.environment),
+            startup: program.and_then(|it| it.startup.get()),
             deps: &test.deps,
         }
     };
@@ -53,69 +57,81 @@ pub(super) fn open_cache<'a>(
         &tests,
         &session.scratch,
         &session.input_files(),
-        key,
+        &keys::of_runs(session, suite.programs.tools())?,
     )
 }
 
 impl MutantRuns<'_> {
-    /// Adds the result of each mutant that infects a test to `facts`. Returns the optimised build,
-    /// if Cargo's folder is left with one.
-    pub(super) fn run(
+    /// Adds the result of each mutant that infects a test to `facts`.
+    pub(super) fn run_all(
         &self,
         suite: &mut Suite<'_>,
         cache: Option<&ResultCache<'_>>,
         facts: &mut [MutantFacts],
-    ) -> Result<Option<Optimised>> {
-        let options = self.session.options();
-        let mutants = self.infecting_mutants(facts);
-        let mut stage = Stage::counted("Testing", &count(mutants.len(), "mutant"), mutants.len());
+    ) -> Result<()> {
+        let slots = || self.build.catalog.mutants.iter().map(|(slot, _)| *slot);
+        let is_infecting = |facts: &MutantFacts| {
+            facts.exclusion.is_none() && facts.in_tests > Some(InfectionLevel::Reached)
+        };
+        let infecting = slots()
+            .zip(&*facts)
+            .filter(|(_, facts)| is_infecting(facts));
         let cache = cache.map(|cache| cache as &dyn RunCache);
-        let mut queue = MutantQueue::new(mutants, self.confirmer, cache, options.matrix);
-        let mut optimised = None;
+        let mut results = self.run(suite, cache, &infecting.map(|(slot, _)| slot).collect())?;
+        for (slot, facts) in slots().zip(facts) {
+            facts.result = results.remove(&slot).unwrap_or_default();
+        }
+        Ok(())
+    }
+
+    /// The results of `slots`. The suite may be left with an optimised build.
+    pub(super) fn run(
+        &self,
+        suite: &mut Suite<'_>,
+        cache: Option<&dyn RunCache>,
+        slots: &BTreeSet<Slot>,
+    ) -> Result<BTreeMap<Slot, MutantResult>> {
+        let (jobs, matrix) = (self.session.jobs(), self.session.options().matrix);
+        let mutants = self
+            .build
+            .catalog
+            .mutants
+            .iter()
+            .filter(|(slot, _)| slots.contains(slot));
+        let mutants = mutants.map(|(slot, mutant)| QueuedMutant {
+            slot: *slot,
+            name: mutant.name(),
+            function: (&mutant.file, mutant.function.as_deref()),
+        });
+        let mut queue = MutantQueue::new(mutants, self.runner, cache, matrix);
+        let mut stage = Stage::counted("Testing", &count(slots.len(), "mutant"), slots.len());
+        let mut has_tried_optimising = false;
         while let Some(phase) = queue.next_phase() {
-            let workers = phase.worker_count(options.job_count(), options.jobs.is_some());
-            tracing::debug!("scheduling {phase:?} on {workers} workers");
-            if phase == Phase::Run(Cost::Slow) {
+            tracing::debug!("scheduling {phase:?}");
+            if matches!(phase, Phase::Run(Cost::Slow) | Phase::Stalled) {
                 let mut deferred = queue.deferred();
-                if deferred.repay_optimising(optimise::build_time(self.build, suite, &deferred)) {
+                if !has_tried_optimising && optimise::is_worthwhile(self.build, suite, &deferred) {
+                    has_tried_optimising = true;
                     drop(stage);
-                    optimised =
-                        optimise::optimise(self.build, suite, &mut deferred, self.policy, workers)?;
+                    optimise::optimise(self.build, suite, &mut deferred, self.policy, jobs)?;
                     let left = deferred.mutants.len();
                     let text = format!("{} with the slow tests", count(left, "mutant"));
                     stage = Stage::counted("Testing", &text, left);
                 }
-                Warnings::default().extend(warnings::about_long_waits(&deferred, workers));
-            } else if phase == Phase::Retest && optimised.take().is_some() {
-                optimise::undo(suite)?;
+                Warnings::default().extend(warnings::about_long_waits(&deferred, jobs.count));
+            } else if phase == Phase::Retest {
+                optimise::undo(self.build, suite)?;
             }
-            queue.run(phase, &suite.start(self.policy, workers)?, &stage)?;
+            queue.run(phase, &suite.start(self.policy, jobs)?, &stage)?;
         }
         drop(stage);
-        if let (Some(_), reused @ 1..) = (cache, queue.reused_count()) {
-            events::status(
+        match queue.reused_count() {
+            reused if reused == 0 || cache.is_none() => {}
+            reused => events::status(
                 "Reused",
                 &format!("the earlier runs of {}", count(reused, "mutant")),
-            );
+            ),
         }
-        let mut results = queue.into_results();
-        for ((slot, _), facts) in self.build.catalog.mutants.iter().zip(facts) {
-            facts.result = results.remove(slot).unwrap_or_default();
-        }
-        Ok(optimised)
-    }
-
-    fn infecting_mutants(&self, facts: &[MutantFacts]) -> Vec<QueuedMutant<'_>> {
-        let mut queued = Vec::new();
-        for ((slot, mutant), facts) in self.build.catalog.mutants.iter().zip(facts) {
-            if facts.exclusion.is_none() && facts.in_tests > Some(InfectionLevel::Reached) {
-                queued.push(QueuedMutant {
-                    slot: *slot,
-                    name: mutant.name(),
-                    function: (&mutant.file, mutant.function.as_deref()),
-                });
-            }
-        }
-        queued
+        Ok(queue.into_results())
     }
 }

@@ -2,16 +2,19 @@
 //!
 //! A survivor runs every test that it infects, so a few busy tests can take most of an audit's
 //! time. If they would, they are built again, optimised and with only the mutants that wait for them.
+//! So are the tests that seem to hang, since a hang is sure far sooner in optimised code.
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::Result;
+use camino::Utf8PathBuf;
 
 use crate::build::{BuildFailure, BuildInfo, BuildSubset, Unit};
 use crate::events::Stage;
-use crate::exec::Suite;
+use crate::exec::{Jobs, Suite};
 use crate::model::{Slot, TestId};
 use crate::process::Policy;
 use crate::schedule::DeferredRuns;
@@ -19,18 +22,41 @@ use crate::schedule::DeferredRuns;
 /// An optimised build takes about this many times as long as one that is not.
 const OPTIMISING_COST: u32 = 4;
 
-#[derive(Debug)]
-pub(super) struct Optimised {
-    pub subset: BuildSubset,
-    pub build: BuildInfo,
+/// At most how many times slower than a build without probes the first build and the second run,
+/// for a profile that does not optimise and for one that does. In unoptimised code, probes were
+/// measured to slow a tight loop 2 to 17 times. Optimising more than makes up for that.
+const SLOWDOWNS: [u32; 2] = [20, 1];
+const SLOWDOWNS_IF_OPTIMISED: [u32; 2] = [40, 8];
+
+fn slowdowns(build: &BuildInfo) -> [u32; 2] {
+    match build.units.iter().flatten().any(|unit| unit.is_optimised) {
+        true => SLOWDOWNS_IF_OPTIMISED,
+        false => SLOWDOWNS,
+    }
 }
 
-/// About how long it would take to optimise the programs of the deferred tests.
-pub(super) fn build_time(
+/// Tells each program its slowdown. Those at `optimised` are from the second build.
+pub(super) fn set_slowdowns(build: &BuildInfo, suite: &Suite<'_>, optimised: &[Utf8PathBuf]) {
+    let [first, second] = slowdowns(build);
+    for program in suite.tests.values().map(|test| &test.program) {
+        let is_optimised = optimised.iter().any(|path| *path == program.path);
+        program
+            .slowdown
+            .store(if is_optimised { second } else { first }, Ordering::Relaxed);
+    }
+}
+
+pub(super) fn is_worthwhile(
     build: &BuildInfo,
     suite: &Suite<'_>,
     deferred: &DeferredRuns<'_>,
-) -> Duration {
+) -> bool {
+    let [first, second] = slowdowns(build);
+    deferred.repay_optimising(build_time(build, suite, deferred), first - second)
+}
+
+/// About how long it would take to optimise the programs of the deferred tests.
+fn build_time(build: &BuildInfo, suite: &Suite<'_>, deferred: &DeferredRuns<'_>) -> Duration {
     let programs = deferred
         .tests
         .iter()
@@ -53,14 +79,14 @@ pub(super) fn build_time(
         .sum()
 }
 
-/// `None`, with the first build back in place, unless the new one can stand in for it.
+/// Puts the first build back in place, unless the new one can stand in for it.
 pub(super) fn optimise(
     first: &BuildInfo,
     suite: &mut Suite<'_>,
     deferred: &mut DeferredRuns<'_>,
     policy: &Policy,
-    workers: usize,
-) -> Result<Option<Optimised>> {
+    jobs: Jobs,
+) -> Result<()> {
     // A doctest keeps its program.
     let tests = deferred.tests.iter().map(|load| &load.test.id);
     let tests: Vec<&TestId> = tests.filter(|id| !id.is_doctest()).collect();
@@ -76,25 +102,31 @@ pub(super) fn optimise(
         targets: tests.iter().map(|id| id.target.cargo_arguments()).collect(),
     };
     let stage = Stage::begin("Optimising", "the slow tests");
-    if let Ok((build, made)) = suite.programs.rebuild(Some(&subset), &stage)?
+    if let Ok(made) = suite.programs.rebuild(Some(&subset), &stage)?
         && waiting.is_subset(&suite.programs.mutants)
         && tests.iter().all(|id| {
             made.iter()
                 .any(|path| *path == suite.tests[id].program.path)
         })
-        && deferred.time_again(&suite.start(policy, workers)?)?
+        && deferred.time_again(&suite.start(policy, jobs)?)?
     {
-        return Ok(Some(Optimised { subset, build }));
+        set_slowdowns(first, suite, &made);
+        return Ok(());
     }
     tracing::debug!("the optimised build cannot stand in for the first one");
     drop(stage);
-    undo(suite)?;
-    Ok(None)
+    undo(first, suite)
 }
 
-/// Puts the first build back.
-pub(super) fn undo(suite: &mut Suite<'_>) -> Result<()> {
-    let stage = Stage::begin("Building", "the tests, with every mutant in them");
-    let rebuilt = suite.programs.rebuild(None, &stage)?;
-    rebuilt.map(drop).map_err(BuildFailure::into_error)
+/// Puts the first build back, if it has been replaced.
+pub(super) fn undo(first: &BuildInfo, suite: &mut Suite<'_>) -> Result<()> {
+    if suite.programs.is_partial {
+        let stage = Stage::begin("Building", "the tests, with every mutant in them");
+        suite
+            .programs
+            .rebuild(None, &stage)?
+            .map_err(BuildFailure::into_error)?;
+        set_slowdowns(first, suite, &[]);
+    }
+    Ok(())
 }

@@ -1,23 +1,30 @@
 //! Builds without probes: the slow way to test a mutant, for those that have no other.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use cargo_metadata::{PackageId, Target};
 
 use super::mutant_runs::MutantRuns;
 use super::session::Session;
-use super::warnings;
-use crate::build::{BuildFailure, BuildKind, BuildResult, Builder, Confined};
+use crate::build::{BuildFailure, Builder, Confined};
 use crate::events::Stage;
-use crate::exec::{Suite, TestFilter};
-use crate::model::{FailingTest, MutantResult, TestId, TestIdx};
+use crate::exec::{Suite, TestFilter, test_target};
+use crate::model::{Catch, FailingTest, MutantResult, TestIdx};
 use crate::mutate::Mutant;
 use crate::process::{Concurrency, Launcher, Policy, ResourceLimits};
-use crate::schedule;
+use crate::schedule::{self, Health};
 use crate::text::count;
 use crate::verdict::{MutantFacts, OwnBuild, catch_by_compiling};
+
+/// The most mutants that get a build of their own without `--compile-time`. A count, and not a time,
+/// so that every machine gives the same verdicts.
+const MOST_UNASKED_BUILDS: usize = 40;
+
+const FAILS_UNMUTATED: OwnBuild =
+    OwnBuild::Failed("a test that might catch it fails in a build without probes, even without it");
 
 /// No file that a compiler writes comes near this.
 const LARGEST_BUILT_FILE: u64 = 8 << 30;
@@ -27,51 +34,88 @@ const LARGEST_BUILT_FILE: u64 = 8 << 30;
 struct PlainBaseline<'a> {
     runs: &'a MutantRuns<'a>,
     filter: &'a TestFilter,
-    /// The tests that pass there, and in the instrumented build.
-    trusted: BTreeMap<&'a TestId, TestIdx>,
+    /// The tests that pass there.
+    trusted: BTreeSet<TestIdx>,
     /// What a mutant's build may do.
     build_policy: Policy,
 }
 
-/// Returns the tests in `failing` if they all pass without probes. Any other ends the audit.
-pub(super) fn broken_by_instrumentation(
-    session: &Session<'_>,
-    builder: &mut Builder<'_>,
-    filter: &TestFilter,
-    mut failing: Vec<FailingTest>,
-) -> Result<Vec<TestId>> {
-    let _stage = Stage::begin("Checking", "whether the failing tests pass without probes");
-    let built = builder.build(BuildKind::Plain { doctests: true }, None)?;
-    let tests = failing.iter().map(|test| test.id.clone()).collect();
-    let passing = passing(session, built, filter, tests, session.options().timeout)?;
-    failing.retain(|test| !passing.contains(&test.id));
-    if !failing.is_empty() {
-        return Err(warnings::failing_tests(&failing));
-    }
-    Ok(passing)
-}
-
-/// Adds to `facts` what a build of its own shows of each mutant that needs one.
+/// Adds to `facts` what a build of its own shows of each mutant that needs one: all under
+/// `--compile-time`, and otherwise those that have unsure tests, if they are few.
 pub(super) fn run(
     runs: &MutantRuns<'_>,
     builder: &mut Builder<'_>,
     filter: &TestFilter,
     facts: &mut [MutantFacts],
 ) -> Result<()> {
-    let mutants = runs.build.catalog.mutants.iter().zip(facts);
-    let mutants: Vec<_> = mutants
-        .filter(|(_, facts)| facts.needs_own_build())
+    let compile_time = runs.session.options().compile_time;
+    let needs_all_tests = |facts: &MutantFacts| compile_time && facts.needs_own_build();
+    let mutants = runs
+        .build
+        .catalog
+        .mutants
+        .iter()
+        .map(|(_, mutant)| mutant)
+        .zip(facts);
+    let mut mutants: Vec<(&Mutant, &mut MutantFacts)> = mutants.collect();
+    mutants.retain(|(_, facts)| needs_all_tests(facts) || facts.has_unsure_tests());
+    if mutants.is_empty() || !compile_time && mutants.len() > MOST_UNASKED_BUILDS {
+        return Ok(());
+    }
+    let sound = runs.runner.baseline.tests.iter().map(|(test, _)| test);
+    let sound: Vec<TestIdx> = sound
+        .filter(|&test| runs.runner.health(test) == Health::Sound)
         .collect();
+    let tests_for = |facts: &MutantFacts| match needs_all_tests(facts) {
+        true => sound.clone(),
+        false => facts.result.unsure_tests.clone(),
+    };
     let text = format!("for {}", count(mutants.len(), "mutant"));
     let stage = Stage::counted("Rebuilding", &text, mutants.len());
-    let plain = PlainBaseline::measure(runs, builder, filter)?;
-    for ((_, mutant), facts) in mutants {
+    let wanted = mutants
+        .iter()
+        .flat_map(|(_, facts)| tests_for(facts))
+        .collect();
+    let plain = PlainBaseline::measure(runs, builder, filter, &wanted)?;
+    for (mutant, facts) in &mut mutants {
         stage.describe(&mutant.name());
-        // A file that is a link to one of the user's own must not be changed.
-        if runs.session.scratch.holds(&mutant.file) {
-            facts.own_build = Some(plain.test_mutant(builder, mutant)?);
-        }
+        let tests = tests_for(facts);
+        let is_trusted = |test: &TestIdx| plain.trusted.contains(test);
+        let own_build = if !runs.session.scratch.holds(&mutant.file) {
+            OwnBuild::Failed("its file is a link out of the workspace, and so cannot be changed")
+        } else {
+            let trusted = tests.iter().copied().filter(is_trusted).collect();
+            plain.test_mutant(builder, mutant, &trusted, &mut facts.result)?
+        };
+        let lacks_a_test = own_build == OwnBuild::Tested && !tests.iter().all(is_trusted);
+        facts.own_build = Some(if lacks_a_test {
+            FAILS_UNMUTATED
+        } else {
+            own_build
+        });
         stage.advance();
+    }
+
+    // A test may have begun to fail by itself meanwhile.
+    let catchers = mutants
+        .iter()
+        .flat_map(|(_, facts)| facts.result.failed_runs());
+    let catchers: BTreeSet<TestIdx> = catchers
+        .map(|run| run.test)
+        .filter(|it| wanted.contains(it))
+        .collect();
+    if !catchers.is_empty() {
+        let trusted = PlainBaseline::measure(runs, builder, filter, &catchers)?.trusted;
+        for (_, facts) in &mut mutants {
+            let was_caught = facts.result.is_caught();
+            facts
+                .result
+                .catches
+                .retain(|catch| trusted.contains(&catch.run.test));
+            if was_caught && !facts.result.is_caught() {
+                facts.own_build = Some(FAILS_UNMUTATED);
+            }
+        }
     }
     Ok(())
 }
@@ -81,39 +125,48 @@ impl<'a> PlainBaseline<'a> {
         runs: &'a MutantRuns<'a>,
         builder: &mut Builder<'_>,
         filter: &'a TestFilter,
+        tests: &BTreeSet<TestIdx>,
     ) -> Result<PlainBaseline<'a>> {
-        let (session, confirmer) = (runs.session, runs.confirmer);
-        let policies = &session.scratch.policies;
-        let tests = || {
-            confirmer
-                .baseline
-                .tests
-                .iter()
-                .filter(|(index, _)| !confirmer.is_flaky(*index))
-        };
+        let (session, baseline) = (runs.session, runs.runner.baseline);
+        let policy = session.scratch.policies.for_unmutated_code();
         // The sandbox learns from this build what macros and build scripts change.
-        let launcher = launcher(session, policies.for_unmutated_code())?;
+        let launcher = launcher(session, policy.clone())?;
         let confined = Confined {
             launcher: &launcher,
             timeout: None,
             limits: ResourceLimits::default(),
         };
-        let built = builder.build_confined(true, confined)?;
-        let ids = tests().map(|(_, test)| test.id.clone()).collect();
-        let timeout = tests().filter_map(|(_, test)| test.limits.time).max();
-        let passing = passing(session, built, filter, ids, timeout)?;
+        let has_doctests = tests
+            .iter()
+            .any(|&test| baseline.tests[test].id.is_doctest());
+        let built = builder.build_confined(has_doctests, confined)?;
+        let (_, programs) = built.map_err(BuildFailure::into_error)?;
+        let suite = Suite::list(programs, filter, &policy, session.jobs())?;
+        let tests = tests
+            .iter()
+            .copied()
+            .filter(|&test| suite.tests.contains_key(&baseline.tests[test].id));
+        let pool = suite.start(&policy, session.jobs())?;
+        let trusted = schedule::passing(&pool, baseline, tests.collect(), build_timeout(runs))?;
+        drop(pool);
         let changed = launcher.end_run()?.unwrap_or_default().changed;
-        let trusted = tests().filter(|(_, test)| passing.binary_search(&test.id).is_ok());
+        let policies = &session.scratch.policies;
         Ok(PlainBaseline {
             runs,
             filter,
-            trusted: trusted.map(|(index, test)| (&test.id, index)).collect(),
+            trusted,
             build_policy: policies.for_mutated_build(&changed),
         })
     }
 
-    /// Puts `mutant` into the copy, builds it, and runs the tests.
-    fn test_mutant(&self, builder: &mut Builder<'_>, mutant: &Mutant) -> Result<OwnBuild> {
+    /// Puts `mutant` into the copy, builds it, and adds what `tests` show to `result`.
+    fn test_mutant(
+        &self,
+        builder: &mut Builder<'_>,
+        mutant: &Mutant,
+        tests: &BTreeSet<TestIdx>,
+        result: &mut MutantResult,
+    ) -> Result<OwnBuild> {
         let session = self.runs.session;
         let text = &self.runs.build.catalog.code.files[&mutant.file].text;
         // Doctests are named after their lines, so every line stays where it is.
@@ -123,38 +176,53 @@ impl<'a> PlainBaseline<'a> {
             ..mutant.clone()
         };
         let mutated = in_place.apply(text);
-        session
+        let own_build = session
             .scratch
             .with_texts(&[(&mutant.file, text, &mutated)], || {
                 // What the build has changed is undone only after the tests, which may read it.
                 let launcher = launcher(session, self.build_policy.clone())?;
-                let own_build = self.build_and_test(builder, &launcher)?;
+                let own_build = self.build_and_test(builder, &launcher, mutant, tests, result)?;
                 launcher.end_run()?;
                 Ok(own_build)
-            })
+            })?;
+        if !session.options().matrix {
+            result.catches.truncate(1);
+        }
+        Ok(own_build)
     }
 
-    fn build_and_test(&self, builder: &mut Builder<'_>, launcher: &Launcher) -> Result<OwnBuild> {
+    fn build_and_test(
+        &self,
+        builder: &mut Builder<'_>,
+        launcher: &Launcher,
+        mutant: &Mutant,
+        tests: &BTreeSet<TestIdx>,
+        result: &mut MutantResult,
+    ) -> Result<OwnBuild> {
         let MutantRuns {
             session,
-            build,
-            confirmer,
+            runner,
             policy,
+            ..
         } = *self.runs;
-        let (matrix, jobs) = (session.options().matrix, session.options().job_count());
+        let (matrix, timeout) = (session.options().matrix, build_timeout(self.runs));
         let confined = Confined {
             launcher,
-            timeout: Some(Duration::from_secs(30) + 5 * build.duration),
+            timeout: Some(timeout),
             limits: ResourceLimits {
-                memory: None,
                 file_size: Some(LARGEST_BUILT_FILE),
+                ..ResourceLimits::default()
             },
         };
-        let has_doctests = self.trusted.keys().any(|id| id.is_doctest());
-        let mut result = MutantResult::default();
+        let id = |test: TestIdx| &runner.baseline.tests[test].id;
         // Doctests are slow to build, and so are built only for a mutant that is still alive.
         for doctests in [false, true] {
-            if doctests && (!has_doctests || !matrix && result.is_decided()) {
+            let mut tests: Vec<TestIdx> = tests
+                .iter()
+                .copied()
+                .filter(|&it| id(it).is_doctest() == doctests)
+                .collect();
+            if doctests && (tests.is_empty() || !matrix && result.is_caught()) {
                 break;
             }
             let built = builder.build_confined(doctests, confined)?;
@@ -163,57 +231,72 @@ impl<'a> PlainBaseline<'a> {
                 break;
             }
             let suite = match built {
-                Ok((_, programs)) => Suite::list(programs, self.filter, policy, jobs)?,
-                Err(BuildFailure::Rejected { .. }) => return Ok(OwnBuild::Unviable),
+                Ok((_, programs)) => Suite::list(programs, self.filter, policy, session.jobs())?,
                 Err(BuildFailure::TimedOut) => return Ok(OwnBuild::TimedOut),
+                Err(BuildFailure::Rejected { crates, output, .. }) => {
+                    let catch = self.catch_by_compiling(mutant, &crates, &output);
+                    let own_build = catch
+                        .as_ref()
+                        .map_or(OwnBuild::Unviable, |_| OwnBuild::Tested);
+                    result.catches.extend(catch);
+                    return Ok(own_build);
+                }
             };
-            for FailingTest { id, output } in &suite.broken {
-                let catch = self
-                    .trusted
-                    .get(id)
-                    .map(|&test| catch_by_compiling(test, output));
-                result.catches.extend(catch);
+            for FailingTest { id: broken, output } in &suite.broken {
+                let test = tests.iter().find(|&&test| id(test) == broken);
+                result
+                    .catches
+                    .extend(test.map(|&test| catch_by_compiling(test, "the example", output)));
             }
-            let tests = suite.tests.keys().filter(|id| id.is_doctest() == doctests);
-            let tests = tests
-                .filter_map(|id| self.trusted.get(id).copied())
-                .collect();
-            let pool = suite.start(policy, jobs)?;
-            for verdict in schedule::run_against_own_build(&pool, confirmer, tests, matrix)? {
+            tests.retain(|&test| suite.tests.contains_key(id(test)));
+            let pool = suite.start(policy, session.jobs())?;
+            for verdict in schedule::run_against_own_build(&pool, runner, tests, timeout, matrix)? {
                 result.add(verdict);
             }
         }
-        if !matrix {
-            result.catches.truncate(1);
+        Ok(OwnBuild::Tested)
+    }
+
+    /// The catch of a mutant that compiles, and makes a crate that uses it fail to: its macro
+    /// expands wrongly, say. `crates` are those that have errors.
+    fn catch_by_compiling(
+        &self,
+        mutant: &Mutant,
+        crates: &[(PackageId, Target)],
+        output: &str,
+    ) -> Option<Catch> {
+        let metadata = &self.runs.session.workspace.metadata;
+        let package_of = |id: &PackageId| metadata.packages.iter().find(|it| it.id == *id);
+        let may_hold_mutant = |(package, target): &(PackageId, Target)| {
+            package_of(package).is_none_or(|it| it.name == mutant.package)
+                && !(target.is_test() || target.is_example() || target.is_bench())
+        };
+        if crates.iter().any(may_hold_mutant) {
+            return None;
         }
-        Ok(OwnBuild::Tested(result))
+        let (package, target) = crates.first()?;
+        let (package, target) = (package_of(package)?.name.as_str(), test_target(target));
+        // A target may have no test of its own, and only have to compile.
+        let tests = self
+            .runs
+            .runner
+            .baseline
+            .tests
+            .iter()
+            .filter(|(test, _)| self.trusted.contains(test));
+        let (test, _) =
+            tests.min_by_key(|(_, test)| (test.id.package != package, test.id.target != target))?;
+        Some(catch_by_compiling(
+            test,
+            &format!("{package}::{target}"),
+            output,
+        ))
     }
 }
 
-/// The `tests` that do not fail in `built`, a build with no mutant, in the order of their names.
-fn passing(
-    session: &Session<'_>,
-    built: BuildResult<'_>,
-    filter: &TestFilter,
-    mut tests: Vec<TestId>,
-    timeout: Option<Duration>,
-) -> Result<Vec<TestId>> {
-    let (_, programs) = built.map_err(BuildFailure::into_error)?;
-    let policy = session.scratch.policies.for_unmutated_code();
-    let jobs = session.options().job_count();
-    let suite = Suite::list(programs, filter, &policy, jobs)?;
-    tests.retain(|id| suite.broken.iter().all(|broken| broken.id != *id));
-    // A doctest that only has to compile, or to fail to, has no program.
-    let (runnable, mut passing): (Vec<TestId>, Vec<TestId>) = tests
-        .into_iter()
-        .partition(|id| suite.tests.contains_key(id));
-    passing.extend(schedule::passing(
-        &suite.start(&policy, jobs)?,
-        runnable,
-        timeout,
-    )?);
-    passing.sort();
-    Ok(passing)
+/// How long a build may take. A test that builds the code itself gets this on top of its own limit.
+fn build_timeout(runs: &MutantRuns<'_>) -> Duration {
+    Duration::from_secs(30) + 5 * runs.build.duration
 }
 
 /// A launcher for one build, with its run begun.

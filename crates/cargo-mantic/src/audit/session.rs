@@ -8,11 +8,17 @@ use super::warnings::Warnings;
 use crate::build::{BuildFailure, BuildInfo, BuildKind, Builder, Programs};
 use crate::cache;
 use crate::events::{self, Stage};
-use crate::exec::TestFilter;
+use crate::exec::{Jobs, TestFilter};
 use crate::mutate::Selection;
 use crate::process::{self, Mode};
 use crate::project::{Options, Packages, Scratch, Settings, Workspace};
 use crate::report::Report;
+use crate::schedule::Measurements;
+
+/// A mutant may fill this much memory, which takes longer than a run may that is no hang. It gets
+/// less, down to the least, if the runs of all jobs could otherwise fill half of the machine.
+const SPARE_MEMORY: u64 = 1 << 30;
+const LEAST_SPARE_MEMORY: u64 = 256 << 20;
 
 /// A project, its settings, and its scratch copy.
 #[derive(Debug)]
@@ -39,7 +45,7 @@ impl<'a> Session<'a> {
             .for_each(|warning| events::warning(warning));
         let packages = workspace.choose(&settings.options)?;
         let mode = match mode {
-            // With nothing to refuse and nothing to cache, tests are left quite untraced.
+            // With nothing to refuse and nothing to cache, tests are not even traced.
             Mode::Permissive if settings.options.no_cache => Mode::Off,
             mode => mode,
         };
@@ -84,6 +90,24 @@ impl<'a> Session<'a> {
         &self.settings.options
     }
 
+    pub(crate) fn jobs(&self) -> Jobs {
+        Jobs {
+            count: self.options().job_count(),
+            is_chosen: self.options().jobs.is_some(),
+        }
+    }
+
+    pub(super) fn measurements(&self) -> Measurements {
+        let share = process::total_memory().map(|total| total / 2 / self.jobs().count as u64);
+        Measurements {
+            timeout: self.options().timeout,
+            spare_memory: share
+                .unwrap_or(u64::MAX)
+                .clamp(LEAST_SPARE_MEMORY, SPARE_MEMORY),
+            ..Measurements::default()
+        }
+    }
+
     pub(crate) fn builder(&self) -> Result<Builder<'_>> {
         Builder::new(
             self.workspace,
@@ -101,7 +125,10 @@ impl<'a> Session<'a> {
         kind: BuildKind<'_>,
         warnings: &mut Warnings,
     ) -> Result<(BuildInfo, Programs<'b>)> {
-        let (mut build, programs) = self.build_unfiltered(builder, kind)?;
+        let stage = Stage::begin("Building", "the tests, with every mutant in them");
+        let built = builder.build(kind, Some(&stage))?;
+        let (mut build, programs) = built.map_err(BuildFailure::into_error)?;
+        drop(stage);
         let is_whole =
             self.packages.mutated.len() == self.workspace.metadata.workspace_members.len();
         filter::apply(
@@ -112,16 +139,6 @@ impl<'a> Session<'a> {
         )?;
         warnings.extend(build.catalog.warnings.iter().cloned());
         Ok((build, programs))
-    }
-
-    pub(super) fn build_unfiltered<'b>(
-        &self,
-        builder: &'b mut Builder<'_>,
-        kind: BuildKind<'_>,
-    ) -> Result<(BuildInfo, Programs<'b>)> {
-        let stage = Stage::begin("Building", "the tests, with every mutant in them");
-        let built = builder.build(kind, Some(&stage))?;
-        built.map_err(BuildFailure::into_error)
     }
 
     /// The files of the copy that a build or a test could depend on.

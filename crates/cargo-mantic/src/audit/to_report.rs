@@ -1,7 +1,7 @@
 //! Turns what an audit has learned into a report.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use mantic_runtime::table::InfectionLevel;
 
@@ -9,6 +9,7 @@ use crate::build::Catalog;
 use crate::model::{Baseline, Slot, TestIdx};
 use crate::mutate::Mutant;
 use crate::report::{CaughtBy, Entry, Report, RunOutput, TestName, Tests};
+use crate::schedule::Health;
 use crate::verdict::{Classification, MutantFacts, Verdict};
 
 /// How many of a survivor's tests are named, without `--matrix`.
@@ -18,18 +19,22 @@ pub(super) fn report(
     catalog: &Catalog,
     facts: &[MutantFacts],
     baseline: &Baseline,
-    flaky: &BTreeSet<TestIdx>,
+    unsound: &BTreeMap<TestIdx, Health>,
     matrix: bool,
 ) -> Report {
     let name_of = |&test: &TestIdx| baseline.tests[test].id.to_string();
     let mut report = Report::default();
     report.tests = Tests {
         count: baseline.tests.len(),
-        unstable: flaky.iter().map(name_of).collect(),
+        unstable: unsound
+            .keys()
+            .filter(|test| unsound[test] == Health::Flaky)
+            .map(name_of)
+            .collect(),
     };
     for ((slot, mutant), facts) in catalog.mutants.iter().zip(facts) {
         let entry = entry(*slot, mutant.clone(), facts, baseline, matrix);
-        let (verdict, run) = (entry.verdict.name(), facts.last_result().deciding_run());
+        let (verdict, run) = (entry.verdict.name(), facts.result.deciding_run());
         let test = run.map(|run| name_of(&run.test));
         tracing::debug!(test, "{verdict} {} {}", entry.id, entry.name);
         if let Some((test, run)) = test.zip(run) {
@@ -59,7 +64,7 @@ fn entry(
         reason,
         cause,
     } = facts.classify();
-    let result = facts.last_result();
+    let result = &facts.result;
     let name_of = |test: TestIdx| TestName::from_ref(baseline.tests[test].id.name());
     let reach: Vec<(TestIdx, InfectionLevel)> = match facts.exclusion {
         None => baseline.reach.of(slot).collect(),

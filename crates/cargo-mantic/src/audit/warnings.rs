@@ -1,12 +1,12 @@
 //! What the user is told about tests that cannot be used as they are.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use crate::events;
 use crate::exit::Exit;
-use crate::model::{Baseline, FailingTest, TestId, TestIdx};
-use crate::schedule::{DeferredRuns, TestLoad};
+use crate::model::{Baseline, FailingTest, TestBaseline, TestId, TestIdx};
+use crate::schedule::{DeferredRuns, Health, TestLoad};
 use crate::text::{count, quoted};
 
 /// The most failing tests whose output is shown, and the most lines of each.
@@ -17,10 +17,10 @@ const LONG_WAIT: Duration = Duration::from_secs(180);
 
 pub(super) const NO_TESTS: &str = "there are no tests to run, so no mutant can be caught";
 
-/// Shows each warning once, and keeps it so that a reused report can show it again.
+/// Shows each warning once, even if a stage is repeated.
 #[derive(Debug, Default)]
 pub(super) struct Warnings {
-    pub shown: Vec<String>,
+    shown: Vec<String>,
 }
 
 impl Warnings {
@@ -41,24 +41,25 @@ pub(super) fn about_skips(skips: &[String], used: &BTreeSet<String>) -> Vec<Stri
         .collect()
 }
 
-pub(super) fn about_tests(baseline: &Baseline, flaky: &BTreeSet<TestIdx>) -> Vec<String> {
-    let mut warnings = Vec::new();
-    for name in flaky.iter().map(|&test| baseline.tests[test].id.name()) {
-        let flag = skip_flag(name);
-        warnings.push(format!(
-            "`{name}` is flaky: it both passes and fails without a mutant, so it catches nothing; \
-             fix it, or leave it out with {flag}"
-        ));
-    }
-    for (index, test) in baseline.tests.iter() {
-        if test.has_collided && !flaky.contains(&index) {
-            let name = &test.id;
-            warnings.push(format!(
-                "`{name}` failed beside other tests and passed alone, so it was run alone"
-            ));
-        }
-    }
-    warnings
+pub(super) fn about_tests(baseline: &Baseline, unsound: &BTreeMap<TestIdx, Health>) -> Vec<String> {
+    let warning = |(index, test): (TestIdx, &TestBaseline)| {
+        let (name, flag) = (&test.id, skip_flag(test.id.name()));
+        Some(match unsound.get(&index) {
+            Some(Health::Flaky) => format!(
+                "`{name}` is flaky: it both passes and fails without a mutant, so it catches nothing; \
+                 fix it, or leave it out with {flag}"
+            ),
+            Some(Health::Broken) => format!(
+                "`{name}` began to fail without a mutant during the audit, so it caught nothing from \
+                 then on; if it is flaky, fix it, or leave it out with {flag}"
+            ),
+            _ if test.has_collided => {
+                format!("`{name}` failed beside other tests and passed alone, so it was run alone")
+            }
+            _ => return None,
+        })
+    };
+    baseline.tests.iter().filter_map(warning).collect()
 }
 
 /// Names the tests that would keep the user waiting.
@@ -83,16 +84,12 @@ fn about_wait(name: &str, mutants: u32, duration: Duration, jobs: usize) -> Opti
     })
 }
 
-pub(super) fn about_tests_broken_by_instrumentation(tests: &[TestId]) -> Vec<String> {
-    let mut warnings = Vec::new();
-    for name in tests.iter().map(TestId::name) {
-        let flag = skip_flag(name);
-        warnings.push(format!(
-            "`{name}` fails only in the instrumented build, so it catches nothing; it may measure \
-             time or stack, and {flag} saves this check"
-        ));
-    }
-    warnings
+pub(super) fn about_test_broken_by_probes(test: &TestId) -> String {
+    format!(
+        "`{test}` fails only in the instrumented build, as a test of sizes, places or the stack can; \
+         each survivor that it may run gets a build of its own, which {} saves",
+        skip_flag(test.name())
+    )
 }
 
 /// The error for tests that fail without a mutant.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::ops::Deref;
+use std::path::PathBuf;
 use std::process::Command;
 use std::thread;
 use std::time::Duration;
@@ -11,13 +12,14 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use cargo_metadata::Target;
 
+use super::collect::DamagedState;
 use super::kind::{BuildFailure, BuildKind, BuildSubset};
 use super::messages::{CargoOutput, last_step};
 use super::plan::{Mode, Plan};
 use super::result::{Binaries, BuildInfo};
 use super::slots::{MAX_SLOTS, Slots};
 use super::unit::is_library;
-use super::{collect, declared, environment, runtime, version};
+use super::{collect, declared, environment, runtime, stamps, version};
 use crate::events::{self, Stage};
 use crate::exit::Exit;
 use crate::mutate::Selection;
@@ -32,6 +34,7 @@ pub(crate) struct Builder<'a> {
     cargo: Cargo,
     plan: Plan,
     has_library: bool,
+    mutated_crates: BTreeSet<String>,
     test_dependencies: BTreeSet<String>,
     /// The Rust files of the packages that are tested.
     pub sources: Vec<Utf8PathBuf>,
@@ -116,6 +119,7 @@ impl<'a> Builder<'a> {
                 .iter()
                 .flat_map(|package| &package.targets)
                 .any(is_library),
+            mutated_crates: packages.mutated_crates(),
             test_dependencies: packages.test_dependencies(),
             sources: packages.tested_sources(workspace, &scratch.files),
         };
@@ -126,23 +130,31 @@ impl<'a> Builder<'a> {
     fn drop_stale_state(&self) -> Result<()> {
         let layout = &self.scratch.layout;
         let earlier: Option<Plan> = files::read_json(Plan::path(layout)).ok();
-        let has_room = Slots::load(layout).is_ok_and(|slots| slots.used < MAX_SLOTS / 4);
-        if !has_room || earlier.is_none_or(|earlier| earlier.version != self.plan.version) {
-            tracing::debug!("starting with an empty build folder and cache");
-            for stale in ["plan.json", "slots.json", "table", "runtime", "records"] {
-                files::remove(layout.state(stale))?;
-            }
-            files::empty_folder(layout.build())?;
-            files::empty_folder(layout.cache(""))?;
+        let is_usable = earlier.is_some_and(|earlier| earlier.version == self.plan.version)
+            && Slots::load(layout).is_ok_and(|slots| slots.used < MAX_SLOTS / 4)
+            && Table::is_whole(&layout.state("table"), MAX_SLOTS)
+            && !stamps::show_damage(layout);
+        if is_usable {
+            Ok(())
+        } else {
+            self.start_afresh()
         }
-        if !layout.state("table").exists() {
-            let recording = Setting {
-                recording: true,
-                ..Setting::default()
-            };
-            Table::create(&layout.state("table"), MAX_SLOTS)?.reset(recording)?;
+    }
+
+    fn start_afresh(&self) -> Result<()> {
+        tracing::debug!("starting with an empty build folder and cache");
+        let layout = &self.scratch.layout;
+        stamps::forget(layout)?;
+        for stale in ["plan.json", "slots.json", "table", "runtime", "records"] {
+            files::remove(layout.state(stale))?;
         }
-        Ok(())
+        files::empty_folder(layout.build())?;
+        files::empty_folder(layout.cache(""))?;
+        let recording = Setting {
+            recording: true,
+            ..Setting::default()
+        };
+        Table::create(&layout.state("table"), MAX_SLOTS)?.reset(recording)
     }
 
     pub(crate) fn tools(&self) -> &Tools {
@@ -169,7 +181,14 @@ impl<'a> Builder<'a> {
         kind: BuildKind<'_>,
         progress: Option<&Stage>,
     ) -> Result<BuildResult<'_>> {
-        self.run_cargo(kind, None, progress)
+        match self.run_cargo(kind, None, progress) {
+            Err(error) if error.is::<DamagedState>() => {
+                tracing::debug!("building again, since {error:#}");
+                self.start_afresh()?;
+                self.run_cargo(kind, None, progress)
+            }
+            built => built,
+        }
     }
 
     /// Builds the copy as it stands, which may be with a mutant in its text.
@@ -250,8 +269,16 @@ impl<'a> Builder<'a> {
                 || log.contains("Doc-tests ");
             return collect::explain_failure(self.scratch, output, &log, has_started).map(Err);
         }
+        let made = output
+            .artifacts
+            .iter()
+            .chain(&output.others)
+            .flat_map(|it| &it.filenames);
+        let made: Vec<PathBuf> = made.map(PathBuf::from).collect();
         let (mut info, binaries) = collect::collect(self.scratch, output, finished.duration)?;
+        stamps::save(layout, made.into_iter())?;
         info.catalog.code.test_dependencies = self.test_dependencies.clone();
+        info.catalog.code.crates = self.mutated_crates.clone();
         let builder = self;
         Ok(Ok((info, Programs { builder, binaries })))
     }
@@ -295,6 +322,7 @@ impl<'a> Builder<'a> {
     /// Completes `plan`, and leaves it where the programs that `cargo` runs will find it.
     fn publish(&self, mut plan: Plan, cargo: &mut Command) -> Result<Plan> {
         let layout = &self.scratch.layout;
+        stamps::forget(layout)?;
         plan.has_oracles = declared::publish(self.scratch, &self.sources, &plan.libraries)?;
         files::write_if_changed(Plan::path(layout), &serde_json::to_vec(&plan)?)?;
         environment::install(cargo, layout, &plan)?;
@@ -303,6 +331,10 @@ impl<'a> Builder<'a> {
 }
 
 impl<'b> Programs<'b> {
+    pub(crate) fn tools(&self) -> &'b Tools {
+        self.builder.tools()
+    }
+
     pub(crate) fn scratch(&self) -> &'b Scratch {
         self.builder.scratch
     }
@@ -313,22 +345,23 @@ impl<'b> Programs<'b> {
     }
 
     /// Builds the same tests again in the same places: `subset` optimised, or else all as at first.
-    /// Returns the paths of the programs that it made, too.
+    /// Returns the paths of the programs that it made.
     pub(crate) fn rebuild(
         &mut self,
         subset: Option<&BuildSubset>,
         stage: &Stage,
-    ) -> Result<Result<(BuildInfo, Vec<Utf8PathBuf>), BuildFailure>> {
+    ) -> Result<Result<Vec<Utf8PathBuf>, BuildFailure>> {
         let kind = subset.map_or(BuildKind::Compiled, BuildKind::Optimised);
         self.binaries.mutants.clear();
+        self.binaries.is_partial = subset.is_some();
         let built = self.builder.run_cargo(kind, None, Some(stage))?;
-        Ok(built.map(|(info, Programs { binaries, .. })| {
+        Ok(built.map(|(_, Programs { binaries, .. })| {
             self.binaries.mutants = binaries.mutants;
             let made = binaries
                 .artifacts
                 .into_iter()
                 .filter_map(|it| it.executable);
-            (info, made.collect())
+            made.collect()
         }))
     }
 }

@@ -1,9 +1,10 @@
 //! Reads what a build has left: its programs and mutants, or the reason that it failed.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use cargo_metadata::Artifact;
 
 use super::capture;
@@ -20,6 +21,16 @@ use crate::project::{Layout, Scratch};
 use crate::table::Table;
 use crate::{files, secrets};
 
+/// Marks an error that a build from nothing would not have.
+#[derive(Debug)]
+pub(super) struct DamagedState;
+
+impl fmt::Display for DamagedState {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("what an earlier build has left is damaged")
+    }
+}
+
 pub(super) fn collect(
     scratch: &Scratch,
     output: CargoOutput,
@@ -27,7 +38,10 @@ pub(super) fn collect(
 ) -> Result<(BuildInfo, Binaries)> {
     let layout = &scratch.layout;
     let records = output.records.iter().map(files::read_json);
-    let catalog = Catalog::gather(records.collect::<Result<_>>()?, &scratch.tree)?;
+    let catalog = Catalog::gather(
+        records.collect::<Result<_>>().context(DamagedState)?,
+        &scratch.tree,
+    )?;
     let runnable = (catalog.mutants.iter()).filter(|(_, mutant)| mutant.exclusion.is_none());
     let mutants = runnable.map(|(slot, _)| *slot).collect();
     let mut info = BuildInfo {
@@ -44,6 +58,7 @@ pub(super) fn collect(
         doctests: Doctests::default(),
         slot_count: Slots::load(layout)?.used,
         mutants,
+        is_partial: false,
     };
     read_doctests(layout, &mut info, &mut binaries)?;
     Ok((info, binaries))
@@ -97,6 +112,7 @@ pub(super) fn explain_failure(
     Ok(BuildFailure::Rejected {
         output,
         places: cargo.error_places,
+        crates: cargo.failed_crates,
     })
 }
 

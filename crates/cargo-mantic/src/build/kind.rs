@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use cargo_metadata::{PackageId, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::exit::Exit;
@@ -47,6 +48,8 @@ pub(crate) enum BuildFailure {
         output: String,
         /// Where the errors are, as (file, line).
         places: Vec<(String, usize)>,
+        /// The crates that have them.
+        crates: Vec<(PackageId, Target)>,
     },
     TimedOut,
 }

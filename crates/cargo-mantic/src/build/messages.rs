@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
-use cargo_metadata::{Artifact, Message};
+use cargo_metadata::diagnostic::{DiagnosticLevel, DiagnosticSpan};
+use cargo_metadata::{Artifact, CompilerMessage, Message, PackageId, Target};
 
 use super::record;
 use crate::files::without_dots;
@@ -20,6 +20,8 @@ pub(super) struct CargoOutput {
     pub errors: String,
     /// Where those errors are, as (file, line).
     pub error_places: Vec<(String, usize)>,
+    /// The crates that have those errors.
+    pub failed_crates: Vec<(PackageId, Target)>,
 }
 
 impl CargoOutput {
@@ -31,14 +33,15 @@ impl CargoOutput {
                     output.artifacts.push(artifact)
                 }
                 Message::CompilerArtifact(artifact) => output.others.push(artifact),
-                Message::CompilerMessage(message) => output.add(message.message),
+                Message::CompilerMessage(message) => output.add(message),
                 _ => {}
             }
         }
         output
     }
 
-    fn add(&mut self, diagnostic: Diagnostic) {
+    fn add(&mut self, message: CompilerMessage) {
+        let diagnostic = message.message;
         self.records
             .extend(record::announced_path(&diagnostic.message).map(str::to_owned));
         let rendered = diagnostic.rendered.unwrap_or_default();
@@ -46,6 +49,10 @@ impl CargoOutput {
             diagnostic.level,
             DiagnosticLevel::Error | DiagnosticLevel::Ice
         );
+        if is_error {
+            self.failed_crates
+                .push((message.package_id, message.target));
+        }
         if is_error && !self.errors.contains(&rendered) {
             self.errors.push_str(&rendered);
             self.error_places

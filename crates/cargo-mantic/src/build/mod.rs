@@ -17,6 +17,7 @@ mod record;
 mod result;
 mod runtime;
 mod slots;
+mod stamps;
 mod unit;
 mod variables;
 mod version;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::Duration;
 
+use camino::Utf8Path;
 use cargo_metadata::Artifact;
 use mantic_runtime::table::InfectionLevel;
 
@@ -27,6 +28,16 @@ pub(crate) struct BuildInfo {
     pub duration: Duration,
 }
 
+impl BuildInfo {
+    /// The hash bucket of the innermost function with an entry probe around byte `offset` of `file`.
+    pub(crate) fn function_bucket(&self, file: &Utf8Path, offset: usize) -> Option<u16> {
+        let units = self.units.iter().flatten();
+        let bodies = units.filter_map(|unit| unit.files.get(file)).flatten();
+        let around = bodies.filter(|body| body.braces.contains(&offset));
+        Some(around.min_by_key(|body| body.braces.len())?.region)
+    }
+}
+
 /// The test programs that a build has left on disk, until the next one overwrites them.
 #[derive(Debug)]
 pub(crate) struct Binaries {
@@ -36,4 +47,6 @@ pub(crate) struct Binaries {
     pub slot_count: u32,
     /// The mutants that can be activated.
     pub mutants: HashSet<Slot>,
+    /// Whether some programs have been built again, with only some mutants.
+    pub is_partial: bool,
 }

@@ -1,11 +1,16 @@
 //! The variables that a result depends on.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
+use std::path::Path;
+
+use aho_corasick::AhoCorasick;
 
 use crate::digest::digest;
 
 /// The starts of the names that shells, terminals and schedulers give a new value in each run.
-/// Every other variable counts, so one that is missing here only costs time.
+/// Such a variable counts only for a test that could read it. Every other variable always counts,
+/// so one that is missing here only costs time.
 const OF_ONE_RUN: &[&str] = &[
     "ACTIONS_",
     "BUILDKITE_",
@@ -20,6 +25,7 @@ const OF_ONE_RUN: &[&str] = &[
     "INVOCATION_ID",
     "JOB_COMPLETION_INDEX",
     "JOURNAL_STREAM",
+    "LINES",
     "OLDPWD",
     "RUNNER_",
     "SHLVL",
@@ -33,18 +39,69 @@ const OF_ONE_RUN: &[&str] = &[
     "XDG_SESSION_",
 ];
 
-pub(super) fn fingerprint(variables: impl IntoIterator<Item = (OsString, OsString)>) -> String {
-    let counts = |(name, _): &(OsString, OsString)| {
-        let name = name.to_string_lossy();
-        let is_the_shells = ["_", "PWD", "LINES"].contains(&&*name);
-        !is_the_shells && !OF_ONE_RUN.iter().any(|start| name.starts_with(start))
+/// A larger file is taken to name every variable, without being read.
+const LARGEST_SEARCHED_FILE: u64 = 1 << 30;
+
+/// Finds out which of the variables that are new in each run a test could read.
+#[derive(Debug)]
+pub(super) struct Mentions {
+    /// Those of [`OF_ONE_RUN`] that some variable starts with.
+    starts: Vec<&'static str>,
+    searcher: Option<AhoCorasick>,
+}
+
+impl Mentions {
+    pub(super) fn new<'v>(variables: impl Iterator<Item = &'v (OsString, OsString)>) -> Mentions {
+        let starts: BTreeSet<&str> = variables.filter_map(|(name, _)| start_of(name)).collect();
+        let starts = Vec::from_iter(starts);
+        let searcher = AhoCorasick::new(&starts)
+            .ok()
+            .filter(|_| !starts.is_empty());
+        Mentions { starts, searcher }
+    }
+
+    /// The starts of names that occur in the file at `path`. To read a variable, a program or a
+    /// script must spell out at least the start of its name.
+    pub(super) fn in_file(&self, path: &Path) -> BTreeSet<&'static str> {
+        let length = path
+            .metadata()
+            .ok()
+            .filter(|it| it.is_file())
+            .map(|it| it.len());
+        let (Some(searcher), Some(length)) = (&self.searcher, length) else {
+            return BTreeSet::new();
+        };
+        let found = (length <= LARGEST_SEARCHED_FILE).then(|| std::fs::read(path).ok());
+        match found.flatten() {
+            Some(bytes) => searcher
+                .find_iter(&bytes)
+                .map(|it| self.starts[it.pattern()])
+                .collect(),
+            None => self.starts.iter().copied().collect(),
+        }
+    }
+}
+
+/// A hash of `variables`, without those of one run whose start is not `mentioned`.
+pub(super) fn fingerprint(
+    variables: &[(OsString, OsString)],
+    mentioned: &BTreeSet<&str>,
+) -> String {
+    let counts = |(name, _): &&(OsString, OsString)| {
+        // A shell sets `_` to the program that it runs.
+        name != "_" && start_of(name).is_none_or(|start| mentioned.contains(start))
     };
-    let mut variables: Vec<(OsString, OsString)> = variables.into_iter().filter(counts).collect();
-    variables.sort();
-    let parts = variables.iter().flat_map(|(name, value)| [name, value]);
-    digest(
-        &parts
-            .map(|part| part.as_encoded_bytes())
-            .collect::<Vec<_>>(),
-    )
+    let variables: BTreeSet<&(OsString, OsString)> = variables.iter().filter(counts).collect();
+    let parts = variables
+        .into_iter()
+        .flat_map(|(name, value)| [name, value]);
+    digest(&Vec::from_iter(parts.map(|part| part.as_encoded_bytes())))
+}
+
+fn start_of(name: &OsString) -> Option<&'static str> {
+    let name = name.as_encoded_bytes();
+    OF_ONE_RUN
+        .iter()
+        .copied()
+        .find(|start| name.starts_with(start.as_bytes()))
 }

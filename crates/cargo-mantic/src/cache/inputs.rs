@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::environment;
+use super::environment::{self, Mentions};
 use super::outline::{Outline, outline};
 use super::states::PathStates;
 use crate::build::{BuildInfo, Unit};
@@ -128,14 +128,30 @@ impl<'a> Inputs<'a> {
                 .push((index, test.id));
         }
         let doctest_names = stable_doctest_names(tests);
+        let programs = by_program.values().map(|members| &tests[members[0].0]);
+        let mentions = Mentions::new(programs.flat_map(|test| test.environment));
+        let mut searched: HashMap<PathBuf, BTreeSet<&str>> = HashMap::new();
+        let mut mentioned_in = |path: &Path| {
+            let known = searched.entry(path.to_owned());
+            known.or_insert_with(|| mentions.in_file(path)).clone()
+        };
         let mut hashes = HashMap::new();
         for (program, members) in by_program {
-            let environment = environment::fingerprint(tests[members[0].0].environment.to_vec());
+            let mut environments: HashMap<BTreeSet<&str>, String> = HashMap::new();
             let name = program.file_stem().and_then(|stem| stem.to_str());
             let own = name.and_then(|name| self.crates.get(name));
             let own = own.map(|own| (own, self.skeleton_of(own, &members)));
             for (index, id) in members {
-                let mut parts: Vec<&str> = vec![&self.common, &environment];
+                let test = &tests[index];
+                // The program may run another, or a script, that reads a variable.
+                let files = test.deps.paths.iter().map(|access| access.path.as_path());
+                let mentioned = files.chain([program]).flat_map(&mut mentioned_in).collect();
+                let environment = environments
+                    .entry(mentioned)
+                    .or_insert_with_key(|mentioned| {
+                        environment::fingerprint(test.environment, mentioned)
+                    });
+                let mut parts: Vec<&str> = vec![&self.common, environment];
                 match (doctest_names.get(&index), &own) {
                     (Some(name), _) => parts.extend([&*self.documentation, name]),
                     (None, Some((own, skeleton))) => {

@@ -60,7 +60,7 @@ impl Journal {
             .with_context(|| files::cannot("write", self.path.as_std_path()))
     }
 
-    pub(super) fn remove(&self) -> Result<()> {
+    fn remove(&self) -> Result<()> {
         files::remove(&self.path)
     }
 }

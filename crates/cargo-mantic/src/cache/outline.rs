@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 use proc_macro2::{Spacing, TokenStream, TokenTree};
 
-use super::tokens::{Attributed, is_comment, is_punct, may_name_a_test};
+use super::tokens::{Attributed, is_comment, is_punct, may_name_a_test, possible_declarations};
 use crate::digest::digest;
 use crate::mutate::Body;
 use crate::syntax::{Source, has_word, tokenize};
@@ -110,6 +110,7 @@ impl Splitter<'_> {
                 .filter(|name| !self.used.contains(name))
             {
                 let text: TokenStream = tokens[start..end].iter().cloned().collect();
+                self.outline.skeleton += &possible_declarations(&tokens[end - 1]);
                 self.outline.tests.push((name, digest(&[text.to_string()])));
                 index = end;
             } else {
@@ -140,10 +141,10 @@ impl Splitter<'_> {
         };
         let _ = write!(self.outline.skeleton, "({:?} ", group.delimiter());
         match self.buckets.get(&self.source.span(group.span()).start) {
-            Some(region) => self
-                .outline
-                .bodies
-                .push((*region, digest(&[group.to_string()]))),
+            Some(bucket) => {
+                self.outline.skeleton += &possible_declarations(token);
+                (self.outline.bodies).push((*bucket, digest(&[group.to_string()])));
+            }
             None => self.split(group.stream(), in_macro),
         }
         self.outline.skeleton.push(')');
@@ -203,6 +204,27 @@ mod tests {
                 "{rest}"
             );
         }
+    }
+
+    #[test]
+    fn a_macro_call_in_a_body_may_declare_something_for_others() {
+        let after_edit = |text: &str| changes(text, &text.replace('3', "9"));
+        assert_eq!(
+            after_edit("fn f() { declare!(3); }"),
+            ["skeleton", "bodies"]
+        );
+        assert_eq!(
+            after_edit("fn f() { const N: u8 = 3; declare!(N); }"),
+            ["skeleton", "bodies"]
+        );
+        assert_eq!(
+            after_edit("fn f() {} #[test] fn t() { declare!(3); }"),
+            ["skeleton", "tests"]
+        );
+        assert_eq!(
+            after_edit("fn f() { declare!(1); if !(g(3)) { println!(\"{}\", 3); } }"),
+            ["bodies"]
+        );
     }
 
     #[test]

@@ -2,22 +2,19 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
-use mantic_runtime::table::InfectionLevel;
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
 
+use super::entries::{self, CacheEntry, CachedVerdict, Line, TestKey};
 use super::inputs::{Inputs, TestInputs};
 use super::journal::Journal;
 use super::states::PathStates;
 use crate::build::BuildInfo;
 use crate::digest::{self, digest};
 use crate::model::{
-    Baseline, CachedRuns, Catch, DecidingRun, InnerOracles, Oracle, PerTest, RunCache, RunDeps,
-    Slot, TestIdx, TestVerdict,
+    Baseline, CachedRuns, InnerOracles, PerTest, RunCache, RunDeps, Slot, TestIdx, TestVerdict,
 };
 use crate::mutate::Mutant;
 use crate::project::Scratch;
@@ -25,7 +22,7 @@ use crate::project::Scratch;
 #[derive(Debug)]
 pub(crate) struct ResultCache<'a> {
     inputs: Inputs<'a>,
-    pub(super) states: PathStates,
+    states: PathStates,
     mutants: HashMap<Slot, &'a Mutant>,
     /// A test that depends on something unknown has no key.
     keys: HashMap<(TestIdx, InnerOracles), TestKey>,
@@ -34,35 +31,6 @@ pub(crate) struct ResultCache<'a> {
     tests_by_name: HashMap<&'a str, TestIdx>,
     entries: Mutex<HashMap<String, CacheEntry>>,
     journal: Journal,
-    /// Whether anything that has been run cannot be checked again.
-    pub(super) has_gaps: AtomicBool,
-}
-
-/// A hash of a test, of all that its unmutated run depends on, and of how it is run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-struct TestKey(u64);
-
-/// What is stored of one mutant.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct CacheEntry {
-    id: String,
-    /// A hash of the mutant, and of the code and files in `extra_deps`. `None` never matches.
-    fingerprint: Option<String>,
-    verdicts: BTreeMap<TestKey, CachedVerdict>,
-    extra_deps: RunDeps,
-    last_catcher: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-enum CachedVerdict {
-    /// With the number of the level of infection.
-    Survived(Option<usize>),
-    Caught {
-        oracle: Oracle,
-        message: Option<String>,
-        is_injected: bool,
-        output: String,
-    },
 }
 
 impl<'a> ResultCache<'a> {
@@ -82,10 +50,8 @@ impl<'a> ResultCache<'a> {
         };
         let states = PathStates::default();
         let journal = Journal::at(scratch.layout.cache("runs"));
-        let entries: Vec<CacheEntry> = journal.read()?;
-        let by_id = entries.into_iter().map(|entry| (entry.id.clone(), entry));
-        let entries: HashMap<String, CacheEntry> = by_id.collect();
-        journal.rewrite(entries.values())?;
+        let entries = entries::confirmed(journal.read()?);
+        journal.rewrite(entries::to_lines(&entries))?;
         let mutants = build.catalog.mutants.iter();
         let mut cache = ResultCache {
             inputs: Inputs::of(build, units, scratch, workspace_files, &states)?,
@@ -101,7 +67,6 @@ impl<'a> ResultCache<'a> {
                 .collect(),
             entries: Mutex::new(entries),
             journal,
-            has_gaps: AtomicBool::new(false),
         };
         cache.assign_keys(tests, settings);
         Ok(Some(cache))
@@ -117,7 +82,6 @@ impl<'a> ResultCache<'a> {
                 (built_from.remove(&index), startup, self.state_of(test.deps))
             else {
                 tracing::debug!("`{}` is not cached: not all that it uses is known", test.id);
-                self.has_gaps.store(true, Ordering::Relaxed);
                 continue;
             };
             for (inner_oracles, word) in [
@@ -137,6 +101,11 @@ impl<'a> ResultCache<'a> {
         }
     }
 
+    fn keys_of(&self, test: TestIdx) -> impl Iterator<Item = TestKey> {
+        let runs = [InnerOracles::Checked, InnerOracles::Skipped].into_iter();
+        runs.filter_map(move |inner_oracles| self.keys.get(&(test, inner_oracles)).copied())
+    }
+
     fn fingerprint(&self, mutant: &Mutant, extra_deps: &RunDeps) -> Option<String> {
         let state = self.state_of(extra_deps)?;
         Some(digest(&[&mutant.description, &mutant.replacement, &state]))
@@ -145,7 +114,6 @@ impl<'a> ResultCache<'a> {
     /// A hash of the present code and files in `deps`.
     fn state_of(&self, deps: &RunDeps) -> Option<String> {
         if deps.is_opaque {
-            self.has_gaps.store(true, Ordering::Relaxed);
             return None;
         }
         let buckets = deps.functions.iter();
@@ -196,49 +164,19 @@ impl RunCache for ResultCache<'_> {
         };
         let mut entries = self.entries.lock();
         if entries.get(&entry.id) != Some(&entry) {
-            self.journal.append(&entry)?;
+            self.journal.append(Line::Entry(&entry))?;
             entries.insert(entry.id.clone(), entry);
         }
         Ok(())
     }
-}
 
-impl CachedVerdict {
-    /// A timeout may be the machine's doing, and a refusal other tests', so neither is kept.
-    fn new(verdict: TestVerdict) -> Option<CachedVerdict> {
-        match verdict {
-            TestVerdict::Survived(level) => {
-                Some(CachedVerdict::Survived(level.map(|level| level as usize)))
-            }
-            TestVerdict::Caught(catch) => Some(CachedVerdict::Caught {
-                oracle: catch.oracle,
-                message: catch.message,
-                is_injected: catch.is_injected,
-                output: catch.run.output,
-            }),
-            TestVerdict::TimedOut(_)
-            | TestVerdict::Refused(..)
-            | TestVerdict::Flaky
-            | TestVerdict::NotRun => None,
-        }
+    fn confirm(&self, test: TestIdx) -> Result<()> {
+        self.keys_of(test)
+            .try_for_each(|key| self.journal.append(Line::<()>::Confirmed(key)))
     }
 
-    fn of_test(self, test: TestIdx) -> TestVerdict {
-        match self {
-            CachedVerdict::Survived(level) => {
-                TestVerdict::Survived(level.and_then(|at| InfectionLevel::ALL.get(at).copied()))
-            }
-            CachedVerdict::Caught {
-                oracle,
-                message,
-                is_injected,
-                output,
-            } => TestVerdict::Caught(Catch {
-                run: DecidingRun { test, output },
-                oracle,
-                message,
-                is_injected,
-            }),
-        }
+    fn withdraw(&self, test: TestIdx) -> Result<()> {
+        self.keys_of(test)
+            .try_for_each(|key| self.journal.append(Line::<()>::Withdrawn(key)))
     }
 }

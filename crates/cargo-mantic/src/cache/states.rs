@@ -56,10 +56,6 @@ impl PathStates {
             paths.into_iter().map(|path| self.of_file(path)),
         ))
     }
-
-    pub(super) fn all(&self) -> Vec<(PathAccess, String)> {
-        self.0.lock().clone().into_iter().collect()
-    }
 }
 
 /// The files of the workspace's copy, without those that Mantic writes in `results_folder`.
@@ -77,7 +73,7 @@ pub(crate) fn workspace_files(scratch: &Scratch, results_folder: &Utf8Path) -> V
     paths.filter(|path| !path.is_dir()).collect()
 }
 
-pub(super) fn present_state(PathAccess { path, is_listing }: &PathAccess) -> String {
+fn present_state(PathAccess { path, is_listing }: &PathAccess) -> String {
     let link = fs::read_link(path).unwrap_or_default();
     let state = match fs::metadata(path) {
         Err(error) => error.kind().to_string(),

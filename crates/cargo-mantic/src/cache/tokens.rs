@@ -17,6 +17,18 @@ const BUILT_IN: &[&str] = &[
     "warn",
 ];
 
+/// The macros that are known to declare nothing, wherever they are called.
+const PLAIN_MACROS: &str = "anyhow assert assert_eq assert_matches assert_ne bail cfg concat dbg debug \
+    debug_assert debug_assert_eq debug_assert_ne ensure env eprint eprintln error format format_args \
+    info json matches panic pin print println stringify todo trace try unimplemented unreachable vec \
+    warn write writeln";
+
+/// The words that start an item, which a macro call in the same body could make use of.
+const ITEM_KEYWORDS: &str = "const enum fn macro_rules mod static struct trait type use";
+
+/// The words that can stand before a `!` that negates.
+const EXPRESSION_KEYWORDS: &str = "break else if in match mut return while";
+
 /// Some attributes and what they stand on, up to its first braces or its semicolon.
 pub(super) struct Attributed<'t> {
     pub attributes: Vec<&'t Group>,
@@ -103,6 +115,39 @@ pub(super) fn may_name_a_test(before: &[TokenTree], after: Option<&TokenTree>) -
             is_word(module, "super") || is_word(module, "self")
         }
         _ => true,
+    }
+}
+
+/// The text in a function's body that may declare something for code outside it, such as an `impl`:
+/// each call of an unknown macro, or all of the body if such a call could depend on the rest.
+pub(super) fn possible_declarations(body: &TokenTree) -> String {
+    let (mut calls, mut has_items) = (String::new(), false);
+    let mut pending = vec![vec![body.clone()]];
+    while let Some(tokens) = pending.pop() {
+        for (index, token) in tokens.iter().enumerate() {
+            let is_one_of = |words: &str| words.split(' ').any(|word| is_word(Some(token), word));
+            has_items |= is_one_of(ITEM_KEYWORDS) || is_punct(Some(token), '#');
+            match &tokens[index..] {
+                [TokenTree::Group(group), ..] => pending.push(group.stream().into_iter().collect()),
+                [
+                    TokenTree::Ident(name),
+                    bang,
+                    TokenTree::Group(arguments),
+                    ..,
+                ] if is_punct(Some(bang), '!')
+                    && !is_one_of(PLAIN_MACROS)
+                    && !is_one_of(EXPRESSION_KEYWORDS) =>
+                {
+                    calls += &format!("{name}!{arguments}");
+                }
+                _ => {}
+            }
+        }
+    }
+    if has_items && !calls.is_empty() {
+        body.to_string()
+    } else {
+        calls
     }
 }
 

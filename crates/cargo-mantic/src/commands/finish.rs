@@ -43,11 +43,7 @@ pub(super) fn write_and_summarise(
     if summary.exit() != Exit::Clean {
         name_next_steps(&report, global);
     }
-    Ok(match threshold_result {
-        None => summary.exit(),
-        Some(threshold_result) if threshold_result.passes() => Exit::Clean,
-        Some(_) => Exit::Survivors,
-    })
+    Ok(threshold_result.map_or(summary.exit(), ThresholdResult::exit))
 }
 
 fn name_next_steps(report: &Report, global: &GlobalArgs) {

@@ -25,7 +25,7 @@ pub(super) fn run(global: &GlobalArgs, options: Options) -> Result<Exit> {
         global.results_folder(&workspace),
     )?;
     let folder = global.prepare_output(&workspace)?;
-    let audit = audit::run(&session, &mut session.builder()?, None, None)?;
+    let audit = audit::run(&session, &mut session.builder()?, None)?;
     report::write_all(&audit.report, &folder)?;
 
     let tests = &audit.baseline.tests;

@@ -22,7 +22,7 @@ pub(super) fn run(global: &GlobalArgs, arguments: SuggestArgs) -> Result<Exit> {
     )?;
     let folder = global.prepare_output(&workspace)?;
     let mut builder = session.builder()?;
-    let audit_result = audit::run(&session, &mut builder, None, None)?;
+    let audit_result = audit::run(&session, &mut builder, None)?;
     report::write_all(&audit_result.report, &folder)?;
     let advice = suggest::advise(&session, &mut builder, &audit_result, arguments.inner)?;
     advice.found.save(&folder)?;

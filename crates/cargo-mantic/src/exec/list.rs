@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 use cargo_metadata::{Artifact, Target};
@@ -9,7 +10,7 @@ use cargo_metadata::{Artifact, Target};
 use super::program::{Program, TestCommand};
 use crate::build::TestInvocation;
 use crate::exit::Exit;
-use crate::model::{Launch, RunOutcome, RunSpec, TestId, TestTarget};
+use crate::model::{Launch, RunOutcome, RunSpec, TestCase, TestId, TestTarget};
 use crate::{files, secrets};
 
 pub(super) fn doctests(
@@ -70,6 +71,19 @@ pub(super) fn tests(
     Ok(paths.iter().map(test).collect())
 }
 
+/// Runs `tests` in the order of their names, as `cargo test` does on one thread.
+pub(super) fn together(program: &Arc<Program>, tests: &[&TestId]) -> TestCommand {
+    let mut arguments = vec!["--exact", "--test-threads=1"];
+    arguments.extend(tests.iter().filter_map(|test| match &test.case {
+        TestCase::Function(path) => Some(path.as_str()),
+        _ => None,
+    }));
+    TestCommand {
+        can_fork: false,
+        ..TestCommand::new(program, &arguments)
+    }
+}
+
 /// The names in libtest's terse list. `cargo test` runs a benchmark once, as a test.
 fn listed_tests(output: &str) -> impl Iterator<Item = &str> {
     let lines = output.lines();
@@ -79,7 +93,7 @@ fn listed_tests(output: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn test_target(target: &Target) -> TestTarget {
+pub(crate) fn test_target(target: &Target) -> TestTarget {
     match target.name.clone() {
         name if target.is_bin() => TestTarget::Bin(name),
         name if target.is_test() => TestTarget::Test(name),

@@ -9,7 +9,9 @@ mod program;
 mod servers;
 mod suite;
 mod symbol_scan;
+mod watch;
 mod worker;
 
-pub(crate) use pool::Pool;
+pub(crate) use list::test_target;
+pub(crate) use pool::{Jobs, Pool};
 pub(crate) use suite::{Suite, TestFilter};

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, ensure};
 use parking_lot::{Mutex, RwLock};
@@ -16,13 +16,31 @@ use crate::model::{Executor, RunOutcome, RunSpec, TestId, WorkerIdx};
 use crate::process::{Concurrency, Policy};
 use crate::project::Snapshot;
 
+/// While runs only wait, up to this many go on for each job, and in all.
+const WORKERS_PER_JOB: usize = 16;
+const MOST_WORKERS: usize = 64;
+
+/// How many tests run at once.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Jobs {
+    /// How many may use a CPU.
+    pub count: usize,
+    /// Whether the user has chosen the number, which then holds for the runs that wait too.
+    pub is_chosen: bool,
+}
+
 #[derive(Debug)]
 pub(crate) struct Pool<'s> {
     programs: &'s Programs<'s>,
     tests: &'s BTreeMap<TestId, TestCommand>,
     /// Collects the paths that runs without a mutant change.
     changed_paths: &'s Mutex<BTreeSet<PathBuf>>,
-    workers: Vec<Worker>,
+    policy: Arc<Policy>,
+    jobs: usize,
+    /// Each is started when it is first needed.
+    workers: Vec<OnceLock<Worker>>,
+    /// How many runs need no CPU at present.
+    waiting_runs: AtomicUsize,
     /// Every run holds this lock. A run that must be alone holds it for writing.
     tree: RwLock<Snapshot<'s>>,
 }
@@ -33,20 +51,44 @@ impl<'s> Pool<'s> {
         tests: &'s BTreeMap<TestId, TestCommand>,
         changed_paths: &'s Mutex<BTreeSet<PathBuf>>,
         policy: &Policy,
-        worker_count: usize,
+        jobs: Jobs,
     ) -> Result<Pool<'s>> {
-        let (scratch, policy) = (programs.scratch(), Arc::new(policy.clone()));
-        let worker = |number: usize| {
-            let (policy, servers) = (Arc::clone(&policy), ForkServers::new(worker_count));
-            Worker::new(scratch, policy, number, servers, programs.slot_count)
+        let most_workers = match jobs.is_chosen {
+            true => jobs.count,
+            false => (jobs.count * WORKERS_PER_JOB)
+                .min(MOST_WORKERS)
+                .max(jobs.count),
         };
         Ok(Pool {
             programs,
             tests,
             changed_paths,
-            workers: (0..worker_count).map(worker).collect::<Result<_>>()?,
-            tree: RwLock::new(Snapshot::take(scratch)?),
+            policy: Arc::new(policy.clone()),
+            jobs: jobs.count,
+            workers: (0..most_workers).map(|_| OnceLock::new()).collect(),
+            waiting_runs: AtomicUsize::new(0),
+            tree: RwLock::new(Snapshot::take(programs.scratch())?),
         })
+    }
+
+    fn worker(&self, WorkerIdx(number): WorkerIdx) -> Result<&Worker> {
+        if let Some(worker) = self.workers[number].get() {
+            return Ok(worker);
+        }
+        let (scratch, policy) = (self.programs.scratch(), Arc::clone(&self.policy));
+        let sharing = if number < self.jobs {
+            2 * self.jobs
+        } else {
+            2 * self.workers.len()
+        };
+        let worker = Worker::new(
+            scratch,
+            policy,
+            number,
+            ForkServers::new(sharing),
+            self.programs.slot_count,
+        )?;
+        Ok(self.workers[number].get_or_init(|| worker))
     }
 
     /// Runs `test` in a tree that is as the build left it.
@@ -58,7 +100,8 @@ impl<'s> Pool<'s> {
     ) -> Result<RunOutcome> {
         let run = |concurrency: Concurrency| -> Result<Option<RunOutcome>> {
             let Some((outcome, mut changed)) =
-                self.workers[worker.0].run(test, spec, concurrency)?
+                self.worker(worker)?
+                    .run(test, spec, concurrency, &self.waiting_runs)?
             else {
                 return Ok(None);
             };
@@ -93,7 +136,8 @@ impl<'s> Pool<'s> {
 
 impl Executor for Pool<'_> {
     fn worker_count(&self) -> usize {
-        self.workers.len()
+        let wanted = self.jobs + self.waiting_runs.load(Ordering::Relaxed);
+        wanted.min(self.workers.len())
     }
 
     fn run(&self, worker: WorkerIdx, test: &TestId, spec: RunSpec) -> Result<RunOutcome> {

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, OnceLock};
 
 use super::symbol_scan;
@@ -16,6 +16,8 @@ pub(crate) struct Program {
     pub environment: Vec<(OsString, OsString)>,
     /// What the program uses before any test, if it has been run without one.
     pub startup: OnceLock<RunDeps>,
+    /// At most how many times slower than a build without probes the program runs.
+    pub slowdown: AtomicU32,
     /// What to run, and the arguments that go before a test's own.
     pub(super) words: Vec<OsString>,
     pub(super) folder: PathBuf,
@@ -33,6 +35,8 @@ pub(crate) struct TestCommand {
     /// A test harness turns a wanted panic into success. A doctest has no harness.
     pub should_fail: bool,
     pub(super) arguments: Vec<OsString>,
+    /// Whether the arguments have the form that a fork server can change from test to test.
+    pub(super) can_fork: bool,
     /// The variable that picks a doctest from a program that holds several.
     pub(super) selector: Option<(String, String)>,
     /// Set once the test is seen to change files that other runs could see.
@@ -49,12 +53,18 @@ impl Program {
             path: invocation.program.clone(),
             environment,
             startup: OnceLock::new(),
+            slowdown: AtomicU32::new(1),
             words: programs.map(OsString::from).chain(arguments).collect(),
             folder: invocation.folder.clone(),
             may_use_shared_state: symbol_scan::may_use_shared_state(&invocation.program),
             has_runner: !runner.is_empty(),
             can_serve: AtomicBool::new(false),
         })
+    }
+
+    pub(super) fn variable(&self, name: &str) -> Option<&OsString> {
+        let found = self.environment.iter().find(|(known, _)| known == name);
+        found.map(|(_, value)| value)
     }
 }
 
@@ -64,6 +74,7 @@ impl TestCommand {
             program: Arc::clone(program),
             should_fail: false,
             arguments: arguments.iter().map(OsString::from).collect(),
+            can_fork: true,
             selector: None,
             runs_alone: AtomicBool::new(false),
         }

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use cargo_metadata::Artifact;
 use parking_lot::Mutex;
 
 use super::list;
-use super::pool::Pool;
+use super::pool::{Jobs, Pool};
 use super::program::TestCommand;
 use crate::build::{BuildInfo, Programs, TestInvocation};
 use crate::model::{Executor, FailingTest, TestId};
@@ -42,7 +42,7 @@ impl<'b> Suite<'b> {
         programs: Programs<'b>,
         filter: &TestFilter,
         policy: &Policy,
-        jobs: usize,
+        jobs: Jobs,
     ) -> Result<Suite<'b>> {
         let mut suite = Suite {
             programs,
@@ -51,15 +51,32 @@ impl<'b> Suite<'b> {
             used_skips: BTreeSet::new(),
             changed_paths: Mutex::default(),
         };
+        for artifact in suite
+            .programs
+            .artifacts
+            .iter()
+            .filter(|it| it.executable.is_some())
+        {
+            ensure!(
+                suite
+                    .programs
+                    .invocations
+                    .iter()
+                    .any(|it| is_program_of(artifact, it)),
+                "Cargo has not handed over the tests of `{}`; its configuration may name a runner \
+                 or a target in a way that Mantic does not know",
+                artifact.target.name
+            );
+        }
         let mut invocations: Vec<&TestInvocation> = suite.programs.invocations.iter().collect();
         invocations.retain(|invocation| filter.packages.contains(&invocation.package));
         let pool = suite.start(policy, jobs)?;
         let listed = pool.map(&invocations, |worker, invocation| {
             let mut artifacts = suite.programs.artifacts.iter();
-            let Some(artifact) = artifacts.find(|artifact| is_program_of(artifact, invocation))
-            else {
-                return Ok(Vec::new());
-            };
+            let artifact = artifacts.find(|artifact| is_program_of(artifact, invocation));
+            let artifact = artifact.with_context(|| {
+                format!("Cargo has run {:?} without building it", invocation.program)
+            })?;
             list::tests(invocation, artifact, &filter.runner, |command, spec| {
                 pool.run_command(worker, command, spec)
             })
@@ -76,14 +93,21 @@ impl<'b> Suite<'b> {
         Ok(())
     }
 
+    /// Adds a test called `id` that runs `members`, all of one program, in one process.
+    pub(crate) fn add_group<'t>(&mut self, id: &TestId, members: impl Iterator<Item = &'t TestId>) {
+        let members: Vec<&TestId> = members.collect();
+        let group = list::together(&self.tests[members[0]].program, &members);
+        self.tests.insert(id.clone(), group);
+    }
+
     /// Starts workers whose runs are held to `policy`. No other build can start until they end.
-    pub(crate) fn start(&self, policy: &Policy, workers: usize) -> Result<Pool<'_>> {
+    pub(crate) fn start(&self, policy: &Policy, jobs: Jobs) -> Result<Pool<'_>> {
         Pool::new(
             &self.programs,
             &self.tests,
             &self.changed_paths,
             policy,
-            workers,
+            jobs,
         )
     }
 

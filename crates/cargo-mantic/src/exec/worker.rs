@@ -7,8 +7,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use mantic_runtime::server::NAME_FROM_END;
@@ -16,17 +15,19 @@ use parking_lot::Mutex;
 
 use super::program::TestCommand;
 use super::servers::ForkServers;
+use super::watch::{WaitingRun, Watch};
 use crate::model::{Launch, PathAccess, RunDeps, RunOutcome, RunSpec, Termination};
 use crate::process::{
     AccessLog, Concurrency, Finished, ForkRequest, Launcher, Output, Policy, ResourceLimits,
-    is_deadlocked,
 };
 use crate::project::Scratch;
 use crate::secrets;
 use crate::table::{Setting, Table};
 
-/// How long an unmutated run that must be repeated alone is given to tidy up after itself.
-const TIME_TO_TIDY_UP: Duration = Duration::from_secs(5);
+/// How many times the usual size a large stack has. Probes make no frame this much larger.
+const LARGE_STACK_FACTOR: u64 = 16;
+const USUAL_THREAD_STACK: u64 = 2 << 20;
+const USUAL_MAIN_STACK: u64 = 8 << 20;
 
 /// Set for every test. Backtraces are slow, a mutant must not rewrite a snapshot, and the driver's
 /// own timeout would make a catch of a blocked call.
@@ -76,85 +77,89 @@ impl Worker {
         test: &TestCommand,
         spec: RunSpec,
         concurrency: Concurrency,
+        waiting_runs: &AtomicUsize,
     ) -> Result<Option<(RunOutcome, BTreeSet<PathBuf>)>> {
         self.launcher.begin_run(concurrency);
-        let finished = self.execute(test, spec);
+        if spec.limits.restarts_calls {
+            self.launcher.restart_interrupted_calls();
+        }
+        let mut watch = Watch {
+            spec,
+            slowdown: test.program.slowdown.load(Ordering::Relaxed),
+            table: &self.table,
+            output: &self.output,
+            launcher: &self.launcher,
+            waiting: WaitingRun::new(waiting_runs, spec.mostly_waits),
+            termination: None,
+        };
+        let finished = self.execute(test, &mut watch);
         let log = self.launcher.end_run()?;
         if log.as_ref().is_some_and(|log| log.needs_to_run_alone) {
             return Ok(None);
         }
-        let outcome = self.outcome(test, spec, finished?, log.as_ref(), concurrency)?;
+        let outcome = self.outcome(test, &watch, finished?, log.as_ref(), concurrency)?;
         Ok(Some((outcome, log.unwrap_or_default().changed)))
     }
 
-    fn execute(&self, test: &TestCommand, spec: RunSpec) -> Result<Finished> {
-        let limits = spec.limits;
+    fn execute(&self, test: &TestCommand, watch: &mut Watch<'_>) -> Result<Finished> {
+        let (spec, limits) = (watch.spec, watch.spec.limits);
         let prepare = || -> Result<()> {
             self.table.clear(self.watched_slots(spec))?;
             self.table.reset(Setting {
                 active: spec.mutant,
                 recording: spec.records_reach,
                 without_inner: spec.skips_inner_oracles,
-                budget: limits.steps,
-                memory: limits.memory,
+                budget: limits.steps.filter(|_| limits.plain_time.is_none()),
                 file_size: limits.file_size,
             })?;
             Ok(self.output.clear()?)
         };
-        let give_up = |process: u32, elapsed: Duration| {
-            // Under a limit, a run that prints without end must reach it.
-            if limits.file_size.is_none() {
-                self.output.trim();
-            }
-            let is_void = self.launcher.inspect(|log| log.needs_to_run_alone) == Some(true);
-            let is_stuck = || !self.uses_shared_state(test) && is_deadlocked(process);
-            // A test may swallow the panic that ends a hang, so the table is watched too.
-            self.table.counters().is_ok_and(|counters| counters.hung)
-                || is_void && (spec.mutant.is_some() || elapsed > TIME_TO_TIDY_UP)
-                || limits
-                    .time
-                    .is_some_and(|limit| elapsed > limit || is_stuck())
-        };
         // Untraced, a fork shows neither what it writes nor what its program has loaded.
         let is_fork_known = self.launcher.is_tracing() && test.program.startup.get().is_some();
-        let can_fork = spec.launch != Launch::NewProcess
-            && !limits.shrinking
+        let can_fork = test.can_fork
+            && spec.launch != Launch::NewProcess
+            && !(limits.shrinking || spec.has_large_stack || spec.prints_backtrace)
             && (!spec.records_reach || is_fork_known);
-        if can_fork && let Some(finished) = self.fork(test, spec, prepare, give_up)? {
+        if can_fork && let Some(finished) = self.fork(test, watch, prepare)? {
             return Ok(finished);
         }
         prepare()?;
-        let mut command = self.command(test, limits.shrinking)?;
+        let mut command = self.command(test, spec)?;
         command.envs(test.selector.clone());
         let resources = ResourceLimits {
-            memory: limits.memory,
+            memory: None,
             file_size: limits.file_size,
+            stack: spec
+                .has_large_stack
+                .then_some(LARGE_STACK_FACTOR * USUAL_MAIN_STACK),
         };
         let group = self.launcher.spawn(command, resources)?;
         let process = group.id();
-        group.wait(|elapsed| give_up(process, elapsed))
+        group.wait(|elapsed| watch.should_stop(process, elapsed))
     }
 
     fn outcome(
         &self,
         test: &TestCommand,
-        spec: RunSpec,
+        watch: &Watch<'_>,
         finished: Finished,
         log: Option<&AccessLog>,
         concurrency: Concurrency,
     ) -> Result<RunOutcome> {
-        let counters = self.table.counters()?;
+        let (spec, counters) = (watch.spec, self.table.counters()?);
         if counters.can_serve && !test.program.has_runner {
             test.program.can_serve.store(true, Ordering::Relaxed);
         }
         let termination = match finished.status {
-            _ if counters.hung || finished.wrote_too_much() => Termination::Hung,
-            None => Termination::TimedOut,
+            _ if let Some(termination) = counters.termination => termination,
+            _ if finished.wrote_too_much() => Termination::Hung,
+            None => watch.termination.unwrap_or(Termination::TimedOut),
             Some(status) if status.code().is_none() => Termination::Crashed,
             Some(_) => Termination::Exited,
         };
         let has_ended = matches!(termination, Termination::Exited | Termination::Crashed);
-        let passed = has_ended && finished.succeeded() != test.should_fail;
+        let passed =
+            has_ended && finished.status.is_some() && finished.succeeded() != test.should_fail;
         let bytes_written = finished.usage.written;
         let uses_shared_state = match (log, bytes_written) {
             (Some(log), _) => log.uses_shared_state(),
@@ -179,6 +184,7 @@ impl Worker {
             bytes_written,
             ran_in_parallel: concurrency == Concurrency::BesideOthers,
             uses_shared_state,
+            has_interrupting_handler: log.is_some_and(|log| log.has_interrupting_handler),
             refusals: log.map(|log| log.refusals.clone()).unwrap_or_default(),
             const_probes_fail: counters.const_probes_fail,
             reached: self.table.levels(self.watched_slots(spec))?,
@@ -195,12 +201,6 @@ impl Worker {
             None if spec.records_reach => 0..self.slot_count,
             None => 0..0,
         }
-    }
-
-    /// Whether the present run may have taken anything that other processes can reach.
-    fn uses_shared_state(&self, test: &TestCommand) -> bool {
-        let traced = self.launcher.inspect(AccessLog::uses_shared_state);
-        traced.unwrap_or(test.program.may_use_shared_state)
     }
 
     /// What the last run has used, beyond its program's startup.
@@ -232,17 +232,19 @@ impl Worker {
     fn fork(
         &self,
         test: &TestCommand,
-        spec: RunSpec,
+        watch: &mut Watch<'_>,
         prepare: impl Fn() -> Result<()>,
-        give_up: impl Fn(u32, Duration) -> bool,
     ) -> Result<Option<Finished>> {
+        let spec = watch.spec;
         let mut is_new = false;
         let mut servers = self.servers.lock();
         let place = servers.of(&test.program, spec.launch, || {
             is_new = true;
             prepare()?;
             self.table.ask_for_server()?;
-            Ok(self.launcher.start_fork_server(self.command(test, false)?))
+            Ok(self
+                .launcher
+                .start_fork_server(self.command(test, RunSpec::default())?))
         })?;
         let Some(server) = place else {
             return Ok(None);
@@ -261,7 +263,7 @@ impl Worker {
             variable: test.selector.as_ref(),
             counts_writes: spec.records_reach,
         };
-        let finished = server.run(&request, give_up)?;
+        let finished = server.run(&request, |fork, elapsed| watch.should_stop(fork, elapsed))?;
         if finished.is_none() {
             tracing::debug!(
                 "the fork server of {:?} has failed; starting new processes",
@@ -272,7 +274,7 @@ impl Worker {
         Ok(finished)
     }
 
-    fn command(&self, test: &TestCommand, shrinking: bool) -> Result<Command> {
+    fn command(&self, test: &TestCommand, spec: RunSpec) -> Result<Command> {
         let program = &test.program;
         let mut command = Command::new(&program.words[0]);
         command
@@ -286,15 +288,23 @@ impl Worker {
                 .map(|(name, value)| (name, value)),
         );
         command.envs(FIXED_VARIABLES);
-        if !shrinking {
+        if spec.prints_backtrace {
+            command
+                .env("RUST_BACKTRACE", "1")
+                .env("RUST_LIB_BACKTRACE", "0");
+        }
+        if spec.has_large_stack {
+            let chosen = program
+                .variable("RUST_MIN_STACK")
+                .and_then(|size| size.to_str()?.parse().ok());
+            let size = LARGE_STACK_FACTOR.saturating_mul(chosen.unwrap_or(USUAL_THREAD_STACK));
+            command.env("RUST_MIN_STACK", size.to_string());
+        }
+        if !spec.limits.shrinking {
             command.env("MANTIC_SHRINK", "0");
         }
         command.env(&self.table_variable, &self.table.path);
-        let given = program
-            .environment
-            .iter()
-            .find(|(name, _)| name == "TMPDIR");
-        let is_set_by_project = given.map(|(_, value)| value.clone()) != env::var_os("TMPDIR");
+        let is_set_by_project = program.variable("TMPDIR") != env::var_os("TMPDIR").as_ref();
         if !is_set_by_project {
             command.env("TMPDIR", self.launcher.temporary_folder());
         }

@@ -17,6 +17,13 @@ const SLOW_TIME: Duration = Duration::from_millis(500);
 /// An idle test uses a CPU for less than one part in this many of its time.
 const IDLE_SHARE: u32 = 10;
 
+/// No run is a hang that would end, without probes, within this time and this many times its usual.
+const LEAST_TIME_OF_A_HANG: Duration = Duration::from_millis(250);
+const USUAL_TIMES_IN_A_HANG: u32 = 10;
+
+/// About the longest that a step takes by itself, when it is recorded in unoptimised code.
+const STEP_NANOSECONDS: u64 = 500;
+
 #[derive(Debug)]
 pub(crate) struct Baseline {
     /// The tests that passed at least once, in the order of their names.
@@ -41,6 +48,8 @@ pub(crate) struct TestBaseline {
     pub is_deterministic: bool,
     /// Whether the test both passed and failed. Others can prove flaky later.
     pub is_flaky: bool,
+    /// Whether the test passes only in a build without probes, where it was measured.
+    pub fails_with_probes: bool,
     pub const_probes_fail: bool,
     pub deps: RunDeps,
 }
@@ -77,6 +86,13 @@ impl TestBaseline {
     /// Whether the test spends enough time in the audited code for optimising to help.
     pub(crate) fn is_busy(&self) -> bool {
         self.steps > BUSY_STEPS && !self.id.is_doctest()
+    }
+
+    /// How long a build without probes must be able to run the test before that is a hang. The
+    /// budget of steps allows for the time in the audited code, and this for the rest.
+    pub(crate) fn time_before_a_hang(&self) -> Duration {
+        let in_steps = Duration::from_nanos(self.steps.saturating_mul(STEP_NANOSECONDS));
+        LEAST_TIME_OF_A_HANG + USUAL_TIMES_IN_A_HANG * self.duration.saturating_sub(in_steps)
     }
 
     pub(crate) fn cost(&self) -> Cost {

@@ -7,6 +7,8 @@ use std::ops::RangeInclusive;
 pub(crate) struct ProductionCode {
     /// By their paths from the workspace's root.
     pub files: BTreeMap<String, ProductionFile>,
+    /// The names of the crates that have mutants.
+    pub crates: BTreeSet<String>,
     /// The packages that only tests depend on.
     pub test_dependencies: BTreeSet<String>,
 }

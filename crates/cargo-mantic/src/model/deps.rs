@@ -1,7 +1,7 @@
 //! What runs of a test have used, which decides how long their results can be reused.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,19 @@ pub(crate) struct PathAccess {
 }
 
 impl RunDeps {
+    /// Whether a run has had Cargo check or build something, or has called the compiler itself.
+    pub(crate) fn runs_a_build(&self) -> bool {
+        let has = |is_wanted: fn(&Path) -> bool| self.paths.iter().any(|it| is_wanted(&it.path));
+        if has(|path| path.ends_with("cargo")) {
+            has(|path| {
+                path.iter()
+                    .any(|part| part == ".fingerprint" || part == "fingerprint")
+            })
+        } else {
+            has(|path| path.ends_with("rustc"))
+        }
+    }
+
     /// Adds the part of `other` that is not in `known`.
     pub(crate) fn add(&mut self, other: &RunDeps, known: &RunDeps) {
         let functions = other.functions.difference(&known.functions);

@@ -1,5 +1,7 @@
 //! What the stages share about a mutant, beside its text.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 /// Why a mutant is not in the instrumented build. Later variants outrank earlier ones.
@@ -13,4 +15,20 @@ pub(crate) enum Exclusion {
     Unviable,
     /// The user asked for the mutant to be skipped, for this reason.
     Suppressed(String),
+}
+
+/// Code that should have mutants, and has none because Mantic could not handle it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Gap {
+    pub file: String,
+    /// The first line, unless it is the whole file.
+    pub line: Option<usize>,
+    pub reason: String,
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        write!(formatter, "{}{line}: {}", self.file, self.reason)
+    }
 }

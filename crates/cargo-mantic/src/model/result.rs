@@ -19,6 +19,10 @@ pub(crate) enum TestVerdict {
     TimedOut(DecidingRun),
     /// The sandbox stopped the mutant, so the test's result says nothing.
     Refused(Refusal, DecidingRun),
+    /// The run took far more steps than usual, and was stopped before it was surely a hang.
+    OverBudget,
+    /// The probes may have decided this test's result.
+    NeedsPlainBuild(TestIdx),
     /// The test also fails without the mutant, so its result says nothing.
     Flaky,
     /// Another test had already decided the mutant.
@@ -67,6 +71,8 @@ pub(crate) struct MutantResult {
     pub refusal: Option<(Refusal, Option<DecidingRun>)>,
     /// The highest level of infection in the mutant's own runs.
     pub own_level: Option<InfectionLevel>,
+    /// The tests that can judge the mutant only in a build without probes.
+    pub unsure_tests: Vec<TestIdx>,
 }
 
 /// Whether a run checks the injected inner oracles.
@@ -89,7 +95,25 @@ pub(crate) struct CachedRuns {
 /// Keeps results from one audit to the next. The scheduler's own tests use a fake one.
 pub(crate) trait RunCache: Sync {
     fn recall(&self, mutant: Slot) -> CachedRuns;
+
+    /// A catch or a timeout among `runs` reaches later audits only once its test is confirmed.
     fn keep(&self, mutant: Slot, runs: CachedRuns) -> Result<()>;
+
+    /// Notes that `test` has passed since all the failures that have been kept so far.
+    fn confirm(&self, test: TestIdx) -> Result<()>;
+
+    /// Notes that `test` fails without a mutant, so that none of its failures may be reused.
+    fn withdraw(&self, test: TestIdx) -> Result<()>;
+}
+
+impl TestVerdict {
+    /// Whether the same run would end the same way. A refusal may be other tests' doing.
+    pub(crate) fn can_be_reused(&self) -> bool {
+        matches!(
+            self,
+            TestVerdict::Survived(_) | TestVerdict::Caught(_) | TestVerdict::TimedOut(_)
+        )
+    }
 }
 
 impl MutantResult {
@@ -97,11 +121,12 @@ impl MutantResult {
         match verdict {
             TestVerdict::Survived(level) => self.own_level = self.own_level.max(level),
             TestVerdict::Caught(catch) => self.catches.push(catch),
-            TestVerdict::TimedOut(run) => self.timeout = Some(run),
+            TestVerdict::TimedOut(run) => drop(self.timeout.get_or_insert(run)),
             TestVerdict::Refused(refusal, run) => {
                 self.refusal.get_or_insert((refusal, Some(run)));
             }
-            TestVerdict::Flaky | TestVerdict::NotRun => {}
+            TestVerdict::NeedsPlainBuild(test) => self.unsure_tests.push(test),
+            TestVerdict::OverBudget | TestVerdict::Flaky | TestVerdict::NotRun => {}
         }
     }
 
@@ -111,8 +136,8 @@ impl MutantResult {
         catches.chain(&self.timeout)
     }
 
-    pub(crate) fn is_decided(&self) -> bool {
-        self.failed_runs().next().is_some()
+    pub(crate) fn is_caught(&self) -> bool {
+        !self.catches.is_empty()
     }
 
     /// The run that the verdict rests on. No single run decides a plain survivor.
@@ -123,6 +148,11 @@ impl MutantResult {
 }
 
 impl Oracle {
+    /// Whether a run that fails this way takes no longer than one that passes.
+    pub(crate) fn is_quick(self) -> bool {
+        !matches!(self, Oracle::Crash | Oracle::Hang)
+    }
+
     /// Whether the code failed by itself, with nothing that someone wrote to check it.
     pub(crate) fn is_implicit(self) -> bool {
         matches!(self, Oracle::Panic | Oracle::Crash | Oracle::Hang)

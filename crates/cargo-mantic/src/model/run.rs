@@ -21,6 +21,11 @@ pub(crate) struct RunSpec {
     /// Whether to leave injected inner oracles unchecked.
     pub skips_inner_oracles: bool,
     pub keeps_whole_output: bool,
+    /// Whether the test is known to need little CPU, so that others can run beside it from the start.
+    pub mostly_waits: bool,
+    /// Whether to give each thread many times its usual stack.
+    pub has_large_stack: bool,
+    pub prints_backtrace: bool,
     pub launch: Launch,
     pub limits: Limits,
 }
@@ -39,12 +44,19 @@ pub(crate) enum Launch {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Limits {
     pub steps: Option<u64>,
+    /// Lets a run that has used up its `steps` go on, until even a build without probes would have
+    /// needed this long.
+    pub plain_time: Option<Duration>,
     pub time: Option<Duration>,
+    pub detects_deadlock: bool,
+    /// The bytes in use. Those that are only reserved do not count.
     pub memory: Option<u64>,
     pub file_size: Option<u64>,
     /// Whether the library's driver may shrink a failure. Shrinking can outlast the other limits,
     /// and so hide which oracle had failed.
     pub shrinking: bool,
+    /// Whether a signal restarts the call that it interrupts, whatever its handler has asked for.
+    pub restarts_calls: bool,
 }
 
 #[derive(Debug, Default)]
@@ -63,6 +75,8 @@ pub(crate) struct RunOutcome {
     pub ran_in_parallel: bool,
     /// Whether the run may have met other runs outside the copy: on a port, say, or in a file.
     pub uses_shared_state: bool,
+    /// Whether the run has a signal handler under which the sandbox can make a call fail.
+    pub has_interrupting_handler: bool,
     pub refusals: Vec<Refusal>,
     /// Whether the probes in `const fn`s cannot tell the compiler from a test, and so do nothing.
     pub const_probes_fail: bool,
@@ -76,9 +90,11 @@ pub(crate) struct RunOutcome {
 pub(crate) enum Termination {
     #[default]
     Exited,
-    /// By a signal.
+    /// By a signal, or at the limit on memory.
     Crashed,
-    /// The run used up its budget of steps, or of bytes to write.
+    /// The run used up its budget of steps. It may only be slow.
+    OverBudget,
+    /// The run provably loops or is deadlocked, or is past its `plain_time` or its limit on files.
     Hung,
     TimedOut,
 }

@@ -35,6 +35,8 @@ pub(crate) enum TestCase {
     },
     /// The `main` of a target that has `harness = false`.
     WholeProgram,
+    /// Several test functions of a target, one after another in one process.
+    Together,
 }
 
 impl TestId {
@@ -44,6 +46,10 @@ impl TestId {
 
     pub(crate) fn whole_program(package: &str, target: TestTarget) -> TestId {
         TestId::new(package, target, TestCase::WholeProgram, "main")
+    }
+
+    pub(crate) fn together(package: &str, target: TestTarget) -> TestId {
+        TestId::new(package, target, TestCase::Together, "(tests together)")
     }
 
     /// `name` is rustdoc's: `FILE - ITEM (line N)`.
@@ -79,7 +85,7 @@ impl TestId {
     pub(crate) fn path_segments(&self) -> impl Iterator<Item = &str> {
         let path = match &self.case {
             TestCase::Function(path) => Some(path),
-            TestCase::Doctest { .. } | TestCase::WholeProgram => None,
+            _ => None,
         };
         path.into_iter().flat_map(|path| path.split("::"))
     }

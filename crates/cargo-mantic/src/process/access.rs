@@ -18,8 +18,13 @@ pub(crate) struct AccessLog {
     pub refusals: Vec<Refusal>,
     /// Whether the run took a port, a lock or the like.
     pub shares: bool,
-    /// Whether the log is incomplete: the run reached a socket, or a path could not be read.
+    /// Whether the log is incomplete: the run reached an outside socket, or a path could not be read.
     pub is_opaque: bool,
+    /// Whether the run gave a socket a time limit, which a wait on that socket does not show.
+    pub has_socket_timeouts: bool,
+    /// Whether the run has a signal handler that makes interrupted calls fail. Unless the calls are
+    /// [restarted](super::Launcher::restart_interrupted_calls), that includes those being checked.
+    pub has_interrupting_handler: bool,
     /// Whether the run may have started a process that outlives it.
     pub has_started_processes: bool,
     /// Whether the run met another run's change, or wanted to make one that others would meet.

@@ -81,6 +81,20 @@ impl Launcher {
         }
     }
 
+    /// Gives `SA_RESTART` to the signal handlers of the open run. A call on a path never fails with
+    /// `EINTR` by itself, but can while it waits to be checked.
+    pub(crate) fn restart_interrupted_calls(&self) {
+        if let Some(supervisor) = &self.supervisor {
+            supervisor.restart_interrupted_calls();
+        }
+    }
+
+    /// Whether the open run, whose first process is `root`, can provably never go on.
+    pub(crate) fn is_deadlocked(&self, root: u32) -> bool {
+        let are_sockets_its_own = self.inspect(|log| !log.is_opaque && !log.has_socket_timeouts);
+        os::is_deadlocked(root, self.owner, are_sockets_its_own == Some(true))
+    }
+
     pub(crate) fn spawn(&self, command: Command, limits: ResourceLimits) -> Result<Group> {
         Group::start(command, |command| self.start(command, limits))
     }

@@ -46,12 +46,12 @@ pub(crate) use fork_server::{ForkRequest, ForkServer};
 pub(crate) use group::{Group, log_start, output_unless};
 pub(crate) use interrupt::{catch_interrupts, check_interrupt};
 pub(crate) use launcher::{Concurrency, Launcher};
-pub(crate) use os::{Watcher, is_deadlocked};
+pub(crate) use os::{Watcher, activity_of, total_memory};
 pub(crate) use output::Output;
 pub(crate) use policy::{Elsewhere, KnownChanges, Policy};
 pub(crate) use sandbox::{Mode, Sandbox};
 pub(crate) use undo::UndoLog;
-pub(crate) use usage::{Finished, ResourceLimits};
+pub(crate) use usage::{Activity, Finished, ResourceLimits};
 
 /// Does the job of the sandbox's helper that this program was started as, if it was.
 pub(crate) fn run_helper() -> Option<ExitCode> {

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::owner::Owner;
-use super::usage::{ResourceLimits, Usage};
+use super::usage::{Activity, ResourceLimits, Usage};
 
 pub(super) const ENDING_SIGNALS: &[c_int] = signal_hook::consts::TERM_SIGNALS;
 
@@ -55,8 +55,16 @@ pub(super) fn finish(mut child: Child) -> io::Result<(ExitStatus, Usage)> {
     Ok((child.wait()?, Usage::default()))
 }
 
-pub(crate) fn is_deadlocked(_process: u32) -> bool {
+pub(super) fn is_deadlocked(_root: u32, _owner: Owner, _are_sockets_its_own: bool) -> bool {
     false
+}
+
+pub(crate) fn total_memory() -> Option<u64> {
+    None
+}
+
+pub(crate) fn activity_of(_root: u32) -> Option<Activity> {
+    None
 }
 
 /// There are no fork servers here.
@@ -69,7 +77,7 @@ impl Channel {
     pub(super) fn open(
         _command: Command,
         _spawn: impl FnOnce(Command) -> io::Result<Child>,
-        _patience: Duration,
+        _timeout: Duration,
     ) -> io::Result<Channel> {
         Err(io::ErrorKind::Unsupported.into())
     }

@@ -29,6 +29,10 @@ impl Supervisor {
         match *self {}
     }
 
+    pub(super) fn restart_interrupted_calls(&self) {
+        match *self {}
+    }
+
     pub(super) fn spawn(&self, _command: Command, _limits: ResourceLimits) -> io::Result<Child> {
         match *self {}
     }

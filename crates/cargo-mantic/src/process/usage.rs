@@ -9,6 +9,18 @@ pub(crate) struct ResourceLimits {
     pub memory: Option<u64>,
     /// The size of any one file that the child writes.
     pub file_size: Option<u64>,
+    /// The stack of the child's main thread. This is the one limit that can be raised.
+    pub stack: Option<u64>,
+}
+
+/// What a child and its descendants have used so far, and whether they are at work.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Activity {
+    pub cpu_time: Duration,
+    /// The bytes that are in use. Memory that is only reserved does not count.
+    pub memory: u64,
+    /// Whether some thread has a CPU, or waits for one or for a disk.
+    pub is_runnable: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -132,6 +132,7 @@ impl Tools {
         let (rustc_version, host) = version_and_host(&rustc, folder)?;
         let cross_target = match config.build.target.as_deref() {
             None | Some([]) => None,
+            Some([target]) if target.triple() == "host-tuple" => Some(host.clone()),
             Some([target]) => Some(target.triple().to_owned()),
             Some(_) => {
                 let advice =

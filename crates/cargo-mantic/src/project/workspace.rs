@@ -53,6 +53,15 @@ impl Packages<'_> {
         files.iter().filter(is_source).cloned().collect()
     }
 
+    /// The names of the libraries and programs that have mutants, as they appear in a backtrace.
+    pub(crate) fn mutated_crates(&self) -> BTreeSet<String> {
+        let targets = self.mutated.iter().flat_map(|package| &package.targets);
+        let production = targets.filter(|it| !(it.is_test() || it.is_bench() || it.is_example()));
+        production
+            .map(|target| target.name.replace('-', "_"))
+            .collect()
+    }
+
     /// The names of the packages that only tests depend on.
     pub(crate) fn test_dependencies(&self) -> BTreeSet<String> {
         let of_kind = |kind: DependencyKind| -> BTreeSet<String> {

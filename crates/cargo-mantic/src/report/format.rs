@@ -13,7 +13,7 @@ use super::outputs::{self, Outputs};
 use crate::digest::digest;
 use crate::exit::Exit;
 use crate::files;
-use crate::model::Oracle;
+use crate::model::{Gap, Oracle};
 use crate::mutate::Operator;
 use crate::verdict::{Cause, Infection, Verdict};
 
@@ -41,6 +41,9 @@ pub(crate) struct Report {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Part>,
     pub mutants: Vec<Entry>,
+    /// The code that should have mutants, and has none because Mantic could not handle it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_judged: Vec<Gap>,
     #[serde(default)]
     pub tests: Tests,
     /// The text of each file that has mutants, as it was audited.
@@ -122,6 +125,7 @@ impl Default for Report {
             workspace_path: None,
             min_score: None,
             mutants: Vec::new(),
+            not_judged: Vec::new(),
             tests: Tests::default(),
             sources: BTreeMap::new(),
             outputs: Outputs::new(),
@@ -189,6 +193,17 @@ impl Report {
         self.mutants
             .iter()
             .filter(move |entry| entry.verdict == verdict)
+    }
+
+    pub(crate) fn with_cause(&self, cause: Cause) -> impl Iterator<Item = &Entry> {
+        self.mutants
+            .iter()
+            .filter(move |entry| entry.cause == Some(cause))
+    }
+
+    /// Whether Mantic has judged all that the user has not left out.
+    pub(crate) fn is_complete(&self) -> bool {
+        self.not_judged.is_empty() && self.with_cause(Cause::NotJudged).next().is_none()
     }
 
     pub(super) fn by_file(&self) -> BTreeMap<&str, Vec<&Entry>> {

@@ -46,6 +46,7 @@ impl Merger {
         self.first.get_or_insert((folder.to_owned(), part));
         let whole = &mut self.whole;
         whole.sources.extend(report.sources);
+        whole.not_judged = report.not_judged;
         whole.outputs.extend(report.outputs);
         whole.tests.count = report.tests.count;
         whole.tests.unstable.extend(report.tests.unstable);

@@ -27,7 +27,7 @@ pub(crate) use folder::{write_all, write_page};
 pub(crate) use format::{CaughtBy, Entry, Part, Report, TestName, Tests};
 pub(crate) use listing::{plain_lines, snippets};
 pub(crate) use merge::Merger;
-pub(crate) use outputs::{Outputs, RunOutput};
+pub(crate) use outputs::RunOutput;
 pub(crate) use patch::{file_patch, patch};
 pub(crate) use score::ThresholdResult;
 pub(crate) use summary::Summary;

@@ -5,7 +5,8 @@ use std::fmt;
 use mantic::ensures;
 
 use super::format::{Entry, Report};
-use crate::verdict::Verdict;
+use crate::exit::Exit;
+use crate::verdict::{Cause, Verdict};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Score {
@@ -19,6 +20,9 @@ pub(crate) struct Score {
 pub(crate) struct ThresholdResult {
     score: Option<Score>,
     minimum: f64,
+    /// Whether there are mutants that only `--compile-time` would test.
+    has_waiting_mutants: bool,
+    is_complete: bool,
 }
 
 impl Score {
@@ -53,25 +57,36 @@ impl ThresholdResult {
         Some(ThresholdResult {
             minimum: report.min_score?,
             score: Score::of(&report.mutants),
+            has_waiting_mutants: report.with_cause(Cause::NeedsOwnBuild).next().is_some(),
+            is_complete: report.is_complete(),
         })
     }
 
     /// A change with nothing to mutate, such as one to the docs, passes.
-    pub(crate) fn passes(self) -> bool {
-        self.score.is_none_or(|score| score.reaches(self.minimum))
+    pub(crate) fn exit(self) -> Exit {
+        match self.score {
+            Some(score) if !score.reaches(self.minimum) => Exit::Survivors,
+            None if self.has_waiting_mutants => Exit::NotJudged,
+            _ if !self.is_complete => Exit::NotJudged,
+            _ => Exit::Clean,
+        }
     }
 }
 
 impl fmt::Display for ThresholdResult {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let minimum = self.minimum;
-        match self.score {
-            None => write!(
+        match (self.exit(), self.score) {
+            (Exit::Clean, None) => write!(
                 out,
                 "Without a score, the minimum of {minimum}% does not apply."
             ),
-            Some(_) if self.passes() => write!(out, "The score meets the minimum of {minimum}%."),
-            Some(_) => write!(out, "The score is below the minimum of {minimum}%."),
+            (Exit::Clean, Some(_)) => write!(out, "The score meets the minimum of {minimum}%."),
+            (Exit::NotJudged, _) => write!(
+                out,
+                "The minimum of {minimum}% is not met, since there is code that was not tested."
+            ),
+            _ => write!(out, "The score is below the minimum of {minimum}%."),
         }
     }
 }

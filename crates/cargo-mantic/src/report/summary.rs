@@ -18,6 +18,8 @@ pub(crate) struct Summary {
     oracles: BTreeMap<Oracle, usize>,
     /// The skipped mutants that `--compile-time` would test.
     awaiting_rebuild: usize,
+    /// How many mutants were not judged, and how many places have no mutants for that cause.
+    not_judged: (usize, usize),
     tests: usize,
     score: Option<Score>,
 }
@@ -25,6 +27,11 @@ pub(crate) struct Summary {
 impl Summary {
     pub(crate) fn of(report: &Report) -> Summary {
         let mut summary = Summary {
+            awaiting_rebuild: report.with_cause(Cause::NeedsOwnBuild).count(),
+            not_judged: (
+                report.with_cause(Cause::NotJudged).count(),
+                report.not_judged.len(),
+            ),
             tests: report.tests.count,
             score: Score::of(&report.mutants),
             ..Summary::default()
@@ -34,7 +41,6 @@ impl Summary {
             if let Some(oracle) = entry.caught_by.iter().map(|catch| catch.oracle).min() {
                 *summary.oracles.entry(oracle).or_default() += 1;
             }
-            summary.awaiting_rebuild += usize::from(entry.cause == Some(Cause::NeedsOwnBuild));
         }
         summary
     }
@@ -49,6 +55,8 @@ impl Summary {
             Exit::Timeouts
         } else if self.total(Verdict::is_survivor) > 0 {
             Exit::Survivors
+        } else if self.not_judged != (0, 0) {
+            Exit::NotJudged
         } else {
             Exit::Clean
         }
@@ -103,6 +111,22 @@ impl fmt::Display for Summary {
             writeln!(
                 out,
                 "Skipped for want of --compile-time, which builds each by itself: {skipped}"
+            )?;
+        }
+        let (mutants, places) = self.not_judged;
+        let parts = [(mutants, "mutant"), (places, "piece")]
+            .into_iter()
+            .filter(|(number, _)| *number > 0);
+        let parts: Vec<String> = parts
+            .map(|(number, noun)| {
+                count(number, noun) + if noun == "piece" { " of code" } else { "" }
+            })
+            .collect();
+        if !parts.is_empty() {
+            writeln!(
+                out,
+                "{DOUBTFUL}Not judged{DOUBTFUL:#}, which fails the audit: {}",
+                parts.join(" and ")
             )?;
         }
         let Some(score @ Score { caught, scored }) = self.score else {

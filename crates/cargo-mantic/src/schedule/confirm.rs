@@ -1,150 +1,144 @@
 //! One test against one mutant.
 //!
-//! A failure is believed only once it repeats, and the test still passes without the mutant.
+//! A failure is believed only once it repeats, and only while the test goes on passing without the
+//! mutant.
 
-use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
 
+use super::runner::{TestRunner, TestRuns};
+use super::trust::Failure;
 use crate::model::{
-    Baseline, Executor, InnerOracles, PerTest, ProductionCode, Refusal, RunDeps, RunOutcome,
-    RunSpec, Slot, Termination, TestBaseline, TestIdx, TestVerdict, WorkerIdx,
+    Executor, InnerOracles, Refusal, RunDeps, RunOutcome, RunSpec, Slot, Termination, TestIdx,
+    TestVerdict, WorkerIdx,
 };
-use crate::verdict::{catch_of, deciding_run};
-
-/// A test's first catch is checked by this many unmutated runs, as far as they fit in this time.
-const CONTROL_RUNS: usize = 4;
-const CONTROL_TIME: Duration = Duration::from_millis(20);
+use crate::verdict::{self, catch_of, deciding_run};
 
 /// The further runs, with and without the mutant, when a failure does not repeat.
-const FLAKY_RETRIES: usize = 3;
+const FLAKY_RETRIES: u32 = 3;
 
-/// Gives each pair of a test and a mutant its verdict, and keeps what that shows about the tests.
-#[derive(Debug)]
-pub(crate) struct Confirmer<'a> {
-    pub baseline: &'a Baseline,
-    code: &'a ProductionCode,
-    /// Whether a cache needs to know what each run has used.
-    records_deps: bool,
-    states: PerTest<TestState>,
-}
+/// In a mutant's own build no control run is possible, so a failure must repeat this often instead.
+const REPEATS_WITHOUT_CONTROL: u32 = 5;
 
-#[derive(Debug)]
-struct TestState {
-    /// The test has failed without a mutant, and so catches nothing.
-    is_flaky: AtomicBool,
-    /// The control runs after the test's first catch have begun.
-    is_controlled: AtomicBool,
-    runs_alone: AtomicBool,
-}
+/// A recursion that goes on into a larger stack takes at least this many more steps.
+const STEPS_IN_A_LARGER_STACK: u64 = 1000;
 
 /// Which mutant a run has.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Mutation {
     /// One of the mutants in the instrumented build.
-    Activated(Slot, InnerOracles),
+    Activated(Slot, InnerOracles, Budget),
     /// The mutant is in the source of its own build, so no run can be made without it.
-    BuiltIn,
+    BuiltIn { extra_time: Duration },
+}
+
+/// What happens to a run that takes far more steps than usual.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Budget {
+    /// The run is stopped at once, as [`TestVerdict::OverBudget`].
+    Brief,
+    /// The run goes on until it is surely a hang.
+    Full,
 }
 
 /// The runs of one test for one mutant.
 struct PairRuns<'a, E: Executor> {
-    executor: &'a E,
-    worker: WorkerIdx,
-    index: TestIdx,
-    test: &'a TestBaseline,
-    state: &'a TestState,
-    code: &'a ProductionCode,
+    runs: TestRuns<'a, E>,
     mutated: RunSpec,
     /// What the sandbox has refused so far, with the output of each such run.
     refusals: Vec<(Refusal, String)>,
     extra_deps: &'a mut RunDeps,
 }
 
-impl<'a> Confirmer<'a> {
-    pub(crate) fn new(
-        baseline: &'a Baseline,
-        code: &'a ProductionCode,
-        records_deps: bool,
-    ) -> Confirmer<'a> {
-        let state = |test: &TestBaseline| TestState {
-            is_flaky: test.is_flaky.into(),
-            is_controlled: false.into(),
-            runs_alone: test.has_collided.into(),
-        };
-        Confirmer {
-            baseline,
-            code,
-            records_deps,
-            states: baseline.tests.values().map(state).collect(),
-        }
-    }
-
-    pub(crate) fn is_flaky(&self, test: TestIdx) -> bool {
-        self.states[test].is_flaky.load(Ordering::Relaxed)
-    }
-
-    pub(crate) fn flaky_tests(&self) -> BTreeSet<TestIdx> {
-        let tests = self.states.iter().map(|(test, _)| test);
-        tests.filter(|&test| self.is_flaky(test)).collect()
-    }
-
+impl TestRunner<'_> {
     /// Runs a test until its verdict is clear. What the runs use beyond the test's unmutated ones
     /// is added to `extra_deps`.
     pub(super) fn run_and_confirm(
         &self,
         executor: &impl Executor,
         worker: WorkerIdx,
-        index: TestIdx,
+        test: TestIdx,
         mutation: Mutation,
         extra_deps: &mut RunDeps,
     ) -> Result<TestVerdict> {
-        let test = &self.baseline.tests[index];
-        let mut mutated = RunSpec::within(test.limits);
-        if let Mutation::Activated(slot, inner_oracles) = mutation {
-            mutated.mutant = Some(slot);
-            mutated.skips_inner_oracles = inner_oracles == InnerOracles::Skipped;
-            mutated.records_deps = self.records_deps;
-        }
-        let mut runs = PairRuns {
-            executor,
-            worker,
-            index,
-            test,
-            state: &self.states[index],
-            code: self.code,
+        let runs = self.runs_of(executor, worker, test);
+        let mutated = match mutation {
+            Mutation::Activated(slot, inner_oracles, budget) => {
+                runs.spec_for(slot, inner_oracles, budget)
+            }
+            Mutation::BuiltIn { extra_time } => {
+                let mut spec = runs.unmutated_spec();
+                spec.limits.time = spec.limits.time.map(|time| time + extra_time);
+                spec
+            }
+        };
+        let mut pair = PairRuns {
+            runs,
             mutated,
             refusals: Vec::new(),
             extra_deps,
         };
-        let verdict = runs.confirm()?;
-        Ok(runs.refusal()?.unwrap_or(verdict))
+        let verdict = pair.confirm()?;
+        let verdict = pair.refusal()?.unwrap_or(verdict);
+        match mutation {
+            Mutation::Activated(slot, inner_oracles, _) => pair.check(verdict, slot, inner_oracles),
+            Mutation::BuiltIn { .. } => Ok(verdict),
+        }
     }
 }
 
 impl<E: Executor> PairRuns<'_, E> {
     fn confirm(&mut self) -> Result<TestVerdict> {
+        let test = self.runs.test;
         let first = self.run(self.mutated)?;
-        let uses_shared_state = self.test.uses_shared_state || first.uses_shared_state;
-        // Luck does not make a deterministic test take a hundred times the steps, and both a hang
-        // and a timeout are slow to repeat.
-        let needs_no_repeat = first.termination == Termination::TimedOut
-            || first.termination == Termination::Hung && self.test.is_deterministic;
-        if first.passed || needs_no_repeat && !uses_shared_state {
-            return Ok(self.verdict_of(&first));
+        let uses_shared_state = test.uses_shared_state || first.uses_shared_state;
+        let needs_no_repeat = match first.termination {
+            Termination::OverBudget => true,
+            // Luck does not make a deterministic test loop, and a full budget is slow to use up.
+            Termination::Hung if self.mutated.limits.plain_time.is_some() => true,
+            Termination::Hung => test.is_deterministic && !uses_shared_state,
+            Termination::TimedOut => !uses_shared_state,
+            Termination::Exited | Termination::Crashed => false,
+        };
+        if first.passed || needs_no_repeat {
+            return self.verdict_of(&first);
         }
-        let second = self.run(self.mutated.alone_if(uses_shared_state))?;
-        if second.passed {
-            return self.retry_unrepeated_failure(&second, uses_shared_state);
+        let again = self.mutated.alone_if(uses_shared_state);
+        if self.mutated.mutant.is_some() && verdict::has_overflowed_stack(&first) {
+            return self.retry_with_larger_stack(&first, again);
         }
-        let control_runs = self.control_runs(uses_shared_state);
-        Ok(if self.passes_unmutated(control_runs, uses_shared_state)? {
-            self.verdict_of(&second)
-        } else {
-            TestVerdict::Flaky
-        })
+        let mut last = self.run(again)?;
+        if self.mutated.mutant.is_none() && last.termination == Termination::Exited {
+            for _ in 1..REPEATS_WITHOUT_CONTROL {
+                last = if last.passed { break } else { self.run(again)? };
+            }
+        }
+        if last.passed {
+            return self.retry_unrepeated_failure(&last, uses_shared_state);
+        }
+        self.verdict_of(&last)
+    }
+
+    /// Probes make frames larger, so an overflow counts only if a far larger stack overflows too.
+    fn retry_with_larger_stack(
+        &mut self,
+        first: &RunOutcome,
+        mut spec: RunSpec,
+    ) -> Result<TestVerdict> {
+        spec.has_large_stack = true;
+        spec.limits.steps = None;
+        let second = self.run(spec)?;
+        // A thread that chooses the size of its own stack gets no larger one.
+        let has_gone_deeper = second.steps > first.steps + STEPS_IN_A_LARGER_STACK;
+        if second.passed || verdict::has_overflowed_stack(&second) && !has_gone_deeper {
+            tracing::debug!(
+                "`{}` may have overflowed its stack only with probes",
+                self.runs.test.id
+            );
+            return Ok(TestVerdict::NeedsPlainBuild(self.runs.index));
+        }
+        self.verdict_of(&second)
     }
 
     /// The failure came from another test, from this test's own luck, or from a mutant that shows
@@ -156,45 +150,19 @@ impl<E: Executor> PairRuns<'_, E> {
     ) -> Result<TestVerdict> {
         tracing::debug!(
             "`{}` failed once and then passed; retrying it alone",
-            self.test.id
+            self.runs.test.id
         );
-        if !self.passes_unmutated(FLAKY_RETRIES, true)? {
-            return Ok(self.verdict_of(pass));
-        }
-        for _ in 0..FLAKY_RETRIES {
-            let again = self.run(self.mutated.alone())?;
-            let has_failed = !again.passed && again.termination != Termination::TimedOut;
-            if has_failed && self.passes_unmutated(FLAKY_RETRIES, true)? {
-                return Ok(self.verdict_of(&again));
-            }
-        }
-        let runs_alone = &self.state.runs_alone;
-        runs_alone.fetch_or(uses_shared_state, Ordering::Relaxed);
-        Ok(self.verdict_of(pass))
-    }
-
-    /// How often to run the test without the mutant that it has just caught.
-    fn control_runs(&self, uses_shared_state: bool) -> usize {
-        if self.state.is_controlled.swap(true, Ordering::Relaxed) {
-            // A mutant may have left something in a server that fails this test from now on.
-            return uses_shared_state.into();
-        }
-        (CONTROL_TIME.div_duration_f64(self.test.duration) as usize).clamp(1, CONTROL_RUNS)
-    }
-
-    /// Marks the test as flaky if it fails, unless the sandbox has made it fail.
-    fn passes_unmutated(&mut self, runs: usize, alone: bool) -> Result<bool> {
-        for _ in 0..self.mutated.mutant.map_or(0, |_| runs) {
-            let control = self.run(self.mutated.unmutated().alone_if(alone))?;
-            if !control.passed {
-                if control.refusals.is_empty() {
-                    tracing::debug!("`{}` failed a control run, so it is flaky", self.test.id);
-                    self.state.is_flaky.store(true, Ordering::Relaxed);
+        self.runs.trust().note_unrepeated_failure();
+        if self.mutated.mutant.is_some() && self.runs.passes_controls(FLAKY_RETRIES, true)? {
+            for _ in 0..FLAKY_RETRIES {
+                let again = self.run(self.mutated.alone())?;
+                if !again.passed && again.termination != Termination::TimedOut {
+                    return self.verdict_of(&again);
                 }
-                return Ok(false);
             }
         }
-        Ok(true)
+        self.runs.trust().runs_alone |= uses_shared_state;
+        self.verdict_of(pass)
     }
 
     /// The first refusal that the mutant has caused, which outranks whatever the test did.
@@ -207,28 +175,72 @@ impl<E: Executor> PairRuns<'_, E> {
         }
         let first = refusals.into_iter().next();
         Ok(first.map(|(refusal, output)| {
-            TestVerdict::Refused(refusal, deciding_run(self.index, &output))
+            TestVerdict::Refused(refusal, deciding_run(self.runs.index, &output))
         }))
     }
 
-    /// What `outcome` means if it is believed.
-    fn verdict_of(&self, outcome: &RunOutcome) -> TestVerdict {
-        if outcome.passed {
-            TestVerdict::Survived(outcome.reached.first().map(|(_, level)| *level))
-        } else if outcome.termination == Termination::TimedOut {
-            TestVerdict::TimedOut(deciding_run(self.index, &outcome.output))
-        } else {
-            TestVerdict::Caught(catch_of(self.index, &self.test.id, outcome, self.code))
+    /// Records a catch or a timeout, and runs the test without the mutant if that is due.
+    fn check(
+        &self,
+        verdict: TestVerdict,
+        mutant: Slot,
+        inner_oracles: InnerOracles,
+    ) -> Result<TestVerdict> {
+        let is_quick = match &verdict {
+            TestVerdict::Caught(catch) => catch.oracle.is_quick(),
+            TestVerdict::TimedOut(_) => false,
+            _ => return Ok(verdict),
+        };
+        let (test, ended) = (self.runs.test, self.runs.now());
+        let mut trust = self.runs.trust();
+        trust.note_failure(Failure {
+            mutant,
+            inner_oracles,
+            ended,
+            is_quick,
+        });
+        // A mutant may have left something in a server that fails this test from now on.
+        let is_due = test.uses_shared_state || trust.is_control_due(test.duration);
+        drop(trust);
+        if is_due && !self.runs.passes_controls(1, test.uses_shared_state)? {
+            return Ok(TestVerdict::Flaky);
         }
+        Ok(verdict)
+    }
+
+    /// What `outcome` means if it is believed.
+    fn verdict_of(&mut self, outcome: &RunOutcome) -> Result<TestVerdict> {
+        let (index, id, code) = (self.runs.index, &self.runs.test.id, self.runs.code());
+        Ok(match outcome.termination {
+            _ if outcome.passed => {
+                TestVerdict::Survived(outcome.reached.first().map(|(_, level)| *level))
+            }
+            Termination::OverBudget => TestVerdict::OverBudget,
+            Termination::TimedOut => TestVerdict::TimedOut(deciding_run(index, &outcome.output)),
+            _ => {
+                let mut backtrace = None;
+                if verdict::needs_backtrace(outcome, code) {
+                    let spec = RunSpec {
+                        prints_backtrace: true,
+                        ..self.mutated
+                    };
+                    backtrace = Some(
+                        self.runs
+                            .run(spec.alone_if(outcome.uses_shared_state))?
+                            .output,
+                    );
+                }
+                TestVerdict::Caught(catch_of(index, id, outcome, backtrace.as_deref(), code))
+            }
+        })
     }
 
     fn run(&mut self, spec: RunSpec) -> Result<RunOutcome> {
-        let spec = spec.alone_if(self.state.runs_alone.load(Ordering::Relaxed));
-        let outcome = self.executor.run(self.worker, &self.test.id, spec)?;
+        let outcome = self.runs.run(spec)?;
         let with_output = |refusal: &Refusal| (refusal.clone(), outcome.output.clone());
         self.refusals
             .extend(outcome.refusals.iter().map(with_output));
-        self.extra_deps.add(&outcome.deps, &self.test.deps);
+        self.extra_deps.add(&outcome.deps, &self.runs.test.deps);
         Ok(outcome)
     }
 }

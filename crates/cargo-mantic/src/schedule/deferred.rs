@@ -24,18 +24,39 @@ pub(crate) struct DeferredRuns<'a> {
 pub(crate) struct TestLoad<'a> {
     pub test: &'a TestBaseline,
     pub mutant_count: u32,
+    /// How many other mutants are likely to make the test hang.
+    pub hang_count: u32,
     /// What one run takes in the present build.
     pub duration: Duration,
 }
 
+impl<'a> TestLoad<'a> {
+    pub(super) fn new(test: &'a TestBaseline) -> TestLoad<'a> {
+        TestLoad {
+            test,
+            mutant_count: 0,
+            hang_count: 0,
+            duration: test.duration,
+        }
+    }
+}
+
 impl DeferredRuns<'_> {
-    /// Whether an optimised build that takes `build_time` would save more than that.
-    pub(crate) fn repay_optimising(&self, build_time: Duration) -> bool {
-        let busy = self.tests.iter().filter(|load| load.test.is_busy());
-        let time_in_code =
-            |load: &TestLoad<'_>| load.duration.saturating_sub(STARTING_TIME) * load.mutant_count;
-        let running: Duration = busy.map(time_in_code).sum();
-        !build_time.is_zero() && running.mul_f64(SAVED_SHARE) > build_time
+    /// Whether an optimised build that takes `build_time` would save more than that. In it, a hang
+    /// is sure sooner, by `saved_slowdown` times the time that a plain build would need.
+    pub(crate) fn repay_optimising(&self, build_time: Duration, saved_slowdown: u32) -> bool {
+        let saved = |load: &TestLoad<'_>| {
+            let busy_runs = if load.test.is_busy() {
+                load.mutant_count
+            } else {
+                0
+            };
+            let in_code = load.duration.saturating_sub(STARTING_TIME) * busy_runs;
+            in_code.mul_f64(SAVED_SHARE)
+                + load.test.time_before_a_hang() * saved_slowdown * load.hang_count
+        };
+        let optimisable = self.tests.iter().filter(|load| !load.test.id.is_doctest());
+        !build_time.is_zero() && optimisable.map(saved).sum::<Duration>() > build_time
     }
 
     /// Times the tests in a new build. Returns false, and keeps the old times, if one fails there.

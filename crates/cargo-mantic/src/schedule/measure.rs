@@ -33,6 +33,8 @@ const LONG_RUN: Duration = Duration::from_secs(1);
 pub(crate) struct Measurements {
     /// The user's limit for every run.
     pub timeout: Option<Duration>,
+    /// The bytes that a run with a mutant may use, beyond a multiple of what the test does.
+    pub spare_memory: u64,
     /// Whether a test that reaches no mutant is spared its second run.
     pub spares_unrelated_tests: bool,
     pub passing: Vec<(TestBaseline, TestReach)>,
@@ -40,7 +42,7 @@ pub(crate) struct Measurements {
 }
 
 /// The unmutated runs of one test.
-struct TestRuns<'a, E: Executor> {
+struct UnmutatedRuns<'a, E: Executor> {
     executor: &'a E,
     worker: WorkerIdx,
     test: &'a TestId,
@@ -66,6 +68,14 @@ struct Measured {
     is_flaky: bool,
 }
 
+impl Stability {
+    fn outcome(&self) -> &RunOutcome {
+        let (Stability::Passes(outcome) | Stability::Flaky(outcome) | Stability::Fails(outcome)) =
+            self;
+        outcome
+    }
+}
+
 impl Measurements {
     pub(crate) fn take(
         &mut self,
@@ -75,14 +85,14 @@ impl Measurements {
     ) -> Result<()> {
         let results = executor.map(tests, |worker, test| {
             stage.describe(test.name());
-            let runs = TestRuns {
+            let runs = UnmutatedRuns {
                 executor,
                 worker,
                 test,
                 deps: RunDeps::default(),
                 has_collided: false,
             };
-            let result = runs.measure(self.timeout, self.spares_unrelated_tests);
+            let result = runs.measure(self);
             stage.advance();
             result
         })?;
@@ -96,16 +106,15 @@ impl Measurements {
     }
 }
 
-impl<E: Executor> TestRuns<'_, E> {
+impl<E: Executor> UnmutatedRuns<'_, E> {
     /// Runs the test twice, at different addresses: freely, and then within the limits that mutants
     /// will have.
     fn measure(
         mut self,
-        timeout: Option<Duration>,
-        spares_unrelated: bool,
+        settings: &Measurements,
     ) -> Result<Result<(TestBaseline, TestReach), FailingTest>> {
         let mut free = Limits {
-            time: timeout,
+            time: settings.timeout,
             ..Limits::default()
         };
         let mut first = self.classify(free, true, Launch::AltForkServer)?;
@@ -117,14 +126,29 @@ impl<E: Executor> TestRuns<'_, E> {
             free.shrinking = true;
             first = self.classify(free, true, Launch::AltForkServer)?;
         }
+        if first.outcome().has_interrupting_handler {
+            // The test may count on `EINTR` to end a wait, and then blocks.
+            let restarting = Limits {
+                restarts_calls: true,
+                ..free
+            };
+            let time = Some(time_limit(first.outcome()));
+            let outcome = self.run(RunSpec::within(Limits { time, ..restarting }).alone())?;
+            if outcome.passed {
+                tracing::debug!("`{}` runs with interrupted calls restarted", self.test);
+                free = restarting;
+                self.has_collided = false;
+                first = self.classify(free, true, Launch::AltForkServer)?;
+            }
+        }
         let (outcome, is_flaky) = match first {
             Stability::Passes(outcome) => (outcome, false),
             Stability::Flaky(outcome) => (outcome, true),
             Stability::Fails(outcome) => return Ok(Err(failing_test(self.test, &outcome))),
         };
-        let is_spared = spares_unrelated && outcome.reached.is_empty();
+        let is_spared = settings.spares_unrelated_tests && outcome.reached.is_empty();
         let mut measured = Measured {
-            limits: limits_from(&outcome, free),
+            limits: limits_from(&outcome, free, settings.spare_memory),
             outcome,
             is_deterministic: false,
             is_flaky,
@@ -143,6 +167,7 @@ impl<E: Executor> TestRuns<'_, E> {
             has_collided: self.has_collided,
             is_deterministic: measured.is_deterministic,
             is_flaky: measured.is_flaky,
+            fails_with_probes: false,
             const_probes_fail: outcome.const_probes_fail,
             deps: self.deps,
         };
@@ -265,7 +290,7 @@ fn failing_test(test: &TestId, outcome: &RunOutcome) -> FailingTest {
 
 #[ensures(ret.steps > Some(unmutated.steps.saturating_mul(10)), "the test itself must fit")]
 #[ensures(ret.time.is_some(), "a mutant may block")]
-fn limits_from(unmutated: &RunOutcome, free: Limits) -> Limits {
+fn limits_from(unmutated: &RunOutcome, free: Limits, spare_memory: u64) -> Limits {
     // A long test is given less slack, since each of its hangs costs so much more.
     let steps = unmutated.steps;
     let slack = steps
@@ -273,28 +298,35 @@ fn limits_from(unmutated: &RunOutcome, free: Limits) -> Limits {
         .min(steps.saturating_mul(10).saturating_add(18_000_000));
     Limits {
         steps: Some(slack.saturating_add(400_000)),
-        time: free
-            .time
-            .or(Some(Duration::from_secs(5) + 20 * unmutated.duration)),
-        memory: unmutated.peak_memory.map(|peak| (256 << 20) + 4 * peak),
+        time: free.time.or(Some(time_limit(unmutated))),
+        detects_deadlock: true,
+        memory: unmutated.peak_memory.map(|peak| spare_memory + 4 * peak),
         file_size: Some((64 << 20) + 10 * unmutated.bytes_written.unwrap_or(0)),
         ..free
     }
 }
 
-/// What to try for a test that fails within `limits`. It may make a huge empty file, reserve far
-/// more memory than it touches, or spin for as long as another thread takes.
-fn looser_limits(limits: Limits) -> [Limits; 2] {
-    let any_file_size = Limits {
-        file_size: None,
-        ..limits
-    };
-    let only_time = Limits {
-        steps: None,
-        memory: None,
-        ..any_file_size
-    };
-    [any_file_size, only_time]
+fn time_limit(unmutated: &RunOutcome) -> Duration {
+    Duration::from_secs(5) + 20 * unmutated.duration
+}
+
+/// What to try for a test that fails within `limits`, each without one of them. The test may make
+/// a huge empty file, wait for something that is not seen, or spin until another thread is done.
+fn looser_limits(limits: Limits) -> [Limits; 3] {
+    [
+        Limits {
+            file_size: None,
+            ..limits
+        },
+        Limits {
+            detects_deadlock: false,
+            ..limits
+        },
+        Limits {
+            steps: None,
+            ..limits
+        },
+    ]
 }
 
 /// The reach of two runs that differ. A third might differ again, so each level is at least `least`.

@@ -8,13 +8,18 @@ mod confirm;
 mod deferred;
 mod measure;
 mod own_build;
+mod pending;
 mod prioritize;
 mod queue;
+mod runner;
 #[cfg(test)]
 mod tests;
+mod trust;
 
-pub(crate) use confirm::Confirmer;
 pub(crate) use deferred::{DeferredRuns, TestLoad};
 pub(crate) use measure::Measurements;
 pub(crate) use own_build::{passing, run_against_own_build};
-pub(crate) use queue::{MutantQueue, Phase, QueuedMutant};
+pub(crate) use pending::QueuedMutant;
+pub(crate) use queue::{MutantQueue, Phase};
+pub(crate) use runner::TestRunner;
+pub(crate) use trust::Health;

@@ -1,52 +1,57 @@
 //! The runs in a build without probes, which has one mutant in its source, or none.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
 
-use super::confirm::{Confirmer, Mutation};
-use crate::model::{Executor, Limits, RunDeps, RunSpec, TestId, TestIdx, TestVerdict};
+use super::confirm::Mutation;
+use super::runner::TestRunner;
+use crate::model::{Baseline, Executor, RunDeps, RunSpec, TestIdx, TestVerdict};
 
-/// The `tests` that pass, at the first try or else alone.
+/// The `tests` that pass, at the first try or else alone. Each may take `build_time` longer than
+/// usual, since it may have a build of its own to bring up to date.
 pub(crate) fn passing(
     executor: &impl Executor,
-    tests: Vec<TestId>,
-    timeout: Option<Duration>,
-) -> Result<Vec<TestId>> {
-    let spec = RunSpec::within(Limits {
-        time: timeout,
-        shrinking: true,
-        ..Limits::default()
-    });
-    let passed = executor.map(&tests, |worker, test| {
-        Ok(executor.run(worker, test, spec)?.passed
-            || executor.run(worker, test, spec.alone())?.passed)
+    baseline: &Baseline,
+    tests: Vec<TestIdx>,
+    build_time: Duration,
+) -> Result<BTreeSet<TestIdx>> {
+    let passing = executor.map(&tests, |worker, &index| {
+        let test = &baseline.tests[index];
+        let mut spec = RunSpec::within(test.limits);
+        spec.limits.time = spec.limits.time.map(|time| time + build_time);
+        let has_passed = executor.run(worker, &test.id, spec)?.passed
+            || executor.run(worker, &test.id, spec.alone())?.passed;
+        Ok(has_passed.then_some(index))
     })?;
-    let tests = tests.into_iter().zip(passed);
-    Ok(tests
-        .filter_map(|(test, passed)| passed.then_some(test))
-        .collect())
+    Ok(passing.into_iter().flatten().collect())
 }
 
-/// Runs `tests` side by side, the fastest first. Without `matrix`, one catch or timeout is enough.
+/// Runs `tests` side by side, the fastest first. Without `matrix`, one catch is enough.
 pub(crate) fn run_against_own_build(
     executor: &impl Executor,
-    confirmer: &Confirmer<'_>,
+    runner: &TestRunner<'_>,
     mut tests: Vec<TestIdx>,
+    build_time: Duration,
     matrix: bool,
 ) -> Result<Vec<TestVerdict>> {
-    tests.sort_by_key(|&test| confirmer.baseline.tests[test].duration);
-    let is_decided = AtomicBool::new(false);
+    tests.sort_by_key(|&test| runner.baseline.tests[test].duration);
+    let is_caught = AtomicBool::new(false);
     executor.map(&tests, |worker, &test| {
-        if is_decided.load(Ordering::Relaxed) && !matrix {
+        if is_caught.load(Ordering::Relaxed) && !matrix {
             return Ok(TestVerdict::NotRun);
         }
-        let deps = &mut RunDeps::default();
-        let verdict = confirmer.run_and_confirm(executor, worker, test, Mutation::BuiltIn, deps)?;
-        if matches!(verdict, TestVerdict::Caught(_) | TestVerdict::TimedOut(_)) {
-            is_decided.store(true, Ordering::Relaxed);
-        }
+        let runs_a_build = runner.baseline.tests[test].deps.runs_a_build();
+        let extra_time = if runs_a_build {
+            build_time
+        } else {
+            Duration::ZERO
+        };
+        let (mutation, deps) = (Mutation::BuiltIn { extra_time }, &mut RunDeps::default());
+        let verdict = runner.run_and_confirm(executor, worker, test, mutation, deps)?;
+        is_caught.fetch_or(matches!(verdict, TestVerdict::Caught(_)), Ordering::Relaxed);
         Ok(verdict)
     })
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -9,11 +10,11 @@ use fastrand::Rng;
 use mantic_runtime::table::InfectionLevel;
 use parking_lot::Mutex;
 
-use super::{Confirmer, Measurements, MutantQueue, QueuedMutant};
+use super::{Measurements, MutantQueue, QueuedMutant, TestRunner};
 use crate::events::Stage;
 use crate::model::{
     Baseline, CachedRuns, Executor, MutantResult, ProductionCode, RunCache, RunOutcome, RunSpec,
-    Slot, Termination, TestId, TestTarget, WorkerIdx,
+    Slot, Termination, TestId, TestIdx, TestTarget, WorkerIdx,
 };
 
 static STAGE: LazyLock<Stage> = LazyLock::new(|| Stage::begin("Testing", "the scheduler"));
@@ -25,7 +26,11 @@ enum Effect {
     Uninfected,
     Unnoticed,
     Fails,
+    /// The run goes over its budget of steps, and would never end.
     Hangs,
+    /// The run goes over its budget of steps, and then passes.
+    Slows,
+    Blocks,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +40,10 @@ enum Behaviour {
     Collides,
     /// Passes in the baseline, and never again.
     Breaks,
+    /// Passes this many times, and never again.
+    BreaksAfter(usize),
+    /// Fails one time in five.
+    Flaky,
 }
 
 #[derive(Clone, Debug)]
@@ -51,6 +60,8 @@ struct FakeExecutor<'a> {
     worker_count: usize,
     /// The test and the mutant of each run that had a mutant.
     mutated_runs: Mutex<Vec<(String, Slot)>>,
+    run_count: AtomicUsize,
+    luck: Mutex<Rng>,
 }
 
 #[derive(Default)]
@@ -61,7 +72,7 @@ struct FakeCache(Mutex<HashMap<Slot, CachedRuns>>);
 struct Setup<'a> {
     extra_workers: usize,
     matrix: bool,
-    /// Shuffles the mutants.
+    /// Shuffles the mutants, and decides when a flaky test fails.
     seed: u64,
     cache: Option<&'a FakeCache>,
 }
@@ -87,6 +98,10 @@ impl Executor for FakeExecutor<'_> {
             Behaviour::Sound => false,
             Behaviour::Collides => ran_in_parallel,
             Behaviour::Breaks => !spec.records_reach,
+            Behaviour::BreaksAfter(count) => {
+                self.run_count.fetch_add(1, Ordering::Relaxed) >= count
+            }
+            Behaviour::Flaky => self.luck.lock().u8(..5) == 0,
         };
         let level = |(slot, effect): (u32, &Effect)| match effect {
             Effect::Unreached => None,
@@ -94,12 +109,18 @@ impl Executor for FakeExecutor<'_> {
             _ => Some((Slot(slot), InfectionLevel::Observed)),
         };
         let duration = Duration::from_millis(test.milliseconds);
+        let termination = match (effect, spec.limits.plain_time) {
+            _ if fails_by_itself => Termination::Exited,
+            (Some(Effect::Hangs | Effect::Slows), None) => Termination::OverBudget,
+            (Some(Effect::Hangs), Some(_)) => Termination::Hung,
+            (Some(Effect::Blocks), _) => Termination::TimedOut,
+            _ => Termination::Exited,
+        };
         Ok(RunOutcome {
-            passed: !fails_by_itself && !matches!(effect, Some(Effect::Fails | Effect::Hangs)),
-            termination: match effect {
-                Some(Effect::Hangs) if !fails_by_itself => Termination::Hung,
-                _ => Termination::Exited,
-            },
+            passed: termination == Termination::Exited
+                && !fails_by_itself
+                && effect != Some(Effect::Fails),
+            termination,
             duration,
             cpu_time: Some(if test.is_idle {
                 Duration::ZERO
@@ -120,6 +141,14 @@ impl RunCache for FakeCache {
 
     fn keep(&self, mutant: Slot, runs: CachedRuns) -> Result<()> {
         self.0.lock().insert(mutant, runs);
+        Ok(())
+    }
+
+    fn confirm(&self, _: TestIdx) -> Result<()> {
+        Ok(())
+    }
+
+    fn withdraw(&self, _: TestIdx) -> Result<()> {
         Ok(())
     }
 }
@@ -143,6 +172,8 @@ fn schedule(tests: &[FakeTest], setup: Setup<'_>) -> Scheduled {
         tests: (0..).map(id_of).zip(tests).collect(),
         worker_count: 1 + setup.extra_workers,
         mutated_runs: Mutex::default(),
+        run_count: AtomicUsize::new(0),
+        luck: Mutex::new(Rng::with_seed(setup.seed)),
     };
     let ids: Vec<TestId> = executor.tests.keys().cloned().collect();
     let mut measurements = Measurements::default();
@@ -158,9 +189,9 @@ fn schedule(tests: &[FakeTest], setup: Setup<'_>) -> Scheduled {
         function: ("src/lib.rs", None),
     });
     let code = ProductionCode::default();
-    let confirmer = Confirmer::new(&baseline, &code, false);
+    let runner = TestRunner::new(&baseline, &code, false);
     let cache = setup.cache.map(|cache| cache as &dyn RunCache);
-    let mut queue = MutantQueue::new(mutants, &confirmer, cache, setup.matrix);
+    let mut queue = MutantQueue::new(mutants, &runner, cache, setup.matrix);
     while let Some(phase) = queue.next_phase() {
         queue.run(phase, &executor, &STAGE).unwrap();
     }
@@ -177,9 +208,11 @@ fn schedule(tests: &[FakeTest], setup: Setup<'_>) -> Scheduled {
 }
 
 fn random_tests(rng: &mut Rng, behaviours: &[Behaviour]) -> Vec<FakeTest> {
-    use Effect::{Fails, Hangs, Uninfected, Unnoticed, Unreached};
+    use Effect::{Blocks, Fails, Hangs, Slows, Uninfected, Unnoticed, Unreached};
     let (test_count, mutant_count) = (rng.usize(1..8), rng.usize(1..12));
-    let effects = [Unreached, Uninfected, Unnoticed, Unnoticed, Fails, Hangs];
+    let effects = [
+        Unreached, Uninfected, Unnoticed, Unnoticed, Fails, Hangs, Slows, Blocks,
+    ];
     let test = |_: usize| FakeTest {
         behaviour: *rng.choice(behaviours).unwrap(),
         milliseconds: rng.choice([1, 2, 30, 40, 600, 900]).unwrap(),
@@ -269,13 +302,54 @@ fn a_slow_test_runs_only_for_the_mutants_that_infect_it_and_that_no_fast_test_ca
     let slow = sound(900, &[Fails, Unnoticed, Uninfected]);
     let fast = sound(1, &[Fails, Unnoticed, Unnoticed]);
     let mut runs = schedule(&[slow, fast], Setup::default()).mutated_runs;
-    assert_eq!(runs.pop(), Some((id_of(0).to_string(), Slot(1))));
-    assert!(runs.iter().all(|(test, _)| test == id_of(1).name()));
+    runs.retain(|(test, _)| test == id_of(0).name());
+    assert_eq!(runs, [(id_of(0).to_string(), Slot(1))]);
 }
 
 #[test]
-fn a_failure_is_repeated_before_it_counts_but_a_hang_is_not() {
-    let runs = |effect: Effect| schedule(&[sound(1, &[effect])], Setup::default()).mutated_runs;
-    assert_eq!(runs(Effect::Fails).len(), 2);
-    assert_eq!(runs(Effect::Hangs).len(), 1);
+fn a_mutant_that_only_slows_a_test_survives_and_one_that_never_ends_is_caught() {
+    let tests = [sound(1, &[Effect::Slows, Effect::Hangs])];
+    let catchers = schedule(&tests, Setup::default()).catchers;
+    assert_eq!([catchers[0].len(), catchers[1].len()], [0, 1]);
+}
+
+#[test]
+fn a_test_that_fails_one_time_in_five_makes_no_catch() {
+    let mut test = sound(1, &[Effect::Unnoticed; 6]);
+    test.behaviour = Behaviour::Flaky;
+    for seed in 0..1000 {
+        let catchers = schedule(
+            &[test.clone()],
+            Setup {
+                seed,
+                ..Setup::default()
+            },
+        )
+        .catchers;
+        assert!(catchers.iter().all(BTreeSet::is_empty), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_test_that_breaks_midway_keeps_only_its_true_catches() {
+    let effects: Vec<Effect> = [Effect::Fails, Effect::Unnoticed].repeat(10);
+    let mut kept = BTreeSet::new();
+    for count in 2..80 {
+        let mut test = sound(100, &effects);
+        test.behaviour = Behaviour::BreaksAfter(count);
+        let catchers = schedule(&[test], Setup::default()).catchers;
+        let caught = effects
+            .iter()
+            .zip(&catchers)
+            .filter(|(_, tests)| !tests.is_empty());
+        assert!(
+            caught.clone().all(|(effect, _)| *effect == Effect::Fails),
+            "after {count} runs"
+        );
+        kept.insert(caught.count());
+    }
+    assert!(
+        kept.contains(&0) && kept.contains(&10) && kept.len() > 3,
+        "{kept:?}"
+    );
 }

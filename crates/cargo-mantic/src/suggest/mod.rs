@@ -89,7 +89,7 @@ impl Context<'_> {
         let tests = baseline.reach.infected(target.slot);
         let tests = tests.map(|(index, level)| (index, level, &baseline.tests[index]));
         tests.filter(|(index, _, test)| {
-            !self.audit.flaky_tests.contains(index) && !target.is_caught_by(test.id.name())
+            !self.audit.unsound_tests.contains_key(index) && !target.is_caught_by(test.id.name())
         })
     }
 

@@ -25,7 +25,7 @@ impl Reruns<'_> {
         programs: Programs<'_>,
         work: impl FnOnce(&Reruns<'_>) -> Result<T>,
     ) -> Result<T> {
-        let (policy, jobs) = (&context.audit.policy, context.session.options().job_count());
+        let (policy, jobs) = (&context.audit.policy, context.session.jobs());
         let suite = Suite::list(programs, &context.filter, policy, jobs)?;
         let mutants = build.catalog.mutants.iter();
         let runnable = mutants.filter(|(_, mutant)| mutant.exclusion.is_none());

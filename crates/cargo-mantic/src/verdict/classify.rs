@@ -10,6 +10,12 @@ use crate::secrets;
 const AT_COMPILE_TIME: &str = "only the compiler runs it; --compile-time tests it";
 const ALSO_AT_COMPILE_TIME: &str = "the compiler runs it too; --compile-time tests that as well";
 const NO_PROBE: &str = "it needs a build of its own; --compile-time tests it";
+const UNSURE_TESTS: &str = "a test can judge it only without probes, and too many mutants need such a \
+     build; --compile-time tests them all";
+const PASSES_WITHOUT_PROBES: &str =
+    "the tests that probes cannot serve pass with it too, in its own build";
+const ONLY_TOGETHER: &str =
+    "the test fails only after others in the same process, as under `cargo test`";
 
 /// All that is known of one mutant.
 #[derive(Debug, Default)]
@@ -21,17 +27,23 @@ pub(crate) struct MutantFacts {
     pub in_compiler: Option<InfectionLevel>,
     /// Whether a constant that nobody has seen, such as one in a test, could call the code.
     pub in_const_fn: bool,
-    /// From the instrumented build.
+    /// Whether the code is in a `const fn` that a constant seems to call.
+    pub in_constant: bool,
     pub result: MutantResult,
+    /// Whether `result` is from tests that shared a process.
+    pub fails_only_together: bool,
     pub own_build: Option<OwnBuild>,
 }
 
 /// What came of building a mutant by itself.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) enum OwnBuild {
     Unviable,
     TimedOut,
-    Tested(MutantResult),
+    /// What the tests have shown there is in [`MutantFacts::result`].
+    Tested,
+    /// The build could not be made or trusted, for this reason.
+    Failed(&'static str),
 }
 
 #[derive(Debug, PartialEq)]
@@ -47,53 +59,60 @@ impl MutantFacts {
         match self.exclusion {
             Some(Exclusion::CompileTime | Exclusion::NoProbe) => true,
             Some(Exclusion::Unviable | Exclusion::Suppressed(_)) => false,
-            None => (self.in_const_fn || self.infects_compiler()) && !self.result.is_decided(),
+            None => (self.in_const_fn || self.infects_compiler()) && !self.result.is_caught(),
         }
     }
 
-    /// The result that decides the verdict.
-    pub(crate) fn last_result(&self) -> &MutantResult {
-        match &self.own_build {
-            Some(OwnBuild::Tested(result)) => result,
-            _ => &self.result,
-        }
+    /// Whether some test can judge the mutant only in a build without probes.
+    pub(crate) fn has_unsure_tests(&self) -> bool {
+        self.exclusion.is_none() && !self.result.is_caught() && !self.result.unsure_tests.is_empty()
     }
 
-    #[ensures(ret.verdict == Verdict::Caught -> !self.last_result().catches.is_empty())]
+    #[ensures(ret.verdict == Verdict::Caught -> !self.result.catches.is_empty())]
     #[ensures(ret.verdict == Verdict::Unreached -> self.level().is_none())]
     #[ensures(ret.verdict == Verdict::Skipped -> ret.reason.is_some())]
     pub(crate) fn classify(&self) -> Classification {
-        let result = self.last_result();
-        let awaits_own_build = |reason: &str| {
-            Classification::from(Verdict::Skipped).because(reason, Cause::NeedsOwnBuild)
+        let skipped = |reason: &str, cause: Cause| {
+            Classification::from(Verdict::Skipped).because(reason, cause)
         };
+        let with_note = |verdict: Verdict, note: Option<&str>| Classification {
+            reason: note.map(str::to_owned),
+            ..verdict.into()
+        };
+        let together = self.fails_only_together.then_some(ONLY_TOGETHER);
         match (&self.exclusion, &self.own_build) {
-            (Some(Exclusion::Suppressed(reason)), _) => {
-                Classification::from(Verdict::Skipped).because(reason, None)
-            }
+            (Some(Exclusion::Suppressed(reason)), _) => skipped(reason, Cause::Suppressed),
             (Some(Exclusion::Unviable), _) | (_, Some(OwnBuild::Unviable)) => {
                 Verdict::Unviable.into()
             }
+            _ if self.result.is_caught() => with_note(Verdict::Caught, together),
             (_, Some(OwnBuild::TimedOut)) => {
-                Classification::from(Verdict::Timeout).because("its build did not end", None)
+                with_note(Verdict::Timeout, Some("its build did not end"))
             }
-            _ if !result.catches.is_empty() => Verdict::Caught.into(),
-            _ if result.timeout.is_some() => Verdict::Timeout.into(),
-            _ if let Some((refusal, _)) = &result.refusal => {
+            (_, Some(OwnBuild::Failed(reason))) => skipped(reason, Cause::NotJudged),
+            (None, None) if self.has_unsure_tests() => skipped(UNSURE_TESTS, Cause::NotJudged),
+            _ if self.result.timeout.is_some() => with_note(Verdict::Timeout, together),
+            _ if let Some((refusal, _)) = &self.result.refusal => {
                 let reason = format!("the sandbox stopped it when it tried to {refusal}");
                 Classification::from(Verdict::Unnoticed)
                     .because(&secrets::mask(&reason), Cause::Refused)
             }
-            (Some(Exclusion::CompileTime), None) => awaits_own_build(AT_COMPILE_TIME),
-            (Some(Exclusion::NoProbe), None) => awaits_own_build(NO_PROBE),
+            (Some(Exclusion::CompileTime), None) => skipped(AT_COMPILE_TIME, Cause::NeedsOwnBuild),
+            (Some(Exclusion::NoProbe), None) => skipped(NO_PROBE, Cause::NeedsOwnBuild),
             (Some(_), Some(_)) => Verdict::Unnoticed.into(),
             (None, None) if self.infects_compiler() => match self.in_tests {
-                None => awaits_own_build(AT_COMPILE_TIME),
-                level => {
-                    survival(level.max(self.result.own_level)).because(ALSO_AT_COMPILE_TIME, None)
-                }
+                None => skipped(AT_COMPILE_TIME, Cause::NeedsOwnBuild),
+                // A name can match a constant's by chance, and a survivor never raises the score.
+                level if self.in_constant => with_note(
+                    survival(level.max(self.result.own_level)),
+                    Some(ALSO_AT_COMPILE_TIME),
+                ),
+                Some(_) => skipped(ALSO_AT_COMPILE_TIME, Cause::NeedsOwnBuild),
             },
-            (None, _) => survival(self.level()),
+            (None, _) => with_note(
+                survival(self.level()),
+                self.has_unsure_tests().then_some(PASSES_WITHOUT_PROBES),
+            ),
         }
     }
 
@@ -119,10 +138,10 @@ impl MutantFacts {
 }
 
 impl Classification {
-    fn because(self, reason: &str, cause: impl Into<Option<Cause>>) -> Classification {
+    fn because(self, reason: &str, cause: Cause) -> Classification {
         Classification {
             reason: Some(reason.to_owned()),
-            cause: cause.into(),
+            cause: Some(cause),
             ..self
         }
     }
@@ -138,10 +157,10 @@ impl From<Verdict> for Classification {
     }
 }
 
-fn survival(level: Option<InfectionLevel>) -> Classification {
-    Classification::from(match level {
+fn survival(level: Option<InfectionLevel>) -> Verdict {
+    match level {
         None => Verdict::Unreached,
         Some(InfectionLevel::Reached | InfectionLevel::Doubtful) => Verdict::Uninfected,
         Some(InfectionLevel::Observed | InfectionLevel::Assumed) => Verdict::Unnoticed,
-    })
+    }
 }

@@ -6,7 +6,9 @@ mod oracle;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use classify::{Classification, MutantFacts, OwnBuild};
-pub(crate) use oracle::{catch_by_compiling, catch_of, deciding_run};
+pub(crate) use oracle::{
+    catch_by_compiling, catch_of, deciding_run, has_overflowed_stack, needs_backtrace,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -35,8 +37,12 @@ pub(crate) enum Infection {
 pub(crate) enum Cause {
     /// The sandbox stopped the mutant.
     Refused,
-    /// `--compile-time` would test the mutant.
+    /// The user has left the mutant out.
+    Suppressed,
+    /// The compiler runs the code, so only `--compile-time` tests the mutant.
     NeedsOwnBuild,
+    /// Mantic has failed to judge the mutant, which fails the audit.
+    NotJudged,
 }
 
 impl Verdict {

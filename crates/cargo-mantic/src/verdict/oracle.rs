@@ -6,7 +6,7 @@ use camino::Utf8Path;
 use regex::Regex;
 
 use crate::model::{
-    Catch, DecidingRun, Oracle, ProductionCode, RunOutcome, Termination, TestId, TestIdx,
+    Catch, DecidingRun, Oracle, ProductionCode, RunOutcome, Termination, TestCase, TestId, TestIdx,
 };
 use crate::{files, secrets};
 
@@ -39,6 +39,10 @@ static DRIVEN_PANIC: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
+/// The crate of a function in a backtrace, or of the type that it is implemented for.
+static FRAME_CRATE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^ +\d+: [<&]*(?<name>\w+)").expect("the pattern is valid"));
+
 struct Panic<'a> {
     file: &'a str,
     line: usize,
@@ -46,11 +50,26 @@ struct Panic<'a> {
     message: &'a str,
 }
 
-/// The catch that `outcome`, a failed run of `test`, stands for.
+pub(crate) fn has_overflowed_stack(outcome: &RunOutcome) -> bool {
+    outcome.output.contains("has overflowed its stack")
+}
+
+/// Whether a run failed with a panic in the standard library or in a dependency. Only a backtrace
+/// shows whether the code under test had called it, or the test, as through an assertion library.
+pub(crate) fn needs_backtrace(outcome: &RunOutcome, code: &ProductionCode) -> bool {
+    let first = PANIC.captures(&outcome.output).and_then(Panic::new);
+    outcome.termination == Termination::Exited
+        && !code.test_dependencies.is_empty()
+        && first.is_some_and(|panic| panic.violation().is_none() && panic.is_in_dependency_of(code))
+}
+
+/// The catch that `outcome`, a failed run of `test`, stands for. `backtrace` is the output of the
+/// same run with backtraces on.
 pub(crate) fn catch_of(
     index: TestIdx,
     test: &TestId,
     outcome: &RunOutcome,
+    backtrace: Option<&str>,
     code: &ProductionCode,
 ) -> Catch {
     let output = &outcome.output;
@@ -78,20 +97,56 @@ pub(crate) fn catch_of(
     let (oracle, panic) = match (outcome.termination, violation, panics.first()) {
         (Termination::Hung, ..) => (Oracle::Hang, None),
         (_, Some((oracle, panic)), _) => (oracle, Some(panic)),
-        (_, None, Some(panic)) if panic.is_in(code, test) => (Oracle::Panic, Some(panic)),
+        (_, None, Some(panic))
+            if panic.is_in(code, test)
+                && !backtrace.is_some_and(|it| is_from_test_library(it, code)) =>
+        {
+            (Oracle::Panic, Some(panic))
+        }
         (Termination::Crashed, None, None) => (Oracle::Crash, None),
+        (_, None, None) if has_ended_the_process(test, output) => (Oracle::Crash, None),
         // Without a panic, the test has returned an error or missed a panic that it wanted.
         (_, None, panic) => (Oracle::Assertion, panic),
     };
     catch(oracle, panic.map(|panic| panic.message), false)
 }
 
-/// The catch of a doctest that no longer compiles. `output` is the compiler's.
-pub(crate) fn catch_by_compiling(test: TestIdx, output: &str) -> Catch {
+/// Whether a test's process exited without a panic, and before the test had a result.
+fn has_ended_the_process(test: &TestId, output: &str) -> bool {
+    match test.case {
+        TestCase::Function(_) | TestCase::Together => !output.contains("test result: "),
+        // The `main` of an example prints the error that it returns.
+        TestCase::Doctest { .. } => !output.contains("Error: ") && !output.is_empty(),
+        // Such a program has no other way to report a failure.
+        TestCase::WholeProgram => false,
+    }
+}
+
+/// Whether the first panic in `output` came through a package that only tests use, and not through
+/// the code under test.
+fn is_from_test_library(output: &str, code: &ProductionCode) -> bool {
+    let Some((_, backtrace)) = output.split_once("stack backtrace:") else {
+        return false;
+    };
+    let test_crates: Vec<String> = code
+        .test_dependencies
+        .iter()
+        .map(|it| it.replace('-', "_"))
+        .collect();
+    let innermost = FRAME_CRATE.captures_iter(backtrace).find_map(|frame| {
+        let name = &frame["name"];
+        let is_for_tests = test_crates.iter().any(|known| known == name);
+        (is_for_tests || code.crates.contains(name)).then_some(is_for_tests)
+    });
+    innermost == Some(true)
+}
+
+/// The catch of a test that no longer compiles. `output` is the compiler's.
+pub(crate) fn catch_by_compiling(test: TestIdx, what: &str, output: &str) -> Catch {
     Catch {
         run: deciding_run(test, output),
         oracle: Oracle::Assertion,
-        message: Some("the example does not compile".to_owned()),
+        message: Some(format!("{what} does not compile")),
         is_injected: false,
     }
 }

@@ -31,6 +31,7 @@ use crate::{files, secrets};
 const CALL_LIMITS: ResourceLimits = ResourceLimits {
     memory: Some(2 << 30),
     file_size: Some(64 << 20),
+    stack: None,
 };
 
 /// Each round takes out all that the compiler names, so few are needed.

@@ -1,85 +1,158 @@
-//! Tells when a process waits for something that cannot come, so that its timeout need not run out.
+//! Proves that a run can never go on: each of its threads waits, with no time limit, for something
+//! that only another of them could bring about.
 
+use std::collections::HashSet;
 use std::ffi::{c_int, c_long};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::os::unix::fs::FileTypeExt;
 
-use super::ownership::children_of;
+use procfs::process::{FDInfo, FDTarget, Process, Syscall};
 
-/// What a thread waits for, without any time limit.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Wait {
-    /// A lock, a channel or a thread.
-    Futex,
-    /// The files that this one watches, as in an async runtime.
-    Events(u64),
-}
+use super::ownership::{orphans_of, with_descendants};
+use super::sockets::sockets_in;
+use crate::process::owner::Owner;
 
-/// Whether every thread of `process` waits for another. The caller must know that the process has
-/// not taken a socket, a lock or a file through which something outside could wake it.
-pub(crate) fn is_deadlocked(process: u32) -> bool {
-    let folder = PathBuf::from(format!("/proc/{process}"));
-    let Some(before) = waiting_threads(&folder) else {
+/// The signals that a timer or a file can raise. A handler for one could end any wait.
+const UNPROMPTED_SIGNALS: [c_int; 4] = [libc::SIGALRM, libc::SIGVTALRM, libc::SIGPROF, libc::SIGIO];
+
+/// A thread that waits, and how often it has had a CPU.
+type WaitingThread = (i32, Option<u64>, Option<u64>);
+
+/// `are_sockets_its_own` says that the run is known to have neither connected to anything outside
+/// itself nor given a socket a time limit.
+pub(in crate::process) fn is_deadlocked(
+    root: u32,
+    owner: Owner,
+    are_sockets_its_own: bool,
+) -> bool {
+    // The root alone rules out nearly every run, and cheaply.
+    if waiting_threads(&[root]).is_none() {
+        return false;
+    }
+    let processes = || with_descendants([vec![root], orphans_of(owner)].concat());
+    let ids = processes();
+    let Some(before) = waiting_threads(&ids) else {
         return false;
     };
-    let has_news = |(wait, _): &(Wait, String)| match wait {
-        Wait::Futex => false,
-        Wait::Events(file) => !is_silent(&folder, *file),
-    };
-    let can_be_woken = before.iter().any(has_news) || !children_of(process).is_empty();
-    // The threads are read one by one, so one may have woken another in between.
-    !can_be_woken && waiting_threads(&folder) == Some(before)
+    let mut sockets = HashSet::new();
+    let is_cut_off = |&id: &u32| is_cut_off(id, &mut sockets).unwrap_or(false);
+    ids.iter().all(is_cut_off)
+        && (sockets.is_empty() || are_sockets_its_own && are_silent(&sockets))
+        // The threads are read one by one, so one may have woken another in between.
+        && waiting_threads(&processes()) == Some(before)
 }
 
-/// Each thread's wait, and a count of its turns on a processor. `None` if one can go on.
-fn waiting_threads(process: &Path) -> Option<Vec<(Wait, String)>> {
+/// `None` if a thread of one of `processes` can go on by itself.
+fn waiting_threads(processes: &[u32]) -> Option<Vec<WaitingThread>> {
     let mut threads = Vec::new();
-    for thread in fs::read_dir(process.join("task")).ok()? {
-        let thread = thread.ok()?.path();
-        let read = |name: &str| fs::read_to_string(thread.join(name)).ok();
-        let wait = endless_wait(&read("syscall")?)?;
-        let status = read("status")?;
-        let turns = status.lines().filter(|line| line.contains("ctxt_switches"));
-        threads.push((wait, turns.collect()));
-    }
-    Some(threads).filter(|threads| !threads.is_empty())
-}
-
-/// `call` is a number and then the arguments in hexadecimal, or else the word `running`.
-fn endless_wait(call: &str) -> Option<Wait> {
-    let mut words = call.split_whitespace();
-    let number: c_long = words.next()?.parse().ok()?;
-    let hexadecimal = |word: &str| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok();
-    let arguments: Vec<u64> = words.map(hexadecimal).collect::<Option<_>>()?;
-    let [first, second, _, fourth, ..] = arguments[..] else {
-        return None;
-    };
-    let is_waiting = matches!(
-        second as c_int & libc::FUTEX_CMD_MASK,
-        libc::FUTEX_WAIT | libc::FUTEX_WAIT_BITSET
-    );
-    match number {
-        libc::SYS_futex if is_waiting && fourth == 0 => Some(Wait::Futex),
-        libc::SYS_epoll_pwait if (fourth as c_int) < 0 => Some(Wait::Events(first)),
-        #[cfg(target_arch = "x86_64")]
-        libc::SYS_epoll_wait if (fourth as c_int) < 0 => Some(Wait::Events(first)),
-        _ => None,
-    }
-}
-
-/// Whether only the process itself can make this open file of its ready.
-fn is_silent(process: &Path, file: u64) -> bool {
-    let number = file.to_string();
-    let target = fs::read_link(process.join("fd").join(&number)).unwrap_or_default();
-    let details = fs::read_to_string(process.join("fdinfo").join(&number)).unwrap_or_default();
-    match target.to_str().unwrap_or_default() {
-        "anon_inode:[eventfd]" => true,
-        "anon_inode:[timerfd]" => details.contains("it_value: (0, 0)"),
-        "anon_inode:[eventpoll]" => {
-            let mut watched = details.lines().filter_map(|line| line.strip_prefix("tfd:"));
-            let number = |line: &str| line.split_whitespace().next()?.parse().ok();
-            watched.all(|line| number(line).is_some_and(|file| is_silent(process, file)))
+    for &id in processes {
+        for thread in Process::new(id as i32).ok()?.tasks().ok()? {
+            let thread = thread.ok()?;
+            let status = thread.status().ok()?;
+            let is_dead = status.state.starts_with('Z');
+            if !is_dead && !waits_without_limit(&thread.syscall().ok()?) {
+                return None;
+            }
+            let switches = (
+                status.voluntary_ctxt_switches,
+                status.nonvoluntary_ctxt_switches,
+            );
+            threads.push((thread.tid, switches.0, switches.1));
         }
-        name => name.starts_with("socket:"),
     }
+    Some(threads)
+}
+
+fn waits_without_limit(call: &Syscall) -> bool {
+    let Syscall::Blocked {
+        syscall_number,
+        argument_registers,
+        ..
+    } = call
+    else {
+        return false;
+    };
+    let [_, second, third, fourth, fifth, _] = *argument_registers;
+    match *syscall_number as c_long {
+        libc::SYS_futex => {
+            let command = second as c_int & libc::FUTEX_CMD_MASK;
+            matches!(command, libc::FUTEX_WAIT | libc::FUTEX_WAIT_BITSET) && fourth == 0
+        }
+        libc::SYS_epoll_pwait => (fourth as c_int) < 0,
+        #[cfg(target_arch = "x86_64")]
+        libc::SYS_epoll_wait => (fourth as c_int) < 0,
+        #[cfg(target_arch = "x86_64")]
+        libc::SYS_poll => (third as c_int) < 0,
+        libc::SYS_ppoll => third == 0,
+        libc::SYS_pselect6 => fifth == 0,
+        libc::SYS_read
+        | libc::SYS_readv
+        | libc::SYS_recvfrom
+        | libc::SYS_recvmsg
+        | libc::SYS_write
+        | libc::SYS_writev
+        | libc::SYS_sendto
+        | libc::SYS_sendmsg
+        | libc::SYS_accept
+        | libc::SYS_accept4
+        | libc::SYS_wait4
+        | libc::SYS_waitid => true,
+        _ => false,
+    }
+}
+
+/// Whether nothing from outside the run can wake a process, except through its sockets. Those are
+/// added to `sockets`.
+fn is_cut_off(id: u32, sockets: &mut HashSet<u64>) -> Option<bool> {
+    let process = Process::new(id as i32).ok()?;
+    let status = process.status().ok()?;
+    if status.state.starts_with('Z') {
+        return Some(true);
+    }
+    let is_handled = |signal: &c_int| status.sigcgt >> (signal - 1) & 1 == 1;
+    let timers = fs::read_to_string(format!("/proc/{id}/timers")).unwrap_or_default();
+    if UNPROMPTED_SIGNALS.iter().any(is_handled) || !timers.is_empty() {
+        return Some(false);
+    }
+    for file in process.fd().ok()? {
+        let FDInfo { fd, target, .. } = file.ok()?;
+        let is_silent = match target {
+            FDTarget::Socket(inode) => {
+                sockets.insert(inode);
+                true
+            }
+            // A run is handed no pipes, so it has made these itself.
+            FDTarget::Pipe(_) | FDTarget::MemFD(_) => true,
+            FDTarget::AnonInode(kind) if kind == "[timerfd]" => {
+                let details = fs::read_to_string(format!("/proc/{id}/fdinfo/{fd}")).ok()?;
+                details.contains("it_value: (0, 0)")
+            }
+            FDTarget::AnonInode(kind) => ["[eventfd]", "[eventpoll]", "[pidfd]"].contains(&&*kind),
+            FDTarget::Path(path) => {
+                let kind = fs::metadata(format!("/proc/{id}/fd/{fd}"))
+                    .ok()?
+                    .file_type();
+                let never_waits = ["/dev/null", "/dev/zero", "/dev/urandom", "/dev/random"];
+                !kind.is_fifo() && !kind.is_char_device() || never_waits.contains(&path.to_str()?)
+            }
+            _ => false,
+        };
+        if !is_silent {
+            return Some(false);
+        }
+    }
+    Some(true)
+}
+
+/// Whether nothing is on its way to any of a run's own sockets.
+fn are_silent(sockets: &HashSet<u64>) -> bool {
+    let own = |tables: [&'static str; 2]| {
+        let all = tables.into_iter().flat_map(sockets_in);
+        all.filter(|socket| sockets.contains(&socket.inode))
+    };
+    // A datagram can be sent without connecting. A run that talks to itself has both ends.
+    let datagram: Vec<_> = own(["udp", "udp6"]).collect();
+    datagram.len() != 1
+        && datagram.iter().all(|socket| socket.is_on_loopback)
+        && own(["tcp", "tcp6"]).all(|socket| !socket.has_data_in_flight)
 }

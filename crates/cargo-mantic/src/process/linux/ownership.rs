@@ -7,6 +7,7 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use procfs::process::Process;
 use rustix::process::{self as sys, Pid, Resource, Rlimit, Signal, WaitOptions};
 
 use crate::process::owner::Owner;
@@ -24,6 +25,7 @@ pub(in crate::process) fn adopt(process: u32, owner: Owner, limits: ResourceLimi
         (Resource::Locks, Some(owner.0)),
         (Resource::Data, limits.memory),
         (Resource::Fsize, limits.file_size),
+        (Resource::Stack, limits.stack),
     ];
     for (resource, value) in wanted {
         let (Some(value), Some(pid)) = (value, Pid::from_raw(process as i32)) else {
@@ -32,6 +34,7 @@ pub(in crate::process) fn adopt(process: u32, owner: Owner, limits: ResourceLimi
         let inherited = sys::getrlimit(resource);
         let most = match resource {
             Resource::Locks => None,
+            Resource::Stack => inherited.maximum,
             _ => inherited.current,
         };
         let limit = Rlimit {
@@ -54,13 +57,33 @@ pub(in crate::process) fn is_in_this_session(process: u32) -> bool {
     Pid::from_raw(process as i32).is_some_and(|pid| sys::getsid(Some(pid)) == sys::getsid(None))
 }
 
-/// Ends the processes that a launcher's runs have detached. As orphans, they are this one's children.
+/// The processes that a launcher has started or that its runs have detached, but for fork servers.
+/// An orphan becomes a child of this process.
+pub(super) fn orphans_of(owner: Owner) -> Vec<u32> {
+    let mut children = children_of(std::process::id());
+    children.retain(|child| !FORK_SERVERS.lock().contains(child));
+    children.retain(|&child| owner_of(child) == Some(owner));
+    children
+}
+
+/// `roots` and all that they have started, each once.
+pub(super) fn with_descendants(mut roots: Vec<u32>) -> Vec<u32> {
+    let mut found = Vec::new();
+    while let Some(process) = roots.pop() {
+        if !found.contains(&process) {
+            found.push(process);
+            roots.extend(children_of(process));
+        }
+    }
+    found
+}
+
+/// Ends the processes that a launcher's runs have detached.
 pub(in crate::process) fn end_children_of(owner: Owner) {
     // Ending one may hand its own children to this process.
     loop {
-        let mut children = children_of(std::process::id());
-        children.retain(|child| !FORK_SERVERS.lock().contains(child));
-        children.retain(|&child| owner_of(child) == Some(owner) && kill(child));
+        let mut children = orphans_of(owner);
+        children.retain(|&child| kill(child));
         if children.is_empty() {
             return;
         }
@@ -88,7 +111,7 @@ pub(in crate::process) fn all_processes() -> impl Iterator<Item = u32> {
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
 }
 
-pub(super) fn children_of(process: u32) -> Vec<u32> {
+fn children_of(process: u32) -> Vec<u32> {
     let threads = fs::read_dir(format!("/proc/{process}/task"));
     let threads = threads.into_iter().flatten().flatten();
     let lists: Vec<String> = threads
@@ -104,18 +127,16 @@ pub(super) fn children_of(process: u32) -> Vec<u32> {
 }
 
 struct Status {
-    /// Whether it only waits to be reaped.
+    /// Whether the process only waits to be reaped.
     is_dead: bool,
     parent: u32,
 }
 
 fn status_of(process: u32) -> Option<Status> {
-    let stat = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
-    // After the program's name, in parentheses, come its state and its parent.
-    let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
+    let stat = Process::new(process as i32).ok()?.stat().ok()?;
     Some(Status {
-        is_dead: fields.next()? == "Z",
-        parent: fields.next()?.parse().ok()?,
+        is_dead: stat.state == 'Z',
+        parent: stat.ppid as u32,
     })
 }
 

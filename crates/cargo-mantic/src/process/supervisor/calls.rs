@@ -42,6 +42,9 @@ pub(super) enum Form {
     Links(Place, Follows, Place),
     Renames(Place, Place),
     Binds,
+    Connects,
+    SetsSocketOption,
+    SetsSignalAction,
     /// `kill`, whose target may be a group.
     Kills,
     /// The target is the first argument, and the signal has this index.
@@ -100,7 +103,9 @@ const ALWAYS: Table = &[
     (libc::SYS_msgget, Is(|| Request::Share)),
     (libc::SYS_semget, Is(|| Request::Share)),
     (libc::SYS_shmget, Is(|| Request::Share)),
-    (libc::SYS_connect, Is(|| Request::Connect)),
+    (libc::SYS_connect, Form::Connects),
+    (libc::SYS_setsockopt, Form::SetsSocketOption),
+    (libc::SYS_rt_sigaction, Form::SetsSignalAction),
     (libc::SYS_setsid, Is(|| Request::NewSession)),
     (libc::SYS_io_uring_setup, Is(|| Request::IoUring)),
 ];

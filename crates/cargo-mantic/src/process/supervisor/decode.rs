@@ -1,6 +1,7 @@
 //! Reads what a stopped system call asks for, from its arguments and its caller's memory.
 
 use std::ffi::{OsStr, c_int, c_void};
+use std::net::{IpAddr, SocketAddr};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::{fs, io};
@@ -10,7 +11,7 @@ use super::calls::Form::{self, Changes, Executes, Is, Links, Looks, Opens, Renam
 use super::calls::Place::{self, At, Open, Path};
 use super::calls::form_of;
 use super::request::ChangeKind::{self, Attributes, Create, Write};
-use super::request::{Change, Request, Target};
+use super::request::{Address, Change, Request, Target};
 use super::seccomp::NATIVE_ARCH;
 
 const PAGE: u64 = 4096;
@@ -61,6 +62,14 @@ impl Caller {
                 to: self.change(to, ChangeKind::Replace, Never)?,
             },
             Form::Binds => self.binding()?,
+            Form::Connects => Request::Connect(self.address()?),
+            Form::SetsSocketOption => match (self.number(1), self.number(2)) {
+                (libc::SOL_SOCKET, libc::SO_RCVTIMEO | libc::SO_SNDTIMEO) => {
+                    Request::SetSocketTimeout
+                }
+                _ => Request::Harmless,
+            },
+            Form::SetsSignalAction => self.signal_action()?,
             Form::Kills => match self.number(0) {
                 0 => Request::Harmless,
                 -1 => self.signal(Target::Everyone, 1),
@@ -123,21 +132,62 @@ impl Caller {
         }))
     }
 
-    /// Binding a Unix socket to a path makes a file there.
     fn binding(&self) -> io::Result<Request> {
-        let length = (self.number(2) as usize).min(size_of::<libc::sockaddr_un>());
-        let mut address = vec![0; length];
-        self.read_memory(self.arguments[1], &mut address)?;
-        let name = address.strip_prefix(&(libc::AF_UNIX as libc::sa_family_t).to_ne_bytes());
-        match name.and_then(|name| name.split(|byte| *byte == 0).next()) {
-            None | Some([]) => Ok(Request::Share),
-            Some(name) => Ok(Request::Change(Change {
-                path: self.absolute(libc::AT_FDCWD, OsStr::from_bytes(name).into())?,
+        Ok(match self.address()? {
+            Address::Internet(address) => Request::Bind {
+                socket: self.number(0),
+                port: address.port(),
+            },
+            // Binding a Unix socket to a path makes a file there.
+            Address::Path(path) => Request::Change(Change {
+                path,
                 kind: Create,
                 follows: false,
                 reads: false,
-            })),
+            }),
+            Address::Other => Request::Share,
+        })
+    }
+
+    /// The `sockaddr` of `bind` or `connect`.
+    fn address(&self) -> io::Result<Address> {
+        let mut bytes = [0; size_of::<libc::sockaddr_un>() + 1];
+        let length = (self.number(2) as usize).min(size_of::<libc::sockaddr_un>());
+        self.read_memory(self.arguments[1], &mut bytes[..length])?;
+        let port = u16::from_be_bytes([bytes[2], bytes[3]]);
+        let internet = |ip: IpAddr| Address::Internet(SocketAddr::new(ip, port));
+        Ok(
+            match c_int::from(u16::from_ne_bytes([bytes[0], bytes[1]])) {
+                libc::AF_INET => {
+                    internet(std::array::from_fn::<u8, 4, _>(|at| bytes[4 + at]).into())
+                }
+                libc::AF_INET6 => {
+                    internet(std::array::from_fn::<u8, 16, _>(|at| bytes[8 + at]).into())
+                }
+                libc::AF_UNIX if bytes[2] != 0 => {
+                    let name = bytes[2..]
+                        .split(|byte| *byte == 0)
+                        .next()
+                        .unwrap_or_default();
+                    Address::Path(self.absolute(libc::AT_FDCWD, OsStr::from_bytes(name).into())?)
+                }
+                _ => Address::Other,
+            },
+        )
+    }
+
+    /// The kernel's `sigaction` starts with the handler and the flags, of eight bytes each.
+    fn signal_action(&self) -> io::Result<Request> {
+        let (handler_address, flags_address) =
+            (self.arguments[1], self.arguments[1].wrapping_add(8));
+        let (handler, flags) = (self.word_at(handler_address)?, self.word_at(flags_address)?);
+        if handler <= libc::SIG_IGN as u64 || flags & libc::SA_RESTART as u64 != 0 {
+            return Ok(Request::Harmless);
         }
+        Ok(Request::SetInterruptingHandler {
+            flags_address,
+            flags,
+        })
     }
 
     fn change(&self, place: Place, kind: ChangeKind, follows: Follows) -> io::Result<Change> {
@@ -206,9 +256,13 @@ impl Caller {
 
     /// The flags at the start of the structure that the argument at `index` points to.
     fn first_field(&self, index: usize) -> io::Result<c_int> {
+        Ok(self.word_at(self.arguments[index])? as c_int)
+    }
+
+    fn word_at(&self, address: u64) -> io::Result<u64> {
         let mut bytes = [0; 8];
-        self.read_memory(self.arguments[index], &mut bytes)?;
-        Ok(u64::from_ne_bytes(bytes) as c_int)
+        self.read_memory(address, &mut bytes)?;
+        Ok(u64::from_ne_bytes(bytes))
     }
 
     /// The C string at `address`.

@@ -14,6 +14,7 @@ mod claims;
 mod decode;
 mod landlock;
 mod monitor;
+mod network;
 mod paths;
 mod request;
 mod seccomp;
@@ -66,6 +67,10 @@ impl Supervisor {
 
     pub(super) fn begin_run(&self, is_alone: bool) {
         self.monitor.lock().is_alone = is_alone;
+    }
+
+    pub(super) fn restart_interrupted_calls(&self) {
+        self.monitor.lock().restarts_calls = true;
     }
 
     pub(super) fn spawn(&self, command: Command, limits: ResourceLimits) -> io::Result<Child> {

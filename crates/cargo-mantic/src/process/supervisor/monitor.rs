@@ -9,7 +9,8 @@ use anyhow::Result;
 use rustix::io::Errno;
 use walkdir::WalkDir;
 
-use super::request::{Answer, Change, ChangeKind, Request};
+use super::network::BoundSockets;
+use super::request::{Address, Answer, Change, ChangeKind, Request};
 use super::{claims, landlock, paths, signals};
 use crate::model::{PathAccess, Refusal};
 use crate::process::access::AccessLog;
@@ -24,6 +25,9 @@ pub(super) struct Monitor {
     pub log: AccessLog,
     pub undo: UndoLog,
     pub is_alone: bool,
+    /// Whether the open run's signal handlers get `SA_RESTART`.
+    pub restarts_calls: bool,
+    sockets: BoundSockets,
     /// The limits of a process that the launcher is starting, until it executes its program.
     pub launch: Option<ResourceLimits>,
     /// The process that the launcher has started last.
@@ -51,6 +55,8 @@ impl Monitor {
             log: AccessLog::default(),
             undo,
             is_alone: true,
+            restarts_calls: false,
+            sockets: BoundSockets::default(),
             launch: None,
             launched: 0,
         }
@@ -59,6 +65,8 @@ impl Monitor {
     pub(super) fn end_run(&mut self) -> Result<AccessLog> {
         self.undo.roll_back()?;
         claims::release_all(self.confinement.owner);
+        self.restarts_calls = false;
+        self.sockets = BoundSockets::default();
         Ok(mem::take(&mut self.log))
     }
 
@@ -129,7 +137,22 @@ impl Monitor {
                 }
             }
             Request::Share => self.log.shares = true,
-            Request::Connect => self.log.is_opaque = true,
+            Request::Bind { socket, port } => {
+                self.sockets.add(thread, socket);
+                self.log.shares |= port != 0;
+            }
+            // What is outside may answer differently next time.
+            Request::Connect(address) => self.log.is_opaque |= !self.is_own(thread, address),
+            Request::SetSocketTimeout => self.log.has_socket_timeouts = true,
+            Request::SetInterruptingHandler {
+                flags_address,
+                flags,
+            } => {
+                self.log.has_interrupting_handler = true;
+                if self.restarts_calls {
+                    signals::add_restart_flag(thread, flags_address, flags);
+                }
+            }
             Request::NewSession => self.log.has_started_processes = true,
             Request::NewSocket => self.refuse_if_generated(Refusal::Network)?,
             Request::NewProcess if self.launch.is_some() => {}
@@ -174,6 +197,18 @@ impl Monitor {
             self.refuse_if_generated(Refusal::Read(real))?;
         }
         Ok(())
+    }
+
+    /// Whether the run itself listens at `address`.
+    fn is_own(&self, thread: u32, address: Address) -> bool {
+        match address {
+            Address::Internet(address) => self.sockets.has_one_at(address),
+            Address::Path(path) => {
+                let real = paths::resolve(&path, true, thread);
+                self.is_private(&real) || self.log.changed.contains(&real)
+            }
+            Address::Other => false,
+        }
     }
 
     fn is_private(&self, path: &Path) -> bool {

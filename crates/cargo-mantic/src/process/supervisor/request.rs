@@ -1,5 +1,6 @@
 //! What a stopped system call asks for, and how it can be answered.
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use rustix::io::Errno;
@@ -32,13 +33,31 @@ pub(super) enum Request {
     },
     /// To take a port, a lock or the like, which other processes may want.
     Share,
-    /// To reach a socket, which may answer differently next time.
-    Connect,
+    /// To give this open file an internet address. The kernel picks a free port for port 0.
+    Bind {
+        socket: i32,
+        port: u16,
+    },
+    Connect(Address),
+    SetSocketTimeout,
+    /// To install a signal handler without `SA_RESTART`, whose flags are at this address.
+    SetInterruptingHandler {
+        flags_address: u64,
+        flags: u64,
+    },
     NewSocket,
     NewProcess,
     NewSession,
     Sleep,
     IoUring,
+}
+
+#[derive(Debug)]
+pub(super) enum Address {
+    Internet(SocketAddr),
+    /// Of a Unix socket.
+    Path(PathBuf),
+    Other,
 }
 
 #[derive(Debug)]

@@ -112,7 +112,12 @@ impl Listener {
     }
 }
 
-/// The filter looks only at the ABI and the call's number, so the kernel can cache its result.
+/// Every program sets or reads the actions of these signals as it starts: `SIGBUS`, `SIGSEGV`,
+/// `SIGPIPE`, and the two that the C library keeps for its threads. None of them ends a wait.
+const STARTUP_SIGNALS: [u32; 5] = [7, 11, 13, 32, 33];
+
+/// For all calls but `rt_sigaction`, the filter looks only at the ABI and the call's number, so the
+/// kernel can cache its result.
 fn program(calls: &[c_long]) -> Vec<libc::sock_filter> {
     let instruction = |code: u32, k: u32, if_true: usize, if_false: usize| libc::sock_filter {
         code: code as u16,
@@ -129,14 +134,20 @@ fn program(calls: &[c_long]) -> Vec<libc::sock_filter> {
         )
     };
     let (equal, at_least) = (libc::BPF_JMP | libc::BPF_JEQ, libc::BPF_JMP | libc::BPF_JGE);
-    // Every jump leads to the last instruction.
-    let count = calls.len();
+    // Each jump leads to one of the last two instructions, which allow and stop the call.
+    let (count, signals) = (calls.len(), STARTUP_SIGNALS.len());
     let mut code = vec![
         load(mem::offset_of!(libc::seccomp_data, arch)),
-        instruction(equal, NATIVE_ARCH, 0, count + 3),
+        instruction(equal, NATIVE_ARCH, 0, count + signals + 6),
         load(mem::offset_of!(libc::seccomp_data, nr)),
-        instruction(at_least, FIRST_FOREIGN_CALL, count + 1, 0),
+        instruction(at_least, FIRST_FOREIGN_CALL, count + signals + 4, 0),
+        instruction(equal, libc::SYS_rt_sigaction as u32, 0, signals + 2),
+        load(mem::offset_of!(libc::seccomp_data, args)),
     ];
+    for (index, signal) in STARTUP_SIGNALS.into_iter().enumerate() {
+        code.push(instruction(equal, signal, count + signals - index, 0));
+    }
+    code.push(load(mem::offset_of!(libc::seccomp_data, nr)));
     for (index, &call) in calls.iter().enumerate() {
         code.push(instruction(equal, call as u32, count - index, 0));
     }

@@ -33,3 +33,16 @@ pub(super) fn abort(thread: u32) {
     // SAFETY: it takes two numbers. The thread cannot end and lose its id while its call is stopped.
     unsafe { libc::syscall(libc::SYS_tkill, thread, libc::SIGABRT) };
 }
+
+/// Changes the flags of the `sigaction` that `thread` is stopped in. The C library has put them on
+/// the stack. If they cannot be written, the handler stays as it was asked for.
+pub(super) fn add_restart_flag(thread: u32, flags_address: u64, flags: u64) {
+    let mut flags = flags | libc::SA_RESTART as u64;
+    let span = |start: *mut libc::c_void| libc::iovec {
+        iov_base: start,
+        iov_len: size_of::<u64>(),
+    };
+    let (here, there) = (span((&raw mut flags).cast()), span(flags_address as *mut _));
+    // SAFETY: `here` is a live local, and the kernel checks `there`.
+    unsafe { libc::process_vm_writev(thread as i32, &here, 1, &there, 1, 0) };
+}

@@ -1,0 +1,203 @@
+//! Runs the tests of a program in one process, as `cargo test` does, for the survivors that could
+//! leave something behind for the next test.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::Regex;
+
+use super::mutant_runs::MutantRuns;
+use crate::build::BuildInfo;
+use crate::events::Stage;
+use crate::exec::Suite;
+use crate::files;
+use crate::model::{Baseline, Cost, DecidingRun, Slot, TestBaseline, TestCase, TestId, TestIdx};
+use crate::schedule::{Health, TestRunner};
+use crate::syntax::has_word;
+use crate::text::count;
+use crate::verdict::MutantFacts;
+
+/// The functions and types through which code changes its process, or the files around it.
+const GLOBAL_EFFECTS: &[&str] = &[
+    "File::create",
+    "OpenOptions",
+    "create_dir",
+    "create_dir_all",
+    "fs::write",
+    "remove_dir",
+    "remove_dir_all",
+    "remove_file",
+    "remove_var",
+    "set_current_dir",
+    "set_global_default",
+    "set_hook",
+    "set_max_level",
+    "set_var",
+    "take_hook",
+];
+
+/// A `static`, also of `lazy_static!`, unless it is immutable and its type names no other type.
+static MUTABLE_STATIC: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?:^|[^'\w])static\s+(?:mut\s+(\w+)|(?:ref\s+)?(\w+)\s*:[^=;]*\b[A-Z])")
+        .expect("the pattern is valid")
+});
+
+/// The tests of one program that run together, and the survivors that they are run for.
+#[derive(Debug, Default)]
+struct Group {
+    members: Vec<TestIdx>,
+    mutants: BTreeSet<Slot>,
+}
+
+/// Adds to `facts` the catches that tests make only when they share a process.
+pub(super) fn run(
+    runs: &MutantRuns<'_>,
+    suite: &mut Suite<'_>,
+    facts: &mut [MutantFacts],
+) -> Result<()> {
+    let (baseline, catalog) = (runs.runner.baseline, &runs.build.catalog);
+    let groups = groups(runs, facts);
+    if groups.is_empty() {
+        return Ok(());
+    }
+    super::optimise::undo(runs.build, suite)?;
+    for (id, group) in &groups {
+        suite.add_group(
+            id,
+            group.members.iter().map(|&test| &baseline.tests[test].id),
+        );
+    }
+    let ids: Vec<TestId> = groups.keys().cloned().collect();
+    let mut measurements = runs.session.measurements();
+    let text = format!(
+        "the tests of {} together, without mutants",
+        count(ids.len(), "program")
+    );
+    let pool = suite.start(runs.policy, runs.session.jobs())?;
+    measurements.take(&pool, &ids, &Stage::counted("Running", &text, ids.len()))?;
+    drop(pool);
+    for failing in &measurements.failing {
+        tracing::debug!(
+            "`{}` fail without a mutant, and so are not used",
+            failing.id
+        );
+    }
+
+    let together = Baseline::new(measurements.passing, suite.programs.slot_count);
+    let runner = TestRunner::new(&together, &catalog.code, false);
+    let mutants = groups
+        .values()
+        .flat_map(|group| &group.mutants)
+        .copied()
+        .collect();
+    let mut results = MutantRuns {
+        runner: &runner,
+        ..*runs
+    }
+    .run(suite, None, &mutants)?;
+    let attribute = |run: &mut DecidingRun| {
+        let members = &groups[&together.tests[run.test].id].members;
+        run.test = failed_member(&run.output, members, baseline);
+    };
+    for ((slot, _), facts) in catalog.mutants.iter().zip(facts) {
+        let Some(mut result) = results.remove(slot) else {
+            continue;
+        };
+        result
+            .catches
+            .iter_mut()
+            .for_each(|catch| attribute(&mut catch.run));
+        result.timeout.iter_mut().for_each(attribute);
+        facts.fails_only_together = result.failed_runs().next().is_some();
+        (facts.result.catches, facts.result.timeout) = (result.catches, result.timeout);
+    }
+    Ok(())
+}
+
+fn groups(runs: &MutantRuns<'_>, facts: &[MutantFacts]) -> BTreeMap<TestId, Group> {
+    let baseline = runs.runner.baseline;
+    let stateful = stateful_functions(runs.build);
+    let has_effects = |test: &TestBaseline| !test.deps.functions.is_disjoint(&stateful);
+    let mut groups: BTreeMap<TestId, Group> = BTreeMap::new();
+    let mut group_of: BTreeMap<TestIdx, TestId> = BTreeMap::new();
+    for (index, test) in baseline.tests.iter() {
+        // Any test may be the one that meets a leftover, but a slow one is too dear to try on spec.
+        let is_worth_running = has_effects(test) || test.cost() == Cost::Fast;
+        let is_usable = runs.runner.health(index) == Health::Sound && !test.fails_with_probes;
+        if matches!(test.id.case, TestCase::Function(_)) && is_worth_running && is_usable {
+            let id = TestId::together(&test.id.package, test.id.target.clone());
+            groups.entry(id.clone()).or_default().members.push(index);
+            group_of.extend(has_effects(test).then_some((index, id)));
+        }
+    }
+    for ((slot, _), facts) in runs.build.catalog.mutants.iter().zip(facts) {
+        if facts.exclusion.is_none() && facts.result.deciding_run().is_none() {
+            for (test, _) in baseline.reach.infected(*slot) {
+                let group = group_of.get(&test).and_then(|id| groups.get_mut(id));
+                group.map(|group| group.mutants.insert(*slot));
+            }
+        }
+    }
+    groups.retain(|_, group| group.members.len() > 1 && !group.mutants.is_empty());
+    groups
+}
+
+/// The hash buckets of the functions whose text names a mutable static, or has a global effect.
+fn stateful_functions(build: &BuildInfo) -> BTreeSet<u16> {
+    let sources: BTreeMap<_, _> = build
+        .units
+        .iter()
+        .flatten()
+        .flat_map(|unit| &unit.files)
+        .filter(|(_, bodies)| !bodies.is_empty())
+        .collect();
+    let texts = sources
+        .into_iter()
+        .filter_map(|(path, bodies)| Some((files::read(path).ok()?, bodies)));
+    let texts: Vec<_> = texts.collect();
+    let all_texts = texts
+        .iter()
+        .map(|(text, _)| text)
+        .chain(build.catalog.code.files.values().map(|file| &file.text));
+    let statics = all_texts.flat_map(|text| MUTABLE_STATIC.captures_iter(text));
+    let mut words: BTreeSet<&str> = statics
+        .filter_map(|it| Some(it.get(1).or(it.get(2))?.as_str()))
+        .collect();
+    words.extend(GLOBAL_EFFECTS);
+    let mut buckets = BTreeSet::new();
+    for (text, bodies) in &texts {
+        let is_stateful = |code: &str| words.iter().any(|word| has_word(code, word));
+        let stateful = bodies
+            .iter()
+            .filter(|body| text.get(body.braces.clone()).is_some_and(is_stateful));
+        buckets.extend(stateful.map(|body| body.region));
+    }
+    buckets
+}
+
+/// The member that libtest's `output` names as failed, or else the one that it started last.
+fn failed_member(output: &str, members: &[TestIdx], baseline: &Baseline) -> TestIdx {
+    let listed = output
+        .rsplit_once("\nfailures:\n")
+        .and_then(|(_, list)| list.split_whitespace().next());
+    let started = output
+        .lines()
+        .rev()
+        .find_map(|line| Some(line.strip_prefix("test ")?.split_once(" ...")?.0));
+    let is_it = |&test: &TestIdx| matches!(&baseline.tests[test].id.case, TestCase::Function(path) if Some(&**path) == listed.or(started));
+    members.iter().copied().find(is_it).unwrap_or(members[0])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_static_that_could_change_counts() {
+        let is_mutable = |code: &str| MUTABLE_STATIC.is_match(code);
+        assert!(is_mutable("static mut A: u8 = 0;") && is_mutable("pub static B: AtomicU8 = x();"));
+        assert!(is_mutable("static ref C: std::sync::Mutex<u8> = x();"));
+        assert!(!is_mutable("static D: &'static [(u8, &str)] = &[E];"));
+    }
+}
