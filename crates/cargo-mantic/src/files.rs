@@ -1,12 +1,13 @@
 //! File operations whose errors name the file.
 
-use std::fs::{self, File, Metadata, Permissions};
+use std::fs::{File, Metadata, Permissions};
 use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Write};
 use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Component, Utf8Path};
+use fs_err as fs;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
@@ -14,16 +15,14 @@ use tempfile::NamedTempFile;
 /// A file that is being written, and has yet to take its place.
 pub(crate) type Draft = BufWriter<NamedTempFile>;
 
+/// Reads UTF-8 as it is, so that offsets in the result are offsets in the file.
 pub(crate) fn read(path: impl AsRef<Path>) -> Result<String> {
-    let path = path.as_ref();
-    fs::read_to_string(path).with_context(|| cannot("read", path))
+    Ok(fs::read_to_string(path)?)
 }
 
 /// Reads a file that a person may have saved. A byte-order mark decides its encoding, and is dropped.
 pub(crate) fn read_text(path: impl AsRef<Path>) -> Result<String> {
-    let path = path.as_ref();
-    let bytes = fs::read(path).with_context(|| cannot("read", path))?;
-    decode(&bytes).with_context(|| cannot("read", path))
+    decode(&fs::read(&path)?).with_context(|| cannot("read", path.as_ref()))
 }
 
 /// [`read_text`], for bytes that have been read already.
@@ -33,16 +32,18 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
     Ok(text.into_owned())
 }
 
+/// [`decode`], with a replacement character for whatever is malformed.
+pub(crate) fn decode_lossy(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
 /// Reads what a program printed, which may be in any encoding.
 pub(crate) fn read_output(path: impl AsRef<Path>) -> Result<String> {
-    let path = path.as_ref();
-    let bytes = fs::read(path).with_context(|| cannot("read", path))?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(String::from_utf8_lossy(&fs::read(path)?).into_owned())
 }
 
 pub(crate) fn read_json<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T> {
-    let path = path.as_ref();
-    serde_json::from_str(&read(path)?).with_context(|| cannot("understand", path))
+    serde_json::from_str(&read(&path)?).with_context(|| cannot("understand", path.as_ref()))
 }
 
 /// Replaces the file in one step, so that nobody ever sees a part of it.
@@ -50,7 +51,7 @@ pub(crate) fn write(path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Result
     write_with(path, |draft| draft.write_all(content.as_ref()))
 }
 
-/// The same for content that is too large to be held in memory first.
+/// [`write()`], for content that is too large to be held in memory first.
 pub(crate) fn write_with(
     path: impl AsRef<Path>,
     fill: impl FnOnce(&mut Draft) -> io::Result<()>,
@@ -89,8 +90,8 @@ pub(crate) fn write_if_changed(path: impl AsRef<Path>, content: &[u8]) -> Result
     write(path, content)
 }
 
-/// The same for a copy of the file at `from`, which is as `found` says. A new copy has the present
-/// time. A file that this user cannot read is left out.
+/// [`write_if_changed`], for a copy of the file at `from`, whose metadata is `found`. A new copy has
+/// the present time. A file that this user cannot read is left out.
 pub(crate) fn copy_if_changed(from: &Path, found: &Metadata, to: &Path) -> Result<()> {
     let looks_alike = fs::symlink_metadata(to).is_ok_and(|present| {
         present.is_file()
@@ -105,7 +106,7 @@ pub(crate) fn copy_if_changed(from: &Path, found: &Metadata, to: &Path) -> Resul
         Err(error) if error.kind() == ErrorKind::PermissionDenied && File::open(from).is_err() => {
             Ok(())
         }
-        Err(error) => Err(error).with_context(|| cannot("write", to)),
+        Err(error) => Err(error.into()),
         Ok(_) => {
             // Some systems keep the original's time.
             let _ = File::open(to).and_then(|file| file.set_modified(SystemTime::now()));
@@ -124,19 +125,13 @@ pub(crate) fn copy_folder_itself(found: &Metadata, to: &Path) -> Result<()> {
 
 /// Opens an emptied file for reading and writing.
 pub(crate) fn create(path: impl AsRef<Path>) -> Result<File> {
-    let path = path.as_ref();
-    let file = File::options()
-        .read(true)
-        .write(true)
-        .create(true)
-        .truncate(true)
-        .open(path);
-    file.with_context(|| cannot("write", path))
+    let mut options = fs::OpenOptions::new();
+    options.read(true).write(true).create(true).truncate(true);
+    Ok(options.open(path.as_ref())?.into())
 }
 
 pub(crate) fn create_folder(path: impl AsRef<Path>) -> Result<()> {
-    let path = path.as_ref();
-    fs::create_dir_all(path).with_context(|| cannot("create", path))
+    Ok(fs::create_dir_all(path)?)
 }
 
 /// Makes a folder that no other user can enter.
@@ -152,15 +147,15 @@ pub(crate) fn empty_folder(path: impl AsRef<Path>) -> Result<()> {
     create_folder(path)
 }
 
-/// The same, but the folder stays the one that processes may have open.
+/// Empties a folder without replacing it, since processes may have it open.
 pub(crate) fn remove_contents(path: impl AsRef<Path>) -> Result<()> {
     let path = path.as_ref();
     if !fs::symlink_metadata(path).is_ok_and(|found| found.is_dir()) {
         return empty_folder(path);
     }
     unlock(path)?;
-    let entries = fs::read_dir(path).with_context(|| cannot("read", path))?;
-    entries.flatten().try_for_each(|entry| remove(entry.path()))
+    let mut entries = fs::read_dir(path)?.flatten();
+    entries.try_for_each(|entry| remove(entry.path()))
 }
 
 /// Removes a file, a link or a folder, if it is there. Links are never followed, and read-only
@@ -180,7 +175,7 @@ pub(crate) fn remove(path: impl AsRef<Path>) -> Result<()> {
     };
     match result {
         Err(error) if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            Err(error).with_context(|| cannot("remove", path))
+            Err(error.into())
         }
         _ => Ok(()),
     }
@@ -188,9 +183,7 @@ pub(crate) fn remove(path: impl AsRef<Path>) -> Result<()> {
 
 /// Lets the owner read and change a file or a folder.
 pub(crate) fn unlock(path: impl AsRef<Path>) -> Result<()> {
-    let path = path.as_ref();
-    let found = fs::metadata(path).with_context(|| cannot("read", path))?;
-    set_permissions(path, unlocked(&found))
+    set_permissions(&path, unlocked(&fs::metadata(&path)?))
 }
 
 /// The permissions of `found`, with all that its owner needs to read and change it.
@@ -207,13 +200,12 @@ pub(crate) fn unlocked(found: &Metadata) -> Permissions {
     permissions
 }
 
-/// Does nothing if they are set already, since whoever watches the file would see a change.
+/// Does nothing if the permissions are set already, since whoever watches the file would see a change.
 pub(crate) fn set_permissions(path: impl AsRef<Path>, permissions: Permissions) -> Result<()> {
-    let path = path.as_ref();
-    if fs::metadata(path).is_ok_and(|found| found.permissions() == permissions) {
+    if fs::metadata(&path).is_ok_and(|found| found.permissions() == permissions) {
         return Ok(());
     }
-    fs::set_permissions(path, permissions).with_context(|| cannot("set the mode of", path))
+    Ok(fs::set_permissions(path, permissions)?)
 }
 
 pub(crate) fn have_same_bytes(first: &Path, second: &Path) -> io::Result<bool> {
@@ -238,22 +230,20 @@ pub(crate) fn link(target: impl AsRef<Path>, link: impl AsRef<Path>) -> Result<(
     }
     remove(link)?;
     #[cfg(unix)]
-    let linked = std::os::unix::fs::symlink(target, link);
+    let linked = fs::os::unix::fs::symlink(target, link);
     #[cfg(windows)]
     let linked = if link.with_file_name("").join(target).is_dir() {
-        std::os::windows::fs::symlink_dir(target, link)
+        fs::os::windows::fs::symlink_dir(target, link)
     } else {
-        std::os::windows::fs::symlink_file(target, link)
+        fs::os::windows::fs::symlink_file(target, link)
     };
-    linked.with_context(|| cannot("create", link))
+    Ok(linked?)
 }
 
 /// Gives the file at `from` a second name, or copies it where that cannot be done.
 pub(crate) fn share(from: impl AsRef<Path>, to: impl AsRef<Path>) -> Result<()> {
-    let (from, to) = (from.as_ref(), to.as_ref());
-    remove(to)?;
-    let shared = fs::hard_link(from, to).or_else(|_| fs::copy(from, to).map(drop));
-    shared.with_context(|| cannot("create", to))
+    remove(&to)?;
+    Ok(fs::hard_link(&from, &to).or_else(|_| fs::copy(&from, &to).map(drop))?)
 }
 
 /// Waits until no other process has locked `path`. The lock lasts as long as the result.

@@ -6,7 +6,7 @@ use core::ffi::{c_char, c_int};
 
 use crate::table::Table;
 
-/// On Linux this comes before the program's own such functions, which each fork must run anew.
+/// On Linux this runs before the program's own constructors, which each fork must run anew.
 #[cfg(any(unix, windows))]
 #[used]
 #[cfg_attr(
@@ -40,7 +40,7 @@ extern "C" fn attach(_count: c_int, _arguments: *mut *mut c_char) {
     }
 }
 
-/// The audit does this too, for programs without probes. But it cannot for a server's fork.
+/// Applies the resource limits. The audit sets them too, but cannot do so for a server's fork.
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 fn limit_resources(table: Table) {
     const FILE_SIZE: c_int = 1;

@@ -1,16 +1,17 @@
 //! The probes again, for a build that is optimised and never records.
 //!
-//! Each has the name and the signature of its twin at the crate's root, makes the same choice and
-//! counts the same steps. A twin is a call, which is quicker to compile, and quicker to run than
-//! unoptimised code. But in an optimised loop, those calls take most of the time.
+//! Each probe here has the name and the signature of a recording probe at the crate's root, makes
+//! the same choice and counts the same steps. The recording probes are never inlined, since a call
+//! is quicker to compile, and quicker to run than unoptimised code. But in an optimised loop, those
+//! calls take most of the time.
 
-pub use crate::bare::{regrouped, switch, tick, visit};
-pub use crate::carriers::{Operands, Replaceable};
+pub use crate::adapters::{Operands, Replaceable};
 pub use crate::logic::Chain as Logic;
 pub use crate::op::Op;
 #[cfg(feature = "perturb")]
 pub use crate::perturb;
 pub use crate::probes::absent;
+pub use crate::select::{regrouped, switch, tick, visit};
 pub use {switch as enter, switch as forced};
 
 #[inline(always)]

@@ -3,19 +3,20 @@
 //! Nothing here is for direct use, and nothing here is stable: the command pins this crate's
 //! exact version, and compiles [`SOURCES`] with the audited project's own compiler.
 //!
-//! Every mutant has a numbered *slot*, and the mutants of one place in the source have
+//! Every mutant has a numbered *slot*, and the mutants of one *site* in the source have
 //! consecutive slots. A probe takes the first of them and returns a *choice*: 0 for the original
-//! code, or `k` for the place's `k`th mutant. What probes see goes into a [`table`] that the
+//! code, or `k` for the site's `k`th mutant. What probes see goes into a [`table`] that the
 //! process shares with the audit.
 
 #![no_std]
 
-#[cfg(any(feature = "weave", feature = "perturb"))]
+#[cfg(any(feature = "inject", feature = "perturb"))]
 extern crate std;
 
+mod adapters;
 mod attach;
-mod bare;
-mod carriers;
+#[cfg(feature = "inject")]
+pub mod injected;
 pub mod inlined;
 mod logic;
 mod number;
@@ -23,13 +24,12 @@ mod op;
 #[cfg(feature = "perturb")]
 pub mod perturb;
 mod probes;
+mod select;
 pub mod server;
 pub mod table;
 mod values;
-#[cfg(feature = "weave")]
-pub mod woven;
 
-pub use carriers::{Operands, Replaceable};
+pub use adapters::{Operands, Replaceable};
 pub use logic::Logic;
 pub use op::Op;
 pub use probes::{absent, condition, enter, flip, forced, regrouped, switch, tick, visit};
@@ -44,8 +44,8 @@ pub const TABLE_VARIABLE_SETTING: &str = "MANTIC_TABLE_VARIABLE";
 pub const SOURCES: &[(&str, &str)] = &[
     ("lib.rs", include_str!("lib.rs")),
     ("attach.rs", include_str!("attach.rs")),
-    ("bare.rs", include_str!("bare.rs")),
-    ("carriers.rs", include_str!("carriers.rs")),
+    ("select.rs", include_str!("select.rs")),
+    ("adapters.rs", include_str!("adapters.rs")),
     ("inlined.rs", include_str!("inlined.rs")),
     ("logic.rs", include_str!("logic.rs")),
     ("number.rs", include_str!("number.rs")),
@@ -55,9 +55,9 @@ pub const SOURCES: &[(&str, &str)] = &[
     ("server.rs", include_str!("server.rs")),
     ("table.rs", include_str!("table.rs")),
     ("values.rs", include_str!("values.rs")),
-    ("woven/mod.rs", include_str!("woven/mod.rs")),
-    ("woven/observe.rs", include_str!("woven/observe.rs")),
-    ("woven/oracle.rs", include_str!("woven/oracle.rs")),
-    ("woven/pause.rs", include_str!("woven/pause.rs")),
-    ("woven/shown.rs", include_str!("woven/shown.rs")),
+    ("injected/mod.rs", include_str!("injected/mod.rs")),
+    ("injected/observe.rs", include_str!("injected/observe.rs")),
+    ("injected/oracle.rs", include_str!("injected/oracle.rs")),
+    ("injected/pause.rs", include_str!("injected/pause.rs")),
+    ("injected/shown.rs", include_str!("injected/shown.rs")),
 ];

@@ -2,7 +2,7 @@
 //!
 //! Swapping one operator regroups its neighbours, so a chain is probed as a whole. The original
 //! and all its mutants are followed at once, as the bits of a word: bit 0 is the original, and
-//! bit `k` has operator `k` swapped. One of them, the *driver*, decides which operands really run.
+//! bit `k` has operator `k` swapped. The *active* variant decides which operands really run.
 
 use crate::table::{self, InfectionLevel, Table};
 
@@ -20,14 +20,14 @@ pub struct Chain {
     /// Bit `k - 1` is set if operator `k` is `||`.
     ors: u64,
     next_operand: u32,
-    driver: u64,
+    active: u64,
     /// The variants whose current run of `&&` is true so far.
     alive: u64,
     /// The variants that an earlier run of `&&` has made true.
     decided: u64,
-    /// The variants that needed an operand which the driver skipped.
+    /// The variants that needed an operand which the active one skipped.
     blind: u64,
-    /// The variants that would have skipped an operand which the driver ran.
+    /// The variants that would have skipped an operand which the active one ran.
     lazy: u64,
 }
 
@@ -87,7 +87,7 @@ impl Chain {
             operators,
             ors,
             next_operand: 0,
-            driver: 1 << table::choice(slot, operators),
+            active: 1 << table::choice(slot, operators),
             alive: u64::MAX,
             decided: 0,
             blind: 0,
@@ -102,7 +102,7 @@ impl Chain {
             self.cross_operator(self.next_operand);
         }
         self.next_operand += 1;
-        let wanted = self.alive & self.driver != 0;
+        let wanted = self.alive & self.active != 0;
         if wanted {
             self.lazy |= !self.alive;
         } else {
@@ -120,13 +120,13 @@ impl Chain {
 
     #[inline(always)]
     pub const fn result(&self) -> bool {
-        if self.driver != ORIGINAL {
+        if self.active != ORIGINAL {
             // A mutant's own run sees the operands that the original skips, and so can settle a doubt.
             if self.differing() & ORIGINAL != 0 {
-                mark_driver(self.slot, self.driver, InfectionLevel::Observed);
+                mark_driver(self.slot, self.active, InfectionLevel::Observed);
             } else if self.blind & self.lazy & ORIGINAL != 0 {
                 // Each needs an operand that the other skips, so neither run can compare them.
-                mark_driver(self.slot, self.driver, InfectionLevel::Assumed);
+                mark_driver(self.slot, self.active, InfectionLevel::Assumed);
             }
         }
         self.value()
@@ -134,10 +134,10 @@ impl Chain {
 
     #[inline(always)]
     const fn value(&self) -> bool {
-        (self.decided | self.alive) & self.driver != 0
+        (self.decided | self.alive) & self.active != 0
     }
 
-    /// The variants that are known to end with another value than the driver.
+    /// The variants that are known to end with another value than the active one.
     #[inline(always)]
     const fn differing(&self) -> u64 {
         let values = self.decided | self.alive;
@@ -157,8 +157,8 @@ impl Chain {
 
 #[cold]
 #[inline(never)]
-const fn mark_driver(slot: u32, driver: u64, mark: InfectionLevel) {
+const fn mark_driver(slot: u32, active: u64, mark: InfectionLevel) {
     if let Some(table) = Table::get(slot) {
-        table.mark(slot + driver.trailing_zeros() - 1, mark);
+        table.mark(slot + active.trailing_zeros() - 1, mark);
     }
 }

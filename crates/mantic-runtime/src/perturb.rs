@@ -12,7 +12,7 @@ use crate::probes::enter;
 use crate::table::{InfectionLevel, Table};
 
 /// How the errors of [`reveal`] begin. The site's first slot follows, and then any type.
-pub const REVELATION: &str = "mantic site ";
+pub const TYPE_ERROR_PREFIX: &str = "mantic site ";
 
 /// The slots that each site takes, which is the most faults that any type has.
 pub const SLOTS: u32 = 5;
@@ -60,7 +60,8 @@ pub fn value<T: Value>(slot: u32, value: T) -> T {
     }
 }
 
-/// The second fault of a sequence. It needs `Clone`, so it has an arm of its own to fail in.
+/// The second fault of a sequence. This fault needs `Clone`, so it gets its own match arm, which
+/// can fail to compile alone.
 pub trait Repeat {
     fn with_last_repeated(self) -> Self;
 }

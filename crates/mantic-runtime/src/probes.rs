@@ -1,18 +1,18 @@
-//! The probes that need no types. Those for mutants also work in a `const fn`.
+//! The probes that need no types. All but [`visit`] also work in a `const fn`.
 
-use crate::bare;
+use crate::select;
 use crate::table::{InfectionLevel, Table};
 
 /// Counts a step: a turn of a loop, or a call. `flags` is 0 or [`IN_CONST_FN`](crate::table::IN_CONST_FN).
 #[inline(never)]
 pub const fn tick(flags: u32) {
-    bare::tick(flags);
+    select::tick(flags);
 }
 
-/// Counts a call of a function in `region`, and notes the region.
+/// A function's entry probe: counts a step, and flags `region` as entered.
 #[inline(never)]
 pub fn visit(region: u16) {
-    bare::visit(region);
+    select::visit(region);
 }
 
 /// Chooses among `count` mutants whose effect cannot be compared with the original's.
@@ -63,12 +63,12 @@ pub const fn regrouped(slot: u32, mask: u64) -> u32 {
             rest &= rest - 1;
         }
     }
-    bare::regrouped(slot, mask)
+    select::regrouped(slot, mask)
 }
 
 /// Stands for the mutants that are not in the build, which the audit never activates.
 ///
-/// It does not diverge, since a type that is still open would then fall back to `()`.
+/// The return type is not `!`, since a type that is still open would then fall back to `()`.
 #[cold]
 pub const fn absent<T>() -> T {
     refuse()
@@ -84,5 +84,5 @@ const fn choose(slot: u32, count: u32, mark: InfectionLevel) -> u32 {
     if let Some(table) = Table::recording(slot) {
         table.mark_all(slot, count, mark);
     }
-    bare::switch(slot, count)
+    select::switch(slot, count)
 }

@@ -1,7 +1,7 @@
 //! Starts runs of a test program by forking it before `main`, which saves loading it each time.
 //!
 //! Nothing of the program has run by then, so each fork is as good as a new process. The audit
-//! is at the other end of standard input. It sends a request, and gets the fork's process id.
+//! is at the other end of standard input. The audit sends a request, and gets the fork's process id.
 //! Later come its wait status, its peak memory in KiB and its processor time in milliseconds. Each
 //! is an `i32`.
 
@@ -55,13 +55,13 @@ mod glibc {
         safe fn _exit(code: c_int) -> !;
     }
 
-    /// The arguments and the environment go on pointing into it.
+    /// Static, because a fork's arguments and environment keep pointing into this buffer.
     static mut REQUEST: [c_char; REQUEST_SIZE] = [0; REQUEST_SIZE];
 
-    /// Serves, if the audit has asked for that. It then returns only in each fork.
+    /// Runs the fork server, if the audit has asked for one. The call then returns only in each fork.
     ///
     /// # Safety
-    /// It must be called before `main`, with the arguments that `main` will get.
+    /// This must be called before `main`, with the arguments that `main` will get.
     pub(crate) unsafe fn offer(table: Table, count: c_int, arguments: *mut *mut c_char) {
         if !table.offer_to_serve(getppid() as u64) {
             return;
@@ -77,7 +77,7 @@ mod glibc {
                 }
                 match fork() {
                     0 => return become_the_test(request, count as usize, arguments),
-                    child @ 1.. => see_out(child),
+                    child @ 1.. => reap(child),
                     _ => _exit(1),
                 }
             }
@@ -105,8 +105,8 @@ mod glibc {
         }
     }
 
-    /// Waits for a fork, and ends its group before its id can be reused.
-    fn see_out(child: c_int) {
+    /// Waits for a fork, and kills its process group before its id can be reused.
+    fn reap(child: c_int) {
         setpgid(child, child);
         let mut details = [0u64; 16];
         let mut status: c_int = 0;

@@ -1,8 +1,8 @@
 //! The file that an audited process maps into memory and shares with the audit.
 //!
-//! It is a [`Header`] and then four bytes for each slot, one for each [`InfectionLevel`]. A mark is a plain
-//! store to a byte of its own, so threads and child processes cannot undo each other's marks.
-//! Atomics are not an option, since probes must be callable from a `const fn`.
+//! The file holds a [`Header`] and then four bytes for each slot, one for each [`InfectionLevel`].
+//! A mark is a plain store to a byte of its own, so threads and child processes cannot undo each
+//! other's marks. Atomics are not an option, since probes must be callable from a `const fn`.
 
 use core::hint::black_box;
 
@@ -15,7 +15,8 @@ pub const NO_MUTANT: u64 = u32::MAX as u64;
 /// The bytes that each slot takes.
 pub const SLOT_SIZE: usize = 4;
 
-/// How many regions the functions are spread over, by a hash of their names.
+/// How many flags record which functions were entered. A function's *region* is the index of its
+/// flag, which is a hash of its name.
 pub const REGIONS: usize = 1 << 14;
 
 /// The start of the table. Every number is a `u64`, so the layout is the same on every target.
@@ -32,7 +33,7 @@ pub struct Header {
     pub memory: u64,
     /// Set by the audit: the bytes that any one file may grow to.
     pub file_size: u64,
-    /// Set by the audit: non-zero to leave woven inner oracles unchecked.
+    /// Set by the audit: non-zero to leave inner oracles unchecked.
     pub without_inner: u64,
     /// Set by the audit: its own process id.
     pub audit: u64,
@@ -46,14 +47,14 @@ pub struct Header {
     pub hung: u64,
     /// Non-zero if this processor cannot run the probes of a `const fn`.
     pub const_probes_fail: u64,
-    /// Non-zero for each region in which a function has been entered. It outlasts a run.
+    /// Non-zero for each region in which a function has been entered. A run does not clear it.
     pub entered: [u8; REGIONS],
 }
 
 /// What a run shows about one mutant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum InfectionLevel {
-    /// The place ran, and the mutant would have changed nothing.
+    /// The site ran, and the mutant would have changed nothing.
     Reached = 0,
     /// No value is known to change, but the mutant would skip or add work that may have effects.
     Doubtful = 1,
@@ -73,7 +74,7 @@ impl InfectionLevel {
     ];
 }
 
-/// The mapped table. It is set once, before `main`, and stays null outside an audit.
+/// The mapped table, which is set once before `main` and stays null outside an audit.
 static mut TABLE: Table = Table::NONE;
 
 /// A copy of [`Header::recording`], which unoptimised code can read without a call.
@@ -174,7 +175,7 @@ impl Table {
         }
     }
 
-    /// The same, if probes are to mark the slots that they pass.
+    /// The table, if probes are to mark the slots that they pass.
     #[inline(always)]
     pub(crate) const fn recording(slot: u32) -> Option<Table> {
         // SAFETY: the only write happens before `main`.
@@ -204,7 +205,7 @@ impl Table {
         unsafe { (*self.header).entered[region as usize % REGIONS] = 1 };
     }
 
-    #[cfg(feature = "weave")]
+    #[cfg(feature = "inject")]
     pub(crate) fn checks_inner_oracles(self) -> bool {
         // SAFETY: as in `step`.
         unsafe { (*self.header).without_inner == 0 }

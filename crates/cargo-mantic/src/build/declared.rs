@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use camino::Utf8PathBuf;
 
+use super::shared_files;
 use crate::files;
 use crate::inject::{self, Declaration};
 use crate::project::{Layout, Scratch};
@@ -19,38 +20,30 @@ pub(super) fn publish(
     sources: &[Utf8PathBuf],
     libraries: &[String],
 ) -> Result<bool> {
+    let layout = &scratch.layout;
     let read = |path: &Utf8PathBuf| {
-        Some((
-            files::without_dots(path),
-            files::read(scratch.tree.join(path)).ok()?,
-        ))
+        let text = files::read(scratch.tree.join(path)).ok()?;
+        inject::may_declare(&text).then(|| (files::without_dots(path), text))
     };
-    let texts: Vec<(String, String)> = sources
-        .iter()
-        .filter_map(read)
-        .filter(|(_, text)| inject::may_declare(text))
-        .collect();
+    let texts: Vec<(String, String)> = sources.iter().filter_map(read).collect();
     let declarations: Vec<Declaration> = on_large_stack(|| {
         texts
             .iter()
             .flat_map(|(name, text)| inject::declared_in(name, text))
             .collect()
     })?;
-    files::write_json(scratch.layout.temporary("declared.json"), &declarations)?;
+    files::write_json(shared_files::declarations(layout), &declarations)?;
     for library in libraries {
         let own = declarations
             .iter()
             .filter(|declaration| declaration.root == *library);
         let ids: BTreeSet<u64> = own.map(Declaration::id).collect();
-        files::write_if_changed(stamp(&scratch.layout, library), &serde_json::to_vec(&ids)?)?;
+        let stamp = shared_files::oracle_stamp(layout, library);
+        files::write_if_changed(stamp, &serde_json::to_vec(&ids)?)?;
     }
     Ok(!texts.is_empty())
 }
 
 pub(super) fn load(layout: &Layout) -> Result<Vec<Declaration>> {
-    files::read_json(layout.temporary("declared.json"))
-}
-
-pub(super) fn stamp(layout: &Layout, library: &str) -> Utf8PathBuf {
-    layout.state("oracles").join(library)
+    files::read_json(shared_files::declarations(layout))
 }

@@ -57,6 +57,6 @@ pub(super) enum Mode {
 
 impl Plan {
     pub(super) fn path(layout: &Layout) -> Utf8PathBuf {
-        layout.state("plan.json")
+        super::shared_files::plan(layout)
     }
 }

@@ -1,24 +1,25 @@
 //! What went into one compiled crate.
 //!
 //! The record's path travels as a compiler message, because Cargo repeats those for a crate that
-//! it does not rebuild. The audit so learns of exactly the crates in this build.
+//! it does not rebuild. So the audit learns of exactly the crates in this build.
 
 use std::ops::RangeInclusive;
 
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::inject::Point;
 use crate::mutate::Mutant;
 
-const ANNOUNCEMENT: &str = "mantic record: ";
+const PATH_PREFIX: &str = "mantic record: ";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Record {
     /// A test crate may take in a production file by `#[path]`. That adds no mutants of its own.
     pub is_test_crate: bool,
     pub files: Vec<FileRecord>,
-    /// As in [`Examined`](crate::mutate::Examined).
+    /// As in [`FileMutants`](crate::mutate::FileMutants).
     pub const_uses: Vec<(Option<String>, String)>,
     pub points: Vec<Point>,
     pub warnings: Vec<String>,
@@ -34,20 +35,26 @@ pub(super) struct FileRecord {
 }
 
 /// A line of rustc's JSON that names the record at `path`.
-pub(super) fn announcement(path: &Utf8Path) -> String {
-    let message = format!("{ANNOUNCEMENT}{path}");
-    let diagnostic = serde_json::json!({
-        "$message_type": "diagnostic",
-        "message": message,
-        "rendered": message,
-        "level": "note",
-        "code": null,
-        "spans": [],
-        "children": [],
-    });
-    diagnostic.to_string()
+pub(super) fn path_message(path: &Utf8Path) -> String {
+    let message = format!("{PATH_PREFIX}{path}");
+    diagnostic_line("note", &message, &message, &[])
 }
 
+/// A message of our own, as a line of rustc's JSON.
+pub(super) fn diagnostic_line(
+    level: &str,
+    message: &str,
+    rendered: &str,
+    spans: &[Value],
+) -> String {
+    let diagnostic = json!({
+        "$message_type": "diagnostic", "level": level, "message": message, "code": null,
+        "rendered": rendered, "spans": spans, "children": [],
+    });
+    format!("{diagnostic}\n")
+}
+
+/// The path in a message that [`path_message`] made.
 pub(super) fn announced_path(message: &str) -> Option<&str> {
-    message.strip_prefix(ANNOUNCEMENT)
+    message.strip_prefix(PATH_PREFIX)
 }

@@ -5,12 +5,14 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
+use mantic_runtime::{SOURCES, TABLE_VARIABLE_SETTING};
 
 use super::plan::Plan;
+use super::shared_files;
 use crate::digest::digest;
-use crate::files;
 use crate::instrument::RUNTIME_CRATE;
 use crate::project::Layout;
+use crate::{exec, files};
 
 /// The runtime for `target`, compiled now unless that has been done. `folder` is where the
 /// compiler is called, since that can choose the toolchain.
@@ -32,14 +34,14 @@ pub(super) fn compiled(
         .context("cannot run rustc")?
         .stdout;
     let is_injected = plan.has_oracles || plan.observing.is_some();
-    let features = [("weave", is_injected), ("perturb", plan.rules.perturb)];
+    let features = [("inject", is_injected), ("perturb", plan.rules.perturb)];
     let features: Vec<String> = features
         .iter()
         .filter(|(_, is_on)| *is_on)
         .map(|(name, _)| format!("--cfg=feature={name:?}"))
         .collect();
     let key = digest(&[&version, format!("{target:?} {features:?}").as_bytes()]);
-    let home = layout.state("runtime").join(&key[..12]);
+    let home = shared_files::runtimes(layout).join(&key[..12]);
     files::create_folder(&home)?;
     let _lock = files::lock(home.join("lock"))?;
     let library = home.join(format!("lib{RUNTIME_CRATE}-{}.rlib", &key[..12]));
@@ -47,36 +49,27 @@ pub(super) fn compiled(
         return Ok(library);
     }
 
-    for (file, text) in mantic_runtime::SOURCES {
+    for (file, text) in SOURCES {
         files::write(home.join(file), text)?;
     }
     let draft = home.join("draft.rlib");
     let mut command = rustc();
     command
-        .arg(home.join(mantic_runtime::SOURCES[0].0))
-        .arg("-o")
-        .arg(&draft);
-    command.args([
-        "--crate-name",
-        RUNTIME_CRATE,
-        "--crate-type=rlib",
-        "--edition=2024",
-    ]);
-    command.args(["--cap-lints=allow", "-Copt-level=2", "-Ccodegen-units=1"]);
-    command
+        .arg(home.join(SOURCES[0].0))
+        .args(["-o", draft.as_str(), "--crate-name", RUNTIME_CRATE])
+        .args(["--crate-type=rlib", "--edition=2024", "--cap-lints=allow"])
+        .args(["-Copt-level=2", "-Ccodegen-units=1"])
         .args(target.map(|target| format!("--target={target}")))
-        .args(features);
-    command.env(
-        mantic_runtime::TABLE_VARIABLE_SETTING,
-        layout.table_variable(),
-    );
+        .args(features)
+        .env(TABLE_VARIABLE_SETTING, layout.table_variable());
+    exec::log_start(&command);
     let output = command.output().context("cannot run rustc")?;
     let errors = String::from_utf8_lossy(&output.stderr);
     ensure!(
         output.status.success(),
         "the runtime does not compile:\n{errors}"
     );
-    std::fs::rename(draft, &library)?;
+    fs_err::rename(draft, &library)?;
     Ok(library)
 }
 

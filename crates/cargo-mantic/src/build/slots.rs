@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::shared_files;
 use crate::files;
 use crate::project::Layout;
 
@@ -22,7 +23,7 @@ pub(super) struct Slots {
 
 impl Slots {
     pub(super) fn load(layout: &Layout) -> Result<Slots> {
-        let path = layout.state("slots.json");
+        let path = shared_files::slots(layout);
         if path.exists() {
             files::read_json(path)
         } else {
@@ -32,7 +33,7 @@ impl Slots {
 
     /// The first slot for each of `requests`, which are (a key, a number of mutants).
     pub(super) fn reserve(layout: &Layout, requests: &[(String, usize)]) -> Result<Vec<u32>> {
-        let _lock = files::lock(layout.state("slots.lock"))?;
+        let _lock = files::lock(shared_files::slots(layout).with_extension("lock"))?;
         let mut slots = Slots::load(layout)?;
         let mut granted = Vec::new();
         for (key, count) in requests {
@@ -46,7 +47,7 @@ impl Slots {
             }
             granted.push(slots.first[key]);
         }
-        files::write_json(layout.state("slots.json"), &slots)?;
+        files::write_json(shared_files::slots(layout), &slots)?;
         Ok(granted)
     }
 }

@@ -6,10 +6,11 @@ use anyhow::Result;
 use camino::Utf8Path;
 
 use super::parse::{self, WHOLE_FILE};
+use crate::exec;
 use crate::exit::Exit;
 use crate::mutate::Lines;
 
-/// These undo whatever the user's settings would do to the shape of a diff.
+/// These flags undo whatever the user's settings would do to the shape of a diff.
 const PLAIN_DIFF: &[&str] = &[
     "-c",
     "diff.autoRefreshIndex=false",
@@ -31,7 +32,7 @@ pub(super) fn touched_since(root: &Utf8Path, revision: &str) -> Result<Lines> {
     let base = fork_point(root, revision).map_err(unusable)?;
     let diff = git(root, &[PLAIN_DIFF, &[&base, "--", "*.rs"]].concat()).map_err(unusable)?;
     let mut lines = Lines::new();
-    for edit in parse::edits(&diff).map_err(unusable)? {
+    for edit in parse::edits(diff.as_bytes()).map_err(unusable)? {
         lines.entry(edit.path).or_default().extend(edit.touched);
     }
     let untracked = [
@@ -43,7 +44,7 @@ pub(super) fn touched_since(root: &Utf8Path, revision: &str) -> Result<Lines> {
         "*.rs",
     ];
     let untracked = git(root, &untracked).map_err(unusable)?;
-    for path in String::from_utf8_lossy(&untracked).split_terminator('\0') {
+    for path in untracked.split_terminator('\0') {
         lines.insert(path.to_owned(), vec![WHOLE_FILE]);
     }
     Ok(lines)
@@ -53,32 +54,23 @@ fn fork_point(root: &Utf8Path, revision: &str) -> Result<String, String> {
     const ADVICE: &str = "a shallow clone may lack it, so fetch the whole history";
     git(root, &["rev-parse", "--git-dir"])?;
     let commit = format!("{revision}^{{commit}}");
-    let commit = git(
-        root,
-        &["rev-parse", "--verify", "--end-of-options", &commit],
-    )
-    .map_err(|_| format!("git knows no such commit; {ADVICE}"))?;
-    let base = git(
-        root,
-        &[
-            "merge-base",
-            String::from_utf8_lossy(&commit).trim(),
-            "HEAD",
-        ],
-    )
-    .map_err(|_| format!("it has no commit in common with HEAD; {ADVICE}"))?;
-    Ok(String::from_utf8_lossy(&base).trim().to_owned())
+    let verify = ["rev-parse", "--verify", "--end-of-options", &commit];
+    let commit = git(root, &verify).map_err(|_| format!("git knows no such commit; {ADVICE}"))?;
+    let base = git(root, &["merge-base", commit.trim(), "HEAD"])
+        .map_err(|_| format!("it has no commit in common with HEAD; {ADVICE}"))?;
+    Ok(base.trim().to_owned())
 }
 
-fn git(folder: &Utf8Path, arguments: &[&str]) -> Result<Vec<u8>, String> {
-    let output = Command::new("git")
-        .args(arguments)
+fn git(folder: &Utf8Path, arguments: &[&str]) -> Result<String, String> {
+    let mut command = Command::new("git");
+    exec::log_start(command.args(arguments));
+    let output = command
         .current_dir(folder)
         .env_remove("GIT_DIFF_OPTS")
         .output()
         .map_err(|error| format!("cannot run git: {error}"))?;
     if output.status.success() {
-        Ok(output.stdout)
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     } else {
         Err(String::from_utf8_lossy(&output.stderr).trim().to_owned())
     }

@@ -6,13 +6,13 @@
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::parse::Edit;
+use super::parse::FileChange;
 use crate::exit::Exit;
 use crate::files;
 use crate::project::Workspace;
 
 /// The name of the edited file in the workspace, or `None` if it is elsewhere in the repository.
-pub(super) fn in_workspace(workspace: &Workspace, edit: &Edit) -> Result<Option<String>> {
+pub(super) fn in_workspace(workspace: &Workspace, edit: &FileChange) -> Result<Option<String>> {
     let root = workspace.root();
     let bare = edit
         .path

@@ -20,7 +20,7 @@ const MAX_BYTES: u64 = 256 << 20;
 pub(crate) fn touched_lines(workspace: &Workspace, options: &Options) -> Result<Option<Lines>> {
     if let Some(revision) = &options.since {
         let mut lines = git::touched_since(workspace.root(), revision)?;
-        // Git may not have been told to ignore it.
+        // Git may not have been told to ignore Cargo's target folder.
         lines.retain(|file, _| {
             !workspace
                 .root()

@@ -7,16 +7,17 @@ use diffy::patch_set::{FileOperation, ParseOptions, PatchKind, PatchSet};
 use diffy::{Hunk, Line};
 use regex::Regex;
 
-pub(super) const WHOLE_FILE: RangeInclusive<usize> = 1..=usize::MAX;
+use crate::files;
+use crate::syntax::Source;
 
-const BYTE_ORDER_MARK: char = '\u{feff}';
+pub(super) const WHOLE_FILE: RangeInclusive<usize> = 1..=usize::MAX;
 
 static COLOUR: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*m").expect("the pattern is valid"));
 
 /// One file as it is after the change.
 #[derive(Debug, PartialEq)]
-pub(super) struct Edit {
+pub(super) struct FileChange {
     /// As the diff writes it, perhaps after `b/`.
     pub path: String,
     pub touched: Vec<RangeInclusive<usize>>,
@@ -25,8 +26,12 @@ pub(super) struct Edit {
 }
 
 /// The error completes the sentence "cannot use the diff".
-pub(super) fn edits(bytes: &[u8]) -> Result<Vec<Edit>, String> {
-    let mut text = as_text(bytes);
+pub(super) fn edits(bytes: &[u8]) -> Result<Vec<FileChange>, String> {
+    // PowerShell saves a program's output as UTF-16, and the files in a diff may be in any encoding.
+    let mut text: String = files::decode_lossy(bytes)
+        .lines()
+        .flat_map(|line| [line.trim_end_matches('\r'), "\n"])
+        .collect();
     if text.starts_with('\x1b') {
         text = COLOUR.replace_all(&text, "").into_owned();
     }
@@ -51,7 +56,7 @@ pub(super) fn edits(bytes: &[u8]) -> Result<Vec<Edit>, String> {
             | FileOperation::Rename { to: path, .. }
             | FileOperation::Copy { to: path, .. } => String::from_utf8_lossy(path),
         };
-        let mut edit = Edit {
+        let mut edit = FileChange {
             path: path.trim_end().to_owned(),
             touched: Vec::new(),
             shown: Vec::new(),
@@ -68,24 +73,7 @@ pub(super) fn edits(bytes: &[u8]) -> Result<Vec<Edit>, String> {
     Ok(edits)
 }
 
-/// With plain line ends, and no byte-order mark. PowerShell saves a program's output as UTF-16.
-fn as_text(bytes: &[u8]) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| -> String {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16_lossy(&units)
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    };
-    let lines = text.trim_start_matches(BYTE_ORDER_MARK).lines();
-    lines
-        .flat_map(|line| [line.trim_end_matches('\r'), "\n"])
-        .collect()
-}
-
-impl Edit {
+impl FileChange {
     fn add(&mut self, hunk: &Hunk<'_, [u8]>) {
         let range = hunk.new_range();
         // A hunk that only deletes is numbered by the line before it.
@@ -129,7 +117,7 @@ impl Edit {
 }
 
 fn visible(line: &str) -> &str {
-    line.trim_start_matches(BYTE_ORDER_MARK).trim_end()
+    Source::new(line).visible().trim_end()
 }
 
 #[cfg(test)]

@@ -8,10 +8,9 @@ use serde::{Deserialize, Serialize};
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Expr, Ident, LitInt, LitStr, Token};
 
-use super::Problem;
-use super::outline::{Function, Outline};
+use super::items::{FileItems, Function};
 use crate::digest::number;
-use crate::syntax::{Position, Source};
+use crate::syntax::{Position, Source, attributes, with_unix_line_ends};
 
 const USAGE: &str = "write `#[mantic::inner(crate::FUNCTION, PLACE, CONDITION)]`, where PLACE is \
                      `entry`, `returns`, `before = \"TEXT\"` or `after = \"TEXT\"`";
@@ -24,7 +23,7 @@ pub(crate) struct Declaration {
     pub path: String,
     pub place: Place,
     pub hit: Option<u32>,
-    /// As it is written. `None` for `unreachable`.
+    /// The condition as it is written. `None` for `unreachable`.
     pub condition: Option<String>,
     /// The name of the test function.
     pub test: String,
@@ -48,8 +47,27 @@ pub(crate) struct Origin {
     pub range: Range<usize>,
 }
 
+/// An inner oracle that cannot be injected.
+#[derive(Clone, Debug)]
+pub(crate) struct OracleError {
+    pub origin: Origin,
+    pub message: String,
+    pub notes: Vec<String>,
+}
+
+impl Origin {
+    pub(crate) fn error(&self, message: String, notes: Vec<String>) -> OracleError {
+        let origin = self.clone();
+        OracleError {
+            origin,
+            message,
+            notes,
+        }
+    }
+}
+
 impl Declaration {
-    /// The same for every test that declares the same, and wherever the attribute moves.
+    /// A hash that all tests which declare this oracle share, wherever their attributes are.
     pub(crate) fn id(&self) -> u64 {
         let condition = self.condition.as_deref().unwrap_or_default();
         number(&[
@@ -81,60 +99,48 @@ pub(crate) fn may_declare(text: &str) -> bool {
 ///
 /// Call it inside [`on_large_stack`](crate::syntax::on_large_stack).
 pub(crate) fn declared_in(file: &str, text: &str) -> Vec<Declaration> {
-    let outline = Outline::new(file, text, 2015, &[]);
-    outline
-        .functions
-        .iter()
-        .flat_map(|function| on(&outline, function))
+    let items = FileItems::new(file, text, 2015, &[]);
+    let functions = items.functions.iter();
+    functions
+        .flat_map(|function| on(&items, function))
         .flatten()
         .collect()
 }
 
 /// The declarations on `function`.
-pub(super) fn on(outline: &Outline<'_>, function: &Function) -> Vec<Result<Declaration, Problem>> {
-    let source = &outline.source;
-    let read = |attribute: &Attribute| -> Result<Declaration, Problem> {
+pub(super) fn on(
+    items: &FileItems<'_>,
+    function: &Function,
+) -> Vec<Result<Declaration, OracleError>> {
+    let source = &items.source;
+    let read = |attribute: &Attribute| -> Result<Declaration, OracleError> {
         let range = source.whole_range(attribute);
         let origin = Origin {
-            file: outline.file.clone(),
+            file: items.file.clone(),
             position: source.position(range.start),
             range,
         };
-        let arguments = attribute
-            .meta
-            .require_list()
-            .map(|list| list.tokens.clone());
         let parser = |input: ParseStream<'_>| {
             parse_arguments(input, source, function.name(), origin.clone())
         };
-        arguments
-            .and_then(|arguments| parser.parse2(arguments))
-            .map_err(|error| Problem {
-                origin,
-                message: format!("this inner oracle cannot be read: {error}"),
-                notes: vec![USAGE.to_owned()],
-            })
+        let list = attribute.meta.require_list();
+        let parsed = list.and_then(|list| parser.parse2(list.tokens.clone()));
+        parsed.map_err(|error| {
+            let message = format!("this inner oracle cannot be read: {error}");
+            origin.error(message, vec![USAGE.to_owned()])
+        })
+    };
+    let is_inner = |attribute: &&Attribute| match &attributes::path_of(attribute.path())[..] {
+        "mantic::inner" => true,
+        "inner" => source.text.contains("use mantic::"),
+        _ => false,
     };
     function
         .attributes
         .iter()
-        .filter(|attribute| is_inner(attribute, source))
+        .filter(is_inner)
         .map(read)
         .collect()
-}
-
-fn is_inner(attribute: &Attribute, source: &Source<'_>) -> bool {
-    let names: Vec<&Ident> = attribute
-        .path()
-        .segments
-        .iter()
-        .map(|segment| &segment.ident)
-        .collect();
-    match names.as_slice() {
-        [library, name] => *library == "mantic" && *name == "inner",
-        [name] => *name == "inner" && source.text.contains("use mantic::"),
-        _ => false,
-    }
 }
 
 fn parse_arguments(
@@ -162,7 +168,7 @@ fn parse_arguments(
     let is_unreachable =
         matches!(&condition, Expr::Path(word) if word.path.is_ident("unreachable"));
     let condition =
-        (!is_unreachable).then(|| source.text[source.range(&condition)].replace("\r\n", "\n"));
+        (!is_unreachable).then(|| with_unix_line_ends(&source.text[source.range(&condition)]));
     Ok(Declaration {
         root,
         path,

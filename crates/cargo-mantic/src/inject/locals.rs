@@ -5,16 +5,17 @@ use std::ops::Range;
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, FnArg, Pat, Stmt};
 
-use super::outline::Function;
+use super::items::Function;
 use crate::syntax::{Source, has_word};
 
 #[derive(Debug)]
-pub(super) struct Local {
+pub(super) struct WatchedLocal {
     pub name: String,
-    /// The statement beside which it is observed.
+    /// The statement beside which the variable is observed.
     pub statement: Range<usize>,
     pub is_before: bool,
-    /// The code whose very value it holds there. Observing that would pin a mutant in it.
+    /// The code that has just computed the variable's value. An assertion on that value would only
+    /// repeat this code.
     pub computed_by: Range<usize>,
 }
 
@@ -31,30 +32,27 @@ pub(super) fn worth_watching(
     source: &Source<'_>,
     function: &Function,
     state: Vec<String>,
-) -> Vec<Local> {
-    let mut search = Search {
-        source,
-        in_scope: Vec::new(),
-        found: Vec::new(),
+) -> Vec<WatchedLocal> {
+    let changing = |name: String| Binding {
+        name,
+        is_mutable: true,
+        declaration: 0..0,
     };
-    search
-        .in_scope
-        .extend(state.into_iter().map(|name| Binding {
-            name,
-            is_mutable: true,
-            declaration: 0..0,
-        }));
+    let mut in_scope: Vec<Binding> = state.into_iter().map(changing).collect();
     for input in &function.signature.inputs {
         if let FnArg::Typed(typed) = input {
-            search.in_scope.extend(
-                bindings(&typed.pat, 0..0)
-                    .into_iter()
-                    .filter(|binding| binding.is_mutable),
-            );
+            in_scope.extend(bindings(&typed.pat, 0..0));
         }
     }
-    search.visit_block(&function.body);
-    search.found
+    in_scope.retain(|binding| binding.is_mutable);
+    let found = Vec::new();
+    let mut finder = LocalFinder {
+        source,
+        in_scope,
+        found,
+    };
+    finder.visit_block(&function.body);
+    finder.found
 }
 
 /// The variables at the top of a test, as (the name, its declaration, a statement to look after):
@@ -68,43 +66,31 @@ pub(super) fn in_test(
         let Stmt::Local(local) = statement else {
             continue;
         };
-        for Binding {
-            name,
-            is_mutable,
-            declaration,
-        } in bindings(&local.pat, source.whole_range(statement))
-        {
-            let life = body.stmts[index + 1..]
+        for binding in bindings(&local.pat, source.whole_range(statement)) {
+            let (name, declaration) = (&binding.name, &binding.declaration);
+            let uses: Vec<Range<usize>> = body.stmts[index + 1..]
                 .iter()
-                .take_while(|later| !declares(later, &name));
-            let uses = life
+                .take_while(|later| !declares(later, name))
                 .filter(|later| !matches!(later, Stmt::Item(_)))
-                .map(|later| source.whole_range(later));
-            let uses: Vec<Range<usize>> = uses
-                .filter(|range| is_mutable && mentions(source, range, &name))
+                .map(|later| source.whole_range(later))
+                .filter(|range| binding.is_mutable && mentions(source, range, name))
                 .collect();
-            // The very last use may move it away.
-            let mut places: Vec<Range<usize>> = uses.into_iter().rev().take(2).collect();
-            if places.len() < 2 {
-                places.push(declaration.clone());
+            // The very last use may move the variable away.
+            for after in uses.iter().rev().chain([declaration]).take(2) {
+                found.push((name.clone(), declaration.clone(), after.clone()));
             }
-            found.extend(
-                places
-                    .into_iter()
-                    .map(|after| (name.clone(), declaration.clone(), after)),
-            );
         }
     }
     found
 }
 
-struct Search<'a> {
+struct LocalFinder<'a> {
     source: &'a Source<'a>,
     in_scope: Vec<Binding>,
-    found: Vec<Local>,
+    found: Vec<WatchedLocal>,
 }
 
-impl Search<'_> {
+impl LocalFinder<'_> {
     /// Observes the visible variables that `wanted` accepts, given each one's index in the scope.
     fn observe(
         &mut self,
@@ -117,7 +103,7 @@ impl Search<'_> {
             let is_shadowed = self.in_scope[index + 1..]
                 .iter()
                 .any(|later| later.name == binding.name);
-            let is_listed = |local: &Local| {
+            let is_listed = |local: &WatchedLocal| {
                 local.name == binding.name
                     && local.statement == range
                     && local.is_before == is_before
@@ -128,7 +114,7 @@ impl Search<'_> {
             let is_just_set = !is_before
                 && !is_compound(statement)
                 && self.source.text[range.clone()].starts_with(&binding.name);
-            self.found.push(Local {
+            self.found.push(WatchedLocal {
                 name: binding.name.clone(),
                 statement: range.clone(),
                 is_before,
@@ -142,7 +128,7 @@ impl Search<'_> {
     }
 }
 
-impl<'ast> Visit<'ast> for Search<'_> {
+impl<'ast> Visit<'ast> for LocalFinder<'_> {
     fn visit_item(&mut self, _: &'ast syn::Item) {}
 
     fn visit_block(&mut self, block: &'ast Block) {
@@ -152,7 +138,7 @@ impl<'ast> Visit<'ast> for Search<'_> {
                 source.whole_range(statement),
                 index + 1 == block.stmts.len(),
             );
-            let gives_a_value = is_last && !ends_quietly(statement);
+            let gives_a_value = is_last && !falls_through(statement);
             if gives_a_value {
                 self.observe(statement, true, |index, binding| {
                     index >= outer || binding.is_mutable
@@ -193,8 +179,8 @@ fn declares(statement: &Stmt, name: &str) -> bool {
     declared.iter().any(|binding| binding.name == name)
 }
 
-/// Whether code after this, the last statement of a block, would run.
-fn ends_quietly(statement: &Stmt) -> bool {
+/// Whether code that is put after `statement`, the last of its block, would run.
+fn falls_through(statement: &Stmt) -> bool {
     match statement {
         Stmt::Expr(Expr::Return(_) | Expr::Break(_) | Expr::Continue(_), _) => false,
         Stmt::Expr(Expr::ForLoop(_) | Expr::While(_), _)

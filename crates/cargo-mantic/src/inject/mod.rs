@@ -1,29 +1,31 @@
-//! Code that is woven into a crate: the inner oracles that tests declare, and the observations
+//! Code that is injected into a crate: the inner oracles that tests declare, and the observations
 //! from which `suggest` makes new assertions. No I/O.
 
-mod code;
 mod declaration;
-mod directory;
-mod layout;
+mod index;
+mod items;
 mod locals;
+mod modules;
 mod observers;
 mod oracles;
-mod outline;
-mod place;
 mod points;
+mod statements;
+mod target;
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use cargo_metadata::cargo_platform::Cfg;
-use serde::{Deserialize, Serialize};
 
-pub(crate) use declaration::{Declaration, Origin, Place, declared_in, may_declare};
+pub(crate) use declaration::{Declaration, OracleError, Origin, Place, declared_in, may_declare};
 pub(crate) use observers::Observers;
 pub(crate) use points::{ObservationPlan, Point, PointKind};
 
-use crate::instrument::Subject;
+use crate::instrument::{FileInstrumentation, Injection};
 
-/// A crate that is being compiled.
+/// The crate that is being compiled.
 #[derive(Debug)]
-pub(crate) struct Unit<'a> {
+pub(crate) struct CrateContext<'a> {
     pub name: &'a str,
     pub is_test: bool,
     pub cfg: &'a [Cfg],
@@ -34,65 +36,50 @@ pub(crate) struct Unit<'a> {
     pub observing: Option<&'a ObservationPlan>,
 }
 
-/// One of its files. The crate's root comes first.
-#[derive(Debug)]
-pub(crate) struct Sheet<'a> {
-    /// As the user knows it.
-    pub name: &'a str,
-    pub subject: &'a mut Subject,
-}
-
 #[derive(Debug, Default)]
-pub(crate) struct Woven {
-    /// The oracles behind the additions, as (a tag, where the oracle is declared).
-    pub origins: Vec<(u64, Origin)>,
+pub(crate) struct Injected {
+    /// For the tag of each injection that belongs to an inner oracle, where that is declared.
+    pub origins: HashMap<u64, Origin>,
     pub points: Vec<Point>,
-    pub problems: Vec<Problem>,
+    pub errors: Vec<OracleError>,
 }
 
-/// An inner oracle that cannot be woven.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Problem {
-    pub origin: Origin,
-    pub message: String,
-    pub notes: Vec<String>,
+impl Injected {
+    /// Several oracles may share the wrapping of a body. The first of them answers for it.
+    fn add_origin(&mut self, tag: u64, origin: &Origin) {
+        self.origins.entry(tag).or_insert_with(|| origin.clone());
+    }
 }
 
-/// Adds to each sheet what must be woven into it.
+/// Adds the injections to the crate's files. Each file comes with its name as the user knows it,
+/// and the crate's root comes first.
 ///
 /// Call it inside [`on_large_stack`](crate::syntax::on_large_stack).
-pub(crate) fn weave(unit: &Unit<'_>, sheets: &mut [Sheet<'_>]) -> Woven {
-    let texts: Vec<String> = sheets
-        .iter()
-        .map(|sheet| sheet.subject.text.clone())
-        .collect();
-    let mut outlines: Vec<outline::Outline<'_>> = Vec::new();
-    for (sheet, text) in sheets.iter().zip(&texts) {
-        outlines.push(outline::Outline::new(
-            sheet.name,
-            text,
-            sheet.subject.edition,
-            unit.cfg,
-        ));
+pub(crate) fn inject<'a>(
+    context: &CrateContext<'_>,
+    files: impl Iterator<Item = (&'a str, &'a mut FileInstrumentation)>,
+) -> Injected {
+    let (mut parsed, mut injections) = (Vec::new(), Vec::new());
+    for (name, file) in files {
+        let mut items = items::FileItems::new(name, &file.text, file.edition, context.cfg);
+        items.production_lines = &file.schema.found.functions;
+        parsed.push(items);
+        injections.push(&mut file.injections);
     }
-    layout::place_in_modules(&mut outlines);
+    modules::assign(&mut parsed);
 
-    let directory = directory::Directory::of(&outlines);
-    let mut woven = Woven::default();
-    oracles::weave(unit, &directory, sheets, &mut woven);
-    if let Some(observing) = unit.observing {
-        points::weave(unit, observing, &directory, sheets, &mut woven);
+    let index = index::FunctionIndex::new(&parsed);
+    let mut injected = Injected::default();
+    oracles::inject(context, &index, &mut injections, &mut injected);
+    if let Some(plan) = context.observing {
+        injected.points = points::inject(context, plan, &index, &mut injections);
     }
-    for sheet in sheets {
-        // The sort is stable, so what wraps one range stays in the order of its making.
-        let additions = &mut sheet.subject.additions;
-        additions.sort_by_key(|addition| {
-            (
-                addition.range.start,
-                !addition.range.is_empty(),
-                std::cmp::Reverse(addition.range.end),
-            )
-        });
+    for file in injections {
+        // The sort is stable, so the injections round one range stay in the order they were made in.
+        let outer_first = |Injection { range, .. }: &Injection| {
+            (range.start, !range.is_empty(), Reverse(range.end))
+        };
+        file.code.sort_by_key(outer_first);
     }
-    woven
+    injected
 }

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use syn::ReturnType;
+use syn::{ReceiverKind, ReturnType};
 
-use super::outline::Outline;
+use super::items::FileItems;
 use crate::syntax::{has_word, pretty, words};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -18,47 +18,36 @@ pub(crate) struct Observers {
 
 impl Observers {
     /// Learns what one file may offer to other crates. The crate of a test adds its own functions
-    /// while it is woven, so a file with nothing public is not parsed.
+    /// while it is compiled, so a file with nothing public is not parsed.
     ///
     /// Call it inside [`on_large_stack`](crate::syntax::on_large_stack).
     pub(crate) fn read(&mut self, text: &str) {
         if text.contains("->") && has_word(text, "pub") {
-            self.learn(&Outline::new("", text, 2015, &[]));
+            self.learn(&FileItems::new("", text, 2015, &[]));
         }
     }
 
-    pub(super) fn learn(&mut self, outline: &Outline<'_>) {
-        for function in &outline.functions {
+    pub(super) fn learn(&mut self, items: &FileItems<'_>) {
+        for function in &items.functions {
             let signature = &function.signature;
             let ReturnType::Type(_, returned) = &signature.output else {
                 continue;
             };
             let returned = pretty(returned);
+            let Some(owner) = &function.owner else {
+                let known = self.returns.entry(function.name()).or_default();
+                known.extend(words(&returned).map(str::to_owned));
+                continue;
+            };
+            let receiver = signature.receiver().map(|receiver| &receiver.kind);
             let takes_only_self = signature.inputs.len() == 1
-                && signature.receiver().is_some_and(|receiver| {
-                    receiver.reference.is_some() && receiver.mutability.is_none()
-                });
-            let is_plain = signature.unsafety.is_none()
+                && matches!(receiver, Some(ReceiverKind::Reference(_, _, None)));
+            let is_plain = !function.is_unsafe()
                 && signature.asyncness.is_none()
                 && signature.generics.type_params().next().is_none();
-            match &function.owner {
-                Some(owner)
-                    if function.is_public
-                        && takes_only_self
-                        && is_plain
-                        && !returned.contains('*') =>
-                {
-                    self.methods
-                        .entry(owner.name.clone())
-                        .or_default()
-                        .insert(function.name());
-                }
-                Some(_) => {}
-                None => self
-                    .returns
-                    .entry(function.name())
-                    .or_default()
-                    .extend(words(&returned).map(str::to_owned)),
+            if function.is_public && takes_only_self && is_plain && !returned.contains('*') {
+                let methods = self.methods.entry(owner.name.clone()).or_default();
+                methods.insert(function.name());
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Weaves inner oracles: each condition goes to its place, and its test turns it on.
+//! Injects inner oracles: each condition goes to its place, and its test turns it on.
 
 use std::collections::HashSet;
 
@@ -6,133 +6,109 @@ use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{BinOp, Expr};
 
-use super::code::Host;
-use super::declaration::{self, Declaration, Place};
-use super::directory::Directory;
-use super::outline::Function;
-use super::place::{self, Mismatch};
-use super::{Problem, Sheet, Unit, Woven};
+use super::declaration::{self, Declaration, OracleError, Place};
+use super::index::FunctionIndex;
+use super::items::Function;
+use super::statements::{self, Mismatch};
+use super::target::TargetFn;
+use super::{CrateContext, Injected};
 use crate::digest::number;
+use crate::instrument::Injections;
 use crate::syntax::on_one_line;
 
-pub(super) fn weave(
-    unit: &Unit<'_>,
-    directory: &Directory<'_>,
-    sheets: &mut [Sheet<'_>],
-    woven: &mut Woven,
+/// `injections` has an entry for each file of `index`.
+pub(super) fn inject(
+    context: &CrateContext<'_>,
+    index: &FunctionIndex<'_>,
+    injections: &mut [&mut Injections],
+    injected: &mut Injected,
 ) {
-    let mut wanted: Vec<Declaration> = unit.foreign.to_vec();
-    for (outline, sheet) in directory
-        .outlines
-        .iter()
-        .zip(sheets.iter_mut())
-        .filter(|_| unit.is_test)
-    {
-        for function in outline
-            .functions
-            .iter()
-            .filter(|function| function.is_active)
-        {
-            let mut host = Host {
-                outline,
+    let mut wanted: Vec<Declaration> = context.foreign.to_vec();
+    for (items, injections) in index.files.iter().zip(&mut *injections) {
+        for function in items.active_functions().filter(|_| context.is_test) {
+            let mut test = TargetFn {
+                items,
                 function,
-                subject: sheet.subject,
+                injections,
             };
-            wanted.extend(turn_on(unit, &mut host, woven));
+            wanted.extend(turn_on(context, &mut test, injected));
         }
     }
     let mut done: HashSet<u64> = HashSet::new();
-    for declaration in wanted {
-        if !done.insert(declaration.id()) {
+    for declaration in wanted.iter().filter(|wanted| done.insert(wanted.id())) {
+        let Err((message, candidates)) = put_in_place(declaration, index, injections, injected)
+        else {
             continue;
+        };
+        let label = |candidate: &String| format!("candidate: {candidate}");
+        let mut notes: Vec<String> = candidates.iter().map(label).collect();
+        let Declaration { root, path, .. } = declaration;
+        if notes.is_empty() && root == "crate" && index.function(root, path).is_err() {
+            notes.push("in an integration test, start the path with the crate's name".to_owned());
         }
-        if let Err((message, candidates)) = put_in_place(&declaration, directory, sheets, woven) {
-            let mut notes: Vec<String> = candidates
-                .iter()
-                .map(|candidate| format!("candidate: {candidate}"))
-                .collect();
-            let is_unknown = directory
-                .function(&declaration.root, &declaration.path)
-                .is_err();
-            if is_unknown && declaration.root == "crate" && candidates.is_empty() {
-                notes.push(
-                    "in an integration test, start the path with the crate's name".to_owned(),
-                );
-            }
-            woven.problems.push(Problem {
-                origin: declaration.origin,
-                message,
-                notes,
-            });
-        }
+        injected
+            .errors
+            .push(declaration.origin.error(message, notes));
     }
 }
 
-/// Makes a test begin by turning its oracles on, in place of their attributes. Returns those
+/// Makes a test begin by turning its oracles on, in place of their attributes. Returns the oracles
 /// whose places are in this same crate.
-fn turn_on(unit: &Unit<'_>, test: &mut Host<'_>, woven: &mut Woven) -> Vec<Declaration> {
+fn turn_on(
+    context: &CrateContext<'_>,
+    test: &mut TargetFn<'_>,
+    injected: &mut Injected,
+) -> Vec<Declaration> {
     let mut declarations: Vec<Declaration> = Vec::new();
-    for found in declaration::on(test.outline, test.function) {
-        match found.and_then(|declaration| checked(unit, test.function, declaration)) {
+    for found in declaration::on(test.items, test.function) {
+        match found.and_then(|declaration| validate(context, test.function, declaration)) {
             Ok(declaration) => declarations.push(declaration),
-            Err(problem) => woven.problems.push(problem),
+            Err(error) => injected.errors.push(error),
         }
     }
+    let rt = test.rt();
     let mut oracles: Vec<String> = Vec::new();
     for declaration in &declarations {
         let range = declaration.origin.range.clone();
-        let line_breaks = "\n".repeat(
-            test.outline.source.text[range.clone()]
-                .matches('\n')
-                .count(),
-        );
-        test.subject.rewrites.push((range, line_breaks));
-        oracles.push(described(&test.rt(), declaration));
+        let line_breaks = test.items.source.text[range.clone()].matches('\n');
+        test.injections
+            .rewrites
+            .push((range, line_breaks.collect()));
+        oracles.push(oracle_literal(&rt, declaration));
     }
     oracles.sort();
-    if let Some(first) = declarations.first() {
-        let (rt, list, should_panic) =
-            (test.rt(), oracles.join(", "), test.function.should_panic());
-        let tag = number(&[&first.origin.file, &first.origin.range.start.to_string()]);
-        test.on_entry(
-            tag,
-            format!("let __test = {rt}::oracle::begin(&[{list}], {should_panic});"),
-        );
-        woven.origins.push((tag, first.origin.clone()));
+    if let Some(Declaration { origin, .. }) = declarations.first() {
+        let (list, should_panic) = (oracles.join(", "), test.function.should_panic());
+        let tag = number(&[&origin.file, &origin.range.start.to_string()]);
+        let code = format!("let __test = {rt}::oracle::begin(&[{list}], {should_panic});");
+        test.on_entry(tag, &code);
+        injected.add_origin(tag, origin);
     }
     declarations.retain(|declaration| declaration.root == "crate");
     declarations
 }
 
-fn checked(
-    unit: &Unit<'_>,
+fn validate(
+    context: &CrateContext<'_>,
     test: &Function,
     declaration: Declaration,
-) -> Result<Declaration, Problem> {
-    let root = &declaration.root;
-    let (message, note) = if !test.is_test {
-        (
-            "an inner oracle goes on a test".to_owned(),
-            "add `#[test]`, or move it".to_owned(),
-        )
-    } else if root != "crate" && !unit.workspace.contains(root) {
-        let note = format!(
-            "start the path with `crate`, or with one of: {}",
-            unit.workspace.join(", ")
-        );
-        (format!("`{root}` is not a library of this workspace"), note)
-    } else {
-        return Ok(declaration);
-    };
-    Err(Problem {
-        origin: declaration.origin,
-        message,
-        notes: vec![note],
-    })
+) -> Result<Declaration, OracleError> {
+    let Declaration { root, origin, .. } = &declaration;
+    if !test.is_test {
+        let note = "add `#[test]`, or move it".to_owned();
+        return Err(origin.error("an inner oracle goes on a test".to_owned(), vec![note]));
+    }
+    if root != "crate" && !context.workspace.contains(root) {
+        let libraries = context.workspace.join(", ");
+        let note = format!("start the path with `crate`, or with one of: {libraries}");
+        let message = format!("`{root}` is not a library of this workspace");
+        return Err(origin.error(message, vec![note]));
+    }
+    Ok(declaration)
 }
 
 /// The runtime's `Oracle` for a declaration.
-fn described(rt: &str, declaration: &Declaration) -> String {
+fn oracle_literal(rt: &str, declaration: &Declaration) -> String {
     let Declaration {
         path, hit, origin, ..
     } = declaration;
@@ -149,35 +125,31 @@ fn described(rt: &str, declaration: &Declaration) -> String {
 
 fn put_in_place(
     declaration: &Declaration,
-    directory: &Directory<'_>,
-    sheets: &mut [Sheet<'_>],
-    woven: &mut Woven,
+    index: &FunctionIndex<'_>,
+    injections: &mut [&mut Injections],
+    injected: &mut Injected,
 ) -> Result<(), Mismatch> {
-    let (file, function) = directory.function(&declaration.root, &declaration.path)?;
+    let (file, function) = index.function(&declaration.root, &declaration.path)?;
     if function.signature.constness.is_some() {
-        return Err((
-            "a `const fn` cannot hold an inner oracle; put it in a caller".to_owned(),
-            Vec::new(),
-        ));
+        let message = "a `const fn` cannot hold an inner oracle; put it in a caller";
+        return Err((message.to_owned(), Vec::new()));
     }
-    let outline = &directory.outlines[file];
-    let source = &outline.source;
-    let mut host = Host {
-        outline,
+    let (items, injections) = (&index.files[file], &mut *injections[file]);
+    let mut target = TargetFn {
+        items,
         function,
-        subject: sheets[file].subject,
+        injections,
     };
-    let (tag, code) = (declaration.id(), check(&host.rt(), declaration));
-    let statements = place::statements(source, &function.body);
+    let (tag, code) = (declaration.id(), &check(&target.rt(), declaration));
+    let statements = statements::all(&items.source, &function.body);
+    let find = |text: &str| statements::find(&items.source, &statements, text);
     match &declaration.place {
-        Place::Entry => host.on_entry(tag, code),
-        Place::Returns => woven
-            .origins
-            .push((host.on_return(tag, code), declaration.origin.clone())),
-        Place::Before(text) => host.before(place::statement(source, &statements, text)?, tag, code),
-        Place::After(text) => host.after(place::statement(source, &statements, text)?, tag, code),
+        Place::Entry => target.on_entry(tag, code),
+        Place::Returns => injected.add_origin(target.on_return(tag, code), &declaration.origin),
+        Place::Before(text) => target.before(find(text)?, tag, code),
+        Place::After(text) => target.after(find(text)?, tag, code),
     }
-    woven.origins.push((tag, declaration.origin.clone()));
+    injected.add_origin(tag, &declaration.origin);
     Ok(())
 }
 
@@ -191,7 +163,7 @@ fn check(rt: &str, declaration: &Declaration) -> String {
         .condition
         .as_deref()
         .and_then(|text| syn::parse_str::<Expr>(text).ok());
-    let judgement = match condition {
+    let test = match condition {
         None => "__check.fail(&[])".to_owned(),
         Some(Expr::Binary(both)) if is_comparison(&both.op) => {
             let (left, op, right) = (code(&both.left), code(&both.op), code(&both.right));
@@ -212,7 +184,7 @@ fn check(rt: &str, declaration: &Declaration) -> String {
         ),
     };
     format!(
-        "for __check in {rt}::oracle::hit({}) {{ {judgement} }};",
+        "for __check in {rt}::oracle::hit({}) {{ {test} }};",
         declaration.id()
     )
 }
@@ -227,17 +199,17 @@ fn is_comparison(op: &BinOp) -> bool {
 /// Turns a bare `format!` into the runtime's, since a `no_std` crate has none.
 fn with_own_format(stream: TokenStream, rt: &str) -> TokenStream {
     let tokens: Vec<TokenTree> = stream.into_iter().collect();
-    let is_mark = |token: Option<&TokenTree>, mark: char| match token {
-        Some(TokenTree::Punct(found)) => found.as_char() == mark,
+    let is_punct = |token: Option<&TokenTree>, wanted: char| match token {
+        Some(TokenTree::Punct(found)) => found.as_char() == wanted,
         _ => false,
     };
     let mut result = TokenStream::new();
     for (index, token) in tokens.iter().enumerate() {
-        let is_call = is_mark(tokens.get(index + 1), '!')
+        let is_call = is_punct(tokens.get(index + 1), '!')
             && matches!(tokens.get(index + 2), Some(TokenTree::Group(_)));
         match token {
             TokenTree::Ident(name)
-                if name == "format" && is_call && !is_mark(tokens[..index].last(), ':') =>
+                if name == "format" && is_call && !is_punct(tokens[..index].last(), ':') =>
             {
                 result.extend(format!("{rt}::format").parse::<TokenStream>());
             }

@@ -1,22 +1,23 @@
 //! Observation points: every place and value that a suggested assertion could be about.
 //!
-//! Most are guesses from syntax. One that does not compile is withdrawn by the build.
+//! Most are guesses from syntax. The build drops any point that does not compile.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use syn::{Expr, FnArg, Pat, ReturnType, Stmt, Type};
+use syn::{Expr, FnArg, Pat, ReceiverKind, ReturnType, Stmt, Type};
 
-use super::code::Host;
+use super::CrateContext;
 use super::declaration::Place;
-use super::directory::Directory;
-use super::locals::{self, Local};
+use super::index::FunctionIndex;
+use super::items::Function;
+use super::locals;
 use super::observers::Observers;
-use super::outline::Function;
-use super::place::{self, Form};
-use super::{Sheet, Unit, Woven};
+use super::statements::{self, StatementKind};
+use super::target::TargetFn;
 use crate::digest::number;
+use crate::instrument::Injections;
 use crate::syntax::pretty;
 
 /// What `suggest` wants to see.
@@ -34,7 +35,7 @@ pub(crate) struct Point {
     pub id: u64,
     pub file: String,
     pub spot: PointKind,
-    /// What is observed. It is empty where only a hit counts.
+    /// The code whose value is observed. Empty where only a hit counts.
     pub expression: String,
 }
 
@@ -56,81 +57,74 @@ pub(crate) enum PointKind {
     },
 }
 
-pub(super) fn weave(
-    unit: &Unit<'_>,
-    observing: &ObservationPlan,
-    directory: &Directory<'_>,
-    sheets: &mut [Sheet<'_>],
-    woven: &mut Woven,
-) {
-    let outlines = directory.outlines;
-    let root = if unit.is_test { "crate" } else { unit.name };
-    let mut observers = observing.observers.clone();
-    outlines.iter().for_each(|outline| observers.learn(outline));
-    for (outline, sheet) in outlines.iter().zip(sheets) {
-        for function in outline
-            .functions
-            .iter()
-            .filter(|function| function.is_active)
-        {
-            let line = outline.source.line(function.inside.start);
-            let is_production = sheet
-                .subject
-                .examined
-                .functions
-                .iter()
-                .any(|lines| lines.contains(&line));
-            let mut observer = Observer {
-                host: Host {
-                    outline,
-                    function,
-                    subject: sheet.subject,
-                },
-                directory,
-                points: &mut woven.points,
+/// Injects the points, and returns them. `injections` has an entry for each file of `index`.
+pub(super) fn inject(
+    context: &CrateContext<'_>,
+    plan: &ObservationPlan,
+    index: &FunctionIndex<'_>,
+    injections: &mut [&mut Injections],
+) -> Vec<Point> {
+    let root = if context.is_test {
+        "crate"
+    } else {
+        context.name
+    };
+    let mut observers = plan.observers.clone();
+    index.files.iter().for_each(|items| observers.learn(items));
+    let mut points = Vec::new();
+    for (items, injections) in index.files.iter().zip(injections) {
+        for function in items.active_functions() {
+            let Range { start, end } = function.inside;
+            let line = items.source.line(start);
+            let mut production = items.production_lines.iter();
+            let target = TargetFn {
+                items,
+                function,
+                injections,
+            };
+            let mut writer = PointWriter {
+                target,
+                index,
+                points: &mut points,
                 root,
             };
-            if function.is_test
-                && unit.is_test
-                && observing.tests.contains(&function.name())
-                && !function.should_panic()
-            {
-                observer.watch_test(&observers);
-            } else if is_production
+            let is_wanted_test =
+                function.is_test && context.is_test && plan.tests.contains(&function.name());
+            if is_wanted_test && !function.should_panic() {
+                writer.watch_test(&observers);
+            } else if production.any(|lines| lines.contains(&line))
                 && can_be_watched(function)
-                && let Some(path) = directory.path_of(outline, function)
+                && let Some(path) = index.path_of(items, function)
             {
-                let range = (outline.file.clone(), function.inside.start)
-                    ..(outline.file.clone(), function.inside.end);
-                observer.watch_function(
-                    &format!("{root}::{path}"),
-                    observing.mutants.range(range).next().is_some(),
-                );
+                let body = (items.file.clone(), start)..(items.file.clone(), end);
+                let has_mutants = plan.mutants.range(body).next().is_some();
+                writer.watch_function(&format!("{root}::{path}"), has_mutants);
             }
         }
     }
+    points
 }
 
-/// A value that is being dropped, or that `unsafe` code is working on, may not bear looking at.
+/// A value that is being dropped, or that `unsafe` code is working on, may not be safe to format.
 fn can_be_watched(function: &Function) -> bool {
     let signature = &function.signature;
     signature.constness.is_none()
-        && signature.unsafety.is_none()
+        && !function.is_unsafe()
         && signature.ident != "drop"
         && !function.body.stmts.is_empty()
 }
 
-struct Observer<'a> {
-    host: Host<'a>,
-    directory: &'a Directory<'a>,
+struct PointWriter<'a> {
+    target: TargetFn<'a>,
+    index: &'a FunctionIndex<'a>,
     points: &'a mut Vec<Point>,
     root: &'a str,
 }
 
-impl Observer<'_> {
+impl PointWriter<'_> {
     /// Lists a point, and returns its id.
     fn list(&mut self, spot: PointKind, expression: &str) -> u64 {
-        let file = self.host.outline.file.clone();
+        let file = self.target.items.file.clone();
         let id = number(&[self.root, &file, &format!("{spot:?}"), expression]);
         self.points.push(Point {
             id,
@@ -143,60 +137,55 @@ impl Observer<'_> {
 
     /// A statement that observes `expression` as the point `id`.
     fn code(&self, id: u64, expression: &str) -> String {
-        let rt = self.host.rt();
+        let rt = self.target.rt();
         let text = match expression {
             "" => "None".to_owned(),
-            _ => format!("{rt}::Shown(&({expression})).text({rt}::observe::Sight::SHOWN)"),
+            _ => format!("{rt}::Shown(&({expression})).text({rt}::observe::Hit::SHOWN)"),
         };
         let point =
             format!("static POINT: {rt}::observe::Point = {rt}::observe::Point::new({id});");
-        format!("for __sight in {{ {point} POINT.hit() }} {{ __sight.note({text}) }};")
+        format!("for __hit in {{ {point} POINT.hit() }} {{ __hit.note({text}) }};")
     }
 
     fn watch_function(&mut self, path: &str, has_mutants: bool) {
-        let (function, source) = (self.host.function, &self.host.outline.source);
+        let (function, source) = (self.target.function, &self.target.items.source);
         let inside = |place: Place, computed_by: Option<Range<usize>>| PointKind::Inside {
             path: path.to_owned(),
             place,
             computed_by,
         };
         let id = self.list(inside(Place::Entry, None), "");
-        self.host.on_entry(id, self.code(id, ""));
+        self.target.on_entry(id, &self.code(id, ""));
         let mut results = self.results();
         for expression in &results {
             let id = self.list(inside(Place::Returns, None), expression);
-            self.host.on_return(id, self.code(id, expression));
+            self.target.on_return(id, &self.code(id, expression));
         }
         if !has_mutants {
             return;
         }
         // A result that borrows the state hides it at the exit, so it is also watched on the way.
         results.retain(|expression| expression.contains('.') && !expression.starts_with("ret."));
-        let statements = place::statements(source, &function.body);
-        for Local {
-            name,
-            statement,
-            is_before,
-            computed_by,
-        } in locals::worth_watching(source, function, results)
-        {
-            let Some(statement) = statements.iter().find(|found| found.range == statement) else {
+        let statements = statements::all(source, &function.body);
+        for local in locals::worth_watching(source, function, results) {
+            let found = statements
+                .iter()
+                .find(|found| found.range == local.statement);
+            let Some(statement) = found else { continue };
+            let Some(prefix) = statement.unique_prefix(source, &statements) else {
                 continue;
             };
-            let Some(handle) = statement.handle(source, &statements) else {
-                continue;
-            };
-            let place = if is_before {
-                Place::Before(handle)
+            let place = if local.is_before {
+                Place::Before
             } else {
-                Place::After(handle)
+                Place::After
             };
-            let id = self.list(inside(place, Some(computed_by)), &name);
-            let code = self.code(id, &name);
-            if is_before {
-                self.host.before(statement, id, code);
+            let id = self.list(inside(place(prefix), Some(local.computed_by)), &local.name);
+            let code = self.code(id, &local.name);
+            if local.is_before {
+                self.target.before(statement, id, &code);
             } else {
-                self.host.after(statement, id, code);
+                self.target.after(statement, id, &code);
             }
         }
     }
@@ -204,7 +193,7 @@ impl Observer<'_> {
     /// What a function gives back or may have changed: its result, and what its `&mut` arguments
     /// lead to, field by field where the type is one of the crate's structs.
     fn results(&self) -> Vec<String> {
-        let function = self.host.function;
+        let function = self.target.function;
         let own_type = function.owner.as_ref().map_or("", |owner| &owner.name);
         let with_fields = |name: String, written: &str| -> Vec<String> {
             let bare = written
@@ -213,7 +202,7 @@ impl Observer<'_> {
                 .and_then(|path| path.rsplit([':', '&', ' ']).next())
                 .unwrap_or_default();
             let bare = if bare == "Self" { own_type } else { bare };
-            self.directory
+            self.index
                 .fields_of(bare)
                 .iter()
                 .map(|field| format!("{name}.{field}"))
@@ -226,71 +215,59 @@ impl Observer<'_> {
         };
         for input in &function.signature.inputs {
             let (name, written) = match input {
-                FnArg::Receiver(receiver) => ("self".to_owned(), &*receiver.ty),
+                FnArg::Receiver(receiver) => match &receiver.kind {
+                    ReceiverKind::Reference(_, _, Some(_)) => ("self".into(), Some("Self".into())),
+                    ReceiverKind::Typed(_, written) => ("self".into(), mutable_referent(written)),
+                    _ => continue,
+                },
                 FnArg::Typed(typed) => match &*typed.pat {
-                    Pat::Ident(binding) => (binding.ident.to_string(), &*typed.ty),
+                    Pat::Ident(binding) => (binding.ident.to_string(), mutable_referent(&typed.ty)),
                     _ => continue,
                 },
             };
-            if let Type::Reference(reference) = written
-                && reference.mutability.is_some()
-            {
-                results.extend(with_fields(name, &pretty(&reference.elem)));
-            }
+            results.extend(written.map_or(Vec::new(), |written| with_fields(name, &written)));
         }
         results
     }
 
     fn watch_test(&mut self, observers: &Observers) {
-        let (function, source) = (self.host.function, &self.host.outline.source);
-        let id = self.list(
-            PointKind::Test {
-                start: function.start,
-            },
-            "",
-        );
-        self.host
-            .on_entry(id, format!("{}::observe::begin({id});", self.host.rt()));
-        let statements = place::statements(source, &function.body);
+        let (function, source) = (self.target.function, &self.target.items.source);
+        let start = function.start;
+        let id = self.list(PointKind::Test { start }, "");
+        let begin = format!("{}::observe::begin({id});", self.target.rt());
+        self.target.on_entry(id, &begin);
+        let mut statements = statements::all(source, &function.body);
+        statements.retain(|statement| statement.kind == StatementKind::Complete);
         for (name, declaration, after) in locals::in_test(source, &function.body) {
-            let Some(statement) = statements
-                .iter()
-                .find(|found| found.range == after && found.form == Form::Whole)
-            else {
+            let Some(statement) = statements.iter().find(|found| found.range == after) else {
                 continue;
             };
             let methods = observers.for_statement(&source.text[declaration]);
-            for expression in methods
-                .iter()
-                .map(|method| format!("{name}.{method}()"))
-                .chain([name.clone()])
-            {
-                let id = self.list(
-                    PointKind::Variable {
-                        after: after.clone(),
-                    },
-                    &expression,
-                );
-                self.host.after(statement, id, self.code(id, &expression));
+            let calls = methods.iter().map(|method| format!("{name}.{method}()"));
+            for expression in calls.chain([name.clone()]) {
+                let after = after.clone();
+                let id = self.list(PointKind::Variable { after }, &expression);
+                self.target
+                    .after(statement, id, &self.code(id, &expression));
             }
         }
         for statement in &function.body.stmts {
             if let Some(call) = dropped_call(statement) {
-                let range = source.range(call);
-                let id = self.list(
-                    PointKind::Dropped {
-                        statement: source.range(statement),
-                    },
-                    &source.text[range.clone()],
-                );
-                let close = format!(
-                    " {{ __value => {{ {} __value }} }}",
-                    self.code(id, "__value")
-                );
-                self.host
-                    .add(range, "match (".to_owned(), format!("){close}"), id, None);
+                let (statement, call) = (source.range(statement), source.range(call));
+                let id = self.list(PointKind::Dropped { statement }, &source.text[call.clone()]);
+                let code = self.code(id, "__value");
+                let close = format!(") {{ __value => {{ {code} __value }} }}");
+                self.target.surround(call, id, "match (", &close);
             }
         }
+    }
+}
+
+/// The `T` of `&mut T`.
+fn mutable_referent(written: &Type) -> Option<String> {
+    match written {
+        Type::Reference(reference) => reference.mutability.map(|_| pretty(&reference.elem)),
+        _ => None,
     }
 }
 

@@ -6,12 +6,12 @@
 
 use mantic_runtime::Op;
 
-use super::shapes::Probe;
+use super::site_writer::SiteWriter;
 use super::splice::{Fragment, Splicer};
-use crate::mutate::{Chain, Node, symbol};
+use crate::mutate::{Chain, Subchain, symbol};
 
-struct Writer<'a> {
-    probe: &'a Probe<'a>,
+struct ChainWriter<'a> {
+    site: &'a SiteWriter<'a>,
     chain: &'a Chain,
     /// Every mutant in slot order, as (the operator's index, its replacement).
     mutants: Vec<(usize, Op)>,
@@ -19,16 +19,16 @@ struct Writer<'a> {
     regrouping: u64,
 }
 
-pub(super) fn probe(probe: &Probe<'_>, chain: &Chain, splicer: &mut Splicer) {
+pub(super) fn write(site: &SiteWriter<'_>, chain: &Chain, splicer: &mut Splicer) {
     let mutants: Vec<(usize, Op)> = chain.mutants().collect();
     let mut regrouping: u64 = 0;
     for (offset, &(operator, other)) in mutants.iter().enumerate().take(u64::BITS as usize) {
-        if probe.live(offset).is_some() && chain.regroups(operator, other) {
+        if site.live(offset).is_some() && chain.regroups(operator, other) {
             regrouping |= 1 << offset;
         }
     }
-    let writer = Writer {
-        probe,
+    let writer = ChainWriter {
+        site,
         chain,
         mutants,
         regrouping,
@@ -36,19 +36,20 @@ pub(super) fn probe(probe: &Probe<'_>, chain: &Chain, splicer: &mut Splicer) {
     writer.write(chain.root(), true, splicer);
 }
 
-impl Writer<'_> {
-    fn write(&self, node: Node, is_root: bool, splicer: &mut Splicer) {
-        let Some((left, operator, right)) = self.chain.split(node) else {
+impl ChainWriter<'_> {
+    fn write(&self, part: Subchain, is_root: bool, splicer: &mut Splicer) {
+        let Some(split @ (left, operator, right)) = self.chain.split(part) else {
             return;
         };
         let mut close = Fragment::from(") { (__l, __r) => ");
         if self.regrouping == 0 {
             self.push_operation(operator, &mut close);
         } else {
-            self.push_operation_or_parts(node, is_root, &mut close);
+            self.push_operation_or_operands(split, is_root, &mut close);
         }
         close.push(" })");
-        splicer.wrap(self.probe.index, &self.chain.range(node), "(match (", close);
+        let range = self.chain.range(part);
+        splicer.wrap(self.site.index, &range, "(match (".into(), close);
         splicer.replace(self.chain.operators[operator].1.clone(), ",");
         self.write(left, false, splicer);
         self.write(right, false, splicer);
@@ -57,81 +58,60 @@ impl Writer<'_> {
     /// Writes `__l OP __r`, and the mutants of that operator which keep the grouping.
     fn push_operation(&self, operator: usize, text: &mut Fragment) {
         let op = self.chain.operators[operator].0;
-        let first = self
-            .mutants
-            .partition_point(|&(earlier, _)| earlier < operator);
-        let arguments = format!("{}::Op::{op:?}, &__l, &__r", self.probe.rt);
+        let first = self.mutants.partition_point(|&(index, _)| index < operator);
+        let offsets = first..first + op.alternatives().len();
+        let operands = format!("{}::Op::{op:?}, &__l, &__r", self.site.rt);
         let choice = self
-            .probe
-            .choice(first, op.alternatives().len(), "arithmetic", &arguments);
-        text.push(&format!("match {choice} {{ 0 => __l {} __r", symbol(op)));
-        let arms = op
-            .alternatives()
-            .iter()
-            .enumerate()
-            .filter_map(|(index, &other)| {
-                let mutant = self.probe.live(first + index)?;
-                let code = format!("__l {} __r", symbol(other));
-                (!self.regroups(first + index)).then_some((index + 1, mutant, code))
-            });
-        self.probe.push_arms(text, arms);
+            .site
+            .choose_by("arithmetic", &operands, offsets.clone());
+        let computed = |op: Op| format!("__l {} __r", symbol(op));
+        text.push(&format!("match {choice} {{ 0 => {}", computed(op)));
+        self.site.push_arms(text, offsets, |offset| {
+            (!self.regroups(offset)).then(|| computed(self.mutants[offset].1))
+        });
     }
 
-    fn push_operation_or_parts(&self, node: Node, is_root: bool, text: &mut Fragment) {
-        let Some((left, operator, right)) = self.chain.split(node) else {
-            return;
-        };
-        let (rt, slot) = (&self.probe.rt, self.probe.slot(0));
-        let unpacked = |method: &str| -> String {
-            let side = |name: &str, side: Node| match self.chain.split(side) {
+    /// Writes an operation that is put off while a mutant regroups the chain.
+    fn push_operation_or_operands(
+        &self,
+        (left, operator, right): (Subchain, usize, Subchain),
+        is_root: bool,
+        text: &mut Fragment,
+    ) {
+        let (rt, slot, mask) = (self.site.rt, self.site.slot(0), self.regrouping);
+        let [values, parts] = ["value", "parts"].map(|method| {
+            let side = |name: &str, side: Subchain| match self.chain.split(side) {
                 Some(_) => format!("{rt}::Operands::{method}({name})"),
                 None => name.to_owned(),
             };
             format!("({}, {})", side("__l", left), side("__r", right))
-        };
-        let done = if is_root {
-            String::new()
-        } else {
-            format!("{rt}::Operands::Done")
-        };
-        text.push(&format!(
-            "match {rt}::regrouped({slot}, {}) {{ ",
-            self.regrouping
-        ));
-        text.push(&format!(
-            "0 => {done}(match {} {{ (__l, __r) => ",
-            unpacked("value")
-        ));
+        });
+        text.push(&format!("match {rt}::regrouped({slot}, {mask}) {{ 0 => "));
+        if !is_root {
+            text.push(&format!("{rt}::Operands::Done"));
+        }
+        text.push(&format!("(match {values} {{ (__l, __r) => "));
         self.push_operation(operator, text);
         text.push(" })");
         if !is_root {
-            text.push(&format!(
-                ", _ => {rt}::Operands::Held({}) }}",
-                unpacked("parts")
-            ));
-            return;
+            return text.push(&format!(", _ => {rt}::Operands::Held({parts}) }}"));
         }
-        let regrouping = (0..self.mutants.len()).filter(|&offset| self.regroups(offset));
-        let arms = regrouping.filter_map(|offset| {
-            let (parts, names) = (unpacked("parts"), self.pattern(node));
-            let code = format!(
-                "match {parts} {{ {names} => {} }}",
-                self.mutated_text(offset)
-            );
-            Some((offset + 1, self.probe.live(offset)?, code))
+        let names = self.pattern(self.chain.root());
+        self.site.push_arms(text, self.site.all(), |offset| {
+            let mutated = self.regroups(offset).then(|| self.mutated_text(offset))?;
+            Some(format!("match {parts} {{ {names} => {mutated} }}"))
         });
-        self.probe.push_arms(text, arms);
     }
 
     fn regroups(&self, offset: usize) -> bool {
         offset < u64::BITS as usize && (self.regrouping >> offset) & 1 == 1
     }
 
-    /// A pattern that names the operands held for `node`, such as `(__0, (__1, __2))`.
-    fn pattern(&self, node: Node) -> String {
-        match self.chain.split(node) {
+    /// A pattern that names the operands held for `part`, such as `(__0, (__1, __2))`.
+    fn pattern(&self, part: Subchain) -> String {
+        match self.chain.split(part) {
             Some((left, _, right)) => format!("({}, {})", self.pattern(left), self.pattern(right)),
-            None => format!("__{}", node.first),
+            None => format!("__{}", part.first),
         }
     }
 

@@ -1,257 +1,281 @@
 //! From the compiler's errors in an instrumented file to the probes that caused them.
 //!
-//! Only an error in a mutant's own code, or in the flow round a deleted statement, makes it
-//! unviable. Any other guess leaves it to be built by itself, so a wrong one loses no mutant.
+//! A mutant is unviable only for an error in its own code, or in the control flow round a statement
+//! that it deletes. Any other guess leaves the mutant to be built by itself, so a wrong guess loses
+//! no mutant.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use mantic_runtime::perturb::REVELATION;
-
-use super::{Addition, Instrumented, Subject};
-use crate::mutate::{Examined, Shape, ValueType};
+use super::file::{FileInstrumentation, Fix};
+use super::injection::Injection;
+use super::rustc_messages::{CompileError, ErrorKind};
+use super::splice::Instrumented;
+use crate::mutate::{ProbeKind, Site};
 use crate::syntax::has_word;
 
-const AMBIGUOUS: &str = "E0283";
-
-/// One error, as far as it concerns one file.
-#[derive(Debug)]
-pub(crate) struct Complaint {
-    pub code: Option<String>,
-    pub message: String,
-    /// The bytes that the error points at. `None` if that is in another file.
-    pub primary: Option<Range<usize>>,
-    /// The bytes that its labels and notes point at.
-    pub others: Vec<Range<usize>>,
-    /// The bytes where it says that a value was moved.
-    pub moved: Option<Range<usize>>,
-}
-
-/// What to give up, to get a file nearer to compiling.
+/// How likely a probe is to have caused an error that lies elsewhere in its function, likeliest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Setback {
-    Unviable {
-        mutant: usize,
-    },
-    /// It cannot stand beside the original, but may compile by itself.
-    Detach {
-        mutant: usize,
-    },
-    /// Use a plainer probe, if there is one.
-    Simplify {
-        site: usize,
-    },
-    Remove {
-        site: usize,
-    },
-    /// Let the body that starts here be entered unannounced.
-    Silence {
-        start: usize,
-    },
-    /// The type of a stored value is now known, and may have no faults.
-    Reveal {
-        site: usize,
-        found: Option<ValueType>,
-    },
-    /// Take out some woven code.
-    Withdraw {
-        tag: u64,
-    },
+enum Suspicion {
+    /// A block's last statement may have been what made the block diverge.
+    LastStatementInError,
+    InError,
+    LastStatement,
+    Statement,
+    Expression,
+    Body,
+    Step,
 }
 
-impl Instrumented {
-    /// The setbacks that `complaints` call for. None means that no probe could be blamed.
-    pub(crate) fn blame(&self, subject: &Subject, complaints: &[Complaint]) -> Vec<Setback> {
-        // The other errors may come from the asking, and will be there next time if not.
-        let mut setbacks: BTreeSet<Setback> = complaints
-            .iter()
-            .filter_map(|complaint| revelation(subject, complaint))
-            .collect();
-        if !setbacks.is_empty() {
-            return setbacks.into_iter().collect();
+struct Blame<'a> {
+    file: &'a FileInstrumentation,
+    sites: &'a [Site],
+    /// The text that the errors point into.
+    compiled: &'a Instrumented,
+}
+
+/// The fixes that `errors` call for. There are none if no probe can be blamed.
+pub(crate) fn blame(
+    file: &FileInstrumentation,
+    compiled: &Instrumented,
+    errors: &[CompileError],
+) -> Vec<Fix> {
+    let sites = &file.schema.found.sites;
+    let blame = Blame {
+        file,
+        sites,
+        compiled,
+    };
+    // The probes that ask for types may cause the other errors. Those that remain will come again.
+    let mut fixes: BTreeSet<Fix> = errors
+        .iter()
+        .filter_map(|error| blame.revealed_type(error))
+        .collect();
+    if fixes.is_empty() {
+        fixes.extend(errors.iter().flat_map(|error| blame.error(error)));
+    }
+    // A probe that is wrong in itself also fails in its mutants' arms, through no fault of theirs.
+    let is_excused = |fix: &Fix| match *fix {
+        Fix::MarkUnviable(mutant) | Fix::BuildAlone(mutant) => {
+            let site = file.schema.site_of(mutant);
+            fixes.contains(&Fix::SimplifyProbe(site)) || fixes.contains(&Fix::RemoveProbe(site))
         }
-        for complaint in complaints {
-            setbacks.extend(self.blame_one(subject, complaint));
-        }
-        // A probe that is wrong in itself also fails in its mutants' arms, through no fault of theirs.
-        let changing: Vec<Range<usize>> = (setbacks.iter())
-            .filter_map(|setback| match setback {
-                Setback::Simplify { site } | Setback::Remove { site } => {
-                    Some(subject.examined.sites[*site].mutants.clone())
-                }
-                _ => None,
-            })
-            .collect();
-        setbacks.retain(|setback| match setback {
-            Setback::Unviable { mutant } | Setback::Detach { mutant } => {
-                !changing.iter().any(|site| site.contains(mutant))
-            }
-            _ => true,
-        });
-        setbacks.into_iter().collect()
+        _ => false,
+    };
+    fixes
+        .iter()
+        .copied()
+        .filter(|fix| !is_excused(fix))
+        .collect()
+}
+
+impl Blame<'_> {
+    fn revealed_type(&self, error: &CompileError) -> Option<Fix> {
+        let ErrorKind::TypeRevealed(slot, found) = error.kind else {
+            return None;
+        };
+        let schema = &self.file.schema;
+        let site = schema.site_of(slot.checked_sub(schema.first_slot)? as usize);
+        (site < self.sites.len()).then_some(Fix::SetType(site, found))
     }
 
-    fn blame_one(&self, subject: &Subject, complaint: &Complaint) -> Vec<Setback> {
-        if let Some(primary) = &complaint.primary
-            && let Some((mutant, _)) = self.arms.iter().find(|(_, arm)| contains(arm, primary))
+    /// Tries the surest explanations first.
+    fn error(&self, error: &CompileError) -> Vec<Fix> {
+        if let Some(primary) = &error.primary
+            && let Some((mutant, _)) = self
+                .compiled
+                .arms
+                .iter()
+                .find(|(_, arm)| contains(arm, primary))
         {
-            let mut setbacks = vec![self.blame_arm(subject, *mutant, complaint)];
-            setbacks.extend(self.blame_like_arms(subject, *mutant, complaint));
-            return setbacks;
+            return self.arm(*mutant, &error.kind, primary);
         }
-        if let Some(tag) = self.addition_in(complaint) {
-            return vec![Setback::Withdraw { tag }];
-        }
-        if let setbacks @ [_, ..] = &self.blame_flow(subject, complaint)[..] {
-            return setbacks.to_vec();
-        }
-        let mut spans = complaint.primary.iter().chain(&complaint.others);
-        let is_expression =
-            |shape: &Shape| !matches!(shape, Shape::Body { .. } | Shape::Statement | Shape::Step);
-        if let Some(site) = spans.find_map(|span| self.site_round(subject, span, is_expression)) {
-            return vec![Setback::Simplify { site }];
-        }
-        match complaint.primary.as_ref().or(complaint.others.first()) {
-            Some(span) => self.blame_function(subject, span),
-            None => Vec::new(),
-        }
-    }
-
-    /// The woven code that an error starts in, or else points into.
-    fn addition_in(&self, complaint: &Complaint) -> Option<u64> {
-        let holder = |span: &Range<usize>| {
-            self.additions
-                .iter()
-                .find(|(_, text)| text.contains(&span.start))
+        let injected = |span: &Range<usize>| {
+            let mut injections = self.compiled.injections.iter();
+            injections.find(|(_, text)| text.contains(&span.start))
         };
-        complaint
-            .primary
-            .iter()
-            .chain(&complaint.others)
-            .find_map(holder)
-            .map(|(tag, _)| *tag)
+        if let Some((tag, _)) = error.spans().find_map(injected) {
+            return vec![Fix::RemoveInjection(*tag)];
+        }
+        if let Some(fixes) = self.control_flow(error).filter(|fixes| !fixes.is_empty()) {
+            return fixes;
+        }
+        let is_expression = |probe: &ProbeKind| {
+            !matches!(
+                probe,
+                ProbeKind::Body { .. } | ProbeKind::Statement | ProbeKind::Step
+            )
+        };
+        if let Some(site) = error
+            .spans()
+            .find_map(|span| self.site_round(span, is_expression))
+        {
+            return vec![Fix::SimplifyProbe(site)];
+        }
+        error
+            .spans()
+            .next()
+            .map_or(Vec::new(), |span| self.function(span))
     }
 
-    fn blame_arm(&self, subject: &Subject, mutant: usize, complaint: &Complaint) -> Setback {
-        let sites = &subject.examined.sites;
-        let site = sites.partition_point(|site| site.mutants.end <= mutant);
-        let has_other_type = complaint.message.contains("incompatible types");
-        match sites[site].shape {
+    /// For an error at `span`, in the code of `mutant`.
+    fn arm(&self, mutant: usize, kind: &ErrorKind, span: &Range<usize>) -> Vec<Fix> {
+        let site = self.file.schema.site_of(mutant);
+        match (&self.sites[site].probe, kind) {
             // Two copies of a closure have different types, although either would do alone.
-            Shape::Switch if has_other_type => Setback::Remove { site },
-            Shape::Arithmetic(_) | Shape::Unary { .. } if has_other_type => {
-                Setback::Detach { mutant }
+            (ProbeKind::Switch, ErrorKind::IncompatibleArms) => vec![Fix::RemoveProbe(site)],
+            (ProbeKind::Arithmetic(_) | ProbeKind::Unary { .. }, ErrorKind::IncompatibleArms) => {
+                vec![Fix::BuildAlone(mutant)]
             }
-            _ => Setback::Unviable { mutant },
-        }
-    }
-
-    /// The compiler tells of only one ambiguous call in a function. Where that is a guessed
-    /// constructor, the function's other values that have the same call need no round of their own.
-    fn blame_like_arms(
-        &self,
-        subject: &Subject,
-        mutant: usize,
-        complaint: &Complaint,
-    ) -> Vec<Setback> {
-        let Examined { sites, mutants, .. } = &subject.examined;
-        let site = &sites[sites.partition_point(|site| site.mutants.end <= mutant)];
-        let (Some(AMBIGUOUS), Some(primary), Shape::Body { .. }) =
-            (complaint.code.as_deref(), &complaint.primary, &site.shape)
-        else {
-            return Vec::new();
-        };
-        let call = format!("{}::from(Default::default())", &self.text[primary.clone()]);
-        if !self.text[primary.start..].starts_with(&call) {
-            return Vec::new();
-        }
-        let is_alike = |other: &usize| has_word(&mutants[*other].replacement, &call);
-        let alike = site.mutants.clone().filter(is_alike);
-        alike.map(|mutant| Setback::Unviable { mutant }).collect()
-    }
-
-    /// The innermost site of an accepted shape that holds all of `span`.
-    pub(super) fn site_round(
-        &self,
-        subject: &Subject,
-        span: &Range<usize>,
-        accepts: impl Fn(&Shape) -> bool,
-    ) -> Option<usize> {
-        let holds = |(site, range): &&(usize, Range<usize>)| {
-            contains(range, span) && accepts(&subject.examined.sites[*site].shape)
-        };
-        self.sites.iter().rfind(holds).map(|(site, _)| *site)
-    }
-
-    /// Removes the likeliest group of probes from the function that `span` is in.
-    fn blame_function(&self, subject: &Subject, span: &Range<usize>) -> Vec<Setback> {
-        let sites = &subject.examined.sites;
-        let offset = self.original_offset(span.start);
-        // A body that is wrapped for its result may no longer compile.
-        let wraps_it = |addition: &&Addition| {
-            addition.needs.is_none()
-                && !addition.open.is_empty()
-                && addition.range.contains(&offset)
-        };
-        if let Some(addition) = subject.additions.iter().rfind(wraps_it) {
-            return vec![Setback::Withdraw { tag: addition.tag }];
-        }
-        let in_function =
-            |(site, _): &&(usize, Range<usize>)| sites[*site].function.contains(&offset);
-        let candidates: Vec<&(usize, Range<usize>)> =
-            self.sites.iter().filter(in_function).collect();
-        if candidates.is_empty() {
-            let bodies = subject
-                .examined
-                .bodies
-                .iter()
-                .filter(|body| body.braces.contains(&offset));
-            return bodies
-                .map(|body| Setback::Silence { start: body.start })
-                .collect();
-        }
-        let rank = |(site, range): &(usize, Range<usize>)| -> u8 {
-            let ends_a_block = self.text[range.end..].trim_start().starts_with('}');
-            match sites[*site].shape {
-                Shape::Statement if ends_a_block && contains(span, range) => 0,
-                Shape::Body { .. } => 5,
-                Shape::Step => 6,
-                _ if contains(span, range) => 1,
-                Shape::Statement if ends_a_block => 2,
-                Shape::Statement => 3,
-                _ => 4,
+            // rustc reports only one ambiguous call in a function. Where that is a guessed
+            // constructor, the other values with the same call need no round of their own.
+            (ProbeKind::Body { .. }, ErrorKind::AmbiguousCall) => {
+                let (text, mutants) = (&self.compiled.text, &self.file.schema.found.mutants);
+                let call = format!("{}::from(Default::default())", &text[span.clone()]);
+                let is_guessed = text[span.start..].starts_with(&call);
+                let is_alike = |&other: &usize| {
+                    other == mutant || is_guessed && has_word(&mutants[other].replacement, &call)
+                };
+                let alike = self.sites[site].mutants.clone().filter(is_alike);
+                alike.map(Fix::MarkUnviable).collect()
             }
+            _ => vec![Fix::MarkUnviable(mutant)],
+        }
+    }
+
+    /// For the errors that a statement causes once it does not always run.
+    fn control_flow(&self, error: &CompileError) -> Option<Vec<Fix>> {
+        let primary = error.primary.as_ref()?;
+        let statements = match &error.kind {
+            // A block that used to leave its function no longer does.
+            ErrorKind::MissingElse => vec![self.statement_round(primary)?],
+            ErrorKind::Uninitialised(variable) => self.initialisations(error, variable),
+            ErrorKind::UsedAfterMove(variable, moved) => {
+                let candidates = self.reassignments(primary, variable);
+                if let [first, _, ..] = &candidates[..] {
+                    // The assignment that follows the move is the likeliest, but only a guess.
+                    let moved = moved.map_or(0, |at| self.compiled.original_offset(at));
+                    let next = candidates
+                        .iter()
+                        .find(|&&site| self.sites[site].range.start > moved);
+                    return Some(vec![Fix::RemoveProbe(*next.unwrap_or(first))]);
+                }
+                candidates
+            }
+            _ => return None,
         };
-        let likeliest = candidates.iter().map(|candidate| rank(candidate)).min();
-        let chosen = candidates
-            .into_iter()
-            .filter(|candidate| Some(rank(candidate)) == likeliest);
-        chosen
-            .map(|(site, _)| Setback::Remove { site: *site })
+        let unviable = |site: usize| Fix::MarkUnviable(self.sites[site].mutants.start);
+        Some(statements.into_iter().map(unviable).collect())
+    }
+
+    /// The statements that are sure to give `variable` its first value.
+    fn initialisations(&self, error: &CompileError, variable: &str) -> Vec<usize> {
+        let labelled = error
+            .others
+            .iter()
+            .filter_map(|span| self.statement_round(span));
+        let mut found: Vec<usize> = labelled
+            .filter(|&site| self.assigned_value(site, variable).is_some())
+            .collect();
+        found.sort_unstable();
+        // After the first assignment to a mutable variable, the others may only change it.
+        if let Some(&first) = found.first()
+            && has_word(
+                &self.file.text[self.sites[first].function.clone()],
+                &format!("mut {variable}"),
+            )
+        {
+            found.truncate(1);
+        }
+        found
+    }
+
+    /// The statements that give a moved `variable` a new value, in the function that `used` is in.
+    /// The compiler's own list is no help, since it is cut short.
+    fn reassignments(&self, used: &Range<usize>, variable: &str) -> Vec<usize> {
+        // Deleting a statement that also takes the old value just leaves that value in place.
+        let is_fresh = |value: &str| !has_word(value, variable);
+        let sites = self.sites_in_function(used).map(|(site, _)| *site);
+        sites
+            .filter(|&site| self.assigned_value(site, variable).is_some_and(is_fresh))
             .collect()
     }
 
-    /// The offset in the original text at or just before `offset` in this one.
-    pub(super) fn original_offset(&self, offset: usize) -> usize {
-        let after = self.landmarks.partition_point(|&(end, _)| end <= offset);
-        let (end, original) = self.landmarks[after - 1];
-        let limit = self
-            .landmarks
-            .get(after)
-            .map_or(usize::MAX, |&(_, next)| next);
-        (original + (offset - end)).min(limit)
+    /// The right side of `site`, if the site is a statement that assigns to `variable`.
+    fn assigned_value(&self, site: usize, variable: &str) -> Option<&str> {
+        let site = &self.sites[site];
+        let (place, value) = self.file.text[site.range.clone()].split_once('=')?;
+        let mut parts = place.split(['(', ',', ')', '[', ']']).map(str::trim);
+        (matches!(site.probe, ProbeKind::Statement) && parts.any(|part| part == variable))
+            .then_some(value)
     }
-}
 
-/// What the compiler has said of the type at a site, if `complaint` is the answer to that question.
-fn revelation(subject: &Subject, complaint: &Complaint) -> Option<Setback> {
-    let answer = complaint.message.strip_prefix(REVELATION)?;
-    let (slot, printed) = answer.split_once(' ').unwrap_or((answer, ""));
-    let mutant = slot.parse::<u32>().ok()?.checked_sub(subject.first_slot)? as usize;
-    let sites = &subject.examined.sites;
-    let site = sites.partition_point(|site| site.mutants.end <= mutant);
-    let found = ValueType::parse(printed);
-    sites.get(site).map(|_| Setback::Reveal { site, found })
+    /// Removes the likeliest group of probes from the function that `span` is in.
+    fn function(&self, span: &Range<usize>) -> Vec<Fix> {
+        let offset = self.compiled.original_offset(span.start);
+        // A body that is wrapped to capture its result may no longer compile.
+        let wraps_error = |injection: &&Injection| {
+            injection.needs.is_none()
+                && !injection.open.is_empty()
+                && injection.range.contains(&offset)
+        };
+        if let Some(injection) = self.file.injections.code.iter().rfind(wraps_error) {
+            return vec![Fix::RemoveInjection(injection.tag)];
+        }
+        let ranked: Vec<(Suspicion, usize)> = self
+            .sites_in_function(span)
+            .map(|(site, probe)| (self.suspicion(*site, probe, span), *site))
+            .collect();
+        let Some((likeliest, _)) = ranked.iter().min() else {
+            let bodies = self.file.schema.found.bodies.iter();
+            let enclosing = bodies.filter(|body| body.braces.contains(&offset));
+            return enclosing
+                .map(|body| Fix::RemoveEntryProbe(body.start))
+                .collect();
+        };
+        let chosen = ranked.iter().filter(|(rank, _)| rank == likeliest);
+        chosen.map(|(_, site)| Fix::RemoveProbe(*site)).collect()
+    }
+
+    /// Ranks `site`, whose probe has the bytes `probe`, for an error at `span`.
+    fn suspicion(&self, site: usize, probe: &Range<usize>, span: &Range<usize>) -> Suspicion {
+        let is_last = self.compiled.text[probe.end..]
+            .trim_start()
+            .starts_with('}');
+        match self.sites[site].probe {
+            ProbeKind::Statement if is_last && contains(span, probe) => {
+                Suspicion::LastStatementInError
+            }
+            ProbeKind::Body { .. } => Suspicion::Body,
+            ProbeKind::Step => Suspicion::Step,
+            _ if contains(span, probe) => Suspicion::InError,
+            ProbeKind::Statement if is_last => Suspicion::LastStatement,
+            ProbeKind::Statement => Suspicion::Statement,
+            _ => Suspicion::Expression,
+        }
+    }
+
+    /// The probed sites of the function that `span` is in, as in [`Instrumented::sites`].
+    fn sites_in_function(
+        &self,
+        span: &Range<usize>,
+    ) -> impl Iterator<Item = (&usize, &Range<usize>)> {
+        let offset = self.compiled.original_offset(span.start);
+        let sites = self.compiled.sites.iter();
+        sites.filter(move |(site, _)| self.sites[**site].function.contains(&offset))
+    }
+
+    /// The innermost site of an accepted kind whose probe holds all of `span`.
+    fn site_round(&self, span: &Range<usize>, accepts: fn(&ProbeKind) -> bool) -> Option<usize> {
+        let mut sites = self.compiled.sites.iter();
+        let found = sites
+            .rfind(|(site, probe)| contains(probe, span) && accepts(&self.sites[**site].probe));
+        found.map(|(site, _)| *site)
+    }
+
+    fn statement_round(&self, span: &Range<usize>) -> Option<usize> {
+        self.site_round(span, |probe| matches!(probe, ProbeKind::Statement))
+    }
 }
 
 fn contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {

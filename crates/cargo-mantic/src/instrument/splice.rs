@@ -1,10 +1,37 @@
 //! Edits to a text by byte range, which may nest.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::{Addition, Instrumented};
+use super::injection::Injection;
+
+/// A file's text with probes in it, and where each of them lies.
+#[derive(Debug)]
+pub(crate) struct Instrumented {
+    pub text: String,
+    /// For each site's index, the bytes of its probe.
+    pub(super) sites: BTreeMap<usize, Range<usize>>,
+    /// Where the code of each mutant lies, as (its index, its bytes).
+    pub(super) arms: Vec<(usize, Range<usize>)>,
+    /// Where the text of each injection lies, as (its tag, the bytes of one end).
+    pub(super) injections: Vec<(u64, Range<usize>)>,
+    /// For each piece of added text, as (where it ends, the offset in the original there).
+    source_map: Vec<(usize, usize)>,
+}
+
+impl Instrumented {
+    /// The offset in the original text at or just before `offset` in this one.
+    pub(super) fn original_offset(&self, offset: usize) -> usize {
+        let after = self.source_map.partition_point(|&(end, _)| end <= offset);
+        let (end, original) = self.source_map[after - 1];
+        let limit = self
+            .source_map
+            .get(after)
+            .map_or(usize::MAX, |&(_, next)| next);
+        (original + (offset - end)).min(limit)
+    }
+}
 
 /// Text to add, and where in it the code of mutants lies.
 #[derive(Debug, Default)]
@@ -43,7 +70,7 @@ pub(super) struct Splicer {
 #[derive(Debug)]
 struct Edit {
     range: Range<usize>,
-    turn: Turn,
+    order: EditOrder,
     fragment: Fragment,
     owner: Owner,
 }
@@ -51,13 +78,13 @@ struct Edit {
 #[derive(Clone, Copy, Debug)]
 enum Owner {
     Site(usize),
-    Addition(u64),
+    Injection(u64),
     Nobody,
 }
 
-/// The order of edits at one offset. Each holds its number in the order of making.
+/// The order of edits at one offset. The number says which edit was made first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Turn {
+enum EditOrder {
     Close(Reverse<usize>),
     Open(usize),
     Replace,
@@ -69,64 +96,65 @@ impl Splicer {
         &mut self,
         site: usize,
         range: &Range<usize>,
-        open: impl Into<Fragment>,
-        close: impl Into<Fragment>,
+        open: Fragment,
+        close: Fragment,
     ) {
-        self.surround(Owner::Site(site), range, open.into(), close.into());
+        self.surround(Owner::Site(site), range, open, close);
     }
 
-    pub(super) fn weave(&mut self, addition: &Addition) {
-        let Addition {
-            range,
+    pub(super) fn inject(&mut self, injection: &Injection) {
+        let (open, close) = ((&injection.open).into(), (&injection.close).into());
+        self.surround(
+            Owner::Injection(injection.tag),
+            &injection.range,
             open,
             close,
-            tag,
-            ..
-        } = addition;
-        self.surround(Owner::Addition(*tag), range, open.into(), close.into());
+        );
     }
 
     fn surround(&mut self, owner: Owner, range: &Range<usize>, open: Fragment, close: Fragment) {
         let number = self.edits.len();
         // With nothing between them, the two ends must not be sorted apart.
         let closing = if range.is_empty() {
-            Turn::Open(usize::MAX - number)
+            EditOrder::Open(usize::MAX - number)
         } else {
-            Turn::Close(Reverse(number))
+            EditOrder::Close(Reverse(number))
         };
-        self.add(range.start..range.start, Turn::Open(number), open, owner);
+        self.add(
+            range.start..range.start,
+            EditOrder::Open(number),
+            open,
+            owner,
+        );
         self.add(range.end..range.end, closing, close, owner);
     }
 
     pub(super) fn insert(&mut self, at: usize, text: &str) {
-        self.add(
-            at..at,
-            Turn::Open(self.edits.len()),
-            text.into(),
-            Owner::Nobody,
-        );
+        let order = EditOrder::Open(self.edits.len());
+        self.add(at..at, order, text.into(), Owner::Nobody);
     }
 
     pub(super) fn replace(&mut self, range: Range<usize>, text: &str) {
-        self.add(range, Turn::Replace, text.into(), Owner::Nobody);
+        self.add(range, EditOrder::Replace, text.into(), Owner::Nobody);
     }
 
-    fn add(&mut self, range: Range<usize>, turn: Turn, fragment: Fragment, owner: Owner) {
+    fn add(&mut self, range: Range<usize>, order: EditOrder, fragment: Fragment, owner: Owner) {
         self.edits.push(Edit {
             range,
-            turn,
+            order,
             fragment,
             owner,
         });
     }
 
     pub(super) fn finish(mut self, original: &str) -> Instrumented {
-        self.edits.sort_by_key(|edit| (edit.range.start, edit.turn));
+        self.edits
+            .sort_by_key(|edit| (edit.range.start, edit.order));
         let mut text = String::with_capacity(2 * original.len());
-        let mut sites: HashMap<usize, Range<usize>> = HashMap::new();
+        let mut sites: BTreeMap<usize, Range<usize>> = BTreeMap::new();
         let mut arms = Vec::new();
-        let mut additions = Vec::new();
-        let mut landmarks = vec![(0, 0)];
+        let mut injections = Vec::new();
+        let mut source_map = vec![(0, 0)];
         let mut copied = 0;
         for edit in self.edits {
             text.push_str(&original[copied..edit.range.start]);
@@ -138,20 +166,18 @@ impl Splicer {
             }
             match edit.owner {
                 Owner::Site(site) => sites.entry(site).or_insert(start..start).end = text.len(),
-                Owner::Addition(tag) => additions.push((tag, start..text.len())),
+                Owner::Injection(tag) => injections.push((tag, start..text.len())),
                 Owner::Nobody => {}
             }
-            landmarks.push((text.len(), copied));
+            source_map.push((text.len(), copied));
         }
         text.push_str(&original[copied..]);
-        let mut sites: Vec<(usize, Range<usize>)> = sites.into_iter().collect();
-        sites.sort_by_key(|(site, _)| *site);
         Instrumented {
             text,
             sites,
             arms,
-            additions,
-            landmarks,
+            injections,
+            source_map,
         }
     }
 }

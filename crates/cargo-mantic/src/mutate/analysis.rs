@@ -1,14 +1,23 @@
 //! Questions about expressions that syntax alone can answer. Each errs on the safe side.
 
 use syn::visit::{self, Visit};
-use syn::{BinOp, Block, Expr, Item, UnOp};
+use syn::{BinOp, Block, Expr, Item, Stmt, UnOp};
 
-use super::operators::{self, Kind};
+use super::binary::{self, Kind};
 use crate::syntax::attributes;
 
 pub(super) fn without_parentheses(expr: &Expr) -> &Expr {
     match expr {
         Expr::Paren(inner) => without_parentheses(&inner.expr),
+        _ => expr,
+    }
+}
+
+/// `expr` without any `?` and `.await` after it.
+pub(super) fn without_postfix(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Try(attempt) => without_postfix(&attempt.expr),
+        Expr::Await(task) => without_postfix(&task.base),
         _ => expr,
     }
 }
@@ -21,11 +30,11 @@ pub(super) fn has_effects(expr: &Expr) -> bool {
         Expr::Field(field) => has_effects(&field.base),
         Expr::Cast(cast) => has_effects(&cast.expr),
         Expr::Unary(unary) => matches!(unary.op, UnOp::Neg(_)) || has_effects(&unary.expr),
-        Expr::Binary(binary) => {
-            let kind = operators::kind(&binary.op);
-            !matches!(kind, Some(Kind::Comparison(_) | Kind::Logic { .. }))
-                || has_effects(&binary.left)
-                || has_effects(&binary.right)
+        Expr::Binary(both) => {
+            let kind = binary::kind(&both.op);
+            !matches!(kind, Some(Kind::Comparison(_) | Kind::Logic))
+                || has_effects(&both.left)
+                || has_effects(&both.right)
         }
         _ => true,
     }
@@ -64,12 +73,12 @@ pub(super) fn has_temporaries(expr: &Expr) -> bool {
         Expr::Index(index) => borrowed(&index.expr) || has_temporaries(&index.index),
         Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => borrowed(&unary.expr),
         Expr::Unary(unary) => has_temporaries(&unary.expr),
-        Expr::Binary(binary) => match operators::kind(&binary.op) {
-            Some(Kind::Logic { .. }) => false,
+        Expr::Binary(both) => match binary::kind(&both.op) {
+            Some(Kind::Logic) => false,
             Some(Kind::Arithmetic(_)) => {
-                has_temporaries(&binary.left) || has_temporaries(&binary.right)
+                has_temporaries(&both.left) || has_temporaries(&both.right)
             }
-            _ => borrowed(&binary.left) || borrowed(&binary.right),
+            _ => borrowed(&both.left) || borrowed(&both.right),
         },
         Expr::Call(call) => has_temporaries(&call.func) || call.args.iter().any(has_temporaries),
         Expr::MethodCall(call) => borrowed(&call.receiver) || call.args.iter().any(has_temporaries),
@@ -83,7 +92,7 @@ pub(super) fn has_temporaries(expr: &Expr) -> bool {
     }
 }
 
-/// Whether `expr` looks like a constant, which a reference may keep for ever.
+/// Whether `expr` looks like a constant, which rustc promotes to `'static` under a `&`.
 pub(super) fn is_constant(expr: &Expr) -> bool {
     match expr {
         Expr::Lit(_) => true,
@@ -93,10 +102,10 @@ pub(super) fn is_constant(expr: &Expr) -> bool {
         Expr::Unary(unary) => is_constant(&unary.expr),
         Expr::Reference(reference) => is_constant(&reference.expr),
         Expr::Repeat(repeat) => is_constant(&repeat.expr),
-        Expr::Binary(binary) => {
-            matches!(operators::kind(&binary.op), Some(Kind::Arithmetic(_)))
-                && is_constant(&binary.right)
-                && is_constant(&binary.left)
+        Expr::Binary(both) => {
+            matches!(binary::kind(&both.op), Some(Kind::Arithmetic(_)))
+                && is_constant(&both.right)
+                && is_constant(&both.left)
         }
         Expr::Tuple(tuple) => tuple.elems.iter().all(is_constant),
         Expr::Array(array) => array.elems.iter().all(is_constant),
@@ -121,7 +130,7 @@ pub(super) fn called_name(expr: &Expr) -> Option<String> {
     }
 }
 
-/// Whether `expr` is a literal under `-` or `!`. Its type then comes from its surroundings.
+/// Whether `expr` is a literal under `-` or `!`. The literal's type then comes from the surrounding code.
 pub(super) fn is_signed_literal(expr: &Expr) -> bool {
     match without_parentheses(expr) {
         Expr::Unary(unary) => {
@@ -136,7 +145,7 @@ pub(super) fn is_signed_literal(expr: &Expr) -> bool {
 pub(super) fn ends_in_cast(expr: &Expr) -> bool {
     match expr {
         Expr::Cast(cast) => matches!(*cast.ty, syn::Type::Path(_)),
-        Expr::Binary(binary) => ends_in_cast(&binary.right),
+        Expr::Binary(both) => ends_in_cast(&both.right),
         _ => false,
     }
 }
@@ -174,7 +183,7 @@ pub(super) fn has_items_for_others(body: &Block) -> bool {
 }
 
 /// Whether a function's body has a `return` of its own.
-pub(super) fn returns_early(body: &Block) -> bool {
+pub(super) fn returns_early(body: &[Stmt]) -> bool {
     struct Search(bool);
 
     impl Visit<'_> for Search {
@@ -190,7 +199,8 @@ pub(super) fn returns_early(body: &Block) -> bool {
     }
 
     let mut search = Search(false);
-    search.visit_block(body);
+    body.iter()
+        .for_each(|statement| search.visit_stmt(statement));
     search.0
 }
 
@@ -266,7 +276,7 @@ mod tests {
     #[test]
     fn only_a_bodys_own_return_counts() {
         check(
-            returns_early,
+            |body: &Block| returns_early(&body.stmts),
             "{ if a { return; } }",
             "{ a } | { fn g() { return; } } | { f(|| return) } | { async { return } }",
         );

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::Exclusion;
 use crate::syntax::Position;
 
-/// A change to the text of one file. It means what it would mean if typed into the source.
+/// A change to the text of one file. A mutant behaves as that edit to the source would.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Mutant {
     pub id: String,
@@ -35,9 +35,9 @@ impl Mutant {
         format!("{}:{line}:{column}: {}", self.file, self.description)
     }
 
-    /// Whether it waits for the type of the value that it would corrupt. If the build ends that
-    /// way, there is no such mutant.
-    pub(crate) fn is_blank(&self) -> bool {
+    /// Whether this is a `perturb` mutant that still waits for its value's type. One that is
+    /// pending when the build ends does not exist.
+    pub(crate) fn is_pending(&self) -> bool {
         self.operator == Operator::Perturb && self.replacement.is_empty()
     }
 
@@ -48,7 +48,15 @@ impl Mutant {
     }
 }
 
-/// A family of mutants.
+/// Such as `replace + with - in total`.
+pub(super) fn describe(action: String, function: Option<&str>) -> String {
+    match function {
+        Some(function) => format!("{action} in {function}"),
+        None => action,
+    }
+}
+
+/// A family of mutants, as users select it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Operator {

@@ -6,24 +6,25 @@ use mantic_runtime::Op;
 use serde::{Deserialize, Serialize};
 
 use super::chain::Chain;
-use super::faults::ValueType;
+use super::value_type::ValueType;
 
 /// A piece of source that one probe switches between the original and its mutants.
 #[derive(Debug)]
 pub(crate) struct Site {
     pub range: Range<usize>,
-    pub shape: Shape,
+    pub probe: ProbeKind,
     /// Indexes into the file's mutants.
     pub mutants: Range<usize>,
     pub in_const_fn: bool,
-    /// Whether [`Shape::Switch`] would keep the meaning, should `shape` fail to compile.
+    /// Whether [`ProbeKind::Switch`] would keep the meaning, should `probe` fail to compile.
     pub can_switch: bool,
     /// The bytes of the enclosing function, or of the site if there is none.
     pub function: Range<usize>,
 }
 
+/// How a site is instrumented. `instrument` has the text of each kind.
 #[derive(Debug)]
-pub(crate) enum Shape {
+pub(crate) enum ProbeKind {
     /// A function's body. The range is what lies between its braces, after any inner attributes.
     Body {
         returns_iterator: bool,
@@ -55,8 +56,8 @@ pub(crate) enum Shape {
     /// The pattern of a match arm that has no guard.
     Arm,
     Statement,
-    Store(Store),
-    /// A closure's body. It has no mutants, and counts a step.
+    Store(StoredValue),
+    /// A closure's body, which counts a step and has no mutants.
     Step,
     /// Any expression, with a whole copy for each mutant. Its temporaries are dropped at its end.
     Switch,
@@ -64,33 +65,43 @@ pub(crate) enum Shape {
 
 /// A value that is assigned, stored in a field or returned.
 #[derive(Clone, Debug)]
-pub(crate) struct Store {
-    /// What a mutant's name calls it.
+pub(crate) struct StoredValue {
+    /// What a mutant's name calls the value.
     pub name: String,
-    /// Whether it is a field's name too, as in `Point { x }`.
+    /// Whether the expression is a field's name too, as in `Point { x }`.
     pub is_shorthand: bool,
     pub has_effects: bool,
-    /// Set once the compiler has said it.
+    /// `None` until the compiler has named the type.
     pub value_type: Option<ValueType>,
 }
 
-impl Store {
-    pub(super) fn named(name: impl Into<String>) -> Store {
-        Store {
+impl StoredValue {
+    pub(super) fn named(name: impl Into<String>) -> StoredValue {
+        StoredValue {
             name: name.into(),
             is_shorthand: false,
             has_effects: false,
             value_type: None,
         }
     }
+
+    /// What must come before any text that replaces `original`: the `x: ` that `Point { x }` omits.
+    pub(crate) fn field_prefix(&self, original: &str) -> String {
+        if self.is_shorthand {
+            format!("{original}: ")
+        } else {
+            String::new()
+        }
+    }
 }
 
-/// The body of a function that says when it is entered, so that the cache knows who depends on it.
+/// A function body with an entry probe, which tells the cache which tests depend on the function.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Body {
     pub braces: Range<usize>,
-    /// Where a statement can go first.
+    /// Where the entry probe goes.
     pub start: usize,
+    /// The function's flag in the shared table. Functions whose names hash alike share one.
     pub region: u16,
 }
 

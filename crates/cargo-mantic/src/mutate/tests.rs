@@ -1,9 +1,10 @@
+use cargo_metadata::cargo_platform::Cfg;
 use expect_test::{Expect, expect};
 
 use super::*;
-use crate::syntax::on_large_stack;
+use crate::syntax::{Source, on_large_stack};
 
-fn examined(text: &str, edition: u16) -> Examined {
+fn mutants_of(text: &str, edition: u16) -> FileMutants {
     let cfg: Vec<Cfg> = ["unix", r#"feature="on""#]
         .map(|option| option.parse().unwrap())
         .into();
@@ -12,18 +13,19 @@ fn examined(text: &str, edition: u16) -> Examined {
         skip_calls: vec!["with_capacity".to_owned()],
         error_values: vec!["Failure".to_owned()],
     };
-    let context = Context {
+    let file = FileContext {
         package: "shop",
-        file: "lib.rs",
+        name: "lib.rs",
+        source: Source::new(text),
         edition,
         cfg: &cfg,
         rules: &rules,
     };
-    on_large_stack(|| examine(text, context)).unwrap()
+    on_large_stack(|| find_mutants(&file)).unwrap()
 }
 
 fn listing(text: &str, edition: u16) -> String {
-    let found = examined(text, edition);
+    let found = mutants_of(text, edition);
     let mut lines = String::new();
     for (index, mutant) in found.mutants.iter().enumerate() {
         if !found.inactive.contains(&index) {
@@ -254,7 +256,7 @@ fn line_endings_and_a_byte_order_mark_change_no_name_or_id() {
     let plain = "fn größe() -> bool {\n    \"é\" == a\n        && b\n}\n";
     let saved = format!("\u{feff}{}", plain.replace('\n', "\r\n"));
     let names = |text: &str| -> Vec<(String, String)> {
-        examined(text, 2021)
+        mutants_of(text, 2021)
             .mutants
             .iter()
             .map(|mutant| (mutant.id.clone(), mutant.name()))
@@ -271,7 +273,7 @@ fn line_endings_and_a_byte_order_mark_change_no_name_or_id() {
 #[test]
 fn ids_are_unique_and_survive_edits_to_other_items() {
     let ids = |text: &str| -> Vec<String> {
-        let mutants = examined(text, 2021).mutants;
+        let mutants = mutants_of(text, 2021).mutants;
         mutants
             .into_iter()
             .filter(|m| m.function.as_deref() == Some("f"))
@@ -343,9 +345,11 @@ fn absurd_nesting_is_refused() {
 #[test]
 fn long_flat_code_is_not_taken_for_nesting() {
     let table = format!("fn f() -> u8 {{ g([{}]) }}", "1, ".repeat(50_000));
-    assert_eq!(examined(&table, 2021).mutants.len(), 2);
+    assert_eq!(mutants_of(&table, 2021).mutants.len(), 2);
     assert_eq!(
-        examined(&"fn f() { x } ".repeat(5_000), 2021).mutants.len(),
+        mutants_of(&"fn f() { x } ".repeat(5_000), 2021)
+            .mutants
+            .len(),
         5_000
     );
 }

@@ -7,12 +7,8 @@ use super::format::{Entry, Report};
 /// A patch for `git apply` or `patch -p1` at the workspace root. `None` if the report lacks the source.
 pub(crate) fn patch(report: &Report, entry: &Entry) -> Option<String> {
     let (text, range) = report.place_of(entry)?;
-    let mutated = format!(
-        "{}{}{}",
-        &text[..range.start],
-        entry.replacement,
-        &text[range.end..]
-    );
+    let mut mutated = text.to_owned();
+    mutated.replace_range(range, &entry.replacement);
     Some(file_patch(&entry.file, text, &mutated))
 }
 

@@ -3,6 +3,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::format::{Entry, Report};
+use crate::syntax::Source;
 
 /// Shows `labels`, which are mutants of one file and what to say at each, with `helps` below.
 pub(super) fn render(
@@ -16,8 +17,8 @@ pub(super) fn render(
     if let Some((first, _)) = labels.first()
         && let Some(text) = report.sources.get(&first.file)
     {
-        let mark_length = text.len() - text.trim_start_matches('\u{feff}').len();
-        let mut snippet = Snippet::source(&text[mark_length..])
+        let source = Source::new(text);
+        let mut snippet = Snippet::source(source.visible())
             .path(&first.file)
             .fold(true);
         for (entry, label) in labels {
@@ -26,7 +27,7 @@ pub(super) fn render(
             };
             // The first line is enough to show which body or statement is meant.
             let first_line = text[range.clone()].lines().next().unwrap_or_default();
-            let start = range.start - mark_length;
+            let start = range.start - source.mark_length();
             snippet = snippet.annotation(
                 AnnotationKind::Primary
                     .span(start..start + first_line.len())

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use mantic_runtime::woven::observe::MAX_HITS;
+use mantic_runtime::injected::observe::MAX_HITS;
 
 use super::sightings::{Norm, Sightings, Value};
 use crate::inject::{Place, Point, PointKind};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::LazyLock;
 
-use mantic_runtime::woven::observe::{MARKER, TOO_LONG};
+use mantic_runtime::injected::observe::{MARKER, TOO_LONG};
 use regex::Regex;
 
 use crate::inject::{Point, PointKind};

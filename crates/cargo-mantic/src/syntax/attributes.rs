@@ -5,9 +5,9 @@ use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, Item, Lit, Meta, Token};
 
 #[derive(Debug, Default)]
-pub(crate) struct Marks {
-    /// A test, or an oracle: code that judges, and so has no mutants.
-    pub judges: bool,
+pub(crate) struct Effects {
+    /// A test, a benchmark or an oracle. Such code checks other code, and so has no mutants.
+    pub is_test_code: bool,
     /// Not compiled outside a test build with these options.
     pub inactive: bool,
     /// Marked `#[mutants::skip]`.
@@ -16,29 +16,22 @@ pub(crate) struct Marks {
     pub path: Option<String>,
 }
 
-pub(crate) fn read(attributes: &[Attribute], cfg: &[Cfg]) -> Marks {
-    let mut marks = Marks::default();
+pub(crate) fn read(attributes: &[Attribute], cfg: &[Cfg]) -> Effects {
+    let mut effects = Effects::default();
     for attribute in attributes {
-        read_meta(&attribute.meta, true, cfg, &mut marks);
+        read_meta(&attribute.meta, true, cfg, &mut effects);
     }
-    marks
+    effects
 }
 
 /// `applies` is false inside a `cfg_attr` whose condition does not hold.
-fn read_meta(meta: &Meta, applies: bool, cfg: &[Cfg], marks: &mut Marks) {
-    let names: Vec<String> = meta
-        .path()
-        .segments
-        .iter()
-        .map(|s| s.ident.to_string())
-        .collect();
-    let names: Vec<&str> = names.iter().map(String::as_str).collect();
-    match (names.as_slice(), meta) {
-        (["mutants", "skip"], _) => marks.skipped = true,
-        (["cfg"], Meta::List(list)) if applies => {
-            marks.inactive |= !holds(&list.tokens.to_string(), cfg);
+fn read_meta(meta: &Meta, applies: bool, cfg: &[Cfg], effects: &mut Effects) {
+    match (path_of(meta.path()).as_str(), meta) {
+        ("mutants::skip", _) => effects.skipped = true,
+        ("cfg", Meta::List(list)) if applies => {
+            effects.inactive |= !holds(&list.tokens.to_string(), cfg);
         }
-        (["cfg_attr"], Meta::List(list)) => {
+        ("cfg_attr", Meta::List(list)) => {
             let parts = list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
             let mut parts = parts.into_iter().flatten();
             let Some(condition) = parts.next() else {
@@ -46,82 +39,54 @@ fn read_meta(meta: &Meta, applies: bool, cfg: &[Cfg], marks: &mut Marks) {
             };
             let applies = applies && holds(&quote::quote!(#condition).to_string(), cfg);
             for part in parts {
-                read_meta(&part, applies, cfg, marks);
+                read_meta(&part, applies, cfg, effects);
             }
         }
-        (["path"], Meta::NameValue(pair)) if applies => {
+        ("path", Meta::NameValue(pair)) if applies => {
             if let Expr::Lit(literal) = &pair.value
                 && let Lit::Str(path) = &literal.lit
             {
-                marks.path = Some(path.value());
+                effects.path = Some(path.value());
             }
         }
-        (["oracle"] | ["mantic", "oracle"] | ["bench"], _) => marks.judges = true,
-        ([.., last], _) if last.ends_with("test") => marks.judges = true,
+        ("oracle" | "mantic::oracle" | "bench", _) => effects.is_test_code = true,
+        (path, _) if path.ends_with("test") => effects.is_test_code = true,
         _ => {}
     }
 }
 
+/// The name of an attribute, such as `mutants::skip`, without any leading `::`.
+pub(crate) fn path_of(path: &syn::Path) -> String {
+    let names: Vec<String> = path.segments.iter().map(|s| s.ident.to_string()).collect();
+    names.join("::")
+}
+
 /// A condition that cannot be read counts as true: its mutants then show as unreached.
 fn holds(condition: &str, cfg: &[Cfg]) -> bool {
-    let words: Vec<&str> = condition.trim_end_matches([',', ' ']).split('\n').collect();
-    words
-        .join(" ")
-        .parse::<CfgExpr>()
-        .map_or(true, |condition| condition.matches(cfg))
+    let condition = condition.trim_end_matches([',', ' ']).replace('\n', " ");
+    let parsed = condition.parse::<CfgExpr>();
+    parsed.map_or(true, |condition| condition.matches(cfg))
+}
+
+/// The `attrs` field of `$node`, if it is one of these variants of `$kind`.
+macro_rules! attributes_of {
+    ($node:expr, $kind:ident: $($variant:ident)*) => {
+        match $node {
+            $($kind::$variant(inner) => &inner.attrs,)*
+            _ => &[],
+        }
+    };
 }
 
 pub(crate) fn of_item(item: &Item) -> &[Attribute] {
-    match item {
-        Item::Const(item) => &item.attrs,
-        Item::Enum(item) => &item.attrs,
-        Item::Fn(item) => &item.attrs,
-        Item::ForeignMod(item) => &item.attrs,
-        Item::Impl(item) => &item.attrs,
-        Item::Macro(item) => &item.attrs,
-        Item::Mod(item) => &item.attrs,
-        Item::Static(item) => &item.attrs,
-        Item::Struct(item) => &item.attrs,
-        Item::Trait(item) => &item.attrs,
-        Item::Type(item) => &item.attrs,
-        Item::Union(item) => &item.attrs,
-        _ => &[],
-    }
+    attributes_of!(item, Item: Const Enum Fn ForeignMod Impl Macro Mod Static Struct Trait Type Union)
 }
 
 pub(crate) fn of_expr(expr: &Expr) -> &[Attribute] {
-    match expr {
-        Expr::Array(expr) => &expr.attrs,
-        Expr::Assign(expr) => &expr.attrs,
-        Expr::Async(expr) => &expr.attrs,
-        Expr::Await(expr) => &expr.attrs,
-        Expr::Binary(expr) => &expr.attrs,
-        Expr::Block(expr) => &expr.attrs,
-        Expr::Break(expr) => &expr.attrs,
-        Expr::Call(expr) => &expr.attrs,
-        Expr::Cast(expr) => &expr.attrs,
-        Expr::Closure(expr) => &expr.attrs,
-        Expr::Const(expr) => &expr.attrs,
-        Expr::Field(expr) => &expr.attrs,
-        Expr::ForLoop(expr) => &expr.attrs,
-        Expr::If(expr) => &expr.attrs,
-        Expr::Index(expr) => &expr.attrs,
-        Expr::Loop(expr) => &expr.attrs,
-        Expr::Match(expr) => &expr.attrs,
-        Expr::MethodCall(expr) => &expr.attrs,
-        Expr::Paren(expr) => &expr.attrs,
-        Expr::Path(expr) => &expr.attrs,
-        Expr::Reference(expr) => &expr.attrs,
-        Expr::Repeat(expr) => &expr.attrs,
-        Expr::Return(expr) => &expr.attrs,
-        Expr::Struct(expr) => &expr.attrs,
-        Expr::Try(expr) => &expr.attrs,
-        Expr::Tuple(expr) => &expr.attrs,
-        Expr::Unary(expr) => &expr.attrs,
-        Expr::Unsafe(expr) => &expr.attrs,
-        Expr::While(expr) => &expr.attrs,
-        _ => &[],
-    }
+    attributes_of!(expr, Expr:
+        Array Assign Async Await Binary Block Break Call Cast Closure Const Field ForLoop If Index
+        Loop Match MethodCall Paren Path Reference Repeat Return Struct Try Tuple Unary Unsafe While
+    )
 }
 
 /// The attributes of a statement. syn puts those of `#[a] x = y;` on `x`.

@@ -6,11 +6,11 @@ use proc_macro2::{Delimiter, Group, Ident, Literal, TokenStream, TokenTree};
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 
-use super::source::Source;
+use super::source::{Source, with_unix_line_ends};
 
 const MAX_BYTES: usize = 16 << 20;
 const MAX_BRACKET_DEPTH: usize = 256;
-/// Syntax also nests without brackets, as in `!!!a` or `a + b + c`. This bounds that depth.
+/// Syntax also nests without brackets, as in `!!!a` or `a + b + c`. This limit bounds that depth.
 const MAX_TOKENS_IN_A_ROW: usize = 10_000;
 /// Enough for input within the limits above. Only the part in use takes memory.
 const STACK_BYTES: usize = 1 << 30;
@@ -130,15 +130,13 @@ fn parse_items(input: ParseStream<'_>) -> syn::Result<(syn::File, Vec<(usize, St
             }
         }
     }
-    let shebang = None;
-    Ok((
-        syn::File {
-            shebang,
-            attrs,
-            items,
-        },
-        unparsed,
-    ))
+    let file = syn::File {
+        shebang: None,
+        frontmatter: None,
+        attrs,
+        items,
+    };
+    Ok((file, unparsed))
 }
 
 fn ends_an_item(token: &TokenTree) -> bool {
@@ -198,12 +196,12 @@ fn is_bare_closure_type(before: &[TokenTree], word: &Ident, next: Option<&TokenT
     is_closure_trait && starts_a_type && matches!(next, Some(TokenTree::Group(_)))
 }
 
-/// The same code without line breaks, so that a copy of it moves no line.
+/// `code` without line breaks, so that inserting a copy of it moves no line.
 pub(crate) fn on_one_line(code: &str) -> Option<String> {
     if !code.contains('\n') {
         return Some(code.to_owned());
     }
-    let tokens: TokenStream = code.replace("\r\n", "\n").parse().ok()?;
+    let tokens: TokenStream = with_unix_line_ends(code).parse().ok()?;
     let line = with_escaped_literals(tokens).to_string();
     (!line.contains('\n')).then_some(line)
 }

@@ -1,4 +1,7 @@
 //! The text of a file, and where its syntax lies in it.
+//!
+//! Offsets count the bytes of the file as it is saved. No other code needs to know that the file
+//! may start with a byte-order mark, or how its lines end.
 
 use std::ops::Range;
 
@@ -45,6 +48,17 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// The length in bytes of the byte-order mark, or 0 if there is none.
+    pub(crate) fn mark_length(&self) -> usize {
+        self.line_starts[0]
+    }
+
+    /// The text that an editor shows: all but the byte-order mark.
+    pub(crate) fn visible(&self) -> &'a str {
+        &self.text[self.mark_length()..]
+    }
+
+    /// The text to parse.
     pub(crate) fn code(&self) -> &'a str {
         &self.text[self.code_start..]
     }
@@ -72,6 +86,11 @@ impl<'a> Source<'a> {
         self.range_of(rest)
     }
 
+    /// What lies between the braces of `block`, after any inner attributes of its owner.
+    pub(crate) fn inside(&self, attributes: &[Attribute], block: &Block) -> Range<usize> {
+        self.block_start(attributes, block)..self.span(block.brace_token.span.close()).start
+    }
+
     /// Where a statement can be put first in `block`, whose owner has `attributes`.
     pub(crate) fn block_start(&self, attributes: &[Attribute], block: &Block) -> usize {
         let is_inner = |attribute: &Attribute| matches!(attribute.style, AttrStyle::Inner(_));
@@ -96,7 +115,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// When syn prints a node it may add tokens, parentheses among them, that have no place.
+    /// When syn prints a node it may add tokens, parentheses among them, that have no span.
     fn token_range(&self, token: &TokenTree) -> Option<Range<usize>> {
         let range = match token {
             TokenTree::Group(group) if group.span().byte_range().is_empty() => {
@@ -114,13 +133,16 @@ impl<'a> Source<'a> {
             .max(1)
     }
 
+    /// The visible text from the start of a line up to `offset`.
+    pub(crate) fn line_before(&self, offset: usize) -> &'a str {
+        &self.text[self.line_starts[self.line(offset) - 1]..offset]
+    }
+
     pub(crate) fn position(&self, offset: usize) -> Position {
-        let line = self.line(offset);
-        let column = self.text[self.line_starts[line - 1]..offset]
-            .chars()
-            .count()
-            + 1;
-        Position { line, column }
+        Position {
+            line: self.line(offset),
+            column: self.line_before(offset).chars().count() + 1,
+        }
     }
 
     /// The text of `range`, with each line break and the space round it as one space.
@@ -129,7 +151,7 @@ impl<'a> Source<'a> {
         lines.join(" ")
     }
 
-    /// The same, but with a chain of method calls joined as it would be typed on one line.
+    /// The text of `range` on one line, with a chain of method calls joined without spaces.
     pub(crate) fn joined(&self, range: Range<usize>) -> String {
         let mut text = String::new();
         for line in self.text[range].lines().map(str::trim) {
@@ -150,5 +172,29 @@ impl<'a> Source<'a> {
             Some((cut, _)) => format!("{}...", text[..cut].trim_end()),
             None => text,
         }
+    }
+
+    /// An [excerpt](Self::excerpt) of `node`, without its outer attributes.
+    pub(crate) fn quote(&self, node: &dyn ToTokens) -> String {
+        self.excerpt(self.range(node))
+    }
+}
+
+/// `text` with `\n` at the end of each line, which is how rustc reads it.
+pub(crate) fn with_unix_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_byte_order_mark_takes_bytes_but_no_column() {
+        let source = Source::new("\u{feff}é = 1;\r\nb");
+        assert_eq!((source.mark_length(), source.visible()), (3, "é = 1;\r\nb"));
+        assert_eq!(source.line_before(5), "é");
+        assert_eq!(source.position(5), Position { line: 1, column: 2 });
+        assert_eq!(source.position(12), Position { line: 2, column: 1 });
     }
 }

@@ -15,6 +15,10 @@ pub(crate) fn has_word(text: &str, word: &str) -> bool {
     text.match_indices(word).any(stands_alone)
 }
 
+pub(crate) fn without_spaces(text: &str) -> String {
+    text.split_whitespace().collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -62,7 +62,7 @@ test("JUnit has a case for each mutant", async () => {
     (await junitCases(browser, xml)).map(({ outcome }) => outcome),
     ["passed", "failure", "failure", "failure", "error", "skipped", "skipped"],
   );
-  const suite = 'name="rust/shop/src/part_0000.rs" tests="7" failures="3" errors="1" skipped="2"';
+  const suite = 'name="rust/shop/src/part_0000.rs" tests="7" skipped="2" errors="1" failures="3"';
   assert.ok(xml.includes(suite), xml);
 });
 

@@ -4,57 +4,54 @@
 //! - The runner captures a test program instead of running it, except under `cargo mantic test`.
 //! - The rustdoc wrapper gives the captured doctests their names.
 
-mod call;
-mod diagnostics;
-mod inventory;
-mod noticeboard;
+mod oracle_errors;
 mod overlay;
-mod rollback;
+mod rejections;
+mod retry;
+mod retry_policy;
 mod runner;
 mod rustc;
+mod rustc_args;
 mod rustdoc;
-mod survey;
-mod tester;
+mod scanner;
+mod test_runner;
+mod tool;
+mod unit_inputs;
 
 use std::env;
 use std::ffi::OsString;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::process::{ExitCode, ExitStatus};
+use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 
 use super::plan::{FAILURE, Plan, RUNNER, RUSTC, RUSTDOC, SCRATCH_VARIABLE};
 use crate::project::Layout;
 use crate::{debug_log, files};
 
-type Role = fn(&Layout, &Plan, Vec<OsString>) -> Result<ExitCode>;
+type Main = fn(&Layout, &Plan, Vec<OsString>) -> Result<ExitCode>;
 
-/// Plays the role that this program was started as, if it was started as one.
+/// Runs the wrapper under whose name this program was started. `None` for any other name.
 pub(crate) fn run_wrapper() -> Option<ExitCode> {
     let mut arguments = env::args_os();
     let name = arguments.next()?;
-    let role: Role = match Path::new(&name).file_stem()?.to_str()? {
-        RUSTC => rustc::play,
-        RUSTDOC => rustdoc::play,
-        RUNNER => runner::play,
+    let main: Main = match Path::new(&name).file_stem()?.to_str()? {
+        RUSTC => rustc::main,
+        RUSTDOC => rustdoc::main,
+        RUNNER => runner::main,
         _ => return None,
     };
     let layout = Layout {
         folder: env::var(SCRATCH_VARIABLE).ok()?.into(),
     };
     debug_log::append_to(&layout.temporary(debug_log::WRAPPERS_FILE_NAME));
-    let play = || {
-        role(
-            &layout,
-            &files::read_json(Plan::path(&layout))?,
-            arguments.collect(),
-        )
-    };
-    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(play));
-    let outcome = outcome
-        .ok()
-        .context("this is a bug in Mantic; please report it")
-        .flatten();
+    let outcome = catch_unwind(AssertUnwindSafe(|| {
+        let plan = files::read_json(Plan::path(&layout))?;
+        main(&layout, &plan, arguments.collect())
+    }));
+    let outcome =
+        outcome.unwrap_or_else(|_| Err(anyhow!("this is a bug in Mantic; please report it")));
     Some(outcome.unwrap_or_else(|error| {
         let package = env::var("CARGO_PKG_NAME").unwrap_or_default();
         let cause = format!("cannot build {package} for the audit: {error:#}");
@@ -62,12 +59,4 @@ pub(crate) fn run_wrapper() -> Option<ExitCode> {
         let _ = files::write(layout.temporary(FAILURE), cause);
         ExitCode::FAILURE
     }))
-}
-
-/// The exit code that passes on how a tool ended.
-fn exit_code(status: ExitStatus) -> ExitCode {
-    if status.code().is_none() {
-        eprintln!("error: the tool was stopped by {status}");
-    }
-    ExitCode::from(status.code().map_or(1, |code| code as u8))
 }

@@ -1,8 +1,8 @@
 //! A view of the workspace in which some files have other text.
 //!
-//! It is a folder of links beside the copy, and rustc runs in it. The copy so stays as the user
-//! wrote it, for tests, build scripts and rustdoc to read, and paths in `file!()` and in
-//! messages stay as they are.
+//! The overlay is a folder of symbolic links beside the scratch copy, and rustc runs in it. So the
+//! copy stays as the user wrote it, for tests, build scripts and rustdoc to read, and the paths in
+//! `file!()` and in messages do not change.
 
 use anyhow::Result;
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};

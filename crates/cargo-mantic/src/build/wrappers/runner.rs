@@ -10,10 +10,11 @@ use anyhow::{Context, Result};
 use camino::Utf8PathBuf;
 use regex::Regex;
 
-use super::tester;
+use super::test_runner;
 use crate::build::capture::{CAPTURES_VARIABLE, Doctest, TestInvocation};
 use crate::build::environment;
 use crate::build::plan::{Mode, Plan};
+use crate::build::shared_files;
 use crate::build::variables::Variables;
 use crate::files;
 use crate::project::Layout;
@@ -24,9 +25,9 @@ pub(super) const DOCTEST_MARKER: &str = "mantic captured ";
 /// rustdoc's own way to run one doctest of a merged program.
 const DOCTEST_SELECTOR: &str = "RUSTDOC_DOCTEST_RUN_NB_TEST";
 
-pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result<ExitCode> {
+pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result<ExitCode> {
     if plan.mode == Mode::Test {
-        return tester::play(layout, plan, words);
+        return test_runner::main(layout, plan, words);
     }
     let (program, arguments) = words.split_first().context("no test program was named")?;
     let folder = env::current_dir()?;
@@ -41,16 +42,11 @@ pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
     let time = SystemTime::now().duration_since(UNIX_EPOCH)?.as_nanos();
     let name = format!("{time}-{}", std::process::id());
     let mut exit = ExitCode::SUCCESS;
-    if capture
-        .program
-        .file_stem()
-        .is_some_and(|stem| stem == "rust_out")
-    {
+    if test_runner::is_doctest(&capture.program) {
         capture.doctests = merged_doctests(&capture.program)?;
         // rustdoc deletes the program as soon as this process ends.
-        let kept = layout
-            .temporary("captures")
-            .join(format!("{name}{}", env::consts::EXE_SUFFIX));
+        let kept =
+            shared_files::captures(layout).join(format!("{name}{}", env::consts::EXE_SUFFIX));
         files::share(&capture.program, &kept)?;
         if capture.doctests.is_empty() {
             // rustdoc passes no name, but prints a failure's output under it.
@@ -95,6 +91,7 @@ fn merged_doctests(program: &Path) -> Result<Vec<Doctest>> {
         }
     }
     if doctests.is_empty() || !harness.contains(DOCTEST_SELECTOR) {
+        tracing::debug!("cannot read rustdoc's merged harness, so its doctests run as one test");
         let name = "(all merged examples)".to_owned();
         doctests = vec![Doctest {
             name,

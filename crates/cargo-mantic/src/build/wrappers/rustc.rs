@@ -3,269 +3,226 @@
 use std::env;
 use std::ffi::OsString;
 use std::io::Write;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 use std::thread;
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use camino::{Utf8Path, Utf8PathBuf};
+use tracing::debug;
 
-use super::call::Call;
-use super::inventory::{self, Announced};
 use super::overlay::Overlay;
-use super::rollback::{Attempt, Compiled};
-use super::survey::{Member, Survey};
-use super::{diagnostics, exit_code};
+use super::retry::{Compiled, RetryCompiler};
+use super::rustc_args::RustcArgs;
+use super::scanner::{CrateFile, CrateScanner};
+use super::tool::{self, exit_code};
+use super::unit_inputs::{self, ProbedBodies};
 use crate::build::plan::{Mode, Plan};
 use crate::build::record::{self, FileRecord, Record};
-use crate::build::{declared, runtime};
+use crate::build::{declared, runtime, shared_files};
 use crate::files;
-use crate::inject::{self, Declaration, Sheet, Unit, Woven};
-use crate::mutate::Mutant;
+use crate::inject::{self, CrateContext, Declaration, Injected};
 use crate::project::Layout;
 use crate::syntax::on_large_stack;
 
 /// What a crate of the workspace gets.
 #[derive(Debug)]
-struct Treatment {
-    /// Whether its own files are mutated.
+struct CrateConfig {
+    /// Whether the crate's own files are mutated.
     is_production: bool,
     has_mutants: bool,
     is_injected: bool,
-    /// What other crates' tests have declared about it.
+    /// What other crates' tests have declared about this crate.
     foreign: Vec<Declaration>,
 }
 
-pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result<ExitCode> {
+pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result<ExitCode> {
     let wrapper = plan.tools.rustc_wrapper.as_ref();
-    let Some(mut call) = Call::parse(&words) else {
-        let mut words = wrapper.into_iter().map(OsString::from).chain(words);
-        let mut command = Command::new(words.next().context("no compiler was named")?);
-        return Ok(exit_code(command.args(words).status()?));
+    let Some(mut args) = RustcArgs::parse(&words) else {
+        let words = wrapper.into_iter().map(OsString::from).chain(words);
+        return Ok(exit_code(tool::status(&mut tool::command(words))?));
     };
-    let is_member = call.source.is_relative() && env::current_dir()? == plan.tree;
+    let is_member = args.source.is_relative() && env::current_dir()? == plan.tree;
     if !is_member || plan.mode != Mode::Test {
         // Nobody will debug this build, and debug information is a good part of its cost.
-        call = call
+        args = args
             .without(&["-Cdebuginfo=", "-Cstrip=", "-Csplit-debuginfo="])
             .with(["-Cstrip=debuginfo"]);
     }
     if !is_member {
-        let status = call.clone().wrapped_in(wrapper).command().status()?;
-        if status.success() && inventory::is_local() {
-            inventory::take(&call, None, Vec::new())?;
+        let status = tool::status(&mut args.clone().wrapped_in(wrapper).command())?;
+        if status.success() && unit_inputs::is_local() {
+            unit_inputs::record(&args, None, Vec::new())?;
         }
         return Ok(exit_code(status));
     }
     if plan.mode == Mode::Mutants {
-        call = call.without(&["-Cincremental="]);
+        args = args.without(&["-Cincremental="]);
     }
     if !plan.optimises.is_empty() {
-        let is_program = call.is_for_tests() || call.has("--crate-type=bin");
+        let is_program = args.is_for_tests() || args.has("--crate-type=bin");
         if is_program && !plan.optimises.contains(&env::var("CARGO_PKG_NAME")?) {
+            debug!("{} keeps its unoptimised program", args.unit());
             return Ok(ExitCode::SUCCESS);
         }
-        call = call.optimised();
+        args = args.optimised();
     }
     let started = Instant::now();
-    let treatment = Treatment::of(layout, plan, &call)?;
-    let (compiled, announced) = if treatment.has_mutants || treatment.is_injected {
-        on_large_stack(|| compile(layout, plan, &call, &treatment))??
+    let config = CrateConfig::new(layout, plan, &args)?;
+    let (compiled, probed) = if config.has_mutants || config.is_injected {
+        on_large_stack(|| compile(layout, plan, &args, &config))??
     } else {
-        (
-            call.clone().wrapped_in(wrapper).command().output()?.into(),
-            Vec::new(),
-        )
+        let plain = args.clone().wrapped_in(wrapper);
+        (plain.output()?.into(), Vec::new())
     };
     if compiled.has_succeeded {
         let time = started.elapsed().saturating_sub(compiled.lost_time);
-        inventory::take(&call, Some(time), announced)?;
-        add_input(&call, &Plan::path(layout))?;
-        if let Some(library) = library_name(plan, &call) {
-            add_input(&call, &declared::stamp(layout, library))?;
+        unit_inputs::record(&args, Some(time), probed)?;
+        add_input(&args, &Plan::path(layout))?;
+        if let Some(library) = library_name(plan, &args) {
+            add_input(&args, &shared_files::oracle_stamp(layout, library))?;
         }
     }
     // Cargo starts on dependents as soon as it reads of an output, so nothing is passed on sooner.
     std::io::stdout().write_all(&compiled.stdout)?;
     std::io::stderr().write_all(&compiled.stderr)?;
-    Ok(if compiled.has_succeeded {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    })
+    Ok(ExitCode::from(u8::from(!compiled.has_succeeded)))
 }
 
-impl Treatment {
-    fn of(layout: &Layout, plan: &Plan, call: &Call) -> Result<Treatment> {
-        let is_production = plan.roots.contains(&call.source);
+impl CrateConfig {
+    fn new(layout: &Layout, plan: &Plan, args: &RustcArgs) -> Result<CrateConfig> {
+        let is_production = plan.roots.contains(&args.source);
         let mut foreign = Vec::new();
-        if let Some(library) = library_name(plan, call).filter(|_| plan.has_oracles) {
+        if let Some(library) = library_name(plan, args).filter(|_| plan.has_oracles) {
             foreign = declared::load(layout)?;
             foreign.retain(|declaration| declaration.root == library);
         }
-        let is_observed = plan.observing.is_some() && (is_production || call.has("--test"));
-        Ok(Treatment {
+        let is_observed = plan.observing.is_some() && (is_production || args.has("--test"));
+        Ok(CrateConfig {
             is_production,
             has_mutants: plan.mode == Mode::Mutants
-                && (is_production || takes_in_other_files(call)),
-            is_injected: call.links()
-                && (is_observed || !foreign.is_empty() || plan.has_oracles && call.has("--test")),
+                && (is_production || may_include_other_files(args)),
+            is_injected: args.links()
+                && (is_observed || !foreign.is_empty() || plan.has_oracles && args.has("--test")),
             foreign,
         })
     }
 }
 
 /// The crate's name, if it is a library as its users see it.
-fn library_name<'a>(plan: &Plan, call: &'a Call) -> Option<&'a str> {
-    let is_library = call
-        .value("--crate-type=")
-        .is_some_and(|kind| kind != "bin")
-        && !call.has("--test");
-    call.value("--crate-name=")
+fn library_name<'a>(plan: &Plan, args: &'a RustcArgs) -> Option<&'a str> {
+    let is_library = args.has_library_type() && !args.has("--test");
+    Some(args.crate_name())
         .filter(|name| is_library && plan.libraries.iter().any(|library| library == name))
 }
 
 /// Whether a test crate may compile production files into itself.
-fn takes_in_other_files(call: &Call) -> bool {
+fn may_include_other_files(args: &RustcArgs) -> bool {
     let mentions_a_path = |text: String| text.contains("#[path") || text.contains("include!");
-    call.has("--test") && files::read(&call.source).is_ok_and(mentions_a_path)
+    args.has("--test") && files::read(&args.source).is_ok_and(mentions_a_path)
 }
 
 fn compile(
     layout: &Layout,
     plan: &Plan,
-    call: &Call,
-    treatment: &Treatment,
-) -> Result<(Compiled, Vec<Announced>)> {
+    args: &RustcArgs,
+    config: &CrateConfig,
+) -> Result<(Compiled, Vec<ProbedBodies>)> {
     let (prepared, runtime) = thread::scope(|scope| {
-        let runtime = scope.spawn(|| {
-            call.links()
-                .then(|| provide_runtime(layout, plan, call))
-                .transpose()
-        });
-        let prepared = prepare(layout, plan, call, treatment);
-        (
-            prepared,
-            runtime
-                .join()
-                .map_err(|_| anyhow!("cannot compile the runtime")),
-        )
+        let runtime = scope.spawn(|| provide_runtime(layout, plan, args));
+        (prepare(layout, plan, args, config), runtime.join())
     });
-    let (mut members, woven) = prepared?;
-    if !woven.problems.is_empty() {
-        let errors = diagnostics::of_problems(&woven.problems);
-        return Ok((Compiled::failure(errors), Vec::new()));
+    let (mut files, injected) = prepared?;
+    if !injected.errors.is_empty() {
+        return Ok((Compiled::from_oracle_errors(&injected.errors), Vec::new()));
     }
-    let plain = call.clone().wrapped_in(plan.tools.rustc_wrapper.as_ref());
-    let mut compiled = match runtime?? {
-        Some(runtime) => {
-            let overlay = Overlay::new(&plan.tree, &call.unit())?;
-            Attempt {
-                layout,
-                plain: &plain,
-                runtime: &runtime,
-                overlay: &overlay,
-                origins: &woven.origins,
-                is_tried: !plan.selection.ids.is_empty(),
-            }
-            .compile(&mut members)?
+    let plain = args.clone().wrapped_in(plan.tools.rustc_wrapper.as_ref());
+    let mut compiled = match runtime.map_err(|_| anyhow!("cannot compile the runtime"))?? {
+        Some(runtime) => RetryCompiler {
+            layout,
+            plain: &plain,
+            runtime: &runtime,
+            overlay: &Overlay::new(&plan.tree, &args.unit())?,
+            oracles: &injected.origins,
+            has_compiled_before: !plan.selection.ids.is_empty(),
         }
-        None => plain.command().output()?.into(),
+        .compile(&mut files)?,
+        None => plain.output()?.into(),
     };
-    let announced = members
-        .iter()
-        .map(|member| (member.path.clone(), member.subject.examined.bodies.clone()))
-        .collect();
+    let bodies = |file: &CrateFile| (file.path.clone(), file.code.schema.found.bodies.clone());
+    let probed = files.iter().map(bodies).collect();
     if compiled.has_succeeded && plan.mode == Mode::Mutants {
-        let path = layout
-            .state("records")
-            .join(format!("{}.json", call.unit()));
-        files::write_json(&path, &record_of(members, woven, !treatment.is_production))?;
-        writeln!(compiled.stderr, "{}", record::announcement(&path))?;
+        let path = shared_files::records(layout).join(format!("{}.json", args.unit()));
+        files::write_json(&path, &record_of(files, injected, !config.is_production))?;
+        compiled.stderr.extend(record::path_message(&path).bytes());
     }
-    Ok((compiled, announced))
+    Ok((compiled, probed))
 }
 
-/// The crate's files, with their mutants found and their woven code added.
+/// The crate's files, with their mutants found and their code injected.
 fn prepare(
     layout: &Layout,
     plan: &Plan,
-    call: &Call,
-    treatment: &Treatment,
-) -> Result<(Vec<Member>, Woven)> {
-    let survey = Survey { layout, plan, call };
-    let mut members = match treatment.has_mutants {
-        true => survey.mutated_files(treatment.is_production)?,
-        false => Vec::new(),
-    };
-    if !treatment.is_injected {
-        return Ok((members, Woven::default()));
+    args: &RustcArgs,
+    config: &CrateConfig,
+) -> Result<(Vec<CrateFile>, Injected)> {
+    let scanner = CrateScanner { layout, plan, args };
+    let mut files = Vec::new();
+    if config.has_mutants {
+        files = scanner.mutated_files(config.is_production)?;
     }
-    let cfg = survey.add_other_files(&mut members)?;
-    let unit = Unit {
-        name: call.value("--crate-name=").unwrap_or_default(),
-        is_test: call.has("--test"),
-        cfg: &cfg,
+    if !config.is_injected {
+        return Ok((files, Injected::default()));
+    }
+    let context = CrateContext {
+        name: args.crate_name(),
+        is_test: args.has("--test"),
+        cfg: &scanner.add_other_files(&mut files)?,
         workspace: &plan.libraries,
-        foreign: &treatment.foreign,
+        foreign: &config.foreign,
         observing: plan.observing.as_ref(),
     };
-    let covered = members
-        .iter_mut()
-        .filter(|member| Overlay::covers(&member.path));
-    let mut sheets: Vec<Sheet<'_>> = covered
-        .map(|member| Sheet {
-            name: &member.name,
-            subject: &mut member.subject,
-        })
-        .collect();
-    let woven = inject::weave(&unit, &mut sheets);
-    Ok((members, woven))
+    let covered = files.iter_mut().filter(|file| Overlay::covers(&file.path));
+    let injected = inject::inject(&context, covered.map(|file| (&*file.name, &mut file.code)));
+    Ok((files, injected))
 }
 
-fn provide_runtime(layout: &Layout, plan: &Plan, call: &Call) -> Result<Utf8PathBuf> {
-    let library = runtime::compiled(
-        layout,
-        plan,
-        call.compiler(),
-        &plan.tree,
-        call.value("--target="),
-    )?;
-    runtime::put_in(
-        &call.out_dir().context("rustc has no output folder")?,
-        &library,
-    )
+/// The runtime's library, beside the crate's output. `None` if rustc generates no code to probe.
+fn provide_runtime(layout: &Layout, plan: &Plan, args: &RustcArgs) -> Result<Option<Utf8PathBuf>> {
+    if !args.links() {
+        return Ok(None);
+    }
+    let target = args.value("--target=");
+    let library = runtime::compiled(layout, plan, args.compiler(), &plan.tree, target)?;
+    runtime::put_in(args.out_dir()?, &library).map(Some)
 }
 
-fn record_of(members: Vec<Member>, woven: Woven, is_test_crate: bool) -> Record {
+fn record_of(files: Vec<CrateFile>, injected: Injected, is_test_crate: bool) -> Record {
     let mut record = Record {
         is_test_crate,
-        points: woven.points,
+        points: injected.points,
         ..Record::default()
     };
-    for Member { name, subject, .. } in members.into_iter().filter(|member| member.is_mutated) {
-        let examined = subject.examined;
-        let is_active = |(index, mutant): &(usize, Mutant)| {
-            examined.inactive.binary_search(index).is_err() && !mutant.is_blank()
-        };
-        let active = examined.mutants.into_iter().enumerate().filter(is_active);
-        let mutants = active
-            .map(|(index, mutant)| (subject.first_slot + index as u32, mutant))
+    for CrateFile { name, code, .. } in files.into_iter().filter(|file| file.is_mutated) {
+        let (found, first_slot) = (code.schema.found, code.schema.first_slot);
+        let mutants = (found.mutants.into_iter().enumerate())
+            .filter(|(index, mutant)| !found.inactive.contains(index) && !mutant.is_pending())
+            .map(|(index, mutant)| (first_slot + index as u32, mutant))
             .collect();
         record.files.push(FileRecord {
             name,
-            functions: examined.functions,
+            functions: found.functions,
             mutants,
         });
-        record.const_uses.extend(examined.const_uses);
-        record.warnings.extend(examined.warnings);
+        record.const_uses.extend(found.const_uses);
+        record.warnings.extend(found.warnings);
     }
     record
 }
 
 /// Tells Cargo that the crate must be rebuilt when `input` changes.
-fn add_input(call: &Call, input: &Utf8Path) -> Result<()> {
-    let path = call.dep_info().context("rustc lists no inputs")?;
+fn add_input(args: &RustcArgs, input: &Utf8Path) -> Result<()> {
+    let path = args.dep_info()?;
     let listing = files::read(&path)?;
     let (first_rule, rest) = listing.split_once('\n').unwrap_or((&listing, ""));
     let escaped = input.as_str().replace(' ', "\\ ");

@@ -6,22 +6,23 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::exit_code;
 use super::runner::DOCTEST_MARKER;
+use super::tool::{self, exit_code};
 use crate::build::capture::{self, BrokenDoctest, CAPTURES_VARIABLE, Doctest, TestInvocation};
 use crate::build::doctests::{DeferredRustdoc, ORDERED_VARIABLE};
 use crate::build::plan::{Mode, Plan};
+use crate::build::shared_files;
 use crate::digest::digest;
 use crate::project::Layout;
 use crate::{files, secrets};
 
-pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result<ExitCode> {
+pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result<ExitCode> {
     let mut command = Command::new(&plan.tools.rustdoc);
     command.args(&words);
     if !words.iter().any(|word| word == "--test") {
-        return Ok(exit_code(command.status()?));
+        return Ok(exit_code(tool::status(&mut command)?));
     }
     let package = env::var("CARGO_PKG_NAME")?;
     if plan.mode == Mode::Mutants && env::var_os(ORDERED_VARIABLE).is_none() {
@@ -35,44 +36,40 @@ pub(super) fn play(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
         .env(CAPTURES_VARIABLE, &unnamed)
         .env_remove(ORDERED_VARIABLE)
         .env_remove("RUST_TEST_NOCAPTURE");
-    let output = command.output().context("cannot run rustdoc")?;
+    let output = tool::output(&mut command)?;
     let log = String::from_utf8_lossy(&output.stdout);
     if !output.status.success() && !log.contains("test result: ") {
         std::io::stderr().write_all(&output.stderr)?;
         return Ok(exit_code(output.status));
     }
 
-    let folder = layout.temporary("captures");
+    let folder = shared_files::captures(layout);
     let mut captures: Vec<TestInvocation> = capture::read_all(&unnamed, "capture")?;
     for (name, output) in failures(&log) {
         let is_marked = |capture: &&mut TestInvocation| {
             output.contains(&format!("{DOCTEST_MARKER}{}\n", capture.program.display()))
         };
         match captures.iter_mut().find(is_marked) {
-            Some(capture) => capture.doctests.push(lone(name, false)),
+            Some(capture) => capture.doctests.push(unmerged(name, false)),
             None => {
-                let (package, name, output) =
-                    (package.clone(), name.to_owned(), secrets::mask(output));
-                let path = folder.join(format!("{}.broken", digest(&[&package, &name])));
-                files::write_json(
-                    path,
-                    &BrokenDoctest {
-                        package,
-                        name,
-                        output,
-                    },
-                )?;
+                let path = folder.join(format!("{}.broken", digest(&[&package, name])));
+                let broken = BrokenDoctest {
+                    package: package.clone(),
+                    name: name.to_owned(),
+                    output: secrets::mask(output),
+                };
+                files::write_json(path, &broken)?;
             }
         }
     }
-    name_those_that_should_panic(&log, &mut captures);
+    name_should_panic_doctests(&log, &mut captures);
     for (number, capture) in captures.iter().enumerate() {
         files::write_json(folder.join(format!("{package}-{number}.doctests")), capture)?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn lone(name: &str, should_panic: bool) -> Doctest {
+fn unmerged(name: &str, should_panic: bool) -> Doctest {
     Doctest {
         name: name.to_owned(),
         should_panic,
@@ -88,30 +85,26 @@ fn failures(log: &str) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
-/// The runner's failure makes these pass, with no output to tell them apart. Most have their
-/// place in the name of a function, and the rest are paired in order.
-fn name_those_that_should_panic(log: &str, captures: &mut [TestInvocation]) {
+/// Names the `should_panic` doctests. The runner's failure makes them pass, so they have no output
+/// to be known by. Most programs have the doctest's place in a symbol; the rest are paired in order.
+fn name_should_panic_doctests(log: &str, captures: &mut [TestInvocation]) {
     let passed = log
         .lines()
         .filter_map(|line| line.strip_prefix("test ")?.strip_suffix(" ... ok"));
     let names = passed.map(|name| name.trim_end_matches(" - should panic"));
     let mut names: Vec<&str> = names.filter(|name| name.ends_with(')')).collect();
-    for capture in captures
-        .iter_mut()
-        .filter(|capture| capture.doctests.is_empty())
-    {
-        if let Some(index) = position_by_symbol(&capture.program, &names) {
-            capture.doctests.push(lone(names.remove(index), true));
+    let mut unmatched = Vec::new();
+    for capture in captures.iter_mut().filter(|c| c.doctests.is_empty()) {
+        match position_by_symbol(&capture.program, &names) {
+            Some(index) => capture.doctests.push(unmerged(names.remove(index), true)),
+            None => unmatched.push(capture),
         }
     }
     let mut names = names.into_iter();
-    for capture in captures
-        .iter_mut()
-        .filter(|capture| capture.doctests.is_empty())
-    {
-        capture
-            .doctests
-            .push(lone(names.next().unwrap_or("(unnamed example)"), true));
+    for capture in unmatched {
+        let name = names.next().unwrap_or("(unnamed example)");
+        tracing::debug!("no symbol names a doctest's program, so it is taken to be {name}");
+        capture.doctests.push(unmerged(name, true));
     }
 }
 

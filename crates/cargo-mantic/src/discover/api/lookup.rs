@@ -42,7 +42,10 @@ fn segments(path: &syn::Path) -> Vec<String> {
 impl Request {
     pub(in crate::discover) fn parse(text: &str) -> Result<Request> {
         let parsed = (text.len() <= LONGEST).then(|| syn::parse_str(text).ok());
-        let Some(Type::Path(syn::TypePath { qself: None, path })) = parsed.flatten() else {
+        let Some(Type::Path(syn::TypePath {
+            qself: None, path, ..
+        })) = parsed.flatten()
+        else {
             let shown: String = text.chars().take(80).collect();
             return Err(bad(format!(
                 "`{shown}` is not the name of a type; write one such as 'lru::LruCache<u8, u8>'"
@@ -193,7 +196,9 @@ impl Crate {
                     .map(|it| self.convert(it))
                     .collect::<Result<_>>()?,
             ),
-            Type::Path(syn::TypePath { qself: None, path }) => self.convert_path(path)?,
+            Type::Path(syn::TypePath {
+                qself: None, path, ..
+            }) => self.convert_path(path)?,
             other => {
                 let text = other.to_token_stream().to_string();
                 return Err(bad(format!(

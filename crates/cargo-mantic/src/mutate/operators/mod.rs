@@ -1,0 +1,36 @@
+//! The mutation operators, one to a file.
+//!
+//! An operator looks at one [`Node`], and proposes the mutations of one site. It does not walk the
+//! syntax, and does not care whether the code is skipped, compiled or evaluated at compile time.
+
+mod arithmetic;
+mod assignment;
+mod body;
+mod comparison;
+mod condition;
+mod field;
+mod logic;
+mod match_arm;
+pub(super) mod perturb;
+mod statement;
+mod unary;
+
+use super::proposal::{Node, Proposal};
+use super::scope::{FileContext, Scope};
+
+type Propose = fn(Node<'_>, &FileContext<'_>, &Scope) -> Option<Proposal>;
+
+/// If several operators accept one node, the earlier one's probe goes round the later one's.
+pub(super) const OPERATORS: &[Propose] = &[
+    arithmetic::propose,
+    assignment::propose,
+    body::propose,
+    comparison::propose,
+    condition::propose,
+    field::propose,
+    logic::propose,
+    match_arm::propose,
+    perturb::propose,
+    statement::propose,
+    unary::propose,
+];

@@ -1,0 +1,97 @@
+//! What the enclosing code means for the mutants in it.
+
+use std::ops::Range;
+
+use cargo_metadata::cargo_platform::Cfg;
+use serde::{Deserialize, Serialize};
+
+use crate::syntax::Source;
+
+/// The settings that decide which mutants exist.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Rules {
+    /// Functions and methods whose arguments are not mutated.
+    pub skip_calls: Vec<String>,
+    /// Expressions to return as `Err(..)` from functions that return a `Result`.
+    pub error_values: Vec<String>,
+    /// Whether stored values are corrupted.
+    pub perturb: bool,
+}
+
+/// One source file, as one build compiles it.
+#[derive(Debug)]
+pub(crate) struct FileContext<'a> {
+    pub package: &'a str,
+    /// Relative to the workspace root, with `/` between names.
+    pub name: &'a str,
+    pub source: Source<'a>,
+    pub edition: u16,
+    /// The options that the build sets, without `test`.
+    pub cfg: &'a [Cfg],
+    pub rules: &'a Rules,
+}
+
+/// The visitor's position in a file.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Scope {
+    /// The enclosing modules, types and functions.
+    pub path: Vec<String>,
+    /// The enclosing inline modules.
+    pub modules: Vec<String>,
+    pub function: Option<Function>,
+    /// The enclosing `const` or `static`.
+    pub constant: Option<String>,
+    pub evaluation: Evaluation,
+    pub in_unsafe_block: bool,
+    pub in_unsafe_fn: bool,
+    pub in_default_impl: bool,
+    /// Inside the arguments of a call that [`Rules::skip_calls`] names.
+    pub in_skipped_call: bool,
+    /// Under a `cfg` that this build does not set.
+    pub inactive: bool,
+    /// The index of the site that takes every mutant in here, if an expression is probed as a whole.
+    pub enclosing_site: Option<usize>,
+    /// Why the user has asked to skip this code.
+    pub skip: Option<Skip>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Function {
+    pub name: String,
+    pub range: Range<usize>,
+    /// A method called `new`, or one of `Default`.
+    pub is_constructor: bool,
+}
+
+/// When code is evaluated.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Evaluation {
+    #[default]
+    CompileTime,
+    /// At compile time or at run time, as the caller decides.
+    ConstFn,
+    RunTime,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Skip {
+    pub reason: String,
+    /// The line of the `mantic: skip` comment. `None` for an attribute.
+    pub comment_line: Option<usize>,
+}
+
+impl Scope {
+    pub(super) fn in_const_fn(&self) -> bool {
+        self.evaluation == Evaluation::ConstFn
+    }
+
+    pub(super) fn in_constructor(&self) -> bool {
+        self.function.as_ref().is_some_and(|f| f.is_constructor)
+    }
+
+    /// The path of the enclosing function, constant or other item.
+    pub(super) fn item_path(&self) -> String {
+        let names = self.path.iter().chain(&self.constant);
+        names.map(String::as_str).collect::<Vec<&str>>().join("::")
+    }
+}

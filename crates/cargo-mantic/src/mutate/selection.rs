@@ -1,0 +1,91 @@
+//! Which of the mutants the user wants.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use regex::RegexSet;
+use serde::{Deserialize, Serialize};
+
+use super::mutant::{Mutant, Operator};
+
+/// Some lines of each of some files.
+pub(crate) type Lines = BTreeMap<String, Vec<RangeInclusive<usize>>>;
+
+/// A filter as the user wrote it. An empty list of what to keep keeps everything.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Selection {
+    pub files: Vec<String>,
+    pub excluded_files: Vec<String>,
+    pub names: Vec<String>,
+    pub excluded_names: Vec<String>,
+    pub operators: Vec<Operator>,
+    pub ids: BTreeSet<String>,
+    /// The lines that a mutant must overlap.
+    pub lines: Option<Lines>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Filter {
+    files: GlobSet,
+    excluded_files: GlobSet,
+    names: RegexSet,
+    excluded_names: RegexSet,
+    operators: Vec<Operator>,
+    ids: BTreeSet<String>,
+    lines: Option<Lines>,
+}
+
+impl Selection {
+    /// The error says which pattern is wrong.
+    pub(crate) fn compile(&self) -> Result<Filter, String> {
+        let regexes =
+            |patterns: &[String]| RegexSet::new(patterns).map_err(|error| error.to_string());
+        Ok(Filter {
+            files: globs(&self.files)?,
+            excluded_files: globs(&self.excluded_files)?,
+            names: regexes(&self.names)?,
+            excluded_names: regexes(&self.excluded_names)?,
+            operators: self.operators.clone(),
+            ids: self.ids.clone(),
+            lines: self.lines.clone(),
+        })
+    }
+}
+
+impl Filter {
+    pub(crate) fn keeps(&self, mutant: &Mutant) -> bool {
+        let name = mutant.name();
+        let has_wanted_name = (self.names.is_empty() || self.names.is_match(&name))
+            && !self.excluded_names.is_match(&name);
+        (self.files.is_empty() || self.files.is_match(&mutant.file))
+            && !self.excluded_files.is_match(&mutant.file)
+            && (has_wanted_name || mutant.is_pending())
+            && (self.ids.is_empty() || self.ids.contains(&mutant.id))
+            && (self.operators.is_empty() || self.operators.contains(&mutant.operator))
+            && self
+                .lines
+                .as_ref()
+                .is_none_or(|lines| overlaps(lines, mutant))
+    }
+}
+
+fn overlaps(lines: &Lines, mutant: &Mutant) -> bool {
+    let mut ranges = lines.get(&mutant.file).into_iter().flatten();
+    ranges.any(|range| *range.start() <= mutant.end.line && mutant.start.line <= *range.end())
+}
+
+/// Matches paths relative to the workspace root. A pattern that matches a folder matches all that
+/// is in it, and one without `/` matches a name at any depth.
+pub(crate) fn globs(patterns: &[String]) -> Result<GlobSet, String> {
+    let mut set = GlobSetBuilder::new();
+    for pattern in patterns {
+        let depth = if pattern.contains('/') { "" } else { "**/" };
+        let path = pattern.trim_start_matches("./").trim_end_matches('/');
+        for whole in [format!("{depth}{path}"), format!("{depth}{path}/**")] {
+            let glob = GlobBuilder::new(&whole).literal_separator(true).build();
+            set.add(glob.map_err(|error| format!("`{pattern}` is not a glob: {}", error.kind()))?);
+        }
+    }
+    set.build().map_err(|error| error.to_string())
+}

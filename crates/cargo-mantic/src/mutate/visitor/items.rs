@@ -1,0 +1,241 @@
+//! The walk over items, which names the functions and gives them their entry probes.
+
+use mantic_runtime::table::REGIONS;
+use proc_macro2::{TokenStream, TokenTree};
+use syn::visit::{self, Visit};
+use syn::{Attribute, Block, Expr, ImplItem, Item, ReturnType, Safety, Signature, TraitItem};
+
+use super::MutantVisitor;
+use crate::digest;
+use crate::mutate::analysis;
+use crate::mutate::collector::SkippedModule;
+use crate::mutate::proposal::{Node, Temporaries};
+use crate::mutate::scope::Evaluation::{CompileTime, ConstFn, RunTime};
+use crate::mutate::scope::Function;
+use crate::mutate::site::Body;
+use crate::syntax::{attributes, pretty};
+
+impl<'ast> Visit<'ast> for MutantVisitor<'_> {
+    fn visit_item(&mut self, item: &'ast Item) {
+        self.with_attributes(attributes::of_item(item), Some(item), |visitor| {
+            visitor.scoped(|visitor| {
+                visitor.scope.evaluation = CompileTime;
+                visitor.scope.in_unsafe_block = false;
+                visitor.scope.in_default_impl = false;
+                visitor.walk_item(item);
+            });
+        });
+    }
+
+    fn visit_impl_item(&mut self, item: &'ast ImplItem) {
+        match item {
+            ImplItem::Fn(method) => self.with_attributes(&method.attrs, Some(item), |visitor| {
+                visitor.walk_method(&method.attrs, &method.sig, &method.block);
+            }),
+            ImplItem::Const(constant) => {
+                self.with_attributes(&constant.attrs, Some(item), |visitor| {
+                    visitor.walk_constant(&constant.ident, &constant.ty, Some(&constant.expr));
+                })
+            }
+            _ => visit::visit_impl_item(self, item),
+        }
+    }
+
+    fn visit_trait_item(&mut self, item: &'ast TraitItem) {
+        match item {
+            TraitItem::Fn(method) => self.with_attributes(&method.attrs, Some(item), |visitor| {
+                if let Some(body) = &method.default {
+                    visitor.walk_method(&method.attrs, &method.sig, body);
+                }
+            }),
+            TraitItem::Const(constant) => {
+                self.with_attributes(&constant.attrs, Some(item), |visitor| {
+                    let value = constant.default.as_ref().map(|(_, value)| value);
+                    visitor.walk_constant(&constant.ident, &constant.ty, value);
+                })
+            }
+            _ => visit::visit_trait_item(self, item),
+        }
+    }
+
+    fn visit_field(&mut self, field: &'ast syn::Field) {
+        self.with_attributes(&field.attrs, Some(field), |visitor| {
+            visit::visit_field(visitor, field)
+        });
+    }
+
+    fn visit_variant(&mut self, variant: &'ast syn::Variant) {
+        self.with_attributes(&variant.attrs, Some(variant), |visitor| {
+            visit::visit_variant(visitor, variant)
+        });
+    }
+
+    fn visit_type(&mut self, written: &'ast syn::Type) {
+        if let syn::Type::Array(_) = written {
+            self.evaluated_at(CompileTime, |visitor| visit::visit_type(visitor, written));
+        } else {
+            visit::visit_type(self, written);
+        }
+    }
+
+    fn visit_generic_argument(&mut self, argument: &'ast syn::GenericArgument) {
+        self.evaluated_at(CompileTime, |visitor| {
+            visit::visit_generic_argument(visitor, argument)
+        });
+    }
+
+    fn visit_block(&mut self, block: &'ast Block) {
+        self.walk_block(block, false);
+    }
+
+    fn visit_expr(&mut self, expr: &'ast Expr) {
+        self.walk_expr(expr, Temporaries::LiveOn);
+    }
+
+    fn visit_macro(&mut self, call: &'ast syn::Macro) {
+        if self.scope.evaluation != RunTime {
+            self.note_const_uses(call.tokens.clone());
+        }
+    }
+
+    // A contract's clauses are in attributes, and must never be mutated.
+    fn visit_attribute(&mut self, _: &'ast Attribute) {}
+
+    fn visit_pat(&mut self, pattern: &'ast syn::Pat) {
+        if let syn::Pat::Type(typed) = pattern {
+            self.visit_type(&typed.ty);
+        }
+    }
+}
+
+impl MutantVisitor<'_> {
+    fn walk_item(&mut self, item: &Item) {
+        match item {
+            Item::Fn(function) => {
+                self.walk_function(&function.attrs, &function.sig, &function.block, false)
+            }
+            Item::Const(constant) => {
+                self.walk_constant(&constant.ident, &constant.ty, Some(&constant.expr))
+            }
+            Item::Static(variable) => {
+                self.walk_constant(&variable.ident, &variable.ty, Some(&variable.expr))
+            }
+            Item::Mod(module) => self.walk_module(module),
+            Item::Trait(definition) => {
+                self.scope.path.push(definition.ident.to_string());
+                visit::visit_item_trait(self, definition);
+            }
+            Item::Impl(block) => {
+                let owner = pretty(&block.self_ty);
+                let implemented = block.trait_.as_ref().map(|(name, _)| name);
+                self.scope.path.push(match implemented {
+                    Some(name) => format!("<impl {} for {owner}>", pretty(name)),
+                    None => owner,
+                });
+                let last = implemented.and_then(|name| name.segments.last());
+                self.scope.in_default_impl = last.is_some_and(|name| name.ident == "Default");
+                visit::visit_item_impl(self, block);
+            }
+            // What a macro's definition or an item macro does with a name cannot be known.
+            Item::Macro(_) => {}
+            _ => visit::visit_item(self, item),
+        }
+    }
+
+    fn walk_module(&mut self, module: &syn::ItemMod) {
+        let name = syn::ext::IdentExt::unraw(&module.ident).to_string();
+        let given_path = attributes::read(&module.attrs, self.file.cfg).path;
+        self.scope.path.push(name.clone());
+        self.scope.modules.push(given_path.unwrap_or(name));
+        if let Some((_, items)) = &module.content {
+            for item in items {
+                self.visit_item(item);
+            }
+        } else if let Some(skip) = &self.scope.skip {
+            self.collector.note_skip_used(&self.scope);
+            if !self.scope.inactive {
+                self.collector.found.skipped_modules.push(SkippedModule {
+                    path: self.scope.modules.join("/"),
+                    reason: skip.reason.clone(),
+                });
+            }
+        }
+    }
+
+    fn walk_constant(&mut self, name: &syn::Ident, written: &syn::Type, value: Option<&Expr>) {
+        self.scoped(|visitor| {
+            visitor.scope.evaluation = CompileTime;
+            visitor.scope.constant = Some(name.to_string());
+            visitor.visit_type(written);
+            value
+                .into_iter()
+                .for_each(|value| visitor.visit_expr(value));
+        });
+    }
+
+    fn walk_method(&mut self, attributes: &[Attribute], signature: &Signature, body: &Block) {
+        let is_constructor = signature.ident == "new" || self.scope.in_default_impl;
+        self.scoped(|visitor| visitor.walk_function(attributes, signature, body, is_constructor));
+    }
+
+    /// Leaves the scope inside the function.
+    fn walk_function(
+        &mut self,
+        attributes: &[Attribute],
+        signature: &Signature,
+        body: &Block,
+        is_constructor: bool,
+    ) {
+        let braces = self.source.span(body.brace_token.span.join());
+        let range = self.source.span(signature.ident.span()).start..braces.end;
+        self.note_function_lines(&range);
+        let scope = &mut self.scope;
+        scope.path.push(signature.ident.to_string());
+        let name = scope.path.join("::");
+        let region = (digest::number(&[self.file.name, &name]) % REGIONS as u64) as u16;
+        let outer = scope.function.replace(Function {
+            name,
+            range,
+            is_constructor,
+        });
+        scope.constant = None;
+        scope.in_unsafe_fn |= matches!(signature.safety, Safety::Unsafe(_));
+        self.visit_signature(signature);
+        self.scope.evaluation = signature.constness.map_or(RunTime, |_| ConstFn);
+
+        let inside = &self.source.inside(attributes, body);
+        // An entry probe must see every use. The compiler may run a `const fn` without it, and a
+        // nested function is covered by the probe of the outer one.
+        if outer.is_some() || self.scope.in_const_fn() || analysis::has_items_for_others(body) {
+            self.add_step(inside.start);
+        } else if !self.scope.inactive {
+            let start = inside.start;
+            self.collector.found.bodies.push(Body {
+                braces,
+                start,
+                region,
+            });
+        }
+        let statements = &body.stmts;
+        self.offer(Node::Function {
+            signature,
+            statements,
+            inside,
+        });
+        let returns_nothing = matches!(signature.output, ReturnType::Default);
+        if !returns_nothing {
+            self.stores.note_result(body);
+        }
+        self.walk_block(body, returns_nothing);
+    }
+
+    fn note_const_uses(&mut self, tokens: TokenStream) {
+        for token in tokens {
+            match token {
+                TokenTree::Ident(name) => self.note_const_use(&name),
+                TokenTree::Group(group) => self.note_const_uses(group.stream()),
+                _ => {}
+            }
+        }
+    }
+}
