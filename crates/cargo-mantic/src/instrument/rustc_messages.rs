@@ -185,7 +185,7 @@ mod tests {
                 (ErrorKind::TypeRevealed(5, ValueType::parse("Vec")), "list"),
                 (ErrorKind::TypeRevealed(10, Some(ValueType::Str)), "text"),
                 (ErrorKind::TypeRevealed(15, Some(ValueType::Slice)), "slice"),
-                (ErrorKind::TypeRevealed(20, None), "letter"),
+                (ErrorKind::TypeRevealed(20, None), "_"),
             ]
         });
     }

@@ -55,7 +55,11 @@ const SUM: &str = "fn f(a: A, b: B) -> C { a + b }";
 #[test]
 fn every_mutant_is_an_arm_beside_the_original() {
     let text = "fn is_adult(age: u8) -> bool {\n    age >= 18\n}\n";
-    expect![[""]].assert_eq(&file(text).instrument().text);
+    expect![[r#"
+        fn is_adult(age: u8) -> bool {::__mantic::visit(1471);match ::__mantic::switch(0, 2) { 0 => {}, 1 => return true, 2 => return false, _ => ::__mantic::absent() };
+            (match (&(age ), &( 18)) { (__l, __r) => match ::__mantic::compare(2, ::__mantic::Op::Ge, __l, __r) { 0 => *__l >= *__r, 1 => *__l < *__r, _ => ::__mantic::absent() } })
+        }
+    "#]].assert_eq(&file(text).instrument().text);
 }
 
 #[test]
