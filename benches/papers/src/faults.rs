@@ -17,7 +17,7 @@ pub(crate) struct Fault {
     pub file: &'static str,
     /// The text in front of which `code` goes.
     pub before: &'static str,
-    /// It does nothing unless `INJECTED` is true, which it asks just where the fault would run.
+    /// Code that does nothing unless `INJECTED` is true, and tests that just where the fault would run.
     pub code: &'static str,
 }
 
@@ -48,7 +48,7 @@ fn switch(index: usize) -> String {
     format!("crate::injected({index})")
 }
 
-/// After it, all of a symbol table's methods agree on a wrong answer.
+/// After this fault, all of a symbol table's methods agree on a wrong answer.
 pub(crate) const MASKED: Fault = Fault {
     description: "`remove` gives the freed identifier to another symbol",
     file: "src/lib.rs",
@@ -162,7 +162,7 @@ pub(crate) const AUGER: [Fault; 12] = [
  },
 ];
 
-/// Likewise.
+/// Their faults for the second case study, written as those above are.
 pub(crate) const TDOG: [Fault; 8] = [
     Fault {
         description: "the depth is negative in an array",

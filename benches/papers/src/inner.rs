@@ -19,7 +19,7 @@ pub struct Outcome {
     pub covered: usize,
     /// How few tests catch those, with every outer assertion.
     pub kept_with_outer: usize,
-    /// The same, with every inner oracle too.
+    /// How few tests catch those mutants, with every inner oracle too.
     pub kept_with_inner: usize,
 }
 
@@ -29,13 +29,13 @@ pub struct Pairs {
     pub unreached: usize,
     pub uninfected: usize,
     pub caught: usize,
-    /// An assertion in the test could catch it.
+    /// An assertion in the test could catch the change.
     pub outer: usize,
     /// The change shows in a function's result or state, and no further.
     pub function: usize,
-    /// It shows only in a local variable, or in which code runs.
+    /// The change shows only in a local variable, or in which code runs.
     pub transient: usize,
-    /// It shows nowhere, or could not be followed.
+    /// The change shows nowhere, or could not be followed.
     pub unseen: usize,
 }
 
@@ -49,12 +49,12 @@ struct Advice {
 struct Pair {
     id: String,
     test: String,
-    travels: Travel,
+    travels: Propagation,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Travel {
+enum Propagation {
     Test,
     Function,
     Local,
@@ -76,8 +76,8 @@ pub fn measure(lab: &Lab, spec: &str, flags: &[&str]) -> Result<Outcome> {
     report.mutants.retain(|mutant| mutant.verdict != "timeout");
     let Advice { pairs } = read_json(&subject.beside("mantic/suggestions.json"))?;
 
-    let with_outer = matrix(&report, &pairs, Travel::Test);
-    let with_inner = matrix(&report, &pairs, Travel::Path);
+    let with_outer = matrix(&report, &pairs, Propagation::Test);
+    let with_inner = matrix(&report, &pairs, Propagation::Path);
     let covered: BTreeSet<&str> = with_outer.values().flatten().copied().collect();
     Ok(Outcome {
         tests: report.tests.count,
@@ -98,10 +98,10 @@ fn classify(report: &Report, missed: &[Pair]) -> Result<Pairs> {
     }
     for pair in missed {
         match pair.travels {
-            Travel::Test => pairs.outer += 1,
-            Travel::Function => pairs.function += 1,
-            Travel::Local | Travel::Path => pairs.transient += 1,
-            Travel::Nowhere | Travel::Unknown => pairs.unseen += 1,
+            Propagation::Test => pairs.outer += 1,
+            Propagation::Function => pairs.function += 1,
+            Propagation::Local | Propagation::Path => pairs.transient += 1,
+            Propagation::Nowhere | Propagation::Unknown => pairs.unseen += 1,
         }
     }
     let all = pairs.unreached + pairs.uninfected + pairs.infected();
@@ -113,7 +113,7 @@ fn classify(report: &Report, missed: &[Pair]) -> Result<Pairs> {
 }
 
 /// What the tests would catch, if they saw each change that gets as far as `depth`.
-fn matrix<'a>(report: &'a Report, missed: &'a [Pair], depth: Travel) -> Matrix<'a> {
+fn matrix<'a>(report: &'a Report, missed: &'a [Pair], depth: Propagation) -> Matrix<'a> {
     let mut matrix = Matrix::new();
     for mutant in &report.mutants {
         for catch in &mutant.caught_by {
@@ -141,7 +141,7 @@ fn fewest_tests(matrix: &Matrix<'_>, mut left: BTreeSet<&str>) -> usize {
 }
 
 impl Pairs {
-    /// Those that only an inner oracle could catch.
+    /// The pairs that only an inner oracle could catch.
     pub fn inner(&self) -> usize {
         self.function + self.transient
     }

@@ -7,7 +7,7 @@ use bench_harness::{Mantic, Subject, read_json};
 
 use crate::report::Report;
 
-/// The command, and a folder for one subject at a time. They share what has been built there.
+/// The command, and a folder for one subject at a time. Subjects share what has been built there.
 #[derive(Debug)]
 pub struct Lab {
     mantic: Mantic,

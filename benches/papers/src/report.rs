@@ -59,7 +59,7 @@ impl Mutant {
         !self.caught_by.is_empty()
     }
 
-    /// Whether it is caught, and by each of `tests`.
+    /// Whether the mutant is caught, and by each of `tests`.
     pub fn is_caught_by_all(&self, tests: &[String]) -> bool {
         let catches = |test: &String| self.caught_by.iter().any(|catch| catch.test == *test);
         self.is_caught() && tests.iter().all(catches)

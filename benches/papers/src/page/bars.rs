@@ -28,7 +28,7 @@ pub(super) fn plot(title: &str, names: [&str; 4], bars: &[Bar]) -> Canvas {
         for (part, colour) in parts.iter().zip(COLOURS) {
             let share = percent(*part, parts.iter().sum());
             let width = (WIDTH - LEFT) * share / 100.0;
-            // The gap parts the colours for those who cannot.
+            // The gap separates the parts for readers who cannot tell the colours apart.
             canvas.add(block(x, top, (width - 1.5).max(0.0), THICKNESS, colour));
             if width >= LEAST_FOR_LABEL {
                 let figure = label(&format!("{share:.0}%"), x + width / 2.0, middle, "middle");

@@ -29,7 +29,7 @@ impl Table {
         self.0 += &format!("| {} |\n", cells.join(" | "));
     }
 
-    /// Prints it, and puts it in the place of the page's table of this name.
+    /// Prints the table, and puts it in the place of the page's table of this name.
     pub(super) fn save(&self, name: &str) -> Result<()> {
         println!("{}", self.0);
         let path = in_workspace("docs/experiments.md");

@@ -5,8 +5,8 @@ use std::ops::{Range, RangeInclusive};
 
 use super::includes::Includes;
 use super::mutant::{self, Mutant, Operator};
-use super::proposal::{Mutation, Proposal};
-use super::scope::{FileContext, Scope};
+use super::proposal::{Candidate, Mutation, Proposal};
+use super::scope::Scope;
 use super::site::{Body, Site, Step};
 use crate::digest::digest;
 
@@ -51,64 +51,47 @@ pub(super) struct Collector {
 }
 
 impl Collector {
-    pub(super) fn add(&mut self, proposal: Proposal, file: &FileContext<'_>, scope: &Scope) {
-        let first = self.found.mutants.len();
+    pub(super) fn add(&mut self, candidate: Candidate<'_>, proposal: Proposal) {
+        let (scope, first) = (candidate.scope, self.found.mutants.len());
         let mut previous: Option<Range<usize>> = None;
         for mutation in proposal.mutations {
-            let is_new_place =
-                previous.replace(mutation.range.clone()) != Some(mutation.range.clone());
-            let id = self.next_id(&mutation, is_new_place, file, scope);
-            self.add_mutant(id, mutation, file, scope);
+            let is_new_place = previous.as_ref() != Some(&mutation.range);
+            previous = Some(mutation.range.clone());
+            let id = self.next_id(candidate, &mutation, is_new_place);
+            self.add_mutant(candidate, id, mutation);
         }
         let end = self.found.mutants.len();
         if let Some(site) = scope.enclosing_site {
             self.found.sites[site].mutants.end = end;
             return;
         }
-        let function = scope.function.as_ref().map(|function| &function.range);
+        let range = candidate.range();
         self.found.sites.push(Site {
-            function: function.unwrap_or(&proposal.range).clone(),
-            range: proposal.range,
+            function: scope.function.as_ref().map_or(&range, |f| &f.range).clone(),
+            range,
             probe: proposal.probe,
             mutants: first..end,
             in_const_fn: scope.in_const_fn(),
-            can_switch: proposal.can_switch,
+            can_switch: candidate.can_switch(),
         });
     }
 
     /// An id has no line number in it, so that it survives edits to other items.
-    fn next_id(
-        &mut self,
-        mutation: &Mutation,
-        is_new_place: bool,
-        file: &FileContext<'_>,
-        scope: &Scope,
-    ) -> String {
-        let (item, is_perturb) = (scope.item_path(), mutation.operator == Operator::Perturb);
-        let place = self.places.entry((item.clone(), is_perturb)).or_default();
-        *place += usize::from(is_new_place);
+    fn next_id(&mut self, at: Candidate<'_>, mutation: &Mutation, is_new_place: bool) -> String {
+        let (item, is_perturb) = (at.scope.item_path(), mutation.operator == Operator::Perturb);
+        let count = self.places.entry((item.clone(), is_perturb)).or_default();
+        *count += usize::from(is_new_place);
+        let place = [at.file.package, at.file.name, &item, &count.to_string()];
         let change: &[&str] = if is_perturb {
             &["perturb", &mutation.action]
         } else {
             &[&mutation.replacement]
         };
-        let hash = digest(
-            &[
-                &[file.package, file.name, &item, &place.to_string()],
-                change,
-            ]
-            .concat(),
-        );
-        hash[..ID_LENGTH].to_owned()
+        digest(&[&place, change].concat())[..ID_LENGTH].to_owned()
     }
 
-    fn add_mutant(
-        &mut self,
-        id: String,
-        mutation: Mutation,
-        file: &FileContext<'_>,
-        scope: &Scope,
-    ) {
+    fn add_mutant(&mut self, candidate: Candidate<'_>, id: String, mutation: Mutation) {
+        let Candidate { file, scope, .. } = candidate;
         let function = scope.function.as_ref().map(|f| f.name.clone());
         // The action of a replaced body names its function already.
         let named = function

@@ -6,15 +6,15 @@
 use syn::{Expr, Stmt};
 
 use super::analysis;
-use super::proposal::{Mutation, Node, Proposal};
+use super::proposal::{Candidate, Mutation, Node, Proposal};
 use super::scope::{Evaluation, Scope};
 use super::site::ProbeKind;
 use crate::model::Exclusion;
 
-type SiteFilter = fn(Node<'_>, &Scope) -> bool;
-type MutantFilter = fn(&Mutation, &Proposal, &Scope) -> Option<Exclusion>;
+type SiteFilter = fn(Candidate<'_>) -> bool;
+type MutantFilter = fn(Candidate<'_>, &ProbeKind, &Mutation) -> Option<Exclusion>;
 
-/// Each returns true for a node that should have no mutants at all.
+/// Each returns true for a candidate that should have no mutants at all.
 const SITE_FILTERS: &[SiteFilter] = &[
     is_constructor_body,
     is_constant_condition,
@@ -23,17 +23,16 @@ const SITE_FILTERS: &[SiteFilter] = &[
 ];
 
 /// Each says why a mutant should stay out of the instrumented build.
-const MUTANT_FILTERS: &[MutantFilter] = &[compile_time, temporaries_outlive_probe, skipped_by_user];
+const MUTANT_FILTERS: &[MutantFilter] = &[compile_time, has_temporaries, skipped_by_user];
 
 /// What is left of `proposal` after every filter.
-pub(super) fn apply(mut proposal: Proposal, node: Node<'_>, scope: &Scope) -> Option<Proposal> {
-    if !allows_probes(scope) || SITE_FILTERS.iter().any(|drops| drops(node, scope)) {
+pub(super) fn apply(candidate: Candidate<'_>, mut proposal: Proposal) -> Option<Proposal> {
+    if !allows_probes(candidate.scope) || SITE_FILTERS.iter().any(|drops| drops(candidate)) {
         return None;
     }
-    for index in 0..proposal.mutations.len() {
+    for mutation in &mut proposal.mutations {
         for filter in MUTANT_FILTERS {
-            let exclusion = filter(&proposal.mutations[index], &proposal, scope);
-            let mutation = &mut proposal.mutations[index];
+            let exclusion = filter(candidate, &proposal.probe, mutation);
             mutation.exclusion = mutation.exclusion.take().max(exclusion);
         }
     }
@@ -48,11 +47,11 @@ pub(super) fn allows_probes(scope: &Scope) -> bool {
 }
 
 /// A constructor usually has no other value to return.
-fn is_constructor_body(node: Node<'_>, scope: &Scope) -> bool {
+fn is_constructor_body(Candidate { node, scope, .. }: Candidate<'_>) -> bool {
     matches!(node, Node::Function { .. }) && scope.in_constructor()
 }
 
-fn is_constant_condition(node: Node<'_>, _: &Scope) -> bool {
+fn is_constant_condition(Candidate { node, .. }: Candidate<'_>) -> bool {
     let Node::Condition(condition, _) = node else {
         return false;
     };
@@ -64,13 +63,13 @@ fn is_constant_condition(node: Node<'_>, _: &Scope) -> bool {
 }
 
 /// Deleting a function's only statement is the same as replacing its body with `()`.
-fn repeats_body_mutant(node: Node<'_>, scope: &Scope) -> bool {
+fn repeats_body_mutant(Candidate { node, scope, .. }: Candidate<'_>) -> bool {
     matches!(node, Node::Statement { is_whole_body, .. } if is_whole_body)
         && !scope.in_constructor()
 }
 
 /// Without its `drop` call, a value is dropped a little later, which is rarely a fault.
-fn is_drop_call(node: Node<'_>, _: &Scope) -> bool {
+fn is_drop_call(Candidate { node, .. }: Candidate<'_>) -> bool {
     let Node::Statement {
         statement: Stmt::Expr(expr, _),
         ..
@@ -82,21 +81,17 @@ fn is_drop_call(node: Node<'_>, _: &Scope) -> bool {
         if analysis::called_name(&call.func).is_some_and(|name| name == "drop"))
 }
 
-fn compile_time(_: &Mutation, _: &Proposal, scope: &Scope) -> Option<Exclusion> {
-    (scope.evaluation == Evaluation::CompileTime).then_some(Exclusion::CompileTime)
+fn compile_time(candidate: Candidate<'_>, _: &ProbeKind, _: &Mutation) -> Option<Exclusion> {
+    (candidate.scope.evaluation == Evaluation::CompileTime).then_some(Exclusion::CompileTime)
 }
 
 /// A [`ProbeKind::Switch`] would drop the expression's temporaries too early.
-fn temporaries_outlive_probe(
-    _: &Mutation,
-    proposal: &Proposal,
-    scope: &Scope,
-) -> Option<Exclusion> {
-    let needs_switch =
-        matches!(proposal.probe, ProbeKind::Switch) && scope.enclosing_site.is_none();
-    (needs_switch && !proposal.can_switch).then_some(Exclusion::NoProbe)
+fn has_temporaries(candidate: Candidate<'_>, probe: &ProbeKind, _: &Mutation) -> Option<Exclusion> {
+    let switches = matches!(probe, ProbeKind::Switch) && candidate.scope.enclosing_site.is_none();
+    (switches && !candidate.can_switch()).then_some(Exclusion::NoProbe)
 }
 
-fn skipped_by_user(_: &Mutation, _: &Proposal, scope: &Scope) -> Option<Exclusion> {
-    Some(Exclusion::Suppressed(scope.skip.as_ref()?.reason.clone()))
+fn skipped_by_user(candidate: Candidate<'_>, _: &ProbeKind, _: &Mutation) -> Option<Exclusion> {
+    let skip = candidate.scope.skip.as_ref()?;
+    Some(Exclusion::Suppressed(skip.reason.clone()))
 }

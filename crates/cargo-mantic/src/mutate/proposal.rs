@@ -6,11 +6,20 @@ use syn::{Arm, Expr, ExprMatch, Signature, Stmt};
 
 use super::analysis;
 use super::mutant::Operator;
+use super::scope::{FileContext, Scope};
 use super::site::{ProbeKind, StoredValue};
 use crate::model::Exclusion;
 use crate::syntax::Source;
 
-/// A piece of syntax that the visitor offers to every operator.
+/// A piece of syntax that the visitor offers to the operators and the filters, with its surroundings.
+#[derive(Clone, Copy)]
+pub(super) struct Candidate<'a> {
+    pub node: Node<'a>,
+    pub source: &'a Source<'a>,
+    pub file: &'a FileContext<'a>,
+    pub scope: &'a Scope,
+}
+
 #[derive(Clone, Copy)]
 pub(super) enum Node<'a> {
     Function {
@@ -30,6 +39,7 @@ pub(super) enum Node<'a> {
     Arm(&'a Arm, &'a ExprMatch),
     /// An expression whose value is assigned, stored in a field or returned.
     Stored(&'a Expr, &'a StoredValue),
+    ClosureBody(&'a Expr),
 }
 
 /// When the temporaries of an expression are dropped.
@@ -48,13 +58,10 @@ pub(super) enum ConditionKind {
     Guard,
 }
 
-/// The mutations of one site, and the probe that switches between them.
+/// The mutations of one candidate, and the probe that switches between them.
 #[derive(Debug)]
 pub(super) struct Proposal {
-    pub range: Range<usize>,
     pub probe: ProbeKind,
-    /// As in [`Site`](super::Site).
-    pub can_switch: bool,
     /// In the order in which the probe numbers them.
     pub mutations: Vec<Mutation>,
 }
@@ -72,28 +79,30 @@ pub(super) struct Mutation {
     pub exclusion: Option<Exclusion>,
 }
 
-impl Proposal {
-    /// A site that cannot fall back to [`ProbeKind::Switch`].
-    pub(super) fn new(range: Range<usize>, probe: ProbeKind, mutations: Vec<Mutation>) -> Proposal {
-        Proposal {
-            range,
-            probe,
-            can_switch: false,
-            mutations,
+impl<'a> Candidate<'a> {
+    /// The bytes that a probe of this candidate goes round.
+    pub(super) fn range(&self) -> Range<usize> {
+        match self.node {
+            Node::Function { inside, .. } => inside.clone(),
+            Node::Statement { statement, .. } => self.source.range(statement),
+            Node::Arm(arm, _) => self.source.range(&arm.pat),
+            Node::Expr(expr, _)
+            | Node::Condition(expr, _)
+            | Node::Stored(expr, _)
+            | Node::ClosureBody(expr) => self.source.range(expr),
         }
     }
 
-    /// A site that covers all of `expr`.
-    pub(super) fn for_expr(
-        source: &Source<'_>,
-        expr: &Expr,
-        temporaries: Temporaries,
-        probe: ProbeKind,
-        mutations: Vec<Mutation>,
-    ) -> Proposal {
-        Proposal {
-            can_switch: temporaries == Temporaries::EndHere || !analysis::has_temporaries(expr),
-            ..Proposal::new(source.range(expr), probe, mutations)
+    /// Whether a [`ProbeKind::Switch`] here would keep the code's meaning.
+    pub(super) fn can_switch(&self) -> bool {
+        matches!(self.node, Node::Expr(expr, temporaries)
+            if temporaries == Temporaries::EndHere || !analysis::has_temporaries(expr))
+    }
+
+    pub(super) fn expr(&self) -> Option<&'a Expr> {
+        match self.node {
+            Node::Expr(expr, _) => Some(expr),
+            _ => None,
         }
     }
 }

@@ -31,9 +31,8 @@ pub(crate) struct Filter {
     excluded_files: GlobSet,
     names: RegexSet,
     excluded_names: RegexSet,
-    operators: Vec<Operator>,
-    ids: BTreeSet<String>,
-    lines: Option<Lines>,
+    /// For the parts that need no compiling.
+    selection: Selection,
 }
 
 impl Selection {
@@ -46,27 +45,22 @@ impl Selection {
             excluded_files: globs(&self.excluded_files)?,
             names: regexes(&self.names)?,
             excluded_names: regexes(&self.excluded_names)?,
-            operators: self.operators.clone(),
-            ids: self.ids.clone(),
-            lines: self.lines.clone(),
+            selection: self.clone(),
         })
     }
 }
 
 impl Filter {
     pub(crate) fn keeps(&self, mutant: &Mutant) -> bool {
-        let name = mutant.name();
+        let (name, wanted) = (mutant.name(), &self.selection);
         let has_wanted_name = (self.names.is_empty() || self.names.is_match(&name))
             && !self.excluded_names.is_match(&name);
         (self.files.is_empty() || self.files.is_match(&mutant.file))
             && !self.excluded_files.is_match(&mutant.file)
             && (has_wanted_name || mutant.is_pending())
-            && (self.ids.is_empty() || self.ids.contains(&mutant.id))
-            && (self.operators.is_empty() || self.operators.contains(&mutant.operator))
-            && self
-                .lines
-                .as_ref()
-                .is_none_or(|lines| overlaps(lines, mutant))
+            && (wanted.ids.is_empty() || wanted.ids.contains(&mutant.id))
+            && (wanted.operators.is_empty() || wanted.operators.contains(&mutant.operator))
+            && wanted.lines.iter().all(|lines| overlaps(lines, mutant))
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 
 use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
 use super::columns::Columns;
@@ -18,71 +19,21 @@ const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 const MAX_RESULTS: usize = 25_000;
 
 #[derive(Serialize)]
-struct Log<'a> {
+struct Log {
     #[serde(rename = "$schema")]
     schema: &'static str,
     version: &'static str,
-    runs: [Run<'a>; 1],
+    runs: [Run; 1],
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Run<'a> {
+struct Run {
     tool: Value,
     invocations: [Value; 1],
     column_kind: &'static str,
-    results: Vec<Finding<'a>>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Finding<'a> {
-    rule_id: &'static str,
-    level: &'static str,
-    message: Message,
-    locations: [Location; 1],
-    partial_fingerprints: Fingerprints<'a>,
-}
-
-#[derive(Serialize)]
-struct Message {
-    text: String,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Location {
-    physical_location: PhysicalLocation,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct PhysicalLocation {
-    artifact_location: ArtifactLocation,
-    region: Region,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct ArtifactLocation {
-    uri: String,
-    uri_base_id: &'static str,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Region {
-    start_line: usize,
-    start_column: usize,
-    end_line: usize,
-    end_column: usize,
-}
-
-/// GitHub's upload action adds the one that GitHub uses, and warns of any other under its name.
-#[derive(Serialize)]
-struct Fingerprints<'a> {
-    #[serde(rename = "mutantId/v1")]
-    id: &'a str,
+    /// Held as text, which takes a fraction of the memory of a [`Value`].
+    results: Vec<Box<RawValue>>,
 }
 
 pub(super) fn write(report: &Report, out: &mut Draft) -> io::Result<()> {
@@ -96,7 +47,7 @@ pub(super) fn write(report: &Report, out: &mut Draft) -> io::Result<()> {
         let columns = files
             .entry(&entry.file)
             .or_insert_with(|| Columns::of(report, &entry.file));
-        results.push(finding(report, entry, columns));
+        results.push(to_raw_value(&finding(report, entry, columns))?);
     }
     let run = Run {
         tool: json!({ "driver": {
@@ -108,14 +59,12 @@ pub(super) fn write(report: &Report, out: &mut Draft) -> io::Result<()> {
         column_kind: "utf16CodeUnits",
         results,
     };
-    Ok(serde_json::to_writer(
-        out,
-        &Log {
-            schema: SCHEMA,
-            version: "2.1.0",
-            runs: [run],
-        },
-    )?)
+    let log = Log {
+        schema: SCHEMA,
+        version: "2.1.0",
+        runs: [run],
+    };
+    Ok(serde_json::to_writer(out, &log)?)
 }
 
 fn rule(verdict: Verdict, advice: &str) -> Value {
@@ -148,7 +97,7 @@ fn invocation(left_out: usize) -> Value {
     invocation
 }
 
-fn finding<'a>(report: &Report, entry: &'a Entry, columns: &Columns<'_>) -> Finding<'a> {
+fn finding(report: &Report, entry: &Entry, columns: &Columns<'_>) -> Value {
     let (start, end) = (columns.start(entry), columns.end(entry));
     let text = format!(
         "Mutant {}: {}.\n{}",
@@ -156,27 +105,20 @@ fn finding<'a>(report: &Report, entry: &'a Entry, columns: &Columns<'_>) -> Find
         wording::visible(entry.description()),
         wording::short_account(entry)
     );
-    let physical_location = PhysicalLocation {
-        artifact_location: ArtifactLocation {
-            uri: report.uri_of(&entry.file),
-            uri_base_id: "%SRCROOT%",
-        },
-        region: Region {
-            start_line: start.line,
-            start_column: start.column,
-            end_line: end.line,
-            end_column: end.column,
-        },
-    };
-    Finding {
-        rule_id: entry.verdict.name(),
-        level: "warning",
-        message: Message {
-            text: literal(&text),
-        },
-        locations: [Location { physical_location }],
-        partial_fingerprints: Fingerprints { id: &entry.id },
-    }
+    json!({
+        "ruleId": entry.verdict.name(),
+        "level": "warning",
+        "message": { "text": literal(&text) },
+        "locations": [{ "physicalLocation": {
+            "artifactLocation": { "uri": report.uri_of(&entry.file), "uriBaseId": "%SRCROOT%" },
+            "region": {
+                "startLine": start.line, "startColumn": start.column,
+                "endLine": end.line, "endColumn": end.column,
+            },
+        } }],
+        // GitHub's upload action adds GitHub's own fingerprint, and warns of any other of that name.
+        "partialFingerprints": { "mutantId/v1": entry.id },
+    })
 }
 
 /// In a message, `{0}` is a placeholder and `[text](1)` is a link. Rust code can look like both.

@@ -7,15 +7,14 @@ use crate::model::Exclusion;
 use crate::mutate::analysis;
 use crate::mutate::binary::{self, Kind};
 use crate::mutate::chain::Chain;
-use crate::mutate::proposal::{Node, Proposal};
-use crate::mutate::scope::{FileContext, Scope};
+use crate::mutate::proposal::{Candidate, Proposal};
 use crate::mutate::site::ProbeKind;
 
-pub(super) fn propose(node: Node<'_>, file: &FileContext<'_>, _: &Scope) -> Option<Proposal> {
-    let Node::Expr(expr @ Expr::Binary(outermost), temporaries) = node else {
+pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
+    let Expr::Binary(outermost) = candidate.expr()? else {
         return None;
     };
-    let source = &file.source;
+    let source = candidate.source;
     let (operands, operators) = binary::flatten(outermost);
     let arithmetic = |token: &BinOp| match binary::kind(token)? {
         Kind::Arithmetic(op) => Some((op, source.range(token))),
@@ -45,11 +44,5 @@ pub(super) fn propose(node: Node<'_>, file: &FileContext<'_>, _: &Scope) -> Opti
         );
     }
     let probe = ProbeKind::Arithmetic(chain);
-    Some(Proposal::for_expr(
-        source,
-        expr,
-        temporaries,
-        probe,
-        mutations,
-    ))
+    Some(Proposal { probe, mutations })
 }

@@ -5,27 +5,26 @@ use syn::{GenericArgument, PathArguments, PathSegment, ReturnType, Type, TypePar
 use crate::model::Exclusion;
 use crate::mutate::analysis;
 use crate::mutate::mutant::Operator;
-use crate::mutate::proposal::{Mutation, Node, Proposal};
-use crate::mutate::scope::{FileContext, Scope};
+use crate::mutate::proposal::{Candidate, Mutation, Node, Proposal};
 use crate::mutate::site::ProbeKind;
 use crate::syntax::{pretty, without_spaces};
 
 /// The most values for one type. A tuple has the product of its parts' values.
 const MAX_VALUES: usize = 64;
 
-pub(super) fn propose(node: Node<'_>, file: &FileContext<'_>, scope: &Scope) -> Option<Proposal> {
+pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
     let Node::Function {
         signature,
         statements,
-        inside,
-    } = node
+        ..
+    } = candidate.node
     else {
         return None;
     };
     let (first, last) = (statements.first()?, statements.last()?);
-    let range = file.source.whole_range(first).start..file.source.whole_range(last).end;
-    let name = scope.path.join("::");
-    let error_values = &file.rules.error_values;
+    let range = candidate.source.whole_range(first).start..candidate.source.whole_range(last).end;
+    let name = candidate.scope.path.join("::");
+    let error_values = &candidate.file.rules.error_values;
     let (subject, values, returns_iterator) = match &signature.output {
         ReturnType::Default => (name, fixed(&["()"]), false),
         ReturnType::Type(_, returned) => (
@@ -37,7 +36,7 @@ pub(super) fn propose(node: Node<'_>, file: &FileContext<'_>, scope: &Scope) -> 
     // An iterator's mutants need its result wrapped, and the probe wraps only the last expression.
     let cannot_wrap =
         returns_iterator && (signature.constness.is_some() || analysis::returns_early(statements));
-    let original = without_spaces(&file.source.text[range.clone()]);
+    let original = without_spaces(&candidate.source.text[range.clone()]);
     let mut mutations: Vec<Mutation> = Vec::new();
     for value in values {
         let is_repeated = mutations.iter().any(|earlier| earlier.replacement == value);
@@ -51,7 +50,7 @@ pub(super) fn propose(node: Node<'_>, file: &FileContext<'_>, scope: &Scope) -> 
         mutations.push(mutation.excluded_if(cannot_wrap || has_another_type, Exclusion::NoProbe));
     }
     let probe = ProbeKind::Body { returns_iterator };
-    Some(Proposal::new(inside.clone(), probe, mutations))
+    Some(Proposal { probe, mutations })
 }
 
 /// The item type, if `returned` is `impl Iterator<Item = ..>`.

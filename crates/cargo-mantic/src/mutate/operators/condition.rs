@@ -2,22 +2,21 @@
 
 use crate::mutate::analysis;
 use crate::mutate::mutant::Operator;
-use crate::mutate::proposal::{ConditionKind, Mutation, Node, Proposal};
-use crate::mutate::scope::{FileContext, Scope};
+use crate::mutate::proposal::{Candidate, ConditionKind, Mutation, Node, Proposal};
 use crate::mutate::site::ProbeKind;
 
-pub(super) fn propose(node: Node<'_>, file: &FileContext<'_>, _: &Scope) -> Option<Proposal> {
-    let Node::Condition(condition, kind) = node else {
+pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
+    let Node::Condition(condition, kind) = candidate.node else {
         return None;
     };
     if analysis::binds(condition) {
         return None;
     }
-    let range = file.source.range(condition);
-    let excerpt = file.source.excerpt(range.clone());
+    let range = candidate.range();
+    let excerpt = candidate.source.excerpt(range.clone());
     let (operator, subject) = match kind {
         ConditionKind::Guard => {
-            let guard = file.source.squashed(range.clone());
+            let guard = candidate.source.squashed(range.clone());
             (Operator::Match, format!("match guard {guard}"))
         }
         _ => (Operator::Condition, format!("condition {excerpt}")),
@@ -34,5 +33,5 @@ pub(super) fn propose(node: Node<'_>, file: &FileContext<'_>, _: &Scope) -> Opti
     };
     let has_effects = analysis::has_effects(condition);
     let probe = ProbeKind::Condition { has_effects };
-    Some(Proposal::new(range, probe, mutations))
+    Some(Proposal { probe, mutations })
 }

@@ -3,13 +3,12 @@
 use syn::{Arm, Pat};
 
 use crate::mutate::mutant::Operator;
-use crate::mutate::proposal::{Mutation, Node, Proposal};
-use crate::mutate::scope::{FileContext, Scope};
+use crate::mutate::proposal::{Candidate, Mutation, Node, Proposal};
 use crate::mutate::site::ProbeKind;
 use crate::syntax::pretty;
 
-pub(super) fn propose(node: Node<'_>, file: &FileContext<'_>, _: &Scope) -> Option<Proposal> {
-    let Node::Arm(arm, choice) = node else {
+pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
+    let Node::Arm(arm, choice) = candidate.node else {
         return None;
     };
     let is_wildcard = |arm: &Arm| matches!(arm.pat, Pat::Wild(_));
@@ -18,7 +17,8 @@ pub(super) fn propose(node: Node<'_>, file: &FileContext<'_>, _: &Scope) -> Opti
         return None;
     }
     let action = format!("delete match arm {}", pretty(&arm.pat));
-    let mutation = Mutation::new(Operator::Match, file.source.whole_range(arm), "", action);
-    let range = file.source.range(&arm.pat);
-    Some(Proposal::new(range, ProbeKind::Arm, vec![mutation]))
+    let range = candidate.source.whole_range(arm);
+    let mutation = Mutation::new(Operator::Match, range, "", action);
+    let (probe, mutations) = (ProbeKind::Arm, vec![mutation]);
+    Some(Proposal { probe, mutations })
 }

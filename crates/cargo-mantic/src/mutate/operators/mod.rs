@@ -1,6 +1,6 @@
 //! The mutation operators, one to a file.
 //!
-//! An operator looks at one [`Node`], and proposes the mutations of one site. It does not walk the
+//! An operator looks at one [`Candidate`], and proposes mutations and a probe. It does not walk the
 //! syntax, and does not care whether the code is skipped, compiled or evaluated at compile time.
 
 mod arithmetic;
@@ -15,13 +15,10 @@ pub(super) mod perturb;
 mod statement;
 mod unary;
 
-use super::proposal::{Node, Proposal};
-use super::scope::{FileContext, Scope};
+use super::proposal::{Candidate, Proposal};
 
-type Propose = fn(Node<'_>, &FileContext<'_>, &Scope) -> Option<Proposal>;
-
-/// If several operators accept one node, the earlier one's probe goes round the later one's.
-pub(super) const OPERATORS: &[Propose] = &[
+/// If several operators accept one candidate, the earlier one's probe goes round the later one's.
+pub(super) const OPERATORS: &[fn(Candidate<'_>) -> Option<Proposal>] = &[
     arithmetic::propose,
     assignment::propose,
     body::propose,

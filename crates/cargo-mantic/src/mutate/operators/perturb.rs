@@ -9,8 +9,8 @@ use syn::Expr;
 
 use crate::mutate::collector::FileMutants;
 use crate::mutate::mutant::{self, Operator};
-use crate::mutate::proposal::{Mutation, Node, Proposal};
-use crate::mutate::scope::{Evaluation, FileContext, Scope};
+use crate::mutate::proposal::{Candidate, Mutation, Node, Proposal};
+use crate::mutate::scope::Evaluation;
 use crate::mutate::site::{ProbeKind, StoredValue};
 use crate::mutate::value_type::{FLOATS, UNSIGNED, ValueType};
 use crate::mutate::{analysis, binary};
@@ -22,16 +22,17 @@ struct Fault {
     needs: String,
 }
 
-pub(super) fn propose(node: Node<'_>, file: &FileContext<'_>, scope: &Scope) -> Option<Proposal> {
-    let Node::Stored(expr, stored) = node else {
+pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
+    let Node::Stored(expr, stored) = candidate.node else {
         return None;
     };
     // The probe calls traits, which a `const fn` cannot, and needs a site of its own.
-    let can_probe = scope.evaluation == Evaluation::RunTime && scope.enclosing_site.is_none();
+    let can_probe = candidate.scope.evaluation == Evaluation::RunTime
+        && candidate.scope.enclosing_site.is_none();
     if !can_probe || !may_have_faults(expr) {
         return None;
     }
-    let range = file.source.range(expr);
+    let range = candidate.range();
     // In the mutant's id, the fault's number stands in for the text that is not known yet.
     let pending =
         |fault: u32| Mutation::new(Operator::Perturb, range.clone(), "", fault.to_string());
@@ -40,7 +41,7 @@ pub(super) fn propose(node: Node<'_>, file: &FileContext<'_>, scope: &Scope) -> 
         has_effects: analysis::has_effects(expr),
         ..stored.clone()
     });
-    Some(Proposal::new(range, probe, mutations))
+    Some(Proposal { probe, mutations })
 }
 
 /// False for an expression that surely has no type with faults, or is always empty.

@@ -3,13 +3,12 @@
 use syn::{Expr, Stmt};
 
 use crate::mutate::mutant::Operator;
-use crate::mutate::proposal::{Mutation, Node, Proposal};
-use crate::mutate::scope::{FileContext, Scope};
+use crate::mutate::proposal::{Candidate, Mutation, Node, Proposal};
 use crate::mutate::site::ProbeKind;
 use crate::mutate::{analysis, binary};
 
-pub(super) fn propose(node: Node<'_>, file: &FileContext<'_>, _: &Scope) -> Option<Proposal> {
-    let Node::Statement { statement, .. } = node else {
+pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
+    let Node::Statement { statement, .. } = candidate.node else {
         return None;
     };
     let Stmt::Expr(expr, Some(_)) = statement else {
@@ -20,14 +19,9 @@ pub(super) fn propose(node: Node<'_>, file: &FileContext<'_>, _: &Scope) -> Opti
         Expr::Binary(both) if binary::assigns(&both.op) => {}
         _ => return None,
     }
-    let source = &file.source;
-    let action = format!("delete statement {}", source.quote(expr));
-    let mutation = Mutation::new(
-        Operator::Statement,
-        source.whole_range(statement),
-        "",
-        action,
-    );
-    let range = source.range(statement);
-    Some(Proposal::new(range, ProbeKind::Statement, vec![mutation]))
+    let action = format!("delete statement {}", candidate.source.quote(expr));
+    let range = candidate.source.whole_range(statement);
+    let mutation = Mutation::new(Operator::Statement, range, "", action);
+    let (probe, mutations) = (ProbeKind::Statement, vec![mutation]);
+    Some(Proposal { probe, mutations })
 }

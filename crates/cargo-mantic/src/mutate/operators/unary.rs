@@ -3,37 +3,23 @@
 use syn::{Expr, UnOp};
 
 use crate::mutate::mutant::Operator;
-use crate::mutate::proposal::{Mutation, Node, Proposal};
-use crate::mutate::scope::{FileContext, Scope};
+use crate::mutate::proposal::{Candidate, Mutation, Proposal};
 use crate::mutate::site::ProbeKind;
 
-pub(super) fn propose(node: Node<'_>, file: &FileContext<'_>, _: &Scope) -> Option<Proposal> {
-    let Node::Expr(expr @ Expr::Unary(unary), temporaries) = node else {
+pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
+    let Expr::Unary(unary) = candidate.expr()? else {
         return None;
     };
-    let source = &file.source;
-    let delete = |op: char| {
-        Mutation::new(
-            Operator::Unary,
-            source.range(&unary.op),
-            "",
-            format!("delete {op}"),
-        )
-    };
-    let mutation = match unary.op {
-        UnOp::Neg(_) => {
-            delete('-').differs_where(&format!("`{}` is not zero", source.quote(&unary.expr)))
-        }
-        UnOp::Not(_) => delete('!'),
+    let source = candidate.source;
+    let (negates, action) = match unary.op {
+        UnOp::Neg(_) => (true, "delete -"),
+        UnOp::Not(_) => (false, "delete !"),
         _ => return None,
     };
-    let negates = matches!(unary.op, UnOp::Neg(_));
-    let probe = ProbeKind::Unary { negates };
-    Some(Proposal::for_expr(
-        source,
-        expr,
-        temporaries,
-        probe,
-        vec![mutation],
-    ))
+    let mut mutation = Mutation::new(Operator::Unary, source.range(&unary.op), "", action.into());
+    if negates {
+        mutation = mutation.differs_where(&format!("`{}` is not zero", source.quote(&unary.expr)));
+    }
+    let (probe, mutations) = (ProbeKind::Unary { negates }, vec![mutation]);
+    Some(Proposal { probe, mutations })
 }

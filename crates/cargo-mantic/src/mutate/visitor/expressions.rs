@@ -5,7 +5,7 @@ use syn::{Attribute, Block, Expr, ExprMatch, Pat, Stmt};
 
 use super::MutantVisitor;
 use crate::mutate::proposal::Temporaries::{self, EndHere, LiveOn};
-use crate::mutate::proposal::{ConditionKind, Node, Proposal};
+use crate::mutate::proposal::{ConditionKind, Node};
 use crate::mutate::scope::Evaluation::{CompileTime, RunTime};
 use crate::mutate::site::ProbeKind;
 use crate::mutate::{analysis, binary, filters};
@@ -167,8 +167,7 @@ impl MutantVisitor<'_> {
     /// Makes all of `expr` one site, so that each mutant in it is a plain copy of it.
     fn walk_as_one_site(&mut self, expr: &Expr) {
         let site = self.collector.found.sites.len();
-        let whole = Proposal::for_expr(self.source, expr, EndHere, ProbeKind::Switch, Vec::new());
-        self.collector.add(whole, self.file, &self.scope);
+        self.add_site(Node::Expr(expr, EndHere), ProbeKind::Switch);
         self.scope.enclosing_site = Some(site);
         self.walk_parts(expr, LiveOn);
         self.scope.enclosing_site = None;
@@ -183,9 +182,8 @@ impl MutantVisitor<'_> {
     }
 
     fn walk_closure_body(&mut self, body: &Expr) {
-        if !self.scope.inactive && filters::allows_probes(&self.scope) {
-            let step = Proposal::new(self.source.range(body), ProbeKind::Step, Vec::new());
-            self.collector.add(step, self.file, &self.scope);
+        if !self.scope.inactive {
+            self.add_site(Node::ClosureBody(body), ProbeKind::Step);
         }
         self.walk_expr(body, EndHere);
     }

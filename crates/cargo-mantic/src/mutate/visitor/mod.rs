@@ -13,9 +13,9 @@ use syn::visit::Visit;
 use super::collector::{Collector, FileMutants};
 use super::filters;
 use super::operators::OPERATORS;
-use super::proposal::Node;
+use super::proposal::{Candidate, Node, Proposal};
 use super::scope::{Evaluation, FileContext, Scope, Skip};
-use super::site::Step;
+use super::site::{ProbeKind, Step};
 use super::skip_comments::{self, SkipComment};
 use super::stores::Stores;
 use crate::syntax::{Source, attributes};
@@ -62,11 +62,25 @@ impl MutantVisitor<'_> {
     /// Runs the operators on `node`, and collects what the filters let through.
     fn offer(&mut self, node: Node<'_>) {
         for operator in OPERATORS {
-            if let Some(proposal) = operator(node, self.file, &self.scope)
-                && let Some(proposal) = filters::apply(proposal, node, &self.scope)
-            {
-                self.collector.add(proposal, self.file, &self.scope);
-            }
+            self.collect(node, operator);
+        }
+    }
+
+    /// Adds a site that has no mutants of its own.
+    fn add_site(&mut self, node: Node<'_>, probe: ProbeKind) {
+        let mutations = Vec::new();
+        self.collect(node, |_| Some(Proposal { probe, mutations }));
+    }
+
+    fn collect(&mut self, node: Node<'_>, propose: impl FnOnce(Candidate<'_>) -> Option<Proposal>) {
+        let candidate = Candidate {
+            node,
+            source: self.source,
+            file: self.file,
+            scope: &self.scope,
+        };
+        if let Some(proposal) = propose(candidate).and_then(|all| filters::apply(candidate, all)) {
+            self.collector.add(candidate, proposal);
         }
     }
 
