@@ -48,7 +48,7 @@ pub struct Outcome {
     pub false_alarms: u32,
 }
 
-/// The same tests, with the cross-checks off and on.
+/// Two audits of one set of tests, with the cross-checks off and on.
 #[derive(Debug)]
 pub struct Audits {
     pub plain: Report,

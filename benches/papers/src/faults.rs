@@ -17,7 +17,8 @@ pub(crate) struct Fault {
     pub file: &'static str,
     /// The text in front of which `code` goes.
     pub before: &'static str,
-    /// Code that does nothing unless `INJECTED` is true, and tests that just where the fault would run.
+    /// Code that does nothing unless `INJECTED` is true. It reads that just where the fault would
+    /// run.
     pub code: &'static str,
 }
 

@@ -20,7 +20,8 @@ pub(crate) fn read(path: impl AsRef<Path>) -> Result<String> {
     Ok(fs::read_to_string(path)?)
 }
 
-/// Reads a file that a person may have saved. A byte-order mark decides its encoding, and is dropped.
+/// Reads a file that a person may have saved. A byte-order mark decides its encoding, and is
+/// dropped.
 pub(crate) fn read_text(path: impl AsRef<Path>) -> Result<String> {
     decode(&fs::read(&path)?).with_context(|| cannot("read", path.as_ref()))
 }
@@ -90,8 +91,8 @@ pub(crate) fn write_if_changed(path: impl AsRef<Path>, content: &[u8]) -> Result
     write(path, content)
 }
 
-/// [`write_if_changed`], for a copy of the file at `from`, whose metadata is `found`. A new copy has
-/// the present time. A file that this user cannot read is left out.
+/// [`write_if_changed`], for a copy of the file at `from`, whose metadata is `found`. A new copy
+/// has the present time. A file that this user cannot read is left out.
 pub(crate) fn copy_if_changed(from: &Path, found: &Metadata, to: &Path) -> Result<()> {
     let looks_alike = fs::symlink_metadata(to).is_ok_and(|present| {
         present.is_file()
@@ -200,7 +201,8 @@ pub(crate) fn unlocked(found: &Metadata) -> Permissions {
     permissions
 }
 
-/// Does nothing if the permissions are set already, since whoever watches the file would see a change.
+/// Does nothing if the permissions are set already, since whoever watches the file would see a
+/// change.
 pub(crate) fn set_permissions(path: impl AsRef<Path>, permissions: Permissions) -> Result<()> {
     if fs::metadata(&path).is_ok_and(|found| found.permissions() == permissions) {
         return Ok(());

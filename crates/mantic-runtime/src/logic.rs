@@ -121,7 +121,8 @@ impl Chain {
     #[inline(always)]
     pub const fn result(&self) -> bool {
         if self.active != ORIGINAL {
-            // A mutant's own run sees the operands that the original skips, and so can settle a doubt.
+            // A mutant's own run sees the operands that the original skips, and so can settle a
+            // doubt.
             if self.differing() & ORIGINAL != 0 {
                 mark_driver(self.slot, self.active, InfectionLevel::Observed);
             } else if self.blind & self.lazy & ORIGINAL != 0 {

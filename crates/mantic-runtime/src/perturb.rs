@@ -17,7 +17,8 @@ pub const TYPE_ERROR_PREFIX: &str = "mantic site ";
 /// The slots that each site takes, which is the most faults that any type has.
 pub const SLOTS: u32 = 5;
 
-/// A type whose values can be corrupted. Its faults are numbered from 0, in the order of their slots.
+/// A type whose values can be corrupted. Its faults are numbered from 0, in the order of their
+/// slots.
 pub trait Value: Sized {
     /// How many faults the type has.
     const FAULTS: u32;

@@ -3,7 +3,8 @@
 use crate::select;
 use crate::table::{InfectionLevel, Table};
 
-/// Counts a step: a turn of a loop, or a call. `flags` is 0 or [`IN_CONST_FN`](crate::table::IN_CONST_FN).
+/// Counts a step: a turn of a loop, or a call. `flags` is 0 or
+/// [`IN_CONST_FN`](crate::table::IN_CONST_FN).
 #[inline(never)]
 pub const fn tick(flags: u32) {
     select::tick(flags);

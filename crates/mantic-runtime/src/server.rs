@@ -1,9 +1,9 @@
 //! Starts runs of a test program by forking it before `main`, which saves loading it each time.
 //!
 //! Nothing of the program has run by then, so each fork is as good as a new process. The audit
-//! is at the other end of standard input. The audit sends a request, and gets the fork's process id.
-//! Later come its wait status, its peak memory in KiB and its processor time in milliseconds. Each
-//! is an `i32`.
+//! is at the other end of standard input. The audit sends a request, and gets the fork's process
+//! id. Later come its wait status, its peak memory in KiB and its processor time in milliseconds.
+//! Each is an `i32`.
 
 /// A request is three C strings, padded with zeros to this size: the working folder, the test's
 /// name, and a `NAME=VALUE` to add to the environment. The last two may be empty.
@@ -58,7 +58,8 @@ mod glibc {
     /// Static, because a fork's arguments and environment keep pointing into this buffer.
     static mut REQUEST: [c_char; REQUEST_SIZE] = [0; REQUEST_SIZE];
 
-    /// Runs the fork server, if the audit has asked for one. The call then returns only in each fork.
+    /// Runs the fork server, if the audit has asked for one. The call then returns only in each
+    /// fork.
     ///
     /// # Safety
     /// This must be called before `main`, with the arguments that `main` will get.

@@ -1,7 +1,7 @@
 //! The probes that look at operands, to learn whether a mutant would change the result.
 //!
-//! These probes have no trait bounds, which would disturb type inference. Each hands its operands' type
-//! names and addresses to a plain function, so that the audited crate compiles little of them.
+//! These probes have no trait bounds, which would disturb type inference. Each hands its operands'
+//! type names and addresses to a plain function, so that the audited crate compiles little of them.
 
 use core::any::type_name;
 use core::cmp::Ordering;

@@ -1,4 +1,5 @@
-//! What the plots share. The plots have no background, and their colours read on white and on black.
+//! What the plots share. The plots have no background, and their colours read on white and on
+//! black.
 
 use anyhow::Result;
 use bench_harness::in_workspace;

@@ -19,7 +19,7 @@ pub(super) struct Record {
     /// A test crate may take in a production file by `#[path]`. That adds no mutants of its own.
     pub is_test_crate: bool,
     pub files: Vec<FileRecord>,
-    /// As in [`FileMutants`](crate::mutate::FileMutants).
+    /// The names that compile-time code uses: (the `const fn` that uses it, if any; the name).
     pub const_uses: Vec<(Option<String>, String)>,
     pub points: Vec<Point>,
     pub warnings: Vec<String>,

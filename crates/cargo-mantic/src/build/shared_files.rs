@@ -37,12 +37,14 @@ pub(super) fn runtimes(layout: &Layout) -> Utf8PathBuf {
     layout.state("runtime")
 }
 
-/// From the rustc wrapper to the audit: a folder with a [`Record`](super::record::Record) for each crate.
+/// From the rustc wrapper to the audit: a folder with a [`Record`](super::record::Record) for each
+/// crate.
 pub(super) fn records(layout: &Layout) -> Utf8PathBuf {
     layout.state("records")
 }
 
-/// From the runner and the rustdoc wrapper to the audit: a folder that says how to run each test program.
+/// From the runner and the rustdoc wrapper to the audit: a folder that says how to run each test
+/// program.
 pub(super) fn captures(layout: &Layout) -> Utf8PathBuf {
     layout.temporary("captures")
 }

@@ -27,7 +27,8 @@ pub(super) struct FileChange {
 
 /// The error completes the sentence "cannot use the diff".
 pub(super) fn edits(bytes: &[u8]) -> Result<Vec<FileChange>, String> {
-    // PowerShell saves a program's output as UTF-16, and the files in a diff may be in any encoding.
+    // PowerShell saves a program's output as UTF-16, and the files in a diff may be in any
+    // encoding.
     let mut text: String = files::decode_lossy(bytes)
         .lines()
         .flat_map(|line| [line.trim_end_matches('\r'), "\n"])

@@ -75,7 +75,8 @@ impl<'a> FunctionIndex<'a> {
         self.structs.get(name).copied().unwrap_or_default()
     }
 
-    /// A function that is compiled outranks one that is not, and a type's own method outranks a trait's.
+    /// A function that is compiled outranks one that is not, and a type's own method outranks a
+    /// trait's.
     fn best_matches(&self, path: &str) -> Vec<Located<'a>> {
         let rank = |(_, function): &Located<'_>| {
             let owner = function.owner.as_ref();

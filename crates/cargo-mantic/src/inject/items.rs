@@ -134,9 +134,9 @@ struct ItemVisitor<'a, 'c> {
 /// The items round the visitor's position.
 #[derive(Clone, Default)]
 struct Enclosing {
-    /// As in [`Function::scope`].
+    /// The inline modules, types and functions.
     names: Vec<String>,
-    /// As in [`ModuleDeclaration::steps`].
+    /// The inline modules, each as the name of its folder.
     steps: Vec<String>,
     owner: Option<Owner>,
     inactive: bool,

@@ -75,7 +75,8 @@ pub(crate) fn inject<'a>(
         injected.points = points::inject(context, plan, &index, &mut injections);
     }
     for file in injections {
-        // The sort is stable, so the injections round one range stay in the order they were made in.
+        // The sort is stable, so the injections round one range stay in the order they were made
+        // in.
         let outer_first = |Injection { range, .. }: &Injection| {
             (range.start, !range.is_empty(), Reverse(range.end))
         };

@@ -20,7 +20,7 @@ pub(super) struct Statement {
     /// The statement's bytes, with its attributes.
     pub range: Range<usize>,
     pub kind: StatementKind,
-    /// Its bytes without its attributes.
+    /// The statement's bytes without its attributes.
     text: Range<usize>,
     tokens: Vec<String>,
 }

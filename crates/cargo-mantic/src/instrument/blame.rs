@@ -14,7 +14,8 @@ use super::splice::Instrumented;
 use crate::mutate::{ProbeKind, Site};
 use crate::syntax::has_word;
 
-/// How likely a probe is to have caused an error that lies elsewhere in its function, likeliest first.
+/// How likely a probe is to have caused an error that lies elsewhere in its function, likeliest
+/// first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Suspicion {
     /// A block's last statement may have been what made the block diverge.

@@ -78,8 +78,9 @@ impl SiteWriter<'_> {
         0..self.site.mutants.len()
     }
 
-    /// Ends a `match` whose first arm is the original. The runtime's choice `k` stands for the `k`th
-    /// of `offsets`. Each live mutant among them gets an arm, if `code` has one for its offset.
+    /// Ends a `match` whose first arm is the original. The runtime's choice `k` stands for the
+    /// `k`th of `offsets`. Each live mutant among them gets an arm, if `code` has one for its
+    /// offset.
     pub(super) fn push_arms(
         &self,
         text: &mut Fragment,

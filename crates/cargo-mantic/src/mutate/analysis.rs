@@ -130,7 +130,8 @@ pub(super) fn called_name(expr: &Expr) -> Option<String> {
     }
 }
 
-/// Whether `expr` is a literal under `-` or `!`. The literal's type then comes from the surrounding code.
+/// Whether `expr` is a literal under `-` or `!`. The literal's type then comes from the surrounding
+/// code.
 pub(super) fn is_signed_literal(expr: &Expr) -> bool {
     match without_parentheses(expr) {
         Expr::Unary(unary) => {
@@ -161,7 +162,8 @@ pub(super) fn binds(expr: &Expr) -> bool {
     }
 }
 
-/// Whether a function's body declares something that has an effect without the function being called.
+/// Whether a function's body declares something that has an effect without the function being
+/// called.
 pub(super) fn has_items_for_others(body: &Block) -> bool {
     struct Search(bool);
 

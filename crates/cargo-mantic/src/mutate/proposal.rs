@@ -11,7 +11,8 @@ use super::site::{ProbeKind, StoredValue};
 use crate::model::Exclusion;
 use crate::syntax::Source;
 
-/// A piece of syntax that the visitor offers to the operators and the filters, with its surroundings.
+/// A piece of syntax that the visitor offers to the operators and the filters, with its
+/// surroundings.
 #[derive(Clone, Copy)]
 pub(super) struct Candidate<'a> {
     pub node: Node<'a>,
@@ -74,7 +75,7 @@ pub(super) struct Mutation {
     pub replacement: String,
     /// Such as `replace + with -`.
     pub action: String,
-    /// As in [`Mutant`](super::Mutant).
+    /// The input that tells the mutant from the original, where that can be said.
     pub needs: Option<String>,
     pub exclusion: Option<Exclusion>,
 }

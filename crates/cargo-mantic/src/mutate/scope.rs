@@ -49,7 +49,8 @@ pub(super) struct Scope {
     pub in_skipped_call: bool,
     /// Under a `cfg` that this build does not set.
     pub inactive: bool,
-    /// The index of the site that takes every mutant in here, if an expression is probed as a whole.
+    /// The index of the site that takes every mutant in here, if an expression is probed as a
+    /// whole.
     pub enclosing_site: Option<usize>,
     /// Why the user has asked to skip this code.
     pub skip: Option<Skip>,

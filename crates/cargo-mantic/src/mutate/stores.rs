@@ -16,7 +16,8 @@ const RESULT: &str = "the result";
 
 pub(super) struct Stores<'a> {
     source: &'a Source<'a>,
-    /// The stored expressions that the visitor has yet to reach, by their addresses in the syntax tree.
+    /// The stored expressions that the visitor has yet to reach, by their addresses in the syntax
+    /// tree.
     ahead: HashMap<*const Expr, StoredValue>,
 }
 

@@ -4,7 +4,8 @@ use diffy::DiffOptions;
 
 use super::format::{Entry, Report};
 
-/// A patch for `git apply` or `patch -p1` at the workspace root. `None` if the report lacks the source.
+/// A patch for `git apply` or `patch -p1` at the workspace root. `None` if the report lacks the
+/// source.
 pub(crate) fn patch(report: &Report, entry: &Entry) -> Option<String> {
     let (text, range) = report.place_of(entry)?;
     let mut mutated = text.to_owned();

@@ -116,7 +116,8 @@ fn finding(report: &Report, entry: &Entry, columns: &Columns<'_>) -> Value {
                 "endLine": end.line, "endColumn": end.column,
             },
         } }],
-        // GitHub's upload action adds GitHub's own fingerprint, and warns of any other of that name.
+        // GitHub's upload action adds GitHub's own fingerprint, and warns of any other of that
+        // name.
         "partialFingerprints": { "mutantId/v1": entry.id },
     })
 }

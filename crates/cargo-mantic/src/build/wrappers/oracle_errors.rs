@@ -1,4 +1,5 @@
-//! Errors in the user's inner oracles, reported at their attributes as if rustc had found them there.
+//! Errors in the user's inner oracles, reported at their attributes as if rustc had found them
+//! there.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};

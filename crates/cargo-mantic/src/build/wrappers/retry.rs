@@ -52,6 +52,10 @@ pub(super) struct RetryCompiler<'a> {
 /// What one round's errors say about the crate's files.
 #[derive(Default)]
 struct Diagnosis {
+    /// What to tell Cargo if nothing can be done.
+    failure: Compiled,
+    /// The first error's message.
+    cause: String,
     /// For each file, its fixes.
     fixes: Vec<Vec<Fix>>,
     /// For each file, whether any error points into it.
@@ -120,37 +124,49 @@ impl RetryCompiler<'_> {
                     ..output.into()
                 });
             }
-            let cause = errors.first().map_or("the compiler failed", |e| &e.message);
-            let diagnosis = self.diagnose(files, &texts, &errors);
-            loop {
-                let action = next_action(FailedRound {
-                    number,
-                    fixes: &diagnosis.fixes.concat(),
-                    has_oracle_errors: !diagnosis.oracle_errors.is_empty(),
-                    is_source_checked,
-                });
-                debug!("{unit} failed in round {number} ({cause}); next: {action:?}");
-                match action {
-                    Action::CheckSource => match self.check_source(files)? {
-                        checked if checked.status.success() => {
-                            is_source_checked = true;
-                            continue;
-                        }
-                        failed => return Ok(failed.into()),
-                    },
-                    Action::ReportOracleErrors => {
-                        return Ok(Compiled::from_oracle_errors(&diagnosis.oracle_errors));
-                    }
-                    Action::ApplyFixes => {
-                        apply_fixes(files, &diagnosis.fixes);
-                        rejections.append(files)?;
-                    }
-                    Action::StripFiles if self.strip(files, &diagnosis.has_errors, cause) => {}
-                    Action::StripFiles => return Ok(output.into()),
-                }
-                break;
+            let diagnosis = self.diagnose(files, &texts, &errors, output);
+            if let Some(failure) = self.recover(files, diagnosis, number, &mut is_source_checked)? {
+                return Ok(failure);
             }
         }
+    }
+
+    /// Acts on the failed round `number`. Returns the build's failure if no round should follow.
+    fn recover(
+        &self,
+        files: &mut [CrateFile],
+        diagnosis: Diagnosis,
+        number: usize,
+        is_source_checked: &mut bool,
+    ) -> Result<Option<Compiled>> {
+        let action = next_action(FailedRound {
+            number,
+            fixes: &diagnosis.fixes.concat(),
+            has_oracle_errors: !diagnosis.oracle_errors.is_empty(),
+            is_source_checked: *is_source_checked,
+        });
+        let (unit, cause) = (self.plain.unit(), &diagnosis.cause);
+        debug!("{unit} failed in round {number} ({cause}); next: {action:?}");
+        Ok(match action {
+            Action::CheckSource => {
+                let checked = self.check_source(files)?;
+                if !checked.status.success() {
+                    return Ok(Some(checked.into()));
+                }
+                *is_source_checked = true;
+                self.recover(files, diagnosis, number, is_source_checked)?
+            }
+            Action::ReportOracleErrors => {
+                Some(Compiled::from_oracle_errors(&diagnosis.oracle_errors))
+            }
+            Action::ApplyFixes => {
+                apply_fixes(files, &diagnosis.fixes);
+                SharedRejections::new(self.layout).append(files)?;
+                None
+            }
+            Action::StripFiles if self.strip(files, &diagnosis) => None,
+            Action::StripFiles => Some(diagnosis.failure),
+        })
     }
 
     /// The command that runs rustc with `args` on these texts of the files.
@@ -190,8 +206,14 @@ impl RetryCompiler<'_> {
         files: &[CrateFile],
         texts: &[Instrumented],
         errors: &[Diagnostic],
+        output: Output,
     ) -> Diagnosis {
-        let mut diagnosis = Diagnosis::default();
+        let cause = errors.first().map_or("the compiler failed", |e| &e.message);
+        let mut diagnosis = Diagnosis {
+            failure: output.into(),
+            cause: cause.to_owned(),
+            ..Diagnosis::default()
+        };
         for (file, text) in files.iter().zip(texts) {
             let mut in_file: Vec<CompileError> = Vec::new();
             for diagnostic in errors {
@@ -214,7 +236,10 @@ impl RetryCompiler<'_> {
 
     /// Takes all but the user's oracles out of the files that have errors, or else out of every
     /// file. Returns false if there was nothing left to take.
-    fn strip(&self, files: &mut [CrateFile], has_errors: &[bool], cause: &str) -> bool {
+    fn strip(&self, files: &mut [CrateFile], diagnosis: &Diagnosis) -> bool {
+        let Diagnosis {
+            has_errors, cause, ..
+        } = diagnosis;
         let is_oracle = |injection: &Injection| self.oracles.contains_key(&injection.tag);
         let mut candidates: Vec<(&mut CrateFile, &bool)> =
             files.iter_mut().zip(has_errors).collect();

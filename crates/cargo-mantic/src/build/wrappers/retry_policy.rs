@@ -23,7 +23,8 @@ pub(super) struct FailedRound<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
-    /// Compile the source as the user wrote it, to learn whether the fault is there. Then ask again.
+    /// Compile the source as the user wrote it, to learn whether the fault is there. Then ask
+    /// again.
     CheckSource,
     /// Fail the build. An oracle that the user wrote is never dropped.
     ReportOracleErrors,

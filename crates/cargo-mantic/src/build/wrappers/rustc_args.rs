@@ -164,7 +164,8 @@ impl RustcArgs {
         if self.is_optimised() || runs_in_compiler {
             return self;
         }
-        // Optimising turns debug assertions off unless they are asked for. Overflow checks follow them.
+        // Optimising turns debug assertions off unless they are asked for. Overflow checks follow
+        // them.
         let assertions = self
             .value("-Cdebug-assertions")
             .is_none()

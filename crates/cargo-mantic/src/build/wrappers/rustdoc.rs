@@ -86,7 +86,8 @@ fn failures(log: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 /// Names the `should_panic` doctests. The runner's failure makes them pass, so they have no output
-/// to be known by. Most programs have the doctest's place in a symbol; the rest are paired in order.
+/// to be known by. Most programs have the doctest's place in a symbol; the rest are paired in
+/// order.
 fn name_should_panic_doctests(log: &str, captures: &mut [TestInvocation]) {
     let passed = log
         .lines()

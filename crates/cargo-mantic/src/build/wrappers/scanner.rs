@@ -1,4 +1,5 @@
-//! Asks the compiler which files a crate has and which options are set, and finds the files' mutants.
+//! Asks the compiler which files a crate has and which options are set, and finds the files'
+//! mutants.
 
 use std::collections::BTreeSet;
 use std::env;

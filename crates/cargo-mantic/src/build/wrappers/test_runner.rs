@@ -99,7 +99,8 @@ fn has_oracles(program: &OsString) -> Result<bool> {
     Ok(sign.is_match(&fs_err::read(program)?))
 }
 
-/// Runs each test in a process of its own, and prints as libtest would. Returns whether none failed.
+/// Runs each test in a process of its own, and prints as libtest would. Returns whether none
+/// failed.
 fn run_apart(names: &[String], flags: &[&OsString], command: impl Fn() -> Command) -> Result<bool> {
     let mut out = std::io::stdout();
     writeln!(
