@@ -13,6 +13,7 @@ use super::kind::BuildFailure;
 use super::messages::{CargoOutput, from_first_error};
 use super::plan::FAILURE;
 use super::result::{Binaries, BuildInfo};
+use super::shared_files;
 use super::slots::Slots;
 use super::unit::{Unit, is_library};
 use crate::exit::Exit;
@@ -39,7 +40,7 @@ pub(super) fn collect(
         entered_while_building: BTreeSet::new(),
     };
     let mut binaries = Binaries {
-        invocations: capture::read_all(&layout.temporary("captures"), "capture")?,
+        invocations: capture::read_all(&shared_files::captures(layout), "capture")?,
         artifacts: output.artifacts,
         doctests: Doctests::default(),
         slot_count: Slots::load(layout)?.used,

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::capture::{self, BrokenDoctest, TestInvocation};
 use super::environment;
 use super::plan::RUSTDOC;
+use super::shared_files;
 use super::variables::{self, INHERITED_VARIABLE, Variables};
 use crate::files;
 use crate::process::Group;
@@ -41,7 +42,7 @@ pub(super) struct DeferredRustdoc {
 impl Doctests {
     /// The doctests that have been compiled so far.
     pub(super) fn read(layout: &Layout) -> Result<Doctests> {
-        let folder = layout.temporary("captures");
+        let folder = shared_files::captures(layout);
         Ok(Doctests {
             captures: capture::read_all(&folder, "doctests")?,
             broken: capture::read_all(&folder, "broken")?,
@@ -57,14 +58,15 @@ impl DeferredRustdoc {
             folder: env::current_dir()?,
             environment: Variables::new(env::vars_os())?,
         };
-        let folder = layout.temporary("captures");
+        let folder = shared_files::captures(layout);
         files::write_json(folder.join(format!("{package}.order")), &call)
     }
 
     /// Makes every call that has been left. Returns the output of the first that fails.
     pub(super) fn run_all(layout: &Layout) -> Result<Option<String>> {
         let log = layout.temporary("rustdoc.log");
-        for call in capture::read_all::<DeferredRustdoc>(&layout.temporary("captures"), "order")? {
+        for call in capture::read_all::<DeferredRustdoc>(&shared_files::captures(layout), "order")?
+        {
             let output = files::create(&log)?;
             let mut command = Command::new(environment::wrapper_path(layout, RUSTDOC));
             command

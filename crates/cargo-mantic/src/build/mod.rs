@@ -16,6 +16,7 @@ mod plan;
 mod record;
 mod result;
 mod runtime;
+mod shared_files;
 mod slots;
 mod unit;
 mod variables;

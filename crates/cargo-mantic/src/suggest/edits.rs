@@ -6,6 +6,7 @@ use std::ops::{Range, RangeInclusive};
 use super::candidate::Candidate;
 use super::examples::Examples;
 use crate::inject::PointKind;
+use crate::syntax::Source;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Change {
@@ -82,8 +83,8 @@ impl Draft {
     }
 
     fn apply(&mut self, file: &str, text: &str, edits: Vec<Edit>) -> String {
-        let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        let saved = |piece: &str| piece.replace("\r\n", "\n").replace('\n', line_break);
+        let source = Source::new(text);
+        let saved = |piece: &str| source.with_own_line_ends(piece);
         let mut after = String::new();
         let mut copied = 0;
         // The line of `after` on which its first `counted` bytes end.

@@ -11,6 +11,7 @@ use anyhow::Result;
 use crate::files;
 use crate::model::{Baseline, TestCase, TestId, TestIdx, TestTarget};
 use crate::project::{Scratch, Workspace};
+use crate::syntax::Source;
 
 #[derive(Debug, Default)]
 pub(super) struct Examples {
@@ -80,11 +81,8 @@ impl Examples {
         let function = names.find(|name| !text.contains(&format!("fn {name}(")))?;
         let code = format!("\n#[test]\nfn {function}() {{\n{body}}}\n");
         let start = text.len();
-        *text += &if text.contains("\r\n") {
-            code.replace('\n', "\r\n")
-        } else {
-            code
-        };
+        let code = Source::new(text).with_own_line_ends(&code);
+        *text += &code;
         let id = TestId::function(package, target, &function);
         self.tests.insert(
             doctest,
