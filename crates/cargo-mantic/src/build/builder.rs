@@ -17,6 +17,7 @@ use super::kind::{BuildFailure, BuildKind, BuildSubset};
 use super::messages::{CargoOutput, last_step};
 use super::plan::{Mode, Plan};
 use super::result::{Binaries, BuildInfo};
+use super::shared_files;
 use super::slots::{MAX_SLOTS, Slots};
 use super::unit::is_library;
 use super::{collect, declared, environment, runtime, stamps, version};
@@ -216,9 +217,9 @@ impl<'a> Builder<'a> {
         match kind {
             // The doctests of the build before are still wanted.
             BuildKind::Compiled | BuildKind::Optimised(_) => {
-                files::create_folder(layout.temporary("captures"))?
+                files::create_folder(shared_files::captures(layout))?
             }
-            _ => files::empty_folder(layout.temporary("captures"))?,
+            _ => files::empty_folder(shared_files::captures(layout))?,
         }
         let messages = Output::new_in(layout.temporary("").as_ref())?;
         let log = Output::new_in(layout.temporary("").as_ref())?;

@@ -9,6 +9,7 @@ use camino::Utf8PathBuf;
 
 use super::capture::CAPTURES_VARIABLE;
 use super::plan::{Mode, Plan, RUNNER, RUSTC, RUSTDOC, SCRATCH_VARIABLE};
+use super::shared_files;
 use super::variables::{self, INHERITED_VARIABLE};
 use crate::files;
 use crate::project::{Cargo, Layout};
@@ -45,7 +46,7 @@ pub(super) fn install(cargo: &mut Command, layout: &Layout, plan: &Plan) -> Resu
         variables.push(("RUSTDOC".to_owned(), wrapper_path(RUSTDOC).into()));
         variables.push((
             CAPTURES_VARIABLE.to_owned(),
-            layout.temporary("captures").into(),
+            shared_files::captures(layout).into(),
         ));
         variables.push((layout.table_variable(), layout.state("table").into()));
     }
