@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
-use mantic_runtime::table::{Header, InfectionLevel, NO_MUTANT, REGIONS, SLOT_SIZE};
+use mantic_runtime::table::{FUNCTION_BUCKETS, Header, InfectionLevel, NO_MUTANT, SLOT_SIZE};
 
 use crate::files;
 use crate::model::{Slot, Termination};
@@ -123,7 +123,7 @@ impl Table {
     /// The hash buckets in which a function has been entered.
     pub(crate) fn entered(&self) -> Result<BTreeSet<u16>> {
         const BLOCK: usize = 64;
-        let bytes = self.read_at(NUMBERS_SIZE as u64, REGIONS)?;
+        let bytes = self.read_at(NUMBERS_SIZE as u64, FUNCTION_BUCKETS)?;
         let mut regions = BTreeSet::new();
         // This scan follows most runs, and most blocks are empty.
         for (number, block) in bytes.chunks(BLOCK).enumerate() {
@@ -138,7 +138,7 @@ impl Table {
     }
 
     pub(crate) fn forget_entered(&self) -> Result<()> {
-        self.write_at(NUMBERS_SIZE as u64, &[0; REGIONS])
+        self.write_at(NUMBERS_SIZE as u64, &[0; FUNCTION_BUCKETS])
     }
 
     /// The highest level of infection of each of `slots` that has been reached.

@@ -10,10 +10,10 @@ pub const fn tick(flags: u32) {
     select::tick(flags);
 }
 
-/// A function's entry probe: counts a step, and flags `region` as entered.
+/// A function's entry probe: counts a step, and flags `bucket` as entered.
 #[inline(never)]
-pub fn visit(region: u16) {
-    select::visit(region);
+pub fn visit(bucket: u16) {
+    select::visit(bucket);
 }
 
 /// Chooses among `count` mutants whose effect cannot be compared with the original's.

@@ -10,9 +10,9 @@ pub const fn tick(flags: u32) {
 }
 
 #[inline(always)]
-pub fn visit(region: u16) {
+pub fn visit(bucket: u16) {
     if let Some(table) = Table::get(0) {
-        table.enter_region(region);
+        table.enter_bucket(bucket);
         table.step();
     }
 }

@@ -17,7 +17,7 @@ pub const SLOT_SIZE: usize = 4;
 
 /// How many flags record which functions were entered. A function's *region* is the index of its
 /// flag, which is a hash of its name.
-pub const REGIONS: usize = 1 << 14;
+pub const FUNCTION_BUCKETS: usize = 1 << 14;
 
 /// The start of the table. Every number is a `u64`, so the layout is the same on every target.
 #[derive(Debug)]
@@ -48,7 +48,7 @@ pub struct Header {
     /// Non-zero if this processor cannot run the probes of a `const fn`.
     pub const_probes_fail: u64,
     /// Non-zero for each region in which a function has been entered. A run does not clear it.
-    pub entered: [u8; REGIONS],
+    pub entered: [u8; FUNCTION_BUCKETS],
 }
 
 /// What a run shows about one mutant.
@@ -200,9 +200,9 @@ impl Table {
     }
 
     #[inline(always)]
-    pub(crate) fn enter_region(self, region: u16) {
+    pub(crate) fn enter_bucket(self, bucket: u16) {
         // SAFETY: as in `step`.
-        unsafe { (*self.header).entered[region as usize % REGIONS] = 1 };
+        unsafe { (*self.header).entered[bucket as usize % FUNCTION_BUCKETS] = 1 };
     }
 
     #[cfg(feature = "inject")]

@@ -171,7 +171,7 @@ fn stateful_functions(build: &BuildInfo) -> BTreeSet<u16> {
         let stateful = bodies
             .iter()
             .filter(|body| text.get(body.braces.clone()).is_some_and(is_stateful));
-        buckets.extend(stateful.map(|body| body.region));
+        buckets.extend(stateful.map(|body| body.bucket));
     }
     buckets
 }

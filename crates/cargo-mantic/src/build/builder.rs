@@ -146,8 +146,13 @@ impl<'a> Builder<'a> {
         tracing::debug!("starting with an empty build folder and cache");
         let layout = &self.scratch.layout;
         stamps::forget(layout)?;
-        for stale in ["plan.json", "slots.json", "table", "runtime", "records"] {
-            files::remove(layout.state(stale))?;
+        for stale in [
+            shared_files::plan,
+            shared_files::slots,
+            shared_files::runtimes,
+            shared_files::records,
+        ] {
+            files::remove(stale(layout))?;
         }
         files::empty_folder(layout.build())?;
         files::empty_folder(layout.cache(""))?;

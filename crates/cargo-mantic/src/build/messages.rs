@@ -43,7 +43,7 @@ impl CargoOutput {
     fn add(&mut self, message: CompilerMessage) {
         let diagnostic = message.message;
         self.records
-            .extend(record::announced_path(&diagnostic.message).map(str::to_owned));
+            .extend(record::path_in_message(&diagnostic.message).map(str::to_owned));
         let rendered = diagnostic.rendered.unwrap_or_default();
         let is_error = matches!(
             diagnostic.level,

@@ -55,6 +55,6 @@ pub(super) fn diagnostic_line(
 }
 
 /// The path in a message that [`path_message`] made.
-pub(super) fn announced_path(message: &str) -> Option<&str> {
+pub(super) fn path_in_message(message: &str) -> Option<&str> {
     message.strip_prefix(PATH_PREFIX)
 }

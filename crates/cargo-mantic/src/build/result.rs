@@ -34,7 +34,7 @@ impl BuildInfo {
         let units = self.units.iter().flatten();
         let bodies = units.filter_map(|unit| unit.files.get(file)).flatten();
         let around = bodies.filter(|body| body.braces.contains(&offset));
-        Some(around.min_by_key(|body| body.braces.len())?.region)
+        Some(around.min_by_key(|body| body.braces.len())?.bucket)
     }
 }
 

@@ -9,6 +9,7 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use walkdir::WalkDir;
 
+use super::shared_files;
 use crate::files;
 use crate::project::Layout;
 
@@ -17,7 +18,12 @@ type Stamp = Option<(u64, SystemTime)>;
 
 /// Notes the state of `outputs`, and of the files that the wrappers keep.
 pub(super) fn save(layout: &Layout, outputs: impl Iterator<Item = PathBuf>) -> Result<()> {
-    let kept = ["records", "runtime", "slots.json"].map(|name| WalkDir::new(layout.state(name)));
+    let kept = [
+        shared_files::records,
+        shared_files::runtimes,
+        shared_files::slots,
+    ]
+    .map(|path| WalkDir::new(path(layout)));
     let kept = kept.into_iter().flatten().flatten();
     let kept = kept.filter(|entry| entry.file_type().is_file() && entry.file_name() != "lock");
     let paths = kept.map(walkdir::DirEntry::into_path).chain(outputs);

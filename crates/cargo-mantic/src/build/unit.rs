@@ -9,7 +9,7 @@ use cargo_metadata::{Artifact, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::files;
-use crate::mutate::Body;
+use crate::mutate::EntryProbe;
 
 /// One run of the compiler on a crate that is not from a registry or from git.
 #[derive(Debug, Serialize, Deserialize)]
@@ -26,7 +26,7 @@ pub(crate) struct Unit {
     /// The names of the units that it links directly.
     pub links: Vec<String>,
     /// What it read, and what its build script made. Each has the bodies that announce themselves.
-    pub files: BTreeMap<Utf8PathBuf, Vec<Body>>,
+    pub files: BTreeMap<Utf8PathBuf, Vec<EntryProbe>>,
     /// The names of the Rust files that it may take in as text.
     pub quoted: BTreeSet<String>,
 }

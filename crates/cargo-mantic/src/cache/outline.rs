@@ -10,8 +10,8 @@ use proc_macro2::{Spacing, TokenStream, TokenTree};
 
 use super::tokens::{Attributed, is_comment, is_punct, may_name_a_test, possible_declarations};
 use crate::digest::digest;
-use crate::mutate::Body;
-use crate::syntax::{Source, has_word, tokenize};
+use crate::mutate::EntryProbe;
+use crate::syntax::{SourceText, has_word, tokenize};
 
 /// Code with these words may tell where it stands, so that its layout counts after all.
 const SELF_AWARE: &[&str] = &["line!", "column!", "Location"];
@@ -28,7 +28,7 @@ pub(super) struct Outline {
 }
 
 struct Splitter<'a> {
-    source: &'a Source<'a>,
+    source: &'a SourceText<'a>,
     /// The hash bucket of each body, by the offset of its opening brace.
     buckets: HashMap<usize, u16>,
     is_test_build: bool,
@@ -38,8 +38,8 @@ struct Splitter<'a> {
 }
 
 /// Call it inside [`on_large_stack`](crate::syntax::on_large_stack).
-pub(super) fn outline(text: &str, bodies: &[Body], is_test_build: bool) -> Outline {
-    let source = Source::new(text);
+pub(super) fn outline(text: &str, bodies: &[EntryProbe], is_test_build: bool) -> Outline {
+    let source = SourceText::new(text);
     let is_self_aware = SELF_AWARE.iter().any(|word| has_word(text, word));
     let Some(tokens) = tokenize(&source).ok().filter(|_| !is_self_aware) else {
         return Outline {
@@ -51,7 +51,7 @@ pub(super) fn outline(text: &str, bodies: &[Body], is_test_build: bool) -> Outli
         source: &source,
         buckets: bodies
             .iter()
-            .map(|body| (body.braces.start, body.region))
+            .map(|body| (body.braces.start, body.bucket))
             .collect(),
         is_test_build,
         used: HashSet::new(),
@@ -159,10 +159,10 @@ mod tests {
     fn changes(before: &str, after: &str) -> Vec<&'static str> {
         let split = |text: &str| {
             let start = text.find('{').unwrap();
-            let body = Body {
+            let body = EntryProbe {
                 braces: start..text.len(),
                 start: start + 1,
-                region: 7,
+                bucket: 7,
             };
             outline(text, &[body], true)
         };

@@ -8,7 +8,7 @@ use diffy::{Hunk, Line};
 use regex::Regex;
 
 use crate::files;
-use crate::syntax::Source;
+use crate::syntax::SourceText;
 
 pub(super) const WHOLE_FILE: RangeInclusive<usize> = 1..=usize::MAX;
 
@@ -118,7 +118,7 @@ impl FileChange {
 }
 
 fn visible(line: &str) -> &str {
-    Source::new(line).visible().trim_end()
+    SourceText::new(line).visible().trim_end()
 }
 
 #[cfg(test)]

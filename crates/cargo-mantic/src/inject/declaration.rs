@@ -10,7 +10,7 @@ use syn::{Attribute, Expr, Ident, LitInt, LitStr, Token};
 
 use super::items::{FileItems, Function};
 use crate::digest::number;
-use crate::syntax::{Position, Source, attributes, with_unix_line_ends};
+use crate::syntax::{Position, SourceText, attributes, with_unix_line_ends};
 
 const USAGE: &str = "write `#[mantic::inner(crate::FUNCTION, PLACE, CONDITION)]`, where PLACE is \
                      `entry`, `returns`, `before = \"TEXT\"` or `after = \"TEXT\"`";
@@ -145,7 +145,7 @@ pub(super) fn on(
 
 fn parse_arguments(
     input: ParseStream<'_>,
-    source: &Source<'_>,
+    source: &SourceText<'_>,
     test: String,
     origin: Origin,
 ) -> syn::Result<Declaration> {

@@ -7,11 +7,11 @@ use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Safety, Signature, Type};
 
-use crate::syntax::{Source, attributes, parse, pretty};
+use crate::syntax::{SourceText, attributes, parse, pretty};
 
 pub(super) struct FileItems<'a> {
     pub file: String,
-    pub source: Source<'a>,
+    pub source: SourceText<'a>,
     pub edition: u16,
     /// The path of the file's module in its crate.
     pub module: Vec<String>,
@@ -65,7 +65,7 @@ impl<'a> FileItems<'a> {
         let mut walk = ItemVisitor {
             items: FileItems {
                 file: file.to_owned(),
-                source: Source::new(text),
+                source: SourceText::new(text),
                 edition,
                 module: Vec::new(),
                 functions: Vec::new(),

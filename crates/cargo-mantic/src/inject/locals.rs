@@ -6,7 +6,7 @@ use syn::visit::{self, Visit};
 use syn::{Block, Expr, FnArg, Pat, Stmt};
 
 use super::items::Function;
-use crate::syntax::{Source, has_word};
+use crate::syntax::{SourceText, has_word};
 
 #[derive(Debug)]
 pub(super) struct WatchedLocal {
@@ -29,7 +29,7 @@ struct Binding {
 /// Each variable at the end of its block, and each mutable one after a loop or a branch that
 /// mentions it. `state` is what the function can change through its arguments, such as `self.len`.
 pub(super) fn worth_watching(
-    source: &Source<'_>,
+    source: &SourceText<'_>,
     function: &Function,
     state: Vec<String>,
 ) -> Vec<WatchedLocal> {
@@ -58,7 +58,7 @@ pub(super) fn worth_watching(
 /// The variables at the top of a test, as (the name, its declaration, a statement to look after):
 /// its declaration if it cannot change, and otherwise the last two statements that mention it.
 pub(super) fn in_test(
-    source: &Source<'_>,
+    source: &SourceText<'_>,
     body: &Block,
 ) -> Vec<(String, Range<usize>, Range<usize>)> {
     let mut found = Vec::new();
@@ -85,7 +85,7 @@ pub(super) fn in_test(
 }
 
 struct LocalFinder<'a> {
-    source: &'a Source<'a>,
+    source: &'a SourceText<'a>,
     in_scope: Vec<Binding>,
     found: Vec<WatchedLocal>,
 }
@@ -202,7 +202,7 @@ fn is_compound(statement: &Stmt) -> bool {
 }
 
 /// Whether the code at `range` has `name`, or the last field of it, as a word.
-fn mentions(source: &Source<'_>, range: &Range<usize>, name: &str) -> bool {
+fn mentions(source: &SourceText<'_>, range: &Range<usize>, name: &str) -> bool {
     let last = name.rsplit('.').next().unwrap_or(name);
     has_word(&source.text[range.clone()], last)
 }

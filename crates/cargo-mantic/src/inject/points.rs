@@ -34,7 +34,7 @@ pub(crate) struct ObservationPlan {
 pub(crate) struct Point {
     pub id: u64,
     pub file: String,
-    pub spot: PointKind,
+    pub kind: PointKind,
     /// The code whose value is observed. Empty where only a hit counts.
     pub expression: String,
 }
@@ -123,13 +123,13 @@ struct PointWriter<'a> {
 
 impl PointWriter<'_> {
     /// Lists a point, and returns its id.
-    fn list(&mut self, spot: PointKind, expression: &str) -> u64 {
+    fn list(&mut self, kind: PointKind, expression: &str) -> u64 {
         let file = self.target.items.file.clone();
-        let id = number(&[self.root, &file, &format!("{spot:?}"), expression]);
+        let id = number(&[self.root, &file, &format!("{kind:?}"), expression]);
         self.points.push(Point {
             id,
             file,
-            spot,
+            kind,
             expression: expression.to_owned(),
         });
         id

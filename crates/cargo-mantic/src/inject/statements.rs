@@ -6,7 +6,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, Stmt};
 
-use crate::syntax::{Source, without_spaces};
+use crate::syntax::{SourceText, without_spaces};
 
 /// The most candidates that an error lists.
 pub(super) const MAX_CANDIDATES: usize = 12;
@@ -36,7 +36,7 @@ pub(super) enum StatementKind {
 }
 
 /// Every statement of `body`, but not of the items in it.
-pub(super) fn all(source: &Source<'_>, body: &Block) -> Vec<Statement> {
+pub(super) fn all(source: &SourceText<'_>, body: &Block) -> Vec<Statement> {
     let mut finder = StatementFinder {
         source,
         found: Vec::new(),
@@ -48,7 +48,7 @@ pub(super) fn all(source: &Source<'_>, body: &Block) -> Vec<Statement> {
 
 /// The one statement that starts with `text`.
 pub(super) fn find<'s>(
-    source: &Source<'_>,
+    source: &SourceText<'_>,
     all: &'s [Statement],
     text: &str,
 ) -> Result<&'s Statement, Mismatch> {
@@ -98,7 +98,11 @@ impl Statement {
     }
 
     /// A short start of this statement that no other in `all` has.
-    pub(super) fn unique_prefix(&self, source: &Source<'_>, all: &[Statement]) -> Option<String> {
+    pub(super) fn unique_prefix(
+        &self,
+        source: &SourceText<'_>,
+        all: &[Statement],
+    ) -> Option<String> {
         const LONGEST: usize = 60;
         let text = source.joined(self.text.clone());
         let text = text.trim_end_matches(';');
@@ -128,7 +132,7 @@ impl Statement {
 }
 
 struct StatementFinder<'a> {
-    source: &'a Source<'a>,
+    source: &'a SourceText<'a>,
     found: Vec<Statement>,
 }
 

@@ -27,7 +27,7 @@ pub(super) fn write_all(text: &str, edition: u16, schema: &Schema, splicer: &mut
     let rt = &(runtime_path(edition) + module);
     // Entry probes and steps come first, so that they run before any other probe at their offset.
     for body in &schema.found.bodies {
-        splicer.insert(body.start, &format!("{rt}::visit({});", body.region));
+        splicer.insert(body.start, &format!("{rt}::visit({});", body.bucket));
     }
     for step in &schema.found.steps {
         let flags = slot_flags(step.in_const_fn);

@@ -3,13 +3,13 @@ use expect_test::expect;
 use super::rustc_messages::{CompileError, ErrorKind};
 use super::*;
 use crate::mutate::{FileContext, Rules, Selection, find_mutants};
-use crate::syntax::Source;
+use crate::syntax::SourceText;
 
 fn file(text: &str) -> FileInstrumentation {
     let found = find_mutants(&FileContext {
         package: "shop",
         name: "lib.rs",
-        source: Source::new(text),
+        source: SourceText::new(text),
         edition: 2024,
         cfg: &[],
         rules: &Rules::default(),

@@ -7,7 +7,7 @@ use syn::{BinOp, Expr, ExprBinary};
 
 use super::mutant::Operator;
 use super::proposal::Mutation;
-use crate::syntax::Source;
+use crate::syntax::SourceText;
 
 /// What a binary operator does, as far as mutants care.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,7 +81,7 @@ fn are_chained(outer: &BinOp, inner: &BinOp) -> bool {
 
 /// The mutation that writes `other` for `op`, which is `token` in the expression at `range`.
 pub(super) fn swap(
-    source: &Source<'_>,
+    source: &SourceText<'_>,
     range: Range<usize>,
     token: Range<usize>,
     op: Op,

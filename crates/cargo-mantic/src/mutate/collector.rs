@@ -7,7 +7,7 @@ use super::includes::Includes;
 use super::mutant::{self, Mutant, Operator};
 use super::proposal::{Candidate, Mutation, Proposal};
 use super::scope::Scope;
-use super::site::{Body, Site, Step};
+use super::site::{EntryProbe, Site, Step};
 use crate::digest::digest;
 
 const ID_LENGTH: usize = 12;
@@ -22,7 +22,7 @@ pub(crate) struct FileMutants {
     /// Outer sites come before the sites inside them.
     pub sites: Vec<Site>,
     pub steps: Vec<Step>,
-    pub bodies: Vec<Body>,
+    pub bodies: Vec<EntryProbe>,
     /// The lines of the functions that are not test code.
     pub functions: Vec<RangeInclusive<usize>>,
     /// The `mod NAME;` declarations that the user has marked as skipped.

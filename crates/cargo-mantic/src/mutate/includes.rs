@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use proc_macro2::{TokenStream, TokenTree};
 
-use crate::syntax::Source;
+use crate::syntax::SourceText;
 
 #[derive(Debug, Default)]
 pub(crate) struct Includes {
@@ -18,13 +18,18 @@ pub(crate) struct Includes {
     pub sources_as_data: Vec<(Range<usize>, String)>,
 }
 
-pub(super) fn scan(tokens: TokenStream, source: &Source<'_>) -> Includes {
+pub(super) fn scan(tokens: TokenStream, source: &SourceText<'_>) -> Includes {
     let mut includes = Includes::default();
     scan_into(&mut includes, tokens, false, source);
     includes
 }
 
-fn scan_into(includes: &mut Includes, stream: TokenStream, in_macro: bool, source: &Source<'_>) {
+fn scan_into(
+    includes: &mut Includes,
+    stream: TokenStream,
+    in_macro: bool,
+    source: &SourceText<'_>,
+) {
     let tokens: Vec<TokenTree> = stream.into_iter().collect();
     for (index, token) in tokens.iter().enumerate() {
         let (word, after_bang) = match &tokens[..index] {

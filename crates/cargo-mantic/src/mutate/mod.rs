@@ -34,7 +34,7 @@ pub(crate) use mutant::{Mutant, Operator};
 pub(crate) use operators::perturb::set_value_type;
 pub(crate) use scope::{FileContext, Rules};
 pub(crate) use selection::{Filter, Lines, Selection, globs};
-pub(crate) use site::{Body, ProbeKind, Site, StoredValue};
+pub(crate) use site::{EntryProbe, ProbeKind, Site, StoredValue};
 pub(crate) use value_type::ValueType;
 
 /// Finds the mutants of a file. Code that cannot be parsed has none, and gets a warning.

@@ -9,14 +9,14 @@ use super::mutant::Operator;
 use super::scope::{FileContext, Scope};
 use super::site::{ProbeKind, StoredValue};
 use crate::model::Exclusion;
-use crate::syntax::Source;
+use crate::syntax::SourceText;
 
 /// A piece of syntax that the visitor offers to the operators and the filters, with its
 /// surroundings.
 #[derive(Clone, Copy)]
 pub(super) struct Candidate<'a> {
     pub node: Node<'a>,
-    pub source: &'a Source<'a>,
+    pub source: &'a SourceText<'a>,
     pub file: &'a FileContext<'a>,
     pub scope: &'a Scope,
 }

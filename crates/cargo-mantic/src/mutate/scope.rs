@@ -5,7 +5,7 @@ use std::ops::Range;
 use cargo_metadata::cargo_platform::Cfg;
 use serde::{Deserialize, Serialize};
 
-use crate::syntax::Source;
+use crate::syntax::SourceText;
 
 /// The settings that decide which mutants exist.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ pub(crate) struct FileContext<'a> {
     pub package: &'a str,
     /// Relative to the workspace root, with `/` between names.
     pub name: &'a str,
-    pub source: Source<'a>,
+    pub source: SourceText<'a>,
     pub edition: u16,
     /// The options that the build sets, without `test`.
     pub cfg: &'a [Cfg],

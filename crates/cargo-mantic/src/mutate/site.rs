@@ -97,12 +97,12 @@ impl StoredValue {
 
 /// A function body with an entry probe, which tells the cache which tests depend on the function.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Body {
+pub(crate) struct EntryProbe {
     pub braces: Range<usize>,
     /// Where the entry probe goes.
     pub start: usize,
     /// The function's flag in the shared table. Functions whose names hash alike share one.
-    pub region: u16,
+    pub bucket: u16,
 }
 
 /// The start of a loop's or a function's body, where a step is counted.

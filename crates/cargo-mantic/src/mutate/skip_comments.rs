@@ -2,7 +2,7 @@
 
 use quote::ToTokens;
 
-use crate::syntax::Source;
+use crate::syntax::SourceText;
 
 const MARKER: &str = "// mantic: skip";
 
@@ -17,7 +17,7 @@ pub(super) struct SkipComment {
 /// The comment that stands above `node`, or among its attributes.
 pub(super) fn above<'c>(
     comments: &'c [SkipComment],
-    source: &Source<'_>,
+    source: &SourceText<'_>,
     node: &dyn ToTokens,
 ) -> Option<&'c SkipComment> {
     // Locating a node is slow, and most files have no such comment.
@@ -27,7 +27,7 @@ pub(super) fn above<'c>(
     comments.iter().find(is_above)
 }
 
-pub(super) fn find(source: &Source<'_>) -> Vec<SkipComment> {
+pub(super) fn find(source: &SourceText<'_>) -> Vec<SkipComment> {
     let mut comments = Vec::new();
     for (at, _) in source.text.match_indices(MARKER) {
         let before = source.line_before(at).trim();
@@ -74,13 +74,13 @@ mod tests {
             "/// Write // mantic: skip",
             "// mantic: skipping is no marker",
         ] {
-            assert!(find(&Source::new(text)).is_empty(), "{text}");
+            assert!(find(&SourceText::new(text)).is_empty(), "{text}");
         }
     }
 
     #[test]
     fn other_comments_may_stand_between_a_marker_and_its_code() {
         let text = "// mantic: skip only logs\n// More.\n\n  log();";
-        assert_eq!(find(&Source::new(text))[0].target, text.find("log()"));
+        assert_eq!(find(&SourceText::new(text))[0].target, text.find("log()"));
     }
 }

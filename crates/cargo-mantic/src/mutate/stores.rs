@@ -10,19 +10,19 @@ use syn::{Block, Expr, FieldValue, Local, Pat, Stmt};
 
 use super::site::StoredValue;
 use super::{analysis, binary};
-use crate::syntax::Source;
+use crate::syntax::SourceText;
 
 const RESULT: &str = "the result";
 
 pub(super) struct Stores<'a> {
-    source: &'a Source<'a>,
+    source: &'a SourceText<'a>,
     /// The stored expressions that the visitor has yet to reach, by their addresses in the syntax
     /// tree.
     ahead: HashMap<*const Expr, StoredValue>,
 }
 
 impl<'a> Stores<'a> {
-    pub(super) fn new(source: &'a Source<'a>) -> Stores<'a> {
+    pub(super) fn new(source: &'a SourceText<'a>) -> Stores<'a> {
         let ahead = HashMap::new();
         Stores { source, ahead }
     }

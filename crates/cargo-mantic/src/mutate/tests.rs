@@ -2,7 +2,7 @@ use cargo_metadata::cargo_platform::Cfg;
 use expect_test::{Expect, expect};
 
 use super::*;
-use crate::syntax::{Source, on_large_stack};
+use crate::syntax::{SourceText, on_large_stack};
 
 fn mutants_of(text: &str, edition: u16) -> FileMutants {
     let cfg: Vec<Cfg> = ["unix", r#"feature="on""#]
@@ -16,7 +16,7 @@ fn mutants_of(text: &str, edition: u16) -> FileMutants {
     let file = FileContext {
         package: "shop",
         name: "lib.rs",
-        source: Source::new(text),
+        source: SourceText::new(text),
         edition,
         cfg: &cfg,
         rules: &rules,

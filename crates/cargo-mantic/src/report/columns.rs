@@ -1,7 +1,7 @@
 //! Places as browsers and editors count them: in UTF-16 units, where a report counts characters.
 
 use super::format::{Entry, Report};
-use crate::syntax::{Position, Source};
+use crate::syntax::{Position, SourceText};
 
 /// The audited text of one file.
 #[derive(Debug)]
@@ -15,7 +15,7 @@ pub(super) struct Columns<'a> {
 impl<'a> Columns<'a> {
     pub(super) fn of(report: &'a Report, file: &str) -> Columns<'a> {
         let text = report.sources.get(file).map_or("", String::as_str);
-        let text = Source::new(text).visible();
+        let text = SourceText::new(text).visible();
         let mut wide = Vec::new();
         for (line, content) in (1..).zip(text.split('\n')) {
             if content.is_ascii() {

@@ -15,7 +15,7 @@ use crate::exit::Exit;
 use crate::files;
 use crate::model::{Gap, Oracle};
 use crate::mutate::Operator;
-use crate::syntax::Source;
+use crate::syntax::SourceText;
 use crate::verdict::{Cause, Infection, Verdict};
 
 const FILE_NAME: &str = "report.json";
@@ -271,7 +271,7 @@ impl Entry {
 fn offset(text: &str, line: usize, column: usize) -> Option<usize> {
     let line_start = match line.checked_sub(2) {
         Some(breaks_before) => text.match_indices('\n').nth(breaks_before)?.0 + 1,
-        None => Source::new(text).mark_length(),
+        None => SourceText::new(text).mark_length(),
     };
     let rest = &text[line_start..];
     let mut starts = rest.char_indices().map(|(at, _)| at).chain([rest.len()]);

@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::format::{Entry, Report};
-use crate::syntax::Source;
+use crate::syntax::SourceText;
 
 /// Shows `labels`, which are mutants of one file and what to say at each, with `helps` below.
 pub(super) fn render(
@@ -17,7 +17,7 @@ pub(super) fn render(
     if let Some((first, _)) = labels.first()
         && let Some(text) = report.sources.get(&first.file)
     {
-        let source = Source::new(text);
+        let source = SourceText::new(text);
         let mut snippet = Snippet::source(source.visible())
             .path(&first.file)
             .fold(true);

@@ -36,7 +36,7 @@ pub(super) enum Claim {
 impl Candidate {
     /// How far from the mutants the claim is.
     pub(super) fn propagation(&self) -> Propagation {
-        match &self.point.spot {
+        match &self.point.kind {
             PointKind::Inside { .. } if self.is_by_count => Propagation::Path,
             PointKind::Inside {
                 place: Place::Returns,

@@ -44,7 +44,7 @@ pub(super) fn differences(
             hit,
             is_by_count: before.len() != after.len(),
         };
-        match (&point.spot, before.first()) {
+        match (&point.kind, before.first()) {
             (
                 PointKind::Inside {
                     place: Place::Entry,

@@ -6,7 +6,7 @@ use std::ops::{Range, RangeInclusive};
 use super::candidate::Candidate;
 use super::examples::Examples;
 use crate::inject::PointKind;
-use crate::syntax::Source;
+use crate::syntax::SourceText;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Change {
@@ -83,7 +83,7 @@ impl Draft {
     }
 
     fn apply(&mut self, file: &str, text: &str, edits: Vec<Edit>) -> String {
-        let source = Source::new(text);
+        let source = SourceText::new(text);
         let saved = |piece: &str| source.with_own_line_ends(piece);
         let mut after = String::new();
         let mut copied = 0;
@@ -124,7 +124,7 @@ impl Edit {
             code: candidate.code(indent),
             after: String::new(),
         };
-        match &candidate.point.spot {
+        match &candidate.point.kind {
             PointKind::Dropped { statement } => {
                 edit(statement.clone(), indent_at(text, statement.start))
             }

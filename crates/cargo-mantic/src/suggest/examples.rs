@@ -11,7 +11,7 @@ use anyhow::Result;
 use crate::files;
 use crate::model::{Baseline, TestCase, TestId, TestIdx, TestTarget};
 use crate::project::{Scratch, Workspace};
-use crate::syntax::Source;
+use crate::syntax::SourceText;
 
 #[derive(Debug, Default)]
 pub(super) struct Examples {
@@ -81,7 +81,7 @@ impl Examples {
         let function = names.find(|name| !text.contains(&format!("fn {name}(")))?;
         let code = format!("\n#[test]\nfn {function}() {{\n{body}}}\n");
         let start = text.len();
-        let code = Source::new(text).with_own_line_ends(&code);
+        let code = SourceText::new(text).with_own_line_ends(&code);
         *text += &code;
         let id = TestId::function(package, target, &function);
         self.tests.insert(

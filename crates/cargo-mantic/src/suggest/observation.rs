@@ -214,7 +214,7 @@ fn observe_unmutated(
     let start_of_test = |id: &u64| match points.get(id)? {
         Point {
             file,
-            spot: PointKind::Test { start },
+            kind: PointKind::Test { start },
             ..
         } => Some((file.clone(), *start)),
         _ => None,

@@ -139,7 +139,7 @@ impl BaselineValues {
 }
 
 fn function_of(point: &Point) -> Option<&str> {
-    match &point.spot {
+    match &point.kind {
         PointKind::Inside { path, .. } => Some(path),
         _ => None,
     }

@@ -82,7 +82,7 @@ impl Candidate {
 
     /// The assertion or attribute. It starts after `indent`, which its later lines repeat.
     pub(super) fn code(&self, indent: &str) -> String {
-        let PointKind::Inside { path, place, .. } = &self.point.spot else {
+        let PointKind::Inside { path, place, .. } = &self.point.kind else {
             return match self.statement() {
                 Some(Statement::Equals(left, right)) => {
                     call("assert_eq!(", &[left, right], ");", indent, ARGUMENTS_WIDTH)

@@ -6,7 +6,7 @@ use proc_macro2::{Delimiter, Group, Ident, Literal, TokenStream, TokenTree};
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 
-use super::source::{Source, with_unix_line_ends};
+use super::source::{SourceText, with_unix_line_ends};
 
 const MAX_BYTES: usize = 16 << 20;
 const MAX_BRACKET_DEPTH: usize = 256;
@@ -34,7 +34,7 @@ pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> std::i
 }
 
 /// The tokens of a file that is within the limits. The error is as for [`parse`].
-pub(crate) fn tokenize(source: &Source<'_>) -> Result<TokenStream, String> {
+pub(crate) fn tokenize(source: &SourceText<'_>) -> Result<TokenStream, String> {
     if source.text.len() > MAX_BYTES {
         return Err(format!("it is larger than {} MiB", MAX_BYTES >> 20));
     }
@@ -47,7 +47,7 @@ pub(crate) fn tokenize(source: &Source<'_>) -> Result<TokenStream, String> {
 }
 
 /// Parses a file. The error completes the sentence "it has no mutants, because".
-pub(crate) fn parse(source: &Source<'_>, edition: u16) -> Result<Parsed, String> {
+pub(crate) fn parse(source: &SourceText<'_>, edition: u16) -> Result<Parsed, String> {
     let mut tokens = tokenize(source)?;
     if edition < 2021 && syn::parse2::<syn::File>(tokens.clone()).is_err() {
         tokens = modernised(tokens, edition);

@@ -23,15 +23,15 @@ pub(crate) struct Position {
 }
 
 #[derive(Debug)]
-pub(crate) struct Source<'a> {
+pub(crate) struct SourceText<'a> {
     pub text: &'a str,
     /// Where the tokens start, after any byte-order mark and `#!` line.
     code_start: usize,
     line_starts: Vec<usize>,
 }
 
-impl<'a> Source<'a> {
-    pub(crate) fn new(text: &'a str) -> Source<'a> {
+impl<'a> SourceText<'a> {
+    pub(crate) fn new(text: &'a str) -> SourceText<'a> {
         let visible = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
         let first = text.len() - visible.len();
         let shebang_length = match visible.strip_prefix("#!") {
@@ -41,14 +41,14 @@ impl<'a> Source<'a> {
             _ => 0,
         };
         let later_lines = text.match_indices('\n').map(|(at, _)| at + 1);
-        Source {
+        SourceText {
             text,
             code_start: first + shebang_length,
             line_starts: [first].into_iter().chain(later_lines).collect(),
         }
     }
 
-    /// The length in bytes of the byte-order mark, or 0 if there is none.
+    /// `piece` with the line ends that this file uses.
     pub(crate) fn with_own_line_ends(&self, piece: &str) -> String {
         let end = if self.text.contains("\r\n") {
             "\r\n"
@@ -58,6 +58,7 @@ impl<'a> Source<'a> {
         with_unix_line_ends(piece).replace('\n', end)
     }
 
+    /// The length in bytes of the byte-order mark, or 0 if there is none.
     pub(crate) fn mark_length(&self) -> usize {
         self.line_starts[0]
     }
@@ -200,7 +201,7 @@ mod tests {
 
     #[test]
     fn a_byte_order_mark_takes_bytes_but_no_column() {
-        let source = Source::new("\u{feff}é = 1;\r\nb");
+        let source = SourceText::new("\u{feff}é = 1;\r\nb");
         assert_eq!((source.mark_length(), source.visible()), (3, "é = 1;\r\nb"));
         assert_eq!(source.line_before(5), "é");
         assert_eq!(source.position(5), Position { line: 1, column: 2 });

@@ -20,7 +20,7 @@ use crate::instrument::{FileInstrumentation, Schema};
 use crate::model::Exclusion;
 use crate::mutate::{FileContext, find_mutants};
 use crate::project::Layout;
-use crate::syntax::Source;
+use crate::syntax::SourceText;
 
 /// One source file of a crate.
 #[derive(Debug)]
@@ -60,7 +60,7 @@ impl CrateScanner<'_> {
             let found = find_mutants(&FileContext {
                 package: &package,
                 name: &file.name,
-                source: Source::new(&file.code.text),
+                source: SourceText::new(&file.code.text),
                 edition: file.code.edition,
                 cfg: &cfg,
                 rules: &plan.rules,

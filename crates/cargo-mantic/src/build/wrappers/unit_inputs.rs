@@ -12,7 +12,7 @@ use super::rustc_args::RustcArgs;
 use crate::build::unit::Unit;
 use crate::digest::digest;
 use crate::files;
-use crate::mutate::Body;
+use crate::mutate::EntryProbe;
 
 /// Whether the crate that is being compiled can be edited.
 pub(super) fn is_local() -> bool {
@@ -23,7 +23,7 @@ pub(super) fn is_local() -> bool {
 }
 
 /// A file's path as rustc writes it, and its bodies that have entry probes.
-pub(super) type ProbedBodies = (Utf8PathBuf, Vec<Body>);
+pub(super) type ProbedBodies = (Utf8PathBuf, Vec<EntryProbe>);
 
 /// Saves the crate's [`Unit`] beside the compiler's output. `time` is measured only for a member of
 /// the workspace.
@@ -40,7 +40,7 @@ pub(super) fn record(
             .unwrap_or(here.join(path))
     };
 
-    let mut read: BTreeMap<Utf8PathBuf, Vec<Body>> = BTreeMap::new();
+    let mut read: BTreeMap<Utf8PathBuf, Vec<EntryProbe>> = BTreeMap::new();
     for path in listed_files(&listing).chain(made_by_build_script()) {
         read.insert(real(&path), Vec::new());
     }
@@ -92,7 +92,7 @@ fn made_by_build_script() -> impl Iterator<Item = Utf8PathBuf> {
 
 /// The names of the Rust files that may be included as data: those that a file with `include_str!`
 /// or `include_bytes!` mentions.
-fn quoted_sources(read: &BTreeMap<Utf8PathBuf, Vec<Body>>) -> BTreeSet<String> {
+fn quoted_sources(read: &BTreeMap<Utf8PathBuf, Vec<EntryProbe>>) -> BTreeSet<String> {
     let sources = || read.keys().filter(|path| path.extension() == Some("rs"));
     let texts = sources().filter_map(|path| files::read(path).ok());
     let quoting: Vec<String> = texts

@@ -42,11 +42,11 @@ const TRAIT_CRATES: [&str; 2] = ["num_traits", "num_integer"];
 /// The crate of the type, first, and the others that its tests may name.
 #[derive(Debug)]
 pub(in crate::discover) struct Dependencies {
-    crates: Vec<Source>,
+    crates: Vec<SourceText>,
 }
 
 #[derive(Debug)]
-struct Source {
+struct SourceText {
     /// Its name in Rust code.
     root: String,
     /// Its key in a manifest.
@@ -71,11 +71,11 @@ impl Dependencies {
         let named = |root: &str| {
             let own = members
                 .iter()
-                .filter_map(|it| Source::of_member(it, options));
+                .filter_map(|it| SourceText::of_member(it, options));
             let used = members.iter().flat_map(|it| &it.dependencies);
             let used = used
                 .filter(|it| it.kind != DependencyKind::Build)
-                .map(Source::of_dependency);
+                .map(SourceText::of_dependency);
             own.chain(used).find(|it| it.root == root)
         };
         let root = request.root();
@@ -89,7 +89,7 @@ impl Dependencies {
         let mut libraries = Vec::from_iter(
             current
                 .iter()
-                .filter_map(|it| Source::of_member(it, options)),
+                .filter_map(|it| SourceText::of_member(it, options)),
         );
         let first = match root.as_deref().and_then(named) {
             Some(source) => source,
@@ -98,11 +98,11 @@ impl Dependencies {
                 let keys = members.iter().flat_map(|it| {
                     it.dependencies
                         .iter()
-                        .map(|it| Source::of_dependency(it).root)
+                        .map(|it| SourceText::of_dependency(it).root)
                 });
                 let own = members
                     .iter()
-                    .filter_map(|it| Some(Source::of_member(it, options)?.root));
+                    .filter_map(|it| Some(SourceText::of_member(it, options)?.root));
                 let known = Vec::from_iter(BTreeSet::from_iter(own.chain(keys))).join(", ");
                 return Err(Exit::BadInput.error(format!(
                     "start the type with the name of a library that the project has or depends \
@@ -186,8 +186,8 @@ fn table_at<'a>(table: &'a mut Table, path: &[&str]) -> &'a mut Table {
     })
 }
 
-impl Source {
-    fn of_member(package: &Package, options: &Options) -> Option<Source> {
+impl SourceText {
+    fn of_member(package: &Package, options: &Options) -> Option<SourceText> {
         let library = package
             .targets
             .iter()
@@ -209,7 +209,7 @@ impl Source {
             "features".into(),
             Vec::from_iter(package.features.keys().filter(is_on).cloned()).into(),
         );
-        Some(Source {
+        Some(SourceText {
             root: identifier(&library.name),
             key: package.name.to_string(),
             package: package.name.to_string(),
@@ -218,7 +218,7 @@ impl Source {
         })
     }
 
-    fn of_dependency(dependency: &Dependency) -> Source {
+    fn of_dependency(dependency: &Dependency) -> SourceText {
         let mut entry = Table::new();
         let mut set = |key: &str, value: Value| entry.insert(key.to_owned(), value);
         set("package", dependency.name.as_str().into());
@@ -240,7 +240,7 @@ impl Source {
             }
         }
         let key = dependency.rename.as_ref().unwrap_or(&dependency.name);
-        Source {
+        SourceText {
             root: identifier(key),
             key: key.clone(),
             package: dependency.name.clone(),

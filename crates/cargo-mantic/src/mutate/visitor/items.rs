@@ -1,6 +1,6 @@
 //! The walk over items, which names the functions and gives them their entry probes.
 
-use mantic_runtime::table::REGIONS;
+use mantic_runtime::table::FUNCTION_BUCKETS;
 use proc_macro2::{TokenStream, TokenTree};
 use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Expr, ImplItem, Item, ReturnType, Safety, Signature, TraitItem};
@@ -12,7 +12,7 @@ use crate::mutate::collector::SkippedModule;
 use crate::mutate::proposal::{Node, Temporaries};
 use crate::mutate::scope::Evaluation::{CompileTime, ConstFn, RunTime};
 use crate::mutate::scope::Function;
-use crate::mutate::site::Body;
+use crate::mutate::site::EntryProbe;
 use crate::syntax::{attributes, pretty};
 
 impl<'ast> Visit<'ast> for MutantVisitor<'_> {
@@ -192,7 +192,7 @@ impl MutantVisitor<'_> {
         let scope = &mut self.scope;
         scope.path.push(signature.ident.to_string());
         let name = scope.path.join("::");
-        let region = (digest::number(&[self.file.name, &name]) % REGIONS as u64) as u16;
+        let bucket = (digest::number(&[self.file.name, &name]) % FUNCTION_BUCKETS as u64) as u16;
         let outer = scope.function.replace(Function {
             name,
             range,
@@ -210,10 +210,10 @@ impl MutantVisitor<'_> {
             self.add_step(inside.start);
         } else if !self.scope.inactive {
             let start = inside.start;
-            self.collector.found.bodies.push(Body {
+            self.collector.found.bodies.push(EntryProbe {
                 braces,
                 start,
-                region,
+                bucket,
             });
         }
         let statements = &body.stmts;

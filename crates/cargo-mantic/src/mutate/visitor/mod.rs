@@ -18,11 +18,11 @@ use super::scope::{Evaluation, FileContext, Scope, Skip};
 use super::site::{ProbeKind, Step};
 use super::skip_comments::{self, SkipComment};
 use super::stores::Stores;
-use crate::syntax::{Source, attributes};
+use crate::syntax::{SourceText, attributes};
 
 struct MutantVisitor<'a> {
     file: &'a FileContext<'a>,
-    source: &'a Source<'a>,
+    source: &'a SourceText<'a>,
     comments: &'a [SkipComment],
     scope: Scope,
     stores: Stores<'a>,
