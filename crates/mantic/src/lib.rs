@@ -54,34 +54,24 @@
 //! | `std` (default) | `watch`, `#[oracle]`, `#[same_as]`, and the per-thread state that keeps nested calls from being checked |
 //! | `drive` | `drive`, with the `arbitrary` crate; turn it on under `[dev-dependencies]` |
 //!
-//! The macros name this crate as `::mantic`, so the dependency cannot be renamed. Hidden items,
-//! and features whose names start with `_`, are not public.
+//! The macros name this crate as `::mantic`, so the dependency cannot be renamed. Hidden items
+//! are not public.
 
-#![no_std]
-#![cfg_attr(not(feature = "_discover"), forbid(unsafe_code))]
-#![cfg_attr(feature = "_discover", deny(unsafe_code))]
+#![cfg_attr(not(feature = "std"), no_std)]
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
-#[cfg(feature = "std")]
-extern crate std;
 
-mod check;
-#[cfg(feature = "std")]
-mod compare;
-#[cfg(feature = "_discover")]
-mod discover;
 #[cfg(feature = "drive")]
 mod drive;
-#[cfg(feature = "drive")]
-mod engine;
+
 #[cfg(feature = "std")]
 pub mod probe;
 #[cfg(feature = "std")]
 mod profile;
-#[cfg(feature = "_sources")]
-mod sources;
+
 pub mod spec;
 #[cfg(feature = "std")]
 mod wrapper;
@@ -97,7 +87,7 @@ pub use probe::recording::watch;
 pub use {
     arbitrary,
     drive::{Driven, Driver, Failure, Summary, drive},
-    engine::fault::FailureKind,
+    mantic_core::engine::fault::FailureKind,
 };
 
 /// Runs the examples of the manual.

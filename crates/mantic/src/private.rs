@@ -2,17 +2,18 @@
 
 pub use mantic_macros::contract;
 
-pub use crate::check::exit::{Branch, Output};
-pub use crate::check::kind::{Kind, is_listed};
-pub use crate::check::object::{Call, Receiver};
-pub use crate::check::old::{StillThere, evaluate_old, still_there};
-pub use crate::check::switch::{begin, begin_report};
-pub use crate::check::value::{Inspect, Keep, Line, Operands};
-pub use crate::check::violation::{Site, fail};
+pub use crate::spec::operands::Operands;
+pub use mantic_core::check::exit::{Branch, Output};
+pub use mantic_core::check::kind::{Kind, is_listed};
+pub use mantic_core::check::object::{Call, Receiver};
+pub use mantic_core::check::old::{StillThere, evaluate_old, still_there};
+pub use mantic_core::check::switch::{begin, begin_report};
+pub use mantic_core::check::value::{Inspect, Keep, Line};
+pub use mantic_core::check::violation::{Site, fail};
 
 pub use crate::__mantic_exit_guard as exit_guard;
 pub use crate::__mantic_probe as probe;
-pub use crate::check::exit::ReturnInsideMacroSkipsPostcondition;
+pub use mantic_core::check::exit::ReturnInsideMacroSkipsPostcondition;
 
 #[cfg(feature = "std")]
 pub use crate::{
@@ -24,32 +25,33 @@ pub use crate::{
 #[cfg(feature = "std")]
 pub use crate::{
     __mantic_if_drive as if_drive,
-    compare::attempt::{attempt, attempt_async, pause},
-    compare::difference::Difference,
-    compare::form::Form,
-    compare::twin::{
+    profile::record::record,
+    wrapper::{Same, note_needs_driver},
+};
+#[cfg(feature = "std")]
+pub use mantic_core::compare::{
+    attempt::{attempt, attempt_async, pause},
+    difference::Difference,
+    form::Form,
+    twin::{
         Abilities, PassedTwice, Target, count_cross_check, driver_has_twins, expect_comparable,
         guard_twin, make_twin,
     },
-    profile::record::record,
-    wrapper::{Same, note_needs_driver},
 };
 #[cfg(feature = "std")]
 pub use std::{boxed::Box, string::String, sync::Once, vec::Vec};
 
 #[cfg(feature = "drive")]
-pub use crate::{
-    engine::domain::Domain,
-    engine::draw::{Draw, Drawable, draw_closure},
-    engine::frame::{Frame, typed, typed_mut},
-    engine::observe::{Traits, view_text},
-    engine::table::{Alternative, Body, ByState, Operation, Parameter, Table, Takes, weight},
+pub use crate::drive::{
+    draw::{Draw, Drawable, draw_closure},
+    observe::{Traits, view_text},
 };
-
-#[cfg(feature = "_discover")]
-pub use crate::discover::harness;
-#[cfg(feature = "_sources")]
-pub use crate::sources::HARNESS_SOURCES;
+#[cfg(feature = "drive")]
+pub use mantic_core::engine::{
+    domain::Domain,
+    frame::{Frame, typed, typed_mut},
+    table::{Alternative, Body, ByState, Operation, Parameter, Table, Takes, weight},
+};
 
 /// Registers a mark and records a hit of it.
 #[cfg(feature = "std")]

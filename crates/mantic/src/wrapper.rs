@@ -1,23 +1,9 @@
 //! What the code of an `#[oracle]` wrapper needs beyond its checks.
 
-use core::cell::Cell;
 use std::io::Write;
 use std::sync::Once;
 
-std::thread_local! {
-    static IS_DRIVEN: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Whether the calls on this thread come from the driver, as opposed to real use.
-pub(crate) fn is_driven() -> bool {
-    IS_DRIVEN.get()
-}
-
-/// Returns the previous setting.
-#[cfg(feature = "drive")]
-pub(crate) fn set_driven(is_driven: bool) -> bool {
-    IS_DRIVEN.replace(is_driven)
-}
+use mantic_core::check::driven::is_driven;
 
 /// Says, once and past the test harness's capture, that only the driver can check a clause.
 pub fn note_needs_driver(once: &Once, function: &str, clause: &str) {

@@ -1,8 +1,6 @@
 //! The variables that change a run.
 
-use alloc::format;
-use alloc::string::String;
-use core::hash::BuildHasher;
+use std::hash::BuildHasher;
 use std::hash::RandomState;
 
 const DEFAULT_CALL_TIMEOUT: u64 = 10;

@@ -1,10 +1,9 @@
 //! The error of a run.
 
-use alloc::string::String;
-use core::error::Error;
-use core::fmt::{self, Debug, Display, Formatter};
+use std::error::Error;
+use std::fmt::{self, Debug, Display, Formatter};
 
-use crate::engine::fault::FailureKind;
+use mantic_core::engine::fault::FailureKind;
 
 /// Why a run failed. Print it for the violation, the calls and a test to paste.
 #[derive(Clone)]

@@ -1,36 +1,34 @@
 //! The random tester for `#[oracle]` wrappers.
 
+pub(crate) mod draw;
+mod encoding;
 mod environment;
 mod failure;
+pub(crate) mod observe;
 mod plan;
 mod report;
 mod script;
 mod search;
 mod sentinel;
+mod session;
 mod summary;
 mod trail;
 mod usage;
 mod watchdog;
 
-use alloc::borrow::ToOwned;
-use alloc::boxed::Box;
-use alloc::format;
-use alloc::string::String;
-use core::fmt::{self, Debug, Formatter};
-use core::future::Future;
-use core::pin::Pin;
+use std::fmt::{self, Debug, Formatter};
 use std::path::Path;
+use std::pin::Pin;
 
 pub use failure::Failure;
 pub use summary::Summary;
 
-use crate::engine::encoding;
-use crate::engine::entropy::Entropy;
-use crate::engine::executor::{self, Task};
-use crate::engine::fault::Quiet;
-use crate::engine::runner::Runner;
-use crate::engine::table::Table;
 use environment::Environment;
+use mantic_core::engine::entropy::Entropy;
+use mantic_core::engine::executor::{self, Task};
+use mantic_core::engine::fault::Quiet;
+use mantic_core::engine::runner::Runner;
+use mantic_core::engine::table::Table;
 use search::{Limits, Search};
 use usage::{Settings, Usage};
 use watchdog::Watchdog;

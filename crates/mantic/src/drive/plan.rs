@@ -1,10 +1,7 @@
 //! The character of one sequence: its length, and the operations that it favours.
 
-use alloc::vec;
-use alloc::vec::Vec;
-
-use crate::engine::entropy::Entropy;
-use crate::engine::table::{Operation, Takes};
+use mantic_core::engine::entropy::Entropy;
+use mantic_core::engine::table::{Operation, Takes};
 
 /// How one sequence departs from the profile, so that a run sees many kinds of use.
 pub(super) struct Plan {

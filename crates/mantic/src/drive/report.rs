@@ -1,19 +1,16 @@
 //! Turns a failing sequence into a report.
 
-use alloc::format;
-use alloc::string::String;
-
+use super::encoding::encode;
 use super::failure::Failure;
 use super::script::Script;
 use super::search::{Found, replay};
 use super::usage::Usage;
 use super::watchdog::Watchdog;
-use crate::engine::encoding::encode;
-use crate::engine::fault::{Fault, catch};
-use crate::engine::runner::{Runner, discard};
-use crate::engine::shrink::shrink;
-use crate::engine::table::Body;
-use crate::engine::value::Call;
+use mantic_core::engine::fault::{Fault, catch};
+use mantic_core::engine::runner::{Runner, discard};
+use mantic_core::engine::shrink::shrink;
+use mantic_core::engine::table::Body;
+use mantic_core::engine::value::Call;
 
 /// The violation alone. The calls as they were found can fill pages, and would bury it.
 pub(super) fn without_calls(found: Found) -> Failure {

@@ -1,14 +1,9 @@
 //! Writes a sequence of calls as Rust.
 
-use alloc::borrow::ToOwned;
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
-
-use crate::engine::frame::Spelling;
-use crate::engine::observe::FUEL;
-use crate::engine::runner::{Argument, Outcome, Step};
-use crate::engine::table::{Body, Operation, Table, Takes};
+use super::observe::FUEL;
+use mantic_core::engine::frame::Spelling;
+use mantic_core::engine::runner::{Argument, Outcome, Step};
+use mantic_core::engine::table::{Body, Operation, Table, Takes};
 
 pub(super) struct Script<'a> {
     table: &'a Table,

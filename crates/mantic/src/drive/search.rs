@@ -1,23 +1,18 @@
 //! The loop that draws sequences and makes their calls, until one fails.
 
-use alloc::borrow::ToOwned;
-use alloc::boxed::Box;
-use alloc::vec::Vec;
-use alloc::{format, vec};
-
 use super::failure::Failure;
 use super::plan::Plan;
+use super::session::Session;
 use super::summary::{Counts, Summary};
 use super::usage::Usage;
 use super::watchdog::Watchdog;
-use crate::compare::twin::take_cross_check_count;
-use crate::engine::entropy::Entropy;
-use crate::engine::fault::{Fault, catch};
-use crate::engine::generate::{Generator, Situation};
-use crate::engine::runner::{Outcome, Runner};
-use crate::engine::session::Session;
-use crate::engine::table::Operation;
-use crate::engine::value::Call;
+use mantic_core::compare::twin::take_cross_check_count;
+use mantic_core::engine::entropy::Entropy;
+use mantic_core::engine::fault::{Fault, catch};
+use mantic_core::engine::generate::{Generator, Situation};
+use mantic_core::engine::runner::{Outcome, Runner};
+use mantic_core::engine::table::Operation;
+use mantic_core::engine::value::Call;
 
 /// After this many skips in a row, the object is taken to be stuck.
 const SKIPS_TO_END_SEQUENCE: usize = 50;
@@ -107,7 +102,7 @@ impl<'a> Search<'a> {
             self.watchdog.dropping();
             let dropped = self.session.finish();
             if let Err(fault) = made.and(dropped) {
-                let calls = core::mem::take(&mut self.session.history);
+                let calls = std::mem::take(&mut self.session.history);
                 return Err(Found { fault, calls });
             }
             self.sequences += u64::from(!self.session.history.is_empty());

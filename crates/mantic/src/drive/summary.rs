@@ -1,12 +1,9 @@
 //! What a run that found nothing has shown.
 
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
-use core::fmt::{self, Debug, Display, Formatter};
+use std::fmt::{self, Debug, Display, Formatter};
 
-use crate::check::switch::is_on;
-use crate::engine::table::Operation;
+use mantic_core::check::switch::is_on;
+use mantic_core::engine::table::Operation;
 
 /// The counts of a run that passed. Print it for a table.
 #[derive(Clone)]

@@ -3,13 +3,12 @@
 //! A lock and a copy would add a fifth to the cost of a call, so a call with only small numbers is
 //! packed into one word. The reader comes seconds after the last write, so no order is needed.
 
-use alloc::collections::BTreeMap;
-use alloc::vec::Vec;
-use core::sync::atomic::Ordering::Relaxed;
-use core::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::engine::value::{Arguments, Call, Value};
+use mantic_core::engine::value::{Arguments, Call, Value};
 
 const PACKED_CALLS: usize = 128;
 /// A word has the operation, the number of arguments, and two arguments.

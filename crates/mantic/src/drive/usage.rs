@@ -1,16 +1,12 @@
 //! The operational profile of a run: which operation comes next.
 
-use alloc::borrow::ToOwned;
-use alloc::collections::BTreeSet;
-use alloc::string::String;
-use alloc::vec::Vec;
-use alloc::{format, vec};
-use core::any::Any;
+use std::any::Any;
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use crate::engine::table::{ByState, Table};
 use crate::profile::file;
+use mantic_core::engine::table::{ByState, Table};
 
 /// What the user has said, by name.
 #[derive(Default)]

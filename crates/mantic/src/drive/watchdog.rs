@@ -3,22 +3,20 @@
 //! Neither can be caught. The calls run on the test's own thread, which nothing can stop, so a
 //! second thread reports a hang and ends the process.
 
-use alloc::format;
-use alloc::sync::Arc;
-use alloc::vec::Vec;
-use core::cell::{Cell, RefCell};
-use core::sync::atomic::Ordering::Relaxed;
-use core::time::Duration;
+use std::cell::{Cell, RefCell};
 use std::io::Write;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
+use std::time::Duration;
 
+use super::encoding::{encode, encode_call};
 use super::environment::Environment;
 use super::sentinel::Sentinel;
 use super::trail::Trail;
-use crate::engine::encoding::{encode, encode_call};
-use crate::engine::table::Table;
-use crate::engine::value::{Call, Value};
+use mantic_core::engine::table::Table;
+use mantic_core::engine::value::{Call, Value};
 
 const TICKS_IN_A_SECOND: u64 = 4;
 /// Telling the sentinel costs more than a call does. It hears of this many calls, and after them

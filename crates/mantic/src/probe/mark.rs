@@ -1,10 +1,7 @@
 //! The marks that are linked into this program. The list lets a misspelt name fail, even in a
 //! test that expects no hit.
 
-use alloc::collections::BTreeSet;
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
+use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// One `probe!`. Several may share a name.

@@ -1,21 +1,19 @@
 //! Collects hits while a test watches.
 
-use alloc::format;
-use alloc::sync::Arc;
-use alloc::vec::Vec;
 use core::cell::RefCell;
 use core::fmt::Debug;
 use core::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Arc;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::mark::{Hit, Mark};
 use super::seen::Seen;
-use crate::check::switch::Pause;
+use mantic_core::check::switch::Pause;
 
 /// How many watches all threads are in. While it is zero, a mark does no more than load it.
 static WATCHES: AtomicUsize = AtomicUsize::new(0);
 
-std::thread_local! {
+thread_local! {
     /// The logs of the watches that this thread is in, outermost first.
     static LOGS: RefCell<Vec<Log>> = const { RefCell::new(Vec::new()) };
 }

@@ -1,17 +1,15 @@
 //! Assertions on what a watch recorded.
 
-use alloc::format;
-use alloc::sync::Arc;
-use alloc::vec::Vec;
 use core::any::type_name;
 use core::fmt::Debug;
 use core::str::FromStr;
+use std::sync::Arc;
 
 use super::mark::{self, Hit, Mark};
-use crate::check::kind::Kind;
-use crate::check::switch;
-use crate::check::value::Line;
-use crate::check::violation::{Site, fail};
+use mantic_core::check::kind::Kind;
+use mantic_core::check::switch;
+use mantic_core::check::value::Line;
+use mantic_core::check::violation::{Site, fail};
 
 /// The hits that one [`watch`](crate::watch) recorded, in the order in which they happened.
 #[derive(Clone, Debug)]

@@ -1,11 +1,7 @@
 //! The profile file, format 1. `docs/driver.md` describes it.
 
-use alloc::borrow::ToOwned;
-use alloc::collections::BTreeMap;
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
-use core::fmt::Write;
+use std::collections::BTreeMap;
+use std::fmt::Write;
 use std::io::Read;
 
 const MAGIC: &str = "mantic-profile";

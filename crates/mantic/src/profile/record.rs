@@ -3,20 +3,18 @@
 //! A process has no hook for its end, so the counts are added to the file whenever a thread that
 //! made calls ends, and each second while calls go on.
 
-use alloc::borrow::ToOwned;
-use alloc::collections::BTreeMap;
-use alloc::string::{String, ToString};
-use core::cell::RefCell;
-use core::time::Duration;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 use std::time::Instant;
 
 use super::file::{self, Entry, Key, Profile};
-use crate::check::switch::Pause;
-use crate::wrapper;
+use mantic_core::check::driven::is_driven;
+use mantic_core::check::switch::Pause;
 
 const SAVE_EVERY: Duration = Duration::from_secs(1);
 
@@ -43,14 +41,14 @@ static RECORDER: LazyLock<Option<Mutex<Recorder>>> = LazyLock::new(|| {
 /// The latest operation on each wrapper.
 struct Thread(RefCell<BTreeMap<Name, Name>>);
 
-std::thread_local! {
+thread_local! {
     static THREAD: Thread = const { Thread(RefCell::new(BTreeMap::new())) };
 }
 
 /// Counts one call. A constructor follows nothing.
 #[inline]
 pub fn record(wrapper: Name, operation: Name, is_constructor: bool) {
-    if !wrapper::is_driven() && RECORDER.is_some() {
+    if !is_driven() && RECORDER.is_some() {
         count(wrapper, operation, is_constructor);
     }
 }
@@ -96,9 +94,9 @@ impl Recorder {
             return Ok(());
         }
         self.saved = Some(Instant::now());
-        add_to_file(&self.path, core::mem::take(&mut self.counts)).map_err(|cause| {
+        add_to_file(&self.path, std::mem::take(&mut self.counts)).map_err(|cause| {
             let path = self.path.display();
-            alloc::format!("MANTIC_RECORD cannot add to `{path}`: {cause}")
+            format!("MANTIC_RECORD cannot add to `{path}`: {cause}")
         })
     }
 }

@@ -4,7 +4,9 @@ use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::fmt::{self, Debug, Display, Formatter};
 
-use crate::check::value::{Cut, Line, Operands};
+use mantic_core::check::value::{Cut, Line};
+
+use super::operands::Operands;
 
 /// The items with their order forgotten and their repeats kept.
 ///

@@ -5,6 +5,7 @@
 
 #[cfg(feature = "alloc")]
 mod bag;
+pub(crate) mod operands;
 
 #[cfg(feature = "alloc")]
 pub use bag::{Bag, bag};

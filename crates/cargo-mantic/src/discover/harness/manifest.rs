@@ -11,29 +11,35 @@ use crate::exit::Exit;
 use crate::files;
 use crate::project::{Options, Workspace};
 
-/// The copy of `mantic` that the command carries.
-pub(super) const ENGINE: &str = r#"
-package = { name = "mantic-engine", edition = "2024" }
-lib = { path = "src/harness.rs" }
+/// The manifests of the embedded crates, by folder. The core has another package name here, since
+/// the crate under test may depend on the real `mantic-core`.
+pub(super) const EMBEDDED: [(&str, &str); 2] = [
+    (
+        "mantic-core",
+        r#"package = { name = "mantic-harness-core", edition = "2024" }
+        lib = { name = "mantic_core" }
+        features = { default = ["std", "engine"], std = [], engine = [], sources = [] }"#,
+    ),
+    (
+        "mantic-discover",
+        r#"package = { name = "mantic-discover", edition = "2024" }
+        dependencies = { mantic-harness-core = { path = "../mantic-core" } }
+        features = { sources = [] }"#,
+    ),
+];
 
-[features]
-default = ["alloc", "std", "drive", "_discover"]
-alloc = []
-std = []
-drive = []
-_discover = []
-"#;
-
-/// Only the engine is optimized, since it is compiled once. The rest is built as for `cargo test`.
+/// Only the embedded crates are optimized, since they are compiled once. The rest is built as for
+/// `cargo test`.
 const HEAD: &str = r#"
 package = { name = "mantic-harness", edition = "2021", resolver = "2" }
 workspace = {}
-dependencies = { mantic-engine = { path = "engine" } }
+dependencies = { mantic-discover = { path = "embedded/mantic-discover" } }
 
 [profile.dev]
 debug = false
 incremental = false
-package.mantic-engine = { opt-level = 1, debug-assertions = false, overflow-checks = false }
+package.mantic-harness-core = { opt-level = 1, debug-assertions = false, overflow-checks = false }
+package.mantic-discover = { opt-level = 1, debug-assertions = false, overflow-checks = false }
 "#;
 
 /// Other crates offer methods through their traits, so the harness gets them if the project does.

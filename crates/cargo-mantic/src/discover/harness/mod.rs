@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use cargo_metadata::{Artifact, Message};
-use mantic::__private::HARNESS_SOURCES;
+use mantic_discover::SOURCES;
 
 pub(super) use manifest::Dependencies;
 pub(super) use run::Lead;
@@ -67,7 +67,7 @@ impl Harness {
         let folder = folder.canonicalize_utf8()?;
         let sandbox = Sandbox::open(folder.as_ref(), mode)?;
         let package = folder.join("harness");
-        write_engine(&package.join("engine"))?;
+        write_embedded_crates(&package.join("embedded"))?;
         write(
             &package.join("Cargo.toml"),
             &dependencies.manifest(workspace)?,
@@ -328,17 +328,19 @@ fn line_in(error: &Diagnostic, file: &str) -> Option<usize> {
     })
 }
 
-/// Writes the copy of the library, unless this version's is there already.
-fn write_engine(folder: &Utf8Path) -> Result<()> {
-    let version = digest(&Vec::from_iter(HARNESS_SOURCES.iter().map(|it| it.1)));
+/// Writes the source of `mantic-discover` and `mantic-core`, unless this version is there already.
+fn write_embedded_crates(folder: &Utf8Path) -> Result<()> {
+    let version = digest(&Vec::from_iter(SOURCES.iter().map(|it| it.1)));
     if files::read(folder.join("version")).is_ok_and(|it| it == version) {
         return Ok(());
     }
     files::empty_folder(folder)?;
-    for (path, text) in HARNESS_SOURCES {
-        write(&folder.join("src").join(path), text)?;
+    for (path, text) in SOURCES {
+        write(&folder.join(path), text)?;
     }
-    write(&folder.join("Cargo.toml"), manifest::ENGINE)?;
+    for (package, manifest) in manifest::EMBEDDED {
+        write(&folder.join(package).join("Cargo.toml"), manifest)?;
+    }
     write(&folder.join("version"), &version)
 }
 

@@ -6,8 +6,8 @@ use crate::discover::plan::{Operation, Plan, Receiver, Role, Shape, fill, positi
 /// A rule's assertions give its result, since a panic would cost a thousand times as much.
 const HEAD: &str = "\
 #![allow(warnings, clippy::all, arithmetic_overflow, unconditional_panic)]
-use mantic_engine::{Allocator, Api, Form, Frame, Role, Shape, Spec, Takes, Value};
-use mantic_engine::{attempt, clone, enter, plain, run, show, variant};
+use mantic_discover::{Allocator, Api, Form, Frame, Role, Shape, Spec, Takes, Value};
+use mantic_discover::{attempt, clone, enter, plain, run, show, variant};
 macro_rules! assert { ($holds:expr) => { if !($holds) { return false } } }
 macro_rules! assert_eq { ($left:expr, $right:expr) => { if ($left) != ($right) { return false } } }
 fn sorted<T: PartialOrd>(mut items: Vec<T>) -> Vec<T> { \

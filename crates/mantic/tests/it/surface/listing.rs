@@ -128,7 +128,7 @@ impl Listing<'_> {
 
 fn members_of(module: &Module, block: &ItemImpl) -> Vec<String> {
     let start = format!("impl{}", module.quote(&block.generics));
-    if let Some((_, path, _)) = &block.trait_ {
+    if let Some((path, _)) = &block.trait_ {
         return vec![format!("{start} {}", module.quote(path))];
     }
     let members = block.items.iter().filter_map(|member| match member {

@@ -23,7 +23,12 @@ fn features() -> Vec<String> {
     let lines = manifest.lines().skip_while(|line| *line != "[features]");
     let lines = lines.skip(1).take_while(|line| !line.starts_with('['));
     let public = lines.filter(|line| line.starts_with(char::is_alphabetic));
-    public.map(|line| format!("feature {line}")).collect()
+    // What a feature turns on in `mantic-core` is not public.
+    let without_core = |line: &str| match line.split_once(", \"mantic-core/") {
+        Some((start, _)) => format!("feature {start}]"),
+        None => format!("feature {line}"),
+    };
+    public.map(without_core).collect()
 }
 
 fn variables(source: &Source) -> BTreeSet<String> {
@@ -47,7 +52,10 @@ fn the_public_surface_is_the_listed_one() {
 fn what_is_not_public_is_used_only_by_its_own_version() {
     let version = env!("CARGO_PKG_VERSION");
     for (user, used) in [
+        (".", "mantic-core"),
         (".", "mantic-macros"),
+        ("../mantic-discover", "mantic-core"),
+        ("../cargo-mantic", "mantic-discover"),
         ("../cargo-mantic", "mantic"),
         ("../cargo-mantic", "mantic-runtime"),
     ] {

@@ -7,6 +7,8 @@ use std::path::Path;
 use syn::spanned::Spanned;
 use syn::{Attribute, Ident, Item, ItemUse, UseTree};
 
+const CORE: &str = "mantic_core";
+
 /// The names from the crate's root down to a module or an item.
 pub(super) type Route = Vec<String>;
 
@@ -19,10 +21,15 @@ pub(super) struct Module {
 }
 
 impl Source {
-    /// Reads every file that the root leads to, whatever the features, but no hidden module.
+    /// Reads every file that the library's root leads to, whatever the features, but no hidden
+    /// module. `mantic-core`, which defines some public items, counts as one more module.
     pub(super) fn read(folder: &Path) -> Source {
         let mut modules = BTreeMap::new();
-        let mut pending = vec![(Route::new(), folder.join("lib.rs"))];
+        let core = folder.join("../../mantic-core/src/lib.rs");
+        let mut pending = vec![
+            (Route::new(), folder.join("lib.rs")),
+            (vec![CORE.to_owned()], core),
+        ];
         while let Some((route, file)) = pending.pop() {
             let text = fs::read_to_string(&file).unwrap();
             let items = syn::parse_file(&text).unwrap().items;
@@ -32,7 +39,7 @@ impl Source {
                     && !is_hidden(&child.attrs)
                 {
                     let route = [&route[..], &[child.ident.to_string()]].concat();
-                    let stem = folder.join(route.join("/"));
+                    let stem = file.with_file_name(child.ident.to_string());
                     let file = match stem.is_dir() {
                         true => stem.join("mod.rs"),
                         false => stem.with_extension("rs"),
@@ -63,7 +70,8 @@ impl Source {
         let mut route = module.route.clone();
         for step in steps {
             match step.as_str() {
-                "crate" => route.clear(),
+                "crate" => route.truncate(usize::from(route.first().is_some_and(|it| it == CORE))),
+                CORE => route = vec![CORE.to_owned()],
                 "super" => route.truncate(route.len() - 1),
                 child => route.push(child.to_owned()),
             }

@@ -1,0 +1,92 @@
+//! Brings a result into a form that `==` can compare: an iterator becomes its items.
+//!
+//! As in `check::value`, method lookup follows `Deref` to the first `impl` whose bounds hold.
+//! Each form is a pointer, so that generated code can apply `*` to whichever it gets.
+
+use std::ops::{Deref, DerefMut};
+
+/// An endless iterator is compared by this many items.
+const MOST_ITEMS: usize = 100_000;
+
+/// Defines one step of the lookup, around the next.
+macro_rules! step {
+    ($(#[$doc:meta])* $name:ident, $next:ident) => {
+        $(#[$doc])*
+        #[derive(Debug)]
+        pub struct $name<T>($next<T>);
+
+        impl<T> Deref for $name<T> {
+            type Target = $next<T>;
+
+            #[inline(always)]
+            fn deref(&self) -> &$next<T> {
+                &self.0
+            }
+        }
+
+        impl<T> DerefMut for $name<T> {
+            #[inline(always)]
+            fn deref_mut(&mut self) -> &mut $next<T> {
+                &mut self.0
+            }
+        }
+    };
+}
+
+step!(
+    /// A `&` to a result that the caller still needs, or a `&mut` to one that may be used up.
+    Form,
+    Items
+);
+step!(Items, Unchanged);
+
+#[derive(Debug)]
+pub struct Unchanged<T>(T);
+
+impl<T> Form<T> {
+    /// Wraps a reference to any value.
+    #[inline(always)]
+    pub fn new(value: T) -> Self {
+        Form(Items(Unchanged(value)))
+    }
+}
+
+impl<T: PartialEq> Form<&T> {
+    /// The value itself.
+    #[inline(always)]
+    pub fn of_kept(&self) -> &T {
+        self.0.0.0
+    }
+}
+
+impl<T: Iterator + Clone> Items<&T> {
+    pub fn of_kept(&self) -> Box<[T::Item]> {
+        T::clone(self.0.0).take(MOST_ITEMS).collect()
+    }
+}
+
+impl<T> Unchanged<&T> {
+    pub fn of_kept(&self) -> &T {
+        self.0
+    }
+}
+
+impl<T: PartialEq> Form<&mut T> {
+    /// The value itself.
+    #[inline(always)]
+    pub fn of_spare(&mut self) -> &T {
+        self.0.0.0
+    }
+}
+
+impl<T: Iterator> Items<&mut T> {
+    pub fn of_spare(&mut self) -> Box<[T::Item]> {
+        self.0.0.by_ref().take(MOST_ITEMS).collect()
+    }
+}
+
+impl<T> Unchanged<&mut T> {
+    pub fn of_spare(&mut self) -> &T {
+        self.0
+    }
+}

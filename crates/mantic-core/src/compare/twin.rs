@@ -1,0 +1,174 @@
+//! Copies of an object and of arguments, on which a second computation can run.
+
+use std::borrow::{Borrow, BorrowMut};
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use super::attempt::attempt;
+use super::difference::Difference;
+use crate::check::violation::Site;
+
+thread_local! {
+    static DRIVER_HAS_TWINS: Cell<bool> = const { Cell::new(false) };
+    static CROSS_CHECKS: Cell<u64> = const { Cell::new(0) };
+}
+
+/// Tells the next wrapper method that the driver cross-checks it, on twins of its own.
+#[cfg(feature = "engine")]
+pub fn set_driver_has_twins(has_twins: bool) {
+    DRIVER_HAS_TWINS.set(has_twins);
+}
+
+/// Whether that was said of this call. The calls that it makes in turn need their own twins.
+pub fn driver_has_twins() -> bool {
+    DRIVER_HAS_TWINS.replace(false)
+}
+
+/// Counts a cross-check whose `when` held.
+pub fn count_cross_check() {
+    CROSS_CHECKS.set(CROSS_CHECKS.get() + 1);
+}
+
+#[cfg(feature = "engine")]
+pub fn take_cross_check_count() -> u64 {
+    CROSS_CHECKS.take()
+}
+
+/// A twin from `make`, which gives `None` if the type cannot be cloned.
+#[track_caller]
+pub fn make_twin<T>(site: &Site<'_>, make: impl FnOnce() -> Option<T>) -> T {
+    let cause = match attempt(make) {
+        Ok(Some(twin)) => return twin,
+        Ok(None) => "it needs a twin, and the type is not known to be `Clone` here; \
+                     add that bound, or say how to make one with `twin = EXPR`"
+            .to_owned(),
+        Err(message) => format!("making a twin panicked: {message}"),
+    };
+    panic!("{}", unchecked(site, &cause, ""));
+}
+
+/// The outcome of [`Abilities::equals`], which must have been able to compare.
+#[track_caller]
+pub fn expect_comparable(site: &Site<'_>, is_equal: Option<bool>) -> bool {
+    let cause = "it must compare states, and the type is not known to be `PartialEq` here; \
+                 add that bound, `state = EXPR`, or in a wrapper a `#[view]`";
+    match is_equal {
+        Some(is_equal) => is_equal,
+        None => panic!("{}", unchecked(site, cause, "")),
+    }
+}
+
+/// Blames the twin for a failed cross-check, if one of the two guards found a difference.
+#[track_caller]
+pub fn guard_twin(site: &Site<'_>, before: Option<Difference>, after: Option<Difference>) {
+    let (cause, difference) = match (before, after) {
+        (Some(difference), _) => ("the twin does not equal the original", difference),
+        (None, Some(difference)) => (BEHAVES_DIFFERENTLY, difference),
+        (None, None) => return,
+    };
+    let lines = difference.lines(ORIGINAL_AND_TWIN);
+    let advice = "\n  the fault is in `Clone` or `twin = ..`, or the call is not deterministic";
+    panic!("{}{advice}", unchecked(site, cause, &lines));
+}
+
+pub const BEHAVES_DIFFERENTLY: &str =
+    "the twin does not behave like the original under the same call";
+pub const ORIGINAL_AND_TWIN: [&str; 2] = ["the original", "the twin"];
+
+pub fn unchecked(site: &Site<'_>, cause: &str, lines: &str) -> String {
+    let Site {
+        oracle, file, line, ..
+    } = site;
+    format!("{oracle} could not be checked: {cause}\n  at {file}:{line}{lines}")
+}
+
+/// Clones or compares a value if its type can, and else gives `None`.
+#[derive(Debug)]
+pub struct Abilities<'a, T> {
+    value: &'a T,
+    fallback: Unable<T>,
+}
+
+impl<'a, T> Abilities<'a, T> {
+    /// Wraps any value.
+    pub fn of(value: &'a T) -> Self {
+        let fallback = Unable(PhantomData);
+        Abilities { value, fallback }
+    }
+}
+
+impl<T: Clone> Abilities<'_, T> {
+    /// A clone.
+    pub fn cloned(&self) -> Option<T> {
+        Some(self.value.clone())
+    }
+}
+
+impl<T: PartialEq> Abilities<'_, T> {
+    /// The outcome of `==`.
+    pub fn equals(&self, other: &T) -> Option<bool> {
+        Some(self.value == other)
+    }
+}
+
+impl<T> Deref for Abilities<'_, T> {
+    type Target = Unable<T>;
+
+    fn deref(&self) -> &Unable<T> {
+        &self.fallback
+    }
+}
+
+#[derive(Debug)]
+pub struct Unable<T>(PhantomData<T>);
+
+impl<T> Unable<T> {
+    pub fn cloned(&self) -> Option<T> {
+        None
+    }
+
+    pub fn equals(&self, _other: &T) -> Option<bool> {
+        None
+    }
+}
+
+/// An argument that goes to the real call and to a second computation.
+#[diagnostic::on_unimplemented(
+    message = "this argument is passed twice, to the real call and to the model or alternative",
+    label = "`{Self}` is not `Clone`",
+    note = "add a `Clone` bound, or make the comparison by hand in a body"
+)]
+pub trait PassedTwice: Sized {
+    /// The copy for the second computation.
+    fn second(&self) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Clone> PassedTwice for T {
+    #[inline(always)]
+    fn second(&self) -> T {
+        self.clone()
+    }
+}
+
+/// A copy of what a `&mut` argument points to.
+#[expect(missing_debug_implementations, reason = "`T` may have none")]
+pub struct Target<T: ToOwned + ?Sized>(T::Owned);
+
+impl<T: ToOwned<Owned: BorrowMut<T>> + ?Sized> Target<T> {
+    /// Makes the copy.
+    pub fn copy(target: &T) -> Self {
+        Target(target.to_owned())
+    }
+
+    /// The copy, to be compared.
+    pub fn get(&self) -> &T {
+        self.0.borrow()
+    }
+
+    /// The copy, to be passed.
+    pub fn lend(&mut self) -> &mut T {
+        self.0.borrow_mut()
+    }
+}

@@ -1,0 +1,126 @@
+//! Catches a panic quietly, and tells which oracle raised it.
+
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+use crate::check::driven::{is_driven, set_driven};
+use crate::check::violation::panic_text;
+
+/// Why a run of the driver failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FailureKind {
+    /// A `#[requires]` that the driver does not know of, such as one inside the real code.
+    Precondition,
+    /// An `#[ensures]`, or a `#[panics_if]` whose call returned.
+    Postcondition,
+    /// An `#[invariant]`.
+    Invariant,
+    /// The model gave another result.
+    Model,
+    /// A `#[same_as]`.
+    CrossCheck,
+    /// An assertion on what a probe saw.
+    Inner,
+    /// A panic that no `#[panics_if]` declares, a failed `assert!` in a body included.
+    Panic,
+    /// The run could not do its job: a bad setting, an operation that never ran, or a check that
+    /// could not be made.
+    Setup,
+}
+
+/// What went wrong in a sequence. It travels in a box, so that each `Result` stays small.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub kind: FailureKind,
+    pub message: String,
+    /// For a cross-check on a twin, the position of the call and the text of its alternative.
+    pub fork: Option<(usize, &'static str)>,
+}
+
+impl Fault {
+    pub fn headline(&self) -> &str {
+        self.message.lines().next().unwrap_or("")
+    }
+}
+
+thread_local! {
+    static PANICKED_AT: Cell<Option<String>> = const { Cell::new(None) };
+}
+
+/// While it lives, this thread's panics print nothing. A run may catch thousands.
+#[derive(Debug)]
+pub struct Quiet {
+    was_driven: bool,
+}
+
+impl Quiet {
+    pub fn begin() -> Quiet {
+        static HOOK: Once = Once::new();
+        if !std::thread::panicking() {
+            HOOK.call_once(install_hook);
+        }
+        Quiet {
+            was_driven: set_driven(true),
+        }
+    }
+}
+
+impl Drop for Quiet {
+    fn drop(&mut self) {
+        set_driven(self.was_driven);
+    }
+}
+
+fn install_hook() {
+    let previous = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        // With `panic = "abort"` nothing is caught, and this is the only chance to speak.
+        if is_driven() && cfg!(panic = "unwind") {
+            let place = info.location().map(ToString::to_string);
+            let _ = PANICKED_AT.try_with(|at| at.set(place));
+        } else {
+            previous(info);
+        }
+    }));
+}
+
+/// Runs user code. `function` names it in the report of a plain panic.
+#[inline]
+pub fn catch<R>(function: &str, action: impl FnOnce() -> R) -> Result<R, Box<Fault>> {
+    panic::catch_unwind(AssertUnwindSafe(action)).map_err(|payload| fault(function, &*payload))
+}
+
+#[cold]
+fn fault(function: &str, payload: &dyn std::any::Any) -> Box<Fault> {
+    let mut message = panic_text(payload).to_string();
+    let (kind, place) = (kind_of(&message), PANICKED_AT.take());
+    if kind == FailureKind::Panic {
+        let place = place.map_or(String::new(), |place| format!("\n  at {place}"));
+        message = format!("{function} panicked: {message}{place}");
+    }
+    Box::new(Fault {
+        kind,
+        message,
+        fork: None,
+    })
+}
+
+/// Reads the first line of the one failure format.
+fn kind_of(message: &str) -> FailureKind {
+    const STARTS: [(&str, FailureKind); 6] = [
+        ("Pre-condition of ", FailureKind::Precondition),
+        ("Post-condition of ", FailureKind::Postcondition),
+        ("Invariant (as ", FailureKind::Invariant),
+        ("Model of ", FailureKind::Model),
+        ("Cross-check of ", FailureKind::CrossCheck),
+        ("Inner oracle ", FailureKind::Inner),
+    ];
+    let head = message.split([':', '\n']).next().unwrap_or("");
+    match STARTS.iter().find(|(start, _)| head.starts_with(start)) {
+        Some((_, kind)) if head.ends_with(" violated") => *kind,
+        Some(_) if head.ends_with(" could not be checked") => FailureKind::Setup,
+        _ => FailureKind::Panic,
+    }
+}

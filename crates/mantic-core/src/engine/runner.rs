@@ -1,0 +1,245 @@
+//! Makes single calls, and builds objects by replay.
+
+use std::cell::RefCell;
+use std::mem;
+use std::rc::Rc;
+
+use super::domain::Domain;
+use super::executor::Task;
+use super::fault::{FailureKind, Fault, catch};
+use super::frame::{Frame, Outputs, Spelling};
+use super::table::{Body, ByState, Table};
+use super::value::{Call, Value};
+use crate::check::switch::Pause;
+use crate::compare::twin;
+
+#[derive(Clone, Copy)]
+#[expect(missing_debug_implementations, reason = "it holds a closure")]
+pub struct Runner<'a> {
+    pub table: &'a Table,
+    pub block_on: &'a dyn Fn(Task),
+    /// Checks only what the same calls would check in a plain test.
+    pub is_plain: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    /// The call was not made.
+    Skipped,
+    Returned,
+    /// It panicked, as it must.
+    Panicked,
+}
+
+/// A call as a reader sees it.
+#[derive(Debug)]
+pub struct Step {
+    pub call: Call,
+    pub arguments: Vec<Argument>,
+    /// `None` for the call that failed.
+    pub outcome: Option<Outcome>,
+    pub is_iterator: bool,
+    /// Whether the sequence went on with an object that the call returned.
+    pub has_new_object: bool,
+}
+
+#[derive(Debug)]
+pub enum Argument {
+    Spelled(Spelling),
+    /// The position of the call that returned it, and the code that takes it out of that result.
+    Handle(usize, &'static str),
+    Object(Vec<Step>),
+}
+
+impl Runner<'_> {
+    /// Whether the call can be made on this object. The generator's calls are drawn to fit.
+    pub fn fits(&self, frame: &Frame, call: &Call) -> Result<bool, Box<Fault>> {
+        let operation = &self.table.operations[call.operation];
+        let subject = frame.subject.0.as_deref();
+        if operation.is_constructor() != subject.is_none() {
+            return Ok(false);
+        }
+        catch("#[draw]", || {
+            let mut pairs = operation.parameters.iter().zip(&*call.arguments);
+            pairs.all(|(parameter, argument)| match &parameter.domain {
+                ByState::Fixed(domain) => domain.contains(argument),
+                ByState::Varying(domain) => subject.is_some_and(|it| domain(it).contains(argument)),
+            })
+        })
+    }
+
+    /// Puts a call's inputs into the frame. It fails to if an argument's object cannot be built.
+    #[inline]
+    pub fn load(&self, frame: &mut Frame, call: &Call) -> Result<bool, Box<Fault>> {
+        frame.inputs.values.set(&call.arguments);
+        frame.outputs = Outputs {
+            checks_afterwards: !self.is_plain,
+            adopts: call.adopts,
+            ..Outputs::default()
+        };
+        if !frame.inputs.objects.is_empty() {
+            frame.inputs.objects.clear();
+        }
+        for argument in &*call.arguments {
+            if let Value::State(calls) = argument {
+                let Some(object) = self.build(calls)?.subject.0 else {
+                    return Ok(false);
+                };
+                frame.inputs.objects.push_back(object);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Makes the call that has been loaded into the frame and its twins.
+    #[inline]
+    pub fn invoke(
+        &self,
+        frame: &mut Frame,
+        twins: &mut Vec<Frame>,
+        call: &Call,
+    ) -> Result<Outcome, Box<Fault>> {
+        let operation = &self.table.operations[call.operation];
+        let has_twins = !operation.alternatives.is_empty() && !self.is_plain;
+        if has_twins {
+            twin::set_driver_has_twins(true);
+        }
+        let result = match operation.body {
+            Body::Blocking(body) => catch(operation.name, || body(frame, twins)),
+            Body::Async(_) => self.wait(frame, twins, call),
+        };
+        if has_twins {
+            twin::set_driver_has_twins(false);
+        }
+        let outcome = match result {
+            Ok(None) => return Ok(Outcome::Skipped),
+            Ok(Some(())) => Outcome::Returned,
+            Err(fault) if fault.kind == FailureKind::Panic && frame.outputs.must_panic => {
+                Outcome::Panicked
+            }
+            Err(fault) => return Err(fault),
+        };
+        frame.handles.position += 1;
+        Ok(outcome)
+    }
+
+    /// The executor gets a task that borrows nothing, so the frames travel in a shared cell.
+    #[expect(clippy::await_holding_refcell_ref, reason = "only the task borrows it")]
+    fn wait(
+        &self,
+        frame: &mut Frame,
+        twins: &mut Vec<Frame>,
+        call: &Call,
+    ) -> Result<Option<()>, Box<Fault>> {
+        let operation = &self.table.operations[call.operation];
+        let shared = Rc::new(RefCell::new((mem::take(frame), mem::take(twins), None)));
+        let (body, lent) = (operation.body, Rc::clone(&shared));
+        let task = Box::pin(async move {
+            let (frame, twins, result) = &mut *lent.borrow_mut();
+            *result = Some(match body {
+                Body::Blocking(body) => body(frame, twins),
+                Body::Async(body) => body(frame, twins).await,
+            });
+        });
+        let waited = catch(operation.name, || (self.block_on)(task));
+        let returned = shared
+            .try_borrow_mut()
+            .map(|mut cell| mem::take(&mut *cell));
+        let result;
+        (*frame, *twins, result) = returned.unwrap_or_default();
+        waited?;
+        result.ok_or_else(|| {
+            Box::new(Fault {
+                kind: FailureKind::Setup,
+                message: "the function given to `block_on` returned before its future was done"
+                    .into(),
+                fork: None,
+            })
+        })
+    }
+
+    /// Makes any call, without twins.
+    pub fn apply(
+        &self,
+        frame: &mut Frame,
+        call: &Call,
+        observes: bool,
+    ) -> Result<Outcome, Box<Fault>> {
+        if !self.fits(frame, call)? || !self.load(frame, call)? {
+            return Ok(Outcome::Skipped);
+        }
+        frame.outputs.observes = observes;
+        self.invoke(frame, &mut Vec::new(), call)
+    }
+
+    /// The object that these calls leave.
+    pub fn build(&self, calls: &[Call]) -> Result<Frame, Box<Fault>> {
+        let mut frame = Frame::default();
+        for call in calls {
+            if let Err(fault) = self.apply(&mut frame, call, false) {
+                let _ = discard(frame);
+                return Err(fault);
+            }
+        }
+        Ok(frame)
+    }
+
+    /// The same, for calls that have been checked before.
+    pub fn rebuild(&self, calls: &[Call]) -> Result<Frame, Box<Fault>> {
+        let _pause = Pause::begin();
+        self.build(calls)
+    }
+
+    /// Makes the calls in order to describe them, up to the first that fails.
+    pub fn transcribe(&self, calls: &[Call]) -> Vec<Step> {
+        let mut frame = Frame::default();
+        let mut steps = Vec::new();
+        for call in calls {
+            let mut arguments = self.borrowed_arguments(&frame, call);
+            frame.inputs.texts = Some(Vec::new());
+            let outcome = self.apply(&mut frame, call, false).ok();
+            if outcome == Some(Outcome::Skipped) {
+                continue;
+            }
+            let mut texts = frame.inputs.texts.take().into_iter().flatten();
+            let unknown = || Spelling::Prose("..".into());
+            let arguments = arguments.drain(..).map(|known| {
+                known.unwrap_or_else(|| Argument::Spelled(texts.next().unwrap_or_else(unknown)))
+            });
+            steps.push(Step {
+                call: call.clone(),
+                arguments: arguments.collect(),
+                outcome,
+                is_iterator: frame.outputs.is_iterator,
+                has_new_object: frame.outputs.has_new_object,
+            });
+            if outcome.is_none() {
+                break;
+            }
+        }
+        let _ = discard(frame);
+        steps
+    }
+
+    /// Describes the arguments that come from other calls: handles and objects.
+    fn borrowed_arguments(&self, frame: &Frame, call: &Call) -> Vec<Option<Argument>> {
+        let parameters = &self.table.operations[call.operation].parameters;
+        let mut arguments = Vec::new();
+        for (parameter, value) in parameters.iter().zip(&*call.arguments) {
+            arguments.push(match (&parameter.domain, value) {
+                (_, Value::State(calls)) => Some(Argument::Object(self.transcribe(calls))),
+                (ByState::Fixed(Domain::Handle(slot)), _) => {
+                    let handle = frame.handles.find(*slot, value);
+                    handle.map(|handle| Argument::Handle(handle.origin, handle.access))
+                }
+                _ => None,
+            });
+        }
+        arguments
+    }
+}
+
+/// Drops objects, whose destructors are under test too.
+pub fn discard<T>(objects: T) -> Result<(), Box<Fault>> {
+    catch("drop", || drop(objects))
+}

@@ -1,0 +1,136 @@
+//! The table of operations: all that the engine knows of a type.
+
+use std::any::Any;
+use std::pin::Pin;
+
+use super::domain::Domain;
+use super::frame::Frame;
+use crate::check::kind::Kind;
+use crate::check::violation::Site;
+
+/// A type, as its operations.
+#[derive(Debug)]
+pub struct Table {
+    /// Such as `Lru`.
+    pub name: &'static str,
+    /// Such as `Lru::<u8, u8>`.
+    pub path: &'static str,
+    /// Constructors and methods alike.
+    pub operations: Vec<Operation>,
+    /// The functions that would check something, but are not `pub`.
+    pub private: &'static [&'static str],
+    /// Shows an object's abstract state.
+    pub view: Option<fn(&dyn Any) -> String>,
+    /// Exchanges the models of two objects. An alternative leaves its twin's model behind.
+    pub swap_models: Option<fn(&mut dyn Any, &mut dyn Any)>,
+}
+
+/// A function that the engine can call.
+#[derive(Debug)]
+pub struct Operation {
+    /// Unique in its table. It has no `r#`, which would start a comment in a profile.
+    pub name: &'static str,
+    /// What a call has before its arguments, such as `get::<u8>` or `r#move`.
+    pub written_as: &'static str,
+    /// How it takes the object.
+    pub receiver: Takes,
+    /// If its result holds an object, the code that takes that out, such as `.unwrap()`.
+    pub makes: Option<&'static str>,
+    /// Whether the compiler may warn if its result is unused.
+    pub must_use: bool,
+    /// Those after the receiver.
+    pub parameters: Vec<Parameter>,
+    /// How often it is called, unless a profile says otherwise.
+    pub weight: ByState<u32>,
+    /// The text of its preconditions.
+    pub requires: &'static str,
+    /// The checks that each call makes, apart from cross-checks.
+    pub checks: &'static [Kind],
+    /// The cross-checks that need a twin.
+    pub alternatives: Vec<Alternative>,
+    /// Makes the call.
+    pub body: Body,
+}
+
+/// How an operation takes the object.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Takes {
+    /// It has no receiver.
+    Nothing,
+    /// `&self`.
+    Shared,
+    /// `&mut self`.
+    Exclusive,
+    /// `self`.
+    Owned,
+}
+
+/// One parameter of an operation.
+#[derive(Debug)]
+pub struct Parameter {
+    /// The values that it takes.
+    pub domain: ByState<Domain>,
+    /// The code before and after an owned value that makes it the argument, such as `&`.
+    pub lent_as: [&'static str; 2],
+}
+
+/// A fact that may depend on the object.
+#[derive(Debug)]
+pub enum ByState<T> {
+    /// It does not.
+    Fixed(T),
+    /// It does.
+    Varying(fn(&dyn Any) -> T),
+}
+
+/// A `#[same_as]` that runs on a twin.
+#[derive(Debug)]
+pub struct Alternative {
+    /// Its text and place.
+    pub site: &'static Site<'static>,
+    /// Whether the body compares the states. If not, later calls must tell them apart.
+    pub compares_states: bool,
+}
+
+/// Calls an operation on a frame, and each alternative on its twin, if it has been given twins.
+/// The outcome is `None` if the call was not made, as when a precondition is false.
+#[derive(Clone, Copy, Debug)]
+pub enum Body {
+    /// A `fn`.
+    Blocking(fn(&mut Frame, &mut [Frame]) -> Option<()>),
+    /// An `async fn`.
+    Async(for<'a> fn(&'a mut Frame, &'a mut [Frame]) -> Pending<'a>),
+}
+
+type Pending<'a> = Pin<Box<dyn Future<Output = Option<()>> + 'a>>;
+
+impl Table {
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.operations.iter().position(|each| each.name == name)
+    }
+
+    pub fn names(&self) -> Vec<&'static str> {
+        self.operations.iter().map(|each| each.name).collect()
+    }
+}
+
+impl Operation {
+    pub fn is_constructor(&self) -> bool {
+        self.receiver == Takes::Nothing && self.makes.is_some()
+    }
+
+    pub fn ends_object(&self) -> bool {
+        self.receiver == Takes::Owned && self.makes.is_none()
+    }
+
+    pub fn takes_other_objects(&self) -> bool {
+        let mut parameters = self.parameters.iter();
+        parameters.any(|each| matches!(each.domain, ByState::Fixed(Domain::State)))
+    }
+}
+
+/// The value of a `#[weight]`, which may be of any integer type.
+pub fn weight(weight: impl TryInto<i128>) -> u32 {
+    let weight = weight.try_into().unwrap_or(i128::MAX);
+    weight.clamp(0, u32::MAX.into()) as u32
+}

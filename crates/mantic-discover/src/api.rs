@@ -1,0 +1,150 @@
+//! What the command has read of a type.
+
+use std::any::Any;
+
+use super::shape::Shape;
+use mantic_core::engine::frame::Frame;
+use mantic_core::engine::table::{Body, ByState, Operation, Parameter, Table, Takes};
+
+type Cloner = fn(&dyn Any) -> Box<dyn Any>;
+
+/// A type, as its operations.
+#[derive(Debug)]
+pub struct Api {
+    /// The type as Rust. The code of the operations calls it `Subject`.
+    pub path: &'static str,
+    /// Its operations.
+    pub specs: &'static [Spec],
+    /// The strings in its documentation.
+    pub words: &'static [&'static str],
+    /// Clones an object, if the type is `Clone`.
+    pub clone: Option<Cloner>,
+}
+
+/// One operation. In its code, `$s` stands for the object and `$0` for the first argument.
+#[derive(Debug)]
+pub struct Spec {
+    /// Unique among the type's operations.
+    pub name: &'static str,
+    /// The function that it calls or checks.
+    pub method: &'static str,
+    /// What it is for.
+    pub role: Role,
+    /// How it takes the object.
+    pub receiver: Takes,
+    /// The names and shapes of its arguments.
+    pub parameters: &'static [(&'static str, Shape)],
+    /// The shape of what `code` gives. An object may be inside an `Option`.
+    pub result: Shape,
+    /// An expression that makes the call, and owns all that can be seen of the result.
+    pub code: &'static str,
+    /// The call alone, or with as much of `code` as it needs to have its effect.
+    pub call: &'static str,
+    /// Whether its documentation speaks of panics.
+    pub documents_panic: bool,
+    /// Whether its signature has a way to refuse, or a trait forbids it to panic.
+    pub is_total: bool,
+    /// Runs `code`.
+    pub body: fn(&mut Frame, &mut [Frame]) -> Option<()>,
+}
+
+/// What an operation is for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    /// A function of the type or of one of its traits.
+    Call,
+    /// An arithmetic or indexing operator, which may panic as those of std do.
+    Operator,
+    /// A call whose result is no part of the type's behaviour, such as `Debug`.
+    Silent,
+    /// Shows the abstract state.
+    View,
+    /// Makes an object with the same content by other calls.
+    Rebuild,
+    /// Asserts a rule that a std trait lays down.
+    Contract(&'static str),
+    /// Asserts a rule that most types follow.
+    Convention(&'static str),
+}
+
+impl Spec {
+    pub(crate) fn makes(&self) -> bool {
+        matches!(self.result, Shape::Object | Shape::Option(Shape::Object))
+    }
+
+    pub(crate) fn is_fallible_maker(&self) -> bool {
+        self.makes() && self.result != Shape::Object
+    }
+
+    pub(crate) fn is_constructor(&self) -> bool {
+        self.receiver == Takes::Nothing && self.makes()
+    }
+
+    /// Whether it goes on with a result, as `entry.or_insert` does.
+    pub(crate) fn is_chain(&self) -> bool {
+        self.method.contains('.')
+    }
+
+    /// Whether it only looks at the object, and takes nothing else.
+    pub(crate) fn is_query(&self) -> bool {
+        self.receiver == Takes::Shared && self.parameters.is_empty() && !self.makes()
+    }
+
+    /// The shape of the value that a call shows. That of a maker says whether it made an object.
+    pub(crate) fn seen(&self) -> Shape {
+        match self.result {
+            Shape::Object => Shape::UNIT,
+            Shape::Option(Shape::Object) => Shape::Bool,
+            other => other,
+        }
+    }
+
+    pub(crate) fn rule(&self) -> Option<&'static str> {
+        match self.role {
+            Role::Contract(rule) | Role::Convention(rule) => Some(rule),
+            _ => None,
+        }
+    }
+
+    /// Whether laws may speak of it.
+    pub(crate) fn is_behaviour(&self) -> bool {
+        matches!(self.role, Role::Call | Role::Operator | Role::View)
+    }
+
+    /// The shapes of the receiver, if there is one, and of the arguments.
+    pub(crate) fn inputs(&self) -> Vec<Shape> {
+        let receiver = (self.receiver != Takes::Nothing).then_some(Shape::Object);
+        let arguments = self.parameters.iter().map(|(_, shape)| *shape);
+        receiver.into_iter().chain(arguments).collect()
+    }
+}
+
+impl Api {
+    /// The engine's table, in which no integer argument is beyond its operation's limit.
+    pub(crate) fn table(&self, limits: &[i128]) -> Table {
+        let operation = |(spec, limit): (&Spec, &i128)| Operation {
+            name: spec.name,
+            written_as: spec.name,
+            receiver: spec.receiver,
+            makes: spec.makes().then_some(""),
+            must_use: false,
+            parameters: Vec::from_iter(spec.parameters.iter().map(|(_, shape)| Parameter {
+                domain: ByState::Fixed(shape.domain(*limit)),
+                lent_as: ["", ""],
+            })),
+            weight: ByState::Fixed(1),
+            requires: "",
+            checks: &[],
+            alternatives: Vec::new(),
+            body: Body::Blocking(spec.body),
+        };
+        Table {
+            name: "Subject",
+            path: self.path,
+            operations: self.specs.iter().zip(limits).map(operation).collect(),
+            private: &[],
+            view: None,
+            swap_models: None,
+        }
+    }
+}

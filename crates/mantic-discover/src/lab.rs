@@ -1,0 +1,285 @@
+//! Makes calls on objects, and keeps account of their panics.
+
+use std::cell::RefCell;
+
+use super::api::{Api, Role, Spec};
+use super::guard;
+use super::names;
+use super::observed::{FUEL, len};
+use super::panics::{Panic, Panics};
+use super::shape::Shape;
+use mantic_core::engine::executor::block_on;
+use mantic_core::engine::fault::catch;
+use mantic_core::engine::frame::Frame;
+use mantic_core::engine::runner::{Outcome, Runner, discard};
+use mantic_core::engine::table::{Table, Takes};
+use mantic_core::engine::value::{Arguments, Call, Value};
+
+/// What the code of an operation expects, if it takes a key of the object as its argument.
+const NO_HANDLE: &str = "the object has a key";
+
+pub(crate) struct Lab {
+    pub(crate) api: &'static Api,
+    pub(crate) table: Table,
+    /// The greatest integer that each operation gets, or 0 for one that is never called.
+    pub(crate) limits: Vec<i128>,
+    pub(crate) view: Option<usize>,
+    /// The operation that counts the items.
+    pub(crate) len: Option<usize>,
+    clone: Option<usize>,
+    /// The type's `==`.
+    pub(crate) equality: Option<usize>,
+    pub(crate) panics: RefCell<Panics>,
+}
+
+/// A live object, and the calls that built it.
+#[derive(Default)]
+pub(crate) struct Object {
+    frame: Frame,
+    pub(crate) calls: Vec<Call>,
+    /// Whether a replay would take long.
+    pub(crate) is_costly: bool,
+}
+
+/// Why a call gave no result.
+#[derive(Debug)]
+pub(crate) enum Refusal {
+    /// It was not made.
+    Unfit,
+    Panic(Panic),
+}
+
+impl Drop for Object {
+    fn drop(&mut self) {
+        // A destructor has an operation of its own, where its panics count.
+        if let Some(call) = self.calls.last() {
+            guard::enter(call.operation);
+        }
+        let _ = discard(std::mem::take(&mut self.frame));
+        guard::leave();
+    }
+}
+
+impl Object {
+    pub(crate) fn exists(&self) -> bool {
+        self.frame.subject.0.is_some()
+    }
+}
+
+impl Lab {
+    pub(crate) fn new(api: &'static Api, limits: Vec<i128>) -> Lab {
+        let mut lab = Lab {
+            api,
+            table: api.table(&limits),
+            limits,
+            view: None,
+            len: None,
+            clone: None,
+            equality: None,
+            panics: RefCell::new(Panics::new(api.specs.len())),
+        };
+        lab.view = lab.find(|spec| spec.role == Role::View);
+        lab.clone = lab.find(|spec| spec.name == "clone");
+        lab.equality = lab.find(|spec| {
+            spec.method == "eq" && spec.is_behaviour() && spec.inputs() == [Shape::Object; 2]
+        });
+        lab.len = lab.find_query(names::is_length);
+        lab
+    }
+
+    pub(crate) fn spec(&self, operation: usize) -> &'static Spec {
+        &self.api.specs[operation]
+    }
+
+    /// The operations that may be called.
+    pub(crate) fn operations(&self) -> impl Iterator<Item = (usize, &'static Spec)> {
+        let all = self.api.specs.iter().enumerate();
+        all.filter(|(position, _)| self.limits[*position] > 0)
+    }
+
+    pub(crate) fn is_collection(&self) -> bool {
+        self.len.is_some()
+            || self
+                .view
+                .is_some_and(|view| self.spec(view).result.is_list())
+    }
+
+    pub(crate) fn find(&self, is_it: impl Fn(&Spec) -> bool) -> Option<usize> {
+        Some(self.operations().find(|(_, spec)| is_it(spec))?.0)
+    }
+
+    /// A method of this name that takes only `&self`, and gives a number.
+    pub(crate) fn find_query(&self, is_named: fn(&str) -> bool) -> Option<usize> {
+        self.find(|spec| spec.is_query() && spec.result.is_integer() && is_named(spec.name))
+    }
+
+    fn runner(&self) -> Runner<'_> {
+        Runner {
+            table: &self.table,
+            block_on: &block_on,
+            is_plain: true,
+        }
+    }
+
+    /// Makes a call. One that changes the object joins its history.
+    pub(crate) fn call(&self, object: &mut Object, call: &Call) -> Result<Value, Refusal> {
+        let result = self.try_call(object, call, true);
+        if !matches!(result, Err(Refusal::Unfit)) {
+            self.panics.borrow_mut().count_call(call.operation);
+        }
+        if let Err(Refusal::Panic(panic)) = &result {
+            let before = self
+                .is_collection()
+                .then(|| self.build(&object.calls))
+                .flatten();
+            let within = before.and_then(|mut it| self.size(&mut it));
+            let mut panics = self.panics.borrow_mut();
+            panics.record(
+                self.spec(call.operation),
+                panic,
+                &object.calls,
+                call,
+                within,
+            );
+        }
+        result
+    }
+
+    /// The same, and off the record.
+    pub(crate) fn try_call(
+        &self,
+        object: &mut Object,
+        call: &Call,
+        observes: bool,
+    ) -> Result<Value, Refusal> {
+        let (runner, frame) = (self.runner(), &mut object.frame);
+        let spec = self.spec(call.operation);
+        let is_static = spec.receiver == Takes::Nothing && !spec.makes();
+        let fits =
+            is_static && self.is_in_domain(call) || runner.fits(frame, call).unwrap_or(false);
+        if !fits || !runner.load(frame, call).unwrap_or(false) {
+            guard::leave();
+            return Err(Refusal::Unfit);
+        }
+        frame.outputs.observes = observes;
+        let outcome = runner.invoke(frame, &mut Vec::new(), call);
+        guard::leave();
+        match outcome {
+            Err(fault) if fault.message.contains(NO_HANDLE) => Err(Refusal::Unfit),
+            Err(fault) => Err(Refusal::Panic(Panic::read(&fault.message))),
+            Ok(Outcome::Skipped) => Err(Refusal::Unfit),
+            Ok(_) => {
+                let changes = matches!(spec.receiver, Takes::Exclusive | Takes::Owned);
+                if changes || frame.outputs.has_new_object {
+                    call.copy_onto(&mut object.calls);
+                }
+                Ok(std::mem::take(&mut frame.outputs.observed))
+            }
+        }
+    }
+
+    pub(crate) fn is_in_domain(&self, call: &Call) -> bool {
+        let parameters = self.spec(call.operation).parameters.iter();
+        let limit = self.limits[call.operation];
+        let mut pairs = parameters.zip(&*call.arguments);
+        pairs.all(|((_, shape), value)| shape.domain(limit).contains(value))
+    }
+
+    /// The object that these calls leave, unless one of them panics.
+    pub(crate) fn build(&self, calls: &[Call]) -> Option<Object> {
+        let mut object = Object::default();
+        object.calls.reserve(calls.len() + 1);
+        for call in calls {
+            let result = self.try_call(&mut object, call, false);
+            if matches!(result, Err(Refusal::Panic(_))) || !object.exists() {
+                return None;
+            }
+        }
+        object.exists().then_some(object)
+    }
+
+    /// An object with the same history. A clone may hide or cause a fault, so it stands in only
+    /// for a costly replay, and never when a failure is confirmed.
+    pub(crate) fn twin(&self, object: &Object) -> Option<Object> {
+        let cloned = self
+            .api
+            .clone
+            .zip(object.frame.subject.0.as_deref())
+            .zip(self.clone)
+            .filter(|_| object.is_costly);
+        let cloned = cloned.map(|((clone, subject), operation)| {
+            guard::enter(operation);
+            catch("clone", || clone(subject))
+        });
+        guard::leave();
+        let Some(Ok(subject)) = cloned else {
+            return self.build(&object.calls);
+        };
+        let mut twin = Object::default();
+        (twin.frame.subject.0, twin.calls, twin.is_costly) =
+            (Some(subject), object.calls.clone(), true);
+        Some(twin)
+    }
+
+    /// What an operation that takes only `&self` shows.
+    pub(crate) fn look(&self, object: &mut Object, operation: Option<usize>) -> Option<Value> {
+        self.try_call(object, &Call::of(operation?), true).ok()
+    }
+
+    /// How many items or bytes the object holds.
+    pub(crate) fn size(&self, object: &mut Object) -> Option<i128> {
+        match self.look(object, self.len.or(self.view))? {
+            Value::Int(count) => Some(count),
+            Value::Opaque => Some(FUEL as i128),
+            view => Some(len(&view) as i128),
+        }
+    }
+
+    /// Whether `==` tells the two apart, as it does if a printed value is rounded.
+    fn differs(&self, object: &mut Object, calls: &[Call]) -> bool {
+        self.equality.is_some_and(|equality| {
+            let call = Call {
+                arguments: Arguments::One([Value::State(calls.to_vec())]),
+                ..Call::of(equality)
+            };
+            matches!(self.try_call(object, &call, true), Ok(Value::Int(0)))
+        })
+    }
+
+    /// Single calls of constructors that get what an observer shows of the object.
+    pub(crate) fn shortcuts(&self, calls: &[Call]) -> Vec<Call> {
+        let Some(mut object) = self.build(calls) else {
+            return Vec::new();
+        };
+        let mut shortcuts = Vec::new();
+        for (operation, spec) in self.operations().filter(|it| it.1.is_constructor()) {
+            let shows_it = |it: &Spec| it.is_query() && spec.inputs() == [it.result];
+            if let Some(value) = self.look(&mut object, self.find(shows_it)) {
+                shortcuts.push(Call {
+                    arguments: Arguments::One([value]),
+                    ..Call::of(operation)
+                });
+            }
+        }
+        shortcuts
+    }
+
+    /// Calls that build an object with the same view in another way.
+    pub(crate) fn look_alike(&self, calls: &[Call]) -> Option<Vec<Call>> {
+        let view = self.look(&mut self.build(calls)?, self.view)?;
+        let rebuilds = self.operations().filter(|(_, it)| it.role == Role::Rebuild);
+        let mut alikes = rebuilds.filter_map(|(operation, _)| {
+            let mut alike = self.build(calls)?;
+            let rebuild = Call {
+                adopts: true,
+                ..Call::of(operation)
+            };
+            self.try_call(&mut alike, &rebuild, false).ok()?;
+            let is_alike =
+                alike.calls.last() == Some(&rebuild) && self.look(&mut alike, self.view)? == view;
+            (is_alike && (self.is_collection() || !self.differs(&mut alike, calls)))
+                .then(|| alike.calls.clone())
+        });
+        alikes.next()
+    }
+}

@@ -1,0 +1,33 @@
+//! The part of `cargo mantic discover` that runs in a generated harness, linked to the type under
+//! test. This crate is not public API: the command pins its exact version.
+//!
+//! The command describes each operation as a [`Spec`], which holds the operation's code both
+//! compiled and as text. Whatever the search finds by running operations can therefore be printed
+//! as Rust. The search starts at [`run`].
+
+#![deny(unsafe_code)]
+
+mod api;
+mod guard;
+mod lab;
+mod limits;
+mod mine;
+mod names;
+mod observed;
+mod panics;
+mod report;
+mod search;
+mod shape;
+mod states;
+
+pub use api::{Api, Role, Spec};
+pub use guard::{Allocator, enter};
+pub use mantic_core::engine::{frame::Frame, table::Takes, value::Value};
+pub use observed::{attempt, clone, plain, show, variant};
+pub use search::run;
+pub use shape::{Form, Shape};
+
+/// The source files of this crate and of `mantic-core`, as (`PACKAGE/src/PATH`, text). The command
+/// builds each harness from these, so that it needs no registry.
+#[cfg(feature = "sources")]
+pub const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));

@@ -1,0 +1,230 @@
+//! A law, `guards => left == right`, and the evidence on it. All families share this checker.
+
+use std::rc::Rc;
+
+use super::evaluate::{Evaluator, Found};
+use super::term::Id;
+use crate::observed::is_same_bag;
+use mantic_core::engine::value::{Call, Value};
+
+/// The informative cases that a law needs.
+pub(crate) const ENOUGH: u32 = 20;
+const MOST_EXAMPLES: usize = 4;
+/// Two reals count as equal within this share of the larger, or of 1.
+pub(crate) const TOLERANCE: f64 = 1e-5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Family {
+    /// The right side is a pure function of the arguments and of what was seen before.
+    Model,
+    /// A model that puts a new item in a certain place.
+    Insertion,
+    /// The view is in ascending order.
+    Sorted,
+    /// The call leaves the view as it was.
+    Frame,
+    /// Two sequences of calls agree.
+    Relation,
+    /// Objects that look alike behave alike.
+    LookAlike,
+    /// An operation's own assertions hold.
+    Rule,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Law {
+    pub(crate) family: Family,
+    pub(crate) left: Id,
+    pub(crate) right: Id,
+    pub(crate) guards: Vec<Id>,
+    /// The result or the object that it tells about.
+    pub(crate) topic: Id,
+    /// Whether the names involved suggest it.
+    pub(crate) is_expected: bool,
+    /// Whether it is tallied apart for a positive and for a negative result.
+    pub(crate) is_split: bool,
+    pub(crate) is_approximate: bool,
+    /// A case in which `left` equals this tells nothing, since the call has done nothing.
+    pub(crate) baseline: Option<Id>,
+    /// Two terms of which both must be refused, or neither.
+    pub(crate) together: Option<[Id; 2]>,
+    /// The type's own `==`, which overrules views that differ, as those of 1.0 and 1.00 do.
+    pub(crate) equality: Option<Id>,
+    pub(crate) tallies: [Tally; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Verdict {
+    /// A guard is false.
+    Excluded,
+    Undefined,
+    Holds,
+    /// The sides are lists with the same items.
+    Reordered,
+    Fails,
+}
+
+/// An object's calls, and then the call under test.
+#[derive(Debug)]
+pub(crate) struct Case {
+    pub(crate) state: Rc<Vec<Call>>,
+    pub(crate) call: Call,
+    /// Whether it has a call that is already known to leave bad objects.
+    pub(crate) is_tainted: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tally {
+    pub(crate) cases: u32,
+    pub(crate) undefined: u32,
+    /// The cases in which it held, and the sides showed something new.
+    pub(crate) informative: u32,
+    pub(crate) failed: u32,
+    pub(crate) reordered: u32,
+    pub(crate) is_refuted: bool,
+    pub(crate) failures: Vec<Rc<Case>>,
+    pub(crate) reorderings: Vec<Rc<Case>>,
+    last: Option<Rc<Value>>,
+}
+
+impl Tally {
+    /// Whether it held, at least up to order, on enough evidence.
+    pub(crate) fn holds(&self) -> bool {
+        self.failed == 0 && self.informative >= ENOUGH
+    }
+
+    pub(crate) fn rate(&self, failures: u32) -> f64 {
+        f64::from(failures) / f64::from(self.informative + self.failed).max(1.0)
+    }
+}
+
+impl Law {
+    pub(crate) fn new(family: Family, topic: Id, left: Id, right: Id) -> Law {
+        Law {
+            family,
+            left,
+            right,
+            guards: Vec::new(),
+            topic,
+            is_expected: false,
+            is_split: false,
+            is_approximate: false,
+            baseline: None,
+            together: None,
+            equality: None,
+            tallies: Default::default(),
+        }
+    }
+
+    pub(crate) fn check(&self, evaluator: &mut Evaluator<'_>) -> Verdict {
+        if !self.guards.iter().all(|guard| evaluator.is_true(*guard)) {
+            return Verdict::Excluded;
+        }
+        if let Some([first, second]) = self.together {
+            match (evaluator.find(first), evaluator.find(second)) {
+                (Found::Undefined, _) | (_, Found::Undefined) => return Verdict::Undefined,
+                (Found::Refused, Found::Refused) => return Verdict::Excluded,
+                (Found::Refused, _) | (_, Found::Refused) => return Verdict::Fails,
+                _ => {}
+            }
+        }
+        let Some(left) = evaluator.value(self.left) else {
+            return Verdict::Undefined;
+        };
+        let Some(right) = evaluator.value(self.right) else {
+            return Verdict::Undefined;
+        };
+        match (&*left, &*right) {
+            _ if left == right => Verdict::Holds,
+            (Value::Float(left), Value::Float(right))
+                if self.is_approximate
+                    && (left - right).abs() <= TOLERANCE * left.abs().max(right.abs()).max(1.0) =>
+            {
+                Verdict::Holds
+            }
+            _ if self.equality.is_some_and(|it| evaluator.is_true(it)) => Verdict::Holds,
+            _ if evaluator.terms.shape(self.left).is_list() && is_same_bag(&left, &right) => {
+                Verdict::Reordered
+            }
+            _ => Verdict::Fails,
+        }
+    }
+
+    /// Counts a case, in the tally for a positive result unless `is_negative`.
+    pub(crate) fn count(
+        &mut self,
+        evaluator: &mut Evaluator<'_>,
+        case: &Rc<Case>,
+        is_negative: bool,
+    ) {
+        let side = usize::from(self.is_split && is_negative);
+        if self.tallies[side].is_refuted {
+            return;
+        }
+        let verdict = self.check(evaluator);
+        let left = matches!(verdict, Verdict::Holds | Verdict::Reordered)
+            .then(|| evaluator.value(self.left))
+            .flatten();
+        let baseline = left
+            .as_ref()
+            .and(self.baseline)
+            .and_then(|it| evaluator.value(it));
+        let is_constant = evaluator.terms.is_constant(self.right);
+        let tally = &mut self.tallies[side];
+        tally.cases += 1;
+        match verdict {
+            Verdict::Undefined => tally.undefined += 1,
+            Verdict::Fails => {
+                tally.failed += 1;
+                keep_example(&mut tally.failures, case);
+            }
+            Verdict::Reordered => {
+                tally.reordered += 1;
+                keep_example(&mut tally.reorderings, case);
+            }
+            Verdict::Holds | Verdict::Excluded => {}
+        }
+        if left.is_some() && left != baseline && (is_constant || left != tally.last) {
+            tally.informative += 1;
+            tally.last = left;
+        }
+        tally.is_refuted = match (self.family, self.is_expected) {
+            (Family::Rule, _) => false,
+            (_, true) => tally.failed > 15 + 2 * tally.informative,
+            (_, false) => tally.failed > tally.informative.min(2) + tally.informative / 16,
+        };
+    }
+
+    /// Whether it is costly to check, and has held so often that a part of the cases will do.
+    pub(crate) fn is_settled(&self) -> bool {
+        let is_guess = self.family == Family::Relation && !self.is_expected;
+        let [positive, negative] = &self.tallies;
+        (is_guess || self.family == Family::LookAlike) && positive.cases + negative.cases > 100
+    }
+
+    /// Whether more cases could still make it a law or a suspect.
+    pub(crate) fn is_open(&self) -> bool {
+        let cases = self.tallies[0].cases + self.tallies[1].cases;
+        let patience = if self.is_expected { u32::MAX } else { 60 };
+        let is_open = |tally: &Tally| {
+            let is_unused = tally.cases == 0 && (cases > 40 || !self.is_split);
+            !tally.is_refuted
+                && !is_unused
+                && (cases < patience || tally.informative >= cases.ilog2().saturating_sub(4))
+        };
+        cases == 0 || self.tallies.iter().any(is_open)
+    }
+}
+
+/// Keeps the shortest case for each last call, since those differ most in their causes.
+fn keep_example(examples: &mut Vec<Rc<Case>>, case: &Rc<Case>) {
+    let ending = |case: &Case| case.state.last().map(|call| call.operation);
+    let is_shorter = |it: &Rc<Case>| it.state.len() <= case.state.len();
+    let is_alike = |it: &Rc<Case>| ending(it) == ending(case);
+    if case.is_tainted || examples.iter().any(|it| is_alike(it) && is_shorter(it)) {
+        return;
+    }
+    examples.retain(|it| !is_alike(it));
+    examples.insert(examples.partition_point(is_shorter), Rc::clone(case));
+    examples.truncate(MOST_EXAMPLES);
+}

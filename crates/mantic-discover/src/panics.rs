@@ -1,0 +1,262 @@
+//! The panics that calls have raised, and which of them look like bugs.
+
+use std::collections::BTreeMap;
+
+use super::api::{Role, Spec};
+use super::shape::Shape;
+use mantic_core::engine::value::{Call, Value};
+
+/// An argument this far from zero is more likely a misuse than an everyday value.
+const HUGE: u128 = 1 << 30;
+
+/// What the compiler's and std's own checks say. No author means one as an answer to a caller.
+const INTERNAL: [&str; 11] = [
+    "attempt to ",
+    "index out of bounds",
+    "called `Option::unwrap()`",
+    "called `Result::unwrap()`",
+    "internal error",
+    "out of range for slice",
+    "slice index starts at",
+    "char boundary",
+    "assertion",
+    "already borrowed",
+    "unsafe precondition",
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Panic {
+    pub(crate) message: String,
+    pub(crate) place: String,
+}
+
+impl Panic {
+    /// Takes the engine's report apart.
+    pub(crate) fn read(report: &str) -> Panic {
+        let text = report.split_once(" panicked: ").map_or(report, |it| it.1);
+        let (message, place) = text.rsplit_once("\n  at ").unwrap_or((text, ""));
+        Panic {
+            message: message
+                .lines()
+                .next()
+                .unwrap_or("")
+                .chars()
+                .take(160)
+                .collect(),
+            place: place.into(),
+        }
+    }
+
+    fn says(&self, phrases: &[&str]) -> bool {
+        let message = self.message.to_lowercase();
+        phrases
+            .iter()
+            .any(|it| message.contains(&it.to_lowercase()))
+    }
+
+    pub(crate) fn is_internal(&self) -> bool {
+        self.says(&INTERNAL)
+    }
+
+    /// Whether it is the author's own assertion about a parameter.
+    fn checks_argument_of(&self, spec: &Spec) -> bool {
+        let mut words = self
+            .message
+            .split(|it: char| !it.is_alphanumeric() && it != '_');
+        self.says(&["assertion failed"])
+            && words.any(|word| {
+                spec.parameters
+                    .iter()
+                    .any(|it| it.0.trim_end_matches('_') == word)
+            })
+    }
+
+    /// Whether a number or a size has left its range, as it may in std's types too.
+    fn is_overflow(&self) -> bool {
+        self.says(&[
+            "overflow",
+            "by zero",
+            "divisor of zero",
+            "out of range",
+            "out of bounds",
+        ])
+    }
+
+    pub(crate) fn is_exhaustion(&self) -> bool {
+        self.says(&[
+            "capacity overflow",
+            "capacityoverflow",
+            "allocation",
+            "layouterr",
+        ])
+    }
+}
+
+/// How a call's arguments stand to the object, from the most ordinary to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Use {
+    /// No argument can be a position, or each is inside an object that is not empty.
+    Ordinary,
+    /// The same, with huge numbers in a type that is no collection.
+    Extreme,
+    /// A position may be outside, or the object is empty.
+    Doubtful,
+    Huge,
+}
+
+impl Use {
+    pub(crate) fn of(spec: &Spec, state: &[Call], call: &Call, len: Option<i128>) -> Use {
+        let is_huge = |value: &Value| matches!(value, Value::Int(it) if it.unsigned_abs() >= HUGE);
+        let is_extreme = |value: &Value| match value {
+            Value::Float(number) => number.abs() >= HUGE as f64,
+            Value::Text(text) => text
+                .split(|it: char| !it.is_ascii_digit())
+                .any(|it| it.len() > 9),
+            other => is_huge(other),
+        };
+        let is_size = |shape: &Shape| match shape {
+            Shape::Range(end, _) | Shape::Bounds(end) => end.is_integer(),
+            other => *other == Shape::SIZE,
+        };
+        let sizes = |spec: &Spec, call: &'_ Call| -> Vec<Value> {
+            let pairs = spec.parameters.iter().zip(&*call.arguments);
+            pairs
+                .filter(|it| is_size(&it.0.1))
+                .map(|it| it.1.clone())
+                .collect()
+        };
+        let is_outside = |it: &Value| matches!(it, Value::Int(position) if Some(*position) >= len);
+        let is_collection = len.is_some();
+        let positions = sizes(spec, call);
+        if positions.iter().any(|it| it.any(&is_huge))
+            || is_collection && (call.any(&is_huge) || state.iter().any(|it| it.any(&is_huge)))
+        {
+            Use::Huge
+        } else if positions.iter().any(|it| it.any(&is_outside)) || len == Some(0) {
+            Use::Doubtful
+        } else if state.iter().chain([call]).any(|it| it.any(&is_extreme)) {
+            Use::Extreme
+        } else {
+            Use::Ordinary
+        }
+    }
+}
+
+/// The panics of one operation at one place, under one kind of use.
+#[derive(Debug)]
+pub(crate) struct Site {
+    pub(crate) panic: Panic,
+    pub(crate) count: usize,
+    /// The shortest calls that raised it.
+    pub(crate) calls: Vec<Call>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Panics {
+    pub(crate) calls: Vec<usize>,
+    pub(crate) sites: BTreeMap<(usize, String, Use), Site>,
+}
+
+impl Panics {
+    pub(crate) fn new(operations: usize) -> Panics {
+        Panics {
+            calls: vec![0; operations],
+            sites: BTreeMap::new(),
+        }
+    }
+
+    pub(crate) fn count_call(&mut self, operation: usize) {
+        self.calls[operation] += 1;
+    }
+
+    pub(crate) fn record(
+        &mut self,
+        spec: &Spec,
+        panic: &Panic,
+        state: &[Call],
+        call: &Call,
+        len: Option<i128>,
+    ) {
+        let key = (
+            call.operation,
+            panic.place.clone(),
+            Use::of(spec, state, call, len),
+        );
+        let site = self.sites.entry(key).or_insert_with(|| Site {
+            panic: panic.clone(),
+            count: 0,
+            calls: Vec::new(),
+        });
+        site.count += 1;
+        if site.calls.is_empty() || state.len() + 1 < site.calls.len() {
+            site.calls = [state, std::slice::from_ref(call)].concat();
+            site.panic = panic.clone();
+        }
+    }
+
+    pub(crate) fn has_panicked(&self, operation: usize) -> bool {
+        let first = (operation, String::new(), Use::Ordinary);
+        self.sites
+            .range(first..)
+            .next()
+            .is_some_and(|(key, _)| key.0 == operation)
+    }
+
+    /// The share of an operation's calls that panicked, here or anywhere.
+    pub(crate) fn rate(&self, operation: usize, place: Option<&str>) -> f64 {
+        let sites = self.sites.iter();
+        let own = sites.filter(|(key, _)| key.0 == operation && place.is_none_or(|it| it == key.1));
+        own.map(|(_, site)| site.count).sum::<usize>() as f64 / self.calls[operation].max(1) as f64
+    }
+
+    /// The tier of a panic and its doubt within the tier, unless it is the type's way to refuse.
+    pub(crate) fn verdict(
+        &self,
+        spec: &Spec,
+        operation: usize,
+        panic: &Panic,
+        usage: Use,
+        is_collection: bool,
+    ) -> Option<(u8, f64)> {
+        let rate = self.rate(operation, Some(&panic.place));
+        let is_internal = panic.is_internal() && !panic.checks_argument_of(spec);
+        let is_accident = panic.says(&["internal error", "unsafe precondition"]);
+        if panic.is_exhaustion() && (usage == Use::Huge || !spec.parameters.is_empty()) {
+            return None;
+        }
+        if is_accident {
+            return Some((1, 0.0));
+        }
+        if spec.documents_panic || spec.role == Role::Operator {
+            // The documented panic is the usual one. A rare one at another place is something else.
+            let is_stray = rate * 4.0 < self.rate(operation, None) || rate < 0.01;
+            let is_arithmetic = spec.role == Role::Operator && panic.is_overflow();
+            // A position in a part of the object cannot be judged by the length of the whole.
+            let is_unmeasured = (spec.is_chain() || spec.method.starts_with("index"))
+                && !spec.parameters.is_empty();
+            let is_suspect = is_internal
+                && is_stray
+                && usage <= Use::Extreme
+                && !is_arithmetic
+                && !is_unmeasured;
+            return is_suspect.then_some((2, 0.3 + rate));
+        }
+        match usage {
+            Use::Huge if spec.is_total && is_internal => Some((2, 0.4)),
+            Use::Huge => None,
+            _ if spec.is_total && (is_internal || rate < 0.05 || spec.parameters.is_empty()) => {
+                Some((1, rate))
+            }
+            Use::Ordinary | Use::Extreme
+                if is_internal && panic.says(&["with overflow"]) && !is_collection =>
+            {
+                (rate < 0.05).then_some((2, 0.6 + rate))
+            }
+            Use::Ordinary | Use::Extreme if is_internal && rate < 0.3 => Some((1, 0.1 + rate)),
+            Use::Ordinary if is_internal && rate < 0.8 => Some((2, rate)),
+            Use::Ordinary if rate < 0.02 && !panic.is_overflow() => Some((2, 0.5 + rate)),
+            Use::Doubtful if is_internal && rate < 0.05 => Some((2, 0.3 + rate)),
+            _ => None,
+        }
+    }
+}

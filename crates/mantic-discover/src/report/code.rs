@@ -1,0 +1,204 @@
+//! Writes terms and laws: as prose for a reader, and as Rust.
+
+use crate::api::{Api, Role, Spec};
+use crate::mine::law::{Law, TOLERANCE};
+use crate::mine::term::{Id, Term, Terms};
+use crate::shape::{Shape, fill, fill_with};
+use mantic_core::engine::table::Takes;
+
+pub(super) const TAKE_FUEL: &str = ".take(20_000)";
+const SORTED_HELPER: &str = "fn sorted<T: PartialOrd>(mut items: Vec<T>) -> Vec<T> { \
+    items.sort_by(|a, b| a.partial_cmp(b).unwrap()); items }\n\n";
+
+/// The functions that `code` calls and that are not the crate's.
+pub(super) fn helpers(api: &Api, code: &str) -> String {
+    let is_called = |name: &str| {
+        let is_longer = |letter: char| letter.is_alphanumeric() || "_.:".contains(letter);
+        let mut calls = code.match_indices(name);
+        calls.any(|(at, _)| !code[..at].ends_with(is_longer))
+    };
+    let mut text = String::new();
+    let mut views = api.specs.iter().filter(|spec| spec.role == Role::View);
+    if let Some(view) = views.next().filter(|_| is_called("view(&")) {
+        let body = call(view, view.code, &["a".to_string()]).replace("(&a)", "a");
+        text += &format!(
+            "fn view(a: &Subject) -> {} {{ {body} }}\n\n",
+            view.result.name()
+        );
+    }
+    if is_called("sorted(") {
+        text += SORTED_HELPER;
+    }
+    text
+}
+
+/// An operation's template with its inputs, the receiver first.
+pub(super) fn call(spec: &Spec, template: &str, inputs: &[String]) -> String {
+    let first = usize::from(spec.receiver != Takes::Nothing);
+    fill_with(template, &mut |letter| match letter {
+        's' => inputs.first().cloned(),
+        _ => inputs.get(first + letter.to_digit(10)? as usize).cloned(),
+    })
+}
+
+/// A call that goes on with the object that it returns.
+pub(super) fn made(spec: &Spec, inputs: &[String]) -> String {
+    let unwrap = if spec.is_fallible_maker() {
+        ".unwrap()"
+    } else {
+        ""
+    };
+    call(spec, spec.code, inputs) + unwrap
+}
+
+/// Where a term's code is to stand.
+pub(super) trait Scope {
+    /// The code for a term that has a name here, or `None` to have it spelled out.
+    fn name(&mut self, id: Id, is_borrowed: bool) -> Option<String>;
+    /// An expression for `object` after `statement`, which gets a name for it.
+    fn changed(&mut self, object: String, statement: &dyn Fn(&str) -> String) -> String;
+}
+
+pub(super) struct Coder<'a> {
+    pub(super) api: &'static Api,
+    pub(super) terms: &'a Terms,
+}
+
+impl Coder<'_> {
+    pub(super) fn code(&self, id: Id, scope: &mut dyn Scope) -> String {
+        scope
+            .name(id, false)
+            .unwrap_or_else(|| self.spell(id, scope))
+    }
+
+    pub(super) fn spell(&self, id: Id, scope: &mut dyn Scope) -> String {
+        let term = self.terms.term(id);
+        let spec = term.operation().map(|it| &self.api.specs[it]);
+        let mut inputs = Vec::new();
+        for (position, input) in term.inputs().iter().enumerate() {
+            let is_borrowed = position == 0 && spec.is_some_and(|it| it.receiver == Takes::Shared);
+            let name = scope.name(*input, is_borrowed);
+            inputs.push(name.unwrap_or_else(|| self.spell(*input, scope)));
+        }
+        match (term, spec) {
+            (Term::Call(..), Some(spec)) if spec.role == Role::View => {
+                format!("view(&{})", inputs[0])
+            }
+            (Term::Call(..), Some(spec)) if spec.is_fallible_maker() => {
+                call(spec, spec.code, &inputs) + ".is_some()"
+            }
+            // Its code may name the receiver inside a closure, where it must not be made anew.
+            (Term::Call(..), Some(spec))
+                if spec.is_chain() && spec.receiver == Takes::Exclusive =>
+            {
+                let code = call(
+                    spec,
+                    spec.code,
+                    &[&["twin".to_string()], &inputs[1..]].concat(),
+                );
+                format!(
+                    "({{ let mut twin = {}; let seen = {code}; seen }})",
+                    inputs[0]
+                )
+            }
+            (Term::Call(..), Some(spec)) => call(spec, spec.code, &inputs),
+            (Term::Made(..), Some(spec)) => made(spec, &inputs),
+            (Term::After(..), Some(spec)) => scope.changed(inputs[0].clone(), &|name| {
+                call(
+                    spec,
+                    spec.call,
+                    &[&[name.to_string()], &inputs[1..]].concat(),
+                )
+            }),
+            (Term::Apply(function, ids), _) => {
+                let first = ids.first().map(|it| self.terms.shape(*it));
+                let is_map = matches!(first, Some(Shape::List(Shape::Tuple([_, _]))));
+                fill(
+                    &function.code.replace("$k", if is_map { ".0" } else { "" }),
+                    &inputs,
+                )
+            }
+            _ => String::new(),
+        }
+    }
+
+    /// The law's sides, of one Rust type.
+    pub(super) fn sides(&self, law: &Law, is_bag: bool, scope: &mut dyn Scope) -> [String; 2] {
+        let shapes = [law.left, law.right].map(|it| self.terms.shape(it));
+        [law.left, law.right].map(|side| {
+            let code = self.code(side, scope);
+            match self.terms.shape(side) {
+                Shape::List(_) if is_bag => format!("sorted({code})"),
+                Shape::Int(name) if shapes[0] != shapes[1] && name != "i128" => {
+                    format!("({code} as i128)")
+                }
+                Shape::Float("f32") if shapes[0] != shapes[1] => format!("({code} as f64)"),
+                _ => code,
+            }
+        })
+    }
+
+    /// A condition that is true where the law holds, if `left == right` would not do.
+    pub(super) fn lenient(&self, law: &Law, scope: &mut dyn Scope) -> Option<String> {
+        if let Some(equality) = law.equality {
+            return Some(self.code(equality, scope));
+        }
+        let is_real = matches!(self.terms.shape(law.left), Shape::Float(_));
+        (law.is_approximate && is_real).then(|| {
+            let [left, right] = self.sides(law, false, scope);
+            format!(
+                "{{ let (left, right) = ({left}, {right}); \
+                 (left - right).abs() <= {TOLERANCE:e} * left.abs().max(right.abs()).max(1.0) }}"
+            )
+        })
+    }
+
+    /// A term in short, for a law about the operation `focus`.
+    pub(super) fn prose(&self, id: Id, focus: &Spec) -> String {
+        let term = self.terms.term(id);
+        let inputs = Vec::from_iter(term.inputs().iter().map(|it| self.prose(*it, focus)));
+        let spec = term.operation().map(|it| &self.api.specs[it]);
+        match (term, spec) {
+            (Term::State, _) => "a".into(),
+            (Term::Argument(position, _), _) => focus.parameters[*position].0.into(),
+            (Term::Apply(function, _), _) if inputs.is_empty() => {
+                function.code.replace("_usize", "")
+            }
+            (Term::Apply(function, _), _)
+                if function.code.len() <= 13 && !function.code.contains('[') =>
+            {
+                fill(function.code, &inputs)
+            }
+            (Term::Apply(function, _), _) => format!("{}({})", function.name, inputs.join(", ")),
+            (Term::After(..), Some(spec)) => format!("{{ {}; a }}", brief(spec, &inputs)),
+            (Term::Call(..), Some(spec)) if spec.is_fallible_maker() => {
+                brief(spec, &inputs) + ".is_some()"
+            }
+            (_, Some(spec)) => brief(spec, &inputs),
+            _ => String::new(),
+        }
+    }
+
+    pub(super) fn law_in_prose(&self, law: &Law, focus: &Spec, is_bag: bool) -> String {
+        if let Some(rule) = focus.rule() {
+            return rule.into();
+        }
+        let [left, right] = [law.left, law.right].map(|it| self.prose(it, focus));
+        let order = if is_bag { ", in any order" } else { "" };
+        format!("{left} == {right}{order}")
+    }
+}
+
+/// A call without the code that observes its result.
+fn brief(spec: &Spec, inputs: &[String]) -> String {
+    if spec.role == Role::Rebuild {
+        return format!("{}({})", spec.name, inputs.join(", "));
+    }
+    let plain = spec.call.split(TAKE_FUEL).next().unwrap_or("");
+    let unlent = (0..spec.parameters.len()).fold(plain.to_string(), |code, at| {
+        let place = format!("${at}");
+        code.replace(&format!("{place}.as_str()"), &place)
+            .replace(&format!("{place}.as_slice()"), &place)
+    });
+    call(spec, &unlent, inputs)
+}

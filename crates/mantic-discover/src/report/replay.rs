@@ -1,0 +1,96 @@
+//! Repeats a lead's failure, and shrinks its calls.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use super::leads::{Lead, Symptom};
+use crate::guard;
+use crate::lab::{Lab, Object, Refusal};
+use crate::mine::evaluate::Evaluator;
+use crate::panics::Use;
+use mantic_core::engine::shrink::{Replay, shrink_until};
+use mantic_core::engine::table::Takes;
+use mantic_core::engine::value::Call;
+
+const LONG_HISTORY: usize = 16;
+const TIME_FOR_ONE: Duration = Duration::from_millis(300);
+
+/// If the calls still show the symptom, those of them that were made.
+pub(super) fn replay(
+    lab: &Lab,
+    evaluator: &mut Evaluator<'_>,
+    lead: &Lead<'_>,
+    calls: &[Call],
+) -> Option<Vec<Call>> {
+    let (call, state) = calls
+        .split_last()
+        .filter(|it| it.0.operation == lead.operation)?;
+    guard::note_case(|case| *case = calls.to_vec());
+    let spec = lab.spec(call.operation);
+    let mut object = match spec.receiver {
+        Takes::Nothing => Object::default(),
+        _ => lab.build(state)?,
+    };
+    let made = [&object.calls[..], std::slice::from_ref(call)].concat();
+    let recurs = match &lead.symptom {
+        Symptom::Panic(panic, usage) => {
+            let len = lab.is_collection().then(|| lab.size(&mut object)).flatten();
+            Use::of(spec, &object.calls, call, len) <= *usage
+                && matches!(lab.try_call(&mut object, call, true),
+                    Err(Refusal::Panic(again)) if again.place == panic.place)
+        }
+        Symptom::Law(law, verdict) => {
+            evaluator.set_state(object.exists().then_some(object));
+            evaluator.set_arguments(&call.arguments);
+            lab.is_in_domain(call) && law.check(evaluator) == *verdict
+        }
+    };
+    recurs.then_some(made)
+}
+
+pub(super) fn shrunk(
+    lab: &Lab,
+    evaluator: &mut Evaluator<'_>,
+    lead: &Lead<'_>,
+    calls: &[Call],
+) -> Option<Vec<Call>> {
+    let end = guard::processor_time() + TIME_FOR_ONE;
+    let must_stop = || guard::processor_time() > end;
+    let mut replay = |calls: &[Call]| replay(lab, evaluator, lead, calls);
+    let calls = with_equal_calls(replay(calls)?, &mut replay);
+    let calls = shrink_until(calls, &[], &mut replay, &must_stop);
+    let (call, state) = calls.split_last()?;
+    // The shrinker only takes away, and a value often has a constructor that needs no history.
+    let shortcuts = if state.len() > 1 {
+        lab.shortcuts(state)
+    } else {
+        Vec::new()
+    };
+    let shorter = shortcuts
+        .into_iter()
+        .find_map(|it| replay(&[it, call.clone()]));
+    Some(shorter.map_or(calls, |it| shrink_until(it, &[], &mut replay, &must_stop)))
+}
+
+/// Where only the size of an object matters, its many calls can all be the same. That is found
+/// far sooner than by lowering each value.
+fn with_equal_calls(mut calls: Vec<Call>, replay: Replay<'_>) -> Vec<Call> {
+    if calls.len() <= LONG_HISTORY {
+        return calls;
+    }
+    let operations = BTreeSet::from_iter(calls[1..].iter().map(|call| call.operation));
+    for operation in operations {
+        let mut equal = calls.clone();
+        let [_constructor, history @ .., _last] = &mut equal[..] else {
+            break;
+        };
+        let mut own = history
+            .iter_mut()
+            .filter(|call| call.operation == operation);
+        if let Some(first) = own.next() {
+            own.for_each(|call| call.clone_from(first));
+        }
+        calls = replay(&equal).unwrap_or(calls);
+    }
+    calls
+}

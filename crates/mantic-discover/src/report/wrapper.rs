@@ -1,0 +1,264 @@
+//! Writes the laws as an `#[oracle]` wrapper with a `drive` test.
+//!
+//! The file outlives this version, so it uses only the library's public API.
+
+use super::clauses::{Clause, Moment, copy};
+use super::code::{self, Coder};
+use super::laws::Kept;
+use crate::api::{Role, Spec};
+use crate::lab::Lab;
+use crate::limits::SMALL;
+use crate::mine::candidates::Focus;
+use crate::mine::law::Family;
+use crate::mine::term::Terms;
+use crate::shape::{Shape, ends};
+use mantic_core::engine::table::Takes;
+
+pub(super) fn write(lab: &Lab, terms: &Terms, foci: &[Focus], laws: &[Kept<'_>]) -> String {
+    let mut names = Vec::new();
+    let (mut methods, mut left_out) = (String::new(), Vec::new());
+    for focus in foci {
+        let spec = lab.spec(focus.operation);
+        let own = Vec::from_iter(
+            laws.iter()
+                .filter(|it| it.focus.operation == focus.operation),
+        );
+        let method = Method {
+            lab,
+            coder: Coder {
+                api: lab.api,
+                terms,
+            },
+            focus,
+            spec,
+        };
+        match method.write(&own, &unique_name(spec, &mut names)) {
+            Some(text) => methods += &text,
+            None if spec.role == Role::Call => left_out.push(spec.name),
+            None => {}
+        }
+    }
+    let left_out = match left_out.is_empty() {
+        true => String::new(),
+        false => format!(
+            "//!\n//! Left out, for their panics or their arguments: {}.\n",
+            left_out.join(", ")
+        ),
+    };
+    let (path, helpers) = (lab.api.path, code::helpers(lab.api, &methods));
+    format!(
+        "//! Laws of `{path}`, found by `cargo mantic discover` (format 1).\n\
+         //!\n\
+         //! They held in every case that was tried. Delete those that the type does not promise.\n\
+         {left_out}\n\
+         #![allow(unused, deprecated, non_snake_case, clippy::all)]\n\n\
+         type Subject = {path};\n\n\
+         #[mantic::oracle(real = Subject)]\nimpl Laws {{\n{methods}}}\n\n\
+         {helpers}\
+         #[test]\nfn the_laws_hold() {{\n    \
+         mantic::drive::<Laws>().calls(10_000).max_len(40).run();\n}}\n"
+    )
+}
+
+fn unique_name(spec: &Spec, taken: &mut Vec<String>) -> String {
+    let words = spec.name.split(|letter: char| !letter.is_alphanumeric());
+    let base = Vec::from_iter(words.filter(|it| !it.is_empty()))
+        .join("_")
+        .to_lowercase();
+    let base = if ["move", "type", "match", "loop", "ref"].contains(&&*base) {
+        base + "_"
+    } else {
+        base
+    };
+    let mut name = base.clone();
+    while taken.contains(&name) {
+        name = format!(
+            "{base}_{}",
+            taken.iter().filter(|it| it.starts_with(&base)).count() + 1
+        );
+        if taken.contains(&name) {
+            name += "_";
+        }
+    }
+    taken.push(name.clone());
+    name
+}
+
+struct Method<'a> {
+    lab: &'a Lab,
+    coder: Coder<'a>,
+    focus: &'a Focus,
+    spec: &'static Spec,
+}
+
+impl Method<'_> {
+    fn write(&self, laws: &[&Kept<'_>], name: &str) -> Option<String> {
+        let spec = self.spec;
+        let is_broken_rule = spec.rule().is_some() && laws.is_empty();
+        if self.focus.cases == 0
+            || is_broken_rule
+            || spec.receiver == Takes::Nothing && !spec.makes() && laws.is_empty()
+        {
+            return None;
+        }
+        let mut text = spec.rule().map_or(String::new(), |rule| {
+            format!("    /// Checks that {rule}.\n")
+        });
+        if self.lab.panics.borrow().has_panicked(self.focus.operation) {
+            let (conditions, count) = self
+                .focus
+                .preconditions
+                .iter()
+                .rev()
+                .max_by_key(|it| it.1)?;
+            if (*count as usize) < self.focus.cases / 20 + 20 {
+                return None;
+            }
+            for condition in conditions {
+                let mut scope = self.scope(Moment::Before);
+                text += &format!(
+                    "    #[requires({})]\n",
+                    self.coder.code(*condition, &mut scope)
+                );
+            }
+        }
+        for law in laws
+            .iter()
+            .filter(|it| it.is_total && it.law.family != Family::Rule)
+        {
+            text.extend(self.clause(law).map(|clause| format!("    {clause}\n")));
+        }
+        Some(format!(
+            "{text}    pub fn {name}{} {{\n        {}\n    }}\n\n",
+            self.signature()?,
+            self.body()
+        ))
+    }
+
+    fn signature(&self) -> Option<String> {
+        let mut parameters = Vec::from_iter(match self.spec.receiver {
+            Takes::Nothing => None,
+            Takes::Shared => Some("&self".to_string()),
+            Takes::Exclusive => Some("&mut self".to_string()),
+            Takes::Owned => Some("self".to_string()),
+        });
+        let limit = self.lab.limits[self.focus.operation];
+        for (name, shape) in self.spec.parameters {
+            let draw = match shape {
+                Shape::Divisor => "#[draw(1..=5)] ".to_string(),
+                Shape::Object | Shape::Steps => String::new(),
+                Shape::Int(ty)
+                | Shape::Range(Shape::Int(ty), _)
+                | Shape::Bounds(Shape::Int(ty)) => {
+                    let is_size = *ty != "usize" && limit < ends(ty).1;
+                    if is_size {
+                        format!("#[draw(0..={SMALL})] ")
+                    } else {
+                        String::new()
+                    }
+                }
+                _ if shape.is_plain() => String::new(),
+                _ => return None,
+            };
+            let binding = if *shape == Shape::Object { "mut " } else { "" };
+            parameters.push(format!("{draw}{binding}{name}: {}", shape.name()));
+        }
+        let result = match self.spec.result {
+            _ if self.spec.rule().is_some() => String::new(),
+            Shape::UNIT => String::new(),
+            shape => format!(" -> {}", shape.name()),
+        };
+        Some(format!("({}){result}", parameters.join(", ")))
+    }
+
+    fn body(&self) -> String {
+        let spec = self.spec;
+        let mut inputs =
+            Vec::from_iter((spec.receiver != Takes::Nothing).then(|| "self.real".to_string()));
+        inputs.extend(spec.parameters.iter().map(|(name, shape)| match shape {
+            Shape::Object => format!("{name}.real"),
+            _ if spec.rule().is_some() => copy(name, *shape),
+            _ => name.to_string(),
+        }));
+        let code = code::call(
+            spec,
+            if spec.rule().is_some() {
+                spec.call
+            } else {
+                spec.code
+            },
+            &inputs,
+        );
+        match spec.result {
+            Shape::Object => format!("Self {{ real: {code} }}"),
+            Shape::Option(Shape::Object) => format!("{code}.map(|real| Self {{ real }})"),
+            _ => code,
+        }
+    }
+
+    fn scope(&self, moment: Moment) -> Clause<'_> {
+        Clause {
+            lab: self.lab,
+            coder: &self.coder,
+            focus: self.focus,
+            moment,
+            is_possible: true,
+        }
+    }
+
+    fn clause(&self, kept: &Kept<'_>) -> Option<String> {
+        if let Some(alternative) = self.alternative(kept) {
+            return Some(format!("#[same_as({alternative})]"));
+        }
+        let mut scope = self.scope(Moment::After);
+        let mut guards = Vec::new();
+        let is_about_made = self.spec.is_fallible_maker();
+        match (kept.when, self.spec.seen()) {
+            (None, _) | (Some(true), _) if is_about_made => {
+                guards.push("ret.is_some()".to_string())
+            }
+            (None, _) => {}
+            (Some(_), _) if is_about_made => return None,
+            (Some(true), Shape::Bool) => guards.push("ret".into()),
+            (Some(false), Shape::Bool) => guards.push("!ret".into()),
+            (Some(true), _) => guards.push("ret.is_some()".into()),
+            (Some(false), _) => guards.push("ret.is_none()".into()),
+        }
+        guards.extend(
+            kept.law
+                .guards
+                .iter()
+                .map(|it| self.coder.code(*it, &mut scope)),
+        );
+        let claim = self.coder.lenient(kept.law, &mut scope).unwrap_or_else(|| {
+            self.coder
+                .sides(kept.law, kept.is_bag, &mut scope)
+                .join(" == ")
+        });
+        let claim = claim.trim_end_matches(" == true");
+        let guards = guards.iter().map(|it| format!("{it} -> "));
+        scope
+            .is_possible
+            .then(|| format!("#[ensures({}{claim})]", String::from_iter(guards)))
+    }
+
+    /// The right side, if the law says that a method which only looks gives what another gives.
+    fn alternative(&self, kept: &Kept<'_>) -> Option<String> {
+        let (law, terms) = (kept.law, self.coder.terms);
+        let is_plain = law.family == Family::Relation && !kept.is_bag && law.guards.is_empty();
+        let is_result =
+            law.left == self.focus.result && terms.shape(law.left) == terms.shape(law.right);
+        let mut shapes = self.spec.parameters.iter().map(|(_, shape)| shape);
+        if !is_plain
+            || !is_result
+            || self.spec.receiver != Takes::Shared
+            || self.spec.makes()
+            || !shapes.all(|it| it.is_plain())
+        {
+            return None;
+        }
+        let mut scope = self.scope(Moment::Before);
+        let code = self.coder.code(law.right, &mut scope);
+        scope.is_possible.then_some(code)
+    }
+}

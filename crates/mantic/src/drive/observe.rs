@@ -1,0 +1,133 @@
+//! Looks at a result or an argument by whichever traits its type has.
+//!
+//! As in `check::value`, method lookup follows `Deref` to the first `impl` whose bounds hold.
+
+use std::any::type_name;
+use std::fmt::Debug;
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use super::draw::Drawable;
+use mantic_core::check::value::Cut;
+use mantic_core::engine::domain::Domain;
+use mantic_core::engine::frame::{Outputs, Spelling};
+use mantic_core::engine::input::Input;
+use mantic_core::engine::value::Value;
+
+/// How many items of an iterator are taken. A lazy result does its work only then.
+pub(crate) const FUEL: usize = 1000;
+
+/// Defines one step of the lookup, around the next.
+macro_rules! step {
+    ($(#[$doc:meta])* $name:ident, $next:ty) => {
+        $(#[$doc])*
+        #[derive(Debug)]
+        pub struct $name<T>($next);
+
+        impl<T> Deref for $name<T> {
+            type Target = $next;
+
+            #[inline(always)]
+            fn deref(&self) -> &$next {
+                &self.0
+            }
+        }
+    };
+}
+
+step!(
+    /// Stands for the type `T`.
+    Traits,
+    Second<T>
+);
+step!(Second, Third<T>);
+step!(Third, Last<T>);
+
+#[derive(Debug)]
+pub struct Last<T>(PhantomData<T>);
+
+impl<T> Traits<T> {
+    /// The lookup for a type that can be spelled.
+    pub const OF: Self = Traits(Second(Third(Last(PhantomData))));
+
+    /// The lookup for the type of a value.
+    #[inline(always)]
+    pub fn of(_value: &T) -> Self {
+        Self::OF
+    }
+}
+
+impl<T: Iterator<Item: Debug>> Traits<T> {
+    /// Uses up a result.
+    pub fn observe(&self, result: T, outputs: &mut Outputs) {
+        if !outputs.observes {
+            return self.0.observe(result, outputs);
+        }
+        let text = |item: T::Item| Value::Text(format!("{item:?}"));
+        outputs.is_iterator = true;
+        outputs.observed = Value::List(result.take(FUEL).map(text).collect());
+    }
+}
+
+impl<T: Iterator> Second<T> {
+    pub fn observe(&self, result: T, outputs: &mut Outputs) {
+        outputs.is_iterator = true;
+        outputs.observed = Value::Int(result.take(FUEL).count() as i128);
+    }
+}
+
+impl<T: Debug> Third<T> {
+    pub fn observe(&self, result: T, outputs: &mut Outputs) {
+        if outputs.observes {
+            outputs.observed = Value::Text(format!("{result:?}"));
+        }
+    }
+
+    pub fn spell(&self, argument: &T) -> Spelling {
+        Spelling::Prose(Cut(argument).to_string())
+    }
+}
+
+impl<T> Last<T> {
+    pub fn observe(&self, _result: T, _outputs: &mut Outputs) {}
+
+    pub fn spell(&self, _argument: &T) -> Spelling {
+        Spelling::Prose(format!("<{}>", type_name::<T>()))
+    }
+}
+
+impl<T: Input> Traits<T> {
+    /// The values of the type.
+    pub fn domain(&self) -> Domain {
+        T::domain()
+    }
+
+    /// The argument that a value stands for.
+    #[inline(always)]
+    pub fn make(&self, value: &Value) -> Option<T> {
+        T::from_value(value)
+    }
+
+    /// The argument as text.
+    pub fn spell(&self, argument: &T) -> Spelling {
+        Spelling::Code(argument.code())
+    }
+}
+
+impl<T: Drawable> Second<T> {
+    pub fn domain(&self) -> Domain {
+        Domain::Bytes
+    }
+
+    pub fn make(&self, value: &Value) -> Option<T> {
+        match value {
+            Value::Bytes(bytes) => T::from_bytes(bytes),
+            _ => None,
+        }
+    }
+}
+
+/// A view as a failure shows it.
+pub fn view_text(view: &dyn Debug) -> String {
+    Cut(view).to_string()
+}
