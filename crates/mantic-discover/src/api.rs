@@ -4,7 +4,7 @@ use std::any::Any;
 
 use super::shape::Shape;
 use mantic_core::engine::frame::Frame;
-use mantic_core::engine::table::{Body, ByState, Operation, Parameter, Table, Takes};
+use mantic_core::engine::table::{Body, ByState, Operation, OperationTable, Parameter, Receiver};
 
 type Cloner = fn(&dyn Any) -> Box<dyn Any>;
 
@@ -31,7 +31,7 @@ pub struct Spec {
     /// What it is for.
     pub role: Role,
     /// How it takes the object.
-    pub receiver: Takes,
+    pub receiver: Receiver,
     /// The names and shapes of its arguments.
     pub parameters: &'static [(&'static str, Shape)],
     /// The shape of what `code` gives. An object may be inside an `Option`.
@@ -72,12 +72,12 @@ impl Spec {
         matches!(self.result, Shape::Object | Shape::Option(Shape::Object))
     }
 
-    pub(crate) fn is_fallible_maker(&self) -> bool {
+    pub(crate) fn makes_optionally(&self) -> bool {
         self.makes() && self.result != Shape::Object
     }
 
     pub(crate) fn is_constructor(&self) -> bool {
-        self.receiver == Takes::Nothing && self.makes()
+        self.receiver == Receiver::Nothing && self.makes()
     }
 
     /// Whether it goes on with a result, as `entry.or_insert` does.
@@ -87,7 +87,7 @@ impl Spec {
 
     /// Whether it only looks at the object, and takes nothing else.
     pub(crate) fn is_query(&self) -> bool {
-        self.receiver == Takes::Shared && self.parameters.is_empty() && !self.makes()
+        self.receiver == Receiver::Shared && self.parameters.is_empty() && !self.makes()
     }
 
     /// The shape of the value that a call shows. That of a maker says whether it made an object.
@@ -113,7 +113,7 @@ impl Spec {
 
     /// The shapes of the receiver, if there is one, and of the arguments.
     pub(crate) fn inputs(&self) -> Vec<Shape> {
-        let receiver = (self.receiver != Takes::Nothing).then_some(Shape::Object);
+        let receiver = (self.receiver != Receiver::Nothing).then_some(Shape::Object);
         let arguments = self.parameters.iter().map(|(_, shape)| *shape);
         receiver.into_iter().chain(arguments).collect()
     }
@@ -121,7 +121,7 @@ impl Spec {
 
 impl Api {
     /// The engine's table, in which no integer argument is beyond its operation's limit.
-    pub(crate) fn table(&self, limits: &[i128]) -> Table {
+    pub(crate) fn table(&self, limits: &[i128]) -> OperationTable {
         let operation = |(spec, limit): (&Spec, &i128)| Operation {
             name: spec.name,
             written_as: spec.name,
@@ -138,7 +138,7 @@ impl Api {
             alternatives: Vec::new(),
             body: Body::Blocking(spec.body),
         };
-        Table {
+        OperationTable {
             name: "Subject",
             path: self.path,
             operations: self.specs.iter().zip(limits).map(operation).collect(),

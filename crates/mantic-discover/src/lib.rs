@@ -8,24 +8,24 @@
 #![deny(unsafe_code)]
 
 mod api;
-mod guard;
-mod lab;
+mod executor;
 mod limits;
 mod mine;
 mod names;
+mod objects;
 mod observed;
 mod panics;
 mod report;
 mod search;
 mod shape;
-mod states;
+mod watchdog;
 
 pub use api::{Api, Role, Spec};
-pub use guard::{Allocator, enter};
-pub use mantic_core::engine::{frame::Frame, table::Takes, value::Value};
+pub use mantic_core::engine::{frame::Frame, table::Receiver, value::Value};
 pub use observed::{attempt, clone, plain, show, variant};
 pub use search::run;
-pub use shape::{Form, Shape};
+pub use shape::{Shape, Template};
+pub use watchdog::{Allocator, enter};
 
 /// The source files of this crate and of `mantic-core`, as (`PACKAGE/src/PATH`, text). The command
 /// builds each harness from these, so that it needs no registry.

@@ -70,7 +70,7 @@ pub(crate) fn family(name: &'static str) -> &'static str {
 }
 
 /// Whether it gives an answer of its own where the plain operation has none.
-pub(crate) fn bends(name: &str) -> bool {
+pub(crate) fn handles_overflow(name: &str) -> bool {
     EDGES.iter().any(|edge| name.starts_with(edge))
 }
 
@@ -79,7 +79,9 @@ pub(crate) fn is_checked(name: &str) -> bool {
 }
 
 pub(crate) fn undoes(first: &'static str, second: &'static str) -> bool {
-    !bends(first) && !bends(second) && INVERSES.contains(&(family(first), family(second)))
+    !handles_overflow(first)
+        && !handles_overflow(second)
+        && INVERSES.contains(&(family(first), family(second)))
 }
 
 pub(crate) fn commutes(name: &'static str) -> bool {

@@ -9,7 +9,7 @@ use mantic_core::engine::input::Input;
 use mantic_core::engine::value::Value;
 
 /// The code of an operation takes this many items of an iterator, so such a list may be cut.
-pub(crate) const FUEL: usize = 20_000;
+pub(crate) const MAX_ITEMS: usize = 20_000;
 
 /// The argument of a plain shape.
 pub fn plain<T: Input>(value: &Value) -> T {
@@ -89,7 +89,7 @@ impl Observed for String {
 
 impl<T: Observed> Observed for Vec<T> {
     fn value(self) -> Value {
-        match self.len() < FUEL {
+        match self.len() < MAX_ITEMS {
             true => list(self.into_iter().map(T::value).collect()),
             false => Value::Opaque,
         }

@@ -94,18 +94,18 @@ impl Panic {
 
 /// How a call's arguments stand to the object, from the most ordinary to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Use {
+pub(crate) enum ArgumentClass {
     /// No argument can be a position, or each is inside an object that is not empty.
     Ordinary,
     /// The same, with huge numbers in a type that is no collection.
     Extreme,
     /// A position may be outside, or the object is empty.
-    Doubtful,
+    MaybeInvalid,
     Huge,
 }
 
-impl Use {
-    pub(crate) fn of(spec: &Spec, state: &[Call], call: &Call, len: Option<i128>) -> Use {
+impl ArgumentClass {
+    pub(crate) fn of(spec: &Spec, state: &[Call], call: &Call, len: Option<i128>) -> ArgumentClass {
         let is_huge = |value: &Value| matches!(value, Value::Int(it) if it.unsigned_abs() >= HUGE);
         let is_extreme = |value: &Value| match value {
             Value::Float(number) => number.abs() >= HUGE as f64,
@@ -131,20 +131,20 @@ impl Use {
         if positions.iter().any(|it| it.any(&is_huge))
             || is_collection && (call.any(&is_huge) || state.iter().any(|it| it.any(&is_huge)))
         {
-            Use::Huge
+            ArgumentClass::Huge
         } else if positions.iter().any(|it| it.any(&is_outside)) || len == Some(0) {
-            Use::Doubtful
+            ArgumentClass::MaybeInvalid
         } else if state.iter().chain([call]).any(|it| it.any(&is_extreme)) {
-            Use::Extreme
+            ArgumentClass::Extreme
         } else {
-            Use::Ordinary
+            ArgumentClass::Ordinary
         }
     }
 }
 
 /// The panics of one operation at one place, under one kind of use.
 #[derive(Debug)]
-pub(crate) struct Site {
+pub(crate) struct PanicSite {
     pub(crate) panic: Panic,
     pub(crate) count: usize,
     /// The shortest calls that raised it.
@@ -152,14 +152,14 @@ pub(crate) struct Site {
 }
 
 #[derive(Debug)]
-pub(crate) struct Panics {
+pub(crate) struct PanicLog {
     pub(crate) calls: Vec<usize>,
-    pub(crate) sites: BTreeMap<(usize, String, Use), Site>,
+    pub(crate) sites: BTreeMap<(usize, String, ArgumentClass), PanicSite>,
 }
 
-impl Panics {
-    pub(crate) fn new(operations: usize) -> Panics {
-        Panics {
+impl PanicLog {
+    pub(crate) fn new(operations: usize) -> PanicLog {
+        PanicLog {
             calls: vec![0; operations],
             sites: BTreeMap::new(),
         }
@@ -180,9 +180,9 @@ impl Panics {
         let key = (
             call.operation,
             panic.place.clone(),
-            Use::of(spec, state, call, len),
+            ArgumentClass::of(spec, state, call, len),
         );
-        let site = self.sites.entry(key).or_insert_with(|| Site {
+        let site = self.sites.entry(key).or_insert_with(|| PanicSite {
             panic: panic.clone(),
             count: 0,
             calls: Vec::new(),
@@ -195,7 +195,7 @@ impl Panics {
     }
 
     pub(crate) fn has_panicked(&self, operation: usize) -> bool {
-        let first = (operation, String::new(), Use::Ordinary);
+        let first = (operation, String::new(), ArgumentClass::Ordinary);
         self.sites
             .range(first..)
             .next()
@@ -215,13 +215,13 @@ impl Panics {
         spec: &Spec,
         operation: usize,
         panic: &Panic,
-        usage: Use,
+        class: ArgumentClass,
         is_collection: bool,
     ) -> Option<(u8, f64)> {
         let rate = self.rate(operation, Some(&panic.place));
         let is_internal = panic.is_internal() && !panic.checks_argument_of(spec);
         let is_accident = panic.says(&["internal error", "unsafe precondition"]);
-        if panic.is_exhaustion() && (usage == Use::Huge || !spec.parameters.is_empty()) {
+        if panic.is_exhaustion() && (class == ArgumentClass::Huge || !spec.parameters.is_empty()) {
             return None;
         }
         if is_accident {
@@ -236,26 +236,28 @@ impl Panics {
                 && !spec.parameters.is_empty();
             let is_suspect = is_internal
                 && is_stray
-                && usage <= Use::Extreme
+                && class <= ArgumentClass::Extreme
                 && !is_arithmetic
                 && !is_unmeasured;
             return is_suspect.then_some((2, 0.3 + rate));
         }
-        match usage {
-            Use::Huge if spec.is_total && is_internal => Some((2, 0.4)),
-            Use::Huge => None,
+        match class {
+            ArgumentClass::Huge if spec.is_total && is_internal => Some((2, 0.4)),
+            ArgumentClass::Huge => None,
             _ if spec.is_total && (is_internal || rate < 0.05 || spec.parameters.is_empty()) => {
                 Some((1, rate))
             }
-            Use::Ordinary | Use::Extreme
+            ArgumentClass::Ordinary | ArgumentClass::Extreme
                 if is_internal && panic.says(&["with overflow"]) && !is_collection =>
             {
                 (rate < 0.05).then_some((2, 0.6 + rate))
             }
-            Use::Ordinary | Use::Extreme if is_internal && rate < 0.3 => Some((1, 0.1 + rate)),
-            Use::Ordinary if is_internal && rate < 0.8 => Some((2, rate)),
-            Use::Ordinary if rate < 0.02 && !panic.is_overflow() => Some((2, 0.5 + rate)),
-            Use::Doubtful if is_internal && rate < 0.05 => Some((2, 0.3 + rate)),
+            ArgumentClass::Ordinary | ArgumentClass::Extreme if is_internal && rate < 0.3 => {
+                Some((1, 0.1 + rate))
+            }
+            ArgumentClass::Ordinary if is_internal && rate < 0.8 => Some((2, rate)),
+            ArgumentClass::Ordinary if rate < 0.02 && !panic.is_overflow() => Some((2, 0.5 + rate)),
+            ArgumentClass::MaybeInvalid if is_internal && rate < 0.05 => Some((2, 0.3 + rate)),
             _ => None,
         }
     }

@@ -5,29 +5,29 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::api::{Api, Role};
-use super::guard::{self, Meter};
-use super::lab::Lab;
+use super::executor::CallExecutor;
 use super::limits::{self, SMALL, UNLIMITED};
-use super::mine::candidates::{Focus, Survey, propose};
-use super::mine::evaluate::{Evaluator, Found};
+use super::mine::candidates::{OperationLaws, TypeFacts, propose};
+use super::mine::evaluate::{Evaluator, TermValue};
 use super::mine::law::Case;
 use super::mine::numbers::number;
 use super::mine::term::Terms;
 use super::names;
+use super::objects::{ObjectGenerator, WARM_UP_ROUNDS};
 use super::observed::is_same_bag;
 use super::report::{self, Output};
 use super::shape::Shape;
-use super::states::{GENTLE_ROUNDS, States};
-use mantic_core::engine::fault::Quiet;
-use mantic_core::engine::table::Takes;
+use super::watchdog::{self, CostCounter};
+use mantic_core::engine::fault::SilencePanics;
+use mantic_core::engine::table::Receiver;
 use mantic_core::engine::value::{Call, Value};
 
 /// A small type is done after this many objects, whatever the time.
-const MOST_ROUNDS: usize = 60_000;
-const FEWEST_ROUNDS: usize = 10;
-const SURVEYED_STATES: usize = 20;
+const MAX_ROUNDS: usize = 60_000;
+const MIN_ROUNDS: usize = 10;
+const SAMPLE_OBJECTS: usize = 20;
 /// An operation that needs more for the survey's small objects is a costly one.
-const MOST_SURVEY_WORK: usize = 1_500_000;
+const MAX_SAMPLE_COST: usize = 1_500_000;
 /// A round ends once it has cost this many times as much as its object.
 const CALLS_TO_BUILDING: usize = 4;
 
@@ -50,87 +50,95 @@ pub fn run(api: &'static Api) {
         () if restrictions.contains(&format!("small={name}")) => SMALL,
         () => UNLIMITED,
     };
-    let _quiet = Quiet::begin();
-    report::incidents::watch(api, output.clone());
+    let _silence = SilencePanics::begin();
+    report::fatal_errors::watch(api, output.clone());
 
-    let unmeasured = Lab::new(api, api.specs.iter().map(|it| limit(it.name)).collect());
-    let lab = Lab::new(api, limits::measure(&unmeasured));
-    let enabled = Vec::from_iter(lab.limits.iter().map(|limit| *limit > 0));
-    let mut states = States::new(&lab, &enabled);
-    let survey = survey(&lab, &mut states);
+    let unmeasured = CallExecutor::new(api, api.specs.iter().map(|it| limit(it.name)).collect());
+    let executor = CallExecutor::new(api, limits::measure(&unmeasured));
+    let enabled = Vec::from_iter(executor.limits.iter().map(|limit| *limit > 0));
+    let mut objects = ObjectGenerator::new(&executor, &enabled);
+    let facts = measure_type(&executor, &mut objects);
     let mut terms = Terms::new(api);
-    let operations = lab.operations().map(|(operation, _)| operation);
-    let mut foci = Vec::from_iter(operations.map(|it| propose(&lab, &survey, &mut terms, it)));
+    let operations = executor.operations().map(|(operation, _)| operation);
+    let mut targets =
+        Vec::from_iter(operations.map(|it| propose(&executor, &facts, &mut terms, it)));
 
-    let mut evaluator = Evaluator::new(&lab, &terms);
+    let mut evaluator = Evaluator::new(&executor, &terms);
     // The time for the survey counts, unless it would leave too little.
-    let start = guard::processor_time();
+    let start = watchdog::cpu_time();
     let time = budget.saturating_sub(start).max(budget / 2);
-    let (mut objects, mut rounds, mut suspects) = (0, 0..MOST_ROUNDS, Vec::new());
+    let (mut object_count, mut rounds, mut suspects) = (0, 0..MAX_ROUNDS, Vec::new());
     // The second half avoids what the first has found, so that one frequent bug hides no other.
     for _ in 0..2 {
-        let (end, mut told) = (guard::processor_time() + time / 2, Duration::ZERO);
-        for round in rounds.by_ref().take(MOST_ROUNDS / 2) {
-            objects += usize::from(try_round(
-                &lab,
-                &mut states,
+        let (end, mut last_progress) = (watchdog::cpu_time() + time / 2, Duration::ZERO);
+        for round in rounds.by_ref().take(MAX_ROUNDS / 2) {
+            object_count += usize::from(try_round(
+                &executor,
+                &mut objects,
                 &mut evaluator,
-                &mut foci,
+                &mut targets,
                 round,
             ));
-            let now = guard::processor_time();
-            if now > end && round >= FEWEST_ROUNDS {
+            let now = watchdog::cpu_time();
+            if now > end && round >= MIN_ROUNDS {
                 break;
             }
-            if now > told + Duration::from_millis(200) {
-                told = now;
-                output.progress(foci.iter().map(|it| it.cases).sum());
+            if now > last_progress + Duration::from_millis(200) {
+                last_progress = now;
+                output.progress(targets.iter().map(|it| it.cases).sum());
             }
         }
-        report::suspects::find(&lab, &mut evaluator, &mut foci, &mut suspects);
-        states.culprits = suspects.iter().filter_map(|it| it.culprit).collect();
+        report::suspects::find(&executor, &mut evaluator, &mut targets, &mut suspects);
+        objects.faulty_ops = suspects.iter().filter_map(|it| it.faulty_op).collect();
     }
-    report::write(&lab, &terms, &foci, &suspects, objects, &output);
+    report::write(
+        &executor,
+        &terms,
+        &targets,
+        &suspects,
+        object_count,
+        &output,
+    );
 }
 
 /// Tries the operations on a new object, if one can be made.
 fn try_round(
-    lab: &Lab,
-    states: &mut States<'_>,
+    executor: &CallExecutor,
+    objects: &mut ObjectGenerator<'_>,
     evaluator: &mut Evaluator<'_>,
-    foci: &mut [Focus],
+    targets: &mut [OperationLaws],
     round: usize,
 ) -> bool {
-    let object = states.next(round);
-    if object.is_none() && states.is_large() {
+    let object = objects.next(round);
+    if object.is_none() && objects.is_large() {
         return false;
     }
     let state = Rc::new(object.as_ref().map_or(Vec::new(), |it| it.calls.clone()));
     evaluator.set_state(object);
-    guard::note_case(Vec::clear);
-    let is_tainted = state
+    watchdog::note_case(Vec::clear);
+    let has_faulty_call = state
         .iter()
-        .any(|call| states.culprits.contains(&call.operation));
+        .any(|call| objects.faulty_ops.contains(&call.operation));
     // A costly operation must not take the time of the others.
-    let fair_share = 3 * foci.iter().map(|it| it.work).sum::<usize>() / foci.len().max(1);
+    let fair_share = 3 * targets.iter().map(|it| it.cost).sum::<usize>() / targets.len().max(1);
     // Many objects with a few calls each find more than a few objects with all calls.
     let enough =
-        (states.work() * CALLS_TO_BUILDING).max(if states.is_large() { LARGE_ROUND } else { 0 });
+        (objects.cost() * CALLS_TO_BUILDING).max(if objects.is_large() { LARGE_ROUND } else { 0 });
     // A rebuild looks at all of an object, so each object gets one.
-    let mut first = foci
+    let mut first = targets
         .iter()
-        .position(|it| lab.spec(it.operation).role == Role::Rebuild);
-    for _ in 0..foci.len() {
+        .position(|it| executor.spec(it.operation).role == Role::Rebuild);
+    for _ in 0..targets.len() {
         let position = first
             .take()
-            .unwrap_or_else(|| states.generator.entropy.below(foci.len()));
-        let focus = &mut foci[position];
-        let needs_state = lab.spec(focus.operation).receiver != Takes::Nothing;
-        let is_exempt = states.is_large() && lab.spec(focus.operation).role == Role::Rebuild;
-        if focus.work > fair_share && !is_exempt || needs_state && state.is_empty() {
+            .unwrap_or_else(|| objects.generator.entropy.below(targets.len()));
+        let target = &mut targets[position];
+        let needs_state = executor.spec(target.operation).receiver != Receiver::Nothing;
+        let is_exempt = objects.is_large() && executor.spec(target.operation).role == Role::Rebuild;
+        if target.cost > fair_share && !is_exempt || needs_state && state.is_empty() {
             continue;
         }
-        let Some(call) = states.call(focus.operation) else {
+        let Some(call) = objects.call(target.operation) else {
             continue;
         };
         let state = if needs_state {
@@ -138,20 +146,20 @@ fn try_round(
         } else {
             Rc::default()
         };
-        let meter = Meter::start();
+        let counter = CostCounter::start();
         try_case(
-            lab,
+            executor,
             evaluator,
-            focus,
+            target,
             &Rc::new(Case {
                 state,
                 call,
-                is_tainted,
+                has_faulty_call,
             }),
-            states.is_large(),
+            objects.is_large(),
         );
-        focus.work += meter.work();
-        if states.work() > enough && round >= GENTLE_ROUNDS {
+        target.cost += counter.cost();
+        if objects.cost() > enough && round >= WARM_UP_ROUNDS {
             break;
         }
     }
@@ -159,13 +167,13 @@ fn try_round(
 }
 
 fn try_case(
-    lab: &Lab,
+    executor: &CallExecutor,
     evaluator: &mut Evaluator<'_>,
-    focus: &mut Focus,
+    target: &mut OperationLaws,
     case: &Rc<Case>,
     is_large: bool,
 ) {
-    guard::note_case(|calls| {
+    watchdog::note_case(|calls| {
         if calls.len() != case.state.len() + 1 {
             calls.clone_from(&case.state);
         }
@@ -173,20 +181,21 @@ fn try_case(
         calls.push(case.call.clone());
     });
     evaluator.set_arguments(&case.call.arguments);
-    let result = evaluator.find(focus.result);
-    let has_panicked = matches!(result, Found::Refused);
-    focus.cases += usize::from(!matches!(result, Found::Undefined) || !focus.outcomes.is_empty());
-    if lab.panics.borrow().has_panicked(focus.operation) {
-        focus.preconditions.retain_mut(|(conditions, count)| {
+    let result = evaluator.find(target.result);
+    let has_panicked = matches!(result, TermValue::Refused);
+    target.cases +=
+        usize::from(!matches!(result, TermValue::Undefined) || !target.outcomes.is_empty());
+    if executor.panics.borrow().has_panicked(target.operation) {
+        target.preconditions.retain_mut(|(conditions, count)| {
             let holds = conditions.iter().all(|it| evaluator.is_true(*it));
             *count += u32::from(holds);
             !(holds && has_panicked)
         });
     }
     let is_negative = matches!(&result,
-        Found::Value(value) if matches!(**value, Value::Int(0) | Value::Variant(0, _)));
-    let is_thorough = focus.cases.is_multiple_of(3);
-    focus.laws.retain_mut(|law| {
+        TermValue::Value(value) if matches!(**value, Value::Int(0) | Value::Variant(0, _)));
+    let is_thorough = target.cases.is_multiple_of(3);
+    target.laws.retain_mut(|law| {
         // Only an expected law is worth its cost on a large object.
         let is_due = (is_thorough || !law.is_settled()) && (law.is_expected || !is_large);
         if (!has_panicked || law.together.is_some()) && is_due {
@@ -196,71 +205,83 @@ fn try_case(
     });
 }
 
-fn survey(lab: &Lab, states: &mut States<'_>) -> Survey {
-    let mut is_steady = vec![true; lab.api.specs.len()];
-    let mut work = vec![0; lab.api.specs.len()];
+fn measure_type(executor: &CallExecutor, objects: &mut ObjectGenerator<'_>) -> TypeFacts {
+    let mut is_deterministic = vec![true; executor.api.specs.len()];
+    let mut cost = vec![0; executor.api.specs.len()];
     let (mut numbers, mut texts) = (0, 0);
-    for mut object in (0..SURVEYED_STATES)
-        .filter_map(|round| states.next(round))
+    for mut object in (0..SAMPLE_OBJECTS)
+        .filter_map(|round| objects.next(round))
         .collect::<Vec<_>>()
     {
-        if let Some(Value::Text(text)) = lab.look(&mut object, lab.view) {
+        if let Some(Value::Text(text)) = executor.observe(&mut object, executor.view) {
             texts += 1;
             numbers += usize::from(number(&text).is_some());
         }
-        for (operation, spec) in lab.operations().filter(|(_, spec)| spec.is_behaviour()) {
-            let Some(mut call) = states.call(operation) else {
+        for (operation, spec) in executor
+            .operations()
+            .filter(|(_, spec)| spec.is_behaviour())
+        {
+            let Some(mut call) = objects.call(operation) else {
                 continue;
             };
-            call.adopts = spec.makes();
-            let state = if spec.receiver == Takes::Nothing {
+            call.replaces_self = spec.makes();
+            let state = if spec.receiver == Receiver::Nothing {
                 &[]
             } else {
                 &object.calls[..]
             };
-            if work[operation] <= MOST_SURVEY_WORK {
-                let meter = Meter::start();
-                is_steady[operation] &= repeats(lab, state, &call);
-                work[operation] += meter.work();
+            if cost[operation] <= MAX_SAMPLE_COST {
+                let counter = CostCounter::start();
+                is_deterministic[operation] &= repeats(executor, state, &call);
+                cost[operation] += counter.cost();
             }
         }
     }
-    let is_cheap = Vec::from_iter(work.iter().map(|it| *it <= MOST_SURVEY_WORK));
-    states.is_cheap.clone_from(&is_cheap);
-    let mut observers = Vec::from_iter(lab.view);
-    for (operation, spec) in lab.operations() {
-        let is_new = observers.iter().all(|it| lab.spec(*it).code != spec.code);
-        let only_looks = spec.receiver == Takes::Shared && spec.is_behaviour() && !spec.makes();
+    let is_cheap = Vec::from_iter(cost.iter().map(|it| *it <= MAX_SAMPLE_COST));
+    objects.is_cheap.clone_from(&is_cheap);
+    let mut observers = Vec::from_iter(executor.view);
+    for (operation, spec) in executor.operations() {
+        let is_new = observers
+            .iter()
+            .all(|it| executor.spec(*it).code != spec.code);
+        let only_looks = spec.receiver == Receiver::Shared && spec.is_behaviour() && !spec.makes();
         let shows_content = spec.result != Shape::UNIT && !names::shows_storage(spec.name);
         if only_looks
             && shows_content
             && is_new
-            && is_steady[operation]
+            && is_deterministic[operation]
             && is_cheap[operation]
             && !spec.is_chain()
         {
             observers.push(operation);
         }
     }
-    let can_grow = lab
+    let can_grow = executor
         .find(|spec| spec.method.contains("reserve") || spec.method == "shrink_to_fit")
         .is_some();
-    Survey {
+    TypeFacts {
         observers,
         is_cheap,
-        is_steady,
-        bound: lab.find_query(names::is_capacity).filter(|_| !can_grow),
-        is_number: lab.len.is_none() && numbers * 10 > texts * 8,
+        is_deterministic,
+        bound: executor
+            .find_query(names::is_capacity)
+            .filter(|_| !can_grow),
+        is_number: executor.len.is_none() && numbers * 10 > texts * 8,
     }
 }
 
 /// Whether a call shows and leaves the same twice, up to order.
-fn repeats(lab: &Lab, state: &[Call], call: &Call) -> bool {
-    guard::note_case(|case| *case = [state, std::slice::from_ref(call)].concat());
+fn repeats(executor: &CallExecutor, state: &[Call], call: &Call) -> bool {
+    watchdog::note_case(|case| *case = [state, std::slice::from_ref(call)].concat());
     let [first, second] = [(); 2].map(|()| {
-        let mut object = lab.build(state).unwrap_or_default();
-        let result = lab.try_call(&mut object, call, true).ok()?;
-        Some([result, lab.look(&mut object, lab.view).unwrap_or_default()])
+        let mut object = executor.build(state).unwrap_or_default();
+        let result = executor.try_call(&mut object, call, true).ok()?;
+        Some([
+            result,
+            executor
+                .observe(&mut object, executor.view)
+                .unwrap_or_default(),
+        ])
     });
     let mut pairs = first.iter().flatten().zip(second.iter().flatten());
     pairs.all(|(first, second)| first == second || is_same_bag(first, second))

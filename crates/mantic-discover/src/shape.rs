@@ -1,6 +1,6 @@
 //! The types of arguments and of observations, as far as discovery tells them apart.
 
-use mantic_core::engine::domain::{Domain, Spread};
+use mantic_core::engine::domain::{Distribution, Domain};
 use mantic_core::engine::value::Value;
 
 /// A type. Up to `Tuple` each stands for exactly one Rust type, and is called plain.
@@ -33,14 +33,14 @@ pub enum Shape {
     /// A few steps of an iterator.
     Steps,
     /// A value that is written in one of these ways.
-    Forms(&'static [Form]),
+    Templates(&'static [Template]),
     /// An object of the type.
     Object,
 }
 
 /// An expression, such as an enum's variant, in which `$0` stands for the first field.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub struct Form(pub &'static str, pub &'static [Shape]);
+pub struct Template(pub &'static str, pub &'static [Shape]);
 
 impl Shape {
     pub(crate) const UNIT: Shape = Shape::Tuple(&[]);
@@ -75,14 +75,14 @@ impl Shape {
             |shapes: &[Shape]| Domain::Tuple(shapes.iter().map(|it| it.domain(limit)).collect());
         match self {
             Shape::Bool => Domain::choice(2),
-            Shape::Char => Domain::Int(0, char::MAX as i128, Spread::Letter),
+            Shape::Char => Domain::Int(0, char::MAX as i128, Distribution::Letter),
             Shape::Int(name) => {
                 let (min, max) = ends(name);
-                let spread = match name {
-                    "usize" => Spread::Size,
-                    _ => Spread::Number,
+                let distribution = match name {
+                    "usize" => Distribution::Size,
+                    _ => Distribution::Number,
                 };
-                Domain::Int(min.max(-limit - 1), max.min(limit), spread)
+                Domain::Int(min.max(-limit - 1), max.min(limit), distribution)
             }
             Shape::Float(_) => Domain::Float(None),
             Shape::Text => Domain::Text,
@@ -101,9 +101,11 @@ impl Shape {
                     kinds.count()
                 ])
             }
-            Shape::Divisor => Domain::Int(1, 5, Spread::Choice),
-            Shape::Steps => Domain::Int(0, 300, Spread::Size),
-            Shape::Forms(forms) => Domain::OneOf(forms.iter().map(|form| all(form.1)).collect()),
+            Shape::Divisor => Domain::Int(1, 5, Distribution::Choice),
+            Shape::Steps => Domain::Int(0, 300, Distribution::Size),
+            Shape::Templates(forms) => {
+                Domain::OneOf(forms.iter().map(|form| all(form.1)).collect())
+            }
             Shape::Object => Domain::State,
         }
     }
@@ -149,8 +151,8 @@ impl Shape {
                 let bound = format!("std::ops::Bound::<{}>", end.name());
                 fill(&BOUNDS[*kind].0.replace("Bound", &bound), &items(end, ends))
             }
-            (Shape::Forms(forms), Value::Variant(position, fields)) => {
-                let Form(code, shapes) = forms[*position];
+            (Shape::Templates(forms), Value::Variant(position, fields)) => {
+                let Template(code, shapes) = forms[*position];
                 fill(code, &each(&mut shapes.iter().copied(), fields.parts()))
             }
             _ => "Default::default()".into(),
@@ -172,7 +174,7 @@ impl Shape {
             Shape::Range(end, true) => format!("std::ops::RangeInclusive<{}>", end.name()),
             Shape::Bounds(end) => format!("std::ops::Range<{}>", end.name()),
             Shape::Divisor | Shape::Steps => "usize".into(),
-            Shape::Forms(_) => "_".into(),
+            Shape::Templates(_) => "_".into(),
             Shape::Object => "Self".into(),
         }
     }

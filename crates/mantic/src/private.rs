@@ -5,7 +5,7 @@ pub use mantic_macros::contract;
 pub use crate::spec::operands::Operands;
 pub use mantic_core::check::exit::{Branch, Output};
 pub use mantic_core::check::kind::{Kind, is_listed};
-pub use mantic_core::check::object::{Call, Receiver};
+pub use mantic_core::check::object::{GuardedCall, ObjectRef};
 pub use mantic_core::check::old::{StillThere, evaluate_old, still_there};
 pub use mantic_core::check::switch::{begin, begin_report};
 pub use mantic_core::check::value::{Inspect, Keep, Line};
@@ -31,11 +31,11 @@ pub use crate::{
 #[cfg(feature = "std")]
 pub use mantic_core::compare::{
     attempt::{attempt, attempt_async, pause},
+    comparable::Comparable,
     difference::Difference,
-    form::Form,
     twin::{
-        Abilities, PassedTwice, Target, count_cross_check, driver_has_twins, expect_comparable,
-        guard_twin, make_twin,
+        MaybeTraits, MutArgumentCopy, PassedTwice, count_cross_check, driver_has_twins,
+        expect_comparable, guard_twin, make_twin,
     },
 };
 #[cfg(feature = "std")]
@@ -50,7 +50,7 @@ pub use crate::drive::{
 pub use mantic_core::engine::{
     domain::Domain,
     frame::{Frame, typed, typed_mut},
-    table::{Alternative, Body, ByState, Operation, Parameter, Table, Takes, weight},
+    table::{Alternative, Body, ByState, Operation, OperationTable, Parameter, Receiver, weight},
 };
 
 /// Registers a mark and records a hit of it.

@@ -4,8 +4,8 @@ use super::format::Discovered;
 use crate::terminal::{BOLD, DOUBTFUL};
 use crate::text::count;
 
-const MOST_LAWS: usize = 15;
-const LONGEST_LAW: usize = 140;
+const MAX_LAWS: usize = 15;
+const MAX_LAW_LEN: usize = 140;
 
 pub(crate) fn listing(found: &Discovered) -> String {
     let mut text = String::new();
@@ -14,8 +14,8 @@ pub(crate) fn listing(found: &Discovered) -> String {
         found
             .laws
             .iter()
-            .filter(|it| it.text.len() <= LONGEST_LAW)
-            .take(MOST_LAWS),
+            .filter(|it| it.text.len() <= MAX_LAW_LEN)
+            .take(MAX_LAWS),
     );
     if !short.is_empty() {
         line(format!(

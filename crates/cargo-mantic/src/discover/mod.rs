@@ -26,7 +26,7 @@ use crate::project::{Options, Workspace};
 use crate::text::count;
 use api::{Crate, Naming, Request, Ty};
 use format::{FORMAT, NotDriven, Suspect};
-use harness::{Dependencies, Harness, Lead, formatted};
+use harness::{Dependencies, Harness, UnverifiedSuspect, formatted};
 use plan::{Operation, Plan};
 
 /// Stands between tests while they are formatted together.
@@ -43,12 +43,12 @@ pub(crate) struct Task<'a> {
 }
 
 #[derive(Debug)]
-pub(crate) struct Outcome {
+pub(crate) struct Discovery {
     pub discovered: Discovered,
     wrapper: String,
 }
 
-pub(crate) fn discover(workspace: &Workspace, task: &Task<'_>) -> Result<Outcome> {
+pub(crate) fn discover(workspace: &Workspace, task: &Task<'_>) -> Result<Discovery> {
     let request = Request::parse(task.subject)?;
     let dependencies = Dependencies::find(workspace, &request, task.options)?;
     let naming = dependencies.naming();
@@ -107,7 +107,7 @@ pub(crate) fn discover(workspace: &Workspace, task: &Task<'_>) -> Result<Outcome
     harness.verify(&mut suspects)?;
     let functions = plan.operations.into_iter().filter(|it| it.is_function);
     let omissions = plan.omissions.into_iter();
-    Ok(Outcome {
+    Ok(Discovery {
         discovered: Discovered {
             format: FORMAT,
             subject,
@@ -125,7 +125,7 @@ pub(crate) fn discover(workspace: &Workspace, task: &Task<'_>) -> Result<Outcome
     })
 }
 
-impl Outcome {
+impl Discovery {
     /// The laws as an `#[oracle]` wrapper with a `drive` test.
     pub(crate) fn wrapper(&self) -> Result<String> {
         formatted(&self.wrapper)
@@ -172,22 +172,22 @@ fn no_constructor(subject: &str, plan: &Plan, problem: &str) -> anyhow::Error {
 
 /// The start of the id of each suspect of the type.
 fn id_prefix(ty: &Ty) -> String {
-    format!("{}-", ty.prose().split('<').next().unwrap_or_default())
+    format!("{}-", ty.short_text().split('<').next().unwrap_or_default())
 }
 
-fn suspects(ty: &Ty, leads: Vec<Lead>) -> Result<Vec<Suspect>> {
+fn suspects(ty: &Ty, unverified: Vec<UnverifiedSuspect>) -> Result<Vec<Suspect>> {
     let mut suspects = Vec::new();
-    for lead in leads {
+    for found in unverified {
         let mut suspect = Suspect {
-            id: id_prefix(ty) + &digest(&[&lead.cause])[..8],
-            text: lead.text,
-            tier: lead.tier,
+            id: id_prefix(ty) + &digest(&[&found.cause])[..8],
+            text: found.text,
+            tier: found.tier,
             test: String::new(),
         };
         suspect.test = format!(
             "#[test]\n#[allow(unused, deprecated)]\nfn {}() {{\n{}\n}}\n",
             suspect.test_name(),
-            lead.body
+            found.body
         );
         if !suspects.iter().any(|it: &Suspect| it.id == suspect.id) {
             suspects.push(suspect);

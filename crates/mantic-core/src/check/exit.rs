@@ -6,7 +6,7 @@ use core::ops::ControlFlow;
 
 /// Stands for a function's result type, which generated code cannot always spell.
 ///
-/// An unreachable `return output.conjure()` ties it to that type.
+/// An unreachable `return output.unreachable_value()` ties it to that type.
 #[derive(Debug)]
 pub struct Output<R>(PhantomData<fn(R) -> R>);
 
@@ -15,7 +15,7 @@ impl<R> Output<R> {
     pub const UNKNOWN: Self = Output(PhantomData);
 
     /// A value for code that is type-checked and never run.
-    pub const fn conjure(self) -> R {
+    pub const fn unreachable_value(self) -> R {
         panic!("mantic ran code that exists only to be type-checked");
     }
 

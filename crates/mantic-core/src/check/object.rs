@@ -6,19 +6,19 @@ use core::pin::pin;
 
 /// How a guarded method takes its object, and the object's address where that is fixed.
 #[derive(Clone, Copy, Debug)]
-pub enum Receiver {
+pub enum ObjectRef {
     /// `&self`.
     Shared(usize),
     /// `&mut self`.
     Exclusive(usize),
     /// `self` by value, or no `self`.
-    Unplaced,
+    NoAddress,
 }
 
 /// One call of a method that an invariant guards.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(not(feature = "std"), expect(dead_code))]
-pub struct Call {
+pub struct GuardedCall {
     /// Tells an object from its first field. `TypeId` would demand `'static`.
     type_name: &'static str,
     /// The object that the call may leave broken for a while. A call that makes or moves objects
@@ -27,21 +27,21 @@ pub struct Call {
     is_checked: bool,
 }
 
-impl Call {
+impl GuardedCall {
     /// Describes a call on a `T` that starts now.
     #[inline]
-    pub fn new<T: ?Sized>(receiver: Receiver, makes_objects: bool) -> Call {
+    pub fn new<T: ?Sized>(receiver: ObjectRef, makes_objects: bool) -> GuardedCall {
         let type_name = type_name::<T>();
         let address = match receiver {
-            Receiver::Shared(address) | Receiver::Exclusive(address) => Some(address),
-            Receiver::Unplaced => None,
+            ObjectRef::Shared(address) | ObjectRef::Exclusive(address) => Some(address),
+            ObjectRef::NoAddress => None,
         };
         #[cfg(feature = "std")]
         let is_checked = !running::covers(type_name, address);
         // An invariant can call `&self` methods, and nothing would stop that recursion.
         #[cfg(not(feature = "std"))]
-        let is_checked = !matches!(receiver, Receiver::Shared(_));
-        Call {
+        let is_checked = !matches!(receiver, ObjectRef::Shared(_));
+        GuardedCall {
             type_name,
             covers: if makes_objects { None } else { address },
             is_checked,
@@ -76,16 +76,16 @@ impl Call {
 mod running {
     use core::cell::RefCell;
 
-    use super::Call;
+    use super::GuardedCall;
 
     thread_local! {
-        static CALLS: RefCell<Vec<Call>> = const { RefCell::new(Vec::new()) };
+        static CALLS: RefCell<Vec<GuardedCall>> = const { RefCell::new(Vec::new()) };
     }
 
     /// Whether a running call may have left this object broken.
     #[inline]
     pub(super) fn covers(type_name: &str, address: Option<usize>) -> bool {
-        let covers_object = |call: &Call| {
+        let covers_object = |call: &GuardedCall| {
             (call.covers.is_none() || call.covers == address) && call.type_name == type_name
         };
         // After a panic in mid-update, destructors meet objects that nobody could repair.
@@ -94,7 +94,7 @@ mod running {
     }
 
     #[inline]
-    pub(super) fn push(call: Call) -> Entry {
+    pub(super) fn push(call: GuardedCall) -> Entry {
         let is_listed = with_calls(|calls| calls.push(call)).is_some();
         Entry { is_listed }
     }
@@ -114,7 +114,7 @@ mod running {
 
     /// The list is out of reach while the thread ends, and for an allocator that it has called.
     #[inline]
-    fn with_calls<R>(action: impl FnOnce(&mut Vec<Call>) -> R) -> Option<R> {
+    fn with_calls<R>(action: impl FnOnce(&mut Vec<GuardedCall>) -> R) -> Option<R> {
         let result = CALLS.try_with(|calls| Some(action(&mut *calls.try_borrow_mut().ok()?)));
         result.ok().flatten()
     }

@@ -8,7 +8,7 @@ use core::fmt::{self, Debug, Display, Formatter, Write};
 use core::ops::Deref;
 
 /// How many characters of a value a message shows.
-const LONGEST_VALUE: usize = 400;
+const MAX_VALUE_CHARS: usize = 400;
 
 /// One fact in a failure message.
 #[derive(Clone, Copy)]
@@ -27,12 +27,17 @@ pub enum Line<'a> {
 impl Display for Line<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match *self {
-            Line::Value(text, value) => write!(f, "\n  {text}: {}", Cut(value)),
+            Line::Value(text, value) => write!(f, "\n  {text}: {}", Truncated(value)),
             Line::Element(index, value) => {
-                write!(f, "\n  element at index {index}: {}", Cut(value))
+                write!(f, "\n  element at index {index}: {}", Truncated(value))
             }
             Line::Operands(left, right) => {
-                write!(f, "\n  left:  {}\n  right: {}", Cut(left), Cut(right))
+                write!(
+                    f,
+                    "\n  left:  {}\n  right: {}",
+                    Truncated(left),
+                    Truncated(right)
+                )
             }
             Line::Difference(difference) => difference.fmt(f),
         }
@@ -41,13 +46,13 @@ impl Display for Line<'_> {
 
 /// Displays the start of a value's `Debug` text.
 #[derive(Debug)]
-pub struct Cut<'a>(pub &'a dyn Debug);
+pub struct Truncated<'a>(pub &'a dyn Debug);
 
-impl Display for Cut<'_> {
+impl Display for Truncated<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut limited = Limited {
             output: f,
-            room: LONGEST_VALUE,
+            room: MAX_VALUE_CHARS,
         };
         match write!(limited, "{:?}", self.0) {
             Ok(()) => Ok(()),

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use crate::check::value::{Cut, Line};
+use crate::check::value::{Line, Truncated};
 use crate::check::violation::{Site, fail};
 
 pub const CROSS_CHECK: [&str; 2] = ["the call", "the alternative"];
@@ -19,7 +19,7 @@ impl Difference {
     /// Describes values that `==` has found unequal. It is `None` if only a NaN made them so.
     #[cold]
     pub fn between(what: &str, real: &dyn Debug, other: &dyn Debug) -> Option<Difference> {
-        let mut shown = [real, other].map(|value| Cut(value).to_string());
+        let mut shown = [real, other].map(|value| Truncated(value).to_string());
         // Long values may differ, or have their NaN, only past the cut.
         if shown[0] == shown[1] {
             let whole = [real, other].map(|value| format!("{value:?}"));
@@ -92,6 +92,11 @@ fn from_first_difference(texts: &[String; 2]) -> [String; 2] {
     let pairs = texts[0].bytes().zip(texts[1].bytes());
     let common = pairs.take_while(|(real, other)| real == other).count();
     let start = texts[0].floor_char_boundary(common.saturating_sub(KEPT_BYTES));
-    let rest = |text: &String| format!("(cut) ...{}", Cut(&format_args!("{}", &text[start..])));
+    let rest = |text: &String| {
+        format!(
+            "(cut) ...{}",
+            Truncated(&format_args!("{}", &text[start..]))
+        )
+    };
     texts.each_ref().map(rest)
 }

@@ -48,7 +48,7 @@ pub fn make_twin<T>(site: &Site<'_>, make: impl FnOnce() -> Option<T>) -> T {
     panic!("{}", unchecked(site, &cause, ""));
 }
 
-/// The outcome of [`Abilities::equals`], which must have been able to compare.
+/// The outcome of [`MaybeTraits::equals`], which must have been able to compare.
 #[track_caller]
 pub fn expect_comparable(site: &Site<'_>, is_equal: Option<bool>) -> bool {
     let cause = "it must compare states, and the type is not known to be `PartialEq` here; \
@@ -85,45 +85,45 @@ pub fn unchecked(site: &Site<'_>, cause: &str, lines: &str) -> String {
 
 /// Clones or compares a value if its type can, and else gives `None`.
 #[derive(Debug)]
-pub struct Abilities<'a, T> {
+pub struct MaybeTraits<'a, T> {
     value: &'a T,
-    fallback: Unable<T>,
+    fallback: MissingTraits<T>,
 }
 
-impl<'a, T> Abilities<'a, T> {
+impl<'a, T> MaybeTraits<'a, T> {
     /// Wraps any value.
     pub fn of(value: &'a T) -> Self {
-        let fallback = Unable(PhantomData);
-        Abilities { value, fallback }
+        let fallback = MissingTraits(PhantomData);
+        MaybeTraits { value, fallback }
     }
 }
 
-impl<T: Clone> Abilities<'_, T> {
+impl<T: Clone> MaybeTraits<'_, T> {
     /// A clone.
     pub fn cloned(&self) -> Option<T> {
         Some(self.value.clone())
     }
 }
 
-impl<T: PartialEq> Abilities<'_, T> {
+impl<T: PartialEq> MaybeTraits<'_, T> {
     /// The outcome of `==`.
     pub fn equals(&self, other: &T) -> Option<bool> {
         Some(self.value == other)
     }
 }
 
-impl<T> Deref for Abilities<'_, T> {
-    type Target = Unable<T>;
+impl<T> Deref for MaybeTraits<'_, T> {
+    type Target = MissingTraits<T>;
 
-    fn deref(&self) -> &Unable<T> {
+    fn deref(&self) -> &MissingTraits<T> {
         &self.fallback
     }
 }
 
 #[derive(Debug)]
-pub struct Unable<T>(PhantomData<T>);
+pub struct MissingTraits<T>(PhantomData<T>);
 
-impl<T> Unable<T> {
+impl<T> MissingTraits<T> {
     pub fn cloned(&self) -> Option<T> {
         None
     }
@@ -154,12 +154,12 @@ impl<T: Clone> PassedTwice for T {
 
 /// A copy of what a `&mut` argument points to.
 #[expect(missing_debug_implementations, reason = "`T` may have none")]
-pub struct Target<T: ToOwned + ?Sized>(T::Owned);
+pub struct MutArgumentCopy<T: ToOwned + ?Sized>(T::Owned);
 
-impl<T: ToOwned<Owned: BorrowMut<T>> + ?Sized> Target<T> {
+impl<T: ToOwned<Owned: BorrowMut<T>> + ?Sized> MutArgumentCopy<T> {
     /// Makes the copy.
     pub fn copy(target: &T) -> Self {
-        Target(target.to_owned())
+        MutArgumentCopy(target.to_owned())
     }
 
     /// The copy, to be compared.

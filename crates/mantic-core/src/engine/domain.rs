@@ -6,7 +6,7 @@ use super::value::Value;
 #[derive(Clone, Debug)]
 pub enum Domain {
     /// The integers from the first to the second.
-    Int(i128, i128, Spread),
+    Int(i128, i128, Distribution),
     /// Any floating-point number but NaN, or those from the first to the second.
     Float(Option<(f64, f64)>),
     /// Any string.
@@ -29,7 +29,7 @@ pub enum Domain {
 
 /// Which integers of a domain are likely.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Spread {
+pub enum Distribution {
     /// Mostly small ones, with some boundary and wide ones.
     Number,
     /// Small ones, and those around the sizes of blocks.
@@ -45,7 +45,7 @@ pub enum Spread {
 impl Domain {
     /// The positions among `count` choices.
     pub fn choice(count: usize) -> Domain {
-        Domain::Int(0, count as i128 - 1, Spread::Choice)
+        Domain::Int(0, count as i128 - 1, Distribution::Choice)
     }
 
     pub fn contains(&self, value: &Value) -> bool {

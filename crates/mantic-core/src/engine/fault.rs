@@ -40,7 +40,7 @@ pub struct Fault {
 }
 
 impl Fault {
-    pub fn headline(&self) -> &str {
+    pub fn first_line(&self) -> &str {
         self.message.lines().next().unwrap_or("")
     }
 }
@@ -51,23 +51,23 @@ thread_local! {
 
 /// While it lives, this thread's panics print nothing. A run may catch thousands.
 #[derive(Debug)]
-pub struct Quiet {
+pub struct SilencePanics {
     was_driven: bool,
 }
 
-impl Quiet {
-    pub fn begin() -> Quiet {
+impl SilencePanics {
+    pub fn begin() -> SilencePanics {
         static HOOK: Once = Once::new();
         if !std::thread::panicking() {
             HOOK.call_once(install_hook);
         }
-        Quiet {
+        SilencePanics {
             was_driven: set_driven(true),
         }
     }
 }
 
-impl Drop for Quiet {
+impl Drop for SilencePanics {
     fn drop(&mut self) {
         set_driven(self.was_driven);
     }

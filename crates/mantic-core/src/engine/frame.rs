@@ -27,7 +27,7 @@ impl Frame {
     pub fn offer<T: Any>(&mut self, made: Option<T>) {
         self.outputs.observed = Value::Int(made.is_some().into());
         if let Some(object) = made
-            && (self.outputs.adopts || self.subject.0.is_none())
+            && (self.outputs.replaces_self || self.subject.0.is_none())
         {
             self.subject.0 = Some(Box::new(object));
             self.outputs.has_new_object = true;
@@ -160,7 +160,7 @@ pub struct Inputs {
     /// The objects for those that are states, in order.
     pub objects: VecDeque<Box<dyn Any>>,
     /// While a transcript is made, the text of each argument that is no state or handle.
-    pub texts: Option<Vec<Spelling>>,
+    pub texts: Option<Vec<ArgText>>,
 }
 
 impl Inputs {
@@ -172,11 +172,11 @@ impl Inputs {
 
 /// An argument as text.
 #[derive(Clone, Debug)]
-pub enum Spelling {
+pub enum ArgText {
     /// An expression that has its value.
     Code(String),
     /// Something for a reader only.
-    Prose(String),
+    Description(String),
 }
 
 /// What the engine asks of one call, and what the body tells it.
@@ -185,7 +185,7 @@ pub struct Outputs {
     /// Asks for the checks that must wait until the result is dropped.
     pub checks_afterwards: bool,
     /// Asks to go on with the object that a borrowing method returns.
-    pub adopts: bool,
+    pub replaces_self: bool,
     /// Asks a twin to make the call itself in place of the alternative, as a guard.
     pub is_control: bool,
     pub observes: bool,

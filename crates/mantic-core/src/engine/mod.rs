@@ -3,9 +3,9 @@
 //! The engine knows no user type and no macro: objects are `dyn Any`, and arguments are value
 //! trees. A state is the sequence of calls that builds it, so nothing here needs `Clone`.
 
+pub mod block_on;
 pub mod domain;
 pub mod entropy;
-pub mod executor;
 pub mod fault;
 pub mod frame;
 pub mod generate;

@@ -4,11 +4,11 @@ use std::cell::RefCell;
 use std::mem;
 use std::rc::Rc;
 
+use super::block_on::Task;
 use super::domain::Domain;
-use super::executor::Task;
 use super::fault::{FailureKind, Fault, catch};
-use super::frame::{Frame, Outputs, Spelling};
-use super::table::{Body, ByState, Table};
+use super::frame::{ArgText, Frame, Outputs};
+use super::table::{Body, ByState, OperationTable};
 use super::value::{Call, Value};
 use crate::check::switch::Pause;
 use crate::compare::twin;
@@ -16,14 +16,14 @@ use crate::compare::twin;
 #[derive(Clone, Copy)]
 #[expect(missing_debug_implementations, reason = "it holds a closure")]
 pub struct Runner<'a> {
-    pub table: &'a Table,
+    pub table: &'a OperationTable,
     pub block_on: &'a dyn Fn(Task),
     /// Checks only what the same calls would check in a plain test.
     pub is_plain: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Outcome {
+pub enum CallOutcome {
     /// The call was not made.
     Skipped,
     Returned,
@@ -37,7 +37,7 @@ pub struct Step {
     pub call: Call,
     pub arguments: Vec<Argument>,
     /// `None` for the call that failed.
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<CallOutcome>,
     pub is_iterator: bool,
     /// Whether the sequence went on with an object that the call returned.
     pub has_new_object: bool,
@@ -45,7 +45,7 @@ pub struct Step {
 
 #[derive(Debug)]
 pub enum Argument {
-    Spelled(Spelling),
+    Spelled(ArgText),
     /// The position of the call that returned it, and the code that takes it out of that result.
     Handle(usize, &'static str),
     Object(Vec<Step>),
@@ -74,7 +74,7 @@ impl Runner<'_> {
         frame.inputs.values.set(&call.arguments);
         frame.outputs = Outputs {
             checks_afterwards: !self.is_plain,
-            adopts: call.adopts,
+            replaces_self: call.replaces_self,
             ..Outputs::default()
         };
         if !frame.inputs.objects.is_empty() {
@@ -98,7 +98,7 @@ impl Runner<'_> {
         frame: &mut Frame,
         twins: &mut Vec<Frame>,
         call: &Call,
-    ) -> Result<Outcome, Box<Fault>> {
+    ) -> Result<CallOutcome, Box<Fault>> {
         let operation = &self.table.operations[call.operation];
         let has_twins = !operation.alternatives.is_empty() && !self.is_plain;
         if has_twins {
@@ -112,10 +112,10 @@ impl Runner<'_> {
             twin::set_driver_has_twins(false);
         }
         let outcome = match result {
-            Ok(None) => return Ok(Outcome::Skipped),
-            Ok(Some(())) => Outcome::Returned,
+            Ok(None) => return Ok(CallOutcome::Skipped),
+            Ok(Some(())) => CallOutcome::Returned,
             Err(fault) if fault.kind == FailureKind::Panic && frame.outputs.must_panic => {
-                Outcome::Panicked
+                CallOutcome::Panicked
             }
             Err(fault) => return Err(fault),
         };
@@ -164,9 +164,9 @@ impl Runner<'_> {
         frame: &mut Frame,
         call: &Call,
         observes: bool,
-    ) -> Result<Outcome, Box<Fault>> {
+    ) -> Result<CallOutcome, Box<Fault>> {
         if !self.fits(frame, call)? || !self.load(frame, call)? {
-            return Ok(Outcome::Skipped);
+            return Ok(CallOutcome::Skipped);
         }
         frame.outputs.observes = observes;
         self.invoke(frame, &mut Vec::new(), call)
@@ -198,11 +198,11 @@ impl Runner<'_> {
             let mut arguments = self.borrowed_arguments(&frame, call);
             frame.inputs.texts = Some(Vec::new());
             let outcome = self.apply(&mut frame, call, false).ok();
-            if outcome == Some(Outcome::Skipped) {
+            if outcome == Some(CallOutcome::Skipped) {
                 continue;
             }
             let mut texts = frame.inputs.texts.take().into_iter().flatten();
-            let unknown = || Spelling::Prose("..".into());
+            let unknown = || ArgText::Description("..".into());
             let arguments = arguments.drain(..).map(|known| {
                 known.unwrap_or_else(|| Argument::Spelled(texts.next().unwrap_or_else(unknown)))
             });

@@ -8,7 +8,7 @@ use super::value::{Arguments, Call, Value};
 /// Counted in calls, not time, so that a seed gives the same report on any machine.
 const BUDGET: usize = 400_000;
 /// Longer sequences have too many pairs of calls to try.
-const LONGEST_FOR_PAIRS: usize = 24;
+const MAX_CALLS_FOR_PAIRS: usize = 24;
 
 /// Replays calls. If they still fail, it gives those that were made, up to the failure.
 pub type Replay<'a> = &'a mut dyn FnMut(&[Call]) -> Option<Vec<Call>>;
@@ -124,7 +124,7 @@ impl Shrinker<'_> {
 
     /// A call and the one that undoes it can only go together.
     fn delete_pairs(&mut self) {
-        if self.best.len() > LONGEST_FOR_PAIRS {
+        if self.best.len() > MAX_CALLS_FOR_PAIRS {
             return;
         }
         self.at_each_call(1, |this, first| {
@@ -138,7 +138,7 @@ impl Shrinker<'_> {
 
     /// Another last call may show a broken state sooner than the one that happened to find it.
     fn delete_with_other_ending(&mut self, methods: &[(usize, usize)]) {
-        if self.best.len() > LONGEST_FOR_PAIRS {
+        if self.best.len() > MAX_CALLS_FOR_PAIRS {
             return;
         }
         let mut endings = Vec::new();
@@ -151,7 +151,7 @@ impl Shrinker<'_> {
                 let ending = Call {
                     operation: *operation,
                     arguments: Arguments::copied_from(arguments),
-                    adopts: false,
+                    replaces_self: false,
                 };
                 if !endings.contains(&ending) {
                     endings.push(ending);
@@ -171,7 +171,7 @@ impl Shrinker<'_> {
 
     /// The calls that lead to one key can go if a call takes another key of the sequence.
     fn delete_with_other_argument(&mut self) {
-        if self.best.len() > LONGEST_FOR_PAIRS {
+        if self.best.len() > MAX_CALLS_FOR_PAIRS {
             return;
         }
         self.at_each_call(1, |this, deleted| {

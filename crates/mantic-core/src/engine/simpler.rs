@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use super::value::{Arguments, Call, Value};
 
 /// A longer list only loses large parts, since all its simpler copies would fill the memory.
-const LONGEST_IN_DETAIL: usize = 256;
+const MAX_LEN_FOR_ITEMS: usize = 256;
 
 /// The call with one argument replaced by a known value of its kind.
 pub(super) fn other_calls(call: &Call, known: &[Value]) -> Vec<Call> {
@@ -20,9 +20,9 @@ pub(super) fn other_calls(call: &Call, known: &[Value]) -> Vec<Call> {
 
 pub(super) fn simpler_calls(call: &Call) -> Vec<Call> {
     let mut calls = Vec::new();
-    if call.adopts {
+    if call.replaces_self {
         calls.push(Call {
-            adopts: false,
+            replaces_self: false,
             ..call.clone()
         });
     }
@@ -90,7 +90,7 @@ fn smaller(number: i128) -> Vec<i128> {
 fn simpler_lists<T: Clone>(items: &[T], simpler: impl Fn(&T) -> Vec<T>) -> Vec<Vec<T>> {
     let mut lists = Vec::new();
     let mut len = items.len();
-    let is_long = len > LONGEST_IN_DETAIL;
+    let is_long = len > MAX_LEN_FOR_ITEMS;
     let shortest_run = if is_long { len / 16 } else { 1 };
     while len >= shortest_run {
         for start in (0..items.len()).step_by(len).rev() {

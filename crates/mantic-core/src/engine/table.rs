@@ -10,7 +10,7 @@ use crate::check::violation::Site;
 
 /// A type, as its operations.
 #[derive(Debug)]
-pub struct Table {
+pub struct OperationTable {
     /// Such as `Lru`.
     pub name: &'static str,
     /// Such as `Lru::<u8, u8>`.
@@ -33,7 +33,7 @@ pub struct Operation {
     /// What a call has before its arguments, such as `get::<u8>` or `r#move`.
     pub written_as: &'static str,
     /// How it takes the object.
-    pub receiver: Takes,
+    pub receiver: Receiver,
     /// If its result holds an object, the code that takes that out, such as `.unwrap()`.
     pub makes: Option<&'static str>,
     /// Whether the compiler may warn if its result is unused.
@@ -54,7 +54,7 @@ pub struct Operation {
 
 /// How an operation takes the object.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Takes {
+pub enum Receiver {
     /// It has no receiver.
     Nothing,
     /// `&self`.
@@ -104,7 +104,7 @@ pub enum Body {
 
 type Pending<'a> = Pin<Box<dyn Future<Output = Option<()>> + 'a>>;
 
-impl Table {
+impl OperationTable {
     pub fn find(&self, name: &str) -> Option<usize> {
         self.operations.iter().position(|each| each.name == name)
     }
@@ -116,11 +116,11 @@ impl Table {
 
 impl Operation {
     pub fn is_constructor(&self) -> bool {
-        self.receiver == Takes::Nothing && self.makes.is_some()
+        self.receiver == Receiver::Nothing && self.makes.is_some()
     }
 
     pub fn ends_object(&self) -> bool {
-        self.receiver == Takes::Owned && self.makes.is_none()
+        self.receiver == Receiver::Owned && self.makes.is_none()
     }
 
     pub fn takes_other_objects(&self) -> bool {

@@ -31,7 +31,7 @@ pub struct Call {
     pub operation: usize,
     pub arguments: Arguments,
     /// Whether the sequence goes on with the object that a borrowing method returns.
-    pub adopts: bool,
+    pub replaces_self: bool,
 }
 
 /// The values of one call. Most calls have at most two, and an allocation would double their cost.
@@ -129,7 +129,7 @@ impl Call {
         Call {
             operation,
             arguments: Arguments::None,
-            adopts: false,
+            replaces_self: false,
         }
     }
 

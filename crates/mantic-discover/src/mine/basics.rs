@@ -1,6 +1,6 @@
 //! The functions that join and convert other terms. Whoever applies one has checked the shapes.
 
-use super::function::{BOOL, Function, Inputs, SIZE, Slot, count, function};
+use super::function::{BOOL, Function, Inputs, SIZE, ShapePattern, count, function};
 use crate::observed::{is_same_bag, len, option, order, truth};
 use crate::shape::Shape;
 use mantic_core::engine::value::Value;
@@ -17,14 +17,14 @@ pub(crate) static IS_SOME: Function = function("is_some", (&[], BOOL), "", "$0.i
 });
 pub(crate) static SOME: Function = function(
     "Some",
-    (&[], Slot::Maybe(&Slot::Same)),
+    (&[], ShapePattern::Maybe(&ShapePattern::Same)),
     "",
     "Some($0)",
     |it| Some(option(Some(it.get(0).clone()))),
 );
 pub(crate) static CONTENT: Function = function(
     "unwrap",
-    (&[], Slot::Item),
+    (&[], ShapePattern::Item),
     "",
     "$0.unwrap()",
     |it| match it.get(0) {
@@ -35,16 +35,25 @@ pub(crate) static CONTENT: Function = function(
 pub(crate) static LEN: Function = function("len", (&[], SIZE), "", "$0.len()", |it| {
     count(len(it.get(0)))
 });
-pub(crate) static PAIR: Function = function("pair", (&[], Slot::All), "", "($0, $1)", |it| {
-    Some(Value::List(vec![it.get(0).clone(), it.get(1).clone()]))
-});
+pub(crate) static PAIR: Function =
+    function("pair", (&[], ShapePattern::All), "", "($0, $1)", |it| {
+        Some(Value::List(vec![it.get(0).clone(), it.get(1).clone()]))
+    });
 pub(crate) static FIELDS: [Function; 2] = [
-    function("first_field", (&[], Slot::Field(0)), "", "$0.0", |it| {
-        it.items(0).first().cloned()
-    }),
-    function("second_field", (&[], Slot::Field(1)), "", "$0.1", |it| {
-        it.items(0).get(1).cloned()
-    }),
+    function(
+        "first_field",
+        (&[], ShapePattern::Field(0)),
+        "",
+        "$0.0",
+        |it| it.items(0).first().cloned(),
+    ),
+    function(
+        "second_field",
+        (&[], ShapePattern::Field(1)),
+        "",
+        "$0.1",
+        |it| it.items(0).get(1).cloned(),
+    ),
 ];
 pub(crate) static EQUAL: Function = function("equal", (&[], BOOL), "eq", "($0 == $1)", |it| {
     Some(truth(it.get(0) == it.get(1)))
@@ -69,7 +78,7 @@ pub(crate) static RANGE_WITHIN: Function =
 pub(crate) static UNITS_OF_TEXT: [Function; 2] = [
     function(
         "chars",
-        (&[], Slot::Is(Shape::List(&Shape::Char))),
+        (&[], ShapePattern::Is(Shape::List(&Shape::Char))),
         "",
         "$0.to_string().chars().collect::<Vec<_>>()",
         |it| {
@@ -80,7 +89,7 @@ pub(crate) static UNITS_OF_TEXT: [Function; 2] = [
     ),
     function(
         "bytes",
-        (&[], Slot::Is(Shape::List(&Shape::Int("u8")))),
+        (&[], ShapePattern::Is(Shape::List(&Shape::Int("u8")))),
         "",
         "$0.to_string().into_bytes()",
         |it| {

@@ -1,20 +1,20 @@
 //! Proposes, by their shapes alone, all the laws that an operation might obey.
 
 use super::basics::{AT_MOST, BELOW, IS_SOME, LEN, NOT, RANGE_WITHIN, SOME, TRUE};
-use super::law::{Family, Law};
+use super::law::{Law, LawKind};
 use super::term::{Id, Terms};
 use crate::api::{Role, Spec};
-use crate::lab::Lab;
+use crate::executor::CallExecutor;
 use crate::names;
 use crate::shape::Shape;
-use mantic_core::engine::table::Takes;
+use mantic_core::engine::table::Receiver;
 
 /// The most ways in which one function gets its inputs from those at hand.
-const MOST_FILLINGS: usize = 3;
+const MAX_ASSIGNMENTS: usize = 3;
 
 /// An operation, and what may be true of it.
 #[derive(Debug)]
-pub(crate) struct Focus {
+pub(crate) struct OperationLaws {
     pub(crate) operation: usize,
     /// What its call shows.
     pub(crate) result: Id,
@@ -24,17 +24,17 @@ pub(crate) struct Focus {
     /// Conditions under which it has never panicked, each with how often it held.
     pub(crate) preconditions: Vec<(Vec<Id>, u32)>,
     pub(crate) cases: usize,
-    pub(crate) work: usize,
+    pub(crate) cost: usize,
 }
 
 /// What is known of the type before any law is proposed.
-pub(crate) struct Survey {
+pub(crate) struct TypeFacts {
     /// The operations that only look, and give the same result each time.
     pub(crate) observers: Vec<usize>,
     /// Whether it is fast enough to be called in the laws of other operations.
     pub(crate) is_cheap: Vec<bool>,
     /// Whether the same calls give the same result, up to order.
-    pub(crate) is_steady: Vec<bool>,
+    pub(crate) is_deterministic: Vec<bool>,
 
     /// How many items fit, if the type cannot grow.
     pub(crate) bound: Option<usize>,
@@ -42,53 +42,58 @@ pub(crate) struct Survey {
 }
 
 pub(super) struct Proposer<'a> {
-    pub(super) lab: &'a Lab,
-    pub(super) survey: &'a Survey,
+    pub(super) executor: &'a CallExecutor,
+    pub(super) facts: &'a TypeFacts,
     pub(super) terms: &'a mut Terms,
     pub(super) spec: &'static Spec,
     /// The receiver, if there is one, and the arguments.
     pub(super) inputs: Vec<Id>,
-    pub(super) focus: Focus,
+    pub(super) target: OperationLaws,
 }
 
-pub(crate) fn propose(lab: &Lab, survey: &Survey, terms: &mut Terms, operation: usize) -> Focus {
-    let spec = lab.spec(operation);
-    let mut inputs = Vec::from_iter((spec.receiver != Takes::Nothing).then(|| terms.state()));
+pub(crate) fn propose(
+    executor: &CallExecutor,
+    facts: &TypeFacts,
+    terms: &mut Terms,
+    operation: usize,
+) -> OperationLaws {
+    let spec = executor.spec(operation);
+    let mut inputs = Vec::from_iter((spec.receiver != Receiver::Nothing).then(|| terms.state()));
     for (position, (_, shape)) in spec.parameters.iter().enumerate() {
         inputs.push(terms.argument(position, *shape));
     }
-    let focus = Focus {
+    let target = OperationLaws {
         operation,
         result: terms.call(operation, &inputs),
         outcomes: terms.outcomes(operation, &inputs),
         laws: Vec::new(),
         preconditions: Vec::new(),
         cases: 0,
-        work: 0,
+        cost: 0,
     };
     let mut proposer = Proposer {
-        lab,
-        survey,
+        executor,
+        facts,
         terms,
         spec,
         inputs,
-        focus,
+        target,
     };
     proposer.preconditions();
     if spec.rule().is_some() {
-        let (result, holds) = (proposer.focus.result, proposer.terms.apply(&TRUE, &[]));
-        proposer.add(Law::new(Family::Rule, result, result, holds), true);
+        let (result, holds) = (proposer.target.result, proposer.terms.apply(&TRUE, &[]));
+        proposer.add(Law::new(LawKind::Rule, result, result, holds), true);
     } else if spec.role == Role::Rebuild {
         proposer.rebuilds();
     } else if spec.is_behaviour()
-        && survey.is_steady[operation]
+        && facts.is_deterministic[operation]
         && !names::trusts_caller(spec.method)
     {
         proposer.models();
         proposer.relations();
-        proposer.look_alikes();
+        proposer.equivalences();
     }
-    proposer.focus
+    proposer.target
 }
 
 impl Proposer<'_> {
@@ -97,15 +102,15 @@ impl Proposer<'_> {
             return;
         }
         law.is_expected = is_expected;
-        law.is_split = self.spec.receiver == Takes::Exclusive
+        law.is_split = self.spec.receiver == Receiver::Exclusive
             && matches!(self.spec.seen(), Shape::Bool | Shape::Option(_))
-            && law.topic != self.focus.result
-            && law.family != Family::LookAlike;
-        self.focus.laws.push(law);
+            && law.topic != self.target.result
+            && law.kind != LawKind::Equivalence;
+        self.target.laws.push(law);
     }
 
     pub(super) fn receiver(&self) -> Option<Id> {
-        (self.spec.receiver != Takes::Nothing).then(|| self.inputs[0])
+        (self.spec.receiver != Receiver::Nothing).then(|| self.inputs[0])
     }
 
     pub(super) fn arguments(&self) -> Vec<Id> {
@@ -118,20 +123,20 @@ impl Proposer<'_> {
     }
 
     pub(super) fn view_of(&mut self, object: Id) -> Option<Id> {
-        Some(self.terms.call(self.lab.view?, &[object]))
+        Some(self.terms.call(self.executor.view?, &[object]))
     }
 
     /// The first few ways to give each of `count` inputs another term of the pool.
-    pub(super) fn fillings(
+    pub(super) fn assignments(
         &self,
         count: usize,
         pool: &[Id],
         accepts: &dyn Fn(usize, Shape) -> bool,
     ) -> Vec<Vec<Id>> {
-        let mut fillings = vec![Vec::new()];
+        let mut assignments = vec![Vec::new()];
         for position in 0..count {
             let mut longer = Vec::new();
-            for start in &fillings {
+            for start in &assignments {
                 let fits =
                     |id: &&Id| !start.contains(*id) && accepts(position, self.terms.shape(**id));
                 longer.extend(
@@ -140,21 +145,21 @@ impl Proposer<'_> {
                         .map(|id| [&start[..], &[*id]].concat()),
                 );
             }
-            longer.truncate(MOST_FILLINGS * 2);
-            fillings = longer;
+            longer.truncate(MAX_ASSIGNMENTS * 2);
+            assignments = longer;
         }
-        fillings.truncate(MOST_FILLINGS);
-        fillings
+        assignments.truncate(MAX_ASSIGNMENTS);
+        assignments
     }
 
     /// Each observer with arguments from the pool, as the operation and those arguments.
     pub(super) fn observations(&self, pool: &[Id]) -> Vec<(usize, Vec<Id>)> {
         let mut all = Vec::new();
-        for observer in &self.survey.observers {
-            let parameters = self.lab.spec(*observer).parameters;
+        for observer in &self.facts.observers {
+            let parameters = self.executor.spec(*observer).parameters;
             let accepts = |position: usize, shape| parameters[position].1 == shape;
-            let fillings = self.fillings(parameters.len(), pool, &accepts);
-            all.extend(fillings.into_iter().map(|it| (*observer, it)));
+            let assignments = self.assignments(parameters.len(), pool, &accepts);
+            all.extend(assignments.into_iter().map(|it| (*observer, it)));
         }
         all
     }
@@ -167,7 +172,7 @@ impl Proposer<'_> {
     pub(super) fn matchings(&mut self, left: Id, right: Id) -> Vec<[Id; 2]> {
         let terms = &mut *self.terms;
         match (terms.shape(left), terms.shape(right)) {
-            (Shape::UNIT | Shape::Forms(_) | Shape::Object, _) => Vec::new(),
+            (Shape::UNIT | Shape::Templates(_) | Shape::Object, _) => Vec::new(),
             (own, other) if own == other && own.is_plain() => vec![[left, right]],
             (Shape::Int(_), Shape::Int(_)) | (Shape::Float(_), Shape::Float(_)) => {
                 vec![[left, right]]
@@ -196,7 +201,7 @@ impl Proposer<'_> {
         for (observer, inputs) in self.observations(&arguments) {
             let seen = self.observe(state, observer, &inputs);
             match self.terms.shape(seen) {
-                _ if observer == self.focus.operation => {}
+                _ if observer == self.target.operation => {}
                 Shape::Bool => {
                     conditions.extend([vec![seen], vec![self.terms.apply(&NOT, &[seen])]])
                 }
@@ -204,14 +209,14 @@ impl Proposer<'_> {
                 _ => {}
             }
         }
-        if let Some(bound) = self.survey.bound.zip(self.lab.len) {
+        if let Some(bound) = self.facts.bound.zip(self.executor.len) {
             let [capacity, len] = [bound.0, bound.1].map(|it| self.terms.call(it, &[state]));
             let has_room = self.terms.apply(&BELOW, &[len, capacity]);
             let with_room = |it: &Vec<Id>| [&it[..], &[has_room]].concat();
             conditions.extend(Vec::from_iter(conditions.iter().map(with_room)));
             conditions.push(vec![has_room]);
         }
-        self.focus.preconditions = conditions.into_iter().map(|it| (it, 0)).collect();
+        self.target.preconditions = conditions.into_iter().map(|it| (it, 0)).collect();
     }
 
     fn bounded_by(&mut self, size: Id) -> Vec<Vec<Id>> {

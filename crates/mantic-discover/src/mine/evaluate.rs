@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use super::function::{Function, Inputs};
 use super::term::{Id, Term, Terms};
-use crate::lab::{Lab, Object, Refusal};
+use crate::executor::{CallError, CallExecutor, Object};
 use crate::shape::Shape;
-use mantic_core::engine::table::Takes;
+use mantic_core::engine::table::Receiver;
 use mantic_core::engine::value::{Arguments, Call, Value};
 
 #[derive(Clone)]
-pub(crate) enum Found {
+pub(crate) enum TermValue {
     Value(Rc<Value>),
     Object(Rc<RefCell<Object>>),
     /// The call itself panicked, or made no object.
@@ -20,11 +20,11 @@ pub(crate) enum Found {
 }
 
 pub(crate) struct Evaluator<'a> {
-    lab: &'a Lab,
+    executor: &'a CallExecutor,
     pub(crate) terms: &'a Terms,
     /// Whether panics go on the record.
     pub(crate) records: bool,
-    memory: Vec<Option<Found>>,
+    memory: Vec<Option<TermValue>>,
     /// The terms in `memory` that hold for one call, and those that hold for the object.
     of_call: Vec<Id>,
     of_state: Vec<Id>,
@@ -33,9 +33,9 @@ pub(crate) struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub(crate) fn new(lab: &'a Lab, terms: &'a Terms) -> Evaluator<'a> {
+    pub(crate) fn new(executor: &'a CallExecutor, terms: &'a Terms) -> Evaluator<'a> {
         Evaluator {
-            lab,
+            executor,
             terms,
             records: true,
             memory: vec![None; terms.nodes.len()],
@@ -62,7 +62,7 @@ impl<'a> Evaluator<'a> {
 
     pub(crate) fn value(&mut self, id: Id) -> Option<Rc<Value>> {
         match self.find(id) {
-            Found::Value(value) => Some(value),
+            TermValue::Value(value) => Some(value),
             _ => None,
         }
     }
@@ -71,16 +71,16 @@ impl<'a> Evaluator<'a> {
         self.value(id).is_some_and(|it| *it == Value::Int(1))
     }
 
-    pub(crate) fn find(&mut self, id: Id) -> Found {
+    pub(crate) fn find(&mut self, id: Id) -> TermValue {
         if let Some(found) = &self.memory[id.0] {
             return found.clone();
         }
-        let found = self.compute(id).unwrap_or(Found::Undefined);
+        let found = self.compute(id).unwrap_or(TermValue::Undefined);
         self.keep(id, found.clone());
         found
     }
 
-    fn keep(&mut self, id: Id, found: Found) {
+    fn keep(&mut self, id: Id, found: TermValue) {
         self.memory[id.0] = Some(found);
         match self.terms.nodes[id.0].has_argument {
             true => self.of_call.push(id),
@@ -88,12 +88,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn compute(&mut self, id: Id) -> Option<Found> {
+    fn compute(&mut self, id: Id) -> Option<TermValue> {
         match self.terms.term(id) {
-            Term::State => self.state.clone().map(Found::Object),
+            Term::State => self.state.clone().map(TermValue::Object),
             Term::Argument(position, _) => match self.arguments.get(*position)? {
-                Value::State(calls) => self.lab.build(calls).map(shared),
-                value => Some(Found::Value(Rc::new(value.clone()))),
+                Value::State(calls) => self.executor.build(calls).map(shared),
+                value => Some(TermValue::Value(Rc::new(value.clone()))),
             },
             Term::Call(operation, inputs) => self.call(id, *operation, inputs, false),
             Term::Made(operation, inputs) => self.call(id, *operation, inputs, true),
@@ -105,7 +105,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn apply(&mut self, function: &Function, inputs: &[Id]) -> Option<Found> {
+    fn apply(&mut self, function: &Function, inputs: &[Id]) -> Option<TermValue> {
         let values: Vec<_> = inputs
             .iter()
             .map(|id| self.value(*id))
@@ -115,12 +115,12 @@ impl<'a> Evaluator<'a> {
             values: &values,
             shapes: &shapes,
         });
-        value.map(|value| Found::Value(Rc::new(value)))
+        value.map(|value| TermValue::Value(Rc::new(value)))
     }
 
     fn object(&mut self, id: Id) -> Option<Rc<RefCell<Object>>> {
         match self.find(id) {
-            Found::Object(object) => Some(object),
+            TermValue::Object(object) => Some(object),
             _ => None,
         }
     }
@@ -133,40 +133,47 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn call(&mut self, id: Id, operation: usize, inputs: &[Id], adopts: bool) -> Option<Found> {
-        let (lab, spec) = (self.lab, self.lab.spec(operation));
-        let (receiver, arguments) = inputs.split_at(usize::from(spec.receiver != Takes::Nothing));
+    fn call(
+        &mut self,
+        id: Id,
+        operation: usize,
+        inputs: &[Id],
+        replaces_self: bool,
+    ) -> Option<TermValue> {
+        let (executor, spec) = (self.executor, self.executor.spec(operation));
+        let (receiver, arguments) =
+            inputs.split_at(usize::from(spec.receiver != Receiver::Nothing));
         let call = Call {
             operation,
             arguments: Arguments::try_map(arguments, |id| self.argument(*id))?,
-            adopts,
+            replaces_self,
         };
         let object = match receiver.first() {
             None => Rc::default(),
-            Some(id) if spec.receiver == Takes::Shared && !adopts => self.object(*id)?,
+            Some(id) if spec.receiver == Receiver::Shared && !replaces_self => self.object(*id)?,
             // The call may change it, so it gets a twin.
-            Some(id) => Rc::new(RefCell::new(lab.twin(&self.object(*id)?.borrow())?)),
+            Some(id) => Rc::new(RefCell::new(executor.twin(&self.object(*id)?.borrow())?)),
         };
         let result = match self.records {
-            true => lab.call(&mut object.borrow_mut(), &call),
-            false => lab.try_call(&mut object.borrow_mut(), &call, true),
+            true => executor.call(&mut object.borrow_mut(), &call),
+            false => executor.try_call(&mut object.borrow_mut(), &call, true),
         };
         let (found, after) = match result {
-            Err(Refusal::Unfit) => return None,
-            Err(Refusal::Panic(panic)) if panic.is_exhaustion() => return None,
-            Err(Refusal::Panic(_)) => (Found::Refused, Found::Refused),
-            Ok(Value::Int(1)) if adopts => return Some(Found::Object(object)),
-            Ok(_) if adopts => return Some(Found::Refused),
-            Ok(Value::Opaque) => (Found::Undefined, Found::Object(object)),
-            Ok(value) => (Found::Value(Rc::new(value)), Found::Object(object)),
+            Err(CallError::Skipped) => return None,
+            Err(CallError::Panic(panic)) if panic.is_exhaustion() => return None,
+            Err(CallError::Panic(_)) => (TermValue::Refused, TermValue::Refused),
+            Ok(Value::Int(1)) if replaces_self => return Some(TermValue::Object(object)),
+            Ok(_) if replaces_self => return Some(TermValue::Refused),
+            Ok(Value::Opaque) => (TermValue::Undefined, TermValue::Object(object)),
+            Ok(value) => (TermValue::Value(Rc::new(value)), TermValue::Object(object)),
         };
-        if spec.receiver == Takes::Exclusive && !adopts {
+        if spec.receiver == Receiver::Exclusive && !replaces_self {
             self.keep(Id(id.0 + 1), after);
         }
         Some(found)
     }
 }
 
-fn shared(object: Object) -> Found {
-    Found::Object(Rc::new(RefCell::new(object)))
+fn shared(object: Object) -> TermValue {
+    TermValue::Object(Rc::new(RefCell::new(object)))
 }

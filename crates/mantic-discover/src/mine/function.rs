@@ -13,8 +13,8 @@ pub(crate) struct Function {
     /// The families of methods that are expected to compute it, with spaces between them.
     pub(crate) families: &'static str,
     /// Those after the first.
-    pub(crate) inputs: &'static [Slot],
-    pub(crate) output: Slot,
+    pub(crate) inputs: &'static [ShapePattern],
+    pub(crate) output: ShapePattern,
     /// `$0` is the first input, and `$k` leads from an item of that list to its key.
     pub(crate) code: &'static str,
     /// Gives `None` where it is not defined.
@@ -37,7 +37,7 @@ impl Hash for Function {
 
 /// A shape, told in terms of a function's first input.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Slot {
+pub(crate) enum ShapePattern {
     Is(Shape),
     /// That of the first input.
     Same,
@@ -53,32 +53,32 @@ pub(crate) enum Slot {
     Field(usize),
     /// A tuple of all inputs.
     All,
-    ListOf(&'static Slot),
-    Maybe(&'static Slot),
+    ListOf(&'static ShapePattern),
+    Maybe(&'static ShapePattern),
 }
 
-pub(crate) const BOOL: Slot = Slot::Is(Shape::Bool);
-pub(crate) const SIZE: Slot = Slot::Is(Shape::SIZE);
+pub(crate) const BOOL: ShapePattern = ShapePattern::Is(Shape::Bool);
+pub(crate) const SIZE: ShapePattern = ShapePattern::Is(Shape::SIZE);
 
-impl Slot {
+impl ShapePattern {
     fn resolve(self, inputs: &[Shape]) -> Option<Shape> {
         let item = match inputs.first() {
             Some(Shape::List(item) | Shape::Option(item)) => Some(**item),
             _ => None,
         };
         match (self, item) {
-            (Slot::Is(shape), _) => Some(shape),
-            (Slot::Same, _) => inputs.first().copied(),
-            (Slot::Key, Some(Shape::Tuple([key, _]))) => Some(*key),
-            (Slot::Payload, Some(Shape::Tuple([_, payload]))) => Some(*payload),
-            (Slot::Item | Slot::Key, _) => item,
-            (Slot::Field(position), _) => match inputs.first()? {
+            (ShapePattern::Is(shape), _) => Some(shape),
+            (ShapePattern::Same, _) => inputs.first().copied(),
+            (ShapePattern::Key, Some(Shape::Tuple([key, _]))) => Some(*key),
+            (ShapePattern::Payload, Some(Shape::Tuple([_, payload]))) => Some(*payload),
+            (ShapePattern::Item | ShapePattern::Key, _) => item,
+            (ShapePattern::Field(position), _) => match inputs.first()? {
                 Shape::Tuple(fields) => fields.get(position).copied(),
                 _ => None,
             },
-            (Slot::All, _) => Some(Shape::Tuple(inputs.to_vec().leak())),
-            (Slot::ListOf(item), _) => Some(Shape::List(item.resolve(inputs)?.leak())),
-            (Slot::Maybe(item), _) => Some(Shape::Option(item.resolve(inputs)?.leak())),
+            (ShapePattern::All, _) => Some(Shape::Tuple(inputs.to_vec().leak())),
+            (ShapePattern::ListOf(item), _) => Some(Shape::List(item.resolve(inputs)?.leak())),
+            (ShapePattern::Maybe(item), _) => Some(Shape::Option(item.resolve(inputs)?.leak())),
             _ => None,
         }
     }
@@ -93,16 +93,18 @@ impl Slot {
 
     pub(crate) fn accepts(self, first: Shape, shape: Shape) -> bool {
         match (self, shape) {
-            (Slot::Integer, _) => shape.is_integer(),
-            (Slot::Positions, Shape::Range(end, _) | Shape::Bounds(end)) => *end == Shape::SIZE,
-            (Slot::Keys, Shape::Range(end, _) | Shape::Bounds(end)) => {
-                end.is_integer() && Slot::Key.accepts(first, *end)
+            (ShapePattern::Integer, _) => shape.is_integer(),
+            (ShapePattern::Positions, Shape::Range(end, _) | Shape::Bounds(end)) => {
+                *end == Shape::SIZE
             }
-            (Slot::Is(Shape::Divisor), _) => {
-                shape == Shape::Divisor && Slot::Key.shape(&[first]).is_integer()
+            (ShapePattern::Keys, Shape::Range(end, _) | Shape::Bounds(end)) => {
+                end.is_integer() && ShapePattern::Key.accepts(first, *end)
             }
-            (Slot::ListOf(item), Shape::List(own)) => item.accepts(first, *own),
-            (Slot::ListOf(_), _) => false,
+            (ShapePattern::Is(Shape::Divisor), _) => {
+                shape == Shape::Divisor && ShapePattern::Key.shape(&[first]).is_integer()
+            }
+            (ShapePattern::ListOf(item), Shape::List(own)) => item.accepts(first, *own),
+            (ShapePattern::ListOf(_), _) => false,
             _ => self.resolve(&[first]) == Some(shape),
         }
     }
@@ -191,7 +193,7 @@ pub(crate) fn sign(ordering: Ordering) -> Option<Value> {
 
 pub(super) const fn function(
     name: &'static str,
-    (inputs, output): (&'static [Slot], Slot),
+    (inputs, output): (&'static [ShapePattern], ShapePattern),
     families: &'static str,
     code: &'static str,
     apply: fn(&Inputs<'_>) -> Option<Value>,

@@ -2,19 +2,19 @@
 
 use std::rc::Rc;
 
-use super::evaluate::{Evaluator, Found};
+use super::evaluate::{Evaluator, TermValue};
 use super::term::Id;
 use crate::observed::is_same_bag;
 use mantic_core::engine::value::{Call, Value};
 
 /// The informative cases that a law needs.
-pub(crate) const ENOUGH: u32 = 20;
-const MOST_EXAMPLES: usize = 4;
+pub(crate) const MIN_CASES: u32 = 20;
+const MAX_EXAMPLES: usize = 4;
 /// Two reals count as equal within this share of the larger, or of 1.
 pub(crate) const TOLERANCE: f64 = 1e-5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Family {
+pub(crate) enum LawKind {
     /// The right side is a pure function of the arguments and of what was seen before.
     Model,
     /// A model that puts a new item in a certain place.
@@ -22,18 +22,18 @@ pub(crate) enum Family {
     /// The view is in ascending order.
     Sorted,
     /// The call leaves the view as it was.
-    Frame,
+    Unchanged,
     /// Two sequences of calls agree.
     Relation,
     /// Objects that look alike behave alike.
-    LookAlike,
+    Equivalence,
     /// An operation's own assertions hold.
     Rule,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Law {
-    pub(crate) family: Family,
+    pub(crate) kind: LawKind,
     pub(crate) left: Id,
     pub(crate) right: Id,
     pub(crate) guards: Vec<Id>,
@@ -54,7 +54,7 @@ pub(crate) struct Law {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Verdict {
+pub(crate) enum CheckResult {
     /// A guard is false.
     Excluded,
     Undefined,
@@ -70,7 +70,7 @@ pub(crate) struct Case {
     pub(crate) state: Rc<Vec<Call>>,
     pub(crate) call: Call,
     /// Whether it has a call that is already known to leave bad objects.
-    pub(crate) is_tainted: bool,
+    pub(crate) has_faulty_call: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -90,7 +90,7 @@ pub(crate) struct Tally {
 impl Tally {
     /// Whether it held, at least up to order, on enough evidence.
     pub(crate) fn holds(&self) -> bool {
-        self.failed == 0 && self.informative >= ENOUGH
+        self.failed == 0 && self.informative >= MIN_CASES
     }
 
     pub(crate) fn rate(&self, failures: u32) -> f64 {
@@ -99,9 +99,9 @@ impl Tally {
 }
 
 impl Law {
-    pub(crate) fn new(family: Family, topic: Id, left: Id, right: Id) -> Law {
+    pub(crate) fn new(kind: LawKind, topic: Id, left: Id, right: Id) -> Law {
         Law {
-            family,
+            kind,
             left,
             right,
             guards: Vec::new(),
@@ -116,37 +116,39 @@ impl Law {
         }
     }
 
-    pub(crate) fn check(&self, evaluator: &mut Evaluator<'_>) -> Verdict {
+    pub(crate) fn check(&self, evaluator: &mut Evaluator<'_>) -> CheckResult {
         if !self.guards.iter().all(|guard| evaluator.is_true(*guard)) {
-            return Verdict::Excluded;
+            return CheckResult::Excluded;
         }
         if let Some([first, second]) = self.together {
             match (evaluator.find(first), evaluator.find(second)) {
-                (Found::Undefined, _) | (_, Found::Undefined) => return Verdict::Undefined,
-                (Found::Refused, Found::Refused) => return Verdict::Excluded,
-                (Found::Refused, _) | (_, Found::Refused) => return Verdict::Fails,
+                (TermValue::Undefined, _) | (_, TermValue::Undefined) => {
+                    return CheckResult::Undefined;
+                }
+                (TermValue::Refused, TermValue::Refused) => return CheckResult::Excluded,
+                (TermValue::Refused, _) | (_, TermValue::Refused) => return CheckResult::Fails,
                 _ => {}
             }
         }
         let Some(left) = evaluator.value(self.left) else {
-            return Verdict::Undefined;
+            return CheckResult::Undefined;
         };
         let Some(right) = evaluator.value(self.right) else {
-            return Verdict::Undefined;
+            return CheckResult::Undefined;
         };
         match (&*left, &*right) {
-            _ if left == right => Verdict::Holds,
+            _ if left == right => CheckResult::Holds,
             (Value::Float(left), Value::Float(right))
                 if self.is_approximate
                     && (left - right).abs() <= TOLERANCE * left.abs().max(right.abs()).max(1.0) =>
             {
-                Verdict::Holds
+                CheckResult::Holds
             }
-            _ if self.equality.is_some_and(|it| evaluator.is_true(it)) => Verdict::Holds,
+            _ if self.equality.is_some_and(|it| evaluator.is_true(it)) => CheckResult::Holds,
             _ if evaluator.terms.shape(self.left).is_list() && is_same_bag(&left, &right) => {
-                Verdict::Reordered
+                CheckResult::Reordered
             }
-            _ => Verdict::Fails,
+            _ => CheckResult::Fails,
         }
     }
 
@@ -162,7 +164,7 @@ impl Law {
             return;
         }
         let verdict = self.check(evaluator);
-        let left = matches!(verdict, Verdict::Holds | Verdict::Reordered)
+        let left = matches!(verdict, CheckResult::Holds | CheckResult::Reordered)
             .then(|| evaluator.value(self.left))
             .flatten();
         let baseline = left
@@ -173,23 +175,23 @@ impl Law {
         let tally = &mut self.tallies[side];
         tally.cases += 1;
         match verdict {
-            Verdict::Undefined => tally.undefined += 1,
-            Verdict::Fails => {
+            CheckResult::Undefined => tally.undefined += 1,
+            CheckResult::Fails => {
                 tally.failed += 1;
                 keep_example(&mut tally.failures, case);
             }
-            Verdict::Reordered => {
+            CheckResult::Reordered => {
                 tally.reordered += 1;
                 keep_example(&mut tally.reorderings, case);
             }
-            Verdict::Holds | Verdict::Excluded => {}
+            CheckResult::Holds | CheckResult::Excluded => {}
         }
         if left.is_some() && left != baseline && (is_constant || left != tally.last) {
             tally.informative += 1;
             tally.last = left;
         }
-        tally.is_refuted = match (self.family, self.is_expected) {
-            (Family::Rule, _) => false,
+        tally.is_refuted = match (self.kind, self.is_expected) {
+            (LawKind::Rule, _) => false,
             (_, true) => tally.failed > 15 + 2 * tally.informative,
             (_, false) => tally.failed > tally.informative.min(2) + tally.informative / 16,
         };
@@ -197,20 +199,20 @@ impl Law {
 
     /// Whether it is costly to check, and has held so often that a part of the cases will do.
     pub(crate) fn is_settled(&self) -> bool {
-        let is_guess = self.family == Family::Relation && !self.is_expected;
+        let is_guess = self.kind == LawKind::Relation && !self.is_expected;
         let [positive, negative] = &self.tallies;
-        (is_guess || self.family == Family::LookAlike) && positive.cases + negative.cases > 100
+        (is_guess || self.kind == LawKind::Equivalence) && positive.cases + negative.cases > 100
     }
 
     /// Whether more cases could still make it a law or a suspect.
     pub(crate) fn is_open(&self) -> bool {
         let cases = self.tallies[0].cases + self.tallies[1].cases;
-        let patience = if self.is_expected { u32::MAX } else { 60 };
+        let max_cases = if self.is_expected { u32::MAX } else { 60 };
         let is_open = |tally: &Tally| {
             let is_unused = tally.cases == 0 && (cases > 40 || !self.is_split);
             !tally.is_refuted
                 && !is_unused
-                && (cases < patience || tally.informative >= cases.ilog2().saturating_sub(4))
+                && (cases < max_cases || tally.informative >= cases.ilog2().saturating_sub(4))
         };
         cases == 0 || self.tallies.iter().any(is_open)
     }
@@ -221,10 +223,10 @@ fn keep_example(examples: &mut Vec<Rc<Case>>, case: &Rc<Case>) {
     let ending = |case: &Case| case.state.last().map(|call| call.operation);
     let is_shorter = |it: &Rc<Case>| it.state.len() <= case.state.len();
     let is_alike = |it: &Rc<Case>| ending(it) == ending(case);
-    if case.is_tainted || examples.iter().any(|it| is_alike(it) && is_shorter(it)) {
+    if case.has_faulty_call || examples.iter().any(|it| is_alike(it) && is_shorter(it)) {
         return;
     }
     examples.retain(|it| !is_alike(it));
     examples.insert(examples.partition_point(is_shorter), Rc::clone(case));
-    examples.truncate(MOST_EXAMPLES);
+    examples.truncate(MAX_EXAMPLES);
 }

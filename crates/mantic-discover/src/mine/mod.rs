@@ -1,15 +1,15 @@
 //! Proposes laws for each operation, and counts the cases for and against them.
 
+mod abstractions;
 mod basics;
 pub(crate) mod candidates;
-mod details;
+mod equivalence;
 pub(crate) mod evaluate;
 pub(crate) mod function;
-mod history;
 pub(crate) mod law;
-mod lenses;
 mod lists;
 mod models;
 pub(crate) mod numbers;
+mod observers;
 mod relations;
 pub(crate) mod term;

@@ -1,10 +1,10 @@
 //! Postconditions: what a call returns and leaves, as a function of what could be seen before.
 
+use super::abstractions::Abstraction;
 use super::basics::{AT_MOST, CONTENT, EQUAL, LEN, SAME_ITEMS, TRUE};
 use super::candidates::Proposer;
 use super::function::Function;
-use super::law::{Family, Law};
-use super::lenses::Lens;
+use super::law::{Law, LawKind};
 use super::lists::{DIRECTIONS, EDITS, INSERTIONS, QUERIES, SET_EDITS, SORTED, VALUE_OF_ENTRY};
 use super::numbers::{COUNTING, INTEGERS, REALS};
 use super::term::Id;
@@ -16,61 +16,61 @@ use crate::shape::Shape;
 #[derive(Clone, Copy)]
 struct Guess {
     term: Id,
-    family: Family,
+    kind: LawKind,
     is_expected: bool,
 }
 
 impl Proposer<'_> {
     pub(super) fn models(&mut self) {
         self.directions();
-        for lens in self.lenses() {
-            let guesses = self.guesses(lens);
-            self.result_through(lens, &guesses);
-            for outcome in self.focus.outcomes.clone() {
-                self.outcome_through(lens, outcome, &guesses);
+        for abstraction in self.abstractions() {
+            let guesses = self.guesses(abstraction);
+            self.result_through(abstraction, &guesses);
+            for outcome in self.target.outcomes.clone() {
+                self.outcome_through(abstraction, outcome, &guesses);
             }
         }
-        for outcome in self.focus.outcomes.clone() {
+        for outcome in self.target.outcomes.clone() {
             self.frame(outcome);
             self.details(outcome);
         }
     }
 
-    fn guesses(&mut self, lens: Lens) -> Vec<Guess> {
-        let mut pool = self.pool(lens);
+    fn guesses(&mut self, abstraction: Abstraction) -> Vec<Guess> {
+        let mut pool = self.pool(abstraction);
         let first = match self.receiver() {
-            Some(state) => self.through(lens, state),
+            Some(state) => self.abstracted(abstraction, state),
             None if pool.is_empty() => return Vec::new(),
             None => pool.remove(0),
         };
-        let groups: Vec<(&'static [Function], Family)> = match self.terms.shape(first) {
+        let groups: Vec<(&'static [Function], LawKind)> = match self.terms.shape(first) {
             Shape::List(_) => vec![
-                (QUERIES, Family::Model),
-                (INSERTIONS, Family::Insertion),
-                (EDITS, Family::Model),
-                (SET_EDITS, Family::Model),
-                (std::slice::from_ref(&SORTED), Family::Model),
+                (QUERIES, LawKind::Model),
+                (INSERTIONS, LawKind::Insertion),
+                (EDITS, LawKind::Model),
+                (SET_EDITS, LawKind::Model),
+                (std::slice::from_ref(&SORTED), LawKind::Model),
             ],
-            Shape::Int(_) if lens.conversion.is_some() => {
-                vec![(COUNTING, Family::Model), (INTEGERS, Family::Model)]
+            Shape::Int(_) if abstraction.conversion.is_some() => {
+                vec![(COUNTING, LawKind::Model), (INTEGERS, LawKind::Model)]
             }
-            Shape::Float("f64") => vec![(REALS, Family::Model)],
+            Shape::Float("f64") => vec![(REALS, LawKind::Model)],
             _ => Vec::new(),
         };
         let is_copy = ["iter", "from", "clone", "str"].contains(&names::family(self.spec.method));
-        let is_converted = lens.conversion.is_some_and(|it| self.expects(it));
+        let is_converted = abstraction.conversion.is_some_and(|it| self.expects(it));
         let mut guesses = vec![Guess {
             term: first,
-            family: Family::Model,
-            is_expected: lens.is_main && (is_copy || is_converted) && pool.is_empty(),
+            kind: LawKind::Model,
+            is_expected: abstraction.is_main && (is_copy || is_converted) && pool.is_empty(),
         }];
-        for (functions, family) in groups {
+        for (functions, kind) in groups {
             for function in functions {
-                let is_expected = lens.is_main && self.expects(function);
+                let is_expected = abstraction.is_main && self.expects(function);
                 let terms = self.applications(function, first, &pool).into_iter();
                 guesses.extend(terms.enumerate().map(|(position, term)| Guess {
                     term,
-                    family,
+                    kind,
                     is_expected: is_expected && position == 0,
                 }));
             }
@@ -80,9 +80,9 @@ impl Proposer<'_> {
             && self.terms.shape(first).is_list()
         {
             guesses.extend([&EQUAL, &SAME_ITEMS].map(|function| Guess {
-                is_expected: lens.is_main && self.expects(function),
+                is_expected: abstraction.is_main && self.expects(function),
                 term: self.terms.apply(function, &[first, other]),
-                family: Family::Model,
+                kind: LawKind::Model,
             }));
         }
         guesses
@@ -90,7 +90,8 @@ impl Proposer<'_> {
 
     fn expects(&self, function: &Function) -> bool {
         let family = names::family(self.spec.method);
-        !names::bends(self.spec.method) && function.families.split(' ').any(|it| it == family)
+        !names::handles_overflow(self.spec.method)
+            && function.families.split(' ').any(|it| it == family)
     }
 
     /// The function on `first`, and on other inputs from the pool.
@@ -105,31 +106,31 @@ impl Proposer<'_> {
             return Vec::new();
         }
         let accepts = |position: usize, other| function.inputs[position].accepts(shape, other);
-        let fillings = self
-            .fillings(function.inputs.len(), pool, &accepts)
+        let assignments = self
+            .assignments(function.inputs.len(), pool, &accepts)
             .into_iter();
         Vec::from_iter(
-            fillings.map(|rest| self.terms.apply(function, &[&[first], &rest[..]].concat())),
+            assignments.map(|rest| self.terms.apply(function, &[&[first], &rest[..]].concat())),
         )
     }
 
-    fn result_through(&mut self, lens: Lens, guesses: &[Guess]) {
+    fn result_through(&mut self, abstraction: Abstraction, guesses: &[Guess]) {
         if !self.has_result() || self.spec.makes() {
             return;
         }
-        let result = self.focus.result;
+        let result = self.target.result;
         if self.spec.role == Role::View
             && self.spec.result.is_list()
-            && lens.is_main
-            && lens.conversion.is_none()
+            && abstraction.is_main
+            && abstraction.conversion.is_none()
         {
             let sorted = self.terms.apply(&SORTED, &[result]);
-            return self.add(Law::new(Family::Sorted, result, result, sorted), false);
+            return self.add(Law::new(LawKind::Sorted, result, result, sorted), false);
         }
         let shape = self.terms.shape(result);
         for guess in guesses {
             let wanted = self.terms.shape(guess.term);
-            let mut lefts = vec![match (shape, wanted, lens.conversion) {
+            let mut lefts = vec![match (shape, wanted, abstraction.conversion) {
                 (Shape::Text, Shape::List(_) | Shape::Float(_), Some(it)) => {
                     self.terms.apply(it, &[result])
                 }
@@ -149,7 +150,7 @@ impl Proposer<'_> {
                 for [left, right] in self.matchings(left, guess.term) {
                     let law = Law {
                         is_approximate: true,
-                        ..Law::new(Family::Model, result, left, right)
+                        ..Law::new(LawKind::Model, result, left, right)
                     };
                     self.add(law, guess.is_expected);
                 }
@@ -159,7 +160,7 @@ impl Proposer<'_> {
 
     /// A list that the call returns is in some order.
     fn directions(&mut self) {
-        let (result, Shape::List(item)) = (self.focus.result, self.spec.seen()) else {
+        let (result, Shape::List(item)) = (self.target.result, self.spec.seen()) else {
             return;
         };
         let is_expected = ["sorted", "ascending", "descending", ".repeated"]
@@ -174,22 +175,24 @@ impl Proposer<'_> {
                 // A list that goes both ways tells nothing.
                 let law = Law {
                     baseline: Some(opposite),
-                    ..Law::new(Family::Relation, left, left, self.terms.apply(&TRUE, &[]))
+                    ..Law::new(LawKind::Relation, left, left, self.terms.apply(&TRUE, &[]))
                 };
                 self.add(law, true);
             }
         }
     }
 
-    fn outcome_through(&mut self, lens: Lens, outcome: Id, guesses: &[Guess]) {
-        let left = self.through(lens, outcome);
-        let baseline = self.receiver().map(|state| self.through(lens, state));
+    fn outcome_through(&mut self, abstraction: Abstraction, outcome: Id, guesses: &[Guess]) {
+        let left = self.abstracted(abstraction, outcome);
+        let baseline = self
+            .receiver()
+            .map(|state| self.abstracted(abstraction, state));
         let shape = self.terms.shape(left);
         for guess in guesses {
             let other = self.terms.shape(guess.term);
             let is_unchanged = Some(guess.term) == baseline;
             if other != shape
-                && !(shape.is_integer() && other.is_integer() && lens.conversion.is_some())
+                && !(shape.is_integer() && other.is_integer() && abstraction.conversion.is_some())
                 || is_unchanged
             {
                 continue;
@@ -197,9 +200,9 @@ impl Proposer<'_> {
             let mut law = Law {
                 baseline,
                 is_approximate: true,
-                ..Law::new(guess.family, outcome, left, guess.term)
+                ..Law::new(guess.kind, outcome, left, guess.term)
             };
-            if let (Some(bound), true) = (self.survey.bound, shape.is_list()) {
+            if let (Some(bound), true) = (self.facts.bound, shape.is_list()) {
                 let sizes = [
                     self.terms.apply(&LEN, &[guess.term]),
                     self.terms.call(bound, &[outcome]),
@@ -219,7 +222,7 @@ impl Proposer<'_> {
         else {
             return;
         };
-        law.family = Family::Frame;
+        law.kind = LawKind::Unchanged;
         let is_pure = names::is_pure(self.spec.method) && !self.spec.name.contains(['.', '=']);
         self.add(law, is_pure);
     }

@@ -1,14 +1,14 @@
 //! Arithmetic, for counts and for types whose view is a number.
 
-use super::function::Slot::{Integer, Is};
-use super::function::{BOOL, Function, Inputs, Slot, function, sign};
+use super::function::ShapePattern::{Integer, Is};
+use super::function::{BOOL, Function, Inputs, ShapePattern, function, sign};
 use crate::observed::truth;
 use crate::shape::Shape;
 use mantic_core::engine::value::Value;
 
-const WIDEST: Slot = Is(Shape::WIDEST);
-const FLOAT: Slot = Is(Shape::Float("f64"));
-const ORDER: Slot = Is(Shape::Int("i8"));
+const WIDEST: ShapePattern = Is(Shape::WIDEST);
+const FLOAT: ShapePattern = Is(Shape::Float("f64"));
+const ORDER: ShapePattern = Is(Shape::Int("i8"));
 
 pub(super) static AS_INTEGER: Function = function(
     "integer",

@@ -2,20 +2,20 @@
 
 use super::basics::{FIELDS, NOT};
 use super::candidates::Proposer;
-use super::law::{Family, Law};
+use super::law::{Law, LawKind};
 use super::term::Id;
 use crate::api::Spec;
 use crate::names;
 use crate::shape::Shape;
-use mantic_core::engine::table::Takes;
+use mantic_core::engine::table::Receiver;
 
 impl Proposer<'_> {
     pub(super) fn relations(&mut self) {
         let mut methods = Vec::new();
-        for (operation, other) in self.lab.operations() {
+        for (operation, other) in self.executor.operations() {
             if !other.is_behaviour()
                 || names::trusts_caller(other.method)
-                || !self.survey.is_steady[operation]
+                || !self.facts.is_deterministic[operation]
             {
                 continue;
             }
@@ -25,7 +25,7 @@ impl Proposer<'_> {
             methods.push(signature);
             // Pairs of chains are too many to try without a reason.
             let is_plain = !other.is_chain() && !self.spec.is_chain();
-            let is_first = is_first && is_plain && self.survey.is_cheap[operation];
+            let is_first = is_first && is_plain && self.facts.is_cheap[operation];
             if is_first || self.is_related(other) {
                 self.alternatives(operation, other);
             }
@@ -41,7 +41,8 @@ impl Proposer<'_> {
     fn is_related(&self, other: &Spec) -> bool {
         let (own, other) = (self.spec.method, other.method);
         names::family(own) == names::family(other)
-            && (names::bends(own) == names::bends(other) && (own == other || !names::bends(own))
+            && (names::handles_overflow(own) == names::handles_overflow(other)
+                && (own == other || !names::handles_overflow(own))
                 || names::is_checked(own)
                 || names::is_checked(other))
     }
@@ -49,10 +50,10 @@ impl Proposer<'_> {
     /// The law that two objects are equal.
     pub(super) fn same(&mut self, left: Id, right: Id, topic: Id) -> Option<Law> {
         let (left_view, right_view) = (self.view_of(left)?, self.view_of(right)?);
-        let mut law = Law::new(Family::Relation, topic, left_view, right_view);
-        if self.survey.is_number {
+        let mut law = Law::new(LawKind::Relation, topic, left_view, right_view);
+        if self.facts.is_number {
             law.equality = self
-                .lab
+                .executor
                 .equality
                 .map(|it| self.terms.call(it, &[left, right]));
         }
@@ -72,7 +73,7 @@ impl Proposer<'_> {
     fn calls_with(&self, other: &Spec, pool: &[Id]) -> Vec<Vec<Id>> {
         let shapes = other.inputs();
         match shapes.len() == pool.len() {
-            true => self.fillings(shapes.len(), pool, &|position, it| shapes[position] == it),
+            true => self.assignments(shapes.len(), pool, &|position, it| shapes[position] == it),
             false => Vec::new(),
         }
     }
@@ -80,38 +81,39 @@ impl Proposer<'_> {
     fn alternatives(&mut self, operation: usize, other: &'static Spec) {
         for inputs in self.calls_with(other, &self.inputs) {
             let is_in_order = inputs == self.inputs;
-            let is_expected = match operation == self.focus.operation {
+            let is_expected = match operation == self.target.operation {
                 true => names::commutes(other.method),
                 false => is_in_order && self.is_related(other),
             };
             // An expected pair is tried once, from the side of the later operation.
-            if !(is_expected && operation > self.focus.operation) {
+            if !(is_expected && operation > self.target.operation) {
                 self.compare_with(operation, &inputs, is_expected);
             }
         }
     }
 
     fn compare_with(&mut self, operation: usize, inputs: &[Id], is_expected: bool) {
-        let other = self.lab.spec(operation);
-        let (result, their_result) = (self.focus.result, self.terms.call(operation, inputs));
+        let other = self.executor.spec(operation);
+        let (result, their_result) = (self.target.result, self.terms.call(operation, inputs));
         let their_outcomes = self.terms.outcomes(operation, inputs);
-        let is_strict =
-            is_expected && !names::bends(self.spec.method) && !names::bends(other.method);
+        let is_strict = is_expected
+            && !names::handles_overflow(self.spec.method)
+            && !names::handles_overflow(other.method);
         let shows_result = !other.makes() && !names::shows_storage(other.name);
         if self.has_result() && !self.spec.makes() && shows_result {
             for [left, right] in self.matchings(result, their_result) {
-                let mut law = Law::new(Family::Relation, result, left, right);
+                let mut law = Law::new(LawKind::Relation, result, left, right);
                 if self.terms.shape(left) == Shape::Bool && !is_expected {
                     let negated = self.terms.apply(&NOT, &[right]);
-                    self.add(Law::new(Family::Relation, result, left, negated), false);
+                    self.add(Law::new(LawKind::Relation, result, left, negated), false);
                 }
                 let is_alike = self.spec.seen() == other.seen();
                 law.together = (is_strict && is_alike).then_some([result, their_result]);
-                let is_comparable = is_alike || self.spec.receiver != Takes::Exclusive;
+                let is_comparable = is_alike || self.spec.receiver != Receiver::Exclusive;
                 self.add(law, is_expected && is_comparable);
             }
         }
-        let outcomes = self.focus.outcomes.clone();
+        let outcomes = self.target.outcomes.clone();
         for (position, outcome) in outcomes.iter().enumerate() {
             let is_only = outcomes.len() == 1 && their_outcomes.len() == 1;
             for (their_position, theirs) in their_outcomes.iter().enumerate() {
@@ -120,7 +122,8 @@ impl Proposer<'_> {
                 };
                 let is_counterpart =
                     is_only || outcomes.len() == their_outcomes.len() && position == their_position;
-                let can_refuse = |spec: &Spec| spec.receiver == Takes::Exclusive && spec.is_total;
+                let can_refuse =
+                    |spec: &Spec| spec.receiver == Receiver::Exclusive && spec.is_total;
                 let is_strict =
                     is_strict && is_counterpart && !can_refuse(self.spec) && !can_refuse(other);
                 law.together = is_strict.then_some([*outcome, *theirs]);
@@ -135,7 +138,7 @@ impl Proposer<'_> {
                 let baseline = self.receiver().and_then(|state| self.view_of(state));
                 let law = Law {
                     baseline,
-                    ..Law::new(Family::Relation, *outcome, view, their_result)
+                    ..Law::new(LawKind::Relation, *outcome, view, their_result)
                 };
                 self.add(law, is_expected && !inputs[1..].is_empty());
             }
@@ -143,7 +146,7 @@ impl Proposer<'_> {
     }
 
     fn inverses(&mut self, operation: usize, other: &'static Spec) {
-        let (Some(state), [outcome]) = (self.receiver(), &self.focus.outcomes[..]) else {
+        let (Some(state), [outcome]) = (self.receiver(), &self.target.outcomes[..]) else {
             return;
         };
         let (outcome, arguments) = (*outcome, self.arguments());
@@ -151,7 +154,7 @@ impl Proposer<'_> {
         for rest in [&arguments[..], &[]] {
             let inputs = [&[outcome], rest].concat();
             let shapes = Vec::from_iter(inputs.iter().map(|it| self.terms.shape(*it)));
-            if other.receiver == Takes::Nothing || other.inputs() != shapes {
+            if other.receiver == Receiver::Nothing || other.inputs() != shapes {
                 continue;
             }
             for undone in self.terms.outcomes(operation, &inputs) {
@@ -177,16 +180,16 @@ impl Proposer<'_> {
             return;
         };
         let shows_all =
-            matches!(self.spec.receiver, Takes::Shared | Takes::Owned) && self.has_result();
+            matches!(self.spec.receiver, Receiver::Shared | Receiver::Owned) && self.has_result();
         if !other.is_constructor() || !shows_all || self.spec.makes() {
             return;
         }
-        let mut pools = vec![[&[self.focus.result], &self.arguments()[..]].concat()];
+        let mut pools = vec![[&[self.target.result], &self.arguments()[..]].concat()];
         if let Shape::Tuple([_, _]) = self.spec.seen() {
             let fields = FIELDS.iter();
             pools.push(
                 fields
-                    .map(|it| self.terms.apply(it, &[self.focus.result]))
+                    .map(|it| self.terms.apply(it, &[self.target.result]))
                     .collect(),
             );
         }
@@ -207,11 +210,11 @@ impl Proposer<'_> {
 
     /// A second call changes nothing more.
     fn idempotence(&mut self) {
-        let (Some(_), [once]) = (self.receiver(), &self.focus.outcomes[..]) else {
+        let (Some(_), [once]) = (self.receiver(), &self.target.outcomes[..]) else {
             return;
         };
         let (once, inputs) = (*once, [&[*once], &self.arguments()[..]].concat());
-        let twice = self.terms.outcomes(self.focus.operation, &inputs)[0];
+        let twice = self.terms.outcomes(self.target.operation, &inputs)[0];
         if let Some(mut law) = self.same_change(twice, once) {
             law.topic = twice;
             self.add(law, names::is_idempotent(self.spec.method));
@@ -236,10 +239,12 @@ impl Proposer<'_> {
         let is_binary = |spec: &Spec| {
             spec.inputs() == [Shape::Object; 2]
                 && spec.is_behaviour()
-                && !names::bends(spec.method)
+                && !names::handles_overflow(spec.method)
                 && names::family(spec.method) == names::family(method)
         };
-        let (Some(from), Some(binary)) = (self.lab.find(converts), self.lab.find(is_binary)) else {
+        let (Some(from), Some(binary)) =
+            (self.executor.find(converts), self.executor.find(is_binary))
+        else {
             return;
         };
         let converted = self.terms.outcomes(from, &[*argument])[0];
@@ -248,7 +253,7 @@ impl Proposer<'_> {
         } else {
             [state, converted]
         };
-        if !names::bends(method) {
+        if !names::handles_overflow(method) {
             self.compare_with(binary, &inputs, true);
         }
     }

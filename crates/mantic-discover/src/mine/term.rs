@@ -6,7 +6,7 @@ use std::hash::{BuildHasherDefault, Hasher};
 use super::function::Function;
 use crate::api::Api;
 use crate::shape::Shape;
-use mantic_core::engine::table::Takes;
+use mantic_core::engine::table::Receiver;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Id(pub(crate) usize);
@@ -115,7 +115,7 @@ impl Terms {
     pub(crate) fn call(&mut self, operation: usize, inputs: &[Id]) -> Id {
         let spec = &self.api.specs[operation];
         let call = self.add(Term::Call(operation, inputs.to_vec()), spec.seen());
-        if spec.receiver == Takes::Exclusive {
+        if spec.receiver == Receiver::Exclusive {
             self.add(Term::After(operation, inputs.to_vec()), Shape::Object);
         }
         call
@@ -125,7 +125,7 @@ impl Terms {
     pub(crate) fn outcomes(&mut self, operation: usize, inputs: &[Id]) -> Vec<Id> {
         let spec = &self.api.specs[operation];
         let mut objects = Vec::new();
-        if spec.receiver == Takes::Exclusive {
+        if spec.receiver == Receiver::Exclusive {
             objects.push(Id(self.call(operation, inputs).0 + 1));
         }
         if spec.makes() {

@@ -1,8 +1,8 @@
 //! The names that a clause of a saved wrapper has for terms: `self`, `ret` and `old(..)`.
 
-use super::code::{Coder, Scope};
-use crate::lab::Lab;
-use crate::mine::candidates::Focus;
+use super::code::{Scope, TermPrinter};
+use crate::executor::CallExecutor;
+use crate::mine::candidates::OperationLaws;
 use crate::mine::term::{Id, Term};
 use crate::shape::Shape;
 
@@ -12,31 +12,31 @@ pub(super) enum Moment {
     After,
 }
 
-pub(super) struct Clause<'a> {
-    pub(super) lab: &'a Lab,
-    pub(super) coder: &'a Coder<'a>,
-    pub(super) focus: &'a Focus,
+pub(super) struct ClauseScope<'a> {
+    pub(super) executor: &'a CallExecutor,
+    pub(super) printer: &'a TermPrinter<'a>,
+    pub(super) target: &'a OperationLaws,
     pub(super) moment: Moment,
     /// Whether every object that it needs could be had.
     pub(super) is_possible: bool,
 }
 
-impl Clause<'_> {
+impl ClauseScope<'_> {
     /// An object that the clause must not change or consume.
     fn lend(&mut self, place: &str, is_borrowed: bool) -> String {
         if is_borrowed {
             return place.to_string();
         }
-        self.is_possible &= self.lab.find(|it| it.name == "clone").is_some();
+        self.is_possible &= self.executor.find(|it| it.name == "clone").is_some();
         format!("{place}.clone()")
     }
 }
 
-impl Scope for Clause<'_> {
+impl Scope for ClauseScope<'_> {
     fn name(&mut self, id: Id, is_borrowed: bool) -> Option<String> {
-        let (coder, focus) = (self.coder, self.focus);
-        let spec = self.lab.spec(focus.operation);
-        let terms = coder.terms;
+        let (printer, target) = (self.printer, self.target);
+        let spec = self.executor.spec(target.operation);
+        let terms = printer.terms;
         if self.moment == Moment::Before {
             return match terms.term(id) {
                 Term::State => Some(self.lend("self.real", is_borrowed)),
@@ -48,14 +48,14 @@ impl Scope for Clause<'_> {
                 _ => None,
             };
         }
-        let is_outcome = |id: Id| id == focus.result || focus.outcomes.contains(&id);
+        let is_outcome = |id: Id| id == target.result || target.outcomes.contains(&id);
         match terms.term(id) {
-            Term::Call(..) if is_outcome(id) && spec.is_fallible_maker() => {
+            Term::Call(..) if is_outcome(id) && spec.makes_optionally() => {
                 Some("ret.is_some()".into())
             }
             Term::Call(..) if is_outcome(id) => Some(copy("ret", spec.result)),
             Term::After(..) if is_outcome(id) => Some(self.lend("self.real", is_borrowed)),
-            Term::Made(..) if is_outcome(id) && spec.is_fallible_maker() => {
+            Term::Made(..) if is_outcome(id) && spec.makes_optionally() => {
                 Some(self.lend("ret.as_ref().unwrap().real", is_borrowed))
             }
             Term::Made(..) if is_outcome(id) => Some(self.lend("ret.real", is_borrowed)),
@@ -66,7 +66,7 @@ impl Scope for Clause<'_> {
             }
             _ => {
                 self.moment = Moment::Before;
-                let code = coder.code(id, self);
+                let code = printer.code(id, self);
                 self.moment = Moment::After;
                 Some(format!("old({code})"))
             }

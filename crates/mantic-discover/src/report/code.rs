@@ -4,9 +4,9 @@ use crate::api::{Api, Role, Spec};
 use crate::mine::law::{Law, TOLERANCE};
 use crate::mine::term::{Id, Term, Terms};
 use crate::shape::{Shape, fill, fill_with};
-use mantic_core::engine::table::Takes;
+use mantic_core::engine::table::Receiver;
 
-pub(super) const TAKE_FUEL: &str = ".take(20_000)";
+pub(super) const TAKE_MAX_ITEMS: &str = ".take(20_000)";
 const SORTED_HELPER: &str = "fn sorted<T: PartialOrd>(mut items: Vec<T>) -> Vec<T> { \
     items.sort_by(|a, b| a.partial_cmp(b).unwrap()); items }\n\n";
 
@@ -34,7 +34,7 @@ pub(super) fn helpers(api: &Api, code: &str) -> String {
 
 /// An operation's template with its inputs, the receiver first.
 pub(super) fn call(spec: &Spec, template: &str, inputs: &[String]) -> String {
-    let first = usize::from(spec.receiver != Takes::Nothing);
+    let first = usize::from(spec.receiver != Receiver::Nothing);
     fill_with(template, &mut |letter| match letter {
         's' => inputs.first().cloned(),
         _ => inputs.get(first + letter.to_digit(10)? as usize).cloned(),
@@ -43,7 +43,7 @@ pub(super) fn call(spec: &Spec, template: &str, inputs: &[String]) -> String {
 
 /// A call that goes on with the object that it returns.
 pub(super) fn made(spec: &Spec, inputs: &[String]) -> String {
-    let unwrap = if spec.is_fallible_maker() {
+    let unwrap = if spec.makes_optionally() {
         ".unwrap()"
     } else {
         ""
@@ -59,12 +59,12 @@ pub(super) trait Scope {
     fn changed(&mut self, object: String, statement: &dyn Fn(&str) -> String) -> String;
 }
 
-pub(super) struct Coder<'a> {
+pub(super) struct TermPrinter<'a> {
     pub(super) api: &'static Api,
     pub(super) terms: &'a Terms,
 }
 
-impl Coder<'_> {
+impl TermPrinter<'_> {
     pub(super) fn code(&self, id: Id, scope: &mut dyn Scope) -> String {
         scope
             .name(id, false)
@@ -76,7 +76,8 @@ impl Coder<'_> {
         let spec = term.operation().map(|it| &self.api.specs[it]);
         let mut inputs = Vec::new();
         for (position, input) in term.inputs().iter().enumerate() {
-            let is_borrowed = position == 0 && spec.is_some_and(|it| it.receiver == Takes::Shared);
+            let is_borrowed =
+                position == 0 && spec.is_some_and(|it| it.receiver == Receiver::Shared);
             let name = scope.name(*input, is_borrowed);
             inputs.push(name.unwrap_or_else(|| self.spell(*input, scope)));
         }
@@ -84,12 +85,12 @@ impl Coder<'_> {
             (Term::Call(..), Some(spec)) if spec.role == Role::View => {
                 format!("view(&{})", inputs[0])
             }
-            (Term::Call(..), Some(spec)) if spec.is_fallible_maker() => {
+            (Term::Call(..), Some(spec)) if spec.makes_optionally() => {
                 call(spec, spec.code, &inputs) + ".is_some()"
             }
             // Its code may name the receiver inside a closure, where it must not be made anew.
             (Term::Call(..), Some(spec))
-                if spec.is_chain() && spec.receiver == Takes::Exclusive =>
+                if spec.is_chain() && spec.receiver == Receiver::Exclusive =>
             {
                 let code = call(
                     spec,
@@ -153,14 +154,14 @@ impl Coder<'_> {
         })
     }
 
-    /// A term in short, for a law about the operation `focus`.
-    pub(super) fn prose(&self, id: Id, focus: &Spec) -> String {
+    /// A term in short, for a law about the operation `target`.
+    pub(super) fn brief_text(&self, id: Id, target: &Spec) -> String {
         let term = self.terms.term(id);
-        let inputs = Vec::from_iter(term.inputs().iter().map(|it| self.prose(*it, focus)));
+        let inputs = Vec::from_iter(term.inputs().iter().map(|it| self.brief_text(*it, target)));
         let spec = term.operation().map(|it| &self.api.specs[it]);
         match (term, spec) {
             (Term::State, _) => "a".into(),
-            (Term::Argument(position, _), _) => focus.parameters[*position].0.into(),
+            (Term::Argument(position, _), _) => target.parameters[*position].0.into(),
             (Term::Apply(function, _), _) if inputs.is_empty() => {
                 function.code.replace("_usize", "")
             }
@@ -171,7 +172,7 @@ impl Coder<'_> {
             }
             (Term::Apply(function, _), _) => format!("{}({})", function.name, inputs.join(", ")),
             (Term::After(..), Some(spec)) => format!("{{ {}; a }}", brief(spec, &inputs)),
-            (Term::Call(..), Some(spec)) if spec.is_fallible_maker() => {
+            (Term::Call(..), Some(spec)) if spec.makes_optionally() => {
                 brief(spec, &inputs) + ".is_some()"
             }
             (_, Some(spec)) => brief(spec, &inputs),
@@ -179,11 +180,11 @@ impl Coder<'_> {
         }
     }
 
-    pub(super) fn law_in_prose(&self, law: &Law, focus: &Spec, is_bag: bool) -> String {
-        if let Some(rule) = focus.rule() {
+    pub(super) fn law_text(&self, law: &Law, target: &Spec, is_bag: bool) -> String {
+        if let Some(rule) = target.rule() {
             return rule.into();
         }
-        let [left, right] = [law.left, law.right].map(|it| self.prose(it, focus));
+        let [left, right] = [law.left, law.right].map(|it| self.brief_text(it, target));
         let order = if is_bag { ", in any order" } else { "" };
         format!("{left} == {right}{order}")
     }
@@ -194,7 +195,7 @@ fn brief(spec: &Spec, inputs: &[String]) -> String {
     if spec.role == Role::Rebuild {
         return format!("{}({})", spec.name, inputs.join(", "));
     }
-    let plain = spec.call.split(TAKE_FUEL).next().unwrap_or("");
+    let plain = spec.call.split(TAKE_MAX_ITEMS).next().unwrap_or("");
     let unlent = (0..spec.parameters.len()).fold(plain.to_string(), |code, at| {
         let place = format!("${at}");
         code.replace(&format!("{place}.as_str()"), &place)

@@ -1,16 +1,16 @@
 //! Chooses, of the laws that held, those that say something new.
 
-use super::code::Coder;
-use crate::lab::Lab;
-use crate::mine::candidates::Focus;
-use crate::mine::law::{ENOUGH, Family, Law};
+use super::code::TermPrinter;
+use crate::executor::CallExecutor;
+use crate::mine::candidates::OperationLaws;
+use crate::mine::law::{Law, LawKind, MIN_CASES};
 use crate::mine::term::{Id, Terms};
 use crate::shape::Shape;
 
-const MOST_DETAILS: usize = 4;
+const MAX_DETAILS: usize = 4;
 
-pub(super) struct Kept<'a> {
-    pub(super) focus: &'a Focus,
+pub(super) struct HeldLaw<'a> {
+    pub(super) target: &'a OperationLaws,
     pub(super) law: &'a Law,
     /// The result that it depends on, if any: `true` or `Some`, or their opposite.
     pub(super) when: Option<bool>,
@@ -19,18 +19,23 @@ pub(super) struct Kept<'a> {
     pub(super) is_total: bool,
 }
 
-impl Kept<'_> {
-    pub(super) fn text(&self, lab: &Lab, terms: &Terms) -> String {
-        let (coder, spec) = (
-            Coder {
-                api: lab.api,
+impl HeldLaw<'_> {
+    pub(super) fn text(&self, executor: &CallExecutor, terms: &Terms) -> String {
+        let (printer, spec) = (
+            TermPrinter {
+                api: executor.api,
                 terms,
             },
-            lab.spec(self.focus.operation),
+            executor.spec(self.target.operation),
         );
-        let mut guards = Vec::from_iter(self.law.guards.iter().map(|it| coder.prose(*it, spec)));
+        let mut guards = Vec::from_iter(
+            self.law
+                .guards
+                .iter()
+                .map(|it| printer.brief_text(*it, spec)),
+        );
         if let Some(is_positive) = self.when {
-            let result = coder.prose(self.focus.result, spec);
+            let result = printer.brief_text(self.target.result, spec);
             guards.push(match (spec.seen(), is_positive) {
                 (Shape::Bool, true) => result,
                 (Shape::Bool, false) => format!("!{result}"),
@@ -38,7 +43,7 @@ impl Kept<'_> {
                 (_, false) => format!("{result}.is_none()"),
             });
         }
-        let law = coder.law_in_prose(self.law, spec, self.is_bag);
+        let law = printer.law_text(self.law, spec, self.is_bag);
         match guards.is_empty() {
             true => law,
             false => format!("{} => {law}", guards.join(" && ")),
@@ -53,17 +58,19 @@ impl Kept<'_> {
     }
 }
 
-fn held<'a>(focus: &'a Focus, law: &'a Law) -> Option<Kept<'a>> {
+fn held<'a>(target: &'a OperationLaws, law: &'a Law) -> Option<HeldLaw<'a>> {
     let [positive, negative] = &law.tallies;
     let (when, tallies) = match (positive.failed, negative.failed) {
-        (0, 0) if positive.informative + negative.informative >= ENOUGH => (None, &law.tallies[..]),
+        (0, 0) if positive.informative + negative.informative >= MIN_CASES => {
+            (None, &law.tallies[..])
+        }
         (0, 0) => return None,
         _ if positive.holds() => (Some(true), &law.tallies[..1]),
         _ if negative.holds() => (Some(false), &law.tallies[1..]),
         _ => return None,
     };
-    Some(Kept {
-        focus,
+    Some(HeldLaw {
+        target,
         law,
         when,
         is_bag: tallies.iter().any(|it| it.reordered > 0),
@@ -72,36 +79,41 @@ fn held<'a>(focus: &'a Focus, law: &'a Law) -> Option<Kept<'a>> {
 }
 
 /// The laws, the most telling first.
-pub(super) fn choose<'a>(lab: &Lab, terms: &Terms, foci: &'a [Focus]) -> Vec<Kept<'a>> {
+pub(super) fn choose<'a>(
+    executor: &CallExecutor,
+    terms: &Terms,
+    targets: &'a [OperationLaws],
+) -> Vec<HeldLaw<'a>> {
     let mut all = Vec::new();
-    for focus in foci {
-        let mut laws = Vec::from_iter(focus.laws.iter().filter_map(|law| held(focus, law)));
-        laws.retain(|it| it.law.family != Family::LookAlike);
-        laws.retain(|it| it.law.family != Family::Sorted || !it.is_bag);
-        let coder = Coder {
-            api: lab.api,
+    for target in targets {
+        let mut laws = Vec::from_iter(target.laws.iter().filter_map(|law| held(target, law)));
+        laws.retain(|it| it.law.kind != LawKind::Equivalence);
+        laws.retain(|it| it.law.kind != LawKind::Sorted || !it.is_bag);
+        let printer = TermPrinter {
+            api: executor.api,
             terms,
         };
-        let prose = |id: Id| coder.prose(id, lab.spec(focus.operation));
-        laws.retain(|it| prose(it.law.left) != prose(it.law.right));
+        let brief_text = |id: Id| printer.brief_text(id, executor.spec(target.operation));
+        laws.retain(|it| brief_text(it.law.left) != brief_text(it.law.right));
         laws.sort_by_key(|it| it.rank(terms));
-        let is_whole = |topic: Id| topic == focus.result || focus.outcomes.contains(&topic);
+        let is_whole = |topic: Id| topic == target.result || target.outcomes.contains(&topic);
         let is_pure = laws
             .iter()
-            .any(|it| it.law.family == Family::Frame && it.when.is_none());
-        let (mut kept, mut details): (Vec<Kept<'a>>, usize) = (Vec::new(), 0);
+            .any(|it| it.law.kind == LawKind::Unchanged && it.when.is_none());
+        let (mut kept, mut details): (Vec<HeldLaw<'a>>, usize) = (Vec::new(), 0);
         for new in laws {
             // One model of a topic implies the other models, and so it is with equivalences.
-            let is_relation = |it: &Kept<'_>| it.law.family == Family::Relation;
+            let is_relation = |it: &HeldLaw<'_>| it.law.kind == LawKind::Relation;
             let is_implied = kept.iter().any(|old| {
                 old.law.topic == new.law.topic
                     && (old.when.is_none() || old.when == new.when)
                     && is_relation(old) == is_relation(&new)
             });
             let is_detail = !is_whole(new.law.topic);
-            let is_about_object = new.law.topic != focus.result && new.law.family != Family::Frame;
-            let is_idle = is_pure && is_about_object && !lab.spec(focus.operation).makes();
-            if !is_implied && !is_idle && (!is_detail || details < MOST_DETAILS) {
+            let is_about_object =
+                new.law.topic != target.result && new.law.kind != LawKind::Unchanged;
+            let is_idle = is_pure && is_about_object && !executor.spec(target.operation).makes();
+            if !is_implied && !is_idle && (!is_detail || details < MAX_DETAILS) {
                 details += usize::from(is_detail);
                 kept.push(new);
             }
@@ -109,10 +121,10 @@ pub(super) fn choose<'a>(lab: &Lab, terms: &Terms, foci: &'a [Focus]) -> Vec<Kep
         all.extend(kept);
     }
     // Rules only restate what std demands, and details mostly follow from a model.
-    all.sort_by_key(|it| match it.law.family {
-        Family::Rule => 3,
+    all.sort_by_key(|it| match it.law.kind {
+        LawKind::Rule => 3,
         _ if it.law.is_expected => 0,
-        _ if it.law.topic == it.focus.result || it.focus.outcomes.contains(&it.law.topic) => 1,
+        _ if it.law.topic == it.target.result || it.target.outcomes.contains(&it.law.topic) => 1,
         _ => 2,
     });
     all

@@ -1,11 +1,11 @@
 //! What a harness tells the command: files in a folder, in a form that is private to the two.
 
+mod anomalies;
 mod causes;
 mod clauses;
 mod code;
-pub(crate) mod incidents;
+pub(crate) mod fatal_errors;
 mod laws;
-mod leads;
 mod replay;
 mod script;
 pub(crate) mod suspects;
@@ -16,8 +16,8 @@ use std::fmt::Write;
 use std::fs;
 use std::path::PathBuf;
 
-use super::lab::Lab;
-use super::mine::candidates::Focus;
+use super::executor::CallExecutor;
+use super::mine::candidates::OperationLaws;
 use super::mine::term::Terms;
 use suspects::Suspect;
 
@@ -39,22 +39,22 @@ impl Output {
 }
 
 pub(crate) fn write(
-    lab: &Lab,
+    executor: &CallExecutor,
     terms: &Terms,
-    foci: &[Focus],
+    targets: &[OperationLaws],
     suspects: &[Suspect],
     objects: usize,
     output: &Output,
 ) {
-    let kept = laws::choose(lab, terms, foci);
+    let kept = laws::choose(executor, terms, targets);
 
     // The view and the method behind it are two operations, whose laws read the same.
     let mut listed = BTreeSet::new();
-    let texts = kept.iter().map(|law| law.text(lab, terms));
+    let texts = kept.iter().map(|law| law.text(executor, terms));
     let texts = texts.filter(|text| listed.insert(text.clone()));
     let law = |text: String| object(&[("text", string(&text))]);
-    let uncalled = foci.iter().filter(|it| it.cases == 0);
-    let cases: usize = foci.iter().map(|it| it.cases).sum();
+    let uncalled = targets.iter().filter(|it| it.cases == 0);
+    let cases: usize = targets.iter().map(|it| it.cases).sum();
     output.json(
         "findings.json",
         &[
@@ -62,11 +62,14 @@ pub(crate) fn write(
             ("cases", cases.to_string()),
             (
                 "uncalled",
-                array(uncalled.map(|it| string(lab.spec(it.operation).name))),
+                array(uncalled.map(|it| string(executor.spec(it.operation).name))),
             ),
             ("laws", array(texts.map(law))),
             ("suspects", array(suspects.iter().map(suspect))),
-            ("wrapper", string(&wrapper::write(lab, terms, foci, &kept))),
+            (
+                "wrapper",
+                string(&wrapper::write(executor, terms, targets, &kept)),
+            ),
         ],
     );
 }

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use super::leads::{Lead, Symptom};
-use crate::guard;
-use crate::lab::{Lab, Object, Refusal};
+use super::anomalies::{Anomaly, Symptom};
+use crate::executor::{CallError, CallExecutor, Object};
 use crate::mine::evaluate::Evaluator;
-use crate::panics::Use;
+use crate::panics::ArgumentClass;
+use crate::watchdog;
 use mantic_core::engine::shrink::{Replay, shrink_until};
-use mantic_core::engine::table::Takes;
+use mantic_core::engine::table::Receiver;
 use mantic_core::engine::value::Call;
 
 const LONG_HISTORY: usize = 16;
@@ -17,52 +17,55 @@ const TIME_FOR_ONE: Duration = Duration::from_millis(300);
 
 /// If the calls still show the symptom, those of them that were made.
 pub(super) fn replay(
-    lab: &Lab,
+    executor: &CallExecutor,
     evaluator: &mut Evaluator<'_>,
-    lead: &Lead<'_>,
+    anomaly: &Anomaly<'_>,
     calls: &[Call],
 ) -> Option<Vec<Call>> {
     let (call, state) = calls
         .split_last()
-        .filter(|it| it.0.operation == lead.operation)?;
-    guard::note_case(|case| *case = calls.to_vec());
-    let spec = lab.spec(call.operation);
+        .filter(|it| it.0.operation == anomaly.operation)?;
+    watchdog::note_case(|case| *case = calls.to_vec());
+    let spec = executor.spec(call.operation);
     let mut object = match spec.receiver {
-        Takes::Nothing => Object::default(),
-        _ => lab.build(state)?,
+        Receiver::Nothing => Object::default(),
+        _ => executor.build(state)?,
     };
     let made = [&object.calls[..], std::slice::from_ref(call)].concat();
-    let recurs = match &lead.symptom {
-        Symptom::Panic(panic, usage) => {
-            let len = lab.is_collection().then(|| lab.size(&mut object)).flatten();
-            Use::of(spec, &object.calls, call, len) <= *usage
-                && matches!(lab.try_call(&mut object, call, true),
-                    Err(Refusal::Panic(again)) if again.place == panic.place)
+    let recurs = match &anomaly.symptom {
+        Symptom::Panic(panic, class) => {
+            let len = executor
+                .is_collection()
+                .then(|| executor.size(&mut object))
+                .flatten();
+            ArgumentClass::of(spec, &object.calls, call, len) <= *class
+                && matches!(executor.try_call(&mut object, call, true),
+                    Err(CallError::Panic(again)) if again.place == panic.place)
         }
         Symptom::Law(law, verdict) => {
             evaluator.set_state(object.exists().then_some(object));
             evaluator.set_arguments(&call.arguments);
-            lab.is_in_domain(call) && law.check(evaluator) == *verdict
+            executor.is_in_domain(call) && law.check(evaluator) == *verdict
         }
     };
     recurs.then_some(made)
 }
 
 pub(super) fn shrunk(
-    lab: &Lab,
+    executor: &CallExecutor,
     evaluator: &mut Evaluator<'_>,
-    lead: &Lead<'_>,
+    anomaly: &Anomaly<'_>,
     calls: &[Call],
 ) -> Option<Vec<Call>> {
-    let end = guard::processor_time() + TIME_FOR_ONE;
-    let must_stop = || guard::processor_time() > end;
-    let mut replay = |calls: &[Call]| replay(lab, evaluator, lead, calls);
+    let end = watchdog::cpu_time() + TIME_FOR_ONE;
+    let must_stop = || watchdog::cpu_time() > end;
+    let mut replay = |calls: &[Call]| replay(executor, evaluator, anomaly, calls);
     let calls = with_equal_calls(replay(calls)?, &mut replay);
     let calls = shrink_until(calls, &[], &mut replay, &must_stop);
     let (call, state) = calls.split_last()?;
     // The shrinker only takes away, and a value often has a constructor that needs no history.
     let shortcuts = if state.len() > 1 {
-        lab.shortcuts(state)
+        executor.shortcuts(state)
     } else {
         Vec::new()
     };

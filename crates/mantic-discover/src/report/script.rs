@@ -1,15 +1,15 @@
 //! Writes a failing case as the body of a test that needs only the crate under test.
 
-use super::code::{self, Coder, Scope, TAKE_FUEL};
+use super::code::{self, Scope, TAKE_MAX_ITEMS, TermPrinter};
 use crate::api::{Api, Spec};
 use crate::mine::law::Law;
 use crate::mine::term::{Id, Term, Terms};
 use crate::shape::Shape;
-use mantic_core::engine::table::Takes;
+use mantic_core::engine::table::Receiver;
 use mantic_core::engine::value::{Call, Value};
 
 /// This many calls of one method are written as a loop.
-const SHORTEST_LOOP: usize = 5;
+const MIN_LOOP_LEN: usize = 5;
 
 struct Script<'a> {
     api: &'static Api,
@@ -26,7 +26,7 @@ pub(super) fn of_calls(api: &'static Api, calls: &[Call]) -> String {
     script.finish()
 }
 
-pub(super) fn of_incident(api: &'static Api, calls: &[Call], hangs: bool) -> String {
+pub(super) fn of_fatal_error(api: &'static Api, calls: &[Call], hangs: bool) -> String {
     let body = of_calls(api, calls);
     if !hangs {
         return body;
@@ -63,11 +63,11 @@ pub(super) fn of_law(
         }
     }
     (script.terms, script.call) = (Some(terms), Some(call));
-    let coder = Coder { api, terms };
-    let assertion = match coder.lenient(law, &mut script) {
+    let printer = TermPrinter { api, terms };
+    let assertion = match printer.lenient(law, &mut script) {
         Some(condition) => format!("assert!({condition});"),
         None => {
-            let [left, right] = coder.sides(law, is_bag, &mut script);
+            let [left, right] = printer.sides(law, is_bag, &mut script);
             format!("assert_eq!({left}, {right});")
         }
     };
@@ -75,8 +75,8 @@ pub(super) fn of_law(
     // Both sides were seen whole, so their iterators end.
     script
         .finish()
-        .replace(&format!("{TAKE_FUEL}.map"), ".map")
-        .replace(&format!("{TAKE_FUEL}.collect"), ".collect")
+        .replace(&format!("{TAKE_MAX_ITEMS}.map"), ".map")
+        .replace(&format!("{TAKE_MAX_ITEMS}.collect"), ".collect")
 }
 
 impl Script<'_> {
@@ -131,7 +131,7 @@ impl Script<'_> {
             first.operation == second.operation && is_plain(first) && is_plain(second)
         });
         for run in Vec::from_iter(runs) {
-            if run.len() >= SHORTEST_LOOP {
+            if run.len() >= MIN_LOOP_LEN {
                 self.repetition(name, run);
                 continue;
             }
@@ -147,7 +147,7 @@ impl Script<'_> {
     fn statement(&mut self, name: &str, call: &Call, observes: bool) {
         let spec = &self.api.specs[call.operation];
         let mut inputs =
-            Vec::from_iter((spec.receiver != Takes::Nothing).then(|| name.to_string()));
+            Vec::from_iter((spec.receiver != Receiver::Nothing).then(|| name.to_string()));
         for ((_, shape), value) in spec.parameters.iter().zip(&*call.arguments) {
             inputs.push(match value {
                 Value::State(calls) => {
@@ -206,7 +206,8 @@ impl Script<'_> {
 
 /// Whether the later calls are made on this one's result.
 fn is_adopted(spec: &Spec, call: &Call) -> bool {
-    spec.is_constructor() || spec.makes() && (call.adopts || spec.receiver == Takes::Owned)
+    spec.is_constructor()
+        || spec.makes() && (call.replaces_self || spec.receiver == Receiver::Owned)
 }
 
 /// The values of one argument in a run of calls.
@@ -259,7 +260,7 @@ mod tests {
     use super::*;
     use crate::api::Role;
 
-    const fn maker(receiver: Takes, call: &'static str) -> Spec {
+    const fn maker(receiver: Receiver, call: &'static str) -> Spec {
         Spec {
             name: call,
             method: call,
@@ -278,9 +279,9 @@ mod tests {
     static API: Api = Api {
         path: "Number",
         specs: &[
-            maker(Takes::Nothing, "Subject::new()"),
-            maker(Takes::Owned, "$s.into_next()"),
-            maker(Takes::Shared, "$s.next()"),
+            maker(Receiver::Nothing, "Subject::new()"),
+            maker(Receiver::Owned, "$s.into_next()"),
+            maker(Receiver::Shared, "$s.next()"),
         ],
         words: &[],
         clone: None,
@@ -289,7 +290,7 @@ mod tests {
     /// The script of a constructor, a run of `operation`, and one more call.
     fn with_run_of(operation: usize) -> String {
         let mut calls = vec![Call::of(0)];
-        calls.resize(SHORTEST_LOOP + 2, Call::of(operation));
+        calls.resize(MIN_LOOP_LEN + 2, Call::of(operation));
         of_calls(&API, &calls)
     }
 
@@ -297,7 +298,7 @@ mod tests {
     fn a_run_is_a_loop_only_if_it_keeps_the_same_object() {
         let consuming = with_run_of(1);
         let steps = consuming.matches("let mut a = a.into_next();");
-        assert_eq!(steps.count(), SHORTEST_LOOP, "{consuming}");
+        assert_eq!(steps.count(), MIN_LOOP_LEN, "{consuming}");
 
         let borrowing = with_run_of(2);
         let one_loop = "for _ in 0..5 { a.next(); }";

@@ -2,22 +2,22 @@
 
 use std::time::Duration;
 
-use super::causes::{cause, common_constructor, culprit, kind, place_in_crate};
-use super::code::Coder;
-use super::leads::{self, GUESSWORK, Lead, Symptom};
+use super::anomalies::{self, Anomaly, GUESS_PENALTY, Symptom};
+use super::causes::{cause, common_constructor, faulty_op, kind, place_in_crate};
+use super::code::TermPrinter;
 use super::replay::{replay, shrunk};
 use super::script;
-use crate::guard;
-use crate::lab::Lab;
-use crate::mine::candidates::Focus;
+use crate::executor::CallExecutor;
+use crate::mine::candidates::OperationLaws;
 use crate::mine::evaluate::Evaluator;
-use crate::mine::law::Verdict;
+use crate::mine::law::CheckResult;
 use crate::names;
+use crate::watchdog;
 use mantic_core::engine::value::Call;
 
-const MOST_SUSPECTS: usize = 20;
+const MAX_SUSPECTS: usize = 20;
 /// The most near-laws that no name suggests.
-const MOST_GUESSES: usize = 2;
+const MAX_GUESSES: usize = 2;
 const TIME_FOR_ALL: Duration = Duration::from_millis(1500);
 /// A failure that depends on a random hasher would give a test that fails only at times.
 const CONFIRMATIONS: usize = 8;
@@ -31,23 +31,23 @@ pub(crate) struct Suspect {
     pub(super) place: Option<String>,
     pub(super) text: String,
     pub(super) tier: u8,
-    pub(super) doubt: f64,
+    pub(super) penalty: f64,
     pub(super) body: String,
     /// The operation that left a bad object, if that is the fault.
-    pub(crate) culprit: Option<usize>,
+    pub(crate) faulty_op: Option<usize>,
 }
 
 /// Adds the suspects that have new causes, and forgets the examples that it has looked at.
 pub(crate) fn find(
-    lab: &Lab,
+    executor: &CallExecutor,
     evaluator: &mut Evaluator<'_>,
-    foci: &mut [Focus],
+    targets: &mut [OperationLaws],
     suspects: &mut Vec<Suspect>,
 ) {
     evaluator.records = false;
-    examine_all(lab, evaluator, foci, suspects);
+    examine_all(executor, evaluator, targets, suspects);
     evaluator.records = true;
-    for tally in foci
+    for tally in targets
         .iter_mut()
         .flat_map(|it| &mut it.laws)
         .flat_map(|it| &mut it.tallies)
@@ -57,69 +57,77 @@ pub(crate) fn find(
 }
 
 fn examine_all(
-    lab: &Lab,
+    executor: &CallExecutor,
     evaluator: &mut Evaluator<'_>,
-    foci: &[Focus],
+    targets: &[OperationLaws],
     suspects: &mut Vec<Suspect>,
 ) {
-    let leads = leads::all(lab, evaluator.terms, foci);
-    let end = guard::processor_time() + TIME_FOR_ALL;
-    for lead in &leads {
-        if guard::processor_time() > end
-            || suspects.iter().filter(|it| it.doubt <= lead.doubt).count() >= MOST_SUSPECTS
+    let anomalies = anomalies::all(executor, evaluator.terms, targets);
+    let end = watchdog::cpu_time() + TIME_FOR_ALL;
+    for anomaly in &anomalies {
+        if watchdog::cpu_time() > end
+            || suspects
+                .iter()
+                .filter(|it| it.penalty <= anomaly.penalty)
+                .count()
+                >= MAX_SUSPECTS
         {
             break;
         }
-        if lead.doubt >= GUESSWORK
-            && suspects.iter().filter(|it| it.doubt >= GUESSWORK).count() == MOST_GUESSES
+        if anomaly.penalty >= GUESS_PENALTY
+            && suspects
+                .iter()
+                .filter(|it| it.penalty >= GUESS_PENALTY)
+                .count()
+                == MAX_GUESSES
         {
             continue;
         }
-        let (method, most) = kind(lab, evaluator.terms, lead);
+        let (method, most) = kind(executor, evaluator.terms, anomaly);
         let own = suspects
             .iter()
-            .filter(|it| it.method == method && it.doubt <= lead.doubt);
+            .filter(|it| it.method == method && it.penalty <= anomaly.penalty);
         if own.count() >= most {
             continue;
         }
-        let place = place_in_crate(lead);
+        let place = place_in_crate(anomaly);
         if place.is_some() && suspects.iter().any(|old| old.place == place) {
             continue;
         }
         // One frequent bug must not hide another that breaks the same law.
-        for calls in &lead.examples {
-            let Some(new) = examine(lab, evaluator, lead, calls) else {
+        for calls in &anomaly.examples {
+            let Some(new) = examine(executor, evaluator, anomaly, calls) else {
                 continue;
             };
             if !suspects.iter().any(|old| old.cause == new.cause) {
                 suspects.push(new);
                 break;
             }
-            if new.culprit.is_none() {
+            if new.faulty_op.is_none() {
                 break;
             }
         }
     }
-    suspects.sort_by(|a, b| a.tier.cmp(&b.tier).then(a.doubt.total_cmp(&b.doubt)));
+    suspects.sort_by(|a, b| a.tier.cmp(&b.tier).then(a.penalty.total_cmp(&b.penalty)));
 }
 
 fn examine(
-    lab: &Lab,
+    executor: &CallExecutor,
     evaluator: &mut Evaluator<'_>,
-    lead: &Lead<'_>,
+    anomaly: &Anomaly<'_>,
     calls: &[Call],
 ) -> Option<Suspect> {
-    let calls = shrunk(lab, evaluator, lead, calls)?;
+    let calls = shrunk(executor, evaluator, anomaly, calls)?;
     for _ in 0..CONFIRMATIONS {
-        replay(lab, evaluator, lead, &calls)?;
+        replay(executor, evaluator, anomaly, &calls)?;
     }
-    let spec = lab.spec(lead.operation);
-    let proven = culprit(lab, evaluator, lead, &calls);
-    let culprit = proven.or_else(|| common_constructor(lab, lead));
+    let spec = executor.spec(anomaly.operation);
+    let proven = faulty_op(executor, evaluator, anomaly, &calls);
+    let faulty_op = proven.or_else(|| common_constructor(executor, anomaly));
     let after = proven.map_or(String::new(), |it| {
-        format!(", after `{}`", lab.spec(it).name)
+        format!(", after `{}`", executor.spec(it).name)
     });
-    let (cause, text, body) = match &lead.symptom {
+    let (cause, text, body) = match &anomaly.symptom {
         Symptom::Panic(panic, _) => {
             let wording = panic.message.chars().filter(|it| !it.is_ascii_digit());
             let place = short_place(&panic.place);
@@ -133,33 +141,33 @@ fn examine(
                     "`{}` panics{after}: {} (at {place})",
                     spec.name, panic.message
                 ),
-                script::of_calls(lab.api, &calls),
+                script::of_calls(executor.api, &calls),
             )
         }
         Symptom::Law(law, verdict) => {
-            let (api, terms) = (lab.api, evaluator.terms);
+            let (api, terms) = (executor.api, evaluator.terms);
             let is_bag =
-                *verdict == Verdict::Fails && law.tallies.iter().any(|it| it.reordered > 0);
+                *verdict == CheckResult::Fails && law.tallies.iter().any(|it| it.reordered > 0);
             (
-                cause(lab, terms, law, &calls, culprit)?,
+                cause(executor, terms, law, &calls, faulty_op)?,
                 format!(
                     "fails{after}: {}",
-                    Coder { api, terms }.law_in_prose(law, spec, is_bag)
+                    TermPrinter { api, terms }.law_text(law, spec, is_bag)
                 ),
                 script::of_law(api, terms, law, &calls, is_bag),
             )
         }
     };
-    let is_proven = proven.is_some() && lead.doubt < 0.2;
+    let is_proven = proven.is_some() && anomaly.penalty < 0.2;
     Some(Suspect {
         cause,
-        method: kind(lab, evaluator.terms, lead).0,
-        place: place_in_crate(lead),
+        method: kind(executor, evaluator.terms, anomaly).0,
+        place: place_in_crate(anomaly),
         text,
-        tier: if is_proven { 1 } else { lead.tier },
-        doubt: lead.doubt,
+        tier: if is_proven { 1 } else { anomaly.tier },
+        penalty: anomaly.penalty,
         body,
-        culprit,
+        faulty_op,
     })
 }
 

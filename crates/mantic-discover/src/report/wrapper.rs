@@ -2,34 +2,39 @@
 //!
 //! The file outlives this version, so it uses only the library's public API.
 
-use super::clauses::{Clause, Moment, copy};
-use super::code::{self, Coder};
-use super::laws::Kept;
+use super::clauses::{ClauseScope, Moment, copy};
+use super::code::{self, TermPrinter};
+use super::laws::HeldLaw;
 use crate::api::{Role, Spec};
-use crate::lab::Lab;
+use crate::executor::CallExecutor;
 use crate::limits::SMALL;
-use crate::mine::candidates::Focus;
-use crate::mine::law::Family;
+use crate::mine::candidates::OperationLaws;
+use crate::mine::law::LawKind;
 use crate::mine::term::Terms;
 use crate::shape::{Shape, ends};
-use mantic_core::engine::table::Takes;
+use mantic_core::engine::table::Receiver;
 
-pub(super) fn write(lab: &Lab, terms: &Terms, foci: &[Focus], laws: &[Kept<'_>]) -> String {
+pub(super) fn write(
+    executor: &CallExecutor,
+    terms: &Terms,
+    targets: &[OperationLaws],
+    laws: &[HeldLaw<'_>],
+) -> String {
     let mut names = Vec::new();
     let (mut methods, mut left_out) = (String::new(), Vec::new());
-    for focus in foci {
-        let spec = lab.spec(focus.operation);
+    for target in targets {
+        let spec = executor.spec(target.operation);
         let own = Vec::from_iter(
             laws.iter()
-                .filter(|it| it.focus.operation == focus.operation),
+                .filter(|it| it.target.operation == target.operation),
         );
         let method = Method {
-            lab,
-            coder: Coder {
-                api: lab.api,
+            executor,
+            printer: TermPrinter {
+                api: executor.api,
                 terms,
             },
-            focus,
+            target,
             spec,
         };
         match method.write(&own, &unique_name(spec, &mut names)) {
@@ -45,7 +50,7 @@ pub(super) fn write(lab: &Lab, terms: &Terms, foci: &[Focus], laws: &[Kept<'_>])
             left_out.join(", ")
         ),
     };
-    let (path, helpers) = (lab.api.path, code::helpers(lab.api, &methods));
+    let (path, helpers) = (executor.api.path, code::helpers(executor.api, &methods));
     format!(
         "//! Laws of `{path}`, found by `cargo mantic discover` (format 1).\n\
          //!\n\
@@ -85,46 +90,51 @@ fn unique_name(spec: &Spec, taken: &mut Vec<String>) -> String {
 }
 
 struct Method<'a> {
-    lab: &'a Lab,
-    coder: Coder<'a>,
-    focus: &'a Focus,
+    executor: &'a CallExecutor,
+    printer: TermPrinter<'a>,
+    target: &'a OperationLaws,
     spec: &'static Spec,
 }
 
 impl Method<'_> {
-    fn write(&self, laws: &[&Kept<'_>], name: &str) -> Option<String> {
+    fn write(&self, laws: &[&HeldLaw<'_>], name: &str) -> Option<String> {
         let spec = self.spec;
         let is_broken_rule = spec.rule().is_some() && laws.is_empty();
-        if self.focus.cases == 0
+        if self.target.cases == 0
             || is_broken_rule
-            || spec.receiver == Takes::Nothing && !spec.makes() && laws.is_empty()
+            || spec.receiver == Receiver::Nothing && !spec.makes() && laws.is_empty()
         {
             return None;
         }
         let mut text = spec.rule().map_or(String::new(), |rule| {
             format!("    /// Checks that {rule}.\n")
         });
-        if self.lab.panics.borrow().has_panicked(self.focus.operation) {
+        if self
+            .executor
+            .panics
+            .borrow()
+            .has_panicked(self.target.operation)
+        {
             let (conditions, count) = self
-                .focus
+                .target
                 .preconditions
                 .iter()
                 .rev()
                 .max_by_key(|it| it.1)?;
-            if (*count as usize) < self.focus.cases / 20 + 20 {
+            if (*count as usize) < self.target.cases / 20 + 20 {
                 return None;
             }
             for condition in conditions {
                 let mut scope = self.scope(Moment::Before);
                 text += &format!(
                     "    #[requires({})]\n",
-                    self.coder.code(*condition, &mut scope)
+                    self.printer.code(*condition, &mut scope)
                 );
             }
         }
         for law in laws
             .iter()
-            .filter(|it| it.is_total && it.law.family != Family::Rule)
+            .filter(|it| it.is_total && it.law.kind != LawKind::Rule)
         {
             text.extend(self.clause(law).map(|clause| format!("    {clause}\n")));
         }
@@ -137,12 +147,12 @@ impl Method<'_> {
 
     fn signature(&self) -> Option<String> {
         let mut parameters = Vec::from_iter(match self.spec.receiver {
-            Takes::Nothing => None,
-            Takes::Shared => Some("&self".to_string()),
-            Takes::Exclusive => Some("&mut self".to_string()),
-            Takes::Owned => Some("self".to_string()),
+            Receiver::Nothing => None,
+            Receiver::Shared => Some("&self".to_string()),
+            Receiver::Exclusive => Some("&mut self".to_string()),
+            Receiver::Owned => Some("self".to_string()),
         });
-        let limit = self.lab.limits[self.focus.operation];
+        let limit = self.executor.limits[self.target.operation];
         for (name, shape) in self.spec.parameters {
             let draw = match shape {
                 Shape::Divisor => "#[draw(1..=5)] ".to_string(),
@@ -174,7 +184,7 @@ impl Method<'_> {
     fn body(&self) -> String {
         let spec = self.spec;
         let mut inputs =
-            Vec::from_iter((spec.receiver != Takes::Nothing).then(|| "self.real".to_string()));
+            Vec::from_iter((spec.receiver != Receiver::Nothing).then(|| "self.real".to_string()));
         inputs.extend(spec.parameters.iter().map(|(name, shape)| match shape {
             Shape::Object => format!("{name}.real"),
             _ if spec.rule().is_some() => copy(name, *shape),
@@ -196,23 +206,23 @@ impl Method<'_> {
         }
     }
 
-    fn scope(&self, moment: Moment) -> Clause<'_> {
-        Clause {
-            lab: self.lab,
-            coder: &self.coder,
-            focus: self.focus,
+    fn scope(&self, moment: Moment) -> ClauseScope<'_> {
+        ClauseScope {
+            executor: self.executor,
+            printer: &self.printer,
+            target: self.target,
             moment,
             is_possible: true,
         }
     }
 
-    fn clause(&self, kept: &Kept<'_>) -> Option<String> {
+    fn clause(&self, kept: &HeldLaw<'_>) -> Option<String> {
         if let Some(alternative) = self.alternative(kept) {
             return Some(format!("#[same_as({alternative})]"));
         }
         let mut scope = self.scope(Moment::After);
         let mut guards = Vec::new();
-        let is_about_made = self.spec.is_fallible_maker();
+        let is_about_made = self.spec.makes_optionally();
         match (kept.when, self.spec.seen()) {
             (None, _) | (Some(true), _) if is_about_made => {
                 guards.push("ret.is_some()".to_string())
@@ -228,13 +238,16 @@ impl Method<'_> {
             kept.law
                 .guards
                 .iter()
-                .map(|it| self.coder.code(*it, &mut scope)),
+                .map(|it| self.printer.code(*it, &mut scope)),
         );
-        let claim = self.coder.lenient(kept.law, &mut scope).unwrap_or_else(|| {
-            self.coder
-                .sides(kept.law, kept.is_bag, &mut scope)
-                .join(" == ")
-        });
+        let claim = self
+            .printer
+            .lenient(kept.law, &mut scope)
+            .unwrap_or_else(|| {
+                self.printer
+                    .sides(kept.law, kept.is_bag, &mut scope)
+                    .join(" == ")
+            });
         let claim = claim.trim_end_matches(" == true");
         let guards = guards.iter().map(|it| format!("{it} -> "));
         scope
@@ -243,22 +256,22 @@ impl Method<'_> {
     }
 
     /// The right side, if the law says that a method which only looks gives what another gives.
-    fn alternative(&self, kept: &Kept<'_>) -> Option<String> {
-        let (law, terms) = (kept.law, self.coder.terms);
-        let is_plain = law.family == Family::Relation && !kept.is_bag && law.guards.is_empty();
+    fn alternative(&self, kept: &HeldLaw<'_>) -> Option<String> {
+        let (law, terms) = (kept.law, self.printer.terms);
+        let is_plain = law.kind == LawKind::Relation && !kept.is_bag && law.guards.is_empty();
         let is_result =
-            law.left == self.focus.result && terms.shape(law.left) == terms.shape(law.right);
+            law.left == self.target.result && terms.shape(law.left) == terms.shape(law.right);
         let mut shapes = self.spec.parameters.iter().map(|(_, shape)| shape);
         if !is_plain
             || !is_result
-            || self.spec.receiver != Takes::Shared
+            || self.spec.receiver != Receiver::Shared
             || self.spec.makes()
             || !shapes.all(|it| it.is_plain())
         {
             return None;
         }
         let mut scope = self.scope(Moment::Before);
-        let code = self.coder.code(law.right, &mut scope);
+        let code = self.printer.code(law.right, &mut scope);
         scope.is_possible.then_some(code)
     }
 }

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 
-use super::shape::Shape;
+use super::type_class::TypeClass;
 use crate::syntax::tokens::rename;
 
 /// The kind of oracle, by which `MANTIC_ORACLES` switches it. It mirrors the library's `Kind`.
@@ -34,7 +34,7 @@ impl ToTokens for Kind {
 pub(crate) struct Variable {
     pub(crate) name: String,
     pub(crate) access: Access,
-    pub(crate) shape: Shape,
+    pub(crate) type_class: TypeClass,
 }
 
 #[derive(Clone, Copy, PartialEq)]

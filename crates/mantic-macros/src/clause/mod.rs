@@ -6,13 +6,13 @@
 mod check;
 mod condition;
 mod context;
-mod evidence;
 mod gate;
 mod implication;
 mod old;
 mod parse;
 mod plain;
-mod shape;
+mod shown_values;
+mod type_class;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -25,7 +25,7 @@ use condition::Condition;
 pub(crate) use context::{Access, Context, Kind, Variable};
 use gate::Gate;
 use plain::Effect;
-pub(crate) use shape::Shape;
+pub(crate) use type_class::TypeClass;
 
 /// The arguments of one attribute: conditions, a description and `always = true`.
 pub(crate) struct Clause {

@@ -8,8 +8,8 @@ use syn::{BinOp, Expr, Lit, Type, UnOp};
 
 use super::condition::Condition;
 use super::context::Variable;
-use super::evidence::is_comparison;
-use super::shape::Shape;
+use super::shown_values::is_comparison;
+use super::type_class::TypeClass;
 use crate::syntax::names::{as_variable, ungroup};
 use crate::syntax::types;
 
@@ -55,17 +55,19 @@ impl Scope<'_> {
             }
             Expr::Cast(cast) if types::is_primitive(&cast.ty) => return self.effect(&cast.expr),
             Expr::Unary(unary) => match unary.op {
-                UnOp::Deref(_) => self.shape(&unary.expr) == Shape::ReferenceToPrimitive,
+                UnOp::Deref(_) => self.type_class(&unary.expr) == TypeClass::ReferenceToPrimitive,
                 UnOp::Not(_) => return self.effect(&unary.expr),
                 _ if is_number(&unary.expr) => true,
                 _ => return self.effect(&unary.expr).max(Effect::Panic),
             },
             Expr::MethodCall(call) => {
-                self.shape(&call.receiver) == Shape::Standard
+                self.type_class(&call.receiver) == TypeClass::Standard
                     && QUERIES.iter().any(|name| call.method == name)
             }
             other => {
-                self.shape(other) == Shape::Primitive || is_number(other) || is_constant(other)
+                self.type_class(other) == TypeClass::Primitive
+                    || is_number(other)
+                    || is_constant(other)
             }
         };
         if is_plain {
@@ -75,10 +77,10 @@ impl Scope<'_> {
         }
     }
 
-    fn shape(&self, expr: &Expr) -> Shape {
+    fn type_class(&self, expr: &Expr) -> TypeClass {
         let mut variables = self.variables.iter();
         let variable = as_variable(expr).and_then(|name| variables.find(|each| *name == each.name));
-        variable.map_or(Shape::Unknown, |variable| variable.shape)
+        variable.map_or(TypeClass::Unknown, |variable| variable.type_class)
     }
 }
 

@@ -21,7 +21,7 @@ pub(crate) struct Callee {
     /// Whether the result is `&Self` or `&mut Self`.
     pub(crate) returns_receiver: bool,
     /// How the result holds a `Self`.
-    pub(crate) makes: Option<Holder>,
+    pub(crate) makes: Option<SelfContainer>,
     /// Whether the result keeps `&mut self` borrowed.
     pub(crate) is_lent: bool,
     pub(crate) is_async: bool,
@@ -46,7 +46,7 @@ pub(crate) enum Passing {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Holder {
+pub(crate) enum SelfContainer {
     Bare,
     Option,
     Result,
@@ -82,7 +82,7 @@ impl Callee {
             parameters: parameters(signature)?,
             output: output.filter(|_| !is_unit && !returns_receiver).cloned(),
             returns_receiver,
-            makes: output.and_then(holder),
+            makes: output.and_then(self_container),
             is_lent: receiver == Some(Passing::Exclusive)
                 && output.is_some_and(|ty| may_borrow_receiver(ty, signature)),
             is_async,
@@ -186,28 +186,28 @@ fn classify(ty: &Type) -> (Passing, bool) {
     }
 }
 
-fn holder(ty: &Type) -> Option<Holder> {
+fn self_container(ty: &Type) -> Option<SelfContainer> {
     if is_self(ty) {
-        return Some(Holder::Bare);
+        return Some(SelfContainer::Bare);
     }
     let Type::Path(path) = ty else {
         return None;
     };
     match container(path).filter(|(_, content)| is_self(content))? {
-        (name, _) if name == "Option" => Some(Holder::Option),
+        (name, _) if name == "Option" => Some(SelfContainer::Option),
         // An alias such as `io::Result<T>` keeps `Ok` first.
-        (name, _) if name.ends_with("Result") => Some(Holder::Result),
+        (name, _) if name.ends_with("Result") => Some(SelfContainer::Result),
         _ => None,
     }
 }
 
-impl Holder {
+impl SelfContainer {
     /// The object in a result, as an `Option`. A reference to a result gives one to its object.
     pub(crate) fn object(self, result: &TokenStream) -> TokenStream {
         let variant = match self {
-            Holder::Bare => return quote!(::core::option::Option::Some(#result)),
-            Holder::Option => quote!(::core::option::Option::Some),
-            Holder::Result => quote!(::core::result::Result::Ok),
+            SelfContainer::Bare => return quote!(::core::option::Option::Some(#result)),
+            SelfContainer::Option => quote!(::core::option::Option::Some),
+            SelfContainer::Result => quote!(::core::result::Result::Ok),
         };
         let object = crate::syntax::tokens::local("object");
         quote!((match #result {

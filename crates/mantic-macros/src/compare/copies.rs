@@ -49,7 +49,7 @@ impl Copies {
                     quote!(#copy),
                 ),
                 (Passing::Exclusive, false) => (
-                    quote_spanned!(span=> ::mantic::__private::Target::copy(&*#located)),
+                    quote_spanned!(span=> ::mantic::__private::MutArgumentCopy::copy(&*#located)),
                     quote!(#copy.lend()),
                 ),
             };

@@ -8,8 +8,8 @@ use quote::{quote, quote_spanned};
 
 use super::callee::{Callee, Parameter, Passing};
 use super::copies::Copies;
+use super::enclosing::EnclosingType;
 use super::equal::Comparison;
-use super::host::Host;
 use super::same_as::SameAs;
 use crate::clause::Kind;
 use crate::syntax::tokens::{generated_at, local, rename};
@@ -24,9 +24,14 @@ pub(crate) struct CrossCheck {
 }
 
 /// `ret` is the variable with the result.
-pub(crate) fn cross_check(all: &[SameAs], callee: &Callee, host: &Host, ret: &Ident) -> CrossCheck {
+pub(crate) fn cross_check(
+    all: &[SameAs],
+    callee: &Callee,
+    enclosing: &EnclosingType,
+    ret: &Ident,
+) -> CrossCheck {
     let is_wanted = local("is_wanted");
-    let wanted = match (host.is_wrapper, callee.needs_twin()) {
+    let wanted = match (enclosing.is_wrapper, callee.needs_twin()) {
         (true, true) => quote!(!::mantic::__private::driver_has_twins()),
         (true, false) => quote!(true),
         (false, _) => quote!(::core::cfg!(debug_assertions)),
@@ -43,7 +48,7 @@ pub(crate) fn cross_check(all: &[SameAs], callee: &Callee, host: &Host, ret: &Id
         let comparison = Comparison {
             same_as,
             callee,
-            host,
+            enclosing,
         };
         let expander = Expander { comparison, ret };
         let copies = expander.copies("copy");
@@ -104,15 +109,17 @@ impl Expander<'_> {
 
     /// A twin of the object behind a reference.
     fn twin_of(&self, object: &TokenStream) -> TokenStream {
-        let Comparison { same_as, host, .. } = self.comparison;
+        let Comparison {
+            same_as, enclosing, ..
+        } = self.comparison;
         let this = local("this");
         let clone =
-            |place: TokenStream| quote!(::mantic::__private::Abilities::of(#place).cloned());
+            |place: TokenStream| quote!(::mantic::__private::MaybeTraits::of(#place).cloned());
         let twin = match &same_as.twin {
             Some(twin) => rename(quote!(::core::option::Option::Some(#twin)), "self", &this),
-            None if host.is_wrapper => {
+            None if enclosing.is_wrapper => {
                 let (real, model) = (clone(quote!(&#this.real)), clone(quote!(&#this.model)));
-                let model = host.has_model.then(|| quote!(model: #model?));
+                let model = enclosing.has_model.then(|| quote!(model: #model?));
                 quote!(::core::option::Option::Some(Self { real: #real?, #model }))
             }
             None => clone(quote!(#this)),

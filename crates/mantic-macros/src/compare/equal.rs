@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
 use super::callee::Callee;
-use super::host::Host;
+use super::enclosing::EnclosingType;
 use super::same_as::SameAs;
 use crate::clause::site;
 use crate::syntax::tokens::{generated_at, local, rename};
@@ -47,8 +47,8 @@ pub(crate) fn compare_results(
     }
     let spare = local("spare");
     let forms = (
-        quote!(::mantic::__private::Form::new(&#ret).of_kept()),
-        quote!(::mantic::__private::Form::new(&mut #spare).of_spare()),
+        quote!(::mantic::__private::Comparable::new(&#ret).of_borrowed()),
+        quote!(::mantic::__private::Comparable::new(&mut #spare).of_consumable()),
     );
     let difference = compare_values("result", &forms.0, &forms.1, span);
     quote!((match #other { mut #spare => #difference }))
@@ -59,7 +59,7 @@ pub(crate) fn compare_results(
 pub(crate) struct Comparison<'a> {
     pub(crate) same_as: &'a SameAs,
     pub(crate) callee: &'a Callee,
-    pub(crate) host: &'a Host,
+    pub(crate) enclosing: &'a EnclosingType,
 }
 
 impl Comparison<'_> {
@@ -70,7 +70,7 @@ impl Comparison<'_> {
 
     /// Whether the user has said what the state of an object is.
     pub(crate) fn has_view(&self) -> bool {
-        self.same_as.state.is_some() || self.host.view.is_some()
+        self.same_as.state.is_some() || self.enclosing.view.is_some()
     }
 
     /// The alternative, where the variable `this` is the receiver.
@@ -92,10 +92,10 @@ impl Comparison<'_> {
         other: &TokenStream,
     ) -> TokenStream {
         let (first, second) = (local("first"), local("second"));
-        let state = |object: &Ident| match (&self.same_as.state, &self.host.view) {
+        let state = |object: &Ident| match (&self.same_as.state, &self.enclosing.view) {
             (Some(state), _) => rename(quote!(&(#state)), "self", object),
             (None, Some(view)) => quote!(&#object.#view()),
-            (None, None) if self.host.is_wrapper => quote!(&#object.real),
+            (None, None) if self.enclosing.is_wrapper => quote!(&#object.real),
             (None, None) => quote!(#object),
         };
         let (left, right) = (state(&first), state(&second));
@@ -103,7 +103,7 @@ impl Comparison<'_> {
             compare_values(what, &left, &right, self.same_as.span)
         } else {
             let (site, difference) = (self.site(), difference(what, &left, &right));
-            let are_equal = quote!(::mantic::__private::Abilities::of(#left).equals(#right));
+            let are_equal = quote!(::mantic::__private::MaybeTraits::of(#left).equals(#right));
             quote! {
                 if ::mantic::__private::expect_comparable(#site, #are_equal) {
                     ::core::option::Option::None
@@ -123,14 +123,14 @@ impl Comparison<'_> {
 
     /// Evaluates `other`, and compares it with `ret`. Objects are compared as states.
     pub(crate) fn results(&self, ret: &Ident, other: &TokenStream) -> TokenStream {
-        let is_state = self.host.is_wrapper || self.has_view();
-        let Some(holder) = self.callee.makes.filter(|_| is_state) else {
+        let is_state = self.enclosing.is_wrapper || self.has_view();
+        let Some(self_container) = self.callee.makes.filter(|_| is_state) else {
             return compare_results(self.callee, ret, other, self.same_as.span);
         };
         let (left, right) = (local("made"), local("other_made"));
         let objects = (
-            holder.object(&quote!(&#ret)),
-            holder.object(&quote!(&(#other))),
+            self_container.object(&quote!(&#ret)),
+            self_container.object(&quote!(&(#other))),
         );
         let states = self.states("result", &quote!(#left), &quote!(#right));
         let ((real, other), some) = (objects, quote!(::core::option::Option::Some));

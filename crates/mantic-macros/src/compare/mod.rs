@@ -5,13 +5,13 @@
 mod callee;
 mod copies;
 mod cross;
+mod enclosing;
 mod equal;
-mod host;
 mod same_as;
 
-pub(crate) use callee::{Callee, Holder, Parameter, Passing};
+pub(crate) use callee::{Callee, Parameter, Passing, SelfContainer};
 pub(crate) use copies::Copies;
 pub(crate) use cross::cross_check;
+pub(crate) use enclosing::EnclosingType;
 pub(crate) use equal::{Comparison, compare_results, compare_values};
-pub(crate) use host::Host;
 pub(crate) use same_as::SameAs;

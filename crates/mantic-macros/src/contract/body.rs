@@ -14,7 +14,7 @@ pub(super) struct Body<'a> {
     pub(super) function: &'a Function,
     /// The variable that stands for the result type.
     pub(super) output: &'a Ident,
-    /// The variable with the `Call` that an invariant guards, which must be entered for the body.
+    /// The variable with the `GuardedCall` that an invariant guards, which must be entered for the body.
     pub(super) call: Option<&'a Ident>,
     /// The variables that the checks after the body read.
     pub(super) read_after: &'a [Ident],
@@ -64,7 +64,7 @@ impl Body<'_> {
 
     fn as_async_block(&self) -> TokenStream {
         let output = self.output;
-        let tie = never(quote!(return #output.conjure()));
+        let tie = never(quote!(return #output.unreachable_value()));
         // A shared borrow of an argument would make the future `Send` only if that is `Sync`.
         let captures = self.captures();
         let result = labelled(self.block(), output);
@@ -147,13 +147,16 @@ impl Body<'_> {
 /// what follows it draws no warning about unreachable code.
 pub(super) fn labelled(mut block: Block, output: &Ident) -> TokenStream {
     let label = label();
-    prepend(&mut block, never(quote!(break #label #output.conjure())));
+    prepend(
+        &mut block,
+        never(quote!(break #label #output.unreachable_value())),
+    );
     quote!(#label: #block)
 }
 
 /// Declares `output`, and ties it to the result type of the function.
 pub(super) fn declare(output: &Ident) -> TokenStream {
-    let tie = never(quote!(return #output.conjure()));
+    let tie = never(quote!(return #output.unreachable_value()));
     quote! {
         let #output = ::mantic::__private::Output::UNKNOWN;
         #tie

@@ -1,7 +1,7 @@
 //! Describes a function to its clauses.
 
 use super::function::{Function, Passing};
-use crate::clause::{Access, Context, Kind, Shape, Variable};
+use crate::clause::{Access, Context, Kind, TypeClass, Variable};
 
 /// The four places of a function at which a clause is checked.
 pub(super) struct Contexts {
@@ -56,14 +56,14 @@ fn variables(function: &Function, moment: Moment) -> Vec<Variable> {
         variables.push(Variable {
             name: argument.name.to_string(),
             access,
-            shape: argument.shape,
+            type_class: argument.type_class,
         });
     }
     if moment == Moment::Exit {
         variables.push(Variable {
             name: "ret".to_owned(),
             access: Access::Shared,
-            shape: function.output().map_or(Shape::Unknown, Shape::of),
+            type_class: function.output().map_or(TypeClass::Unknown, TypeClass::of),
         });
     }
     variables

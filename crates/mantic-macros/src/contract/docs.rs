@@ -2,7 +2,7 @@
 
 use syn::{Attribute, parse_quote};
 
-use super::promises::Contract;
+use super::clauses::Contract;
 use crate::clause::Clause;
 
 /// The function's own clauses, if it has any. Those of its `impl` are shown there.

@@ -9,10 +9,10 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::parse_quote;
 
 use super::body::{self, Body};
+use super::clauses::Contract;
 use super::contexts::Contexts;
 use super::function::{Function, Passing};
-use super::promises::Contract;
-use super::{closure_hint, docs, guard, moves};
+use super::{closure_hint, docs, invariant, moves};
 use crate::clause::Clause;
 use crate::compare::{Callee, cross_check};
 use crate::syntax::tokens::{generated_at, local};
@@ -21,7 +21,8 @@ pub(super) fn expand(contract: &Contract, function: &Function) -> syn::Result<To
     if contract.clauses().next().is_none() && contract.same_as.is_empty() {
         return Ok(function.item.to_token_stream());
     }
-    let is_always_on = contract.host.is_wrapper || contract.clauses().any(Clause::is_always_on);
+    let is_always_on =
+        contract.enclosing.is_wrapper || contract.clauses().any(Clause::is_always_on);
     let names_caller = !contract.requires.is_empty() && can_name_caller(function);
     let checks = Checks::new(contract, function, names_caller)?;
 
@@ -88,7 +89,7 @@ impl Checks {
         };
 
         let contexts = Contexts::new(function, names_caller);
-        let guard = guard::guard(contract, function, &contexts, &ret);
+        let guard = invariant::guard(contract, function, &contexts, &ret);
 
         let mut before = guard.entry;
         let mut after = TokenStream::new();
@@ -112,7 +113,7 @@ impl Checks {
         if !contract.same_as.is_empty() {
             let (signature, subject) = (&function.item.sig, function.subject.clone());
             let callee = Callee::new(signature, function.output(), function.is_async, subject)?;
-            let cross = cross_check(&contract.same_as, &callee, &contract.host, &ret);
+            let cross = cross_check(&contract.same_as, &callee, &contract.enclosing, &ret);
             before.extend(cross.before);
             after.extend(cross.after);
             read_after.extend(cross.read_after);
@@ -188,7 +189,7 @@ impl Checks {
             #declaration
             let #checks = #unused {
                 #before
-                let #ret = #output.conjure();
+                let #ret = #output.unreachable_value();
                 #after
                 let _ = &#ret;
             };

@@ -8,7 +8,7 @@ use syn::{
 };
 
 use super::async_trait;
-use crate::clause::Shape;
+use crate::clause::TypeClass;
 use crate::syntax::names::bound_by;
 use crate::syntax::types::{is_primitive, ungroup};
 
@@ -28,7 +28,7 @@ pub(super) struct Function {
 pub(super) struct Argument {
     pub(super) name: Ident,
     pub(super) passing: Passing,
-    pub(super) shape: Shape,
+    pub(super) type_class: TypeClass,
     pub(super) is_mut: bool,
 }
 
@@ -144,19 +144,19 @@ fn arguments(input: &FnArg) -> Vec<Argument> {
     {
         return Vec::new();
     }
-    let (passing, shape) = match &*typed.pat {
+    let (passing, type_class) = match &*typed.pat {
         Pat::Ident(PatIdent {
             by_ref: None,
             subpat: None,
             ..
-        }) => (passing(&typed.ty), Shape::of(&typed.ty)),
-        _ => (Passing::Owned, Shape::Unknown),
+        }) => (passing(&typed.ty), TypeClass::of(&typed.ty)),
+        _ => (Passing::Owned, TypeClass::Unknown),
     };
     let argument = |binding: PatIdent| Argument {
         is_mut: binding.mutability.is_some() && binding.by_ref.is_none(),
         name: binding.ident,
         passing,
-        shape,
+        type_class,
     };
     bound_by(&typed.pat).into_iter().map(argument).collect()
 }
@@ -171,7 +171,7 @@ fn receiver_argument(receiver: &Receiver) -> Argument {
     Argument {
         name: Ident::new("self", receiver.self_token.span),
         passing,
-        shape: Shape::Unknown,
+        type_class: TypeClass::Unknown,
         is_mut: receiver.mutability.is_some(),
     }
 }

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Error, ImplItem, ImplItemFn, ItemImpl, Type, parse_quote};
 
-use super::part::{self, Part, Role};
+use super::part::{self, Part, PartKind};
 use super::{docs, function, returned};
 use crate::clause::Clause;
 use crate::syntax::types::{spelling, ungroup};
@@ -49,10 +49,12 @@ pub(super) fn guard_methods(arguments: TokenStream, item: TokenStream) -> syn::R
             continue;
         }
 
-        let mut parts = vec![Part::new(Role::ObjectInvariant, arguments.clone())];
-        parts.extend(returns.map(|returns| Part::new(Role::Returns, returns.into_token_stream())));
-        parts.extend(is_skipped.then(|| Part::new(Role::Skip, quote!(skip))));
-        parts.extend(is_drop.then(|| Part::new(Role::Destructor, TokenStream::new())));
+        let mut parts = vec![Part::new(PartKind::ObjectInvariant, arguments.clone())];
+        parts.extend(
+            returns.map(|returns| Part::new(PartKind::Returns, returns.into_token_stream())),
+        );
+        parts.extend(is_skipped.then(|| Part::new(PartKind::Skip, quote!(skip))));
+        parts.extend(is_drop.then(|| Part::new(PartKind::Destructor, TokenStream::new())));
         for part in parts {
             part.attach(&mut method.attrs);
         }

@@ -5,17 +5,17 @@
 
 mod async_trait;
 mod body;
+mod clauses;
 mod closure_hint;
 mod contexts;
 mod docs;
 mod exits;
 mod expand;
 mod function;
-mod guard;
 mod impl_block;
+mod invariant;
 mod moves;
 mod part;
-mod promises;
 mod returned;
 mod validate;
 
@@ -23,20 +23,20 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::Error;
 
+use clauses::Contract;
 use function::Function;
-use part::{Attributed, Part, Role};
-use promises::Contract;
+use part::{Attributed, Part, PartKind};
 
 pub(crate) fn requires(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    defer(Part::new(Role::Requires, arguments), item)
+    defer(Part::new(PartKind::Requires, arguments), item)
 }
 
 pub(crate) fn ensures(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    defer(Part::new(Role::Ensures, arguments), item)
+    defer(Part::new(PartKind::Ensures, arguments), item)
 }
 
 pub(crate) fn same_as(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    defer(Part::new(Role::SameAs, arguments), item)
+    defer(Part::new(PartKind::SameAs, arguments), item)
 }
 
 pub(crate) fn invariant(arguments: TokenStream, item: TokenStream) -> TokenStream {
@@ -45,9 +45,9 @@ pub(crate) fn invariant(arguments: TokenStream, item: TokenStream) -> TokenStrea
         return guarded.unwrap_or_else(|error| with_error(error, impl_block::stand_in(item)));
     }
     let role = if part::is_skip(&arguments) {
-        Role::Skip
+        PartKind::Skip
     } else {
-        Role::Invariant
+        PartKind::Invariant
     };
     defer(Part::new(role, arguments), item)
 }

@@ -10,7 +10,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Error, parenthesized, parse_quote};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
+pub(super) enum PartKind {
     Requires,
     Ensures,
     /// `#[invariant(..)]` on the function itself.
@@ -27,36 +27,36 @@ pub(super) enum Role {
     Destructor,
 }
 
-impl Role {
-    const ALL: [Role; 9] = [
-        Role::Requires,
-        Role::Ensures,
-        Role::Invariant,
-        Role::Skip,
-        Role::SameAs,
-        Role::Wrapper,
-        Role::ObjectInvariant,
-        Role::Returns,
-        Role::Destructor,
+impl PartKind {
+    const ALL: [PartKind; 9] = [
+        PartKind::Requires,
+        PartKind::Ensures,
+        PartKind::Invariant,
+        PartKind::Skip,
+        PartKind::SameAs,
+        PartKind::Wrapper,
+        PartKind::ObjectInvariant,
+        PartKind::Returns,
+        PartKind::Destructor,
     ];
 
     fn name(self) -> &'static str {
         match self {
-            Role::Requires => "requires",
-            Role::Ensures => "ensures",
-            Role::Invariant => "invariant",
-            Role::Skip => "skip",
-            Role::SameAs => "same_as",
-            Role::Wrapper => "wrapper",
-            Role::ObjectInvariant => "object_invariant",
-            Role::Returns => "returns",
-            Role::Destructor => "destructor",
+            PartKind::Requires => "requires",
+            PartKind::Ensures => "ensures",
+            PartKind::Invariant => "invariant",
+            PartKind::Skip => "skip",
+            PartKind::SameAs => "same_as",
+            PartKind::Wrapper => "wrapper",
+            PartKind::ObjectInvariant => "object_invariant",
+            PartKind::Returns => "returns",
+            PartKind::Destructor => "destructor",
         }
     }
 }
 
 pub(super) struct Part {
-    pub(super) role: Role,
+    pub(super) role: PartKind,
     /// The role's name, with the span of the user's attribute.
     pub(super) name: Ident,
     pub(super) arguments: TokenStream,
@@ -64,7 +64,7 @@ pub(super) struct Part {
 
 impl Part {
     /// A part for the attribute that is being expanded.
-    pub(super) fn new(role: Role, arguments: TokenStream) -> Part {
+    pub(super) fn new(role: PartKind, arguments: TokenStream) -> Part {
         let name = Ident::new(role.name(), Span::call_site());
         Part {
             role,
@@ -86,7 +86,7 @@ impl Part {
 impl Parse for Part {
     fn parse(input: ParseStream<'_>) -> syn::Result<Part> {
         let name: Ident = input.parse()?;
-        let Some(role) = Role::ALL.into_iter().find(|role| name == role.name()) else {
+        let Some(role) = PartKind::ALL.into_iter().find(|role| name == role.name()) else {
             let message = "write `#[requires]`, `#[ensures]` or `#[invariant]`";
             return Err(Error::new(name.span(), message));
         };

@@ -3,8 +3,8 @@
 use proc_macro2::Ident;
 use syn::Error;
 
+use super::clauses::Contract;
 use super::function::{Function, Passing};
-use super::promises::Contract;
 use crate::clause::{Clause, reject_ret};
 
 pub(super) fn validate(contract: &Contract, function: &Function) -> syn::Result<()> {

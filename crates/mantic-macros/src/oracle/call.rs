@@ -6,13 +6,13 @@ use quote::{quote, quote_spanned};
 
 use super::method::{Check, Source};
 use super::operation::{Input, Operation, Slot};
-use crate::clause::{Access, Context, Kind, Shape, Variable};
+use crate::clause::{Access, Context, Kind, TypeClass, Variable};
 use crate::compare::{Callee, Comparison, Passing, compare_values};
 use crate::syntax::tokens::{generated_at, local, rename};
 
 pub(super) fn expand(operation: &Operation<'_>, slots: &[Slot]) -> TokenStream {
     let [frame, twins, this, ret] = ["frame", "twins", "this", "result"].map(local);
-    let body = Body {
+    let body = DriverCall {
         operation,
         callee: &operation.method.callee,
         slots,
@@ -23,14 +23,16 @@ pub(super) fn expand(operation: &Operation<'_>, slots: &[Slot]) -> TokenStream {
     };
     let (frame, twins, statements) = (&body.frame, &body.twins, body.statements());
     match body.callee.is_async {
-        true => quote!(::mantic::__private::Body::Async(|#frame, #twins| {
+        true => quote!(::mantic::__private::DriverCall::Async(|#frame, #twins| {
             ::mantic::__private::Box::pin(async move { #statements })
         })),
-        false => quote!(::mantic::__private::Body::Blocking(|#frame, #twins| { #statements })),
+        false => {
+            quote!(::mantic::__private::DriverCall::Blocking(|#frame, #twins| { #statements }))
+        }
     }
 }
 
-struct Body<'a> {
+struct DriverCall<'a> {
     operation: &'a Operation<'a>,
     callee: &'a Callee,
     slots: &'a [Slot],
@@ -49,9 +51,9 @@ struct Twin {
     afterwards: TokenStream,
 }
 
-impl Body<'_> {
+impl DriverCall<'_> {
     fn statements(&self) -> TokenStream {
-        let Body {
+        let DriverCall {
             callee, frame, ret, ..
         } = self;
         let prepare = self.prepare(frame, "value");
@@ -69,8 +71,8 @@ impl Body<'_> {
 
         let (take, call, handles) = (self.take(frame), self.call(), self.keep_handles());
         let end = match callee.makes {
-            Some(holder) => {
-                let object = holder.object(&quote!(#ret));
+            Some(self_container) => {
+                let object = self_container.object(&quote!(#ret));
                 quote!(#afterwards #frame.offer::<Self>(#object);)
             }
             None => quote! {
@@ -192,7 +194,7 @@ impl Body<'_> {
             variables: vec![Variable {
                 name: "self".to_owned(),
                 access: Access::Exclusive,
-                shape: Shape::Unknown,
+                type_class: TypeClass::Unknown,
             }],
             subject: Some(self.this.clone()),
             is_const: false,
@@ -218,7 +220,7 @@ impl Body<'_> {
     }
 
     fn add_twin(&self, code: &mut Twin, index: usize, comparison: Comparison<'_>) {
-        let Body {
+        let DriverCall {
             callee,
             frame,
             twins,

@@ -6,14 +6,14 @@ use syn::Type;
 
 use super::options::Options;
 use crate::clause::{Kind, site};
-use crate::compare::{Callee, Copies, Holder, Parameter, Passing, compare_results};
+use crate::compare::{Callee, Copies, Parameter, Passing, SelfContainer, compare_results};
 use crate::syntax::tokens::{generated_at, local};
 
 pub(super) fn expand(options: &Options, callee: &Callee) -> TokenStream {
     let (real, call) = (local("real"), call(callee, "real", &options.real));
     let result = match (callee.makes, &callee.output) {
         _ if callee.returns_receiver => callee.subject.to_token_stream(),
-        (Some(holder), _) if options.model.is_none() => wrap(holder, &real),
+        (Some(self_container), _) if options.model.is_none() => wrap(self_container, &real),
         (_, Some(_)) => quote!(#real),
         (_, None) => TokenStream::new(),
     };
@@ -38,7 +38,7 @@ pub(super) fn expand(options: &Options, callee: &Callee) -> TokenStream {
     };
     let (pattern, values) = (&model.copies.pattern, &model.copies.values);
     let rest = match callee.makes {
-        Some(holder) => model.make(holder, &real),
+        Some(self_container) => model.make(self_container, &real),
         None => {
             let compare = model.compare(&real);
             quote!(#compare #result)
@@ -72,10 +72,12 @@ fn call(callee: &Callee, field: &str, ty: &Type) -> TokenStream {
     })
 }
 
-fn wrap(holder: Holder, real: &Ident) -> TokenStream {
-    match holder {
-        Holder::Bare => quote!(Self { real: #real }),
-        Holder::Option | Holder::Result => quote!(#real.map(|#real| Self { real: #real })),
+fn wrap(self_container: SelfContainer, real: &Ident) -> TokenStream {
+    match self_container {
+        SelfContainer::Bare => quote!(Self { real: #real }),
+        SelfContainer::Option | SelfContainer::Result => {
+            quote!(#real.map(|#real| Self { real: #real }))
+        }
     }
 }
 
@@ -111,7 +113,7 @@ impl Model<'_> {
     }
 
     /// Pairs the two new objects. If only one of them could be made, there is no going on.
-    fn make(&self, holder: Holder, real: &Ident) -> TokenStream {
+    fn make(&self, self_container: SelfContainer, real: &Ident) -> TokenStream {
         let (site, call, bindings) = (&self.site, &self.call, &self.copies.bindings);
         let [model, message, error] = ["model", "message", "error"].map(local);
         let attempt = self.callee.attempt(&quote!(#bindings #call));
@@ -134,14 +136,14 @@ impl Model<'_> {
             quote!(::core::option::Option),
             quote!(::core::result::Result),
         );
-        let paired = match holder {
-            Holder::Bare => pair.clone(),
-            Holder::Option => match_both(
+        let paired = match self_container {
+            SelfContainer::Bare => pair.clone(),
+            SelfContainer::Option => match_both(
                 quote!(#option::Some),
                 quote!(#option::None),
                 quote!(#option::None),
             ),
-            Holder::Result => match_both(
+            SelfContainer::Result => match_both(
                 quote!(#result::Ok),
                 quote!(#result::Err(#error)),
                 quote!(#result::Err(_)),

@@ -4,10 +4,10 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Attribute, parse_quote};
 
+use super::attribute::{OracleAttribute, without_words};
 use super::declaration::{Declaration, Function};
 use super::forward;
 use super::method::{Check, Method};
-use super::word::{Word, without_words};
 use super::wrapper::Wrapper;
 use crate::syntax::tokens::generated_at;
 
@@ -49,7 +49,7 @@ pub(super) fn stand_in(declaration: &Declaration) -> TokenStream {
 
 fn header(declaration: &Declaration) -> TokenStream {
     let block = &declaration.block;
-    let is_kept = |it: &&Attribute| Word::of(it).is_none() && !it.path().is_ident("doc");
+    let is_kept = |it: &&Attribute| OracleAttribute::of(it).is_none() && !it.path().is_ident("doc");
     let attributes = block.attrs.iter().filter(is_kept);
     let (parameters, _, bounds) = block.generics.split_for_impl();
     let own_type = &block.self_ty;
@@ -107,8 +107,8 @@ fn contracts(wrapper: &Wrapper<'_>, method: &Method) -> TokenStream {
     for (_, name, arguments) in &method.same_as {
         parts.push(quote!(#name(#arguments)));
     }
-    let host = &wrapper.host;
-    parts.extend((!parts.is_empty()).then(|| quote!(wrapper(#host))));
+    let enclosing = &wrapper.enclosing;
+    parts.extend((!parts.is_empty()).then(|| quote!(wrapper(#enclosing))));
     quote!(#(#[::mantic::__private::contract(#parts)])*)
 }
 

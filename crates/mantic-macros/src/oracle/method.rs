@@ -4,8 +4,8 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::{Attribute, Error, Expr, ExprLit, FnArg, Lit, ReturnType, Visibility};
 
+use super::attribute::{OracleAttribute, without_words};
 use super::declaration::Function;
-use super::word::{Word, without_words};
 use crate::clause::Clause;
 use crate::compare::{Callee, Passing, SameAs};
 use crate::syntax::names::{as_variable, free_in, ungroup};
@@ -117,33 +117,39 @@ impl Method {
     fn read(&mut self, attribute: &Attribute) -> syn::Result<()> {
         let misplaced = |message: &str| Err(Error::new_spanned(attribute, message));
         let is_skip = || attribute.parse_args::<Ident>().is_ok_and(|it| it == "skip");
-        match Word::of(attribute) {
+        match OracleAttribute::of(attribute) {
             None => {}
-            Some(Word::Requires) => self.requires.push(Check::parse_on_entry(attribute)?),
-            Some(Word::Ensures) => self.add_postcondition(Check::parse(attribute)?)?,
-            Some(Word::Invariant) if is_skip() => self.skips_invariant = true,
-            Some(Word::Invariant) => self.invariants.push(Check::parse_on_entry(attribute)?),
-            Some(Word::PanicsIf) => {
+            Some(OracleAttribute::Requires) => {
+                self.requires.push(Check::parse_on_entry(attribute)?)
+            }
+            Some(OracleAttribute::Ensures) => self.add_postcondition(Check::parse(attribute)?)?,
+            Some(OracleAttribute::Invariant) if is_skip() => self.skips_invariant = true,
+            Some(OracleAttribute::Invariant) => {
+                self.invariants.push(Check::parse_on_entry(attribute)?)
+            }
+            Some(OracleAttribute::PanicsIf) => {
                 let check = Check::parse_on_entry(attribute)?;
                 if check.clause.len() > 1 {
                     return misplaced("`#[panics_if]` takes one condition; join them with `||`");
                 }
                 self.panics_if.push(check);
             }
-            Some(Word::SameAs) => {
+            Some(OracleAttribute::SameAs) => {
                 let (name, arguments) = name_and_arguments(attribute)?;
                 let same_as = SameAs::parse(&name, arguments.clone())?;
                 self.same_as.push((same_as, name, arguments));
             }
-            Some(Word::View) => self.is_view = attribute.meta.require_path_only().map(|_| true)?,
-            Some(Word::Action) => {
+            Some(OracleAttribute::View) => {
+                self.is_view = attribute.meta.require_path_only().map(|_| true)?
+            }
+            Some(OracleAttribute::Action) => {
                 self.is_action = attribute.meta.require_path_only().map(|_| true)?;
             }
-            Some(Word::Weight) if self.weight.is_some() => {
+            Some(OracleAttribute::Weight) if self.weight.is_some() => {
                 return misplaced("a function has one `#[weight]`");
             }
-            Some(Word::Weight) => self.weight = Some(attribute.parse_args()?),
-            Some(Word::Draw) => return misplaced("put `#[draw(..)]` on an argument"),
+            Some(OracleAttribute::Weight) => self.weight = Some(attribute.parse_args()?),
+            Some(OracleAttribute::Draw) => return misplaced("put `#[draw(..)]` on an argument"),
         }
         Ok(())
     }
@@ -227,9 +233,9 @@ pub(super) fn reads_self(expr: &Expr) -> bool {
 fn source(attributes: &[Attribute]) -> syn::Result<Source> {
     let mut source = Source::Type;
     for attribute in attributes {
-        match (Word::of(attribute), &source) {
+        match (OracleAttribute::of(attribute), &source) {
             (None, _) => {}
-            (Some(Word::Draw), Source::Type) => source = draw(attribute.parse_args()?)?,
+            (Some(OracleAttribute::Draw), Source::Type) => source = draw(attribute.parse_args()?)?,
             _ => {
                 let message = "an argument takes one `#[draw(..)]`; clauses go on the function";
                 return Err(Error::new_spanned(attribute, message));

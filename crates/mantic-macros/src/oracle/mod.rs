@@ -6,6 +6,7 @@
 //! It parses `options` and the `declaration`, then each `method` into the `wrapper`. From those it
 //! writes the `structure`, the `impls`, and for the driver the `table` with each `operation`.
 
+mod attribute;
 mod call;
 mod declaration;
 mod forward;
@@ -16,7 +17,6 @@ mod operation;
 mod options;
 mod structure;
 mod table;
-mod word;
 mod wrapper;
 
 use proc_macro2::TokenStream;

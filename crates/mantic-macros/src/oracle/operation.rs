@@ -10,7 +10,7 @@ use super::method::{Check, Method, Source, reads_self};
 use super::options::Drive;
 use super::wrapper::Wrapper;
 use crate::clause::Kind;
-use crate::compare::{Comparison, Holder, Parameter, Passing};
+use crate::compare::{Comparison, Parameter, Passing, SelfContainer};
 use crate::syntax::tokens::{generated_at, local, rename};
 use crate::syntax::types::spelling;
 
@@ -83,12 +83,12 @@ impl<'a> Operation<'a> {
 
     /// The cross-checks that the driver makes on twins of its own.
     pub(super) fn comparisons(&self) -> Vec<Comparison<'_>> {
-        let (callee, host) = (&self.method.callee, &self.wrapper.host);
+        let (callee, enclosing) = (&self.method.callee, &self.wrapper.enclosing);
         let all = self.method.same_as.iter().filter(|_| callee.needs_twin());
         let comparison = |same_as| Comparison {
             same_as,
             callee,
-            host,
+            enclosing,
         };
         all.map(|(same_as, ..)| comparison(same_as)).collect()
     }
@@ -114,9 +114,9 @@ impl<'a> Operation<'a> {
         };
         let makes = match callee.makes {
             None => quote!(None),
-            Some(Holder::Bare) => quote!(Some("")),
-            Some(Holder::Option) => quote!(Some(".unwrap()")),
-            Some(Holder::Result) => quote!(Some(".ok().unwrap()")),
+            Some(SelfContainer::Bare) => quote!(Some("")),
+            Some(SelfContainer::Option) => quote!(Some(".unwrap()")),
+            Some(SelfContainer::Result) => quote!(Some(".ok().unwrap()")),
         };
         let parameters = self.inputs.iter().map(|input| input.expand(slots));
         let requires = Vec::from_iter(method.requires.iter().map(|check| check.clause.text()));
@@ -133,7 +133,7 @@ impl<'a> Operation<'a> {
             ::mantic::__private::Operation {
                 name: #name,
                 written_as: #written_as,
-                receiver: ::mantic::__private::Takes::#receiver,
+                receiver: ::mantic::__private::Receiver::#receiver,
                 makes: ::core::option::Option::#makes,
                 must_use: #must_use,
                 parameters: ::mantic::__private::Vec::from([#(#parameters),*]),
@@ -195,7 +195,7 @@ impl<'a> Operation<'a> {
             kinds.extend(checks.iter().flat_map(|it| vec![kind; it.clause.len()]));
         }
         let is_forwarded = method.function.body.is_none();
-        if self.wrapper.host.has_model && is_forwarded && method.callee.output.is_some() {
+        if self.wrapper.enclosing.has_model && is_forwarded && method.callee.output.is_some() {
             kinds.extend(method.callee.makes.is_none().then_some(Kind::Model));
         }
         kinds

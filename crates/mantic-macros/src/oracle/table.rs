@@ -78,11 +78,11 @@ fn table(wrapper: &Wrapper<'_>, drive: &Drive) -> syn::Result<TokenStream> {
             where
                 #(for<'__any> #bounds: ::mantic::__private::Drawable,)*
             {
-                fn __table() -> ::mantic::__private::Table {
+                fn __table() -> ::mantic::__private::OperationTable {
                     #aliases
                     let mut #list = ::mantic::__private::Vec::new();
                     #pushes
-                    ::mantic::__private::Table {
+                    ::mantic::__private::OperationTable {
                         name: #name,
                         path: #path,
                         operations: #list,
@@ -113,7 +113,7 @@ fn slots(operations: &[Operation<'_>]) -> Vec<Slot> {
 }
 
 fn view(wrapper: &Wrapper<'_>) -> TokenStream {
-    let Some(view) = &wrapper.host.view else {
+    let Some(view) = &wrapper.enclosing.view else {
         return quote!(::core::option::Option::None);
     };
     let object = local("object");
@@ -124,7 +124,7 @@ fn view(wrapper: &Wrapper<'_>) -> TokenStream {
 }
 
 fn swap_models(wrapper: &Wrapper<'_>) -> TokenStream {
-    if !wrapper.host.has_model {
+    if !wrapper.enclosing.has_model {
         return quote!(::core::option::Option::None);
     }
     let (first, second) = (local("first"), local("second"));

@@ -3,24 +3,26 @@
 use quote::ToTokens;
 use syn::Error;
 
+use super::attribute::OracleAttribute;
 use super::declaration::Declaration;
 use super::method::{Check, Method};
-use super::word::Word;
-use crate::compare::Host;
+use crate::compare::EnclosingType;
 
 pub(super) struct Wrapper<'a> {
     pub(super) declaration: &'a Declaration,
     pub(super) invariants: Vec<Check>,
     pub(super) methods: Vec<Method>,
-    pub(super) host: Host,
+    pub(super) enclosing: EnclosingType,
 }
 
 impl<'a> Wrapper<'a> {
     pub(super) fn parse(declaration: &'a Declaration) -> syn::Result<Wrapper<'a>> {
         let mut invariants = Vec::new();
         for attribute in &declaration.block.attrs {
-            match Word::of(attribute) {
-                Some(Word::Invariant) => invariants.push(Check::parse_on_entry(attribute)?),
+            match OracleAttribute::of(attribute) {
+                Some(OracleAttribute::Invariant) => {
+                    invariants.push(Check::parse_on_entry(attribute)?)
+                }
                 Some(_) => return Err(Error::new_spanned(attribute, "put this on a function")),
                 None => {}
             }
@@ -38,7 +40,7 @@ impl<'a> Wrapper<'a> {
             declaration,
             invariants,
             methods,
-            host: Host {
+            enclosing: EnclosingType {
                 is_wrapper: true,
                 has_model: declaration.options.model.is_some(),
                 view,

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 
 use arbitrary::{Arbitrary, Unstructured};
 
-use mantic_core::engine::domain::{Domain, Spread};
+use mantic_core::engine::domain::{Distribution, Domain};
 use mantic_core::engine::input::Input;
 use mantic_core::engine::value::Value;
 
@@ -61,7 +61,7 @@ macro_rules! integers {
             fn between(start: $ty, end: $ty, includes_end: bool) -> Domain {
                 let widen = |end: $ty| i128::try_from(end).unwrap_or(i128::MAX);
                 let max = widen(end).saturating_sub(i128::from(!includes_end));
-                Domain::Int(widen(start), max, Spread::Range)
+                Domain::Int(widen(start), max, Distribution::Range)
             }
         }
 

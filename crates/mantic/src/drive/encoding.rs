@@ -3,11 +3,11 @@
 //! It names operations, so it outlives the addition of others. It has no quote or backslash, so it
 //! stands in a string literal as it is.
 
-use mantic_core::engine::table::Table;
+use mantic_core::engine::table::OperationTable;
 use mantic_core::engine::value::{Arguments, Call, Value};
 
 const VERSION: &str = "v1";
-const DEEPEST: usize = 64;
+const MAX_DEPTH: usize = 64;
 
 pub(crate) fn encode(names: &[&str], calls: &[Call]) -> String {
     format!("{VERSION} {}", encode_calls(names, calls))
@@ -18,7 +18,7 @@ fn encode_calls(names: &[&str], calls: &[Call]) -> String {
 }
 
 pub(crate) fn encode_call(names: &[&str], call: &Call) -> String {
-    let mark = if call.adopts { "!" } else { "" };
+    let mark = if call.replaces_self { "!" } else { "" };
     let arguments = encode_values(names, &call.arguments);
     format!("{}{mark}({arguments})", names[call.operation])
 }
@@ -48,7 +48,7 @@ fn escape(bytes: &[u8]) -> String {
     bytes.iter().map(escape).collect()
 }
 
-pub(crate) fn decode(table: &Table, text: &str) -> Result<Vec<Call>, String> {
+pub(crate) fn decode(table: &OperationTable, text: &str) -> Result<Vec<Call>, String> {
     let text = text.trim();
     let (version, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
     if version != VERSION {
@@ -65,7 +65,7 @@ pub(crate) fn decode(table: &Table, text: &str) -> Result<Vec<Call>, String> {
 }
 
 struct Parser<'a> {
-    table: &'a Table,
+    table: &'a OperationTable,
     rest: &'a str,
 }
 
@@ -109,7 +109,7 @@ impl<'a> Parser<'a> {
             let Some(operation) = self.table.find(name) else {
                 return Err(format!("`{}` has no operation `{name}`", self.table.name));
             };
-            let adopts = self.eat("!");
+            let replaces_self = self.eat("!");
             self.expect("(")?;
             let arguments = self.values(")", depth)?;
             let count = self.table.operations[operation].parameters.len();
@@ -120,7 +120,7 @@ impl<'a> Parser<'a> {
             calls.push(Call {
                 operation,
                 arguments: Arguments::copied_from(&arguments),
-                adopts,
+                replaces_self,
             });
         }
     }
@@ -137,8 +137,8 @@ impl<'a> Parser<'a> {
     }
 
     fn value(&mut self, depth: usize) -> Result<Value, String> {
-        if depth > DEEPEST {
-            return Err(format!("its values nest more than {DEEPEST} deep"));
+        if depth > MAX_DEPTH {
+            return Err(format!("its values nest more than {MAX_DEPTH} deep"));
         }
         if self.eat("[") {
             return self.values("]", depth).map(Value::List);

@@ -5,16 +5,16 @@ mod encoding;
 mod environment;
 mod failure;
 pub(crate) mod observe;
-mod plan;
 mod report;
 mod script;
 mod search;
 mod sentinel;
 mod session;
 mod summary;
+mod swarm;
 mod trail;
-mod usage;
 mod watchdog;
+mod weights;
 
 use std::fmt::{self, Debug, Formatter};
 use std::path::Path;
@@ -24,14 +24,14 @@ pub use failure::Failure;
 pub use summary::Summary;
 
 use environment::Environment;
+use mantic_core::engine::block_on::{self, Task};
 use mantic_core::engine::entropy::Entropy;
-use mantic_core::engine::executor::{self, Task};
-use mantic_core::engine::fault::Quiet;
+use mantic_core::engine::fault::SilencePanics;
 use mantic_core::engine::runner::Runner;
-use mantic_core::engine::table::Table;
+use mantic_core::engine::table::OperationTable;
 use search::{Limits, Search};
-use usage::{Settings, Usage};
 use watchdog::Watchdog;
+use weights::{Settings, Weights};
 
 /// A wrapper that [`drive`] can call. Name it to write one test for several wrappers.
 ///
@@ -49,7 +49,7 @@ use watchdog::Watchdog;
 )]
 pub trait Driven {
     #[doc(hidden)]
-    fn __table() -> Table;
+    fn __table() -> OperationTable;
 }
 
 /// Starts to configure a random test of an [`#[oracle]`](macro@crate::oracle) wrapper.
@@ -76,14 +76,14 @@ pub fn drive<'a, T: Driven>() -> Driver<'a> {
         },
         seed: 0,
         settings: Settings::default(),
-        block_on: Box::new(executor::block_on),
+        block_on: Box::new(block_on::block_on),
     }
 }
 
 /// The settings of a random test. [`drive`] makes one.
 #[must_use = "nothing is tested until `run` is called"]
 pub struct Driver<'a> {
-    table: Table,
+    table: OperationTable,
     limits: Limits,
     seed: u64,
     settings: Settings,
@@ -154,18 +154,18 @@ impl<'a> Driver<'a> {
     pub fn try_run(self) -> Result<Summary, Failure> {
         let environment = Environment::read().map_err(Failure::setup)?;
         let seed = environment.seed.unwrap_or(self.seed);
-        let usage = Usage::new(&self.table, &self.settings).map_err(Failure::setup)?;
+        let profile = Weights::new(&self.table, &self.settings).map_err(Failure::setup)?;
         let (runner, watchdog) = (self.runner(), Watchdog::start(&self.table, &environment));
-        let _quiet = Quiet::begin();
+        let _silence = SilencePanics::begin();
         let entropy = Entropy::Seeded(seed);
-        let mut search = Search::new(runner, &usage, entropy, self.limits, &watchdog)?;
+        let mut search = Search::new(runner, &profile, entropy, self.limits, &watchdog)?;
         match search.run() {
             Ok(()) => search.into_summary(seed),
-            Err(found) if !environment.shrinks => Err(report::without_calls(found)),
-            Err(found) => Err(report::explain(
+            Err(failing) if !environment.shrinks => Err(report::without_calls(failing)),
+            Err(failing) => Err(report::explain(
                 runner,
-                &usage,
-                found,
+                &profile,
+                failing,
                 Some(seed),
                 &watchdog,
             )),
@@ -195,16 +195,16 @@ impl<'a> Driver<'a> {
 
     fn try_run_bytes(&self, bytes: &[u8]) -> Result<(), Failure> {
         let environment = Environment::read().map_err(Failure::setup)?;
-        let usage = Usage::new(&self.table, &self.settings).map_err(Failure::setup)?;
+        let profile = Weights::new(&self.table, &self.settings).map_err(Failure::setup)?;
         // A fuzzer has its own timeout, and keeps the input of a crash.
         let (runner, watchdog) = (self.runner(), Watchdog::asleep());
-        let _quiet = Quiet::begin();
+        let _silence = SilencePanics::begin();
         let entropy = Entropy::Bytes(bytes);
-        let mut search = Search::new(runner, &usage, entropy, self.limits, &watchdog)?;
+        let mut search = Search::new(runner, &profile, entropy, self.limits, &watchdog)?;
         match search.run() {
             Ok(()) => Ok(()),
-            Err(found) if !environment.shrinks => Err(report::without_calls(found)),
-            Err(found) => Err(report::explain(runner, &usage, found, None, &watchdog)),
+            Err(failing) if !environment.shrinks => Err(report::without_calls(failing)),
+            Err(failing) => Err(report::explain(runner, &profile, failing, None, &watchdog)),
         }
     }
 
@@ -214,9 +214,9 @@ impl<'a> Driver<'a> {
         let calls = encoding::decode(&self.table, text).map_err(unusable)?;
         let environment = Environment::read().map_err(Failure::setup)?;
         let watchdog = Watchdog::start(&self.table, &environment);
-        let _quiet = Quiet::begin();
+        let _silence = SilencePanics::begin();
         let made = search::replay(self.runner(), &calls, &watchdog)
-            .map_err(|found| report::describe(self.runner(), &found, "replayed"))?;
+            .map_err(|failing| report::describe(self.runner(), &failing, "replayed"))?;
 
         // A regression test must not pass because its calls were skipped.
         let skipped = (0..calls.len()).find(|index| made.get(*index) != Some(&calls[*index]));

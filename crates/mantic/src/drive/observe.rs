@@ -8,14 +8,14 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use super::draw::Drawable;
-use mantic_core::check::value::Cut;
+use mantic_core::check::value::Truncated;
 use mantic_core::engine::domain::Domain;
-use mantic_core::engine::frame::{Outputs, Spelling};
+use mantic_core::engine::frame::{ArgText, Outputs};
 use mantic_core::engine::input::Input;
 use mantic_core::engine::value::Value;
 
 /// How many items of an iterator are taken. A lazy result does its work only then.
-pub(crate) const FUEL: usize = 1000;
+pub(crate) const MAX_ITEMS: usize = 1000;
 
 /// Defines one step of the lookup, around the next.
 macro_rules! step {
@@ -65,14 +65,14 @@ impl<T: Iterator<Item: Debug>> Traits<T> {
         }
         let text = |item: T::Item| Value::Text(format!("{item:?}"));
         outputs.is_iterator = true;
-        outputs.observed = Value::List(result.take(FUEL).map(text).collect());
+        outputs.observed = Value::List(result.take(MAX_ITEMS).map(text).collect());
     }
 }
 
 impl<T: Iterator> Second<T> {
     pub fn observe(&self, result: T, outputs: &mut Outputs) {
         outputs.is_iterator = true;
-        outputs.observed = Value::Int(result.take(FUEL).count() as i128);
+        outputs.observed = Value::Int(result.take(MAX_ITEMS).count() as i128);
     }
 }
 
@@ -83,16 +83,16 @@ impl<T: Debug> Third<T> {
         }
     }
 
-    pub fn spell(&self, argument: &T) -> Spelling {
-        Spelling::Prose(Cut(argument).to_string())
+    pub fn spell(&self, argument: &T) -> ArgText {
+        ArgText::Description(Truncated(argument).to_string())
     }
 }
 
 impl<T> Last<T> {
     pub fn observe(&self, _result: T, _outputs: &mut Outputs) {}
 
-    pub fn spell(&self, _argument: &T) -> Spelling {
-        Spelling::Prose(format!("<{}>", type_name::<T>()))
+    pub fn spell(&self, _argument: &T) -> ArgText {
+        ArgText::Description(format!("<{}>", type_name::<T>()))
     }
 }
 
@@ -109,8 +109,8 @@ impl<T: Input> Traits<T> {
     }
 
     /// The argument as text.
-    pub fn spell(&self, argument: &T) -> Spelling {
-        Spelling::Code(argument.code())
+    pub fn spell(&self, argument: &T) -> ArgText {
+        ArgText::Code(argument.code())
     }
 }
 
@@ -129,5 +129,5 @@ impl<T: Drawable> Second<T> {
 
 /// A view as a failure shows it.
 pub fn view_text(view: &dyn Debug) -> String {
-    Cut(view).to_string()
+    Truncated(view).to_string()
 }

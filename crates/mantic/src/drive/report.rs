@@ -3,9 +3,9 @@
 use super::encoding::encode;
 use super::failure::Failure;
 use super::script::Script;
-use super::search::{Found, replay};
-use super::usage::Usage;
+use super::search::{FailingSequence, replay};
 use super::watchdog::Watchdog;
+use super::weights::Weights;
 use mantic_core::engine::fault::{Fault, catch};
 use mantic_core::engine::runner::{Runner, discard};
 use mantic_core::engine::shrink::shrink;
@@ -13,8 +13,8 @@ use mantic_core::engine::table::Body;
 use mantic_core::engine::value::Call;
 
 /// The violation alone. The calls as they were found can fill pages, and would bury it.
-pub(super) fn without_calls(found: Found) -> Failure {
-    let Fault { kind, message, .. } = *found.fault;
+pub(super) fn without_calls(failing: FailingSequence) -> Failure {
+    let Fault { kind, message, .. } = *failing.fault;
     let report = format!("{message}\n\nTo see the calls, run it without MANTIC_SHRINK=0.\n");
     Failure { kind, report }
 }
@@ -22,34 +22,39 @@ pub(super) fn without_calls(found: Found) -> Failure {
 /// Shrinks the sequence, and describes it with a test to paste.
 pub(super) fn explain(
     runner: Runner<'_>,
-    usage: &Usage<'_>,
-    found: Found,
+    profile: &Weights<'_>,
+    failing: FailingSequence,
     seed: Option<u64>,
     watchdog: &Watchdog,
 ) -> Failure {
-    let mut origin = format!("shrunk from {}", found.calls.len());
-    let found = shrunk(runner, usage, found, watchdog);
+    let mut origin = format!("shrunk from {}", failing.calls.len());
+    let failing = shrunk(runner, profile, failing, watchdog);
 
     origin.extend(seed.map(|seed| format!(", seed {seed}")));
-    let mut failure = describe(runner, &found, &origin);
-    failure.report += &format!("\nAs a test:\n\n{}", test(runner, &found, watchdog));
+    let mut failure = describe(runner, &failing, &origin);
+    failure.report += &format!("\nAs a test:\n\n{}", test(runner, &failing, watchdog));
     failure
 }
 
-fn shrunk(runner: Runner<'_>, usage: &Usage<'_>, found: Found, watchdog: &Watchdog) -> Found {
-    let Found { mut fault, calls } = found;
+fn shrunk(
+    runner: Runner<'_>,
+    profile: &Weights<'_>,
+    failing: FailingSequence,
+    watchdog: &Watchdog,
+) -> FailingSequence {
+    let FailingSequence { mut fault, calls } = failing;
     let kind = fault.kind;
-    let calls = shrink(calls, &usage.methods_to_add(), &mut |candidate| {
-        let found = replay(runner, candidate, watchdog).err();
-        let found = found.filter(|found| found.fault.kind == kind)?;
-        fault = found.fault;
-        Some(found.calls)
+    let calls = shrink(calls, &profile.methods_to_add(), &mut |candidate| {
+        let failing = replay(runner, candidate, watchdog).err();
+        let failing = failing.filter(|failing| failing.fault.kind == kind)?;
+        fault = failing.fault;
+        Some(failing.calls)
     });
-    Found { fault, calls }
+    FailingSequence { fault, calls }
 }
 
-pub(super) fn describe(runner: Runner<'_>, found: &Found, origin: &str) -> Failure {
-    let Found { fault, calls } = found;
+pub(super) fn describe(runner: Runner<'_>, failing: &FailingSequence, origin: &str) -> Failure {
+    let FailingSequence { fault, calls } = failing;
     let steps = runner.transcribe(calls);
     let mut report = fault.message.clone();
     if let Some(view) = view_before_last(runner, calls) {
@@ -78,8 +83,8 @@ fn view_before_last(runner: Runner<'_>, calls: &[Call]) -> Option<String> {
 }
 
 /// Plain calls if they can be written, and fail in the same way without the driver's help.
-fn test(runner: Runner<'_>, found: &Found, watchdog: &Watchdog) -> String {
-    let Found { fault, calls } = found;
+fn test(runner: Runner<'_>, failing: &FailingSequence, watchdog: &Watchdog) -> String {
+    let FailingSequence { fault, calls } = failing;
     let table = runner.table;
     let script = Script::new(table, &runner.transcribe(calls), None);
     let is_async = |call: &Call| matches!(table.operations[call.operation].body, Body::Async(_));
@@ -89,7 +94,7 @@ fn test(runner: Runner<'_>, found: &Found, watchdog: &Watchdog) -> String {
     };
     let fails_alone = || {
         let alone = replay(plain, calls, watchdog).err();
-        alone.is_some_and(|alone| alone.fault.headline() == fault.headline())
+        alone.is_some_and(|alone| alone.fault.first_line() == fault.first_line())
     };
 
     let body = if script.is_code && fails_alone() {

@@ -1,12 +1,12 @@
 //! Writes a sequence of calls as Rust.
 
-use super::observe::FUEL;
-use mantic_core::engine::frame::Spelling;
-use mantic_core::engine::runner::{Argument, Outcome, Step};
-use mantic_core::engine::table::{Body, Operation, Table, Takes};
+use super::observe::MAX_ITEMS;
+use mantic_core::engine::frame::ArgText;
+use mantic_core::engine::runner::{Argument, CallOutcome, Step};
+use mantic_core::engine::table::{Body, Operation, OperationTable, Receiver};
 
 pub(super) struct Script<'a> {
-    table: &'a Table,
+    table: &'a OperationTable,
     /// Indented statements.
     pub(super) text: String,
     /// Whether they compile, as the body of a test.
@@ -16,7 +16,11 @@ pub(super) struct Script<'a> {
 
 impl<'a> Script<'a> {
     /// With a `fork`, the call at that position gives way to the text of its alternative.
-    pub(super) fn new(table: &'a Table, steps: &[Step], fork: Option<(usize, &str)>) -> Self {
+    pub(super) fn new(
+        table: &'a OperationTable,
+        steps: &[Step],
+        fork: Option<(usize, &str)>,
+    ) -> Self {
         let mut script = Script {
             table,
             text: String::new(),
@@ -31,7 +35,7 @@ impl<'a> Script<'a> {
         let operations = &self.table.operations;
         let changes = |step: &Step| {
             let operation = &operations[step.call.operation];
-            operation.receiver == Takes::Exclusive || replaces_object(operation, step)
+            operation.receiver == Receiver::Exclusive || replaces_object(operation, step)
         };
         let is_mut = is_lent || steps.iter().skip(1).any(changes);
         for (position, step) in steps.iter().enumerate() {
@@ -42,7 +46,7 @@ impl<'a> Script<'a> {
                 Some((fork, alternative)) if fork == position => {
                     format!("{alternative}; // in place of {call}")
                 }
-                _ if step.outcome == Some(Outcome::Panicked) => format!(
+                _ if step.outcome == Some(CallOutcome::Panicked) => format!(
                     "let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {{ \
                      let _ = {call}; }}));"
                 ),
@@ -55,7 +59,7 @@ impl<'a> Script<'a> {
                 }
                 _ if replaces_object(operation, step) => format!("{name} = {call}{unwrap};"),
                 _ if is_handle_used(steps, position) => format!("let {name}_{position} = {call};"),
-                _ if step.is_iterator => format!("{call}.take({FUEL}).for_each(drop);"),
+                _ if step.is_iterator => format!("{call}.take({MAX_ITEMS}).for_each(drop);"),
                 _ if operation.must_use => format!("let _ = {call};"),
                 _ => format!("{call};"),
             };
@@ -71,7 +75,7 @@ impl<'a> Script<'a> {
             arguments.push(lend(before, &value, after));
         }
         let receiver = match operation.receiver {
-            Takes::Nothing => format!("{}::", self.table.path),
+            Receiver::Nothing => format!("{}::", self.table.path),
             _ => format!("{object}."),
         };
         let is_async = matches!(operation.body, Body::Async(_));
@@ -83,8 +87,8 @@ impl<'a> Script<'a> {
 
     fn argument(&mut self, object: &str, argument: &Argument, is_changed: bool) -> String {
         match argument {
-            Argument::Spelled(Spelling::Code(code)) => code.clone(),
-            Argument::Spelled(Spelling::Prose(prose)) => {
+            Argument::Spelled(ArgText::Code(code)) => code.clone(),
+            Argument::Spelled(ArgText::Description(prose)) => {
                 self.is_code = false;
                 prose.clone()
             }
@@ -104,7 +108,7 @@ impl<'a> Script<'a> {
 
 /// Whether the sequence went on with the object that this call returned.
 fn replaces_object(operation: &Operation, step: &Step) -> bool {
-    operation.receiver != Takes::Nothing && step.has_new_object
+    operation.receiver != Receiver::Nothing && step.has_new_object
 }
 
 fn is_handle_used(steps: &[Step], position: usize) -> bool {

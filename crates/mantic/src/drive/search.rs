@@ -1,16 +1,16 @@
 //! The loop that draws sequences and makes their calls, until one fails.
 
 use super::failure::Failure;
-use super::plan::Plan;
 use super::session::Session;
 use super::summary::{Counts, Summary};
-use super::usage::Usage;
+use super::swarm::SwarmConfig;
 use super::watchdog::Watchdog;
+use super::weights::Weights;
 use mantic_core::compare::twin::take_cross_check_count;
 use mantic_core::engine::entropy::Entropy;
 use mantic_core::engine::fault::{Fault, catch};
-use mantic_core::engine::generate::{Generator, Situation};
-use mantic_core::engine::runner::{Outcome, Runner};
+use mantic_core::engine::generate::{CurrentObject, Generator};
+use mantic_core::engine::runner::{CallOutcome, Runner};
 use mantic_core::engine::table::Operation;
 use mantic_core::engine::value::Call;
 
@@ -18,10 +18,10 @@ use mantic_core::engine::value::Call;
 const SKIPS_TO_END_SEQUENCE: usize = 50;
 /// An operation that is skipped this often, and never made, is taken to be impossible.
 const SKIPS_TO_GIVE_UP: u64 = 20_000;
-const MOST_SKIPS_FOR_EACH_CALL: u64 = 100;
+const MAX_SKIPS_FOR_EACH_CALL: u64 = 100;
 
 /// A fault, and the calls up to it.
-pub(super) struct Found {
+pub(super) struct FailingSequence {
     pub(super) fault: Box<Fault>,
     pub(super) calls: Vec<Call>,
 }
@@ -34,13 +34,13 @@ pub(super) struct Limits {
 
 pub(super) struct Search<'a> {
     runner: Runner<'a>,
-    usage: &'a Usage<'a>,
+    profile: &'a Weights<'a>,
     generator: Generator<'a>,
     session: Session<'a>,
     watchdog: &'a Watchdog,
     limits: Limits,
     /// For each operation, the call that is drawn anew each time.
-    drafts: Vec<Call>,
+    call_buffers: Vec<Call>,
     weights_vary: bool,
     counts: Vec<Counts>,
     calls: u64,
@@ -52,7 +52,7 @@ pub(super) struct Search<'a> {
 impl<'a> Search<'a> {
     pub(super) fn new(
         runner: Runner<'a>,
-        usage: &'a Usage<'a>,
+        profile: &'a Weights<'a>,
         entropy: Entropy<'a>,
         limits: Limits,
         watchdog: &'a Watchdog,
@@ -62,7 +62,7 @@ impl<'a> Search<'a> {
             let message = "`calls` and `max_len` must be at least 1, or nothing is tested";
             return Err(Failure::setup(message.to_owned()));
         }
-        if !usage.enabled.contains(&true) {
+        if !profile.enabled.contains(&true) {
             return Err(Failure::setup(format!(
                 "the driver cannot make a `{}`: it needs a `pub` function or an `#[action]` that \
                  returns `Self`, takes no `self`, and has a weight above 0",
@@ -78,13 +78,13 @@ impl<'a> Search<'a> {
         }
         Ok(Search {
             runner,
-            usage,
-            generator: Generator::new(table, entropy, &usage.enabled),
+            profile,
+            generator: Generator::new(table, entropy, &profile.enabled),
             session: Session::new(runner),
             watchdog,
             limits,
-            drafts: (0..table.operations.len()).map(Call::of).collect(),
-            weights_vary: usage.varies(),
+            call_buffers: (0..table.operations.len()).map(Call::of).collect(),
+            weights_vary: profile.varies(),
             counts: table.operations.iter().map(Counts::new).collect(),
             calls: 0,
             skips: 0,
@@ -93,7 +93,7 @@ impl<'a> Search<'a> {
         })
     }
 
-    pub(super) fn run(&mut self) -> Result<(), Found> {
+    pub(super) fn run(&mut self) -> Result<(), FailingSequence> {
         take_cross_check_count();
         while self.has_work() {
             self.session.history.clear();
@@ -103,7 +103,7 @@ impl<'a> Search<'a> {
             let dropped = self.session.finish();
             if let Err(fault) = made.and(dropped) {
                 let calls = std::mem::take(&mut self.session.history);
-                return Err(Found { fault, calls });
+                return Err(FailingSequence { fault, calls });
             }
             self.sequences += u64::from(!self.session.history.is_empty());
         }
@@ -118,21 +118,21 @@ impl<'a> Search<'a> {
     fn sequence(&mut self) -> Result<(), Box<Fault>> {
         self.generator.start_sequence();
         // A short run needs its calls to reach each operation at all.
-        let may_vary = !self.usage.is_given && self.calls >= 200;
+        let may_vary = !self.profile.is_user_profile && self.calls >= 200;
         let (entropy, operations) = (&mut self.generator.entropy, &self.runner.table.operations);
-        let plan = Plan::draw(entropy, operations, self.limits.max_len, may_vary);
+        let swarm = SwarmConfig::draw(entropy, operations, self.limits.max_len, may_vary);
         let mut weights = vec![0; self.counts.len()];
         let (mut previous, mut skips) = (None, 0);
         let mut len = 0;
-        while len < plan.len && skips < SKIPS_TO_END_SEQUENCE && self.has_work() {
-            let growth_ends = plan.growth.is_some_and(|(_, end)| end == len);
+        while len < swarm.len && skips < SKIPS_TO_END_SEQUENCE && self.has_work() {
+            let growth_ends = swarm.growth.is_some_and(|(_, end)| end == len);
             if self.weights_vary || len <= 1 || growth_ends {
-                self.weigh(&plan, previous, &mut weights)?;
+                self.weigh(&swarm, previous, &mut weights)?;
             }
             let Some(operation) = self.generator.entropy.weighted(&weights) else {
                 break;
             };
-            if self.attempt(operation)? == Outcome::Skipped {
+            if self.attempt(operation)? == CallOutcome::Skipped {
                 skips += 1;
                 continue;
             }
@@ -147,17 +147,17 @@ impl<'a> Search<'a> {
 
     fn weigh(
         &mut self,
-        plan: &Plan,
+        swarm: &SwarmConfig,
         previous: Option<usize>,
         weights: &mut [u64],
     ) -> Result<(), Box<Fault>> {
         let object = self.session.frame.subject.0.as_deref();
         let len = self.session.history.len();
-        let growing = plan.growth.filter(|(_, end)| len < *end && len > 0);
-        self.generator.reuse = if growing.is_some() { 10 } else { plan.reuse };
+        let growing = swarm.growth.filter(|(_, end)| len < *end && len > 0);
+        self.generator.reuse_pct = if growing.is_some() { 10 } else { swarm.reuse };
         catch("#[weight]", || {
             for (next, weight) in weights.iter_mut().enumerate() {
-                *weight = self.usage.weight(previous, next, object) * plan.favour[next];
+                *weight = self.profile.weight(previous, next, object) * swarm.factors[next];
             }
         })?;
         if let Some((operation, _)) = growing {
@@ -166,29 +166,29 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn attempt(&mut self, operation: usize) -> Result<Outcome, Box<Fault>> {
-        let situation = Situation {
+    fn attempt(&mut self, operation: usize) -> Result<CallOutcome, Box<Fault>> {
+        let situation = CurrentObject {
             frame: &self.session.frame,
             history: &self.session.history,
         };
-        let call = &mut self.drafts[operation];
+        let call = &mut self.call_buffers[operation];
         let outcome = match catch("#[draw]", || self.generator.fill(call, Some(situation)))? {
             Some(()) => step(&mut self.session, call, self.watchdog)?,
-            None => Outcome::Skipped,
+            None => CallOutcome::Skipped,
         };
 
         let counts = &mut self.counts[operation];
-        if outcome == Outcome::Skipped {
+        if outcome == CallOutcome::Skipped {
             counts.skips += 1;
             self.skips += 1;
             let is_impossible = counts.calls == 0 && counts.skips >= SKIPS_TO_GIVE_UP;
-            let most_skips = SKIPS_TO_GIVE_UP + self.calls * MOST_SKIPS_FOR_EACH_CALL;
+            let most_skips = SKIPS_TO_GIVE_UP + self.calls * MAX_SKIPS_FOR_EACH_CALL;
             self.has_given_up = is_impossible || self.skips > most_skips;
         } else {
             counts.calls += 1;
             counts.checks += take_cross_check_count();
             counts.checks += match outcome {
-                Outcome::Panicked => 1,
+                CallOutcome::Panicked => 1,
                 _ => counts.checks_in_each_call,
             };
             self.calls += 1;
@@ -206,7 +206,7 @@ impl<'a> Search<'a> {
             operations: self.counts,
             private: table.private,
         };
-        let positions = (0..table.operations.len()).filter(|each| self.usage.enabled[*each]);
+        let positions = (0..table.operations.len()).filter(|each| self.profile.enabled[*each]);
         let untested =
             positions.filter(|each| summary.operations[*each].calls == 0 || self.has_given_up);
         let worst = untested.max_by_key(|each| {
@@ -242,7 +242,7 @@ fn step(
     session: &mut Session<'_>,
     call: &Call,
     watchdog: &Watchdog,
-) -> Result<Outcome, Box<Fault>> {
+) -> Result<CallOutcome, Box<Fault>> {
     watchdog.calling(session.history.len(), call);
     session.step(call)
 }
@@ -252,7 +252,7 @@ pub(super) fn replay(
     runner: Runner<'_>,
     calls: &[Call],
     watchdog: &Watchdog,
-) -> Result<Vec<Call>, Found> {
+) -> Result<Vec<Call>, FailingSequence> {
     let mut session = Session::new(runner);
     watchdog.start_sequence();
     let made = calls.iter().try_for_each(|call| {
@@ -266,6 +266,6 @@ pub(super) fn replay(
     let calls = session.history;
     match made.and(dropped) {
         Ok(()) => Ok(calls),
-        Err(fault) => Err(Found { fault, calls }),
+        Err(fault) => Err(FailingSequence { fault, calls }),
     }
 }

@@ -13,11 +13,11 @@ use mantic_core::compare::difference::{CROSS_CHECK, Difference};
 use mantic_core::compare::twin::{BEHAVES_DIFFERENTLY, ORIGINAL_AND_TWIN, unchecked};
 use mantic_core::engine::fault::{FailureKind, Fault};
 use mantic_core::engine::frame::Frame;
-use mantic_core::engine::runner::{Outcome, Runner, discard};
+use mantic_core::engine::runner::{CallOutcome, Runner, discard};
 use mantic_core::engine::value::{Call, Value};
 
-const MOST_FOLLOWERS: usize = 10;
-const CALLS_FOLLOWED: usize = 20;
+const MAX_SHADOWS: usize = 10;
+const SHADOWED_CALLS: usize = 20;
 /// Two hash maps of two entries agree in order half the time, so one replay would prove little.
 const CONTROL_REPLAYS: usize = 32;
 
@@ -26,12 +26,12 @@ pub(crate) struct Session<'a> {
     pub(crate) frame: Frame,
     /// The calls that were made, including one that failed.
     pub(crate) history: Vec<Call>,
-    followers: Vec<Follower>,
+    shadows: Vec<Shadow>,
     /// The operations whose results have been seen to come in no fixed order.
     unordered: Vec<usize>,
 }
 
-struct Follower {
+struct Shadow {
     frame: Frame,
     /// The position of the call that it replaced by an alternative.
     fork: usize,
@@ -40,7 +40,7 @@ struct Follower {
 
 /// All that could be seen of one call.
 #[derive(PartialEq)]
-struct Sight(Result<Outcome, String>, Value);
+struct Observation(Result<CallOutcome, String>, Value);
 
 impl<'a> Session<'a> {
     pub(crate) fn new(runner: Runner<'a>) -> Self {
@@ -48,15 +48,15 @@ impl<'a> Session<'a> {
             runner,
             frame: Frame::default(),
             history: Vec::new(),
-            followers: Vec::new(),
+            shadows: Vec::new(),
             unordered: Vec::new(),
         }
     }
 
     /// Makes a call that fits the object, with all its checks.
-    pub(crate) fn step(&mut self, call: &Call) -> Result<Outcome, Box<Fault>> {
+    pub(crate) fn step(&mut self, call: &Call) -> Result<CallOutcome, Box<Fault>> {
         let outcome = self.check(call);
-        if !matches!(outcome, Ok(Outcome::Skipped)) {
+        if !matches!(outcome, Ok(CallOutcome::Skipped)) {
             call.copy_onto(&mut self.history);
         }
         outcome
@@ -65,35 +65,35 @@ impl<'a> Session<'a> {
     /// Drops the object and its twins. The history stays until the caller clears it.
     pub(crate) fn finish(&mut self) -> Result<(), Box<Fault>> {
         let original = discard(std::mem::take(&mut self.frame));
-        for follower in self.followers.drain(..) {
-            let _ = discard(follower);
+        for shadow in self.shadows.drain(..) {
+            let _ = discard(shadow);
         }
         original
     }
 
-    fn check(&mut self, call: &Call) -> Result<Outcome, Box<Fault>> {
+    fn check(&mut self, call: &Call) -> Result<CallOutcome, Box<Fault>> {
         if !self.runner.load(&mut self.frame, call)? {
-            return Ok(Outcome::Skipped);
+            return Ok(CallOutcome::Skipped);
         }
         let operation = &self.runner.table.operations[call.operation];
-        if operation.alternatives.is_empty() && self.followers.is_empty() {
+        if operation.alternatives.is_empty() && self.shadows.is_empty() {
             return self.runner.invoke(&mut self.frame, &mut Vec::new(), call);
         }
         self.cross_check(call)
     }
 
     #[inline(never)]
-    fn cross_check(&mut self, call: &Call) -> Result<Outcome, Box<Fault>> {
+    fn cross_check(&mut self, call: &Call) -> Result<CallOutcome, Box<Fault>> {
         let mut twins = self.twins(call)?;
-        let is_followed = !self.followers.is_empty();
-        self.frame.outputs.observes = is_followed;
+        let has_shadows = !self.shadows.is_empty();
+        self.frame.outputs.observes = has_shadows;
         let outcome = self.runner.invoke(&mut self.frame, &mut twins, call);
         let checked = outcome.and_then(|outcome| {
-            if is_followed && outcome != Outcome::Skipped {
-                self.compare_followers(call, outcome)?;
+            if has_shadows && outcome != CallOutcome::Skipped {
+                self.compare_shadows(call, outcome)?;
             }
             if !twins.is_empty() {
-                self.judge_twins(call, &mut twins)?;
+                self.check_twins(call, &mut twins)?;
             }
             Ok(outcome)
         });
@@ -127,27 +127,27 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn judge_twins(&mut self, call: &Call, twins: &mut [Frame]) -> Result<(), Box<Fault>> {
+    fn check_twins(&mut self, call: &Call, twins: &mut [Frame]) -> Result<(), Box<Fault>> {
         let alternatives = &self.runner.table.operations[call.operation].alternatives;
         let fork = self.history.len();
         for (twin, alternative) in twins.iter_mut().zip(alternatives) {
             let site = alternative.site;
             if let Some(difference) = twin.outputs.difference.take() {
-                self.guard(call, site)?;
+                self.check_determinism(call, site)?;
                 return Err(violation(site, &difference, fork));
             }
-            let must_follow = twin.outputs.was_compared && !alternative.compares_states;
-            if must_follow && twin.subject.0.is_some() && !call.adopts {
-                let frame = self.follower(std::mem::take(twin), call)?;
-                self.followers.push(Follower { frame, fork, site });
+            let needs_shadow = twin.outputs.was_compared && !alternative.compares_states;
+            if needs_shadow && twin.subject.0.is_some() && !call.replaces_self {
+                let frame = self.shadow(std::mem::take(twin), call)?;
+                self.shadows.push(Shadow { frame, fork, site });
             }
         }
-        let surplus = self.followers.len().saturating_sub(MOST_FOLLOWERS);
-        discard(self.followers.drain(..surplus))
+        let surplus = self.shadows.len().saturating_sub(MAX_SHADOWS);
+        discard(self.shadows.drain(..surplus))
     }
 
     /// The two guards: a twin must equal the original, and behave like it under the same call.
-    fn guard(&self, call: &Call, site: &Site<'_>) -> Result<(), Box<Fault>> {
+    fn check_determinism(&self, call: &Call, site: &Site<'_>) -> Result<(), Box<Fault>> {
         let alternatives = &self.runner.table.operations[call.operation].alternatives;
         let _pause = Pause::begin();
         for _ in 0..CONTROL_REPLAYS {
@@ -171,7 +171,7 @@ impl<'a> Session<'a> {
     }
 
     /// Gives a twin what the alternative has not: the call's handles, and its effect on the model.
-    fn follower(&self, mut twin: Frame, call: &Call) -> Result<Frame, Box<Fault>> {
+    fn shadow(&self, mut twin: Frame, call: &Call) -> Result<Frame, Box<Fault>> {
         twin.handles.catch_up_with(&self.frame.handles);
         if let Some(swap_models) = self.runner.table.swap_models {
             let calls = [&self.history[..], std::slice::from_ref(call)].concat();
@@ -184,25 +184,25 @@ impl<'a> Session<'a> {
         Ok(twin)
     }
 
-    fn compare_followers(&mut self, call: &Call, outcome: Outcome) -> Result<(), Box<Fault>> {
+    fn compare_shadows(&mut self, call: &Call, outcome: CallOutcome) -> Result<(), Box<Fault>> {
         let observed = std::mem::take(&mut self.frame.outputs.observed);
-        let original = Sight(Ok(outcome), observed);
-        for position in 0..self.followers.len() {
-            let seen = look(self.runner, &mut self.followers[position].frame, call);
+        let original = Observation(Ok(outcome), observed);
+        for position in 0..self.shadows.len() {
+            let seen = observe(self.runner, &mut self.shadows[position].frame, call);
             if seen != original {
-                let Follower { fork, site, .. } = self.followers[position];
-                self.judge_sight(call, [&original, &seen], fork, site)?;
+                let Shadow { fork, site, .. } = self.shadows[position];
+                self.check_observation(call, [&original, &seen], fork, site)?;
             }
         }
         let now = self.history.len();
-        let is_done = |follower: &mut Follower| now - follower.fork >= CALLS_FOLLOWED;
-        discard(Vec::from_iter(self.followers.extract_if(.., is_done)))
+        let is_done = |shadow: &mut Shadow| now - shadow.fork >= SHADOWED_CALLS;
+        discard(Vec::from_iter(self.shadows.extract_if(.., is_done)))
     }
 
-    fn judge_sight(
+    fn check_observation(
         &mut self,
         call: &Call,
-        [original, seen]: [&Sight; 2],
+        [original, seen]: [&Observation; 2],
         fork: usize,
         site: &'static Site<'static>,
     ) -> Result<(), Box<Fault>> {
@@ -214,7 +214,7 @@ impl<'a> Session<'a> {
         let what = format!("later `{name}`");
         for _ in 0..CONTROL_REPLAYS {
             let mut control = self.runner.rebuild(&self.history)?;
-            let again = look(self.runner, &mut control, call);
+            let again = observe(self.runner, &mut control, call);
             let _ = discard(control);
             if again.as_bag() != original.as_bag() {
                 let difference = Difference::between(&what, original, &again);
@@ -232,14 +232,14 @@ impl<'a> Session<'a> {
     }
 }
 
-fn look(runner: Runner<'_>, frame: &mut Frame, call: &Call) -> Sight {
+fn observe(runner: Runner<'_>, frame: &mut Frame, call: &Call) -> Observation {
     let _pause = Pause::begin();
     let outcome = runner.apply(frame, call, true);
     let observed = std::mem::take(&mut frame.outputs.observed);
-    Sight(outcome.map_err(|fault| fault.message), observed)
+    Observation(outcome.map_err(|fault| fault.message), observed)
 }
 
-impl Sight {
+impl Observation {
     /// The same for results that differ only in order, at any depth.
     fn as_bag(&self) -> Vec<char> {
         let mut characters = Vec::from_iter(format!("{self:?}").chars());
@@ -248,19 +248,19 @@ impl Sight {
     }
 }
 
-impl Debug for Sight {
+impl Debug for Observation {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Sight(Err(message), _) => f.write_str(message),
-            Sight(Ok(Outcome::Skipped), _) => f.write_str("its precondition is false"),
-            Sight(Ok(Outcome::Panicked), _) => f.write_str("it panicked, as declared"),
-            Sight(_, Value::Text(text)) => f.write_str(text),
-            Sight(_, Value::Int(count)) => write!(f, "{count} item(s)"),
-            Sight(_, Value::List(items)) => {
-                let sight = |item: &Value| Sight(Ok(Outcome::Returned), item.clone());
+            Observation(Err(message), _) => f.write_str(message),
+            Observation(Ok(CallOutcome::Skipped), _) => f.write_str("its precondition is false"),
+            Observation(Ok(CallOutcome::Panicked), _) => f.write_str("it panicked, as declared"),
+            Observation(_, Value::Text(text)) => f.write_str(text),
+            Observation(_, Value::Int(count)) => write!(f, "{count} item(s)"),
+            Observation(_, Value::List(items)) => {
+                let sight = |item: &Value| Observation(Ok(CallOutcome::Returned), item.clone());
                 f.debug_list().entries(items.iter().map(sight)).finish()
             }
-            Sight(..) => f.write_str("it returned"),
+            Observation(..) => f.write_str("it returned"),
         }
     }
 }

@@ -74,7 +74,7 @@ impl Trail {
 #[inline]
 fn pack(call: &Call) -> Option<u64> {
     let (count, first, second) = match call.arguments {
-        _ if call.adopts => return None,
+        _ if call.replaces_self => return None,
         Arguments::None => (0, 0, 0),
         Arguments::One([Value::Int(only)]) => (1, only, 0),
         Arguments::Two([Value::Int(first), Value::Int(second)]) => (2, first, second),
@@ -93,7 +93,7 @@ fn unpack(word: u64) -> Call {
     Call {
         operation: operation.into(),
         arguments: Arguments::copied_from(&values[..count.into()]),
-        adopts: false,
+        replaces_self: false,
     }
 }
 
@@ -108,13 +108,13 @@ mod tests {
             Call {
                 operation: position % 7,
                 arguments: Arguments::copied_from(&numbers[..position % 4]),
-                adopts: position % 5 == 4,
+                replaces_self: position % 5 == 4,
             }
         };
         let calls = Vec::from_iter((0..PACKED_CALLS + 9).map(call));
         let trail = Trail::new();
         for (position, call) in calls.iter().enumerate() {
-            let is_small = call.arguments.len() < 3 && !call.adopts;
+            let is_small = call.arguments.len() < 3 && !call.replaces_self;
             assert_eq!(trail.put(position, call), is_small);
         }
         assert_eq!(trail.calls(), calls);

@@ -15,7 +15,7 @@ use super::encoding::{encode, encode_call};
 use super::environment::Environment;
 use super::sentinel::Sentinel;
 use super::trail::Trail;
-use mantic_core::engine::table::Table;
+use mantic_core::engine::table::OperationTable;
 use mantic_core::engine::value::{Call, Value};
 
 const TICKS_IN_A_SECOND: u64 = 4;
@@ -49,7 +49,7 @@ impl Watchdog {
         }
     }
 
-    pub(super) fn start(table: &Table, environment: &Environment) -> Watchdog {
+    pub(super) fn start(table: &OperationTable, environment: &Environment) -> Watchdog {
         let seconds = environment.call_timeout;
         let (alive, stopped) = mpsc::channel();
         let watchdog = Watchdog {

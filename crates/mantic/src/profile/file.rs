@@ -6,7 +6,7 @@ use std::io::Read;
 
 const MAGIC: &str = "mantic-profile";
 const VERSION: &str = "1";
-const LARGEST_FILE: u64 = 4 << 20;
+const MAX_FILE_BYTES: u64 = 4 << 20;
 
 /// What a weight is the weight of.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,9 +29,9 @@ pub(crate) type Profile = BTreeMap<Key, Entry>;
 /// The text of a file, in UTF-8 or, with a byte-order mark, UTF-16.
 pub(crate) fn read_text(file: impl Read) -> Result<String, String> {
     let mut bytes = Vec::new();
-    let read = file.take(LARGEST_FILE + 1).read_to_end(&mut bytes);
+    let read = file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes);
     let size = read.map_err(|error| format!("it cannot be read: {error}"))?;
-    if size as u64 > LARGEST_FILE {
+    if size as u64 > MAX_FILE_BYTES {
         return Err("it is larger than 4 MiB, the limit for a profile".to_owned());
     }
     let text = match &bytes[..] {

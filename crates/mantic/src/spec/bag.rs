@@ -4,7 +4,7 @@ use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::fmt::{self, Debug, Display, Formatter};
 
-use mantic_core::check::value::{Cut, Line};
+use mantic_core::check::value::{Line, Truncated};
 
 use super::operands::Operands;
 
@@ -82,7 +82,7 @@ impl<T: Ord + Debug> Display for Operands<'_, Bag<T>, Bag<T>> {
         ];
         for (side, items) in sides {
             if !items.is_empty() {
-                write!(f, "\n  only on the {side} {}", Cut(&Commas(&items)))?;
+                write!(f, "\n  only on the {side} {}", Truncated(&Commas(&items)))?;
             }
         }
         Ok(())

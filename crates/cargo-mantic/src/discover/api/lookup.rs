@@ -110,7 +110,7 @@ impl Crate {
             return Err(bad(format!(
                 "`{code}` is another name for `{}`, which this crate does not define; name that \
                  type by its own crate",
-                ty.prose()
+                ty.short_text()
             )));
         }
         Ok((ty, code))

@@ -35,11 +35,11 @@ pub(super) struct Crate {
 pub(super) struct Definition {
     pub name: Name,
     pub generics: Generics,
-    pub body: Body,
+    pub body: DefinitionKind,
 }
 
 #[derive(Debug)]
-pub(super) enum Body {
+pub(super) enum DefinitionKind {
     Struct(Fields),
     Enum(Vec<(String, Fields)>),
     Alias(Ty),

@@ -4,10 +4,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Body, Bound, Crate, Generics, Impl, Ty};
+use super::{Bound, Crate, DefinitionKind, Generics, Impl, Ty};
 
 /// Real types nest less than this, and a recursive bound would never end.
-const DEEPEST: usize = 16;
+const MAX_DEPTH: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub(in crate::discover) struct Substitution {
@@ -54,7 +54,7 @@ impl Substitution {
 
 impl Crate {
     pub(in crate::discover) fn resolve(&self, ty: &Ty, with: &Substitution) -> Ty {
-        self.resolve_within(ty, with, DEEPEST)
+        self.resolve_within(ty, with, MAX_DEPTH)
     }
 
     fn resolve_within(&self, ty: &Ty, with: &Substitution, depth: usize) -> Ty {
@@ -76,7 +76,7 @@ impl Crate {
                 }
                 own.bind(&definition.generics, &arguments);
                 match &definition.body {
-                    Body::Alias(target) => self.resolve_within(target, &own, depth),
+                    DefinitionKind::Alias(target) => self.resolve_within(target, &own, depth),
                     _ => Ty::Named(name.clone(), arguments),
                 }
             }
@@ -129,7 +129,8 @@ impl Crate {
         ty: &Ty,
     ) -> Option<Substitution> {
         let may_be_alias = pattern.peeled().local().and_then(|id| self.types.get(&id));
-        let may_be_alias = may_be_alias.is_some_and(|it| matches!(it.body, Body::Alias(_)));
+        let may_be_alias =
+            may_be_alias.is_some_and(|it| matches!(it.body, DefinitionKind::Alias(_)));
         if pattern.peeled().local() != ty.peeled().local() && !may_be_alias {
             return None;
         }
@@ -178,7 +179,7 @@ impl Crate {
     }
 
     /// The arguments of a local type, for the types of its fields.
-    pub(in crate::discover) fn body_of(&self, ty: &Ty) -> Option<(&Body, Substitution)> {
+    pub(in crate::discover) fn body_of(&self, ty: &Ty) -> Option<(&DefinitionKind, Substitution)> {
         let (definition, Ty::Named(_, arguments)) = (self.types.get(&ty.local()?)?, ty) else {
             return None;
         };

@@ -21,7 +21,7 @@ pub(in crate::discover) struct Signature<'a> {
 
 impl Signature<'_> {
     /// Why the harness cannot call the function, if so.
-    pub(in crate::discover) fn hindrance(&self) -> Option<&'static str> {
+    pub(in crate::discover) fn skip_reason(&self) -> Option<&'static str> {
         if self.function.is_unsafe {
             Some("it is unsafe")
         } else {

@@ -166,15 +166,15 @@ impl Ty {
     }
 
     /// The type for a reader.
-    pub(in crate::discover) fn prose(&self) -> String {
+    pub(in crate::discover) fn short_text(&self) -> String {
         let unnamed = |ty: &Ty| match ty {
             Ty::Generic(name) | Ty::Projection(_, name, _) => Some(name.clone()),
             Ty::Impl(bounds) => Some(format!("impl {}", bounds.first()?.name.name)),
             Ty::Other(what) => Some((*what).to_owned()),
             _ => None,
         };
-        let prose = self.written(&|name| Some(name.name.clone()), &unnamed);
-        prose.unwrap_or_else(|| "_".to_owned())
+        let short_text = self.written(&|name| Some(name.name.clone()), &unnamed);
+        short_text.unwrap_or_else(|| "_".to_owned())
     }
 
     fn written(

@@ -17,7 +17,7 @@ use cargo_metadata::{Artifact, Message};
 use mantic_discover::SOURCES;
 
 pub(super) use manifest::Dependencies;
-pub(super) use run::Lead;
+pub(super) use run::UnverifiedSuspect;
 pub(super) use verify::formatted;
 
 use super::plan::{Plan, Role};
@@ -34,7 +34,7 @@ const CALL_LIMITS: ResourceLimits = ResourceLimits {
 };
 
 /// Each round takes out all that the compiler names, so few are needed.
-const MOST_BUILDS: usize = 12;
+const MAX_BUILDS: usize = 12;
 
 #[derive(Debug)]
 pub(super) struct Harness {
@@ -174,7 +174,7 @@ impl Harness {
         subject: &str,
         words: &[String],
     ) -> Result<Utf8PathBuf> {
-        for _ in 0..MOST_BUILDS {
+        for _ in 0..MAX_BUILDS {
             write(
                 &self.package().join("src/main.rs"),
                 &source::program(plan, subject, words),
@@ -209,9 +209,9 @@ impl Harness {
                 let is_about_call = ["trait bound", "type annotations"]
                     .iter()
                     .any(|it| error.message.contains(it));
-                if operation.sights.len() > 1 && !is_about_call {
-                    operation.sights.remove(0);
-                    operation.call = operation.sight().code.clone();
+                if operation.observers.len() > 1 && !is_about_call {
+                    operation.observers.remove(0);
+                    operation.call = operation.observer().code.clone();
                 } else {
                     if let Role::Contract(rule) = &operation.role {
                         events::warning(&format!("cannot check that {rule}: {}", error.message));
@@ -224,7 +224,7 @@ impl Harness {
                 }
             }
         }
-        anyhow::bail!("the harness still does not build after {MOST_BUILDS} attempts")
+        anyhow::bail!("the harness still does not build after {MAX_BUILDS} attempts")
     }
 
     fn package(&self) -> Utf8PathBuf {
@@ -303,13 +303,13 @@ impl Build {
             .iter()
             .take(5)
             .filter_map(|it| it.rendered.as_deref());
-        let is_news = |line: &&str| {
+        let is_not_progress = |line: &&str| {
             !["Compiling", "Checking", "Download", "Updating"]
                 .iter()
                 .any(|it| line.trim_start().starts_with(it))
         };
-        let news = Vec::from_iter(self.log.lines().filter(is_news)).join("\n");
-        secrets::mask(&(String::from_iter(errors) + &news))
+        let log = Vec::from_iter(self.log.lines().filter(is_not_progress)).join("\n");
+        secrets::mask(&(String::from_iter(errors) + &log))
     }
 }
 

@@ -14,9 +14,9 @@ use crate::events::{self, Stage};
 use crate::exec::{Company, ResourceLimits};
 use crate::files;
 
-const MOST_INCIDENTS: usize = 30;
+const MAX_FATAL_ERRORS: usize = 30;
 /// The harness watches itself. This is for when it cannot, as after its heap is corrupted.
-const GRACE: Duration = Duration::from_secs(120);
+const TIMEOUT_MARGIN: Duration = Duration::from_secs(120);
 
 #[derive(Debug, Deserialize)]
 pub(in crate::discover) struct Findings {
@@ -25,13 +25,13 @@ pub(in crate::discover) struct Findings {
     /// The operations for which no arguments could be made.
     uncalled: Vec<String>,
     pub laws: Vec<Law>,
-    pub suspects: Vec<Lead>,
+    pub suspects: Vec<UnverifiedSuspect>,
     pub wrapper: String,
 }
 
 /// A suspect whose test has yet to be tried.
 #[derive(Debug, Deserialize)]
-pub(in crate::discover) struct Lead {
+pub(in crate::discover) struct UnverifiedSuspect {
     pub cause: String,
     pub text: String,
     pub tier: u8,
@@ -39,7 +39,7 @@ pub(in crate::discover) struct Lead {
 }
 
 #[derive(Debug, Deserialize)]
-struct Incident {
+struct FatalError {
     /// The operation that was running.
     running: String,
     /// The one to blame, which may have come before.
@@ -47,10 +47,10 @@ struct Incident {
     /// Whether it ended the process on purpose.
     is_exit: bool,
     /// The operations that got large values on the way.
-    given_much: Vec<String>,
+    given_large_values: Vec<String>,
     text: String,
     /// `None` if large arguments may explain it.
-    suspect: Option<Lead>,
+    suspect: Option<UnverifiedSuspect>,
 }
 
 impl Harness {
@@ -61,7 +61,8 @@ impl Harness {
         time: Duration,
     ) -> Result<Findings> {
         let progress = Stage::begin("Searching", "for laws and suspects");
-        let (mut restrictions, mut leads): (Vec<String>, Vec<Lead>) = (Vec::new(), Vec::new());
+        let (mut restrictions, mut unverified): (Vec<String>, Vec<UnverifiedSuspect>) =
+            (Vec::new(), Vec::new());
         let mut left = time;
         let results = self.sandbox.temporary_file("results");
         files::create_folder(&results)?;
@@ -71,8 +72,8 @@ impl Harness {
             memory: None,
             ..CALL_LIMITS
         };
-        let mut incidents = 0;
-        while incidents < MOST_INCIDENTS {
+        let mut fatal_errors = 0;
+        while fatal_errors < MAX_FATAL_ERRORS {
             files::remove_contents(&results)?;
             let log = self.output()?;
             let mut command = command_for_calls(program, &launcher);
@@ -87,7 +88,7 @@ impl Harness {
                 if let Ok(cases) = files::read(results.join("progress")) {
                     progress.describe(&format!("for laws and suspects: {cases} cases"));
                 }
-                elapsed > left * 20 + GRACE
+                elapsed > left * 20 + TIMEOUT_MARGIN
             })?;
             let refusals = launcher.end_run()?.unwrap_or_default().refusals;
             let refusal = refusals
@@ -98,11 +99,11 @@ impl Harness {
                 plan.omit("no arguments for it could be made", |it| {
                     findings.uncalled.contains(&it.name) && findings.objects > 0
                 });
-                findings.suspects.extend(leads);
+                findings.suspects.extend(unverified);
                 findings.suspects.sort_by_key(|it| it.tier);
                 return Ok(findings);
             }
-            let Ok(incident) = files::read_json::<Incident>(results.join("incident.json")) else {
+            let Ok(fatal) = files::read_json::<FatalError>(results.join("fatal.json")) else {
                 let log = log.of_failure()? + &refusal.unwrap_or_default();
                 let lines: Vec<&str> = log.lines().collect();
                 let last = lines[lines.len().saturating_sub(5)..].join("\n");
@@ -113,9 +114,9 @@ impl Harness {
             };
             left = left.saturating_sub(finished.duration).max(time / 2);
             if let Some(reason) =
-                refusal.or(incident.is_exit.then(|| "it ends the process".to_owned()))
+                refusal.or(fatal.is_exit.then(|| "it ends the process".to_owned()))
             {
-                let (name, restriction) = (&incident.running, format!("skip={}", incident.running));
+                let (name, restriction) = (&fatal.running, format!("skip={}", fatal.running));
                 ensure!(
                     !restrictions.contains(&restriction),
                     "`{name}` cannot be left out, and {reason}"
@@ -124,28 +125,25 @@ impl Harness {
                 plan.omit(&reason, |it| it.name == *name);
                 continue;
             }
-            incidents += 1;
-            let name = &incident.operation;
-            let small = incident
-                .given_much
+            fatal_errors += 1;
+            let name = &fatal.operation;
+            let small = fatal
+                .given_large_values
                 .iter()
                 .chain([name])
                 .map(|it| format!("small={it}"));
             let small = Vec::from_iter(small.filter(|it| !restrictions.contains(it)));
-            if incident.suspect.is_none() && !small.is_empty() {
-                let note = format!(
-                    "{} on large values; going on with smaller ones",
-                    incident.text
-                );
+            if fatal.suspect.is_none() && !small.is_empty() {
+                let note = format!("{} on large values; going on with smaller ones", fatal.text);
                 events::status("Note", &note);
                 restrictions.extend(small);
             } else {
-                events::warning(&format!("{}; going on without `{name}`", incident.text));
+                events::warning(&format!("{}; going on without `{name}`", fatal.text));
                 restrictions.push(format!("skip={name}"));
-                plan.omit(&incident.text, |it| it.name == *name);
-                leads.extend(incident.suspect);
+                plan.omit(&fatal.text, |it| it.name == *name);
+                unverified.extend(fatal.suspect);
             }
         }
-        bail!("{MOST_INCIDENTS} calls hung or aborted; leave such methods out with `--skip`")
+        bail!("{MAX_FATAL_ERRORS} calls hung or aborted; leave such methods out with `--skip`")
     }
 }

@@ -6,7 +6,7 @@ use crate::discover::plan::{Operation, Plan, Receiver, Role, Shape, fill, positi
 /// A rule's assertions give its result, since a panic would cost a thousand times as much.
 const HEAD: &str = "\
 #![allow(warnings, clippy::all, arithmetic_overflow, unconditional_panic)]
-use mantic_discover::{Allocator, Api, Form, Frame, Role, Shape, Spec, Takes, Value};
+use mantic_discover::{Allocator, Api, Template, Frame, Role, Shape, Spec, Receiver, Value};
 use mantic_discover::{attempt, clone, enter, plain, run, show, variant};
 macro_rules! assert { ($holds:expr) => { if !($holds) { return false } } }
 macro_rules! assert_eq { ($left:expr, $right:expr) => { if ($left) != ($right) { return false } } }
@@ -79,10 +79,13 @@ fn spec(operation: &Operation, number: usize) -> String {
         .parameters
         .iter()
         .map(|(name, shape)| format!("({name:?}, {}), ", shape.constant()));
-    let (code, result) = (&operation.sight().code, operation.sight().shape.constant());
+    let (code, result) = (
+        &operation.observer().code,
+        operation.observer().shape.constant(),
+    );
     format!(
         "Spec {{ name: {name:?}, method: {method:?}, role: Role::{role:?}, receiver: \
-         Takes::{receiver:?}, \
+         Receiver::{receiver:?}, \
          parameters: &[{}], result: {result}, code: {code:?}, call: {call:?}, \
          documents_panic: {documents_panic}, is_total: {is_total}, body: body{number} }},\n",
         String::from_iter(parameters)
@@ -102,12 +105,12 @@ fn body(operation: &Operation, number: usize) -> String {
     text += "let values = &frame.inputs.values; ";
     let mut places = Vec::new();
     for (at, (_, shape)) in operation.parameters.iter().enumerate() {
-        let value = making(shape, &format!("(&values[{at}])"));
+        let value = argument_code(shape, &format!("(&values[{at}])"));
         places.push(match shape {
             Shape::Object => format!("other{at}"),
             _ => format!("({value})"),
         });
-        if shape.constant().contains("Form(") {
+        if shape.constant().contains("Template(") {
             text += &format!("attempt(&mut || drop({value}))?; ");
         }
     }
@@ -126,12 +129,12 @@ fn body(operation: &Operation, number: usize) -> String {
             "subject",
         ),
     };
-    let sight = operation.sight();
-    let code = fill(&sight.code, &|letter| match letter {
+    let observer = operation.observer();
+    let code = fill(&observer.code, &|letter| match letter {
         's' => receiver.to_owned(),
         _ => places[position(letter)].clone(),
     });
-    let result = match (&operation.role, sight.shape.plain_type()) {
+    let result = match (&operation.role, observer.shape.plain_type()) {
         (Role::Contract(_) | Role::Convention(_), _) => {
             format!("let result = (|| {{ {code} true }})(); show(result, &mut frame.outputs)")
         }
@@ -144,11 +147,11 @@ fn body(operation: &Operation, number: usize) -> String {
 }
 
 /// An expression that makes an argument of the engine's `value`.
-fn making(shape: &Shape, value: &str) -> String {
+fn argument_code(shape: &Shape, value: &str) -> String {
     if let Some(ty) = shape.plain_type() {
         return format!("plain::<{ty}>({value})");
     }
-    let field = |shape: &Shape, at: usize| making(shape, &format!("(&fields[{at}])"));
+    let field = |shape: &Shape, at: usize| argument_code(shape, &format!("(&fields[{at}])"));
     let arms = |forms: Vec<String>| {
         let arms = forms
             .iter()
@@ -164,7 +167,7 @@ fn making(shape: &Shape, value: &str) -> String {
     let items = |item: &Shape| {
         format!(
             "variant({value}).1.iter().map(|value| {}).collect::<Vec<_>>()",
-            making(item, "value")
+            argument_code(item, "value")
         )
     };
     match shape {
@@ -173,7 +176,7 @@ fn making(shape: &Shape, value: &str) -> String {
         Shape::Option(item) => {
             format!(
                 "match {value} {{ Value::Variant(1, value) => Some({}), _ => None }}",
-                making(item, "(&**value)")
+                argument_code(item, "(&**value)")
             )
         }
         Shape::Tuple(fields) => arms(vec![tuple(&Vec::from_iter(
@@ -193,7 +196,7 @@ fn making(shape: &Shape, value: &str) -> String {
                 .map(|pair| fill(pair, &|letter| field(end, position(letter))));
             format!("{{ use std::ops::Bound::*; {} }}", arms(pairs.collect()))
         }
-        Shape::Forms(forms) => arms(Vec::from_iter(forms.iter().map(|(code, fields)| {
+        Shape::Templates(forms) => arms(Vec::from_iter(forms.iter().map(|(code, fields)| {
             fill(code, &|letter| {
                 format!("({})", field(&fields[position(letter)], position(letter)))
             })

@@ -11,7 +11,7 @@ use crate::events;
 use crate::exec::{Company, Group};
 use crate::files;
 
-const LONGEST_TEST: Duration = Duration::from_secs(20);
+const TEST_TIMEOUT: Duration = Duration::from_secs(20);
 
 impl Harness {
     /// Keeps the suspects whose tests compile and fail.
@@ -57,8 +57,8 @@ impl Harness {
             launcher.begin_run(Company::Alone);
             let finished = launcher
                 .spawn(command, CALL_LIMITS)?
-                .wait(|elapsed| elapsed > LONGEST_TEST)?;
-            let objection = match launcher.end_run()?.unwrap_or_default().refusals.first() {
+                .wait(|elapsed| elapsed > TEST_TIMEOUT)?;
+            let reason = match launcher.end_run()?.unwrap_or_default().refusals.first() {
                 Some(refusal) => format!("tried to {refusal}"),
                 None if finished.succeeded() => "passes alone".to_owned(),
                 None => {
@@ -66,10 +66,7 @@ impl Harness {
                     continue;
                 }
             };
-            events::warning(&format!(
-                "left out, as its test {objection}: {}",
-                suspect.text
-            ));
+            events::warning(&format!("left out, as its test {reason}: {}", suspect.text));
         }
         *suspects = confirmed;
         Ok(())
@@ -88,7 +85,7 @@ pub(in crate::discover) fn formatted(code: &str) -> Result<String> {
         .stdout(Stdio::null())
         .stderr(Stdio::null());
     if let Ok(group) = Group::spawn(command) {
-        group.wait(|elapsed| elapsed > LONGEST_TEST)?;
+        group.wait(|elapsed| elapsed > TEST_TIMEOUT)?;
     }
     files::read(&path)
 }

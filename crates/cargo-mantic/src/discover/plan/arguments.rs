@@ -4,9 +4,9 @@ use super::{Planner, Shape};
 use crate::discover::api::Ty;
 
 /// How deep the constructors of other types may nest.
-const DEEPEST: usize = 2;
+const MAX_DEPTH: usize = 2;
 /// A placeholder has one digit, and rules add three parameters.
-pub(super) const MOST_PARAMETERS: usize = 7;
+pub(super) const MAX_PARAMETERS: usize = 7;
 
 /// A value of some shape, and the code that makes the argument of it, with `@` for the value.
 #[derive(Debug)]
@@ -17,24 +17,24 @@ pub(super) struct Argument {
 }
 
 /// The error says why there is none.
-pub(super) type Outcome<T> = Result<T, String>;
+pub(super) type OrReason<T> = Result<T, String>;
 
 impl Argument {
-    pub(super) fn of(shape: Shape, code: &str) -> Outcome<Argument> {
+    pub(super) fn of(shape: Shape, code: &str) -> OrReason<Argument> {
         Ok(Argument {
             shape: Some(shape),
             code: code.to_owned(),
         })
     }
 
-    pub(super) fn fixed(code: &str) -> Outcome<Argument> {
+    pub(super) fn fixed(code: &str) -> OrReason<Argument> {
         Ok(Argument {
             shape: None,
             code: code.to_owned(),
         })
     }
 
-    pub(super) fn within(self, outer: &str) -> Outcome<Argument> {
+    pub(super) fn within(self, outer: &str) -> OrReason<Argument> {
         Ok(Argument {
             code: outer.replace('@', &self.code),
             ..self
@@ -43,13 +43,13 @@ impl Argument {
 }
 
 impl Planner<'_> {
-    pub(super) fn argument(&self, ty: &Ty) -> Outcome<Argument> {
-        self.argument_within(ty, DEEPEST)
+    pub(super) fn argument(&self, ty: &Ty) -> OrReason<Argument> {
+        self.argument_within(ty, MAX_DEPTH)
     }
 
-    pub(super) fn argument_within(&self, ty: &Ty, depth: usize) -> Outcome<Argument> {
+    pub(super) fn argument_within(&self, ty: &Ty, depth: usize) -> OrReason<Argument> {
         let value = |ty: &Ty| self.value(ty, depth);
-        let lacking = || format!("it takes `{}`", ty.prose());
+        let lacking = || format!("it takes `{}`", ty.short_text());
         match ty {
             _ if ty == self.subject => Argument::of(Shape::Object, "@"),
             Ty::Primitive(name) => Argument::of(Shape::primitive(name).ok_or_else(lacking)?, "@"),
@@ -82,7 +82,7 @@ impl Planner<'_> {
                 _ => Err(lacking()),
             },
             Ty::Tuple(fields) if fields.len() <= 4 => Argument::of(
-                Shape::Tuple(fields.iter().map(value).collect::<Outcome<_>>()?),
+                Shape::Tuple(fields.iter().map(value).collect::<OrReason<_>>()?),
                 "@",
             ),
             Ty::Impl(bounds) => {
@@ -123,7 +123,7 @@ impl Planner<'_> {
     }
 
     /// A shape whose values have exactly this type, to stand inside another.
-    pub(super) fn value(&self, ty: &Ty, depth: usize) -> Outcome<Shape> {
+    pub(super) fn value(&self, ty: &Ty, depth: usize) -> OrReason<Shape> {
         // What an argument borrows lasts only for its statement.
         let ty = match ty {
             Ty::Ref(inner) => &Ty::StaticRef(inner.clone()),
@@ -150,7 +150,7 @@ impl Planner<'_> {
         name: &str,
         arguments: &[Ty],
         depth: usize,
-    ) -> Option<Outcome<Argument>> {
+    ) -> Option<OrReason<Argument>> {
         let holding = |ty: &Ty, shape: fn(Shape) -> Shape, code: &str| {
             self.value(ty, depth)
                 .and_then(|inner| Argument::of(shape(inner), code))
@@ -186,7 +186,7 @@ impl Planner<'_> {
             ("Bound", [end]) => self.value(end, depth).and_then(|end| {
                 let kinds = ["Included", "Excluded"]
                     .map(|it| form(&format!("std::ops::Bound::{it}($0)"), end.clone()));
-                Argument::of(Shape::Forms(kinds.to_vec()), "@")
+                Argument::of(Shape::Templates(kinds.to_vec()), "@")
             }),
             ("NonZero", [number]) => {
                 holding(number, |it| it, "std::num::NonZero::new(@.max(1)).unwrap()")
@@ -237,10 +237,10 @@ impl Planner<'_> {
                 ),
                 "@",
             ),
-            ("Ipv4Addr", []) => Argument::of(Shape::Forms(vec![ipv4("@")]), "@"),
-            ("Ipv6Addr", []) => Argument::of(Shape::Forms(vec![ipv6("@")]), "@"),
+            ("Ipv4Addr", []) => Argument::of(Shape::Templates(vec![ipv4("@")]), "@"),
+            ("Ipv6Addr", []) => Argument::of(Shape::Templates(vec![ipv6("@")]), "@"),
             ("IpAddr", []) => Argument::of(
-                Shape::Forms(vec![
+                Shape::Templates(vec![
                     ipv4("std::net::IpAddr::V4(@)"),
                     ipv6("std::net::IpAddr::V6(@)"),
                 ]),

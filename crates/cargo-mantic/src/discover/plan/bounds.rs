@@ -1,12 +1,12 @@
 //! Arguments for generic parameters: a type that fits the bound, or a closure.
 
-use super::arguments::{Argument, Outcome};
+use super::arguments::{Argument, OrReason};
 use super::{Planner, Shape};
 use crate::discover::api::{Bound, Substitution, Ty};
 
 impl Planner<'_> {
     /// An argument that has the bound, if this is one that says enough.
-    pub(super) fn fitting(&self, bound: &Bound, depth: usize) -> Option<Outcome<Argument>> {
+    pub(super) fn fitting(&self, bound: &Bound, depth: usize) -> Option<OrReason<Argument>> {
         let argument = |ty: &Ty| self.argument_within(ty, depth);
         let first = bound.arguments.first();
         Some(match bound.name.name.as_str() {
@@ -80,17 +80,17 @@ impl Planner<'_> {
     }
 
     /// A closure whose answer depends only on its inputs and on one value of the case.
-    fn closure(&self, bound: &Bound, depth: usize) -> Outcome<Argument> {
+    fn closure(&self, bound: &Bound, depth: usize) -> OrReason<Argument> {
         let names = Vec::from_iter((0..bound.arguments.len()).map(|it| format!("x{it}")));
         let head = format!("|{}|", names.join(", "));
-        let sights = Vec::from_iter(
+        let observers = Vec::from_iter(
             bound
                 .arguments
                 .iter()
                 .zip(&names)
-                .map(|(ty, name)| self.sight(ty, name)),
+                .map(|(ty, name)| self.observer(ty, name)),
         );
-        let number = sights.first().map(|first| match first.shape {
+        let number = observers.first().map(|first| match first.shape {
             Shape::Int(_) | Shape::Char | Shape::Bool => format!("{} as i128", first.code),
             _ => format!(
                 "format!(\"{{:?}}\", {}).bytes().map(i128::from).sum::<i128>()",
@@ -104,8 +104,8 @@ impl Planner<'_> {
             (Ty::Primitive(name), Some(number)) if name == "bool" => {
                 Argument::of(Shape::Divisor, &format!("{head} {number} % @ as i128 != 0"))
             }
-            (_, Some(_)) if is_ordering && sights.len() % 2 == 0 => {
-                let (first, second) = (&sights[0].code, &sights[sights.len() / 2].code);
+            (_, Some(_)) if is_ordering && observers.len() % 2 == 0 => {
+                let (first, second) = (&observers[0].code, &observers[observers.len() / 2].code);
                 Argument::fixed(&format!("{head} ({first}).partial_cmp(&{second}).unwrap()"))
             }
             (_, Some(number)) if is_ordering => Argument::of(

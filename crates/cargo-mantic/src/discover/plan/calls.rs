@@ -1,10 +1,10 @@
 //! An operation for each function of the type, and of the traits that it implements.
 
-use super::arguments::MOST_PARAMETERS;
+use super::arguments::MAX_PARAMETERS;
+use super::call_syntax::symbol;
 use super::formats::FORMATS;
-use super::results::{FUEL, debugged, ignored};
-use super::spelling::symbol;
-use super::{Omission, Operation, Plan, Planner, Receiver, Role, Shape, Sight};
+use super::results::{MAX_ITEMS, debugged, ignored};
+use super::{Observer, Omission, Operation, Plan, Planner, Receiver, Role, Shape};
 use crate::discover::api::{Impl, Signature, Substitution, Ty};
 
 /// Rules cover these, or they are of no use in a test.
@@ -24,9 +24,9 @@ impl Planner<'_> {
             self.add_formats(block, plan);
             for (name, ty) in block.constants.iter().filter(|_| block.of_trait.is_none()) {
                 if self.krate.resolve(ty, with) == *self.subject {
-                    let sight = Sight::new(format!("Subject::{name}"), Shape::Object);
+                    let observer = Observer::new(format!("Subject::{name}"), Shape::Object);
                     plan.operations
-                        .push(Operation::new(name, Receiver::Nothing, sight));
+                        .push(Operation::new(name, Receiver::Nothing, observer));
                 }
             }
             for signature in self.krate.signatures(block, with) {
@@ -93,7 +93,7 @@ impl Planner<'_> {
         let is_rare_form = symbol(signature).is_some()
             && primitive.is_some_and(|primitive| {
                 let is_common = ["u32", "i32", "u64", "i64", "u128", "i128", "f64", "usize"]
-                    .contains(&primitive.prose().as_str());
+                    .contains(&primitive.short_text().as_str());
                 let blocks = self.krate.impls_of(self.subject).into_iter();
                 let forms =
                     blocks.filter(|(block, _)| block.trait_name() == signature.block.trait_name());
@@ -116,7 +116,7 @@ impl Planner<'_> {
         signature: &Signature<'_>,
         name: &str,
     ) -> Result<(Operation, String), String> {
-        if let Some(reason) = signature.hindrance() {
+        if let Some(reason) = signature.skip_reason() {
             return Err(reason.to_owned());
         }
         let mut operation = Operation::new(name, Receiver::Nothing, debugged(""));
@@ -142,19 +142,19 @@ impl Planner<'_> {
             .call(signature, &arguments)
             .ok_or("its type has no public name")?;
         let is_builder = matches!(&signature.output, Ty::RefMut(inner) if **inner == *self.subject);
-        operation.sights = match signature.output.success() {
-            _ if signature.output == *self.subject => vec![Sight::new(&call, Shape::Object)],
+        operation.observers = match signature.output.success() {
+            _ if signature.output == *self.subject => vec![Observer::new(&call, Shape::Object)],
             Some((inner, ok)) if inner == self.subject => {
-                vec![Sight::new(call.clone() + ok, Shape::Object.optional())]
+                vec![Observer::new(call.clone() + ok, Shape::Object.optional())]
             }
             _ if is_builder => vec![ignored(&call)],
-            _ => self.sights(&signature.output, &call),
+            _ => self.observers(&signature.output, &call),
         };
         operation.call = match self
             .item_of(&signature.output)
             .filter(|_| !operation.makes())
         {
-            Some(_) => format!("{call}.take({FUEL}).for_each(drop)"),
+            Some(_) => format!("{call}.take({MAX_ITEMS}).for_each(drop)"),
             None => call.clone(),
         };
         let of_trait = signature.block.trait_name().unwrap_or_default();
@@ -200,7 +200,7 @@ impl Planner<'_> {
         name: &str,
         ty: &Ty,
     ) -> Result<String, String> {
-        if operation.parameters.len() == MOST_PARAMETERS {
+        if operation.parameters.len() == MAX_PARAMETERS {
             return Err("it has too many parameters".to_owned());
         }
         let handle = self

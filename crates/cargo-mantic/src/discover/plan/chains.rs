@@ -1,11 +1,11 @@
 //! Operations that go on with a result: entry APIs, writes through `&mut`, and half-used iterators.
 
-use super::results::FUEL;
-use super::{Operation, Planner, Receiver, Shape, Sight};
-use crate::discover::api::{Body, Signature, Ty};
+use super::results::MAX_ITEMS;
+use super::{Observer, Operation, Planner, Receiver, Shape};
+use crate::discover::api::{DefinitionKind, Signature, Ty};
 
 /// The most methods of one result that are called.
-const MOST_LINKS: usize = 14;
+const MAX_LINKS: usize = 14;
 
 impl Planner<'_> {
     /// `call` is the bare call of `base`.
@@ -67,9 +67,12 @@ impl Planner<'_> {
         };
         let (closure, shape) = self.item_closure(item);
         let code = format!(
-            "std::iter::from_fn(|| {call}).take({FUEL}).map({closure}).collect::<Vec<_>>()"
+            "std::iter::from_fn(|| {call}).take({MAX_ITEMS}).map({closure}).collect::<Vec<_>>()"
         );
-        Some(link.finish(link.operation("repeated"), Sight::new(code, shape.list())))
+        Some(link.finish(
+            link.operation("repeated"),
+            Observer::new(code, shape.list()),
+        ))
     }
 
     fn write_through(&self, link: &Link<'_>, ty: &Ty) -> Option<Operation> {
@@ -79,13 +82,13 @@ impl Planner<'_> {
             let shape = self.argument(ty).ok().filter(|it| it.code == "@")?.shape?;
             shape.plain_type().map(|_| operation.take("written", shape))
         };
-        let sight = match (ty, self.item_of(ty)) {
+        let observer = match (ty, self.item_of(ty)) {
             // A slice of anything but the items is the type's storage.
             (Ty::RefMut(inner), _) if matches!(**inner, Ty::Slice(_)) => {
-                let shows_items = self.view()?.sight().shape == self.sight(ty, value).shape;
-                shows_items.then(|| Sight::new(format!("{value}.reverse()"), Shape::UNIT))?
+                let shows_items = self.view()?.observer().shape == self.observer(ty, value).shape;
+                shows_items.then(|| Observer::new(format!("{value}.reverse()"), Shape::UNIT))?
             }
-            (Ty::RefMut(inner), _) => self.sight(
+            (Ty::RefMut(inner), _) => self.observer(
                 inner,
                 &format!("std::mem::replace({value}, {})", new(inner)?),
             ),
@@ -99,14 +102,14 @@ impl Planner<'_> {
                     _ => return None,
                 };
                 let code = format!(
-                    "{value}.take({FUEL}).for_each(|item| *{place} = {}.clone())",
+                    "{value}.take({MAX_ITEMS}).for_each(|item| *{place} = {}.clone())",
                     new(inner)?
                 );
-                Sight::new(code, Shape::UNIT)
+                Observer::new(code, Shape::UNIT)
             }
             _ => return None,
         };
-        Some(link.finish(operation, sight))
+        Some(link.finish(operation, observer))
     }
 
     /// A draining iterator must leave a sound object wherever it is dropped.
@@ -128,7 +131,7 @@ impl Planner<'_> {
                 "{}{direction}.take({steps}).map({closure}).collect::<Vec<_>>()",
                 link.value()
             );
-            link.finish(operation, Sight::new(code, shape.list()))
+            link.finish(operation, Observer::new(code, shape.list()))
         };
         ways.iter().map(partial).collect()
     }
@@ -149,7 +152,7 @@ impl Planner<'_> {
         let signatures = blocks.flat_map(|(block, with)| self.krate.signatures(block, &with));
         let method = |signature: Signature<'_>| {
             let ((name, _), inputs) = signature.inputs.split_first()?;
-            if name != "self" || signature.hindrance().is_some() {
+            if name != "self" || signature.skip_reason().is_some() {
                 return None;
             }
             let mut operation = link.operation(&signature.function.name);
@@ -163,14 +166,15 @@ impl Planner<'_> {
             )?;
             operation.documents_panic |= signature.docs.to_lowercase().contains("panic");
             operation.is_total = false;
-            Some(link.finish(operation, self.sight(&signature.output, &call)))
+            Some(link.finish(operation, self.observer(&signature.output, &call)))
         };
-        signatures.filter_map(method).take(MOST_LINKS).collect()
+        signatures.filter_map(method).take(MAX_LINKS).collect()
     }
 
     /// The methods of what an enum such as `Entry` holds.
     fn variants(&self, link: &Link<'_>, ty: &Ty) -> Vec<Operation> {
-        let (Some((Body::Enum(variants), with)), Ty::Named(name, _)) = (self.krate.body_of(ty), ty)
+        let (Some((DefinitionKind::Enum(variants), with)), Ty::Named(name, _)) =
+            (self.krate.body_of(ty), ty)
         else {
             return Vec::new();
         };
@@ -219,17 +223,17 @@ impl Link<'_> {
         }
     }
 
-    fn finish(&self, operation: Operation, sight: Sight) -> Operation {
-        let sight = match self.wrapping.is_empty() {
-            true => sight,
-            false => Sight::new(
-                self.wrapping.replace('@', &sight.code),
-                sight.shape.optional(),
+    fn finish(&self, operation: Operation, observer: Observer) -> Operation {
+        let observer = match self.wrapping.is_empty() {
+            true => observer,
+            false => Observer::new(
+                self.wrapping.replace('@', &observer.code),
+                observer.shape.optional(),
             ),
         };
         Operation {
-            call: sight.code.clone(),
-            sights: vec![sight],
+            call: observer.code.clone(),
+            observers: vec![observer],
             ..operation
         }
     }

@@ -1,8 +1,8 @@
 //! Operations that are no function of the type: its ways to print, and its public fields.
 
-use super::spelling::raw;
-use super::{Operation, Plan, Planner, Receiver, Role, Shape, Sight};
-use crate::discover::api::{Body, Impl, Ty};
+use super::call_syntax::raw;
+use super::{Observer, Operation, Plan, Planner, Receiver, Role, Shape};
+use crate::discover::api::{DefinitionKind, Impl, Ty};
 
 pub(super) const FORMATS: [(&str, &str); 6] = [
     ("Binary", "b"),
@@ -17,7 +17,7 @@ impl Planner<'_> {
     pub(super) fn add_formats(&self, block: &Impl, plan: &mut Plan) {
         let mut add = |name: &str, role: Role, code: &str| {
             let mut operation =
-                Operation::new(name, Receiver::Shared, Sight::new(code, Shape::Text));
+                Operation::new(name, Receiver::Shared, Observer::new(code, Shape::Text));
             if code.contains("$0") {
                 operation.take("width", Shape::Steps);
             }
@@ -63,23 +63,26 @@ impl Planner<'_> {
                 .next()
                 .unwrap_or_default();
             let name = format!("{} {{ .. }}", name.rsplit("::").next().unwrap_or_default());
-            let mut operation =
-                Operation::new(&name, Receiver::Nothing, Sight::new(&code, Shape::Object));
+            let mut operation = Operation::new(
+                &name,
+                Receiver::Nothing,
+                Observer::new(&code, Shape::Object),
+            );
             for shape in shapes {
                 operation.take("field", shape);
             }
             plan.operations.push(operation);
         }
-        let Some((Body::Struct(fields), with)) = self.krate.body_of(self.subject) else {
+        let Some((DefinitionKind::Struct(fields), with)) = self.krate.body_of(self.subject) else {
             return;
         };
         for (name, ty) in &fields.public {
             let ty = Ty::Ref(Box::new(self.krate.resolve(ty, &with)));
-            let sight = self.sight(&ty, &format!("(&$s.{})", raw(name)));
+            let observer = self.observer(&ty, &format!("(&$s.{})", raw(name)));
             plan.operations.push(Operation::new(
                 &format!("field_{name}"),
                 Receiver::Shared,
-                sight,
+                observer,
             ));
         }
     }

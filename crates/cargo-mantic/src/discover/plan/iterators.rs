@@ -1,7 +1,7 @@
 //! The contracts of `Iterator` and its kin: each method must agree with calls of `next`.
 
-use super::results::FUEL;
-use super::{Operation, Planner, Receiver, Role, Shape, Sight};
+use super::results::MAX_ITEMS;
+use super::{Observer, Operation, Planner, Receiver, Role, Shape};
 use crate::discover::api::Ty;
 
 /// For each method that a trait lets a type override, what it must do. `rest` holds the items
@@ -95,8 +95,8 @@ impl Planner<'_> {
                 ..base.clone()
             };
             let mut code = format!(
-                "{copies} let items = {first}.take({FUEL}).map(SEE).collect::<Vec<_>>(); \
-                 if items.len() < {FUEL} {{ \
+                "{copies} let items = {first}.take({MAX_ITEMS}).map(SEE).collect::<Vec<_>>(); \
+                 if items.len() < {MAX_ITEMS} {{ \
                  let (mut rest, mut iter) = (std::collections::VecDeque::from(items), {second}); \
                  for _ in 0..{}.min(rest.len()) {{ assert_eq!(iter.next().map(SEE), \
                  rest.pop_front()); }} ",
@@ -113,10 +113,12 @@ impl Planner<'_> {
                 .contains("STEPS")
                 .then(|| operation.take("steps", Shape::Steps));
             code += &format!("{check} }} else {{ ");
-            code += &format!("assert!({second}.size_hint().1.unwrap_or({FUEL}) >= {FUEL}); }}");
+            code += &format!(
+                "assert!({second}.size_hint().1.unwrap_or({MAX_ITEMS}) >= {MAX_ITEMS}); }}"
+            );
             let code = code.replace("STEPS", &steps.unwrap_or_default());
             operation.call = code.replace("SEE", &see);
-            operation.sights = vec![Sight::new(&operation.call, Shape::Bool)];
+            operation.observers = vec![Observer::new(&operation.call, Shape::Bool)];
             operation
         };
         let sizes = match self.has_trait(ty, "ExactSizeIterator") {

@@ -5,16 +5,16 @@
 
 mod arguments;
 mod bounds;
+mod call_syntax;
 mod calls;
 mod chains;
 mod formats;
-mod forms;
 mod iterators;
+mod local_types;
 mod rebuilds;
 mod results;
 mod rules;
 mod shape;
-mod spelling;
 mod view;
 
 use std::collections::BTreeSet;
@@ -51,14 +51,14 @@ pub(super) struct Operation {
     /// The call alone, or with as much as it needs to have its effect.
     pub call: String,
     /// Ways to observe the result. The first that compiles is used.
-    pub sights: Vec<Sight>,
+    pub observers: Vec<Observer>,
     pub documents_panic: bool,
     pub is_total: bool,
 }
 
 /// An expression that owns all that can be seen of a value.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Sight {
+pub(super) struct Observer {
     pub code: String,
     pub shape: Shape,
 }
@@ -75,7 +75,7 @@ pub(super) enum Role {
     Convention(String),
 }
 
-/// As in the library's `Takes`.
+/// As in the library's `Receiver`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Receiver {
     Nothing,
@@ -115,7 +115,7 @@ impl Plan {
             || self.omissions.iter().any(|it| it.name == name)
     }
 
-    /// Takes out the operations that pass the test.
+    /// Receiver out the operations that pass the test.
     pub(super) fn omit(&mut self, reason: &str, is_omitted: impl Fn(&Operation) -> bool) {
         let omitted = Vec::from_iter(self.operations.extract_if(.., |it| is_omitted(it)));
         let functions = omitted.iter().filter(|it| it.is_function);
@@ -127,7 +127,7 @@ impl Plan {
 }
 
 impl Operation {
-    fn new(name: &str, receiver: Receiver, sight: Sight) -> Operation {
+    fn new(name: &str, receiver: Receiver, observer: Observer) -> Operation {
         Operation {
             name: name.to_owned(),
             method: name.to_owned(),
@@ -135,19 +135,19 @@ impl Operation {
             role: Role::Call,
             receiver,
             parameters: Vec::new(),
-            call: sight.code.clone(),
-            sights: vec![sight],
+            call: observer.code.clone(),
+            observers: vec![observer],
             documents_panic: false,
             is_total: false,
         }
     }
 
-    pub(super) fn sight(&self) -> &Sight {
-        &self.sights[0]
+    pub(super) fn observer(&self) -> &Observer {
+        &self.observers[0]
     }
 
     pub(super) fn makes(&self) -> bool {
-        self.sight().shape.holds_object()
+        self.observer().shape.holds_object()
     }
 
     pub(super) fn is_constructor(&self) -> bool {
@@ -157,7 +157,7 @@ impl Operation {
     /// Whether `--skip` with this name means it.
     pub(super) fn involves(&self, name: &str) -> bool {
         let called = |before: &str| {
-            let call = &self.sight().code;
+            let call = &self.observer().code;
             ["(", "::<"]
                 .iter()
                 .any(|after| call.contains(&format!("{before}{name}{after}")))
@@ -188,9 +188,9 @@ impl Operation {
     }
 }
 
-impl Sight {
-    fn new(code: impl Into<String>, shape: Shape) -> Sight {
-        Sight {
+impl Observer {
+    fn new(code: impl Into<String>, shape: Shape) -> Observer {
+        Observer {
             code: code.into(),
             shape,
         }

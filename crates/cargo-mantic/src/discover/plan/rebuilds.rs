@@ -1,11 +1,11 @@
 //! Other ways to build an object that looks the same, and so should behave the same.
 
-use super::{Operation, Planner, Receiver, Role, Shape, Sight, fill, position};
+use super::{Observer, Operation, Planner, Receiver, Role, Shape, fill, position};
 
 impl Planner<'_> {
-    pub(super) fn rebuilds(&self, view: &Sight, operations: &[Operation]) -> Vec<Operation> {
+    pub(super) fn rebuilds(&self, view: &Observer, operations: &[Operation]) -> Vec<Operation> {
         let rebuild = |name: &str, code: String, shape: Shape| {
-            let mut operation = Operation::new(name, Receiver::Shared, Sight::new(code, shape));
+            let mut operation = Operation::new(name, Receiver::Shared, Observer::new(code, shape));
             (operation.role, operation.documents_panic) = (Role::Rebuild, true);
             operation
         };
@@ -18,7 +18,7 @@ impl Planner<'_> {
                 && matches!(&it.parameters[..], [(_, shape)] if *shape == view.shape)
         };
         if let Some(constructor) = operations.iter().find(takes_view) {
-            let Sight { code, shape } = constructor.sight();
+            let Observer { code, shape } = constructor.observer();
             let name = if view.shape == Shape::Text {
                 "reparsed"
             } else {
@@ -33,7 +33,7 @@ impl Planner<'_> {
     }
 
     /// Puts the items of the view into an empty object, one by one.
-    fn reinsertion(&self, view: &Sight, operations: &[Operation]) -> Option<String> {
+    fn reinsertion(&self, view: &Observer, operations: &[Operation]) -> Option<String> {
         let Shape::List(item) = &view.shape else {
             return None;
         };
@@ -41,12 +41,12 @@ impl Planner<'_> {
         let capacity = named("capacity")
             .chain(named("cap"))
             .next()
-            .map(|it| it.sight().code.clone());
+            .map(|it| it.observer().code.clone());
         let mut constructors = ["new", "default", "with_capacity"]
             .into_iter()
             .flat_map(named);
         let empty = constructors.find_map(|it| {
-            match (&it.parameters[..], it.sight().shape == Shape::Object) {
+            match (&it.parameters[..], it.observer().shape == Shape::Object) {
                 ([], true) => Some(it.call.clone()),
                 ([(_, Shape::Int(_))], true) => Some(
                     it.call

@@ -1,33 +1,33 @@
 //! How to see a result: code that turns it into an owned value of a plain type.
 
-use super::{Planner, Shape, Sight};
+use super::{Observer, Planner, Shape};
 use crate::discover::api::{Ty, tuple};
 
 /// How many items of an iterator are taken. The library knows that so long a list may be cut.
-pub(super) const FUEL: &str = "20_000";
-pub(super) const DEEPEST: usize = 5;
+pub(super) const MAX_ITEMS: &str = "20_000";
+pub(super) const MAX_DEPTH: usize = 5;
 
-pub(super) fn text(code: String) -> Sight {
-    Sight::new(code, Shape::Text)
+pub(super) fn text(code: String) -> Observer {
+    Observer::new(code, Shape::Text)
 }
 
-pub(super) fn debugged(value: &str) -> Sight {
+pub(super) fn debugged(value: &str) -> Observer {
     text(format!("format!(\"{{:?}}\", {value})"))
 }
 
-pub(super) fn ignored(value: &str) -> Sight {
-    Sight::new(format!("drop({value})"), Shape::UNIT)
+pub(super) fn ignored(value: &str) -> Observer {
+    Observer::new(format!("drop({value})"), Shape::UNIT)
 }
 
-/// The closure that computes `sight`, which is about `item`.
-fn closure(sight: &Sight) -> String {
-    let arm = sight
+/// The closure that computes `observer`, which is about `item`.
+fn closure(observer: &Observer) -> String {
+    let arm = observer
         .code
         .strip_prefix("(match item { ")
         .and_then(|it| it.strip_suffix(" })"));
     match arm.and_then(|it| it.split_once(" => ")) {
         Some((pattern, body)) => format!("|{pattern}| {body}"),
-        None => format!("|item| {}", bare(&sight.code)),
+        None => format!("|item| {}", bare(&observer.code)),
     }
 }
 
@@ -40,7 +40,7 @@ fn bare(code: &str) -> &str {
 }
 
 /// `value` with each of its items or its content seen through `inner`.
-fn mapped(value: &str, inner: &Sight) -> String {
+fn mapped(value: &str, inner: &Observer) -> String {
     match inner.code.as_str() {
         "item" => value.to_owned(),
         _ => format!("{value}.map({})", closure(inner)),
@@ -49,23 +49,23 @@ fn mapped(value: &str, inner: &Sight) -> String {
 
 impl Planner<'_> {
     /// The best way first, then those for when it does not compile.
-    pub(super) fn sights(&self, ty: &Ty, value: &str) -> Vec<Sight> {
-        let mut sights = vec![self.sight(ty, value), debugged(value), ignored(value)];
-        sights.dedup();
-        sights
+    pub(super) fn observers(&self, ty: &Ty, value: &str) -> Vec<Observer> {
+        let mut observers = vec![self.observer(ty, value), debugged(value), ignored(value)];
+        observers.dedup();
+        observers
     }
 
-    pub(super) fn sight(&self, ty: &Ty, value: &str) -> Sight {
-        self.sight_within(ty, value, DEEPEST)
+    pub(super) fn observer(&self, ty: &Ty, value: &str) -> Observer {
+        self.observer_within(ty, value, MAX_DEPTH)
     }
 
     /// The closure that sees an iterator's item.
     pub(super) fn item_closure(&self, item: &Ty) -> (String, Shape) {
-        let sight = self.sight(item, "item");
-        (closure(&sight), sight.shape)
+        let observer = self.observer(item, "item");
+        (closure(&observer), observer.shape)
     }
 
-    pub(super) fn sight_within(&self, ty: &Ty, value: &str, depth: usize) -> Sight {
+    pub(super) fn observer_within(&self, ty: &Ty, value: &str, depth: usize) -> Observer {
         let Some(depth) = depth.checked_sub(1) else {
             return debugged(value);
         };
@@ -85,12 +85,12 @@ impl Planner<'_> {
             )
         };
         if let Some(item) = self.item_of(ty).filter(|_| inner != self.subject) {
-            return self.list(&item, &format!("{value}.take({FUEL})"), depth);
+            return self.list(&item, &format!("{value}.take({MAX_ITEMS})"), depth);
         }
         if let Some((content, ok)) = inner.success() {
-            let content = self.sight_within(&part(content), "item", depth);
+            let content = self.observer_within(&part(content), "item", depth);
             let lend = if is_borrowed { ".as_ref()" } else { "" };
-            return Sight::new(
+            return Observer::new(
                 mapped(&format!("{value}{lend}{ok}"), &content),
                 content.shape.optional(),
             );
@@ -98,7 +98,7 @@ impl Planner<'_> {
         match (inner, inner.foreign()) {
             (Ty::Primitive(name), _) if name == "str" => text(format!("{value}.to_string()")),
             (Ty::Primitive(name), _) => match Shape::primitive(name) {
-                Some(shape) => Sight::new(dereferenced(ty, value), shape),
+                Some(shape) => Observer::new(dereferenced(ty, value), shape),
                 None => ignored(value),
             },
             (Ty::Tuple(fields), _) if fields.len() <= 4 => {
@@ -107,11 +107,11 @@ impl Planner<'_> {
                         .iter()
                         .map(|it| it.to_string()),
                 );
-                let sights = fields
+                let observers = fields
                     .iter()
                     .zip(&names)
-                    .map(|(ty, name)| self.sight_within(&part(ty), name, depth));
-                let (codes, shapes): (Vec<String>, Vec<Shape>) = sights
+                    .map(|(ty, name)| self.observer_within(&part(ty), name, depth));
+                let (codes, shapes): (Vec<String>, Vec<Shape>) = observers
                     .map(|it| (bare(&it.code).to_owned(), it.shape))
                     .unzip();
                 let code = match codes == names {
@@ -122,14 +122,15 @@ impl Planner<'_> {
                         tuple(&codes)
                     ),
                 };
-                Sight::new(code, Shape::Tuple(shapes))
+                Observer::new(code, Shape::Tuple(shapes))
             }
             (Ty::Array(item, len), _) => match (&**item, &**len) {
                 (Ty::Primitive(name), Ty::Constant(len)) => {
                     match Shape::primitive(name).zip(len.parse().ok()) {
-                        Some((item, len)) => {
-                            Sight::new(dereferenced(ty, value), Shape::Array(Box::new(item), len))
-                        }
+                        Some((item, len)) => Observer::new(
+                            dereferenced(ty, value),
+                            Shape::Array(Box::new(item), len),
+                        ),
                         None => items(item),
                     }
                 }
@@ -141,21 +142,21 @@ impl Planner<'_> {
             (_, Some(("Vec" | "VecDeque" | "BTreeSet" | "HashSet", [item, ..]))) => items(item),
             (_, Some(("Box" | "Cow" | "Rc" | "Arc", [content, ..]))) => {
                 let lent = format!("(&*{})", dereferenced(ty, value));
-                self.sight_within(&Ty::Ref(Box::new(content.clone())), &lent, depth)
+                self.observer_within(&Ty::Ref(Box::new(content.clone())), &lent, depth)
             }
-            (_, Some(("Ordering", []))) => Sight::new(
+            (_, Some(("Ordering", []))) => Observer::new(
                 format!("({} as i8)", dereferenced(ty, value)),
                 Shape::Int("i8".into()),
             ),
             (_, Some(("Duration", []))) => {
-                Sight::new(format!("{value}.as_nanos()"), Shape::Int("u128".into()))
+                Observer::new(format!("{value}.as_nanos()"), Shape::Int("u128".into()))
             }
             (_, Some(("NonZero", [number]))) => {
-                self.sight_within(number, &format!("{value}.get()"), depth)
+                self.observer_within(number, &format!("{value}.get()"), depth)
             }
             (_, Some((name, []))) if name.starts_with("NonZero") => {
                 let number = Ty::Primitive(name["NonZero".len()..].to_lowercase());
-                self.sight_within(&number, &format!("{value}.get()"), depth)
+                self.observer_within(&number, &format!("{value}.get()"), depth)
             }
             (_, Some((name @ ("Range" | "RangeInclusive"), [end]))) => {
                 let ends = match name {
@@ -164,7 +165,7 @@ impl Planner<'_> {
                     }
                     _ => format!("{value}.clone().into_inner()"),
                 };
-                self.sight_within(&Ty::Tuple(vec![end.clone(), end.clone()]), &ends, depth)
+                self.observer_within(&Ty::Tuple(vec![end.clone(), end.clone()]), &ends, depth)
             }
             _ if inner.local().is_some() => self
                 .content(inner, value, depth)
@@ -173,9 +174,9 @@ impl Planner<'_> {
         }
     }
 
-    pub(super) fn list(&self, item: &Ty, iterator: &str, depth: usize) -> Sight {
-        let item = self.sight_within(item, "item", depth);
-        Sight::new(
+    pub(super) fn list(&self, item: &Ty, iterator: &str, depth: usize) -> Observer {
+        let item = self.observer_within(item, "item", depth);
+        Observer::new(
             mapped(iterator, &item) + ".collect::<Vec<_>>()",
             item.shape.list(),
         )

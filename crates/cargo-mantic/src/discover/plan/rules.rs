@@ -1,7 +1,7 @@
 //! The contracts and conventions of std's traits.
 
 use super::results::ignored;
-use super::{Operation, Plan, Planner, Receiver, Role, Shape, Sight};
+use super::{Observer, Operation, Plan, Planner, Receiver, Role, Shape};
 
 struct Rule {
     /// Those that the type must have.
@@ -100,7 +100,7 @@ fn rule(method: &str, role: Role, code: &str) -> Operation {
     let mut operation = Operation::new(
         &format!("check {method}"),
         Receiver::Shared,
-        Sight::new(&code, Shape::Bool),
+        Observer::new(&code, Shape::Bool),
     );
     for (_, name) in [("$0", "b"), ("$1", "c")]
         .iter()
@@ -134,15 +134,15 @@ impl Planner<'_> {
             .operations
             .iter()
             .find(|it| it.role == Role::View)
-            .map(|it| it.sight().clone());
+            .map(|it| it.observer().clone());
         if let Some(view) = &view {
             rules.extend(self.view_rules(view));
             rules.extend(self.rebuilds(view, &plan.operations));
         }
         if has_all(&["Iterator", "Clone"]) {
             // It tells the size of an iterator that is too long to look at.
-            let sight = Sight::new("$s.size_hint().0", Shape::Int("usize".to_owned()));
-            let mut least = Operation::new("least length", Receiver::Shared, sight);
+            let observer = Observer::new("$s.size_hint().0", Shape::Int("usize".to_owned()));
+            let mut least = Operation::new("least length", Receiver::Shared, observer);
             (least.role, least.documents_panic) = (Role::Silent, true);
             rules.push(least);
             let copying = Operation::new("clone", Receiver::Shared, ignored("$s"));
@@ -178,7 +178,7 @@ impl Planner<'_> {
         targets.map(check).collect()
     }
 
-    fn view_rules(&self, view: &Sight) -> Vec<Operation> {
+    fn view_rules(&self, view: &Observer) -> Vec<Operation> {
         let of = |object: &str| view.code.replace("$s", object);
         let mut rules = Vec::new();
         let has_float = view.shape.constant().contains("Float");

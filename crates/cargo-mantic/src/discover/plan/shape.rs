@@ -19,7 +19,7 @@ pub(in crate::discover) enum Shape {
     Divisor,
     Steps,
     /// Expressions, each with the shapes of its `$0`, `$1` and so on.
-    Forms(Vec<(String, Vec<Shape>)>),
+    Templates(Vec<(String, Vec<Shape>)>),
     Object,
 }
 
@@ -48,7 +48,7 @@ impl Shape {
     }
 
     pub(super) fn form(code: impl Into<String>, fields: Vec<Shape>) -> Shape {
-        Shape::Forms(vec![(code.into(), fields)])
+        Shape::Templates(vec![(code.into(), fields)])
     }
 
     pub(super) fn holds_object(&self) -> bool {
@@ -74,7 +74,7 @@ impl Shape {
             ),
             Shape::Range(end, false) => format!("std::ops::Range<{}>", end.plain_type()?),
             Shape::Range(end, true) => format!("std::ops::RangeInclusive<{}>", end.plain_type()?),
-            Shape::Bounds(_) | Shape::Forms(_) | Shape::Object => return None,
+            Shape::Bounds(_) | Shape::Templates(_) | Shape::Object => return None,
         })
     }
 
@@ -88,11 +88,11 @@ impl Shape {
             Shape::Tuple(fields) => format!("Tuple(&[{}])", all(fields)),
             Shape::Range(end, is_closed) => format!("Range(&{}, {is_closed})", end.constant()),
             Shape::Bounds(end) => format!("Bounds(&{})", end.constant()),
-            Shape::Forms(forms) => {
+            Shape::Templates(forms) => {
                 let forms = forms
                     .iter()
-                    .map(|(code, fields)| format!("Form({code:?}, &[{}])", all(fields)));
-                format!("Forms(&[{}])", Vec::from_iter(forms).join(", "))
+                    .map(|(code, fields)| format!("Template({code:?}, &[{}])", all(fields)));
+                format!("Templates(&[{}])", Vec::from_iter(forms).join(", "))
             }
             simple => format!("{simple:?}"),
         };

@@ -1,12 +1,12 @@
 //! How to see all that one of the crate's own types holds.
 
-use super::results::{DEEPEST, FUEL, debugged, text};
-use super::{Operation, Planner, Receiver, Role, Sight};
+use super::results::{MAX_DEPTH, MAX_ITEMS, debugged, text};
+use super::{Observer, Operation, Planner, Receiver, Role};
 use crate::discover::api::Ty;
 
 impl Planner<'_> {
     /// Its items, its text, or its `Debug` text.
-    pub(super) fn content(&self, ty: &Ty, value: &str, depth: usize) -> Option<Sight> {
+    pub(super) fn content(&self, ty: &Ty, value: &str, depth: usize) -> Option<Observer> {
         let impls = self.krate.impls_of(ty);
         let own = impls.iter().filter(|(block, _)| {
             block
@@ -21,28 +21,28 @@ impl Planner<'_> {
         }));
         let through = |signature| {
             let call = self.call_on(signature, value, &[])?;
-            Some(self.sight_within(&signature.output, &call, depth))
+            Some(self.observer_within(&signature.output, &call, depth))
         };
         let target = self.krate.associated(ty, "Deref", "Target");
         let through_target = || {
             let target = target
                 .as_ref()
                 .filter(|it| it.local().is_some() || matches!(it, Ty::Slice(_)))?;
-            Some(self.sight_within(&Ty::Ref(Box::new(target.clone())), value, depth))
+            Some(self.observer_within(&Ty::Ref(Box::new(target.clone())), value, depth))
         };
         let borrowed = Ty::Ref(Box::new(ty.clone()));
         let by_reference = || {
             let item = self.krate.associated(&borrowed, "IntoIterator", "Item")?;
             Some(self.list(
                 &item,
-                &format!("(&{value}).into_iter().take({FUEL})"),
+                &format!("(&{value}).into_iter().take({MAX_ITEMS})"),
                 depth,
             ))
         };
         let has = |name: &str| self.krate.implementation(ty, name).is_some();
         let by_copy = || {
             let item = self.item_of(ty).filter(|_| has("Clone"))?;
-            Some(self.list(&item, &format!("{value}.clone().take({FUEL})"), depth))
+            Some(self.list(&item, &format!("{value}.clone().take({MAX_ITEMS})"), depth))
         };
         (iterators
             .iter()
@@ -58,10 +58,10 @@ impl Planner<'_> {
 
     /// The operation that shows the abstract state.
     pub(super) fn view(&self) -> Option<Operation> {
-        let sight = self.content(self.subject, "$s", DEEPEST)?;
-        let mut view = Operation::new("view", Receiver::Shared, sight);
-        view.sights.push(debugged("$s"));
-        view.sights.dedup();
+        let observer = self.content(self.subject, "$s", MAX_DEPTH)?;
+        let mut view = Operation::new("view", Receiver::Shared, observer);
+        view.observers.push(debugged("$s"));
+        view.observers.dedup();
         (view.role, view.is_total) = (Role::View, true);
         Some(view)
     }

@@ -3,20 +3,20 @@
 //! Faults hide where arguments meet: a key that is already there, a string that extends another.
 //! So most values are small, and about half repeat an earlier one of the same sequence.
 
-pub mod wide;
+pub mod edge_cases;
 
-use super::domain::{Domain, Spread, is_greater};
+use super::domain::{Distribution, Domain, is_greater};
 use super::entropy::Entropy;
 use super::frame::Frame;
-use super::table::{ByState, Operation, Table, Takes};
+use super::table::{ByState, Operation, OperationTable, Receiver};
 use super::value::{Call, Value};
 
 /// The most calls that build an object which is only an argument.
-const LONGEST_STATE: usize = 24;
+const MAX_ARGUMENT_CALLS: usize = 24;
 
 #[derive(Debug)]
 pub struct Generator<'a> {
-    table: &'a Table,
+    table: &'a OperationTable,
     pub entropy: Entropy<'a>,
     /// Which operations may build an object that is an argument.
     enabled: &'a [bool],
@@ -24,38 +24,38 @@ pub struct Generator<'a> {
     /// The earlier values of every other kind.
     others: Vec<Value>,
     /// The greatest small number in this sequence.
-    pub scale: i128,
+    pub small_max: i128,
     /// The chance, in percent, that a value repeats an earlier one.
-    pub reuse: u64,
+    pub reuse_pct: u64,
     /// What discovery adds to the values below.
-    pub wide: Option<wide::Wide>,
+    pub edge_cases: Option<edge_cases::EdgeCases>,
 }
 
 /// The object that a call is drawn for.
 #[derive(Clone, Copy, Debug)]
-pub struct Situation<'a> {
+pub struct CurrentObject<'a> {
     pub frame: &'a Frame,
     pub history: &'a [Call],
 }
 
 impl<'a> Generator<'a> {
-    pub fn new(table: &'a Table, entropy: Entropy<'a>, enabled: &'a [bool]) -> Self {
+    pub fn new(table: &'a OperationTable, entropy: Entropy<'a>, enabled: &'a [bool]) -> Self {
         Generator {
             table,
             entropy,
             enabled,
             integers: Vec::new(),
             others: Vec::new(),
-            scale: 0,
-            reuse: 0,
-            wide: None,
+            small_max: 0,
+            reuse_pct: 0,
+            edge_cases: None,
         }
     }
 
     pub fn start_sequence(&mut self) {
         self.integers.clear();
         self.others.clear();
-        self.scale = self.entropy.pick(&[2, 4, 8, 16, 100]);
+        self.small_max = self.entropy.pick(&[2, 4, 8, 16, 100]);
     }
 
     /// Draws a call of `call.operation`, unless one of its parameters has no value to offer. It
@@ -64,32 +64,34 @@ impl<'a> Generator<'a> {
     /// Without a situation, the call is for an object that does not exist yet, and replay skips it
     /// if it does not fit.
     #[inline]
-    pub fn fill(&mut self, call: &mut Call, at: Option<Situation<'_>>) -> Option<()> {
+    pub fn fill(&mut self, call: &mut Call, at: Option<CurrentObject<'_>>) -> Option<()> {
         let operation = &self.table.operations[call.operation];
         let subject = at.and_then(|at| at.frame.subject.0.as_deref());
         let slots = call.arguments.resize(operation.parameters.len());
         for (parameter, slot) in operation.parameters.iter().zip(slots) {
             match (&parameter.domain, subject) {
-                (ByState::Fixed(Domain::Int(min, max, spread)), _) if min <= max => {
-                    *slot = Value::Int(self.integer(*min, *max, *spread));
+                (ByState::Fixed(Domain::Int(min, max, distribution)), _) if min <= max => {
+                    *slot = Value::Int(self.integer(*min, *max, *distribution));
                 }
                 (ByState::Fixed(domain), _) => *slot = self.value(domain, at)?,
                 (ByState::Varying(domain), Some(it)) => *slot = self.value(&domain(it), at)?,
                 (ByState::Varying(_), None) => *slot = Value::Int(self.entropy.between(0, 3)),
             }
         }
-        let borrows = matches!(operation.receiver, Takes::Shared | Takes::Exclusive);
-        call.adopts = operation.makes.is_some() && borrows && self.entropy.percent(50);
+        let borrows = matches!(operation.receiver, Receiver::Shared | Receiver::Exclusive);
+        call.replaces_self = operation.makes.is_some() && borrows && self.entropy.percent(50);
         Some(())
     }
 
-    fn value(&mut self, domain: &Domain, at: Option<Situation<'_>>) -> Option<Value> {
-        if let Some(value) = self.wide_value(domain) {
+    fn value(&mut self, domain: &Domain, at: Option<CurrentObject<'_>>) -> Option<Value> {
+        if let Some(value) = self.edge_value(domain) {
             return Some(value);
         }
         match domain {
             Domain::Int(min, max, _) if min > max => None,
-            Domain::Int(min, max, spread) => Some(Value::Int(self.integer(*min, *max, *spread))),
+            Domain::Int(min, max, distribution) => {
+                Some(Value::Int(self.integer(*min, *max, *distribution)))
+            }
             Domain::Handle(slot) => self.handle(*slot, at),
             Domain::State => self.state(at).map(Value::State),
             _ => {
@@ -103,14 +105,14 @@ impl<'a> Generator<'a> {
         }
     }
 
-    fn integer(&mut self, min: i128, max: i128, spread: Spread) -> i128 {
-        if spread == Spread::Choice {
+    fn integer(&mut self, min: i128, max: i128, distribution: Distribution) -> i128 {
+        if distribution == Distribution::Choice {
             return self.entropy.between(min, max);
         }
-        if let Some(number) = self.wide_integer(min, max, spread) {
+        if let Some(number) = self.edge_integer(min, max, distribution) {
             return number;
         }
-        if !self.integers.is_empty() && self.entropy.percent(self.reuse) {
+        if !self.integers.is_empty() && self.entropy.percent(self.reuse_pct) {
             let earlier = self.entropy.pick(&self.integers);
             let step = self.entropy.pick(&[0, 0, 0, 0, 0, 0, 1, -1]);
             let near = earlier.saturating_add(step);
@@ -119,16 +121,16 @@ impl<'a> Generator<'a> {
             }
         }
         let roll = self.entropy.up_to(99);
-        let number = match (spread, roll) {
-            (Spread::Range, 0..10) => self.entropy.pick(&[min, max]),
-            (Spread::Range, 10..25) => min.max(0).saturating_add(self.small()),
-            (Spread::Range, _) | (Spread::Number, 88..) | (Spread::Size, 96..) => {
-                self.entropy.between(min, max)
-            }
-            (Spread::Letter, _) => self.letter() as i128,
-            (Spread::Size, 0..45) => min + self.entropy.between(0, 3),
-            (Spread::Number, 0..20) if min < 0 => -self.small(),
-            (Spread::Number, 76..82) => self.entropy.pick(&[min, max, min + 1, max - 1]),
+        let number = match (distribution, roll) {
+            (Distribution::Range, 0..10) => self.entropy.pick(&[min, max]),
+            (Distribution::Range, 10..25) => min.max(0).saturating_add(self.small()),
+            (Distribution::Range, _)
+            | (Distribution::Number, 88..)
+            | (Distribution::Size, 96..) => self.entropy.between(min, max),
+            (Distribution::Letter, _) => self.letter() as i128,
+            (Distribution::Size, 0..45) => min + self.entropy.between(0, 3),
+            (Distribution::Number, 0..20) if min < 0 => -self.small(),
+            (Distribution::Number, 76..82) => self.entropy.pick(&[min, max, min + 1, max - 1]),
             (_, 82..) => self.near_power_of_two(max),
             _ => min.max(0) + self.small(),
         };
@@ -138,7 +140,7 @@ impl<'a> Generator<'a> {
     }
 
     fn small(&mut self) -> i128 {
-        self.entropy.between(0, self.scale)
+        self.entropy.between(0, self.small_max)
     }
 
     fn near_power_of_two(&mut self, max: i128) -> i128 {
@@ -147,21 +149,21 @@ impl<'a> Generator<'a> {
     }
 
     fn letter(&mut self) -> char {
-        const AWKWARD: [char; 12] = [
+        const UNUSUAL: [char; 12] = [
             ' ', '\n', '\t', '\0', '"', '\\', 'é', 'ß', 'İ', '\u{301}', '語', '🦀',
         ];
         let code = match self.entropy.up_to(99) {
             0..60 => 'a' as i128 + self.small().min(25),
             60..70 => self.entropy.between('0' as i128, '9' as i128),
             70..85 => self.entropy.between(' ' as i128, '~' as i128),
-            85..97 => return self.entropy.pick(&AWKWARD),
+            85..97 => return self.entropy.pick(&UNUSUAL),
             _ => self.entropy.between(0, char::MAX as i128),
         };
         char::from_u32(code as u32).unwrap_or(char::MAX)
     }
 
     fn float(&mut self, range: Option<(f64, f64)>) -> Option<f64> {
-        const AWKWARD: [f64; 8] = [
+        const UNUSUAL: [f64; 8] = [
             -0.0,
             0.1,
             f64::EPSILON,
@@ -177,7 +179,7 @@ impl<'a> Generator<'a> {
             (Some((min, max)), 0..10) => self.entropy.pick(&[min, max]),
             (Some((min, max)), _) => (min * (1.0 - fraction) + max * fraction).max(min).min(max),
             (None, 0..70) => self.small() as f64 * self.entropy.pick(&[1.0, 1.0, 0.5, -1.0]),
-            (None, 70..80) => self.entropy.pick(&AWKWARD),
+            (None, 70..80) => self.entropy.pick(&UNUSUAL),
             (None, _) => (fraction - 0.5) * 10_f64.powi(self.entropy.between(-3, 12) as i32),
         })
     }
@@ -189,7 +191,7 @@ impl<'a> Generator<'a> {
 
     /// An earlier value, or a prefix or an extension of one.
     fn earlier(&mut self, domain: &Domain) -> Option<Value> {
-        if self.others.is_empty() || !self.entropy.percent(self.reuse) {
+        if self.others.is_empty() || !self.entropy.percent(self.reuse_pct) {
             return None;
         }
         // Values of other domains share the list, so one try would often miss.
@@ -244,7 +246,7 @@ impl<'a> Generator<'a> {
         (0..len).map(byte).collect()
     }
 
-    fn handle(&mut self, slot: usize, at: Option<Situation<'_>>) -> Option<Value> {
+    fn handle(&mut self, slot: usize, at: Option<CurrentObject<'_>>) -> Option<Value> {
         let count = match at {
             Some(at) => at.frame.handles.slots.get(slot).map_or(0, Vec::len),
             None => 3,
@@ -257,7 +259,7 @@ impl<'a> Generator<'a> {
 
     /// The calls that build another object. It is often a near copy of the one at hand, since
     /// unrelated objects hardly test `==` or a merge.
-    fn state(&mut self, at: Option<Situation<'_>>) -> Option<Vec<Call>> {
+    fn state(&mut self, at: Option<CurrentObject<'_>>) -> Option<Vec<Call>> {
         let history = at.map_or(&[][..], |at| at.history);
         // Objects do not nest, or a sequence could double in size with each call.
         let is_flat = |call: &&Call| !self.table.operations[call.operation].takes_other_objects();
@@ -269,18 +271,18 @@ impl<'a> Generator<'a> {
             }
             (calls, self.entropy.pick(&[0, 0, 1, 2]))
         } else {
-            let constructor = self.blind_call(Operation::is_constructor)?;
-            (vec![constructor], self.len().min(LONGEST_STATE))
+            let constructor = self.call_for_argument(Operation::is_constructor)?;
+            (vec![constructor], self.len().min(MAX_ARGUMENT_CALLS))
         };
         let changes_object = |operation: &Operation| {
-            operation.receiver == Takes::Exclusive
+            operation.receiver == Receiver::Exclusive
                 || operation.makes.is_some() && !operation.is_constructor()
         };
-        calls.extend((0..more).filter_map(|_| self.blind_call(changes_object)));
+        calls.extend((0..more).filter_map(|_| self.call_for_argument(changes_object)));
         Some(calls)
     }
 
-    fn blind_call(&mut self, fits: fn(&Operation) -> bool) -> Option<Call> {
+    fn call_for_argument(&mut self, fits: fn(&Operation) -> bool) -> Option<Call> {
         let weight = |(operation, is_enabled): (&Operation, &bool)| {
             u64::from(*is_enabled && fits(operation) && !operation.takes_other_objects())
         };

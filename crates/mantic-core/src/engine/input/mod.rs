@@ -4,11 +4,11 @@ mod containers;
 
 use std::num::NonZero;
 
-use super::domain::{Domain, Spread};
+use super::domain::{Distribution, Domain};
 use super::value::Value;
 
 /// A `usize` is usually a size, and a wide one would exhaust memory.
-const LARGEST_SIZE: i128 = 300;
+const MAX_SIZE: i128 = 300;
 
 /// A type whose structure the engine knows, so that it can reuse, shrink and print its values.
 pub trait Input: Sized {
@@ -21,10 +21,10 @@ pub trait Input: Sized {
 }
 
 macro_rules! integers {
-    ($($ty:ty: $min:expr, $max:expr, $spread:ident;)*) => {$(
+    ($($ty:ty: $min:expr, $max:expr, $distribution:ident;)*) => {$(
         impl Input for $ty {
             fn domain() -> Domain {
-                Domain::Int($min as i128, $max as i128, Spread::$spread)
+                Domain::Int($min as i128, $max as i128, Distribution::$distribution)
             }
 
             fn from_value(value: &Value) -> Option<$ty> {
@@ -42,7 +42,7 @@ macro_rules! integers {
         impl Input for NonZero<$ty> {
             fn domain() -> Domain {
                 let min = if $min == 0 { 1 } else { $min as i128 };
-                Domain::Int(min, $max as i128, Spread::$spread)
+                Domain::Int(min, $max as i128, Distribution::$distribution)
             }
 
             fn from_value(value: &Value) -> Option<Self> {
@@ -62,7 +62,7 @@ integers! {
     u32: 0, u32::MAX, Number;
     u64: 0, u64::MAX, Number;
     u128: 0, i128::MAX, Number;
-    usize: 0, LARGEST_SIZE, Size;
+    usize: 0, MAX_SIZE, Size;
     i8: i8::MIN, i8::MAX, Number;
     i16: i16::MIN, i16::MAX, Number;
     i32: i32::MIN, i32::MAX, Number;
@@ -115,7 +115,7 @@ impl Input for bool {
 
 impl Input for char {
     fn domain() -> Domain {
-        Domain::Int(0, char::MAX as i128, Spread::Letter)
+        Domain::Int(0, char::MAX as i128, Distribution::Letter)
     }
 
     fn from_value(value: &Value) -> Option<char> {

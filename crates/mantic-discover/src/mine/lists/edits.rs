@@ -1,9 +1,9 @@
 //! Changes by position.
 
 use super::{edited, list, others, position, spliced};
-use crate::mine::function::Slot::{Item, Positions, Same};
+use crate::mine::function::ShapePattern::{Item, Positions, Same};
 use crate::mine::function::{Function, SIZE, function};
-use crate::observed::{FUEL, sorted};
+use crate::observed::{MAX_ITEMS, sorted};
 
 /// These add one item at a place that they choose, so whoever equals one has a meaningful order.
 pub(crate) static INSERTIONS: &[Function] = &[
@@ -179,7 +179,7 @@ pub(crate) static EDITS: &[Function] = &[
         "{ let mut model = $0; model.resize($1, $2); model }",
         |it| {
             edited(it, |items| {
-                (it.size(1)? < FUEL)
+                (it.size(1)? < MAX_ITEMS)
                     .then_some(it.size(1)?)
                     .map(|len| items.resize(len, it.get(2).clone()))
             })
@@ -193,7 +193,7 @@ pub(crate) static EDITS: &[Function] = &[
         |it| {
             list(it.items(0).iter().chain(std::iter::repeat_n(
                 it.get(2),
-                it.size(1).filter(|len| *len < FUEL)?,
+                it.size(1).filter(|len| *len < MAX_ITEMS)?,
             )))
         },
     ),

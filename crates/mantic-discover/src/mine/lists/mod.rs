@@ -10,13 +10,13 @@ pub(super) use edits::{EDITS, INSERTIONS, SORTED};
 pub(super) use queries::{DIRECTIONS, QUERIES, VALUE_OF_ENTRY};
 pub(super) use sets::SET_EDITS;
 
-use crate::mine::function::{Inputs, Slot, count};
+use crate::mine::function::{Inputs, ShapePattern, count};
 use crate::observed::{option, order, sorted, truth};
 use crate::shape::Shape;
 use mantic_core::engine::value::Value;
 
-const DIVISOR: Slot = Slot::Is(Shape::Divisor);
-const ORDER: Slot = Slot::Is(Shape::Int("i8"));
+const DIVISOR: ShapePattern = ShapePattern::Is(Shape::Divisor);
+const ORDER: ShapePattern = ShapePattern::Is(Shape::Int("i8"));
 
 fn list<'v>(items: impl IntoIterator<Item = &'v Value>) -> Option<Value> {
     Some(Value::List(items.into_iter().cloned().collect()))

@@ -1,7 +1,7 @@
 //! What can be asked of a list.
 
 use super::{ORDER, count_where, found, is_in_range, is_sorted, list, payload, position, shared};
-use crate::mine::function::Slot::{Item, Key, Keys, ListOf, Maybe, Payload, Same};
+use crate::mine::function::ShapePattern::{Item, Key, Keys, ListOf, Maybe, Payload, Same};
 use crate::mine::function::{BOOL, Function, SIZE, count, function, sign};
 use crate::observed::{option, order, truth};
 use mantic_core::engine::value::Value;

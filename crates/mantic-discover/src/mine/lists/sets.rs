@@ -3,7 +3,7 @@
 use super::{
     DIVISOR, filtered, is_in_range, is_multiple, list, merged, others, position, shared, spliced,
 };
-use crate::mine::function::Slot::{Item, Key, Keys, Same};
+use crate::mine::function::ShapePattern::{Item, Key, Keys, Same};
 use crate::mine::function::{Function, function};
 use crate::observed::order;
 

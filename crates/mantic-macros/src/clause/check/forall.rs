@@ -4,13 +4,13 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Expr, ExprCall, Pat, ReturnType, parse_quote};
 
-use super::Check;
+use super::CheckExpander;
 use crate::clause::context::Access;
-use crate::clause::evidence::shown;
+use crate::clause::shown_values::shown;
 use crate::syntax::names::{bound_by, ungroup};
 use crate::syntax::tokens::local;
 
-impl Check<'_> {
+impl CheckExpander<'_> {
     /// Calls the user's `forall` with a predicate that reports the element at which it fails.
     pub(super) fn forall(&self, call: &ExprCall) -> Option<TokenStream> {
         let (items, pattern, body) = forall_parts(call)?;

@@ -12,10 +12,10 @@ use syn::{BinOp, Expr, ExprBinary};
 
 use super::condition::Condition;
 use super::context::{Access, Context, Variable};
-use super::evidence::{self, Place, ShownOld, shown, shown_by_copy};
 use super::gate::Gate;
 use super::old::Old;
 use super::plain::{self, Effect};
+use super::shown_values::{self, Place, ShownOld, shown, shown_by_copy};
 use crate::syntax::names::{as_variable, ungroup};
 use crate::syntax::tokens::{generated_at, local};
 
@@ -33,12 +33,12 @@ pub(super) fn condition(
         return context.with_subject(in_const(condition, &claim, context));
     }
 
-    let olds = evidence::olds(condition, gate.is_plain());
+    let olds = shown_values::olds(condition, gate.is_plain());
     let copies = olds.iter().filter_map(|ShownOld { old, copy }| {
         let (name, copy) = (&old.name, copy.as_ref()?);
         Some(quote!(let #copy = ::mantic::__private::Keep(&#name).copied();))
     });
-    let check = Check {
+    let check = CheckExpander {
         context,
         gate,
         site: site(&context.oracle, &claim, condition.span),
@@ -57,7 +57,7 @@ pub(super) fn condition(
 pub(super) fn evaluate_olds(condition: &Condition, context: &Context) -> Vec<TokenStream> {
     let evaluate = |old: &Old| {
         let expr = context.with_subject(old.expr.to_token_stream());
-        let cannot_panic = evidence::root(&old.expr).is_some()
+        let cannot_panic = shown_values::root(&old.expr).is_some()
             || plain::effect_of(&old.expr, condition, &context.variables) == Effect::None;
         if context.is_const || cannot_panic {
             return expr;
@@ -97,7 +97,7 @@ pub(super) fn boolean(expr: &Expr) -> TokenStream {
 
 /// What is known on the way from a whole condition down to one of its parts.
 #[derive(Clone)]
-struct Check<'a> {
+struct CheckExpander<'a> {
     context: &'a Context,
     gate: &'a Gate,
     site: TokenStream,
@@ -111,7 +111,7 @@ struct Check<'a> {
     elements: Vec<TokenStream>,
 }
 
-impl Check<'_> {
+impl CheckExpander<'_> {
     fn expression(&self, expr: &Expr) -> TokenStream {
         match ungroup(expr) {
             Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
@@ -123,7 +123,9 @@ impl Check<'_> {
                 let right = self.having_read(&either.left).expression(&either.right);
                 quote!((#left || #right))
             }
-            Expr::Binary(binary) if evidence::is_comparison(&binary.op) => self.comparison(binary),
+            Expr::Binary(binary) if shown_values::is_comparison(&binary.op) => {
+                self.comparison(binary)
+            }
             Expr::Call(call) if let Some(forall) = self.forall(call) => forall,
             other => {
                 let holds = boolean(other);
@@ -177,7 +179,7 @@ impl Check<'_> {
 
     fn having_read(&self, expr: &Expr) -> Self {
         let mut check = self.clone();
-        for place in evidence::places(expr, &self.variables) {
+        for place in shown_values::places(expr, &self.variables) {
             if !check.places.iter().any(|known| known.text == place.text) {
                 check.places.push(place);
             }
@@ -201,7 +203,7 @@ impl Check<'_> {
         {
             if !operands
                 .iter()
-                .any(|operand| evidence::text(operand) == *text)
+                .any(|operand| shown_values::text(operand) == *text)
             {
                 add(
                     text,

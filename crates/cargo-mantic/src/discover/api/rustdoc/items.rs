@@ -1,12 +1,12 @@
 //! Definitions, `impl`s and functions.
 
 use super::{Reader, is_public, items, tagged, text};
-use crate::discover::api::{Body, Crate, Definition, Fields, Function, Id, Impl, Trait};
+use crate::discover::api::{Crate, Definition, DefinitionKind, Fields, Function, Id, Impl, Trait};
 use regex::Regex;
 use serde_json::Value as Json;
 use std::collections::BTreeSet;
 
-const MOST_WORDS: usize = 400;
+const MAX_WORDS: usize = 400;
 
 impl Reader<'_> {
     pub(super) fn read_items(&self, krate: &mut Crate) {
@@ -31,15 +31,17 @@ impl Reader<'_> {
                 words.extend(literal.captures_iter(docs).map(|found| found[1].to_owned()));
             }
             let body = match kind {
-                "struct" => Body::Struct(self.fields(item, &inner["kind"])),
-                "enum" => Body::Enum(Vec::from_iter(items(&inner["variants"]).iter().map(|id| {
-                    let variant = self.item(id);
-                    (
-                        text(&variant["name"]),
-                        self.fields(variant, &variant["inner"]["variant"]["kind"]),
-                    )
-                }))),
-                "type_alias" => Body::Alias(self.ty(&inner["type"])),
+                "struct" => DefinitionKind::Struct(self.fields(item, &inner["kind"])),
+                "enum" => DefinitionKind::Enum(Vec::from_iter(
+                    items(&inner["variants"]).iter().map(|id| {
+                        let variant = self.item(id);
+                        (
+                            text(&variant["name"]),
+                            self.fields(variant, &variant["inner"]["variant"]["kind"]),
+                        )
+                    }),
+                )),
+                "type_alias" => DefinitionKind::Alias(self.ty(&inner["type"])),
                 "trait" if item["crate_id"] == 0 => {
                     let (generics, functions) =
                         (self.generics(&inner["generics"]), self.functions(inner));
@@ -71,7 +73,7 @@ impl Reader<'_> {
                 },
             );
         }
-        let step = words.len().div_ceil(MOST_WORDS).max(1);
+        let step = words.len().div_ceil(MAX_WORDS).max(1);
         krate.words = words.into_iter().step_by(step).collect();
     }
 

@@ -2,23 +2,23 @@
 
 use super::basics::{CONTENT, FALSE, FIELDS, IS_SOME, SOME, TRUE, ZERO};
 use super::candidates::Proposer;
-use super::law::{Family, Law};
+use super::law::{Law, LawKind};
 use super::numbers::COUNTING;
 use super::term::Id;
 use crate::names;
 use crate::shape::Shape;
-use mantic_core::engine::table::Takes;
+use mantic_core::engine::table::Receiver;
 
 impl Proposer<'_> {
     /// What each observer that shows less than the whole content says after the call.
     pub(super) fn details(&mut self, outcome: Id) {
         let mut pool = self.arguments();
-        if self.has_result() && self.spec.receiver == Takes::Exclusive && !self.spec.makes() {
-            pool.push(self.focus.result);
+        if self.has_result() && self.spec.receiver == Receiver::Exclusive && !self.spec.makes() {
+            pool.push(self.target.result);
             match self.spec.seen() {
-                Shape::Option(_) => pool.push(self.terms.apply(&CONTENT, &[self.focus.result])),
+                Shape::Option(_) => pool.push(self.terms.apply(&CONTENT, &[self.target.result])),
                 Shape::Tuple([_, _]) => {
-                    pool.push(self.terms.apply(&FIELDS[0], &[self.focus.result]))
+                    pool.push(self.terms.apply(&FIELDS[0], &[self.target.result]))
                 }
                 _ => {}
             }
@@ -28,7 +28,7 @@ impl Proposer<'_> {
         for (observer, inputs) in self.observations(&values) {
             let left = self.observe(outcome, observer, &inputs);
             let shape = self.terms.shape(left);
-            if shape.is_list() || Some(observer) == self.lab.view && shape != Shape::Text {
+            if shape.is_list() || Some(observer) == self.executor.view && shape != Shape::Text {
                 continue;
             }
             let baseline = self
@@ -52,14 +52,15 @@ impl Proposer<'_> {
                 (Shape::Int(_), None) => rights.push(self.terms.apply(&ZERO, &[])),
                 _ => {}
             }
-            let reads_back = names::reads_back(self.spec.method, self.lab.spec(observer).method)
-                && matches!(shape, Shape::Int(_) | Shape::Bool);
+            let reads_back =
+                names::reads_back(self.spec.method, self.executor.spec(observer).method)
+                    && matches!(shape, Shape::Int(_) | Shape::Bool);
             for (position, right) in rights.into_iter().enumerate() {
                 for [left, right] in self.matchings(left, right) {
                     let baseline = baseline.map(|it| self.like(left, it));
                     let law = Law {
                         baseline,
-                        ..Law::new(Family::Model, left, left, right)
+                        ..Law::new(LawKind::Model, left, left, right)
                     };
                     self.add(law, reads_back && position < given && given == 1);
                 }

@@ -6,7 +6,7 @@
 use std::ops::{Deref, DerefMut};
 
 /// An endless iterator is compared by this many items.
-const MOST_ITEMS: usize = 100_000;
+const MAX_ITEMS: usize = 100_000;
 
 /// Defines one step of the lookup, around the next.
 macro_rules! step {
@@ -35,7 +35,7 @@ macro_rules! step {
 
 step!(
     /// A `&` to a result that the caller still needs, or a `&mut` to one that may be used up.
-    Form,
+    Comparable,
     Items
 );
 step!(Items, Unchanged);
@@ -43,50 +43,50 @@ step!(Items, Unchanged);
 #[derive(Debug)]
 pub struct Unchanged<T>(T);
 
-impl<T> Form<T> {
+impl<T> Comparable<T> {
     /// Wraps a reference to any value.
     #[inline(always)]
     pub fn new(value: T) -> Self {
-        Form(Items(Unchanged(value)))
+        Comparable(Items(Unchanged(value)))
     }
 }
 
-impl<T: PartialEq> Form<&T> {
+impl<T: PartialEq> Comparable<&T> {
     /// The value itself.
     #[inline(always)]
-    pub fn of_kept(&self) -> &T {
+    pub fn of_borrowed(&self) -> &T {
         self.0.0.0
     }
 }
 
 impl<T: Iterator + Clone> Items<&T> {
-    pub fn of_kept(&self) -> Box<[T::Item]> {
-        T::clone(self.0.0).take(MOST_ITEMS).collect()
+    pub fn of_borrowed(&self) -> Box<[T::Item]> {
+        T::clone(self.0.0).take(MAX_ITEMS).collect()
     }
 }
 
 impl<T> Unchanged<&T> {
-    pub fn of_kept(&self) -> &T {
+    pub fn of_borrowed(&self) -> &T {
         self.0
     }
 }
 
-impl<T: PartialEq> Form<&mut T> {
+impl<T: PartialEq> Comparable<&mut T> {
     /// The value itself.
     #[inline(always)]
-    pub fn of_spare(&mut self) -> &T {
+    pub fn of_consumable(&mut self) -> &T {
         self.0.0.0
     }
 }
 
 impl<T: Iterator> Items<&mut T> {
-    pub fn of_spare(&mut self) -> Box<[T::Item]> {
-        self.0.0.by_ref().take(MOST_ITEMS).collect()
+    pub fn of_consumable(&mut self) -> Box<[T::Item]> {
+        self.0.0.by_ref().take(MAX_ITEMS).collect()
     }
 }
 
 impl<T> Unchanged<&mut T> {
-    pub fn of_spare(&mut self) -> &T {
+    pub fn of_consumable(&mut self) -> &T {
         self.0
     }
 }

@@ -6,7 +6,7 @@ use super::declaration::Function;
 
 /// The name of such an attribute.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Word {
+pub(super) enum OracleAttribute {
     Requires,
     Ensures,
     Invariant,
@@ -18,8 +18,8 @@ pub(super) enum Word {
     Draw,
 }
 
-impl Word {
-    pub(super) fn of(attribute: &Attribute) -> Option<Word> {
+impl OracleAttribute {
+    pub(super) fn of(attribute: &Attribute) -> Option<OracleAttribute> {
         let segments = attribute.path().segments.iter();
         let path = Vec::from_iter(segments.map(|segment| segment.ident.to_string()));
         let name = match &path[..] {
@@ -28,15 +28,15 @@ impl Word {
             _ => return None,
         };
         Some(match name.as_str() {
-            "requires" => Word::Requires,
-            "ensures" => Word::Ensures,
-            "invariant" => Word::Invariant,
-            "same_as" => Word::SameAs,
-            "panics_if" => Word::PanicsIf,
-            "view" => Word::View,
-            "action" => Word::Action,
-            "weight" => Word::Weight,
-            "draw" => Word::Draw,
+            "requires" => OracleAttribute::Requires,
+            "ensures" => OracleAttribute::Ensures,
+            "invariant" => OracleAttribute::Invariant,
+            "same_as" => OracleAttribute::SameAs,
+            "panics_if" => OracleAttribute::PanicsIf,
+            "view" => OracleAttribute::View,
+            "action" => OracleAttribute::Action,
+            "weight" => OracleAttribute::Weight,
+            "draw" => OracleAttribute::Draw,
             _ => return None,
         })
     }
@@ -44,7 +44,7 @@ impl Word {
 
 /// The function as the compiler may see it.
 pub(super) fn without_words(function: &Function) -> Function {
-    let is_foreign = |attribute: &Attribute| Word::of(attribute).is_none();
+    let is_foreign = |attribute: &Attribute| OracleAttribute::of(attribute).is_none();
     let mut function = function.clone();
     function.attributes.retain(is_foreign);
     for input in &mut function.signature.inputs {

@@ -7,23 +7,23 @@ use syn::parse::{Parse, ParseStream};
 
 /// The default is a type of the user's own.
 #[derive(Default)]
-pub(crate) struct Host {
+pub(crate) struct EnclosingType {
     pub(crate) is_wrapper: bool,
     pub(crate) has_model: bool,
     pub(crate) view: Option<Ident>,
 }
 
 /// A wrapper passes itself to its methods' contracts as tokens.
-impl ToTokens for Host {
+impl ToTokens for EnclosingType {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         let (has_model, view) = (self.has_model, &self.view);
         tokens.extend(quote!(#has_model #view));
     }
 }
 
-impl Parse for Host {
-    fn parse(input: ParseStream<'_>) -> syn::Result<Host> {
-        Ok(Host {
+impl Parse for EnclosingType {
+    fn parse(input: ParseStream<'_>) -> syn::Result<EnclosingType> {
+        Ok(EnclosingType {
             is_wrapper: true,
             has_model: input.parse::<LitBool>()?.value,
             view: input.parse()?,

@@ -3,24 +3,24 @@
 use std::cell::RefCell;
 
 use super::api::{Api, Role, Spec};
-use super::guard;
 use super::names;
-use super::observed::{FUEL, len};
-use super::panics::{Panic, Panics};
+use super::observed::{MAX_ITEMS, len};
+use super::panics::{Panic, PanicLog};
 use super::shape::Shape;
-use mantic_core::engine::executor::block_on;
+use super::watchdog;
+use mantic_core::engine::block_on::block_on;
 use mantic_core::engine::fault::catch;
 use mantic_core::engine::frame::Frame;
-use mantic_core::engine::runner::{Outcome, Runner, discard};
-use mantic_core::engine::table::{Table, Takes};
+use mantic_core::engine::runner::{CallOutcome, Runner, discard};
+use mantic_core::engine::table::{OperationTable, Receiver};
 use mantic_core::engine::value::{Arguments, Call, Value};
 
 /// What the code of an operation expects, if it takes a key of the object as its argument.
 const NO_HANDLE: &str = "the object has a key";
 
-pub(crate) struct Lab {
+pub(crate) struct CallExecutor {
     pub(crate) api: &'static Api,
-    pub(crate) table: Table,
+    pub(crate) table: OperationTable,
     /// The greatest integer that each operation gets, or 0 for one that is never called.
     pub(crate) limits: Vec<i128>,
     pub(crate) view: Option<usize>,
@@ -29,7 +29,7 @@ pub(crate) struct Lab {
     clone: Option<usize>,
     /// The type's `==`.
     pub(crate) equality: Option<usize>,
-    pub(crate) panics: RefCell<Panics>,
+    pub(crate) panics: RefCell<PanicLog>,
 }
 
 /// A live object, and the calls that built it.
@@ -43,9 +43,9 @@ pub(crate) struct Object {
 
 /// Why a call gave no result.
 #[derive(Debug)]
-pub(crate) enum Refusal {
+pub(crate) enum CallError {
     /// It was not made.
-    Unfit,
+    Skipped,
     Panic(Panic),
 }
 
@@ -53,10 +53,10 @@ impl Drop for Object {
     fn drop(&mut self) {
         // A destructor has an operation of its own, where its panics count.
         if let Some(call) = self.calls.last() {
-            guard::enter(call.operation);
+            watchdog::enter(call.operation);
         }
         let _ = discard(std::mem::take(&mut self.frame));
-        guard::leave();
+        watchdog::leave();
     }
 }
 
@@ -66,9 +66,9 @@ impl Object {
     }
 }
 
-impl Lab {
-    pub(crate) fn new(api: &'static Api, limits: Vec<i128>) -> Lab {
-        let mut lab = Lab {
+impl CallExecutor {
+    pub(crate) fn new(api: &'static Api, limits: Vec<i128>) -> CallExecutor {
+        let mut executor = CallExecutor {
             api,
             table: api.table(&limits),
             limits,
@@ -76,15 +76,15 @@ impl Lab {
             len: None,
             clone: None,
             equality: None,
-            panics: RefCell::new(Panics::new(api.specs.len())),
+            panics: RefCell::new(PanicLog::new(api.specs.len())),
         };
-        lab.view = lab.find(|spec| spec.role == Role::View);
-        lab.clone = lab.find(|spec| spec.name == "clone");
-        lab.equality = lab.find(|spec| {
+        executor.view = executor.find(|spec| spec.role == Role::View);
+        executor.clone = executor.find(|spec| spec.name == "clone");
+        executor.equality = executor.find(|spec| {
             spec.method == "eq" && spec.is_behaviour() && spec.inputs() == [Shape::Object; 2]
         });
-        lab.len = lab.find_query(names::is_length);
-        lab
+        executor.len = executor.find_query(names::is_length);
+        executor
     }
 
     pub(crate) fn spec(&self, operation: usize) -> &'static Spec {
@@ -122,12 +122,12 @@ impl Lab {
     }
 
     /// Makes a call. One that changes the object joins its history.
-    pub(crate) fn call(&self, object: &mut Object, call: &Call) -> Result<Value, Refusal> {
+    pub(crate) fn call(&self, object: &mut Object, call: &Call) -> Result<Value, CallError> {
         let result = self.try_call(object, call, true);
-        if !matches!(result, Err(Refusal::Unfit)) {
+        if !matches!(result, Err(CallError::Skipped)) {
             self.panics.borrow_mut().count_call(call.operation);
         }
-        if let Err(Refusal::Panic(panic)) = &result {
+        if let Err(CallError::Panic(panic)) = &result {
             let before = self
                 .is_collection()
                 .then(|| self.build(&object.calls))
@@ -151,25 +151,25 @@ impl Lab {
         object: &mut Object,
         call: &Call,
         observes: bool,
-    ) -> Result<Value, Refusal> {
+    ) -> Result<Value, CallError> {
         let (runner, frame) = (self.runner(), &mut object.frame);
         let spec = self.spec(call.operation);
-        let is_static = spec.receiver == Takes::Nothing && !spec.makes();
+        let is_static = spec.receiver == Receiver::Nothing && !spec.makes();
         let fits =
             is_static && self.is_in_domain(call) || runner.fits(frame, call).unwrap_or(false);
         if !fits || !runner.load(frame, call).unwrap_or(false) {
-            guard::leave();
-            return Err(Refusal::Unfit);
+            watchdog::leave();
+            return Err(CallError::Skipped);
         }
         frame.outputs.observes = observes;
         let outcome = runner.invoke(frame, &mut Vec::new(), call);
-        guard::leave();
+        watchdog::leave();
         match outcome {
-            Err(fault) if fault.message.contains(NO_HANDLE) => Err(Refusal::Unfit),
-            Err(fault) => Err(Refusal::Panic(Panic::read(&fault.message))),
-            Ok(Outcome::Skipped) => Err(Refusal::Unfit),
+            Err(fault) if fault.message.contains(NO_HANDLE) => Err(CallError::Skipped),
+            Err(fault) => Err(CallError::Panic(Panic::read(&fault.message))),
+            Ok(CallOutcome::Skipped) => Err(CallError::Skipped),
             Ok(_) => {
-                let changes = matches!(spec.receiver, Takes::Exclusive | Takes::Owned);
+                let changes = matches!(spec.receiver, Receiver::Exclusive | Receiver::Owned);
                 if changes || frame.outputs.has_new_object {
                     call.copy_onto(&mut object.calls);
                 }
@@ -191,7 +191,7 @@ impl Lab {
         object.calls.reserve(calls.len() + 1);
         for call in calls {
             let result = self.try_call(&mut object, call, false);
-            if matches!(result, Err(Refusal::Panic(_))) || !object.exists() {
+            if matches!(result, Err(CallError::Panic(_))) || !object.exists() {
                 return None;
             }
         }
@@ -208,10 +208,10 @@ impl Lab {
             .zip(self.clone)
             .filter(|_| object.is_costly);
         let cloned = cloned.map(|((clone, subject), operation)| {
-            guard::enter(operation);
+            watchdog::enter(operation);
             catch("clone", || clone(subject))
         });
-        guard::leave();
+        watchdog::leave();
         let Some(Ok(subject)) = cloned else {
             return self.build(&object.calls);
         };
@@ -222,15 +222,15 @@ impl Lab {
     }
 
     /// What an operation that takes only `&self` shows.
-    pub(crate) fn look(&self, object: &mut Object, operation: Option<usize>) -> Option<Value> {
+    pub(crate) fn observe(&self, object: &mut Object, operation: Option<usize>) -> Option<Value> {
         self.try_call(object, &Call::of(operation?), true).ok()
     }
 
     /// How many items or bytes the object holds.
     pub(crate) fn size(&self, object: &mut Object) -> Option<i128> {
-        match self.look(object, self.len.or(self.view))? {
+        match self.observe(object, self.len.or(self.view))? {
             Value::Int(count) => Some(count),
-            Value::Opaque => Some(FUEL as i128),
+            Value::Opaque => Some(MAX_ITEMS as i128),
             view => Some(len(&view) as i128),
         }
     }
@@ -254,7 +254,7 @@ impl Lab {
         let mut shortcuts = Vec::new();
         for (operation, spec) in self.operations().filter(|it| it.1.is_constructor()) {
             let shows_it = |it: &Spec| it.is_query() && spec.inputs() == [it.result];
-            if let Some(value) = self.look(&mut object, self.find(shows_it)) {
+            if let Some(value) = self.observe(&mut object, self.find(shows_it)) {
                 shortcuts.push(Call {
                     arguments: Arguments::One([value]),
                     ..Call::of(operation)
@@ -265,21 +265,21 @@ impl Lab {
     }
 
     /// Calls that build an object with the same view in another way.
-    pub(crate) fn look_alike(&self, calls: &[Call]) -> Option<Vec<Call>> {
-        let view = self.look(&mut self.build(calls)?, self.view)?;
+    pub(crate) fn equivalent_calls(&self, calls: &[Call]) -> Option<Vec<Call>> {
+        let view = self.observe(&mut self.build(calls)?, self.view)?;
         let rebuilds = self.operations().filter(|(_, it)| it.role == Role::Rebuild);
-        let mut alikes = rebuilds.filter_map(|(operation, _)| {
-            let mut alike = self.build(calls)?;
+        let mut equivalents = rebuilds.filter_map(|(operation, _)| {
+            let mut equivalent = self.build(calls)?;
             let rebuild = Call {
-                adopts: true,
+                replaces_self: true,
                 ..Call::of(operation)
             };
-            self.try_call(&mut alike, &rebuild, false).ok()?;
-            let is_alike =
-                alike.calls.last() == Some(&rebuild) && self.look(&mut alike, self.view)? == view;
-            (is_alike && (self.is_collection() || !self.differs(&mut alike, calls)))
-                .then(|| alike.calls.clone())
+            self.try_call(&mut equivalent, &rebuild, false).ok()?;
+            let is_alike = equivalent.calls.last() == Some(&rebuild)
+                && self.observe(&mut equivalent, self.view)? == view;
+            (is_alike && (self.is_collection() || !self.differs(&mut equivalent, calls)))
+                .then(|| equivalent.calls.clone())
         });
-        alikes.next()
+        equivalents.next()
     }
 }

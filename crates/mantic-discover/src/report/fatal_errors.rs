@@ -3,26 +3,26 @@
 use super::suspects::Suspect;
 use super::{Output, array, script, string, suspect};
 use crate::api::{Api, Role};
-use crate::guard::{self, Incident};
 use crate::limits::SMALL;
 use crate::shape::Shape;
-use mantic_core::engine::table::Takes;
+use crate::watchdog::{self, FatalError};
+use mantic_core::engine::table::Receiver;
 use mantic_core::engine::value::{Call, Value};
 
 pub(crate) fn watch(api: &'static Api, output: Output) {
-    guard::watch(move |incident, operation, calls| {
-        let found = describe(api, incident, operation, calls);
+    watchdog::watch(move |error, operation, calls| {
+        let found = describe(api, error, operation, calls);
         let is_suspect = api.specs[operation].role != Role::Rebuild
-            && (incident == Incident::Abort || !may_be_large(api, operation, calls));
+            && (error == FatalError::Abort || !may_be_large(api, operation, calls));
         let blamed = api.specs[blamed(api, operation, calls)].name;
-        let given_much = given_much(calls).into_iter();
+        let given_large_values = given_large_values(calls).into_iter();
         let fields = [
             ("running", string(api.specs[operation].name)),
             ("operation", string(blamed)),
-            ("is_exit", (incident == Incident::Exit).to_string()),
+            ("is_exit", (error == FatalError::Exit).to_string()),
             (
-                "given_much",
-                array(given_much.map(|it| string(api.specs[it].name))),
+                "given_large_values",
+                array(given_large_values.map(|it| string(api.specs[it].name))),
             ),
             ("text", string(&found.text)),
             (
@@ -34,7 +34,7 @@ pub(crate) fn watch(api: &'static Api, output: Output) {
                 },
             ),
         ];
-        output.json("incident.json", &fields);
+        output.json("fatal.json", &fields);
     });
 }
 
@@ -42,7 +42,7 @@ pub(crate) fn watch(api: &'static Api, output: Output) {
 fn blamed(api: &Api, operation: usize, calls: &[Call]) -> usize {
     let changes = |call: &&Call| {
         let spec = &api.specs[call.operation];
-        spec.receiver != Takes::Shared || spec.makes()
+        spec.receiver != Receiver::Shared || spec.makes()
     };
     let earlier = calls
         .iter()
@@ -52,7 +52,7 @@ fn blamed(api: &Api, operation: usize, calls: &[Call]) -> usize {
 }
 
 /// The operations that the calls give large values to.
-fn given_much(calls: &[Call]) -> Vec<usize> {
+fn given_large_values(calls: &[Call]) -> Vec<usize> {
     let is_large = |value: &Value| match value {
         Value::Int(number) => number.unsigned_abs() > SMALL as u128,
         Value::Float(number) => number.abs() > SMALL as f64,
@@ -67,21 +67,21 @@ fn given_much(calls: &[Call]) -> Vec<usize> {
 fn may_be_large(api: &Api, operation: usize, calls: &[Call]) -> bool {
     let spec = &api.specs[operation];
     let is_arithmetic = spec.makes() && spec.inputs() == [Shape::Object; 2];
-    is_arithmetic || !given_much(calls).is_empty()
+    is_arithmetic || !given_large_values(calls).is_empty()
 }
 
-fn describe(api: &'static Api, incident: Incident, operation: usize, calls: &[Call]) -> Suspect {
+fn describe(api: &'static Api, error: FatalError, operation: usize, calls: &[Call]) -> Suspect {
     let mut calls = calls.to_vec();
     // The last call is that of the case. If another was running, it was on what that had left.
     if let Some(last) = calls.last_mut().filter(|it| it.operation != operation) {
-        last.adopts = api.specs[last.operation].makes();
+        last.replaces_self = api.specs[last.operation].makes();
         calls.extend(api.specs[operation].is_query().then(|| Call::of(operation)));
     }
-    let (verb, tier) = match incident {
-        Incident::Hang => ("does not return", 2),
-        Incident::Memory => ("exhausts memory", 2),
-        Incident::Exit => ("ends the process", 1),
-        Incident::Abort => ("aborts the process", 1),
+    let (verb, tier) = match error {
+        FatalError::Hang => ("does not return", 2),
+        FatalError::Memory => ("exhausts memory", 2),
+        FatalError::Exit => ("ends the process", 1),
+        FatalError::Abort => ("aborts the process", 1),
     };
     let text = format!("`{}` {verb}", api.specs[operation].name);
     Suspect {
@@ -90,8 +90,8 @@ fn describe(api: &'static Api, incident: Incident, operation: usize, calls: &[Ca
         place: None,
         text,
         tier,
-        doubt: 0.0,
-        body: script::of_incident(api, &calls, incident == Incident::Hang),
-        culprit: None,
+        penalty: 0.0,
+        body: script::of_fatal_error(api, &calls, error == FatalError::Hang),
+        faulty_op: None,
     }
 }

@@ -3,20 +3,20 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 
+use super::clauses::Contract;
 use super::contexts::Contexts;
 use super::function::{Function, Passing};
-use super::promises::Contract;
 use super::returned;
-use crate::clause::{Access, Context, Shape, Variable};
+use crate::clause::{Access, Context, TypeClass, Variable};
 use crate::syntax::borrows::may_borrow_receiver;
 use crate::syntax::tokens::local;
 
 /// The code that the invariant adds to a method.
 #[derive(Default)]
-pub(super) struct Guard {
+pub(super) struct InvariantCheck {
     pub(super) entry: TokenStream,
     pub(super) exit: TokenStream,
-    /// The variable with the method's `Call`, which `entry` declares.
+    /// The variable with the method's `GuardedCall`, which `entry` declares.
     pub(super) call: Option<Ident>,
     pub(super) reads_receiver_at_exit: bool,
 }
@@ -27,21 +27,21 @@ pub(super) fn guard(
     function: &Function,
     contexts: &Contexts,
     ret: &Ident,
-) -> Guard {
+) -> InvariantCheck {
     let passing = function.argument("self").map(|receiver| receiver.passing);
     let returns = contract.returns.as_ref();
     // A `const fn` cannot tell that an invariant, or a sibling in mid-update, has called it.
     let is_const_query = function.is_const() && passing == Some(Passing::Shared);
     if contract.object_invariants.is_empty() {
-        return Guard::default();
+        return InvariantCheck::default();
     }
 
     let (at_entry, at_exit) = (&contexts.invariant_at_entry, &contexts.invariant_at_exit);
     let receiver = function.subject.as_ref().filter(|_| !is_const_query);
     let receiver = receiver.map(ToTokens::to_token_stream);
-    let mut guard = Guard {
+    let mut guard = InvariantCheck {
         reads_receiver_at_exit: receiver.is_some() && keeps_receiver(contract, function),
-        ..Guard::default()
+        ..InvariantCheck::default()
     };
     if let Some(receiver) = &receiver {
         guard.entry = check(contract, receiver, at_entry);
@@ -71,24 +71,28 @@ fn keeps_receiver(contract: &Contract, function: &Function) -> bool {
     }
 }
 
-fn only_if_outermost(guard: Guard, contract: &Contract, function: &Function) -> Guard {
+fn only_if_outermost(
+    guard: InvariantCheck,
+    contract: &Contract,
+    function: &Function,
+) -> InvariantCheck {
     let subject = &function.subject;
     let address = quote!(::core::ptr::from_ref::<Self>(&#subject).addr());
     let receiver = match function.argument("self").map(|receiver| receiver.passing) {
         Some(Passing::Shared) => quote!(Shared(#address)),
         Some(Passing::Exclusive) => quote!(Exclusive(#address)),
-        _ => quote!(Unplaced),
+        _ => quote!(NoAddress),
     };
     let makes_objects = contract
         .returns
         .as_ref()
         .is_some_and(returned::makes_objects);
     let call = local("call");
-    let Guard { entry, exit, .. } = &guard;
-    Guard {
+    let InvariantCheck { entry, exit, .. } = &guard;
+    InvariantCheck {
         entry: quote! {
-            let #call = ::mantic::__private::Call::new::<Self>(
-                ::mantic::__private::Receiver::#receiver,
+            let #call = ::mantic::__private::GuardedCall::new::<Self>(
+                ::mantic::__private::ObjectRef::#receiver,
                 #makes_objects,
             );
             if #call.is_checked() { #entry }
@@ -107,7 +111,7 @@ fn check(contract: &Contract, place: &TokenStream, context: &Context) -> TokenSt
         variables: vec![Variable {
             name: "self".to_owned(),
             access: Access::Shared,
-            shape: Shape::Unknown,
+            type_class: TypeClass::Unknown,
         }],
         ..context.clone()
     };

@@ -1,10 +1,10 @@
 //! Arguments of the crate's own types: literals, constructors, and the keys of the object.
 
-use super::arguments::{Argument, MOST_PARAMETERS};
+use super::arguments::{Argument, MAX_PARAMETERS};
 use super::{Planner, Shape};
-use crate::discover::api::{Body, Fields, Signature, Ty};
+use crate::discover::api::{DefinitionKind, Fields, Signature, Ty};
 
-const MOST_FORMS: usize = 8;
+const MAX_FORMS: usize = 8;
 
 /// The library takes a panic with this message for a call that cannot be made.
 const NO_HANDLE: &str = "the object has a key";
@@ -64,9 +64,9 @@ impl Planner<'_> {
                     .and_then(|it| it.rsplit("::").next())
                     .map(str::to_owned)
             });
-            forms.truncate(MOST_FORMS);
+            forms.truncate(MAX_FORMS);
         }
-        (!forms.is_empty()).then_some(Shape::Forms(forms))
+        (!forms.is_empty()).then_some(Shape::Templates(forms))
     }
 
     pub(super) fn literals(&self, ty: &Ty, depth: usize) -> Vec<(String, Vec<Shape>)> {
@@ -91,15 +91,15 @@ impl Planner<'_> {
                 true => path,
                 false => format!("({path} {{ {} }})", Vec::from_iter(parts).join(", ")),
             };
-            (fields.is_complete && shapes.len() <= MOST_PARAMETERS).then_some((code, shapes))
+            (fields.is_complete && shapes.len() <= MAX_PARAMETERS).then_some((code, shapes))
         };
         match body {
-            Body::Struct(fields) => Vec::from_iter(literal("", fields)),
-            Body::Enum(variants) => variants
+            DefinitionKind::Struct(fields) => Vec::from_iter(literal("", fields)),
+            DefinitionKind::Enum(variants) => variants
                 .iter()
                 .filter_map(|(name, it)| literal(&format!("::{name}"), it))
                 .collect(),
-            Body::Alias(_) => Vec::new(),
+            DefinitionKind::Alias(_) => Vec::new(),
         }
     }
 
@@ -115,7 +115,7 @@ impl Planner<'_> {
             _ => return None,
         };
         let takes_own = signature.inputs.iter().any(|it| it.1.peeled() == ty);
-        if takes_own || signature.inputs.len() > MOST_PARAMETERS || signature.hindrance().is_some()
+        if takes_own || signature.inputs.len() > MAX_PARAMETERS || signature.skip_reason().is_some()
         {
             return None;
         }

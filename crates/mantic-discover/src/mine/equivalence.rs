@@ -2,23 +2,23 @@
 
 use super::basics::{AT_MOST, EQUAL, TRUE};
 use super::candidates::Proposer;
-use super::law::{Family, Law};
+use super::law::{Law, LawKind};
 use crate::api::Role;
 
 impl Proposer<'_> {
     /// The other way to build an object gives the same view.
     pub(super) fn rebuilds(&mut self) {
-        let (again, state) = (self.focus.outcomes[0], self.inputs[0]);
+        let (again, state) = (self.target.outcomes[0], self.inputs[0]);
         if let Some(mut law) = self.same(again, state, again) {
-            if let (Some(len), Some(bound)) = (self.lab.len, self.survey.bound) {
+            if let (Some(len), Some(bound)) = (self.executor.len, self.facts.bound) {
                 let sizes = [len, bound].map(|it| self.terms.call(it, &[state]));
                 law.guards.push(self.terms.apply(&AT_MOST, &sizes));
             }
-            law.together = self.spec.is_fallible_maker().then_some([again, state]);
-            if let Some(equality) = self.lab.equality {
+            law.together = self.spec.makes_optionally().then_some([again, state]);
+            if let Some(equality) = self.executor.equality {
                 let equal = self.terms.call(equality, &[again, state]);
                 let mut law_of_equality = Law::new(
-                    Family::LookAlike,
+                    LawKind::Equivalence,
                     equal,
                     equal,
                     self.terms.apply(&TRUE, &[]),
@@ -32,48 +32,48 @@ impl Proposer<'_> {
         }
     }
 
-    pub(super) fn look_alikes(&mut self) {
+    pub(super) fn equivalences(&mut self) {
         let Some(state) = self.receiver().filter(|_| self.spec.role != Role::View) else {
             return;
         };
         let rebuilds = self
-            .lab
+            .executor
             .operations()
             .filter(|(_, it)| it.role == Role::Rebuild);
         for (rebuild, _) in rebuilds.take(2) {
-            let alike = self.terms.outcomes(rebuild, &[state])[0];
+            let equivalent = self.terms.outcomes(rebuild, &[state])[0];
             let mut guards = Vec::new();
-            for observer in [self.lab.view, self.lab.len, self.survey.bound]
+            for observer in [self.executor.view, self.executor.len, self.facts.bound]
                 .into_iter()
                 .flatten()
             {
-                let sides = [state, alike].map(|it| self.terms.call(observer, &[it]));
-                if observer != self.focus.operation {
+                let sides = [state, equivalent].map(|it| self.terms.call(observer, &[it]));
+                if observer != self.target.operation {
                     guards.push(self.terms.apply(&EQUAL, &sides));
                 }
             }
             // A printed value may be rounded.
             let equality = self
-                .lab
+                .executor
                 .equality
-                .filter(|it| !self.lab.is_collection() && *it != self.focus.operation);
-            guards.extend(equality.map(|it| self.terms.call(it, &[state, alike])));
-            let inputs = [&[alike], &self.arguments()[..]].concat();
+                .filter(|it| !self.executor.is_collection() && *it != self.target.operation);
+            guards.extend(equality.map(|it| self.terms.call(it, &[state, equivalent])));
+            let inputs = [&[equivalent], &self.arguments()[..]].concat();
             let (result, theirs) = (
-                self.focus.result,
-                self.terms.call(self.focus.operation, &inputs),
+                self.target.result,
+                self.terms.call(self.target.operation, &inputs),
             );
             let mut laws = Vec::new();
             if self.has_result() {
-                laws.push(Law::new(Family::LookAlike, result, result, theirs));
+                laws.push(Law::new(LawKind::Equivalence, result, result, theirs));
             }
-            let their_outcomes = self.terms.outcomes(self.focus.operation, &inputs);
-            for (own, theirs) in self.focus.outcomes.clone().into_iter().zip(their_outcomes) {
+            let their_outcomes = self.terms.outcomes(self.target.operation, &inputs);
+            for (own, theirs) in self.target.outcomes.clone().into_iter().zip(their_outcomes) {
                 laws.extend(self.same_change(own, theirs));
             }
             for law in laws {
                 let law = Law {
-                    family: Family::LookAlike,
+                    kind: LawKind::Equivalence,
                     guards: guards.clone(),
                     ..law
                 };

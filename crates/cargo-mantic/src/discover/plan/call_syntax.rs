@@ -34,7 +34,7 @@ impl Planner<'_> {
     /// Such as `insert`, `add(&Self, u32)` or `from(u8)`.
     pub(super) fn name_of(&self, signature: &Signature<'_>) -> String {
         let name = &signature.function.name;
-        let prose = |ty: &Ty| ty.prose().replace(&self.subject.prose(), "Self");
+        let short_text = |ty: &Ty| ty.short_text().replace(&self.subject.short_text(), "Self");
         let is_overloaded = signature.of_trait.as_ref().is_some_and(|it| {
             !it.arguments.iter().all(|it| it == self.subject)
                 || symbol(signature).is_some()
@@ -42,15 +42,15 @@ impl Planner<'_> {
         });
         let inputs = match &signature.of_trait {
             Some(it) if it.is(&["FromIterator", "Extend", "Sum", "Product"]) => {
-                Vec::from_iter(it.arguments.iter().map(prose))
+                Vec::from_iter(it.arguments.iter().map(short_text))
             }
-            _ => Vec::from_iter(signature.inputs.iter().map(|it| prose(&it.1))),
+            _ => Vec::from_iter(signature.inputs.iter().map(|it| short_text(&it.1))),
         };
         let inputs = inputs.join(", ");
         match signature.target.peeled() == self.subject {
             _ if !is_overloaded => name.clone(),
             false if symbol(signature).is_none() => {
-                format!("{}::{name}({inputs})", prose(&signature.target))
+                format!("{}::{name}({inputs})", short_text(&signature.target))
             }
             _ if signature.inputs.len() == 1
                 && signature
@@ -58,7 +58,7 @@ impl Planner<'_> {
                     .trait_name()
                     .is_some_and(|it| it.starts_with("As")) =>
             {
-                format!("{name} -> {}", prose(&signature.output))
+                format!("{name} -> {}", short_text(&signature.output))
             }
             _ => format!("{name}({inputs})"),
         }
@@ -142,8 +142,8 @@ impl Planner<'_> {
         let target = match signature.target.peeled() == self.subject {
             true => signature
                 .target
-                .prose()
-                .replace(&self.subject.prose(), "Subject"),
+                .short_text()
+                .replace(&self.subject.short_text(), "Subject"),
             false => Some(signature.target.code_or_blank()).filter(|it| it != "_")?,
         };
         let owner = match &signature.of_trait {

@@ -2,9 +2,9 @@
 
 use syn::{Error, Type};
 
-use super::part::{Part, Role};
+use super::part::{Part, PartKind};
 use crate::clause::Clause;
-use crate::compare::{Host, SameAs};
+use crate::compare::{EnclosingType, SameAs};
 
 #[derive(Default)]
 pub(super) struct Contract {
@@ -15,7 +15,7 @@ pub(super) struct Contract {
     /// Those on the enclosing `impl`, unless the method skips them.
     pub(super) object_invariants: Vec<Clause>,
     pub(super) same_as: Vec<SameAs>,
-    pub(super) host: Host,
+    pub(super) enclosing: EnclosingType,
     /// The result type as the enclosing `impl` resolves it.
     pub(super) returns: Option<Type>,
     pub(super) is_destructor: bool,
@@ -27,22 +27,22 @@ impl Contract {
         for part in parts {
             let clause = || Clause::parse(&part.name, part.arguments.clone());
             match part.role {
-                Role::Requires => contract.requires.push(clause()?),
-                Role::Ensures => contract.ensures.push(clause()?),
-                Role::Invariant => contract.invariants.push(clause()?),
-                Role::ObjectInvariant => contract.object_invariants.push(clause()?),
-                Role::Returns => contract.returns = Some(syn::parse2(part.arguments.clone())?),
-                Role::Destructor => contract.is_destructor = true,
-                Role::SameAs => {
+                PartKind::Requires => contract.requires.push(clause()?),
+                PartKind::Ensures => contract.ensures.push(clause()?),
+                PartKind::Invariant => contract.invariants.push(clause()?),
+                PartKind::ObjectInvariant => contract.object_invariants.push(clause()?),
+                PartKind::Returns => contract.returns = Some(syn::parse2(part.arguments.clone())?),
+                PartKind::Destructor => contract.is_destructor = true,
+                PartKind::SameAs => {
                     let same_as = SameAs::parse(&part.name, part.arguments.clone())?;
                     contract.same_as.push(same_as);
                 }
-                Role::Wrapper => contract.host = syn::parse2(part.arguments.clone())?,
-                Role::Skip => {}
+                PartKind::Wrapper => contract.enclosing = syn::parse2(part.arguments.clone())?,
+                PartKind::Skip => {}
             }
         }
 
-        if let Some(skip) = parts.iter().find(|part| part.role == Role::Skip) {
+        if let Some(skip) = parts.iter().find(|part| part.role == PartKind::Skip) {
             if contract.object_invariants.is_empty() {
                 let message = "there is nothing to skip: remove this, \
                                or put `#[invariant(..)]` on the enclosing `impl`";

@@ -11,7 +11,7 @@ use syn::{BinOp, Expr, UnOp};
 use super::condition::Condition;
 use super::context::{Access, Variable};
 use super::old::Old;
-use super::shape::Shape;
+use super::type_class::TypeClass;
 use crate::syntax::names::{as_variable, ungroup};
 use crate::syntax::text::source_text;
 
@@ -44,7 +44,7 @@ pub(super) fn places(expr: &Expr, variables: &[Variable]) -> Vec<Place> {
             text: text(expr),
             root: variable.name.clone(),
             access: variable.access,
-            is_primitive: variable.shape == Shape::Primitive,
+            is_primitive: variable.type_class == TypeClass::Primitive,
         }));
     }
     let parts: Vec<&Expr> = match ungroup(expr) {

@@ -6,26 +6,26 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use crate::profile::file;
-use mantic_core::engine::table::{ByState, Table};
+use mantic_core::engine::table::{ByState, OperationTable};
 
 /// What the user has said, by name.
 #[derive(Default)]
 pub(super) struct Settings {
     pub(super) file: Option<PathBuf>,
-    weights: Vec<(Option<String>, String, u32)>,
+    overrides: Vec<(Option<String>, String, u32)>,
 }
 
 impl Settings {
     pub(super) fn add(&mut self, after: Option<&str>, operation: &str, weight: u32) {
         let entry = (after.map(str::to_owned), operation.to_owned(), weight);
-        self.weights.push(entry);
+        self.overrides.push(entry);
     }
 }
 
-pub(super) struct Usage<'a> {
-    table: &'a Table,
+pub(super) struct Weights<'a> {
+    table: &'a OperationTable,
     /// Those that replace a `#[weight]`.
-    weights: Vec<Option<u64>>,
+    overrides: Vec<Option<u64>>,
     /// For each operation, the weights of what follows it.
     transitions: Vec<Vec<Option<u64>>>,
     /// Whether an operation's successors are only those that are listed.
@@ -33,31 +33,31 @@ pub(super) struct Usage<'a> {
     /// Whether the profile can lead to each operation. If so, it must run.
     pub(super) enabled: Vec<bool>,
     /// A profile that the user gave is followed as it is. Any other varies between sequences.
-    pub(super) is_given: bool,
+    pub(super) is_user_profile: bool,
 }
 
-impl<'a> Usage<'a> {
-    pub(super) fn new(table: &'a Table, settings: &Settings) -> Result<Self, String> {
+impl<'a> Weights<'a> {
+    pub(super) fn new(table: &'a OperationTable, settings: &Settings) -> Result<Self, String> {
         let count = table.operations.len();
-        let mut usage = Usage {
+        let mut profile = Weights {
             table,
-            weights: vec![None; count],
+            overrides: vec![None; count],
             transitions: vec![vec![None; count]; count],
             is_closed: Vec::new(),
             enabled: vec![false; count],
-            is_given: settings.file.is_some() || !settings.weights.is_empty(),
+            is_user_profile: settings.file.is_some() || !settings.overrides.is_empty(),
         };
         if let Some(path) = &settings.file {
             let unusable = |cause| format!("cannot use the profile `{}`: {cause}", path.display());
-            usage.read(path).map_err(unusable)?;
+            profile.read(path).map_err(unusable)?;
         }
-        for (after, operation, weight) in &settings.weights {
-            usage.set(after.as_deref(), operation, u64::from(*weight))?;
+        for (after, operation, weight) in &settings.overrides {
+            profile.set(after.as_deref(), operation, u64::from(*weight))?;
         }
         let has_successor = |row: &Vec<Option<u64>>| row.iter().any(|weight| *weight > Some(0));
-        usage.is_closed = usage.transitions.iter().map(has_successor).collect();
-        usage.enable_successors(None);
-        Ok(usage)
+        profile.is_closed = profile.transitions.iter().map(has_successor).collect();
+        profile.enable_successors(None);
+        Ok(profile)
     }
 
     fn read(&mut self, path: &Path) -> Result<(), String> {
@@ -85,7 +85,7 @@ impl<'a> Usage<'a> {
             }
         }
         // A file that weighs some constructors, or some methods, leaves out the rest of them.
-        for (operation, weight) in self.table.operations.iter().zip(&mut self.weights) {
+        for (operation, weight) in self.table.operations.iter().zip(&mut self.overrides) {
             if listed.contains(&operation.is_constructor()) {
                 weight.get_or_insert(0);
             }
@@ -96,7 +96,7 @@ impl<'a> Usage<'a> {
     fn set(&mut self, after: Option<&str>, name: &str, weight: u64) -> Result<usize, String> {
         let position = self.find(name)?;
         match after {
-            None => self.weights[position] = Some(weight),
+            None => self.overrides[position] = Some(weight),
             Some(_) if self.table.operations[position].is_constructor() => {
                 return Err(format!(
                     "`{name}` is a constructor, so it starts a sequence and follows nothing; \
@@ -149,7 +149,7 @@ impl<'a> Usage<'a> {
                 None => {}
             }
         }
-        match (self.weights[next], &operation.weight, object) {
+        match (self.overrides[next], &operation.weight, object) {
             (Some(weight), ..) => weight,
             (None, ByState::Fixed(weight), _) => u64::from(*weight),
             (None, ByState::Varying(weight), Some(object)) => u64::from(weight(object)),

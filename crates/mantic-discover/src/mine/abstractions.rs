@@ -8,11 +8,11 @@ use super::term::Id;
 use crate::api::Spec;
 use crate::shape::Shape;
 
-const MOST_LISTS: usize = 3;
+const MAX_LISTS: usize = 3;
 
 /// One way to see the whole content: an observer, and maybe a conversion of its text.
 #[derive(Clone, Copy)]
-pub(super) struct Lens {
+pub(super) struct Abstraction {
     pub(super) observer: usize,
     pub(super) conversion: Option<&'static Function>,
     /// Names raise expectations only of the main view.
@@ -20,8 +20,8 @@ pub(super) struct Lens {
 }
 
 impl Proposer<'_> {
-    pub(super) fn lenses(&self) -> Vec<Lens> {
-        let lens = |observer, conversion, is_main| Lens {
+    pub(super) fn abstractions(&self) -> Vec<Abstraction> {
+        let abstraction = |observer, conversion, is_main| Abstraction {
             observer,
             conversion,
             is_main,
@@ -31,51 +31,60 @@ impl Proposer<'_> {
                 .iter()
                 .any(|it| matches!(it, Shape::Text | Shape::Char))
         };
-        let mut lenses = Vec::new();
-        if let Some(view) = self.lab.view {
-            match self.lab.spec(view).result {
-                Shape::Text if self.survey.is_number => {
-                    lenses.extend([&AS_INTEGER, &AS_FLOAT].map(|it| lens(view, Some(it), true)));
+        let mut abstractions = Vec::new();
+        if let Some(view) = self.executor.view {
+            match self.executor.spec(view).result {
+                Shape::Text if self.facts.is_number => {
+                    abstractions.extend(
+                        [&AS_INTEGER, &AS_FLOAT].map(|it| abstraction(view, Some(it), true)),
+                    );
                 }
-                Shape::Text if self.lab.len.is_some() && self.lab.find(takes_text).is_some() => {
-                    lenses.extend(UNITS_OF_TEXT.iter().map(|it| lens(view, Some(it), true)));
+                Shape::Text
+                    if self.executor.len.is_some() && self.executor.find(takes_text).is_some() =>
+                {
+                    abstractions.extend(
+                        UNITS_OF_TEXT
+                            .iter()
+                            .map(|it| abstraction(view, Some(it), true)),
+                    );
                 }
                 _ => {}
             }
         }
-        let lists = self.survey.observers.iter().filter(|observer| {
-            let spec = self.lab.spec(**observer);
+        let lists = self.facts.observers.iter().filter(|observer| {
+            let spec = self.executor.spec(**observer);
             spec.parameters.is_empty() && spec.result.is_list()
         });
         // The digits or bytes of a value are no content.
-        let most = if self.lab.is_collection() {
-            MOST_LISTS
+        let most = if self.executor.is_collection() {
+            MAX_LISTS
         } else {
             0
         };
         for observer in lists.take(most) {
             // A slice that is not the view is the storage.
-            let is_content = self.lab.view == Some(*observer)
-                || !self.lab.spec(*observer).method.contains("slice");
-            let is_main = is_content && lenses.iter().all(|it| !it.is_main);
-            lenses.push(lens(*observer, None, is_main));
+            let is_content = self.executor.view == Some(*observer)
+                || !self.executor.spec(*observer).method.contains("slice");
+            let is_main = is_content && abstractions.iter().all(|it| !it.is_main);
+            abstractions.push(abstraction(*observer, None, is_main));
         }
-        lenses
+        abstractions
     }
 
-    pub(super) fn through(&mut self, lens: Lens, object: Id) -> Id {
-        let seen = self.terms.call(lens.observer, &[object]);
-        lens.conversion
+    pub(super) fn abstracted(&mut self, abstraction: Abstraction, object: Id) -> Id {
+        let seen = self.terms.call(abstraction.observer, &[object]);
+        abstraction
+            .conversion
             .map_or(seen, |it| self.terms.apply(it, &[seen]))
     }
 
     /// The arguments, with objects and texts as the lens shows them.
-    pub(super) fn pool(&mut self, lens: Lens) -> Vec<Id> {
+    pub(super) fn pool(&mut self, abstraction: Abstraction) -> Vec<Id> {
         let mut pool = Vec::new();
         for argument in self.arguments() {
             let shape = self.terms.shape(argument);
-            match (shape, lens.conversion) {
-                (Shape::Object, _) => pool.push(self.through(lens, argument)),
+            match (shape, abstraction.conversion) {
+                (Shape::Object, _) => pool.push(self.abstracted(abstraction, argument)),
                 (Shape::Int(_) | Shape::Float(_) | Shape::Text, Some(it)) if *it == AS_FLOAT => {
                     pool.push(self.terms.apply(it, &[argument]));
                 }

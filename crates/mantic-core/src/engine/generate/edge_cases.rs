@@ -4,20 +4,20 @@
 //! integer type, positions near the object's length, long lists, and texts that parsers accept.
 
 use super::Generator;
-use crate::engine::domain::{Domain, Spread};
+use crate::engine::domain::{Distribution, Domain};
 use crate::engine::value::{Call, Value};
 
-const MOST_LEARNED: usize = 256;
-const LONGEST_LEARNED: usize = 200;
+const MAX_LEARNED: usize = 256;
+const MAX_LEARNED_LEN: usize = 200;
 /// Sizes at which storage often changes its form.
 const BLOCK_SIZES: [i128; 12] = [4, 8, 8, 16, 16, 24, 32, 32, 64, 64, 128, 256];
 
 #[derive(Debug, Default)]
-pub struct Wide {
+pub struct EdgeCases {
     /// The chance, in percent, that a number is a boundary or a huge one.
-    pub boldness: u64,
+    pub boundary_pct: u64,
     /// The chance, in percent, that a list or a text is long.
-    pub bulk: u64,
+    pub long_pct: u64,
     /// The size of the object at hand.
     pub len: i128,
     /// Objects that are known to build, for arguments.
@@ -33,12 +33,12 @@ impl Generator<'_> {
     pub fn remember(&mut self, value: &Value) {
         match value {
             Value::Int(number) => self.integers.push(*number),
-            Value::Text(text) if text.len() <= LONGEST_LEARNED => {
+            Value::Text(text) if text.len() <= MAX_LEARNED_LEN => {
                 self.others.push(value.clone());
                 self.learn(text);
             }
             Value::List(items) if !items.is_empty() => {
-                if items.len() <= LONGEST_LEARNED {
+                if items.len() <= MAX_LEARNED_LEN {
                     self.others.push(value.clone());
                 }
                 for position in [0, self.entropy.below(items.len()), items.len() - 1] {
@@ -52,33 +52,40 @@ impl Generator<'_> {
 
     /// Keeps a text for all later sequences.
     pub fn learn(&mut self, text: &str) {
-        let slot = self.entropy.below(MOST_LEARNED);
-        let Some(Wide { learned, .. }) = &mut self.wide else {
+        let slot = self.entropy.below(MAX_LEARNED);
+        let Some(EdgeCases { learned, .. }) = &mut self.edge_cases else {
             return;
         };
-        if text.len() > LONGEST_LEARNED || learned.iter().any(|known| known == text) {
+        if text.len() > MAX_LEARNED_LEN || learned.iter().any(|known| known == text) {
             return;
         }
-        match learned.len() < MOST_LEARNED {
+        match learned.len() < MAX_LEARNED {
             true => learned.push(text.to_string()),
             false => learned[slot] = text.to_string(),
         }
     }
 
-    pub(super) fn wide_integer(&mut self, min: i128, max: i128, spread: Spread) -> Option<i128> {
-        let &Wide { boldness, len, .. } = self.wide.as_ref()?;
-        if spread == Spread::Letter {
+    pub(super) fn edge_integer(
+        &mut self,
+        min: i128,
+        max: i128,
+        distribution: Distribution,
+    ) -> Option<i128> {
+        let &EdgeCases {
+            boundary_pct, len, ..
+        } = self.edge_cases.as_ref()?;
+        if distribution == Distribution::Letter {
             return None;
         }
-        let is_size = spread == Spread::Size;
+        let is_size = distribution == Distribution::Size;
         let mut number = if is_size && len > 0 && self.entropy.percent(50) {
             let inside = self.entropy.between(0, len - 1);
             let choices = [0, len - 1, len, inside, inside, inside, inside, inside];
             self.entropy.pick(&choices)
-        } else if !self.integers.is_empty() && self.entropy.percent(self.reuse) {
+        } else if !self.integers.is_empty() && self.entropy.percent(self.reuse_pct) {
             let step = self.entropy.pick(&[0, 0, 0, 0, 0, 1, -1]);
             self.entropy.pick(&self.integers).saturating_add(step)
-        } else if self.entropy.percent(boldness) {
+        } else if self.entropy.percent(boundary_pct) {
             self.boundary(min, max)
         } else if self.entropy.percent(if is_size { 15 } else { 4 }) {
             self.entropy.pick(&BLOCK_SIZES) + self.entropy.between(-1, 1)
@@ -115,26 +122,29 @@ impl Generator<'_> {
         }
     }
 
-    pub(super) fn wide_value(&mut self, domain: &Domain) -> Option<Value> {
-        let wide = self.wide.as_ref()?;
-        let (boldness, bulk) = (wide.boldness, wide.bulk);
+    pub(super) fn edge_value(&mut self, domain: &Domain) -> Option<Value> {
+        let edge_cases = self.edge_cases.as_ref()?;
+        let (boundary_pct, long_pct) = (edge_cases.boundary_pct, edge_cases.long_pct);
         let value = match domain {
-            Domain::State if !wide.states.is_empty() => {
-                let calls = &wide.states[self.entropy.below(wide.states.len())];
+            Domain::State if !edge_cases.states.is_empty() => {
+                let calls = &edge_cases.states[self.entropy.below(edge_cases.states.len())];
                 return Some(Value::State(calls.clone()));
             }
-            Domain::Float(None) if self.entropy.percent(boldness) => {
+            Domain::Float(None) if self.entropy.percent(boundary_pct) => {
                 let whole = self.boundary(i128::MIN, i128::MAX) as f64;
-                let scale = self.entropy.pick(&[0, 0, 0, -1, -9, -20, -40, 100]);
-                Value::Float(whole * 10_f64.powi(scale))
+                let exponent = self.entropy.pick(&[0, 0, 0, -1, -9, -20, -40, 100]);
+                Value::Float(whole * 10_f64.powi(exponent))
             }
-            Domain::Text if self.entropy.percent(bulk) => Value::Text(self.long_text()),
+            Domain::Text if self.entropy.percent(long_pct) => Value::Text(self.long_text()),
             Domain::Text if self.entropy.percent(70) => Value::Text(self.likely_text()),
-            Domain::List(item) if self.entropy.percent(bulk) => {
+            Domain::List(item) if self.entropy.percent(long_pct) => {
                 let len = self.entropy.pick(&BLOCK_SIZES) + self.entropy.between(-1, 2);
-                let bulk = self.wide.as_mut().map(|it| std::mem::take(&mut it.bulk));
+                let long_pct = self
+                    .edge_cases
+                    .as_mut()
+                    .map(|it| std::mem::take(&mut it.long_pct));
                 let items = Vec::from_iter((0..len).filter_map(|_| self.value(item, None)));
-                self.wide.as_mut()?.bulk = bulk?;
+                self.edge_cases.as_mut()?.long_pct = long_pct?;
                 Value::List(items)
             }
             Domain::List(item) if matches!(**item, Domain::Int(0, 255, _)) => {
@@ -158,13 +168,13 @@ impl Generator<'_> {
     fn likely_text(&mut self) -> String {
         let mut letters = Vec::from_iter(self.word().chars());
         for _ in 0..self.entropy.pick(&[0, 0, 0, 1, 1, 1, 2, 3]) {
-            self.alter(&mut letters);
+            self.mutate_token(&mut letters);
         }
         String::from_iter(letters)
     }
 
     fn word(&mut self) -> String {
-        let Some(Wide { words, learned, .. }) = &self.wide else {
+        let Some(EdgeCases { words, learned, .. }) = &self.edge_cases else {
             return String::new();
         };
         match self.entropy.up_to(9) {
@@ -185,8 +195,11 @@ impl Generator<'_> {
     }
 
     fn digits(&mut self) -> String {
-        let boldness = self.wide.as_ref().map_or(0, |wide| wide.boldness);
-        if !self.entropy.percent(boldness + 5) {
+        let boundary_pct = self
+            .edge_cases
+            .as_ref()
+            .map_or(0, |edge_cases| edge_cases.boundary_pct);
+        if !self.entropy.percent(boundary_pct + 5) {
             return self.small().to_string();
         }
         if self.entropy.percent(40) {
@@ -200,8 +213,8 @@ impl Generator<'_> {
     }
 
     /// Changes one token: a run of letters and digits, or a single other character.
-    fn alter(&mut self, letters: &mut Vec<char>) {
-        const MARKS: [&str; 20] = [
+    fn mutate_token(&mut self, letters: &mut Vec<char>) {
+        const PUNCTUATION: [&str; 20] = [
             "", ".", "..", "/", "//", "-", "+", "_", ":", " ", "#", "?", "@", "%", "0", "*", ",",
             "=", "\\", "\r\n",
         ];
@@ -214,8 +227,8 @@ impl Generator<'_> {
         }
         let (place, new) = match self.entropy.up_to(9) {
             0..3 => (start..end, self.digits()),
-            3 => (start..end, self.entropy.pick(&MARKS).to_string()),
-            4 => (end..end, self.entropy.pick(&MARKS).to_string()),
+            3 => (start..end, self.entropy.pick(&PUNCTUATION).to_string()),
+            4 => (end..end, self.entropy.pick(&PUNCTUATION).to_string()),
             5 => (end..end, self.letter().to_string()),
             6 => (end..letters.len(), String::new()),
             7 => (0..start, String::new()),

@@ -12,11 +12,11 @@ use std::{ptr, thread};
 
 use mantic_core::engine::value::Call;
 
-const MOST_MEMORY: usize = 1 << 30;
-const LONGEST_CALL: Duration = Duration::from_millis(700);
+const MAX_MEMORY: usize = 1 << 30;
+const CALL_TIMEOUT: Duration = Duration::from_millis(700);
 const NO_OPERATION: usize = usize::MAX;
 /// Tells the command that the harness has written down an incident.
-const INCIDENT_EXIT: i32 = 75;
+const FATAL_EXIT_CODE: i32 = 75;
 
 // Only one thread writes each of these at a time, so none needs a locked instruction.
 static OPERATION: AtomicUsize = AtomicUsize::new(NO_OPERATION);
@@ -31,7 +31,7 @@ static HAS_EXITED: AtomicBool = AtomicBool::new(false);
 static CASE: Mutex<Vec<Call>> = Mutex::new(Vec::new());
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Incident {
+pub(crate) enum FatalError {
     Hang,
     Memory,
     Abort,
@@ -67,9 +67,9 @@ pub(crate) fn allocated() -> usize {
 /// Measures work by calls and allocations, which unlike time are the same in each run. Only work
 /// that is far slower than they suggest is measured by its time.
 #[derive(Clone, Copy)]
-pub(crate) struct Meter(usize, Instant, Duration);
+pub(crate) struct CostCounter(usize, Instant, Duration);
 
-impl Meter {
+impl CostCounter {
     fn count() -> usize {
         CALLS
             .load(Relaxed)
@@ -77,16 +77,16 @@ impl Meter {
             .wrapping_add(allocated())
     }
 
-    pub(crate) fn start() -> Meter {
-        Meter(Meter::count(), Instant::now(), processor_time())
+    pub(crate) fn start() -> CostCounter {
+        CostCounter(CostCounter::count(), Instant::now(), cpu_time())
     }
 
-    pub(crate) fn work(&self) -> usize {
-        let counted = Meter::count().wrapping_sub(self.0);
+    pub(crate) fn cost(&self) -> usize {
+        let counted = CostCounter::count().wrapping_sub(self.0);
         if self.1.elapsed() < Duration::from_millis(1) {
             return counted;
         }
-        counted.max((processor_time() - self.2).as_micros() as usize * 50)
+        counted.max((cpu_time() - self.2).as_micros() as usize * 50)
     }
 }
 
@@ -98,7 +98,7 @@ impl Allocator {
     fn grants(bytes: usize) -> bool {
         // Threads of the type's own can race on the count, and take it below zero.
         let in_use = (IN_USE.load(Relaxed) as isize).max(0) as usize;
-        let is_granted = in_use.saturating_add(bytes) <= MOST_MEMORY;
+        let is_granted = in_use.saturating_add(bytes) <= MAX_MEMORY;
 
         if is_granted {
             add(&ALLOCATED, bytes);
@@ -126,31 +126,31 @@ unsafe impl GlobalAlloc for Allocator {
 }
 
 /// Starts the thread that calls `report` on an incident, and then ends the process.
-pub(crate) fn watch(report: impl FnOnce(Incident, usize, &[Call]) + Send + 'static) {
+pub(crate) fn watch(report: impl FnOnce(FatalError, usize, &[Call]) + Send + 'static) {
     system::catch_crashes();
     thread::spawn(move || {
-        let (mut calls, mut since) = (0, processor_time());
-        let incident = loop {
+        let (mut calls, mut since) = (0, cpu_time());
+        let error = loop {
             thread::sleep(Duration::from_millis(20));
             if HAS_EXITED.load(Relaxed) {
-                break Incident::Exit;
+                break FatalError::Exit;
             }
             if HAS_CRASHED.load(Relaxed) {
                 let is_memory = IS_OUT_OF_MEMORY.load(Relaxed);
                 break if is_memory {
-                    Incident::Memory
+                    FatalError::Memory
                 } else {
-                    Incident::Abort
+                    FatalError::Abort
                 };
             }
             if CALLS.load(Relaxed) != calls || !IS_INSIDE.load(Relaxed) {
-                (calls, since) = (CALLS.load(Relaxed), processor_time());
+                (calls, since) = (CALLS.load(Relaxed), cpu_time());
                 continue;
             }
             // A call that is blocked uses no processor, so each look counts for a little.
             since = since.saturating_sub(Duration::from_millis(2));
-            if processor_time() - since > LONGEST_CALL {
-                break Incident::Hang;
+            if cpu_time() - since > CALL_TIMEOUT {
+                break FatalError::Hang;
             }
         };
         let operation = OPERATION.load(Relaxed);
@@ -158,12 +158,12 @@ pub(crate) fn watch(report: impl FnOnce(Incident, usize, &[Call]) + Send + 'stat
             system::exit_at_once(1);
         }
         IN_USE.store(0, Relaxed);
-        note_case(|calls| report(incident, operation, calls));
-        system::exit_at_once(INCIDENT_EXIT);
+        note_case(|calls| report(error, operation, calls));
+        system::exit_at_once(FATAL_EXIT_CODE);
     });
 }
 
-pub(crate) use system::processor_time;
+pub(crate) use system::cpu_time;
 
 #[cfg(all(
     target_os = "linux",
@@ -189,7 +189,7 @@ mod system {
     }
 
     /// Unlike the time on the wall, it gives a busy machine as many cases as an idle one.
-    pub(crate) fn processor_time() -> Duration {
+    pub(crate) fn cpu_time() -> Duration {
         Duration::from_micros(clock().unsigned_abs())
     }
 
@@ -232,7 +232,7 @@ mod system {
     use std::sync::LazyLock;
     use std::time::{Duration, Instant};
 
-    pub(crate) fn processor_time() -> Duration {
+    pub(crate) fn cpu_time() -> Duration {
         static START: LazyLock<Instant> = LazyLock::new(Instant::now);
         START.elapsed()
     }
