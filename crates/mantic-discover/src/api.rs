@@ -69,15 +69,28 @@ pub enum Role {
 
 impl Spec {
     pub(crate) fn makes(&self) -> bool {
-        matches!(self.result, Shape::Object | Shape::Option(Shape::Object))
+        self.result.holds_object()
     }
 
     pub(crate) fn makes_optionally(&self) -> bool {
         self.makes() && self.result != Shape::Object
     }
 
+    /// The code that takes the object out of the result.
+    pub(crate) fn unwrap_code(&self) -> &'static str {
+        if self.makes_optionally() {
+            ".unwrap()"
+        } else {
+            ""
+        }
+    }
+
     pub(crate) fn is_constructor(&self) -> bool {
         self.receiver == Receiver::Nothing && self.makes()
+    }
+
+    pub(crate) fn changes_object(&self) -> bool {
+        self.receiver == Receiver::Exclusive || self.makes() && !self.is_constructor()
     }
 
     /// Whether it goes on with a result, as `entry.or_insert` does.

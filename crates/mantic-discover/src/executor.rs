@@ -7,16 +7,13 @@ use super::names;
 use super::observed::{MAX_ITEMS, len};
 use super::panics::{Panic, PanicLog};
 use super::shape::Shape;
-use super::watchdog;
+use super::watchdog::{self, CALL_LOG};
 use mantic_core::engine::block_on::block_on;
-use mantic_core::engine::fault::catch;
+use mantic_core::engine::fault::{Cause, catch};
 use mantic_core::engine::frame::Frame;
 use mantic_core::engine::runner::{CallOutcome, Runner, discard};
 use mantic_core::engine::table::{OperationTable, Receiver};
 use mantic_core::engine::value::{Arguments, Call, Value};
-
-/// What the code of an operation expects, if it takes a key of the object as its argument.
-const NO_HANDLE: &str = "the object has a key";
 
 pub(crate) struct CallExecutor {
     pub(crate) api: &'static Api,
@@ -56,7 +53,7 @@ impl Drop for Object {
             watchdog::enter(call.operation);
         }
         let _ = discard(std::mem::take(&mut self.frame));
-        watchdog::leave();
+        CALL_LOG.leave();
     }
 }
 
@@ -158,15 +155,17 @@ impl CallExecutor {
         let fits =
             is_static && self.is_in_domain(call) || runner.fits(frame, call).unwrap_or(false);
         if !fits || !runner.load(frame, call).unwrap_or(false) {
-            watchdog::leave();
+            CALL_LOG.leave();
             return Err(CallError::Skipped);
         }
         frame.outputs.observes = observes;
         let outcome = runner.invoke(frame, &mut Vec::new(), call);
-        watchdog::leave();
+        CALL_LOG.leave();
         match outcome {
-            Err(fault) if fault.message.contains(NO_HANDLE) => Err(CallError::Skipped),
-            Err(fault) => Err(CallError::Panic(Panic::read(&fault.message))),
+            Err(fault) => Err(match fault.cause {
+                Cause::Panic { text, location } => CallError::Panic(Panic::new(&text, location)),
+                _ => CallError::Skipped,
+            }),
             Ok(CallOutcome::Skipped) => Err(CallError::Skipped),
             Ok(_) => {
                 let changes = matches!(spec.receiver, Receiver::Exclusive | Receiver::Owned);
@@ -211,7 +210,7 @@ impl CallExecutor {
             watchdog::enter(operation);
             catch("clone", || clone(subject))
         });
-        watchdog::leave();
+        CALL_LOG.leave();
         let Some(Ok(subject)) = cloned else {
             return self.build(&object.calls);
         };

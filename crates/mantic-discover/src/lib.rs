@@ -21,10 +21,15 @@ mod shape;
 mod watchdog;
 
 pub use api::{Api, Role, Spec};
+pub use mantic_core::engine::{
+    fault::skip_call,
+    script::{fill, tuple},
+};
 pub use mantic_core::engine::{frame::Frame, table::Receiver, value::Value};
 pub use observed::{attempt, clone, plain, show, variant};
+pub use report::SORTED_HELPER;
 pub use search::run;
-pub use shape::{Shape, Template};
+pub use shape::{BOUNDS, Shape, Template};
 pub use watchdog::{Allocator, enter};
 
 /// The source files of this crate and of `mantic-core`, as (`PACKAGE/src/PATH`, text). The command

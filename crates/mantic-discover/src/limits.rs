@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::executor::{CallExecutor, Object};
 use super::objects::ObjectGenerator;
-use super::watchdog;
+use super::watchdog::{self, CALL_LOG};
 use mantic_core::engine::domain::Domain;
 use mantic_core::engine::table::ByState;
 use mantic_core::engine::value::{Arguments, Call, Value};
@@ -53,7 +53,7 @@ pub(crate) fn measure(executor: &CallExecutor) -> Vec<i128> {
 }
 
 fn is_cheap(executor: &CallExecutor, state: &[Call], call: &Call) -> bool {
-    watchdog::note_case(|case| *case = [state, std::slice::from_ref(call)].concat());
+    CALL_LOG.set(state, call);
     // A busy machine can delay one call, but hardly three.
     (0..3).any(|_| {
         let mut object: Object = executor.build(state).unwrap_or_default();

@@ -8,6 +8,32 @@ use mantic_core::engine::value::{Call, Value};
 
 /// An argument this far from zero is more likely a misuse than an everyday value.
 const HUGE: u128 = 1 << 30;
+/// A number in a text counts as huge if it has more digits than this.
+const MAX_EVERYDAY_DIGITS: usize = 9;
+const MAX_MESSAGE_CHARS: usize = 160;
+
+/// Bounds on the share of an operation's calls that panic at one place. The more calls panic, the
+/// likelier the panic is the operation's way to refuse.
+mod rate {
+    /// Rare enough to differ from the panic that the operation documents.
+    pub(super) const UNDOCUMENTED: f64 = 0.01;
+    /// Rare enough to be a bug, although the author wrote the panic.
+    pub(super) const VERY_RARE: f64 = 0.02;
+    pub(super) const RARE: f64 = 0.05;
+    pub(super) const OCCASIONAL: f64 = 0.3;
+    pub(super) const NOT_ALWAYS: f64 = 0.8;
+    /// A place with less than this share of all the operation's panics is not its usual one.
+    pub(super) const MINOR_PLACE: f64 = 0.25;
+}
+
+/// What is added to a panic's rate to rank it within its tier. A lower sum is shown earlier.
+mod penalty {
+    pub(super) const NOT_TOTAL: f64 = 0.1;
+    pub(super) const MAYBE_MISUSE: f64 = 0.3;
+    pub(super) const HUGE_ARGUMENT: f64 = 0.4;
+    pub(super) const DELIBERATE: f64 = 0.5;
+    pub(super) const OVERFLOW: f64 = 0.6;
+}
 
 /// What the compiler's and std's own checks say. No author means one as an answer to a caller.
 const INTERNAL: [&str; 11] = [
@@ -31,19 +57,11 @@ pub(crate) struct Panic {
 }
 
 impl Panic {
-    /// Takes the engine's report apart.
-    pub(crate) fn read(report: &str) -> Panic {
-        let text = report.split_once(" panicked: ").map_or(report, |it| it.1);
-        let (message, place) = text.rsplit_once("\n  at ").unwrap_or((text, ""));
+    pub(crate) fn new(text: &str, location: Option<String>) -> Panic {
+        let first_line = text.lines().next().unwrap_or("");
         Panic {
-            message: message
-                .lines()
-                .next()
-                .unwrap_or("")
-                .chars()
-                .take(160)
-                .collect(),
-            place: place.into(),
+            message: first_line.chars().take(MAX_MESSAGE_CHARS).collect(),
+            place: location.unwrap_or_default(),
         }
     }
 
@@ -111,7 +129,7 @@ impl ArgumentClass {
             Value::Float(number) => number.abs() >= HUGE as f64,
             Value::Text(text) => text
                 .split(|it: char| !it.is_ascii_digit())
-                .any(|it| it.len() > 9),
+                .any(|it| it.len() > MAX_EVERYDAY_DIGITS),
             other => is_huge(other),
         };
         let is_size = |shape: &Shape| match shape {
@@ -229,7 +247,8 @@ impl PanicLog {
         }
         if spec.documents_panic || spec.role == Role::Operator {
             // The documented panic is the usual one. A rare one at another place is something else.
-            let is_stray = rate * 4.0 < self.rate(operation, None) || rate < 0.01;
+            let is_stray =
+                rate < rate::MINOR_PLACE * self.rate(operation, None) || rate < rate::UNDOCUMENTED;
             let is_arithmetic = spec.role == Role::Operator && panic.is_overflow();
             // A position in a part of the object cannot be judged by the length of the whole.
             let is_unmeasured = (spec.is_chain() || spec.method.starts_with("index"))
@@ -239,25 +258,32 @@ impl PanicLog {
                 && class <= ArgumentClass::Extreme
                 && !is_arithmetic
                 && !is_unmeasured;
-            return is_suspect.then_some((2, 0.3 + rate));
+            return is_suspect.then_some((2, penalty::MAYBE_MISUSE + rate));
         }
+        use ArgumentClass::{Extreme, Huge, MaybeInvalid, Ordinary};
         match class {
-            ArgumentClass::Huge if spec.is_total && is_internal => Some((2, 0.4)),
-            ArgumentClass::Huge => None,
-            _ if spec.is_total && (is_internal || rate < 0.05 || spec.parameters.is_empty()) => {
+            Huge if spec.is_total && is_internal => Some((2, penalty::HUGE_ARGUMENT)),
+            Huge => None,
+            _ if spec.is_total
+                && (is_internal || rate < rate::RARE || spec.parameters.is_empty()) =>
+            {
                 Some((1, rate))
             }
-            ArgumentClass::Ordinary | ArgumentClass::Extreme
+            Ordinary | Extreme
                 if is_internal && panic.says(&["with overflow"]) && !is_collection =>
             {
-                (rate < 0.05).then_some((2, 0.6 + rate))
+                (rate < rate::RARE).then_some((2, penalty::OVERFLOW + rate))
             }
-            ArgumentClass::Ordinary | ArgumentClass::Extreme if is_internal && rate < 0.3 => {
-                Some((1, 0.1 + rate))
+            Ordinary | Extreme if is_internal && rate < rate::OCCASIONAL => {
+                Some((1, penalty::NOT_TOTAL + rate))
             }
-            ArgumentClass::Ordinary if is_internal && rate < 0.8 => Some((2, rate)),
-            ArgumentClass::Ordinary if rate < 0.02 && !panic.is_overflow() => Some((2, 0.5 + rate)),
-            ArgumentClass::MaybeInvalid if is_internal && rate < 0.05 => Some((2, 0.3 + rate)),
+            Ordinary if is_internal && rate < rate::NOT_ALWAYS => Some((2, rate)),
+            Ordinary if rate < rate::VERY_RARE && !panic.is_overflow() => {
+                Some((2, penalty::DELIBERATE + rate))
+            }
+            MaybeInvalid if is_internal && rate < rate::RARE => {
+                Some((2, penalty::MAYBE_MISUSE + rate))
+            }
             _ => None,
         }
     }

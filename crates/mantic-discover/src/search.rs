@@ -17,7 +17,7 @@ use super::objects::{ObjectGenerator, WARM_UP_ROUNDS};
 use super::observed::is_same_bag;
 use super::report::{self, Output};
 use super::shape::Shape;
-use super::watchdog::{self, CostCounter};
+use super::watchdog::{self, CALL_LOG, CostCounter};
 use mantic_core::engine::fault::SilencePanics;
 use mantic_core::engine::table::Receiver;
 use mantic_core::engine::value::{Call, Value};
@@ -115,7 +115,7 @@ fn try_round(
     }
     let state = Rc::new(object.as_ref().map_or(Vec::new(), |it| it.calls.clone()));
     evaluator.set_state(object);
-    watchdog::note_case(Vec::clear);
+    CALL_LOG.truncate(0);
     let has_faulty_call = state
         .iter()
         .any(|call| objects.faulty_ops.contains(&call.operation));
@@ -159,6 +159,10 @@ fn try_round(
             objects.is_large(),
         );
         target.cost += counter.cost();
+        if !needs_state {
+            // The call has taken the place of the constructor in the log.
+            CALL_LOG.truncate(0);
+        }
         if objects.cost() > enough && round >= WARM_UP_ROUNDS {
             break;
         }
@@ -173,13 +177,7 @@ fn try_case(
     case: &Rc<Case>,
     is_large: bool,
 ) {
-    watchdog::note_case(|calls| {
-        if calls.len() != case.state.len() + 1 {
-            calls.clone_from(&case.state);
-        }
-        calls.truncate(case.state.len());
-        calls.push(case.call.clone());
-    });
+    CALL_LOG.extend(&case.state, &case.call);
     evaluator.set_arguments(&case.call.arguments);
     let result = evaluator.find(target.result);
     let has_panicked = matches!(result, TermValue::Refused);
@@ -272,7 +270,7 @@ fn measure_type(executor: &CallExecutor, objects: &mut ObjectGenerator<'_>) -> T
 
 /// Whether a call shows and leaves the same twice, up to order.
 fn repeats(executor: &CallExecutor, state: &[Call], call: &Call) -> bool {
-    watchdog::note_case(|case| *case = [state, std::slice::from_ref(call)].concat());
+    CALL_LOG.set(state, call);
     let [first, second] = [(); 2].map(|()| {
         let mut object = executor.build(state).unwrap_or_default();
         let result = executor.try_call(&mut object, call, true).ok()?;

@@ -1,6 +1,7 @@
 //! The types of arguments and of observations, as far as discovery tells them apart.
 
 use mantic_core::engine::domain::{Distribution, Domain};
+use mantic_core::engine::script::{fill, tuple};
 use mantic_core::engine::value::Value;
 
 /// A type. Up to `Tuple` each stands for exactly one Rust type, and is called plain.
@@ -39,26 +40,52 @@ pub enum Shape {
 }
 
 /// An expression, such as an enum's variant, in which `$0` stands for the first field.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Template(pub &'static str, pub &'static [Shape]);
 
 impl Shape {
-    pub(crate) const UNIT: Shape = Shape::Tuple(&[]);
+    pub const UNIT: Shape = Shape::Tuple(&[]);
     pub(crate) const SIZE: Shape = Shape::Int("usize");
     pub(crate) const WIDEST: Shape = Shape::Int("i128");
 
-    /// Shapes are few, and last as long as the harness.
-    pub(crate) fn leak(self) -> &'static Shape {
+    /// Leaking keeps `Shape` a `Copy` type that generated code can write as a constant. Shapes are
+    /// few, and are needed until the process ends.
+    pub fn leak(self) -> &'static Shape {
         Box::leak(Box::new(self))
     }
 
+    pub fn list(self) -> Shape {
+        Shape::List(self.leak())
+    }
+
+    pub fn optional(self) -> Shape {
+        Shape::Option(self.leak())
+    }
+
+    /// Whether this is an object, or an `Option` of one.
+    pub fn holds_object(self) -> bool {
+        matches!(self, Shape::Object | Shape::Option(Shape::Object))
+    }
+
+    /// Whether this shape, or the shape of any of its items, fields or ends, passes the test.
+    pub fn any(self, test: fn(Shape) -> bool) -> bool {
+        test(self)
+            || match self {
+                Shape::List(item) | Shape::Array(item, _) | Shape::Option(item) => item.any(test),
+                Shape::Range(end, _) | Shape::Bounds(end) => end.any(test),
+                Shape::Tuple(fields) => fields.iter().any(|field| field.any(test)),
+                _ => false,
+            }
+    }
+
     pub(crate) fn is_plain(self) -> bool {
-        match self {
-            Shape::Bool | Shape::Char | Shape::Int(_) | Shape::Float(_) | Shape::Text => true,
-            Shape::List(item) | Shape::Array(item, _) | Shape::Option(item) => item.is_plain(),
-            Shape::Tuple(fields) => fields.iter().all(|field| field.is_plain()),
-            _ => false,
-        }
+        let is_argument_only = |it| matches!(it, Shape::Range(..) | Shape::Divisor | Shape::Steps);
+        self.has_one_type() && !self.any(is_argument_only)
+    }
+
+    /// Whether [`name`](Self::name) is the Rust type of every value of this shape.
+    pub fn has_one_type(self) -> bool {
+        !self.any(|it| matches!(it, Shape::Bounds(_) | Shape::Templates(_) | Shape::Object))
     }
 
     pub(crate) fn is_integer(self) -> bool {
@@ -144,23 +171,27 @@ impl Shape {
             }
             (Shape::Option(item), _) if item.is_plain() => format!("None::<{}>", item.name()),
             (Shape::Option(_), _) => "None".into(),
-            (Shape::Tuple(fields), _) => tuple(&each(&mut fields.iter().copied(), value.parts())),
-            (Shape::Range(end, false), _) => fill("($0..$1)", &items(end, value)),
-            (Shape::Range(end, true), _) => fill("($0..=$1)", &items(end, value)),
+            (Shape::Tuple(fields), _) => tuple(each(&mut fields.iter().copied(), value.parts())),
+            (Shape::Range(end, false), _) => fill("($0..$1)", "", &items(end, value)),
+            (Shape::Range(end, true), _) => fill("($0..=$1)", "", &items(end, value)),
             (Shape::Bounds(end), Value::Variant(kind, ends)) => {
                 let bound = format!("std::ops::Bound::<{}>", end.name());
-                fill(&BOUNDS[*kind].0.replace("Bound", &bound), &items(end, ends))
+                fill(
+                    &BOUNDS[*kind].0.replace("Bound", &bound),
+                    "",
+                    &items(end, ends),
+                )
             }
             (Shape::Templates(forms), Value::Variant(position, fields)) => {
                 let Template(code, shapes) = forms[*position];
-                fill(code, &each(&mut shapes.iter().copied(), fields.parts()))
+                fill(code, "", &each(&mut shapes.iter().copied(), fields.parts()))
             }
             _ => "Default::default()".into(),
         }
     }
 
     /// The Rust type of a plain shape.
-    pub(crate) fn name(self) -> String {
+    pub fn name(self) -> String {
         match self {
             Shape::Bool => "bool".into(),
             Shape::Char => "char".into(),
@@ -169,7 +200,7 @@ impl Shape {
             Shape::List(item) => format!("Vec<{}>", item.name()),
             Shape::Array(item, len) => format!("[{}; {len}]", item.name()),
             Shape::Option(item) => format!("Option<{}>", item.name()),
-            Shape::Tuple(fields) => tuple(&Vec::from_iter(fields.iter().map(|it| it.name()))),
+            Shape::Tuple(fields) => tuple(fields.iter().map(|it| it.name())),
             Shape::Range(end, false) => format!("std::ops::Range<{}>", end.name()),
             Shape::Range(end, true) => format!("std::ops::RangeInclusive<{}>", end.name()),
             Shape::Bounds(end) => format!("std::ops::Range<{}>", end.name()),
@@ -181,7 +212,7 @@ impl Shape {
 }
 
 /// The kinds of a pair of bounds: the code, and whether each end is included, excluded or absent.
-pub(crate) const BOUNDS: [(&str, Option<bool>, Option<bool>); 7] = [
+pub const BOUNDS: [(&str, Option<bool>, Option<bool>); 7] = [
     (
         "(Bound::Included($0), Bound::Excluded($1))",
         Some(true),
@@ -212,11 +243,6 @@ pub(crate) fn ends(name: &str) -> (i128, i128) {
     }
 }
 
-fn tuple(fields: &[String]) -> String {
-    let comma = if fields.len() == 1 { "," } else { "" };
-    format!("({}{comma})", fields.join(", "))
-}
-
 fn float_code(name: &str, number: f64) -> String {
     let number = if name == "f32" {
         f64::from(number as f32)
@@ -240,31 +266,4 @@ fn text_code(text: &str) -> String {
         Some(len) => format!("{:?}.repeat({})", &text[..len], text.len() / len),
         None => format!("String::from({text:?})"),
     }
-}
-
-/// Puts `parts[0]` in place of `$0`, and so on. What is put in is never searched.
-pub(crate) fn fill(template: &str, parts: &[String]) -> String {
-    fill_with(template, &mut |letter| {
-        let position = letter.to_digit(10)? as usize;
-        parts.get(position).cloned()
-    })
-}
-
-/// Replaces each `$` and the letter after it.
-pub(crate) fn fill_with(template: &str, part: &mut dyn FnMut(char) -> Option<String>) -> String {
-    let mut pieces = template.split('$');
-    let mut code = pieces.next().unwrap_or("").to_string();
-    for piece in pieces {
-        let mut letters = piece.chars();
-        let part = letters.next().and_then(&mut *part).unwrap_or_default();
-        // A borrowed string reads better as its literal.
-        let literal = part
-            .strip_prefix("String::from(\"")
-            .and_then(|it| it.strip_suffix("\")"));
-        match (literal, letters.as_str().strip_prefix(".as_str()")) {
-            (Some(literal), Some(rest)) => code += &format!("\"{literal}\"{rest}"),
-            _ => code += &(part + letters.as_str()),
-        }
-    }
-    code
 }

@@ -63,7 +63,8 @@ pub(crate) fn discover(workspace: &Workspace, task: &Task<'_>) -> Result<Discove
         &naming,
     )?;
     if let Some((path, origin)) = request.origin(&krate) {
-        // Crates that re-export one of their parts mostly keep its names.
+        tracing::debug!("`{path}` is a re-export, so the API is read from `{origin}`");
+        // A crate that re-exports another mostly keeps that crate's names.
         let root = path.rsplit_once("::").map_or("", |it| it.0).to_owned();
         let json = harness.document(&|it| it.target.name.replace('-', "_") == *origin)?;
         krate = Crate::read(&json, &Naming { root, ..naming })?;

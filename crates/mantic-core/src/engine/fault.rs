@@ -35,11 +35,34 @@ pub enum FailureKind {
 pub struct Fault {
     pub kind: FailureKind,
     pub message: String,
-    /// For a cross-check on a twin, the position of the call and the text of its alternative.
-    pub fork: Option<(usize, &'static str)>,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Debug)]
+pub enum Cause {
+    /// A panic, with its own message and its `FILE:LINE:COLUMN`.
+    Panic {
+        text: String,
+        location: Option<String>,
+    },
+    /// A twin differed after running an alternative: the position of the call, and the alternative's text.
+    Alternative(usize, &'static str),
+    /// The operation's body called [`skip_call`].
+    Skipped,
+    /// The engine could not do its job.
+    Setup,
 }
 
 impl Fault {
+    pub fn setup(message: String) -> Box<Fault> {
+        let (kind, cause) = (FailureKind::Setup, Cause::Setup);
+        Box::new(Fault {
+            kind,
+            message,
+            cause,
+        })
+    }
+
     pub fn first_line(&self) -> &str {
         self.message.lines().next().unwrap_or("")
     }
@@ -92,22 +115,36 @@ pub fn catch<R>(function: &str, action: impl FnOnce() -> R) -> Result<R, Box<Fau
     panic::catch_unwind(AssertUnwindSafe(action)).map_err(|payload| fault(function, &*payload))
 }
 
+/// The payload of [`skip_call`].
+struct SkipCall;
+
+/// Leaves an operation's body from inside an expression, because an argument cannot be made.
+pub fn skip_call() -> ! {
+    panic::resume_unwind(Box::new(SkipCall))
+}
+
 #[cold]
 fn fault(function: &str, payload: &dyn std::any::Any) -> Box<Fault> {
-    let mut message = panic_text(payload).to_string();
-    let (kind, place) = (kind_of(&message), PANICKED_AT.take());
-    if kind == FailureKind::Panic {
-        let place = place.map_or(String::new(), |place| format!("\n  at {place}"));
-        message = format!("{function} panicked: {message}{place}");
-    }
+    let (text, location) = (panic_text(payload).to_owned(), PANICKED_AT.take());
+    let kind = kind_of(&text);
+    let message = match (kind, &location) {
+        (FailureKind::Panic, Some(place)) => format!("{function} panicked: {text}\n  at {place}"),
+        (FailureKind::Panic, None) => format!("{function} panicked: {text}"),
+        _ => text.clone(),
+    };
+    let cause = match payload.is::<SkipCall>() {
+        true => Cause::Skipped,
+        false => Cause::Panic { text, location },
+    };
     Box::new(Fault {
         kind,
         message,
-        fork: None,
+        cause,
     })
 }
 
-/// Reads the first line of the one failure format.
+/// Reads the documented first line of a violation. A violation must panic with a plain string, as
+/// `#[should_panic(expected = ..)]` and `const fn` demand, so the payload cannot carry the kind.
 fn kind_of(message: &str) -> FailureKind {
     const STARTS: [(&str, FailureKind); 6] = [
         ("Pre-condition of ", FailureKind::Precondition),

@@ -64,7 +64,7 @@ pub fn typed_mut<T: Any>(object: &mut dyn Any) -> &mut T {
 }
 
 /// Earlier results, in a slot for each `returned_by(..)`. None is ever removed.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Handles {
     pub slots: Vec<Vec<Handle>>,
     /// How many calls the object has had.

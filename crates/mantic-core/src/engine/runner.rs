@@ -5,9 +5,9 @@ use std::mem;
 use std::rc::Rc;
 
 use super::block_on::Task;
-use super::domain::Domain;
+
 use super::fault::{FailureKind, Fault, catch};
-use super::frame::{ArgText, Frame, Outputs};
+use super::frame::{Frame, Outputs};
 use super::table::{Body, ByState, OperationTable};
 use super::value::{Call, Value};
 use crate::check::switch::Pause;
@@ -29,26 +29,6 @@ pub enum CallOutcome {
     Returned,
     /// It panicked, as it must.
     Panicked,
-}
-
-/// A call as a reader sees it.
-#[derive(Debug)]
-pub struct Step {
-    pub call: Call,
-    pub arguments: Vec<Argument>,
-    /// `None` for the call that failed.
-    pub outcome: Option<CallOutcome>,
-    pub is_iterator: bool,
-    /// Whether the sequence went on with an object that the call returned.
-    pub has_new_object: bool,
-}
-
-#[derive(Debug)]
-pub enum Argument {
-    Spelled(ArgText),
-    /// The position of the call that returned it, and the code that takes it out of that result.
-    Handle(usize, &'static str),
-    Object(Vec<Step>),
 }
 
 impl Runner<'_> {
@@ -148,14 +128,8 @@ impl Runner<'_> {
         let result;
         (*frame, *twins, result) = returned.unwrap_or_default();
         waited?;
-        result.ok_or_else(|| {
-            Box::new(Fault {
-                kind: FailureKind::Setup,
-                message: "the function given to `block_on` returned before its future was done"
-                    .into(),
-                fork: None,
-            })
-        })
+        let unfinished = "the function given to `block_on` returned before its future was done";
+        result.ok_or_else(|| Fault::setup(unfinished.into()))
     }
 
     /// Makes any call, without twins.
@@ -188,54 +162,6 @@ impl Runner<'_> {
     pub fn rebuild(&self, calls: &[Call]) -> Result<Frame, Box<Fault>> {
         let _pause = Pause::begin();
         self.build(calls)
-    }
-
-    /// Makes the calls in order to describe them, up to the first that fails.
-    pub fn transcribe(&self, calls: &[Call]) -> Vec<Step> {
-        let mut frame = Frame::default();
-        let mut steps = Vec::new();
-        for call in calls {
-            let mut arguments = self.borrowed_arguments(&frame, call);
-            frame.inputs.texts = Some(Vec::new());
-            let outcome = self.apply(&mut frame, call, false).ok();
-            if outcome == Some(CallOutcome::Skipped) {
-                continue;
-            }
-            let mut texts = frame.inputs.texts.take().into_iter().flatten();
-            let unknown = || ArgText::Description("..".into());
-            let arguments = arguments.drain(..).map(|known| {
-                known.unwrap_or_else(|| Argument::Spelled(texts.next().unwrap_or_else(unknown)))
-            });
-            steps.push(Step {
-                call: call.clone(),
-                arguments: arguments.collect(),
-                outcome,
-                is_iterator: frame.outputs.is_iterator,
-                has_new_object: frame.outputs.has_new_object,
-            });
-            if outcome.is_none() {
-                break;
-            }
-        }
-        let _ = discard(frame);
-        steps
-    }
-
-    /// Describes the arguments that come from other calls: handles and objects.
-    fn borrowed_arguments(&self, frame: &Frame, call: &Call) -> Vec<Option<Argument>> {
-        let parameters = &self.table.operations[call.operation].parameters;
-        let mut arguments = Vec::new();
-        for (parameter, value) in parameters.iter().zip(&*call.arguments) {
-            arguments.push(match (&parameter.domain, value) {
-                (_, Value::State(calls)) => Some(Argument::Object(self.transcribe(calls))),
-                (ByState::Fixed(Domain::Handle(slot)), _) => {
-                    let handle = frame.handles.find(*slot, value);
-                    handle.map(|handle| Argument::Handle(handle.origin, handle.access))
-                }
-                _ => None,
-            });
-        }
-        arguments
     }
 }
 

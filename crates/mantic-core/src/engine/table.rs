@@ -109,6 +109,11 @@ impl OperationTable {
         self.operations.iter().position(|each| each.name == name)
     }
 
+    /// The wrapper as a type, such as `Lru<u8, u8>`.
+    pub fn type_name(&self) -> String {
+        self.path.replacen("::<", "<", 1)
+    }
+
     pub fn names(&self) -> Vec<&'static str> {
         self.operations.iter().map(|each| each.name).collect()
     }

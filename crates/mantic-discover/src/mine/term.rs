@@ -36,7 +36,7 @@ pub(crate) struct Node {
 }
 
 pub(crate) struct Terms {
-    api: &'static Api,
+    pub(crate) api: &'static Api,
     pub(crate) nodes: Vec<Node>,
     known: HashMap<Term, Id, BuildHasherDefault<WordHasher>>,
 }

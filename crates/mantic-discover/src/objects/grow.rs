@@ -1,91 +1,134 @@
 //! Grows one object by random calls.
 
 use super::ObjectGenerator;
-use super::sizes::SIZE_CLASSES;
+use super::sizes::SizeEffect;
 use crate::api::Spec;
 use crate::executor::{CallError, Object};
 use crate::names;
 use crate::shape::Shape;
-use crate::watchdog::{self, CostCounter};
+use crate::watchdog::{CALL_LOG, CostCounter};
+use mantic_core::engine::entropy::Entropy;
+use mantic_core::engine::sequence::{Phase, Progress, SequencePlan, Strategy};
 use mantic_core::engine::table::{ByState, Receiver};
 use mantic_core::engine::value::{Call, Value};
+
+/// How many times as likely as another a favoured operation is.
+const FAVOUR: u64 = 30;
+/// How often constructors may refuse their arguments before a round goes without an object.
+const CONSTRUCTOR_ATTEMPTS: usize = 30;
+
+/// The strategy for the calls that build one object.
+struct Growth<'g, 'a> {
+    objects: &'g mut ObjectGenerator<'a>,
+    object: Object,
+    is_main: bool,
+    /// Drawn once the constructor has succeeded.
+    method_weights: Vec<u64>,
+    counter: CostCounter,
+}
+
+/// The calls have left no object to try laws on.
+struct ObjectLost;
+
+impl<'a> Strategy<'a> for Growth<'_, 'a> {
+    type Error = ObjectLost;
+
+    fn entropy(&mut self) -> &mut Entropy<'a> {
+        &mut self.objects.generator.entropy
+    }
+
+    fn weigh(
+        &mut self,
+        phase: Phase,
+        _: Option<usize>,
+        weights: &mut Vec<u64>,
+    ) -> Result<(), ObjectLost> {
+        let is_large = self.objects.is_large();
+        let for_growth = |(weight, effect): (&u64, &SizeEffect)| match effect.grows() {
+            true if is_large => weight * (1 + effect.max_growth.isqrt()),
+            true => *weight,
+            false => weight.div_ceil(FAVOUR),
+        };
+        let methods = self.method_weights.iter();
+        *weights = match phase {
+            Phase::Construct => self.objects.weights(self.is_main, Spec::is_constructor),
+            Phase::Grow => methods.zip(&self.objects.effects).map(for_growth).collect(),
+            Phase::Mix => self.method_weights.clone(),
+        };
+        Ok(())
+    }
+
+    fn attempt(&mut self, phase: Phase, operation: usize) -> Result<Progress, ObjectLost> {
+        match (phase, self.objects.call(operation)) {
+            (Phase::Construct, Some(call)) if self.objects.step(&mut self.object, &call) => {
+                self.method_weights = self.objects.weights(self.is_main, Spec::changes_object);
+                Ok(Progress::Made)
+            }
+            (Phase::Construct, _) => Ok(Progress::Skipped),
+            (_, Some(call)) => self.burst(phase, call),
+            (_, None) => Ok(Progress::Made),
+        }
+    }
+}
+
+impl Growth<'_, '_> {
+    /// Makes the call once or, to reach large sizes in few steps, many times in a row.
+    fn burst(&mut self, phase: Phase, mut call: Call) -> Result<Progress, ObjectLost> {
+        let objects = &mut *self.objects;
+        let (class, spec) = (objects.class(), objects.executor.spec(call.operation));
+        let entropy = &mut objects.generator.entropy;
+        let grows = objects.effects[call.operation].grows() || entropy.percent(20);
+        call.replaces_self =
+            spec.makes() && (spec.receiver != Receiver::Exclusive || entropy.percent(30));
+        let burst_pct = if phase == Phase::Grow { 50 } else { 10 };
+        let is_burst = objects.is_collection && grows && entropy.percent(burst_pct);
+        let repeats = if is_burst {
+            entropy.pick(class.bursts)
+        } else {
+            1
+        };
+        let stride = entropy.pick(&[None, None, Some(1), Some(1), Some(2), Some(-1)]);
+        for _ in 0..repeats {
+            if self.counter.cost() > class.max_cost {
+                return Ok(Progress::Ended);
+            }
+            if !objects.step(&mut self.object, &call) {
+                break;
+            }
+            if is_burst {
+                call = objects.following(&call, stride).ok_or(ObjectLost)?;
+            }
+        }
+        self.object
+            .exists()
+            .then_some(Progress::Made)
+            .ok_or(ObjectLost)
+    }
+}
 
 impl ObjectGenerator<'_> {
     /// Only the main object may take others as arguments, or replays would nest without end.
     pub(super) fn object(&mut self, steps: usize, is_main: bool) -> Option<Object> {
-        let class = &SIZE_CLASSES[self.latest.0];
         self.edge_cases().len = 0;
-        watchdog::note_case(Vec::clear);
-        let start = CostCounter::start();
-        let constructors = self.weights(is_main, Spec::is_constructor);
-        let mut object = (0..30).find_map(|_| {
-            let operation = self.generator.entropy.weighted(&constructors)?;
-            let (mut object, call) = (Object::default(), self.call(operation)?);
-            self.step(&mut object, &call).then_some(object)
-        })?;
-        let method_weights = self.weights(is_main, |spec| {
-            spec.receiver == Receiver::Exclusive
-                || spec.makes() && spec.receiver != Receiver::Nothing
-        });
-        // Most calls do little to an empty object, so an object first grows.
-        let growth_weights = Vec::from_iter(method_weights.iter().zip(&self.effects).map(
-            |(weight, effect)| {
-                let boost = if self.is_large() {
-                    1 + effect.max_growth.isqrt()
-                } else {
-                    1
-                };
-                if effect.grows() {
-                    weight * boost
-                } else {
-                    weight.div_ceil(30)
-                }
-            },
-        ));
-        for step in 0..steps {
-            let weights = if step <= steps / 4 {
-                &growth_weights
-            } else {
-                &method_weights
-            };
-            let Some(operation) = self.generator.entropy.weighted(weights) else {
-                break;
-            };
-            let Some(mut call) = self.call(operation) else {
-                continue;
-            };
-            let spec = self.executor.spec(operation);
-            let grows = self.effects[operation].grows() || self.generator.entropy.percent(20);
-            let entropy = &mut self.generator.entropy;
-            call.replaces_self =
-                spec.makes() && (spec.receiver != Receiver::Exclusive || entropy.percent(30));
-            let repeats = match self.is_collection
-                && grows
-                && entropy.percent(if step <= steps / 4 { 50 } else { 10 })
-            {
-                true => entropy.pick(class.bursts),
-                false => 1,
-            };
-            let stride = entropy.pick(&[None, None, Some(1), Some(1), Some(2), Some(-1)]);
-            for _ in 0..repeats {
-                if start.cost() > class.max_cost {
-                    return Some(object);
-                }
-                if !self.step(&mut object, &call) {
-                    break;
-                }
-                if repeats > 1 {
-                    call = self.following(&call, stride)?;
-                }
-            }
-            if !object.exists() {
-                return None;
-            }
-        }
-        Some(object)
+        CALL_LOG.truncate(0);
+        let plan = SequencePlan {
+            len: 1 + steps,
+            growth_end: 2 + steps / 4,
+            max_skips: CONSTRUCTOR_ATTEMPTS,
+            weights_vary: false,
+        };
+        let mut growth = Growth {
+            objects: self,
+            object: Object::default(),
+            is_main,
+            method_weights: Vec::new(),
+            counter: CostCounter::start(),
+        };
+        plan.run(&mut growth).ok()?;
+        Some(growth.object).filter(Object::exists)
     }
 
-    /// The next call of a run: the same with its first integer moved on, or with new arguments.
+    /// The next call of a burst: the same with its first integer moved on, or with new arguments.
     fn following(&mut self, call: &Call, stride: Option<i128>) -> Option<Call> {
         let parameters = &self.executor.table.operations[call.operation].parameters;
         if let (Some(stride), Some(Value::Int(number))) = (stride, call.arguments.first())
@@ -103,12 +146,8 @@ impl ObjectGenerator<'_> {
     /// Makes the call, and takes it back if it leaves no usable object.
     fn step(&mut self, object: &mut Object, call: &Call) -> bool {
         let (known, start) = (object.calls.len(), CostCounter::start());
-        let class = &SIZE_CLASSES[self.latest.0];
-        watchdog::note_case(|case| {
-            case.truncate(known);
-            case.extend_from_slice(&object.calls[case.len()..]);
-            case.push(call.clone());
-        });
+        let class = self.class();
+        CALL_LOG.extend(&object.calls, call);
         let result = self.executor.call(object, call);
         let is_measured = self.executor.len.is_some() || known < 24;
         let size = (is_measured && self.is_collection)
@@ -121,7 +160,7 @@ impl ObjectGenerator<'_> {
             && start.cost() <= class.max_cost
             && size.is_none_or(|size| size <= class.max_items);
         if !is_sound {
-            watchdog::note_case(|case| case.truncate(known));
+            CALL_LOG.truncate(known);
             *object = self
                 .executor
                 .build(&object.calls[..known])
@@ -129,7 +168,7 @@ impl ObjectGenerator<'_> {
             return false;
         }
         if object.calls.len() == known {
-            watchdog::note_case(|case| case.truncate(known));
+            CALL_LOG.truncate(known);
         }
         if let Some(size) = size {
             let before = std::mem::replace(&mut self.edge_cases().len, size);
@@ -168,11 +207,8 @@ impl ObjectGenerator<'_> {
                 true if names::is_pure(spec.method) => 600,
                 _ => 1_500,
             };
-            let favour = if self.generator.entropy.percent(share) {
-                30
-            } else {
-                1
-            };
+            let is_favoured = self.generator.entropy.percent(share);
+            let favour = if is_favoured { FAVOUR } else { 1 };
             let is_avoided =
                 avoids_faulty && self.faulty_ops.contains(&operation) || !self.is_cheap[operation];
             weights[operation] = if is_avoided {

@@ -40,9 +40,7 @@ pub(crate) struct ObjectGenerator<'a> {
 impl<'a> ObjectGenerator<'a> {
     pub(crate) fn new(executor: &'a CallExecutor, enabled: &'a [bool]) -> ObjectGenerator<'a> {
         let mut generator = Generator::new(&executor.table, Entropy::Seeded(0), enabled);
-        let mut edge_cases = EdgeCases::default();
-        edge_cases.words = executor.api.words;
-        generator.edge_cases = Some(edge_cases);
+        generator.edge_cases = Some(EdgeCases::new(executor.api.words));
         let specs = executor.api.specs;
         let overloads = |spec: &Spec| {
             let is_overload = |it: &&Spec| it.method == spec.method && it.role == spec.role;
@@ -113,12 +111,16 @@ impl<'a> ObjectGenerator<'a> {
         if !is_warm_up {
             self.spent[latest] += start.cost();
         }
-        let sizes = 0..if is_warm_up { 1 } else { SIZE_CLASSES.len() };
-        let next = sizes
+        let classes = 0..if is_warm_up { 1 } else { SIZE_CLASSES.len() };
+        let next = classes
             .min_by_key(|it| self.spent[*it] / SIZE_CLASSES[*it].share)
             .unwrap_or(0);
         self.latest = (next, CostCounter::start());
-        &SIZE_CLASSES[next]
+        self.class()
+    }
+
+    fn class(&self) -> &'static SizeClass {
+        &SIZE_CLASSES[self.latest.0]
     }
 
     /// The work that it took to make the latest object, and all since.

@@ -3,12 +3,14 @@
 use crate::api::{Api, Role, Spec};
 use crate::mine::law::{Law, TOLERANCE};
 use crate::mine::term::{Id, Term, Terms};
-use crate::shape::{Shape, fill, fill_with};
+use crate::shape::Shape;
+use mantic_core::engine::script::fill;
 use mantic_core::engine::table::Receiver;
 
 pub(super) const TAKE_MAX_ITEMS: &str = ".take(20_000)";
-const SORTED_HELPER: &str = "fn sorted<T: PartialOrd>(mut items: Vec<T>) -> Vec<T> { \
-    items.sort_by(|a, b| a.partial_cmp(b).unwrap()); items }\n\n";
+/// The function by which generated code compares lists in any order.
+pub const SORTED_HELPER: &str = "fn sorted<T: PartialOrd>(mut items: Vec<T>) -> Vec<T> { \
+    items.sort_by(|a, b| a.partial_cmp(b).unwrap()); items }";
 
 /// The functions that `code` calls and that are not the crate's.
 pub(super) fn helpers(api: &Api, code: &str) -> String {
@@ -27,28 +29,19 @@ pub(super) fn helpers(api: &Api, code: &str) -> String {
         );
     }
     if is_called("sorted(") {
-        text += SORTED_HELPER;
+        text += &format!("{SORTED_HELPER}\n\n");
     }
     text
 }
 
 /// An operation's template with its inputs, the receiver first.
 pub(super) fn call(spec: &Spec, template: &str, inputs: &[String]) -> String {
-    let first = usize::from(spec.receiver != Receiver::Nothing);
-    fill_with(template, &mut |letter| match letter {
-        's' => inputs.first().cloned(),
-        _ => inputs.get(first + letter.to_digit(10)? as usize).cloned(),
-    })
-}
-
-/// A call that goes on with the object that it returns.
-pub(super) fn made(spec: &Spec, inputs: &[String]) -> String {
-    let unwrap = if spec.makes_optionally() {
-        ".unwrap()"
-    } else {
-        ""
-    };
-    call(spec, spec.code, inputs) + unwrap
+    match inputs.split_first() {
+        Some((object, arguments)) if spec.receiver != Receiver::Nothing => {
+            fill(template, object, arguments)
+        }
+        _ => fill(template, "", inputs),
+    }
 }
 
 /// Where a term's code is to stand.
@@ -60,7 +53,6 @@ pub(super) trait Scope {
 }
 
 pub(super) struct TermPrinter<'a> {
-    pub(super) api: &'static Api,
     pub(super) terms: &'a Terms,
 }
 
@@ -73,7 +65,7 @@ impl TermPrinter<'_> {
 
     pub(super) fn spell(&self, id: Id, scope: &mut dyn Scope) -> String {
         let term = self.terms.term(id);
-        let spec = term.operation().map(|it| &self.api.specs[it]);
+        let spec = term.operation().map(|it| &self.terms.api.specs[it]);
         let mut inputs = Vec::new();
         for (position, input) in term.inputs().iter().enumerate() {
             let is_borrowed =
@@ -92,32 +84,22 @@ impl TermPrinter<'_> {
             (Term::Call(..), Some(spec))
                 if spec.is_chain() && spec.receiver == Receiver::Exclusive =>
             {
-                let code = call(
-                    spec,
-                    spec.code,
-                    &[&["twin".to_string()], &inputs[1..]].concat(),
-                );
+                let code = fill(spec.code, "twin", &inputs[1..]);
                 format!(
                     "({{ let mut twin = {}; let seen = {code}; seen }})",
                     inputs[0]
                 )
             }
             (Term::Call(..), Some(spec)) => call(spec, spec.code, &inputs),
-            (Term::Made(..), Some(spec)) => made(spec, &inputs),
+            (Term::Made(..), Some(spec)) => call(spec, spec.code, &inputs) + spec.unwrap_code(),
             (Term::After(..), Some(spec)) => scope.changed(inputs[0].clone(), &|name| {
-                call(
-                    spec,
-                    spec.call,
-                    &[&[name.to_string()], &inputs[1..]].concat(),
-                )
+                fill(spec.call, name, &inputs[1..])
             }),
             (Term::Apply(function, ids), _) => {
                 let first = ids.first().map(|it| self.terms.shape(*it));
                 let is_map = matches!(first, Some(Shape::List(Shape::Tuple([_, _]))));
-                fill(
-                    &function.code.replace("$k", if is_map { ".0" } else { "" }),
-                    &inputs,
-                )
+                let template = function.code.replace("$k", if is_map { ".0" } else { "" });
+                fill(&template, "", &inputs)
             }
             _ => String::new(),
         }
@@ -158,7 +140,7 @@ impl TermPrinter<'_> {
     pub(super) fn brief_text(&self, id: Id, target: &Spec) -> String {
         let term = self.terms.term(id);
         let inputs = Vec::from_iter(term.inputs().iter().map(|it| self.brief_text(*it, target)));
-        let spec = term.operation().map(|it| &self.api.specs[it]);
+        let spec = term.operation().map(|it| &self.terms.api.specs[it]);
         match (term, spec) {
             (Term::State, _) => "a".into(),
             (Term::Argument(position, _), _) => target.parameters[*position].0.into(),
@@ -168,7 +150,7 @@ impl TermPrinter<'_> {
             (Term::Apply(function, _), _)
                 if function.code.len() <= 13 && !function.code.contains('[') =>
             {
-                fill(function.code, &inputs)
+                fill(&function.code.replace("$k", ""), "", &inputs)
             }
             (Term::Apply(function, _), _) => format!("{}({})", function.name, inputs.join(", ")),
             (Term::After(..), Some(spec)) => format!("{{ {}; a }}", brief(spec, &inputs)),

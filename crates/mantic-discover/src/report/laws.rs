@@ -21,13 +21,7 @@ pub(super) struct HeldLaw<'a> {
 
 impl HeldLaw<'_> {
     pub(super) fn text(&self, executor: &CallExecutor, terms: &Terms) -> String {
-        let (printer, spec) = (
-            TermPrinter {
-                api: executor.api,
-                terms,
-            },
-            executor.spec(self.target.operation),
-        );
+        let (printer, spec) = (TermPrinter { terms }, executor.spec(self.target.operation));
         let mut guards = Vec::from_iter(
             self.law
                 .guards
@@ -89,10 +83,7 @@ pub(super) fn choose<'a>(
         let mut laws = Vec::from_iter(target.laws.iter().filter_map(|law| held(target, law)));
         laws.retain(|it| it.law.kind != LawKind::Equivalence);
         laws.retain(|it| it.law.kind != LawKind::Sorted || !it.is_bag);
-        let printer = TermPrinter {
-            api: executor.api,
-            terms,
-        };
+        let printer = TermPrinter { terms };
         let brief_text = |id: Id| printer.brief_text(id, executor.spec(target.operation));
         laws.retain(|it| brief_text(it.law.left) != brief_text(it.law.right));
         laws.sort_by_key(|it| it.rank(terms));

@@ -19,6 +19,7 @@ use std::path::PathBuf;
 use super::executor::CallExecutor;
 use super::mine::candidates::OperationLaws;
 use super::mine::term::Terms;
+pub use code::SORTED_HELPER;
 use suspects::Suspect;
 
 #[derive(Clone)]

@@ -7,7 +7,7 @@ use super::anomalies::{Anomaly, Symptom};
 use crate::executor::{CallError, CallExecutor, Object};
 use crate::mine::evaluate::Evaluator;
 use crate::panics::ArgumentClass;
-use crate::watchdog;
+use crate::watchdog::{self, CALL_LOG};
 use mantic_core::engine::shrink::{Replay, shrink_until};
 use mantic_core::engine::table::Receiver;
 use mantic_core::engine::value::Call;
@@ -25,7 +25,7 @@ pub(super) fn replay(
     let (call, state) = calls
         .split_last()
         .filter(|it| it.0.operation == anomaly.operation)?;
-    watchdog::note_case(|case| *case = calls.to_vec());
+    CALL_LOG.set(state, call);
     let spec = executor.spec(call.operation);
     let mut object = match spec.receiver {
         Receiver::Nothing => Object::default(),

@@ -1,29 +1,37 @@
 //! Writes a failing case as the body of a test that needs only the crate under test.
 
 use super::code::{self, Scope, TAKE_MAX_ITEMS, TermPrinter};
-use crate::api::{Api, Spec};
+use crate::api::Api;
 use crate::mine::law::Law;
 use crate::mine::term::{Id, Term, Terms};
 use crate::shape::Shape;
+use mantic_core::engine::script::{Argument, ResultUse, Script, Statement};
 use mantic_core::engine::table::Receiver;
 use mantic_core::engine::value::{Call, Value};
 
-/// This many calls of one method are written as a loop.
-const MIN_LOOP_LEN: usize = 5;
-
-struct Script<'a> {
-    api: &'static Api,
-    terms: Option<&'a Terms>,
-    call: Option<&'a Call>,
-    lines: Vec<String>,
-    names: usize,
+/// The scope of a law's assertion, in which each use of an object builds it anew.
+struct TestScope<'a> {
+    script: Script,
+    terms: &'a Terms,
+    /// The call that the law is about.
+    call: &'a Call,
 }
 
-/// The calls, of which the last panics.
+/// A test that makes the calls, of which the last one panics.
 pub(super) fn of_calls(api: &'static Api, calls: &[Call]) -> String {
-    let mut script = Script::new(api);
-    script.object("a", calls, true);
-    script.finish()
+    let mut script = Script::new(object_name);
+    let mut statements = statements(api, calls);
+    // The panic may come only when the result is observed, as in the harness.
+    if let Some((last, call)) = statements.last_mut().zip(calls.last()) {
+        let spec = &api.specs[call.operation];
+        (last.template, last.result) = match spec.rule() {
+            Some(_) => (spec.call.into(), ResultUse::Verbatim),
+            None => (spec.code.into(), ResultUse::Discarded),
+        };
+        last.loop_key = None;
+    }
+    script.add("a", &statements);
+    finish(api, script)
 }
 
 pub(super) fn of_fatal_error(api: &'static Api, calls: &[Call], hangs: bool) -> String {
@@ -53,190 +61,109 @@ pub(super) fn of_law(
     if spec.rule().is_some() {
         return of_calls(api, calls);
     }
-    let mut script = Script::new(api);
+    let mut script = Script::new(object_name);
     if !state.is_empty() {
-        script.builder("state", state);
+        add_builder(&mut script, "state", &statements(api, state));
     }
     for (position, argument) in call.arguments.iter().enumerate() {
         if let Value::State(calls) = argument {
-            script.builder(&format!("other{position}"), calls);
+            add_builder(
+                &mut script,
+                &format!("other{position}"),
+                &statements(api, calls),
+            );
         }
     }
-    (script.terms, script.call) = (Some(terms), Some(call));
-    let printer = TermPrinter { api, terms };
-    let assertion = match printer.lenient(law, &mut script) {
+    let mut scope = TestScope {
+        script,
+        terms,
+        call,
+    };
+    let printer = TermPrinter { terms };
+    let assertion = match printer.lenient(law, &mut scope) {
         Some(condition) => format!("assert!({condition});"),
         None => {
-            let [left, right] = printer.sides(law, is_bag, &mut script);
+            let [left, right] = printer.sides(law, is_bag, &mut scope);
             format!("assert_eq!({left}, {right});")
         }
     };
-    script.lines.push(assertion);
+    scope.script.lines.push(assertion);
     // Both sides were seen whole, so their iterators end.
-    script
-        .finish()
+    finish(api, scope.script)
         .replace(&format!("{TAKE_MAX_ITEMS}.map"), ".map")
         .replace(&format!("{TAKE_MAX_ITEMS}.collect"), ".collect")
 }
 
-impl Script<'_> {
-    fn new(api: &'static Api) -> Self {
-        Script {
-            api,
-            terms: None,
-            call: None,
-            lines: Vec::new(),
-            names: 0,
-        }
-    }
+fn finish(api: &Api, script: Script) -> String {
+    let body = script.lines.join("\n");
+    let helpers = code::helpers(api, &body);
+    format!("type Subject = {};\n{helpers}{body}", api.path)
+}
 
-    fn finish(self) -> String {
-        let body = self.lines.join("\n");
-        let helper = code::helpers(self.api, &body);
-        format!("type Subject = {};\n{helper}{body}", self.api.path)
-    }
-
-    fn fresh_name(&mut self) -> String {
-        self.names += 1;
-        match self.names {
-            ..=8 => char::from(b'a' + self.names as u8).to_string(),
-            number => format!("object{number}"),
-        }
-    }
-
-    /// A closure that makes the object, since a law may need it more than once.
-    fn builder(&mut self, name: &str, calls: &[Call]) {
-        let outer = std::mem::take(&mut self.lines);
-        self.object("a", calls, false);
-        let lines = std::mem::replace(&mut self.lines, outer);
-        let only = lines[0]
-            .strip_prefix("let mut a = ")
-            .filter(|_| lines.len() == 1);
-        self.lines.push(match only {
-            Some(expression) => format!("let {name} = || {expression}"),
-            None => format!("let {name} = || {{\n{}\na\n}};", lines.join("\n")),
-        });
-    }
-
-    /// With `observes`, the last call's result is looked at, as the harness does.
-    fn object(&mut self, name: &str, calls: &[Call], observes: bool) {
-        let (calls, last) =
-            calls.split_at(calls.len() - usize::from(observes && !calls.is_empty()));
-        let is_plain = |call: &Call| {
-            let spec = &self.api.specs[call.operation];
-            let mut parameters = spec.parameters.iter();
-            !is_adopted(spec, call) && parameters.all(|(_, shape)| *shape != Shape::Object)
-        };
-        let runs = calls.chunk_by(|first, second| {
-            first.operation == second.operation && is_plain(first) && is_plain(second)
-        });
-        for run in Vec::from_iter(runs) {
-            if run.len() >= MIN_LOOP_LEN {
-                self.repetition(name, run);
-                continue;
-            }
-            for call in run {
-                self.statement(name, call, false);
-            }
-        }
-        for call in last {
-            self.statement(name, call, true);
-        }
-    }
-
-    fn statement(&mut self, name: &str, call: &Call, observes: bool) {
-        let spec = &self.api.specs[call.operation];
-        let mut inputs =
-            Vec::from_iter((spec.receiver != Receiver::Nothing).then(|| name.to_string()));
-        for ((_, shape), value) in spec.parameters.iter().zip(&*call.arguments) {
-            inputs.push(match value {
-                Value::State(calls) => {
-                    let other = self.fresh_name();
-                    self.object(&other, calls, false);
-                    other
-                }
-                _ => shape.code(value),
-            });
-        }
-        self.lines.push(match () {
-            () if spec.rule().is_some() => code::call(spec, spec.call, &inputs),
-            () if observes => format!("let _ = {};", code::call(spec, spec.code, &inputs)),
-            () if is_adopted(spec, call) => {
-                format!("let mut {name} = {};", code::made(spec, &inputs))
-            }
-            () => format!("{};", code::call(spec, spec.call, &inputs)),
-        });
-    }
-
-    fn repetition(&mut self, name: &str, run: &[Call]) {
-        let spec = &self.api.specs[run[0].operation];
-        let (mut inputs, mut varying) = (vec![name.to_string()], Vec::new());
-        for (position, (_, shape)) in spec.parameters.iter().enumerate() {
-            let first = &run[0].arguments[position];
-            if run.iter().all(|call| call.arguments[position] == *first) {
-                inputs.push(shape.code(first));
-            } else {
-                inputs.push(format!("arg{position}"));
-                varying.push((position, *shape));
-            }
-        }
-        let head = match varying[..] {
-            [] => format!("_ in 0..{}", run.len()),
-            [(position, shape)] => format!("arg{position} in {}", sequence(run, position, shape)),
-            _ => {
-                let tuple = |part: &dyn Fn(usize, Shape) -> String| {
-                    let parts = varying
-                        .iter()
-                        .map(|(position, shape)| part(*position, *shape));
-                    format!("({})", Vec::from_iter(parts).join(", "))
-                };
-                let row =
-                    |call: &Call| tuple(&|position, shape| shape.code(&call.arguments[position]));
-                let rows = Vec::from_iter(run.iter().map(row)).join(", ");
-                format!(
-                    "{} in vec![{rows}]",
-                    tuple(&|position, _| format!("arg{position}"))
-                )
-            }
-        };
-        let statement = code::call(spec, spec.call, &inputs);
-        self.lines.push(format!("for {head} {{ {statement}; }}"));
+fn object_name(number: usize) -> String {
+    match number {
+        ..=8 => char::from(b'a' + number as u8).to_string(),
+        _ => format!("object{number}"),
     }
 }
 
-/// Whether the later calls are made on this one's result.
-fn is_adopted(spec: &Spec, call: &Call) -> bool {
-    spec.is_constructor()
-        || spec.makes() && (call.replaces_self || spec.receiver == Receiver::Owned)
-}
-
-/// The values of one argument in a run of calls.
-fn sequence(run: &[Call], position: usize, shape: Shape) -> String {
-    let values = Vec::from_iter(run.iter().map(|call| &call.arguments[position]));
-    let is_next = |pair: &[&Value]| match pair {
-        [Value::Int(first), Value::Int(second)] => first.checked_add(1) == Some(*second),
-        _ => false,
+/// Adds a closure that builds an object, since a law may need the object more than once.
+fn add_builder(script: &mut Script, name: &str, statements: &[Statement]) {
+    let is_code = |argument: &Argument| matches!(argument, Argument::Code(..));
+    let body = match statements {
+        [
+            only @ Statement {
+                result: ResultUse::Bound { unwrap, .. },
+                arguments,
+                ..
+            },
+        ] if arguments.iter().all(is_code) => script.call("a", only) + unwrap,
+        _ => {
+            let start = script.lines.len();
+            script.add("a", statements);
+            format!("{{\n{}\na\n}}", script.lines.split_off(start).join("\n"))
+        }
     };
-    if shape.is_integer() && values.windows(2).all(is_next) {
-        return format!(
-            "{}..={}",
-            shape.code(values[0]),
-            shape.code(values[values.len() - 1])
-        );
-    }
-    format!(
-        "vec![{}]",
-        Vec::from_iter(values.iter().map(|it| shape.code(it))).join(", ")
-    )
+    script.lines.push(format!("let {name} = || {body};"));
 }
 
-impl Scope for Script<'_> {
+fn statements(api: &Api, calls: &[Call]) -> Vec<Statement> {
+    calls.iter().map(|call| statement(api, call)).collect()
+}
+
+fn statement(api: &Api, call: &Call) -> Statement {
+    let spec = &api.specs[call.operation];
+    let argument = |((_, shape), value): (&(&str, Shape), &Value)| match value {
+        Value::State(calls) => Argument::Object(statements(api, calls)),
+        Value::Int(number) if shape.is_integer() => {
+            Argument::Code(shape.code(value), Some(*number))
+        }
+        _ => Argument::Code(shape.code(value), None),
+    };
+    let arguments = spec.parameters.iter().zip(&*call.arguments).map(argument);
+    let replaces_object = call.replaces_self || spec.receiver == Receiver::Owned;
+    let is_bound = spec.is_constructor() || spec.makes() && replaces_object;
+    let takes_object = spec.parameters.iter().any(|it| it.1 == Shape::Object);
+    let (is_mut, unwrap) = (true, spec.unwrap_code());
+    let (template, result) = match is_bound {
+        true => (spec.code, ResultUse::Bound { is_mut, unwrap }),
+        false => (spec.call, ResultUse::Unused),
+    };
+    Statement {
+        template: template.to_owned(),
+        arguments: arguments.collect(),
+        result,
+        loop_key: (!is_bound && !takes_object).then_some(call.operation),
+    }
+}
+
+impl Scope for TestScope<'_> {
     fn name(&mut self, id: Id, _is_borrowed: bool) -> Option<String> {
-        match self.terms?.term(id) {
+        match self.terms.term(id) {
             Term::State => Some("state()".into()),
             Term::Argument(position, Shape::Object) => Some(format!("other{position}()")),
             Term::Argument(position, shape) => {
-                let code = shape.code(&self.call?.arguments[*position]);
+                let code = shape.code(&self.call.arguments[*position]);
                 Some(if code.starts_with('-') {
                     format!("({code})")
                 } else {
@@ -248,8 +175,9 @@ impl Scope for Script<'_> {
     }
 
     fn changed(&mut self, object: String, statement: &dyn Fn(&str) -> String) -> String {
-        let name = self.fresh_name();
-        self.lines
+        let name = self.script.fresh_name();
+        self.script
+            .lines
             .push(format!("let mut {name} = {object};\n{};", statement(&name)));
         name
     }
@@ -258,7 +186,8 @@ impl Scope for Script<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::api::Role;
+    use crate::api::{Role, Spec};
+    use mantic_core::engine::script::MIN_LOOP_LEN;
 
     const fn maker(receiver: Receiver, call: &'static str) -> Spec {
         Spec {

@@ -152,7 +152,7 @@ fn examine(
                 cause(executor, terms, law, &calls, faulty_op)?,
                 format!(
                     "fails{after}: {}",
-                    TermPrinter { api, terms }.law_text(law, spec, is_bag)
+                    TermPrinter { terms }.law_text(law, spec, is_bag)
                 ),
                 script::of_law(api, terms, law, &calls, is_bag),
             )

@@ -30,10 +30,7 @@ pub(super) fn write(
         );
         let method = Method {
             executor,
-            printer: TermPrinter {
-                api: executor.api,
-                terms,
-            },
+            printer: TermPrinter { terms },
             target,
             spec,
         };

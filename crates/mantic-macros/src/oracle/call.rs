@@ -23,11 +23,11 @@ pub(super) fn expand(operation: &Operation<'_>, slots: &[Slot]) -> TokenStream {
     };
     let (frame, twins, statements) = (&body.frame, &body.twins, body.statements());
     match body.callee.is_async {
-        true => quote!(::mantic::__private::DriverCall::Async(|#frame, #twins| {
+        true => quote!(::mantic::__private::Body::Async(|#frame, #twins| {
             ::mantic::__private::Box::pin(async move { #statements })
         })),
         false => {
-            quote!(::mantic::__private::DriverCall::Blocking(|#frame, #twins| { #statements }))
+            quote!(::mantic::__private::Body::Blocking(|#frame, #twins| { #statements }))
         }
     }
 }

@@ -6,13 +6,11 @@ mod environment;
 mod failure;
 pub(crate) mod observe;
 mod report;
-mod script;
 mod search;
-mod sentinel;
 mod session;
 mod summary;
 mod swarm;
-mod trail;
+mod transcript;
 mod watchdog;
 mod weights;
 
@@ -154,22 +152,10 @@ impl<'a> Driver<'a> {
     pub fn try_run(self) -> Result<Summary, Failure> {
         let environment = Environment::read().map_err(Failure::setup)?;
         let seed = environment.seed.unwrap_or(self.seed);
-        let profile = Weights::new(&self.table, &self.settings).map_err(Failure::setup)?;
-        let (runner, watchdog) = (self.runner(), Watchdog::start(&self.table, &environment));
-        let _silence = SilencePanics::begin();
-        let entropy = Entropy::Seeded(seed);
-        let mut search = Search::new(runner, &profile, entropy, self.limits, &watchdog)?;
-        match search.run() {
-            Ok(()) => search.into_summary(seed),
-            Err(failing) if !environment.shrinks => Err(report::without_calls(failing)),
-            Err(failing) => Err(report::explain(
-                runner,
-                &profile,
-                failing,
-                Some(seed),
-                &watchdog,
-            )),
-        }
+        let watchdog = Watchdog::start(&self.table, environment.call_timeout, environment.traces);
+        self.search(Entropy::Seeded(seed), &environment, &watchdog, |search| {
+            search.into_summary(seed)
+        })
     }
 
     /// Makes the calls that a fuzzer's input stands for. Any bytes are valid, and what they stand
@@ -195,16 +181,31 @@ impl<'a> Driver<'a> {
 
     fn try_run_bytes(&self, bytes: &[u8]) -> Result<(), Failure> {
         let environment = Environment::read().map_err(Failure::setup)?;
-        let profile = Weights::new(&self.table, &self.settings).map_err(Failure::setup)?;
         // A fuzzer has its own timeout, and keeps the input of a crash.
-        let (runner, watchdog) = (self.runner(), Watchdog::asleep());
+        let watchdog = Watchdog::start(&self.table, 0, false);
+        self.search(Entropy::Bytes(bytes), &environment, &watchdog, |_| Ok(()))
+    }
+
+    /// Makes random calls, and hands the search to `finish` if none of them fails.
+    fn search<T>(
+        &self,
+        entropy: Entropy<'_>,
+        environment: &Environment,
+        watchdog: &Watchdog<'_>,
+        finish: impl FnOnce(Search<'_>) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let profile = Weights::new(&self.table, &self.settings).map_err(Failure::setup)?;
+        let runner = self.runner();
+        let seed = match entropy {
+            Entropy::Seeded(seed) => Some(seed),
+            Entropy::Bytes(_) => None,
+        };
         let _silence = SilencePanics::begin();
-        let entropy = Entropy::Bytes(bytes);
-        let mut search = Search::new(runner, &profile, entropy, self.limits, &watchdog)?;
+        let mut search = Search::new(runner, &profile, entropy, self.limits, watchdog)?;
         match search.run() {
-            Ok(()) => Ok(()),
+            Ok(()) => finish(search),
             Err(failing) if !environment.shrinks => Err(report::without_calls(failing)),
-            Err(failing) => Err(report::explain(runner, &profile, failing, None, &watchdog)),
+            Err(failing) => Err(report::explain(runner, &profile, failing, seed, watchdog)),
         }
     }
 
@@ -213,7 +214,7 @@ impl<'a> Driver<'a> {
             |cause: String| Failure::setup(format!("cannot replay this string: {cause}"));
         let calls = encoding::decode(&self.table, text).map_err(unusable)?;
         let environment = Environment::read().map_err(Failure::setup)?;
-        let watchdog = Watchdog::start(&self.table, &environment);
+        let watchdog = Watchdog::start(&self.table, environment.call_timeout, environment.traces);
         let _silence = SilencePanics::begin();
         let made = search::replay(self.runner(), &calls, &watchdog)
             .map_err(|failing| report::describe(self.runner(), &failing, "replayed"))?;

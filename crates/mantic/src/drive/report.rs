@@ -2,11 +2,11 @@
 
 use super::encoding::encode;
 use super::failure::Failure;
-use super::script::Script;
 use super::search::{FailingSequence, replay};
+use super::transcript::Transcript;
 use super::watchdog::Watchdog;
 use super::weights::Weights;
-use mantic_core::engine::fault::{Fault, catch};
+use mantic_core::engine::fault::{Cause, Fault, catch};
 use mantic_core::engine::runner::{Runner, discard};
 use mantic_core::engine::shrink::shrink;
 use mantic_core::engine::table::Body;
@@ -25,7 +25,7 @@ pub(super) fn explain(
     profile: &Weights<'_>,
     failing: FailingSequence,
     seed: Option<u64>,
-    watchdog: &Watchdog,
+    watchdog: &Watchdog<'_>,
 ) -> Failure {
     let mut origin = format!("shrunk from {}", failing.calls.len());
     let failing = shrunk(runner, profile, failing, watchdog);
@@ -40,7 +40,7 @@ fn shrunk(
     runner: Runner<'_>,
     profile: &Weights<'_>,
     failing: FailingSequence,
-    watchdog: &Watchdog,
+    watchdog: &Watchdog<'_>,
 ) -> FailingSequence {
     let FailingSequence { mut fault, calls } = failing;
     let kind = fault.kind;
@@ -55,7 +55,7 @@ fn shrunk(
 
 pub(super) fn describe(runner: Runner<'_>, failing: &FailingSequence, origin: &str) -> Failure {
     let FailingSequence { fault, calls } = failing;
-    let steps = runner.transcribe(calls);
+    let transcript = Transcript::new(runner, calls);
     let mut report = fault.message.clone();
     if let Some(view) = view_before_last(runner, calls) {
         report += &format!("\n  view before the last call: {view}");
@@ -64,11 +64,11 @@ pub(super) fn describe(runner: Runner<'_>, failing: &FailingSequence, origin: &s
         1 => "1 call".into(),
         count => format!("{count} calls"),
     };
-    let script = Script::new(runner.table, &steps, None);
-    report += &format!("\n\nIt fails after {count} ({origin}):\n\n{}", script.text);
-    if fault.fork.is_some() {
-        let twin = Script::new(runner.table, &steps, fault.fork);
-        report += &format!("\nThe twin got:\n\n{}", twin.text);
+    let statements = transcript.text(None);
+    report += &format!("\n\nIt fails after {count} ({origin}):\n\n{statements}");
+    if let Cause::Alternative(position, alternative) = fault.cause {
+        let statements = transcript.text(Some((position, alternative)));
+        report += &format!("\nThe twin got:\n\n{statements}");
     }
     let kind = fault.kind;
     Failure { kind, report }
@@ -83,10 +83,10 @@ fn view_before_last(runner: Runner<'_>, calls: &[Call]) -> Option<String> {
 }
 
 /// Plain calls if they can be written, and fail in the same way without the driver's help.
-fn test(runner: Runner<'_>, failing: &FailingSequence, watchdog: &Watchdog) -> String {
+fn test(runner: Runner<'_>, failing: &FailingSequence, watchdog: &Watchdog<'_>) -> String {
     let FailingSequence { fault, calls } = failing;
     let table = runner.table;
-    let script = Script::new(table, &runner.transcribe(calls), None);
+    let transcript = Transcript::new(runner, calls);
     let is_async = |call: &Call| matches!(table.operations[call.operation].body, Body::Async(_));
     let plain = Runner {
         is_plain: true,
@@ -97,15 +97,14 @@ fn test(runner: Runner<'_>, failing: &FailingSequence, watchdog: &Watchdog) -> S
         alone.is_some_and(|alone| alone.fault.first_line() == fault.first_line())
     };
 
-    let body = if script.is_code && fails_alone() {
-        script.text
+    let body = if transcript.is_code && fails_alone() {
+        transcript.text(None)
     } else {
         let advice = match calls.iter().any(is_async) {
             true => "    // If the calls need a runtime, add the run's `.block_on(..)`.\n",
             false => "",
         };
-        let (path, calls) = (table.path, encode(&table.names(), calls));
-        let wrapper = path.replacen("::<", "<", 1);
+        let (wrapper, calls) = (table.type_name(), encode(&table.names(), calls));
         format!("{advice}    mantic::drive::<{wrapper}>().replay(\"{calls}\");\n")
     };
     let last = calls.last().map(|call| &table.operations[call.operation]);

@@ -11,6 +11,7 @@ use mantic_core::engine::entropy::Entropy;
 use mantic_core::engine::fault::{Fault, catch};
 use mantic_core::engine::generate::{CurrentObject, Generator};
 use mantic_core::engine::runner::{CallOutcome, Runner};
+use mantic_core::engine::sequence::{Phase, Progress, SequencePlan, Strategy};
 use mantic_core::engine::table::Operation;
 use mantic_core::engine::value::Call;
 
@@ -19,6 +20,12 @@ const SKIPS_TO_END_SEQUENCE: usize = 50;
 /// An operation that is skipped this often, and never made, is taken to be impossible.
 const SKIPS_TO_GIVE_UP: u64 = 20_000;
 const MAX_SKIPS_FOR_EACH_CALL: u64 = 100;
+/// The first calls follow the plain weights, so that a short run reaches every operation.
+const CALLS_BEFORE_SWARM: u64 = 200;
+/// In the growth phase one operation is about this many times as likely as all others together.
+const GROWTH_FACTOR: u64 = 10;
+/// A repeated key adds nothing to a set or a map, so the growth phase mostly draws fresh values.
+const GROWTH_REUSE_PCT: u64 = 10;
 
 /// A fault, and the calls up to it.
 pub(super) struct FailingSequence {
@@ -37,9 +44,10 @@ pub(super) struct Search<'a> {
     profile: &'a Weights<'a>,
     generator: Generator<'a>,
     session: Session<'a>,
-    watchdog: &'a Watchdog,
+    watchdog: &'a Watchdog<'a>,
     limits: Limits,
-    /// For each operation, the call that is drawn anew each time.
+    swarm: SwarmConfig,
+    /// One call for each operation, whose arguments are overwritten to save an allocation.
     call_buffers: Vec<Call>,
     weights_vary: bool,
     counts: Vec<Counts>,
@@ -55,7 +63,7 @@ impl<'a> Search<'a> {
         profile: &'a Weights<'a>,
         entropy: Entropy<'a>,
         limits: Limits,
-        watchdog: &'a Watchdog,
+        watchdog: &'a Watchdog<'a>,
     ) -> Result<Self, Failure> {
         let table = runner.table;
         if limits.calls == 0 || limits.max_len == 0 {
@@ -83,6 +91,7 @@ impl<'a> Search<'a> {
             session: Session::new(runner),
             watchdog,
             limits,
+            swarm: SwarmConfig::default(),
             call_buffers: (0..table.operations.len()).map(Call::of).collect(),
             weights_vary: profile.varies(),
             counts: table.operations.iter().map(Counts::new).collect(),
@@ -97,7 +106,6 @@ impl<'a> Search<'a> {
         take_cross_check_count();
         while self.has_work() {
             self.session.history.clear();
-            self.watchdog.start_sequence();
             let made = self.sequence();
             self.watchdog.dropping();
             let dropped = self.session.finish();
@@ -117,62 +125,25 @@ impl<'a> Search<'a> {
 
     fn sequence(&mut self) -> Result<(), Box<Fault>> {
         self.generator.start_sequence();
-        // A short run needs its calls to reach each operation at all.
-        let may_vary = !self.profile.is_user_profile && self.calls >= 200;
+        let may_vary = !self.profile.is_user_profile && self.calls >= CALLS_BEFORE_SWARM;
         let (entropy, operations) = (&mut self.generator.entropy, &self.runner.table.operations);
-        let swarm = SwarmConfig::draw(entropy, operations, self.limits.max_len, may_vary);
-        let mut weights = vec![0; self.counts.len()];
-        let (mut previous, mut skips) = (None, 0);
-        let mut len = 0;
-        while len < swarm.len && skips < SKIPS_TO_END_SEQUENCE && self.has_work() {
-            let growth_ends = swarm.growth.is_some_and(|(_, end)| end == len);
-            if self.weights_vary || len <= 1 || growth_ends {
-                self.weigh(&swarm, previous, &mut weights)?;
-            }
-            let Some(operation) = self.generator.entropy.weighted(&weights) else {
-                break;
-            };
-            if self.attempt(operation)? == CallOutcome::Skipped {
-                skips += 1;
-                continue;
-            }
-            // It was consumed, or a constructor gave an error.
-            if self.session.frame.subject.0.is_none() {
-                break;
-            }
-            (previous, skips, len) = (Some(operation), 0, len + 1);
-        }
-        Ok(())
+        self.swarm = SwarmConfig::draw(entropy, operations, self.limits.max_len, may_vary);
+        let plan = SequencePlan {
+            len: if self.has_work() { self.swarm.len } else { 0 },
+            growth_end: self.swarm.growth.map_or(0, |(_, end)| end),
+            max_skips: SKIPS_TO_END_SEQUENCE,
+            weights_vary: self.weights_vary,
+        };
+        plan.run(self)
     }
 
-    fn weigh(
-        &mut self,
-        swarm: &SwarmConfig,
-        previous: Option<usize>,
-        weights: &mut [u64],
-    ) -> Result<(), Box<Fault>> {
-        let object = self.session.frame.subject.0.as_deref();
-        let len = self.session.history.len();
-        let growing = swarm.growth.filter(|(_, end)| len < *end && len > 0);
-        self.generator.reuse_pct = if growing.is_some() { 10 } else { swarm.reuse };
-        catch("#[weight]", || {
-            for (next, weight) in weights.iter_mut().enumerate() {
-                *weight = self.profile.weight(previous, next, object) * swarm.factors[next];
-            }
-        })?;
-        if let Some((operation, _)) = growing {
-            weights[operation] *= 10 * weights.len() as u64;
-        }
-        Ok(())
-    }
-
-    fn attempt(&mut self, operation: usize) -> Result<CallOutcome, Box<Fault>> {
-        let situation = CurrentObject {
+    fn call(&mut self, operation: usize) -> Result<CallOutcome, Box<Fault>> {
+        let current = CurrentObject {
             frame: &self.session.frame,
             history: &self.session.history,
         };
         let call = &mut self.call_buffers[operation];
-        let outcome = match catch("#[draw]", || self.generator.fill(call, Some(situation)))? {
+        let outcome = match catch("#[draw]", || self.generator.fill(call, Some(current)))? {
             Some(()) => step(&mut self.session, call, self.watchdog)?,
             None => CallOutcome::Skipped,
         };
@@ -200,7 +171,7 @@ impl<'a> Search<'a> {
     pub(super) fn into_summary(self, seed: u64) -> Result<Summary, Failure> {
         let table = self.runner.table;
         let summary = Summary {
-            wrapper: table.path,
+            wrapper: table.type_name(),
             seed,
             sequences: self.sequences,
             operations: self.counts,
@@ -238,10 +209,48 @@ impl<'a> Search<'a> {
     }
 }
 
+impl<'a> Strategy<'a> for Search<'a> {
+    type Error = Box<Fault>;
+
+    fn entropy(&mut self) -> &mut Entropy<'a> {
+        &mut self.generator.entropy
+    }
+
+    fn weigh(
+        &mut self,
+        phase: Phase,
+        previous: Option<usize>,
+        weights: &mut Vec<u64>,
+    ) -> Result<(), Box<Fault>> {
+        let object = self.session.frame.subject.0.as_deref();
+        let weight = |(next, factor)| self.profile.weight(previous, next, object) * factor;
+        weights.clear();
+        catch("#[weight]", || {
+            weights.extend(self.swarm.factors.iter().enumerate().map(weight))
+        })?;
+        self.generator.reuse_pct = self.swarm.reuse_pct;
+        if let (Phase::Grow, Some((operation, _))) = (phase, self.swarm.growth) {
+            weights[operation] *= GROWTH_FACTOR * weights.len() as u64;
+            self.generator.reuse_pct = GROWTH_REUSE_PCT;
+        }
+        Ok(())
+    }
+
+    fn attempt(&mut self, _: Phase, operation: usize) -> Result<Progress, Box<Fault>> {
+        Ok(match self.call(operation)? {
+            _ if !self.has_work() => Progress::Ended,
+            CallOutcome::Skipped => Progress::Skipped,
+            // The call consumed the object, or a constructor returned an error.
+            _ if self.session.frame.subject.0.is_none() => Progress::Ended,
+            _ => Progress::Made,
+        })
+    }
+}
+
 fn step(
     session: &mut Session<'_>,
     call: &Call,
-    watchdog: &Watchdog,
+    watchdog: &Watchdog<'_>,
 ) -> Result<CallOutcome, Box<Fault>> {
     watchdog.calling(session.history.len(), call);
     session.step(call)
@@ -251,10 +260,9 @@ fn step(
 pub(super) fn replay(
     runner: Runner<'_>,
     calls: &[Call],
-    watchdog: &Watchdog,
+    watchdog: &Watchdog<'_>,
 ) -> Result<Vec<Call>, FailingSequence> {
     let mut session = Session::new(runner);
-    watchdog.start_sequence();
     let made = calls.iter().try_for_each(|call| {
         if runner.fits(&session.frame, call)? {
             step(&mut session, call, watchdog)?;

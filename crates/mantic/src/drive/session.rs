@@ -11,7 +11,7 @@ use mantic_core::check::switch::{Pause, is_on};
 use mantic_core::check::violation::Site;
 use mantic_core::compare::difference::{CROSS_CHECK, Difference};
 use mantic_core::compare::twin::{BEHAVES_DIFFERENTLY, ORIGINAL_AND_TWIN, unchecked};
-use mantic_core::engine::fault::{FailureKind, Fault};
+use mantic_core::engine::fault::{Cause, FailureKind, Fault};
 use mantic_core::engine::frame::Frame;
 use mantic_core::engine::runner::{CallOutcome, Runner, discard};
 use mantic_core::engine::value::{Call, Value};
@@ -269,16 +269,12 @@ fn violation(site: &'static Site<'static>, difference: &Difference, fork: usize)
     Box::new(Fault {
         kind: FailureKind::CrossCheck,
         message: format!("{site}{}", difference.lines(CROSS_CHECK)),
-        fork: Some((fork, site.claim)),
+        cause: Cause::Alternative(fork, site.claim),
     })
 }
 
 fn unrepeatable(site: &Site<'_>, cause: &str, lines: &str) -> Box<Fault> {
     let advice = "\n  a twin is made by the same calls, so they must give the same results each \
                   time; leave what varies out of the `#[view]` or `state = ..`";
-    Box::new(Fault {
-        kind: FailureKind::Setup,
-        message: unchecked(site, cause, lines) + advice,
-        fork: None,
-    })
+    Fault::setup(unchecked(site, cause, lines) + advice)
 }

@@ -8,7 +8,7 @@ use mantic_core::engine::table::Operation;
 /// The counts of a run that passed. Print it for a table.
 #[derive(Clone)]
 pub struct Summary {
-    pub(super) wrapper: &'static str,
+    pub(super) wrapper: String,
     pub(super) seed: u64,
     pub(super) sequences: u64,
     pub(super) operations: Vec<Counts>,
@@ -94,7 +94,7 @@ impl Summary {
 impl Display for Summary {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (calls, sequences, seed) = (self.calls(), self.sequences, self.seed);
-        let wrapper = self.wrapper.replacen("::<", "<", 1);
+        let wrapper = &self.wrapper;
         writeln!(
             f,
             "{wrapper} passed {calls} calls in {sequences} sequences (seed {seed})"

@@ -4,13 +4,14 @@ use mantic_core::engine::entropy::Entropy;
 use mantic_core::engine::table::{Operation, Receiver};
 
 /// How one sequence departs from the profile, so that a run sees many kinds of use.
+#[derive(Default)]
 pub(super) struct SwarmConfig {
     pub(super) len: usize,
     /// A factor for each operation's weight.
     pub(super) factors: Vec<u64>,
     /// An operation that dominates the first calls, with fresh values, and how many those are.
     pub(super) growth: Option<(usize, usize)>,
-    pub(super) reuse: u64,
+    pub(super) reuse_pct: u64,
 }
 
 impl SwarmConfig {
@@ -25,7 +26,7 @@ impl SwarmConfig {
             len: longest - entropy.below(longest),
             factors: vec![1; operations.len()],
             growth: None,
-            reuse: entropy.pick(&[30, 50, 70]),
+            reuse_pct: entropy.pick(&[30, 50, 70]),
         };
         if !may_vary {
             return swarm;

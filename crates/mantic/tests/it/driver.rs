@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::process::Command;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use mantic::{FailureKind, drive, oracle};
 
@@ -338,45 +337,54 @@ fn a_hang_names_its_call() {
     assert!(errors.contains("`wait(5)` on `Fatal` hangs"), "{errors}");
 }
 
+/// The last call that the test's process has traced before it died.
+fn last_traced_call(test: &str) -> String {
+    let errors = alone(test, &[("MANTIC_TRACE", "1")]);
+    let mut calls = errors
+        .lines()
+        .filter_map(|line| line.strip_prefix("mantic: "));
+    calls.next_back().expect(&errors).to_owned()
+}
+
 #[test]
-#[cfg(unix)]
-fn an_abort_names_its_call() {
+fn a_trace_ends_with_the_call_that_aborts() {
     if std::env::var_os("ALONE").is_some() {
         drive::<Fatal>().weight("wait", 0).run();
         return;
     }
-    let errors = alone("driver::an_abort_names_its_call", &[]);
-    assert!(
-        errors.contains("died during `Fatal::reserve(1152921504606846976)`"),
-        "{errors}"
-    );
+    let call = last_traced_call("driver::a_trace_ends_with_the_call_that_aborts");
+    assert_eq!(call, "Fatal::reserve(1152921504606846976)");
 }
 
 #[oracle(real = u32)]
-impl Doomed {
+impl Recursive {
     pub fn default() -> Self;
     #[action]
-    fn take(&self, #[draw(1 << 30..=1 << 30)] size: Option<u64>) {
-        static CALLS: AtomicU32 = AtomicU32::new(0);
-        let is_chosen = size.is_some() == std::env::var_os("HUGE").is_some();
-        if CALLS.fetch_add(1, Ordering::Relaxed) > 3_000 && is_chosen {
-            std::process::abort();
+    fn descend(&self, #[draw(0..1_000)] depth: u32) -> u32 {
+        match std::hint::black_box(depth) {
+            777 => std::hint::black_box(self.descend(depth)),
+            _ => depth,
         }
     }
 }
 
 #[test]
-#[cfg(unix)]
-fn a_late_abort_names_its_call_only_if_that_has_a_huge_number() {
+fn a_trace_ends_with_the_call_that_overflows_the_stack() {
     if std::env::var_os("ALONE").is_some() {
-        drive::<Doomed>().run();
+        drive::<Recursive>().run();
         return;
     }
-    let test = "driver::a_late_abort_names_its_call_only_if_that_has_a_huge_number";
-    let errors = alone(test, &[("HUGE", "1")]);
-    assert!(errors.contains("`Doomed::take(1:1073741824)`"), "{errors}");
-    let errors = alone(test, &[]);
-    assert!(errors.contains("again with MANTIC_TRACE=1"), "{errors}");
+    let call = last_traced_call("driver::a_trace_ends_with_the_call_that_overflows_the_stack");
+    assert_eq!(call, "Recursive::descend(777)");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_run_starts_no_program() {
+    let children = || std::fs::read_to_string("/proc/thread-self/children").unwrap_or_default();
+    let driver = drive::<Waiting<2>>().block_on(|_| panic!("children: [{}]", children()));
+    let report = driver.try_run().unwrap_err().to_string();
+    assert!(report.contains("children: []"), "{report}");
 }
 
 /// With four entries, `get` forgets to mark its entry as used.

@@ -12,7 +12,7 @@ pub(super) use lookup::Request;
 pub(super) use resolve::Substitution;
 pub(super) use rustdoc::Naming;
 pub(super) use signatures::Signature;
-pub(super) use ty::{Bound, Name, Ty, tuple};
+pub(super) use ty::{Bound, Name, Ty};
 
 /// An item's number in rustdoc's output.
 pub(super) type Id = u64;

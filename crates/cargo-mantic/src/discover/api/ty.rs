@@ -1,5 +1,7 @@
 //! Types, without their lifetimes.
 
+use mantic_discover::tuple;
+
 use super::Id;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -192,17 +194,9 @@ impl Ty {
             Ty::RefMut(inner) => format!("&mut {}", one(inner)?),
             Ty::Slice(item) => format!("[{}]", one(item)?),
             Ty::Array(item, len) => format!("[{}; {}]", one(item)?, one(len)?),
-            Ty::Tuple(fields) => tuple(&all(fields)?),
+            Ty::Tuple(fields) => tuple(all(fields)?),
             Ty::Generic(_) | Ty::Impl(_) | Ty::Projection(..) | Ty::Other(_) => unnamed(self)?,
         })
-    }
-}
-
-/// Fields between parentheses, as a type, a pattern or an expression.
-pub(in crate::discover) fn tuple(fields: &[String]) -> String {
-    match fields {
-        [only] => format!("({only},)"),
-        _ => format!("({})", fields.join(", ")),
     }
 }
 

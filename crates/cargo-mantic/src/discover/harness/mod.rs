@@ -14,13 +14,13 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use cargo_metadata::{Artifact, Message};
-use mantic_discover::SOURCES;
+use mantic_discover::{Role, SOURCES};
 
 pub(super) use manifest::Dependencies;
 pub(super) use run::UnverifiedSuspect;
 pub(super) use verify::formatted;
 
-use super::plan::{Plan, Role};
+use super::plan::Plan;
 use crate::digest::digest;
 use crate::events;
 use crate::exec::{Elsewhere, Group, Launcher, Mode, Output, Policy, ResourceLimits, Sandbox};
@@ -83,6 +83,10 @@ impl Harness {
         files::remove(&lock_file)?;
         if let Ok(versions) = std::fs::read(paths.lock_file().unwrap_or(&usual_lock_file)) {
             files::write(&lock_file, versions)?;
+        } else {
+            tracing::debug!(
+                "the project has no lock file, so Cargo resolves the harness's versions"
+            );
         }
         let libraries = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
         let libraries = env::split_paths(&libraries).filter(|folder| folder.is_absolute());
@@ -174,7 +178,12 @@ impl Harness {
         subject: &str,
         words: &[String],
     ) -> Result<Utf8PathBuf> {
-        for _ in 0..MAX_BUILDS {
+        for attempt in 1..=MAX_BUILDS {
+            tracing::debug!(
+                attempt,
+                operations = plan.operations.len(),
+                "building the harness"
+            );
             write(
                 &self.package().join("src/main.rs"),
                 &source::program(plan, subject, words),
@@ -210,6 +219,11 @@ impl Harness {
                     .iter()
                     .any(|it| error.message.contains(it));
                 if operation.observers.len() > 1 && !is_about_call {
+                    tracing::debug!(
+                        "`{}` falls back to another observer: {}",
+                        operation.name,
+                        error.message
+                    );
                     operation.observers.remove(0);
                     operation.call = operation.observer().code.clone();
                 } else {
@@ -334,6 +348,7 @@ fn write_embedded_crates(folder: &Utf8Path) -> Result<()> {
     if files::read(folder.join("version")).is_ok_and(|it| it == version) {
         return Ok(());
     }
+    tracing::debug!("writing the embedded crates to {folder}");
     files::empty_folder(folder)?;
     for (path, text) in SOURCES {
         write(&folder.join(path), text)?;

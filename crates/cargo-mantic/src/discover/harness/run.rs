@@ -74,6 +74,7 @@ impl Harness {
         };
         let mut fatal_errors = 0;
         while fatal_errors < MAX_FATAL_ERRORS {
+            tracing::debug!(?left, ?restrictions, "running the harness");
             files::remove_contents(&results)?;
             let log = self.output()?;
             let mut command = command_for_calls(program, &launcher);
@@ -112,6 +113,7 @@ impl Harness {
                      try `--skip` for methods that may end the process\n{last}"
                 );
             };
+            tracing::info!("the harness ended early, and is run again: {}", fatal.text);
             left = left.saturating_sub(finished.duration).max(time / 2);
             if let Some(reason) =
                 refusal.or(fatal.is_exit.then(|| "it ends the process".to_owned()))

@@ -1,61 +1,42 @@
 //! The harness's program. Each operation has one line, so that an error names the one to drop.
 
-use crate::discover::api::tuple;
-use crate::discover::plan::{Operation, Plan, Receiver, Role, Shape, fill, position};
+use mantic_discover::{BOUNDS, Receiver, Role, SORTED_HELPER, Shape, Template, fill, tuple};
 
-/// A rule's assertions give its result, since a panic would cost a thousand times as much.
+use crate::discover::plan::{Operation, Plan, UNWRAP_KEY};
+
+/// The assertion macros return `false`, since a panic would cost a thousand times as much.
 const HEAD: &str = "\
 #![allow(warnings, clippy::all, arithmetic_overflow, unconditional_panic)]
-use mantic_discover::{Allocator, Api, Template, Frame, Role, Shape, Spec, Receiver, Value};
-use mantic_discover::{attempt, clone, enter, plain, run, show, variant};
+use mantic_discover::{Allocator, Api, Frame, Receiver, Role, Shape, Spec, Template, Value};
+use mantic_discover::{attempt, clone, enter, plain, run, show, skip_call, variant};
 macro_rules! assert { ($holds:expr) => { if !($holds) { return false } } }
 macro_rules! assert_eq { ($left:expr, $right:expr) => { if ($left) != ($right) { return false } } }
-fn sorted<T: PartialOrd>(mut items: Vec<T>) -> Vec<T> { \
-    items.sort_by(|a, b| a.partial_cmp(b).unwrap()); items }
 #[global_allocator] static ALLOCATOR: Allocator = Allocator;
 fn main() { run(&API) }
 ";
+/// The line after `HEAD` and `SORTED_HELPER`.
 pub(super) const SUBJECT_LINE: usize = 9;
-
-/// The pairs of bounds, in the library's order.
-const BOUNDS: [&str; 7] = [
-    "(Included($0), Excluded($1))",
-    "(Included($0), Included($1))",
-    "(Unbounded, Excluded($1))",
-    "(Unbounded, Included($1))",
-    "(Excluded($0), Included($1))",
-    "(Included($0), Unbounded)",
-    "(Unbounded, Unbounded)",
-];
 
 pub(super) fn program(plan: &Plan, subject: &str, words: &[String]) -> String {
     let mut text = format!(
-        "{HEAD}type Subject = {subject}; fn is_valid(_: &Subject, _: Option<{subject}>) {{}}\n"
+        "{HEAD}{SORTED_HELPER}\n\
+         type Subject = {subject}; fn is_valid(_: &Subject, _: Option<{subject}>) {{}}\n"
     );
+    let mut specs = String::new();
     for (number, operation) in plan.operations.iter().enumerate() {
         text += &format!(
             "fn body{number}(frame: &mut Frame, _: &mut [Frame]) -> Option<()> {{ {} }}\n",
             body(operation, number)
         );
+        specs += &spec(operation, number);
     }
-    let can_clone = plan
-        .operations
-        .iter()
-        .any(|it| it.call == "$s.clone()" && it.makes());
-    let clone = if can_clone {
-        "Some(clone::<Subject>)"
-    } else {
-        "None"
+    let clone = match plan.operations.iter().any(|it| it.is_clone) {
+        true => "Some(clone::<Subject>)",
+        false => "None",
     };
-    let specs = plan
-        .operations
-        .iter()
-        .enumerate()
-        .map(|(number, it)| spec(it, number));
     text + &format!(
         "static API: Api = Api {{ path: {subject:?}, words: &{words:?}, clone: {clone}, specs: \
-         &[\n{}] }};\n",
-        String::from_iter(specs)
+         &[\n{specs}] }};\n"
     )
 }
 
@@ -70,137 +51,130 @@ fn spec(operation: &Operation, number: usize) -> String {
         method,
         role,
         receiver,
-        call,
         documents_panic,
         is_total,
         ..
     } = operation;
-    let parameters = operation
-        .parameters
-        .iter()
-        .map(|(name, shape)| format!("({name:?}, {}), ", shape.constant()));
-    let (code, result) = (
-        &operation.observer().code,
-        operation.observer().shape.constant(),
+    let parameter = |(name, shape): &(String, Shape)| format!("({name:?}, {}), ", constant(shape));
+    let parameters = String::from_iter(operation.parameters.iter().map(parameter));
+    let printed = |code: &str| code.replace(UNWRAP_KEY, r#".expect("the object has a key")"#);
+    let (code, call) = (
+        printed(&operation.observer().code),
+        printed(&operation.call),
     );
+    let result = constant(&operation.observer().shape);
     format!(
-        "Spec {{ name: {name:?}, method: {method:?}, role: Role::{role:?}, receiver: \
-         Receiver::{receiver:?}, \
-         parameters: &[{}], result: {result}, code: {code:?}, call: {call:?}, \
-         documents_panic: {documents_panic}, is_total: {is_total}, body: body{number} }},\n",
-        String::from_iter(parameters)
+        "Spec {{ name: {name:?}, method: {method:?}, role: Role::{role:?}, \
+         receiver: Receiver::{receiver:?}, parameters: &[{parameters}], result: {result}, \
+         code: {code:?}, call: {call:?}, documents_panic: {documents_panic}, \
+         is_total: {is_total}, body: body{number} }},\n"
     )
 }
 
-fn body(operation: &Operation, number: usize) -> String {
-    let mut text = String::new();
-    for (at, _) in operation
-        .parameters
-        .iter()
-        .enumerate()
-        .filter(|(_, it)| it.1 == Shape::Object)
-    {
-        text += &format!("let mut other{at} = frame.inputs.object::<Subject>()?; ");
-    }
-    text += "let values = &frame.inputs.values; ";
-    let mut places = Vec::new();
-    for (at, (_, shape)) in operation.parameters.iter().enumerate() {
-        let value = argument_code(shape, &format!("(&values[{at}])"));
-        places.push(match shape {
-            Shape::Object => format!("other{at}"),
-            _ => format!("({value})"),
-        });
-        if shape.constant().contains("Template(") {
-            text += &format!("attempt(&mut || drop({value}))?; ");
+/// A constant expression whose value is `shape`.
+fn constant(shape: &Shape) -> String {
+    let all = |shapes: &[Shape]| Vec::from_iter(shapes.iter().map(constant)).join(", ");
+    let variant = match shape {
+        Shape::List(item) => format!("List(&{})", constant(item)),
+        Shape::Array(item, len) => format!("Array(&{}, {len})", constant(item)),
+        Shape::Option(item) => format!("Option(&{})", constant(item)),
+        Shape::Tuple(fields) => format!("Tuple(&[{}])", all(fields)),
+        Shape::Range(end, is_closed) => format!("Range(&{}, {is_closed})", constant(end)),
+        Shape::Bounds(end) => format!("Bounds(&{})", constant(end)),
+        Shape::Templates(templates) => {
+            let each = templates
+                .iter()
+                .map(|it| format!("Template({:?}, &[{}]), ", it.0, all(it.1)));
+            format!("Templates(&[{}])", String::from_iter(each))
         }
-    }
-    let (take, receiver) = match operation.receiver {
-        Receiver::Nothing => ("", ""),
-        Receiver::Shared => (
-            "let subject = &*frame.subject.get::<Subject>()?; ",
-            "(*subject)",
-        ),
-        Receiver::Exclusive => (
-            "let subject = frame.subject.get::<Subject>()?; ",
-            "(*subject)",
-        ),
-        Receiver::Owned => (
-            "let mut subject = frame.subject.take::<Subject>()?; ",
-            "subject",
-        ),
+        leaf => format!("{leaf:?}"),
     };
+    format!("Shape::{variant}")
+}
+
+fn body(operation: &Operation, number: usize) -> String {
+    let (mut objects, mut attempts, mut arguments) = (String::new(), String::new(), Vec::new());
+    for (at, (_, shape)) in operation.parameters.iter().enumerate() {
+        if *shape == Shape::Object {
+            objects += &format!("let mut other{at} = frame.inputs.object::<Subject>()?; ");
+            arguments.push(format!("other{at}"));
+            continue;
+        }
+        let value = argument_code(*shape, &format!("(&values[{at}])"));
+        // A template may call a constructor that refuses its arguments, which is no finding.
+        if shape.any(|it| matches!(it, Shape::Templates(_))) {
+            attempts += &format!("attempt(&mut || drop({value}))?; ");
+        }
+        arguments.push(format!("({value})"));
+    }
+    let take = match operation.receiver {
+        Receiver::Nothing => "",
+        Receiver::Shared => "let subject = &*frame.subject.get::<Subject>()?; ",
+        Receiver::Exclusive => "let subject = frame.subject.get::<Subject>()?; ",
+        Receiver::Owned => "let mut subject = frame.subject.take::<Subject>()?; ",
+    };
+    let is_owned = operation.receiver == Receiver::Owned;
+    let receiver = if is_owned { "subject" } else { "(*subject)" };
     let observer = operation.observer();
-    let code = fill(&observer.code, &|letter| match letter {
-        's' => receiver.to_owned(),
-        _ => places[position(letter)].clone(),
-    });
-    let result = match (&operation.role, observer.shape.plain_type()) {
-        (Role::Contract(_) | Role::Convention(_), _) => {
+    let template = observer
+        .code
+        .replace(UNWRAP_KEY, ".unwrap_or_else(|| skip_call())");
+    let (code, ty) = (fill(&template, receiver, &arguments), observer.shape.name());
+    let result = match operation.role {
+        Role::Contract(_) | Role::Convention(_) => {
             format!("let result = (|| {{ {code} true }})(); show(result, &mut frame.outputs)")
         }
-        (_, Some(ty)) => format!("let result: {ty} = {code}; show(result, &mut frame.outputs)"),
-        (_, None) => format!(
+        _ if observer.shape.has_one_type() => {
+            format!("let result: {ty} = {code}; show(result, &mut frame.outputs)")
+        }
+        _ => format!(
             "let result: Option<Subject> = Option::from({code}); frame.offer(result); Some(())"
         ),
     };
-    format!("{text}{take}enter({number}); {result}")
+    format!("{objects}let values = &frame.inputs.values; {attempts}{take}enter({number}); {result}")
 }
 
-/// An expression that makes an argument of the engine's `value`.
-fn argument_code(shape: &Shape, value: &str) -> String {
-    if let Some(ty) = shape.plain_type() {
-        return format!("plain::<{ty}>({value})");
+/// An expression that converts `value`, an expression for the engine's `&Value`, to an argument.
+fn argument_code(shape: Shape, value: &str) -> String {
+    if shape.has_one_type() {
+        return format!("plain::<{}>({value})", shape.name());
     }
-    let field = |shape: &Shape, at: usize| argument_code(shape, &format!("(&fields[{at}])"));
-    let arms = |forms: Vec<String>| {
-        let arms = forms
-            .iter()
-            .enumerate()
-            .skip(1)
-            .map(|(at, code)| format!("({at}, fields) => {code}, "));
+    let fields = |shapes: &[Shape]| {
+        let field = |(at, shape): (usize, &Shape)| {
+            format!("({})", argument_code(*shape, &format!("(&fields[{at}])")))
+        };
+        Vec::from_iter(shapes.iter().enumerate().map(field))
+    };
+    let arms = |codes: &[String]| {
+        let later = codes.iter().enumerate().skip(1);
+        let arms = String::from_iter(later.map(|(at, code)| format!("({at}, fields) => {code}, ")));
         format!(
-            "match variant({value}) {{ {}(_, fields) => {} }}",
-            String::from_iter(arms),
-            forms[0]
+            "match variant({value}) {{ {arms}(_, fields) => {} }}",
+            codes[0]
         )
     };
     let items = |item: &Shape| {
-        format!(
-            "variant({value}).1.iter().map(|value| {}).collect::<Vec<_>>()",
-            argument_code(item, "value")
-        )
+        let item = argument_code(*item, "value");
+        format!("variant({value}).1.iter().map(|value| {item}).collect::<Vec<_>>()")
     };
     match shape {
         Shape::List(item) => items(item),
         Shape::Array(item, len) => format!("<[_; {len}]>::try_from({}).ok().unwrap()", items(item)),
         Shape::Option(item) => {
-            format!(
-                "match {value} {{ Value::Variant(1, value) => Some({}), _ => None }}",
-                argument_code(item, "(&**value)")
-            )
+            let item = argument_code(*item, "(&**value)");
+            format!("match {value} {{ Value::Variant(1, value) => Some({item}), _ => None }}")
         }
-        Shape::Tuple(fields) => arms(vec![tuple(&Vec::from_iter(
-            fields.iter().enumerate().map(|(at, it)| field(it, at)),
-        ))]),
-        Shape::Range(end, is_closed) => {
-            let dots = if *is_closed { "..=" } else { ".." };
-            arms(vec![format!(
-                "({}){dots}({})",
-                field(end, 0),
-                field(end, 1)
-            )])
-        }
+        Shape::Tuple(shapes) => arms(&[tuple(fields(shapes))]),
+        Shape::Range(end, false) => arms(&[fill("$0..$1", "", &fields(&[*end; 2]))]),
+        Shape::Range(end, true) => arms(&[fill("$0..=$1", "", &fields(&[*end; 2]))]),
         Shape::Bounds(end) => {
-            let pairs = BOUNDS
-                .iter()
-                .map(|pair| fill(pair, &|letter| field(end, position(letter))));
-            format!("{{ use std::ops::Bound::*; {} }}", arms(pairs.collect()))
+            let pairs = BOUNDS.map(|kind| fill(kind.0, "", &fields(&[*end; 2])));
+            format!("{{ use std::ops::Bound; {} }}", arms(&pairs))
         }
-        Shape::Templates(forms) => arms(Vec::from_iter(forms.iter().map(|(code, fields)| {
-            fill(code, &|letter| {
-                format!("({})", field(&fields[position(letter)], position(letter)))
-            })
-        }))),
+        Shape::Templates(templates) => {
+            let filled = |Template(code, shapes): &Template| fill(code, "", &fields(shapes));
+            arms(&Vec::from_iter(templates.iter().map(filled)))
+        }
         _ => String::new(),
     }
 }

@@ -20,6 +20,7 @@ impl Harness {
             if suspects.is_empty() {
                 return Ok(());
             }
+            tracing::debug!(suspects = suspects.len(), "building the suspects' tests");
             let tests = String::from_iter(suspects.iter().map(|it| it.test.as_str()));
             write(&self.package().join("tests/suspects.rs"), &tests)?;
             let cargo = self.cargo.command_for_json("test");
@@ -84,8 +85,9 @@ pub(in crate::discover) fn formatted(code: &str) -> Result<String> {
         .arg(&path)
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    if let Ok(group) = Group::spawn(command) {
-        group.wait(|elapsed| elapsed > TEST_TIMEOUT)?;
+    match Group::spawn(command) {
+        Ok(group) => drop(group.wait(|elapsed| elapsed > TEST_TIMEOUT)?),
+        Err(error) => tracing::debug!("the code stays unformatted: {error:#}"),
     }
     files::read(&path)
 }

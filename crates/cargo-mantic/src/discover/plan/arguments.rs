@@ -2,6 +2,7 @@
 
 use super::{Planner, Shape};
 use crate::discover::api::Ty;
+use mantic_discover::Template;
 
 /// How deep the constructors of other types may nest.
 const MAX_DEPTH: usize = 2;
@@ -42,6 +43,24 @@ impl Argument {
     }
 }
 
+/// The shape of a primitive type, unless discovery cannot make its values.
+pub(super) fn primitive(name: &str) -> Option<Shape> {
+    const INTEGERS: [&str; 12] = [
+        "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize",
+    ];
+    match name {
+        "bool" => Some(Shape::Bool),
+        "char" => Some(Shape::Char),
+        "f32" => Some(Shape::Float("f32")),
+        "f64" => Some(Shape::Float("f64")),
+        _ => INTEGERS.into_iter().find(|it| *it == name).map(Shape::Int),
+    }
+}
+
+fn template(code: &str, fields: &[Shape]) -> Template {
+    Template(code.to_owned().leak(), fields.to_vec().leak())
+}
+
 impl Planner<'_> {
     pub(super) fn argument(&self, ty: &Ty) -> OrReason<Argument> {
         self.argument_within(ty, MAX_DEPTH)
@@ -52,7 +71,7 @@ impl Planner<'_> {
         let lacking = || format!("it takes `{}`", ty.short_text());
         match ty {
             _ if ty == self.subject => Argument::of(Shape::Object, "@"),
-            Ty::Primitive(name) => Argument::of(Shape::primitive(name).ok_or_else(lacking)?, "@"),
+            Ty::Primitive(name) => Argument::of(primitive(name).ok_or_else(lacking)?, "@"),
             Ty::StaticRef(inner) => match &**inner {
                 Ty::Primitive(name) if name == "str" => Argument::of(Shape::Text, "&*@.leak()"),
                 Ty::Slice(item) => Argument::of(value(item)?.list(), "&*@.leak()"),
@@ -77,12 +96,18 @@ impl Planner<'_> {
                         .ok()
                         .filter(|len| *len <= 256)
                         .ok_or_else(lacking)?;
-                    Argument::of(Shape::Array(Box::new(value(item)?), len), "@")
+                    Argument::of(Shape::Array(value(item)?.leak(), len), "@")
                 }
                 _ => Err(lacking()),
             },
             Ty::Tuple(fields) if fields.len() <= 4 => Argument::of(
-                Shape::Tuple(fields.iter().map(value).collect::<OrReason<_>>()?),
+                Shape::Tuple(
+                    fields
+                        .iter()
+                        .map(value)
+                        .collect::<OrReason<Vec<_>>>()?
+                        .leak(),
+                ),
                 "@",
             ),
             Ty::Impl(bounds) => {
@@ -90,16 +115,16 @@ impl Planner<'_> {
                 ways.next().unwrap_or_else(|| Err(lacking()))
             }
             Ty::Named(name, _) if name.local.is_some() => {
-                Argument::of(self.forms(ty, depth).ok_or_else(lacking)?, "@")
+                Argument::of(self.templates(ty, depth).ok_or_else(lacking)?, "@")
             }
             Ty::Named(name, arguments) => self
                 .foreign(&name.name, arguments, depth)
                 .unwrap_or_else(|| match ty.code() {
                     Some(code) if name.name.contains("Int") => {
-                        Argument::of(Shape::Int("i64".into()), &format!("<{code}>::from(@)"))
+                        Argument::of(Shape::Int("i64"), &format!("<{code}>::from(@)"))
                     }
                     Some(code) if name.name.contains("Uint") => {
-                        Argument::of(Shape::Int("u64".into()), &format!("<{code}>::from(@)"))
+                        Argument::of(Shape::Int("u64"), &format!("<{code}>::from(@)"))
                     }
                     Some(code) if !name.is_std() => {
                         Argument::fixed(&format!("<{code}>::default()"))
@@ -138,10 +163,12 @@ impl Planner<'_> {
                 shape: Some(shape),
                 code,
             } if code == "@" => Ok(shape),
-            Argument { shape, code } => Ok(Shape::form(
-                format!("({})", code.replace('@', "$0")),
-                Vec::from_iter(shape),
-            )),
+            Argument { shape, code } => {
+                let code = format!("({})", code.replace('@', "$0"));
+                Ok(Shape::Templates(
+                    vec![template(&code, shape.as_slice())].leak(),
+                ))
+            }
         }
     }
 
@@ -155,19 +182,15 @@ impl Planner<'_> {
             self.value(ty, depth)
                 .and_then(|inner| Argument::of(shape(inner), code))
         };
-        let int = |name: &str| Shape::Int(name.to_owned());
-        let form = |code: &str, field: Shape| (code.to_owned(), vec![field]);
+        let one_of =
+            |templates: Vec<Template>| Argument::of(Shape::Templates(templates.leak()), "@");
         let ipv4 = |code: &str| {
-            form(
-                &code.replace('@', "std::net::Ipv4Addr::from($0)"),
-                int("u32"),
-            )
+            let code = code.replace('@', "std::net::Ipv4Addr::from($0)");
+            template(&code, &[Shape::Int("u32")])
         };
         let ipv6 = |code: &str| {
-            form(
-                &code.replace('@', "std::net::Ipv6Addr::from($0)"),
-                Shape::Array(Box::new(int("u16")), 8),
-            )
+            let code = code.replace('@', "std::net::Ipv6Addr::from($0)");
+            template(&code, &[Shape::Array(&Shape::Int("u16"), 8)])
         };
         let is_str = |ty: &Ty| *ty == Ty::primitive("str");
         Some(match (name, arguments) {
@@ -177,16 +200,15 @@ impl Planner<'_> {
                 Argument::of(Shape::Text.optional(), "@.as_deref()")
             }
             ("Option", [inner]) => holding(inner, Shape::optional, "@"),
-            ("Range", [end]) => holding(end, |it| Shape::Range(Box::new(it), false), "@"),
-            ("RangeInclusive", [end]) => holding(end, |it| Shape::Range(Box::new(it), true), "@"),
+            ("Range", [end]) => holding(end, |it| Shape::Range(it.leak(), false), "@"),
+            ("RangeInclusive", [end]) => holding(end, |it| Shape::Range(it.leak(), true), "@"),
             ("RangeFrom", [end]) => holding(end, |it| it, "(@..)"),
             ("RangeTo", [end]) => holding(end, |it| it, "(..@)"),
             ("RangeToInclusive", [end]) => holding(end, |it| it, "(..=@)"),
             ("RangeFull", []) => Argument::fixed(".."),
             ("Bound", [end]) => self.value(end, depth).and_then(|end| {
-                let kinds = ["Included", "Excluded"]
-                    .map(|it| form(&format!("std::ops::Bound::{it}($0)"), end.clone()));
-                Argument::of(Shape::Templates(kinds.to_vec()), "@")
+                let bound = |kind: &str| template(&format!("std::ops::Bound::{kind}($0)"), &[end]);
+                one_of(vec![bound("Included"), bound("Excluded")])
             }),
             ("NonZero", [number]) => {
                 holding(number, |it| it, "std::num::NonZero::new(@.max(1)).unwrap()")
@@ -230,22 +252,16 @@ impl Planner<'_> {
                     &code,
                 )
             }
-            ("Duration", []) => Argument::of(
-                Shape::form(
-                    "std::time::Duration::new($0, $1)",
-                    vec![int("u64"), int("u32")],
-                ),
-                "@",
-            ),
-            ("Ipv4Addr", []) => Argument::of(Shape::Templates(vec![ipv4("@")]), "@"),
-            ("Ipv6Addr", []) => Argument::of(Shape::Templates(vec![ipv6("@")]), "@"),
-            ("IpAddr", []) => Argument::of(
-                Shape::Templates(vec![
-                    ipv4("std::net::IpAddr::V4(@)"),
-                    ipv6("std::net::IpAddr::V6(@)"),
-                ]),
-                "@",
-            ),
+            ("Duration", []) => one_of(vec![Template(
+                "std::time::Duration::new($0, $1)",
+                &[Shape::Int("u64"), Shape::Int("u32")],
+            )]),
+            ("Ipv4Addr", []) => one_of(vec![ipv4("@")]),
+            ("Ipv6Addr", []) => one_of(vec![ipv6("@")]),
+            ("IpAddr", []) => one_of(vec![
+                ipv4("std::net::IpAddr::V4(@)"),
+                ipv6("std::net::IpAddr::V6(@)"),
+            ]),
             _ => return None,
         })
     }

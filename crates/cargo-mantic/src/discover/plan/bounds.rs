@@ -35,9 +35,9 @@ impl Planner<'_> {
             }
             "RangeBounds" => self
                 .value(first?, depth)
-                .and_then(|end| match end.plain_type() {
-                    Some(_) => Argument::of(Shape::Bounds(Box::new(end)), "@"),
-                    None => Argument::of(Shape::Range(Box::new(end), false), "@"),
+                .and_then(|end| match end.has_one_type() {
+                    true => Argument::of(Shape::Bounds(end.leak()), "@"),
+                    false => Argument::of(Shape::Range(end.leak(), false), "@"),
                 }),
             "Into" | "TryInto" => argument(first?),
             "AsRef" | "Borrow" | "Equivalent" | "Comparable" => match first? {
@@ -50,10 +50,7 @@ impl Planner<'_> {
             },
             "SliceIndex" => argument(&Ty::primitive("usize")),
             "ToString" => Argument::of(Shape::Text, "@"),
-            "Read" | "BufRead" => Argument::of(
-                Shape::Int("u8".to_owned()).list(),
-                "std::io::Cursor::new(@)",
-            ),
+            "Read" | "BufRead" => Argument::of(Shape::Int("u8").list(), "std::io::Cursor::new(@)"),
             "Write" if bound.name.path.as_deref() == Some("std::fmt::Write") => {
                 Argument::fixed("String::new()")
             }
@@ -73,7 +70,7 @@ impl Planner<'_> {
                 let mut ways = Vec::from_iter(
                     targets.filter_map(|it| self.argument_within(&it, depth.checked_sub(1)?).ok()),
                 );
-                ways.sort_by_key(|it| it.shape.as_ref().and_then(Shape::plain_type).is_none());
+                ways.sort_by_key(|it| !it.shape.is_some_and(Shape::has_one_type));
                 Ok(ways.into_iter().next()?)
             }
         })

@@ -189,6 +189,8 @@ impl Planner<'_> {
         {
             operation.role = Role::Operator;
         }
+        operation.is_clone =
+            of_trait == "Clone" && operation.makes() && signature.target == *self.subject;
         (operation.method, operation.is_function) = (method, true);
         Ok((operation, call))
     }

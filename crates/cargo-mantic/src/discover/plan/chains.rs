@@ -80,7 +80,9 @@ impl Planner<'_> {
         let value = link.value();
         let mut new = |ty: &Ty| {
             let shape = self.argument(ty).ok().filter(|it| it.code == "@")?.shape?;
-            shape.plain_type().map(|_| operation.take("written", shape))
+            shape
+                .has_one_type()
+                .then(|| operation.take("written", shape))
         };
         let observer = match (ty, self.item_of(ty)) {
             // A slice of anything but the items is the type's storage.

@@ -1,5 +1,7 @@
 //! Operations that are no function of the type: its ways to print, and its public fields.
 
+use mantic_discover::Template;
+
 use super::call_syntax::raw;
 use super::{Observer, Operation, Plan, Planner, Receiver, Role, Shape};
 use crate::discover::api::{DefinitionKind, Impl, Ty};
@@ -56,20 +58,17 @@ impl Planner<'_> {
 
     /// Public fields are observers, and a literal is a constructor.
     pub(super) fn add_fields(&self, plan: &mut Plan) {
-        for (code, shapes) in self.literals(self.subject, 1) {
+        for Template(code, shapes) in self.literals(self.subject, 1) {
             let name = code
                 .trim_start_matches('(')
                 .split(' ')
                 .next()
                 .unwrap_or_default();
             let name = format!("{} {{ .. }}", name.rsplit("::").next().unwrap_or_default());
-            let mut operation = Operation::new(
-                &name,
-                Receiver::Nothing,
-                Observer::new(&code, Shape::Object),
-            );
+            let mut operation =
+                Operation::new(&name, Receiver::Nothing, Observer::new(code, Shape::Object));
             for shape in shapes {
-                operation.take("field", shape);
+                operation.take("field", *shape);
             }
             plan.operations.push(operation);
         }

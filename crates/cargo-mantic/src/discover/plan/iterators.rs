@@ -68,7 +68,7 @@ impl Planner<'_> {
         };
         let (see, shape) = self.item_closure(&item);
         // NaN equals nothing, and an object can be given away only once.
-        let has_float = shape.constant().contains("Float");
+        let has_float = shape.any(|it| matches!(it, Shape::Float(_)));
         let consumes =
             base.parameters.iter().enumerate().any(|(at, (_, shape))| {
                 *shape == Shape::Object && !call.contains(&format!("&${at}"))
@@ -90,7 +90,9 @@ impl Planner<'_> {
             let mut operation = Operation {
                 name: format!("{}.{method}", base.name),
                 is_function: false,
-                role: Role::Contract(format!("`{}` gives an iterator whose {text}", base.name)),
+                role: Role::Contract(
+                    format!("`{}` gives an iterator whose {text}", base.name).leak(),
+                ),
                 receiver: Receiver::Shared,
                 ..base.clone()
             };

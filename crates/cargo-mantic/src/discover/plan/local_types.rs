@@ -1,13 +1,11 @@
 //! Arguments of the crate's own types: literals, constructors, and the keys of the object.
 
 use super::arguments::{Argument, MAX_PARAMETERS};
-use super::{Planner, Shape};
+use super::{Planner, Shape, UNWRAP_KEY};
 use crate::discover::api::{DefinitionKind, Fields, Signature, Ty};
+use mantic_discover::Template;
 
-const MAX_FORMS: usize = 8;
-
-/// The library takes a panic with this message for a call that cannot be made.
-const NO_HANDLE: &str = "the object has a key";
+const MAX_TEMPLATES: usize = 8;
 
 impl Planner<'_> {
     /// One of the keys that the object yields, if only the object can make such a key.
@@ -38,38 +36,29 @@ impl Planner<'_> {
                 self.call_on(&signature, "$s", &[])?
             ))
         })?;
-        let code = format!("{lend}{keys}.take(@ + 1).last().expect({NO_HANDLE:?})");
+        let code = format!("{lend}{keys}.take(@ + 1).last(){UNWRAP_KEY}");
         Argument::of(Shape::Steps, &code).ok()
     }
 
     /// The ways to write a value of one of the crate's types: as a literal, or by a constructor.
-    pub(super) fn forms(&self, ty: &Ty, depth: usize) -> Option<Shape> {
+    pub(super) fn templates(&self, ty: &Ty, depth: usize) -> Option<Shape> {
         let depth = depth.checked_sub(1)?;
-        let mut forms = self.literals(ty, depth);
-        if forms.is_empty() {
+        let mut templates = self.literals(ty, depth);
+        if templates.is_empty() {
             for (block, with) in self.krate.impls_of(ty) {
                 let signatures = self.krate.signatures(block, &with).into_iter();
-                forms.extend(signatures.filter_map(|it| self.constructor(&it, ty, depth)));
+                templates.extend(signatures.filter_map(|it| self.constructor(&it, ty, depth)));
             }
             // One constructor of each name, and the shortest names first: `new`, `from`, `parse`.
-            forms.sort_by_key(|(code, _)| {
-                code.split('(')
-                    .next()
-                    .and_then(|it| it.rsplit("::").next())
-                    .map(str::len)
-            });
-            forms.dedup_by_key(|(code, _)| {
-                code.split('(')
-                    .next()
-                    .and_then(|it| it.rsplit("::").next())
-                    .map(str::to_owned)
-            });
-            forms.truncate(MAX_FORMS);
+            let name = |Template(code, _): &Template| code.split('(').next()?.rsplit("::").next();
+            templates.sort_by_key(|template| name(template).map(str::len));
+            templates.dedup_by_key(|template| name(template));
+            templates.truncate(MAX_TEMPLATES);
         }
-        (!forms.is_empty()).then_some(Shape::Templates(forms))
+        (!templates.is_empty()).then_some(Shape::Templates(templates.leak()))
     }
 
-    pub(super) fn literals(&self, ty: &Ty, depth: usize) -> Vec<(String, Vec<Shape>)> {
+    pub(super) fn literals(&self, ty: &Ty, depth: usize) -> Vec<Template> {
         let (Some((body, with)), Ty::Named(name, _)) = (self.krate.body_of(ty), ty) else {
             return Vec::new();
         };
@@ -91,7 +80,8 @@ impl Planner<'_> {
                 true => path,
                 false => format!("({path} {{ {} }})", Vec::from_iter(parts).join(", ")),
             };
-            (fields.is_complete && shapes.len() <= MAX_PARAMETERS).then_some((code, shapes))
+            (fields.is_complete && shapes.len() <= MAX_PARAMETERS)
+                .then(|| Template(code.leak(), shapes.leak()))
         };
         match body {
             DefinitionKind::Struct(fields) => Vec::from_iter(literal("", fields)),
@@ -103,12 +93,7 @@ impl Planner<'_> {
         }
     }
 
-    fn constructor(
-        &self,
-        signature: &Signature<'_>,
-        ty: &Ty,
-        depth: usize,
-    ) -> Option<(String, Vec<Shape>)> {
+    fn constructor(&self, signature: &Signature<'_>, ty: &Ty, depth: usize) -> Option<Template> {
         let unwrap = match signature.output.success() {
             Some((inner, ok)) if inner == ty => format!("{ok}.unwrap()"),
             _ if signature.output == *ty => String::new(),
@@ -125,9 +110,7 @@ impl Planner<'_> {
             .map(|it| self.value(&it.1, depth).ok())
             .collect::<Option<_>>()?;
         let arguments = Vec::from_iter((0..shapes.len()).map(|at| format!("${at}")));
-        Some((
-            self.qualified_call(signature, &arguments)? + &unwrap,
-            shapes,
-        ))
+        let code = self.qualified_call(signature, &arguments)? + &unwrap;
+        Some(Template(code.leak(), shapes.leak()))
     }
 }

@@ -14,14 +14,18 @@ mod local_types;
 mod rebuilds;
 mod results;
 mod rules;
-mod shape;
+
 mod view;
 
 use std::collections::BTreeSet;
 
-pub(super) use shape::{Shape, fill, position};
+use mantic_discover::{Receiver, Role, Shape};
 
 use super::api::{Crate, Ty};
+
+/// Stands in an operation's code for unwrapping a key that the object may not have. The harness then
+/// skips the call, and a printed test has an `expect`.
+pub(super) const UNWRAP_KEY: &str = "$e";
 
 #[derive(Debug, Default)]
 pub(super) struct Plan {
@@ -54,6 +58,8 @@ pub(super) struct Operation {
     pub observers: Vec<Observer>,
     pub documents_panic: bool,
     pub is_total: bool,
+    /// Whether the operation is the type's own `Clone::clone`.
+    pub is_clone: bool,
 }
 
 /// An expression that owns all that can be seen of a value.
@@ -61,27 +67,6 @@ pub(super) struct Operation {
 pub(super) struct Observer {
     pub code: String,
     pub shape: Shape,
-}
-
-/// As in the library's `Role`, whose variants these print as.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Role {
-    Call,
-    Operator,
-    Silent,
-    View,
-    Rebuild,
-    Contract(String),
-    Convention(String),
-}
-
-/// As in the library's `Receiver`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Receiver {
-    Nothing,
-    Shared,
-    Exclusive,
-    Owned,
 }
 
 struct Planner<'a> {
@@ -118,6 +103,9 @@ impl Plan {
     /// Receiver out the operations that pass the test.
     pub(super) fn omit(&mut self, reason: &str, is_omitted: impl Fn(&Operation) -> bool) {
         let omitted = Vec::from_iter(self.operations.extract_if(.., |it| is_omitted(it)));
+        for operation in &omitted {
+            tracing::debug!("leaving out `{}`: {reason}", operation.name);
+        }
         let functions = omitted.iter().filter(|it| it.is_function);
         self.omissions.extend(functions.map(|it| Omission {
             name: it.name.clone(),
@@ -139,6 +127,7 @@ impl Operation {
             observers: vec![observer],
             documents_panic: false,
             is_total: false,
+            is_clone: false,
         }
     }
 

@@ -1,6 +1,7 @@
 //! Other ways to build an object that looks the same, and so should behave the same.
 
-use super::{Observer, Operation, Planner, Receiver, Role, Shape, fill, position};
+use super::{Observer, Operation, Planner, Receiver, Role, Shape};
+use mantic_discover::fill;
 
 impl Planner<'_> {
     pub(super) fn rebuilds(&self, view: &Observer, operations: &[Operation]) -> Vec<Operation> {
@@ -24,7 +25,7 @@ impl Planner<'_> {
             } else {
                 "recollected"
             };
-            rebuilds.push(rebuild(name, code.replace("$0", &view.code), shape.clone()));
+            rebuilds.push(rebuild(name, code.replace("$0", &view.code), *shape));
         }
         if let Some(code) = self.reinsertion(view, operations) {
             rebuilds.push(rebuild("reinserted", code, Shape::Object));
@@ -58,7 +59,7 @@ impl Planner<'_> {
         // A range is observed as its two ends.
         let argument = |seen: &Shape, place: &str, wanted: &Shape| match wanted {
             _ if seen == wanted => Some(place.to_owned()),
-            Shape::Range(end, is_closed) if *seen == Shape::Tuple(vec![(**end).clone(); 2]) => {
+            Shape::Range(end, is_closed) if matches!(seen, Shape::Tuple(ends) if *ends == [**end; 2]) => {
                 Some(format!(
                     "({place}.0..{}{place}.1)",
                     if *is_closed { "=" } else { "" }
@@ -80,14 +81,7 @@ impl Planner<'_> {
                 }
                 _ => return None,
             };
-            let part = |letter| {
-                if letter == 's' {
-                    "copy".to_owned()
-                } else {
-                    arguments[position(letter)].clone()
-                }
-            };
-            (it.receiver == Receiver::Exclusive).then(|| fill(&it.call, &part))
+            (it.receiver == Receiver::Exclusive).then(|| fill(&it.call, "copy", &arguments))
         })?;
         Some(format!(
             "({{ let mut copy = {empty}; for item in {} {{ {insertion}; }} copy }})",

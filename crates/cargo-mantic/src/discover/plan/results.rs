@@ -1,7 +1,10 @@
 //! How to see a result: code that turns it into an owned value of a plain type.
 
+use mantic_discover::tuple;
+
+use super::arguments::primitive;
 use super::{Observer, Planner, Shape};
-use crate::discover::api::{Ty, tuple};
+use crate::discover::api::Ty;
 
 /// How many items of an iterator are taken. The library knows that so long a list may be cut.
 pub(super) const MAX_ITEMS: &str = "20_000";
@@ -97,7 +100,7 @@ impl Planner<'_> {
         }
         match (inner, inner.foreign()) {
             (Ty::Primitive(name), _) if name == "str" => text(format!("{value}.to_string()")),
-            (Ty::Primitive(name), _) => match Shape::primitive(name) {
+            (Ty::Primitive(name), _) => match primitive(name) {
                 Some(shape) => Observer::new(dereferenced(ty, value), shape),
                 None => ignored(value),
             },
@@ -116,21 +119,16 @@ impl Planner<'_> {
                     .unzip();
                 let code = match codes == names {
                     true => dereferenced(ty, value),
-                    false => format!(
-                        "(match {value} {{ {} => {} }})",
-                        tuple(&names),
-                        tuple(&codes)
-                    ),
+                    false => format!("(match {value} {{ {} => {} }})", tuple(names), tuple(codes)),
                 };
-                Observer::new(code, Shape::Tuple(shapes))
+                Observer::new(code, Shape::Tuple(shapes.leak()))
             }
             (Ty::Array(item, len), _) => match (&**item, &**len) {
                 (Ty::Primitive(name), Ty::Constant(len)) => {
-                    match Shape::primitive(name).zip(len.parse().ok()) {
-                        Some((item, len)) => Observer::new(
-                            dereferenced(ty, value),
-                            Shape::Array(Box::new(item), len),
-                        ),
+                    match primitive(name).zip(len.parse().ok()) {
+                        Some((item, len)) => {
+                            Observer::new(dereferenced(ty, value), Shape::Array(item.leak(), len))
+                        }
                         None => items(item),
                     }
                 }
@@ -146,10 +144,10 @@ impl Planner<'_> {
             }
             (_, Some(("Ordering", []))) => Observer::new(
                 format!("({} as i8)", dereferenced(ty, value)),
-                Shape::Int("i8".into()),
+                Shape::Int("i8"),
             ),
             (_, Some(("Duration", []))) => {
-                Observer::new(format!("{value}.as_nanos()"), Shape::Int("u128".into()))
+                Observer::new(format!("{value}.as_nanos()"), Shape::Int("u128"))
             }
             (_, Some(("NonZero", [number]))) => {
                 self.observer_within(number, &format!("{value}.get()"), depth)

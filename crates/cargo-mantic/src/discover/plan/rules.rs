@@ -120,11 +120,11 @@ impl Planner<'_> {
         let has_all = |traits: &[&str]| traits.iter().all(|it| self.has_trait(self.subject, it));
         let mut rules = Vec::new();
         for known in CONTRACTS.iter().filter(|it| has_all(it.traits)) {
-            let role = Role::Contract(known.text.to_owned());
+            let role = Role::Contract(known.text);
             rules.push(rule(known.method, role, known.code));
         }
         for known in CONVENTIONS.iter().filter(|it| has_all(it.traits)) {
-            let role = Role::Convention(known.text.to_owned());
+            let role = Role::Convention(known.text);
             rules.push(rule(known.method, role, known.code));
         }
         if has_all(&["Hash"]) {
@@ -141,7 +141,7 @@ impl Planner<'_> {
         }
         if has_all(&["Iterator", "Clone"]) {
             // It tells the size of an iterator that is too long to look at.
-            let observer = Observer::new("$s.size_hint().0", Shape::Int("usize".to_owned()));
+            let observer = Observer::new("$s.size_hint().0", Shape::Int("usize"));
             let mut least = Operation::new("least length", Receiver::Shared, observer);
             (least.role, least.documents_panic) = (Role::Silent, true);
             rules.push(least);
@@ -169,9 +169,9 @@ impl Planner<'_> {
             );
             rule(
                 "borrow",
-                Role::Contract(format!(
-                    "an object has the hash of the `{target}` that it lends"
-                )),
+                Role::Contract(
+                    format!("an object has the hash of the `{target}` that it lends").leak(),
+                ),
                 &code,
             )
         };
@@ -181,12 +181,12 @@ impl Planner<'_> {
     fn view_rules(&self, view: &Observer) -> Vec<Operation> {
         let of = |object: &str| view.code.replace("$s", object);
         let mut rules = Vec::new();
-        let has_float = view.shape.constant().contains("Float");
+        let has_float = view.shape.any(|it| matches!(it, Shape::Float(_)));
         if self.has_trait(self.subject, "Eq") && !has_float {
             let code = format!("if {} == {} {{ assert!($s == $0); }}", of("$s"), of("$0"));
             rules.push(rule(
                 "eq",
-                Role::Convention("objects that show the same are equal".to_owned()),
+                Role::Convention("objects that show the same are equal"),
                 &code,
             ));
         }
@@ -203,7 +203,7 @@ impl Planner<'_> {
             );
             rules.push(rule(
                 "clone_from",
-                Role::Contract("`clone_from` makes a copy".to_owned()),
+                Role::Contract("`clone_from` makes a copy"),
                 &code,
             ));
         }

@@ -23,9 +23,18 @@ pub struct EdgeCases {
     /// Objects that are known to build, for arguments.
     pub states: Vec<Vec<Call>>,
     /// The strings in the documentation's examples.
-    pub words: &'static [&'static str],
+    words: &'static [&'static str],
     /// Texts that the type has accepted or printed.
     learned: Vec<String>,
+}
+
+impl EdgeCases {
+    pub fn new(words: &'static [&'static str]) -> EdgeCases {
+        EdgeCases {
+            words,
+            ..EdgeCases::default()
+        }
+    }
 }
 
 impl Generator<'_> {
