@@ -1,10 +1,10 @@
-//! What the command has read of a type.
+//! The description of a type that the command generates into a harness.
 
 use std::any::Any;
 
+use mantic_core::engine::{Body, ByState, Frame, Operation, OperationTable, Parameter, Receiver};
+
 use super::shape::Shape;
-use mantic_core::engine::frame::Frame;
-use mantic_core::engine::table::{Body, ByState, Operation, OperationTable, Parameter, Receiver};
 
 type Cloner = fn(&dyn Any) -> Box<dyn Any>;
 
@@ -13,7 +13,7 @@ type Cloner = fn(&dyn Any) -> Box<dyn Any>;
 pub struct Api {
     /// The type as Rust. The code of the operations calls it `Subject`.
     pub path: &'static str,
-    /// Its operations.
+    /// The type's operations.
     pub specs: &'static [Spec],
     /// The strings in its documentation.
     pub words: &'static [&'static str],
@@ -26,11 +26,11 @@ pub struct Api {
 pub struct Spec {
     /// Unique among the type's operations.
     pub name: &'static str,
-    /// The function that it calls or checks.
+    /// The function that the operation calls or checks.
     pub method: &'static str,
-    /// What it is for.
+    /// What the operation is for.
     pub role: Role,
-    /// How it takes the object.
+    /// How the operation takes the object.
     pub receiver: Receiver,
     /// The names and shapes of its arguments.
     pub parameters: &'static [(&'static str, Shape)],
@@ -40,9 +40,10 @@ pub struct Spec {
     pub code: &'static str,
     /// The call alone, or with as much of `code` as it needs to have its effect.
     pub call: &'static str,
-    /// Whether its documentation speaks of panics.
+    /// Whether the function's documentation mentions panics.
     pub documents_panic: bool,
-    /// Whether its signature has a way to refuse, or a trait forbids it to panic.
+    /// Whether the function should never panic: it can return an error, or its trait forbids a
+    /// panic.
     pub is_total: bool,
     /// Runs `code`.
     pub body: fn(&mut Frame, &mut [Frame]) -> Option<()>,
@@ -93,17 +94,23 @@ impl Spec {
         self.receiver == Receiver::Exclusive || self.makes() && !self.is_constructor()
     }
 
-    /// Whether it goes on with a result, as `entry.or_insert` does.
+    /// Whether the operation calls a method on a result, as `entry.or_insert` does.
     pub(crate) fn is_chain(&self) -> bool {
         self.method.contains('.')
     }
 
-    /// Whether it only looks at the object, and takes nothing else.
+    /// The method with which a chain starts, or else the method itself.
+    pub(crate) fn first_method(&self) -> &'static str {
+        self.method.split('.').next().unwrap_or(self.method)
+    }
+
+    /// Whether the operation takes only `&self`, and returns no object.
     pub(crate) fn is_query(&self) -> bool {
         self.receiver == Receiver::Shared && self.parameters.is_empty() && !self.makes()
     }
 
-    /// The shape of the value that a call shows. That of a maker says whether it made an object.
+    /// The shape of the observed result. For a call that returns an object, that is only whether it
+    /// succeeded.
     pub(crate) fn seen(&self) -> Shape {
         match self.result {
             Shape::Object => Shape::UNIT,
@@ -119,7 +126,7 @@ impl Spec {
         }
     }
 
-    /// Whether laws may speak of it.
+    /// Whether laws may mention the operation.
     pub(crate) fn is_behaviour(&self) -> bool {
         matches!(self.role, Role::Call | Role::Operator | Role::View)
     }

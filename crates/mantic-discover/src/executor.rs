@@ -1,6 +1,11 @@
-//! Makes calls on objects, and keeps account of their panics.
+//! Makes calls on objects, and keeps statistics of their panics.
 
 use std::cell::RefCell;
+
+use mantic_core::engine::{
+    Call, CallOutcome, Cause, Frame, OperationTable, Receiver, Runner, Value, block_on, catch,
+    discard,
+};
 
 use super::api::{Api, Role, Spec};
 use super::names;
@@ -8,22 +13,18 @@ use super::observed::{MAX_ITEMS, len};
 use super::panics::{Panic, PanicLog};
 use super::shape::Shape;
 use super::watchdog::{self, CALL_LOG};
-use mantic_core::engine::block_on::block_on;
-use mantic_core::engine::fault::{Cause, catch};
-use mantic_core::engine::frame::Frame;
-use mantic_core::engine::runner::{CallOutcome, Runner, discard};
-use mantic_core::engine::table::{OperationTable, Receiver};
-use mantic_core::engine::value::{Arguments, Call, Value};
 
 pub(crate) struct CallExecutor {
     pub(crate) api: &'static Api,
     pub(crate) table: OperationTable,
     /// The greatest integer that each operation gets, or 0 for one that is never called.
     pub(crate) limits: Vec<i128>,
+    /// For each operation, whether its limit is above 0.
+    pub(crate) enabled: Vec<bool>,
     pub(crate) view: Option<usize>,
     /// The operation that counts the items.
     pub(crate) len: Option<usize>,
-    clone: Option<usize>,
+    pub(crate) clone: Option<usize>,
     /// The type's `==`.
     pub(crate) equality: Option<usize>,
     pub(crate) panics: RefCell<PanicLog>,
@@ -41,7 +42,7 @@ pub(crate) struct Object {
 /// Why a call gave no result.
 #[derive(Debug)]
 pub(crate) enum CallError {
-    /// It was not made.
+    /// The call was not made.
     Skipped,
     Panic(Panic),
 }
@@ -68,6 +69,7 @@ impl CallExecutor {
         let mut executor = CallExecutor {
             api,
             table: api.table(&limits),
+            enabled: limits.iter().map(|limit| *limit > 0).collect(),
             limits,
             view: None,
             len: None,
@@ -91,14 +93,12 @@ impl CallExecutor {
     /// The operations that may be called.
     pub(crate) fn operations(&self) -> impl Iterator<Item = (usize, &'static Spec)> {
         let all = self.api.specs.iter().enumerate();
-        all.filter(|(position, _)| self.limits[*position] > 0)
+        all.filter(|(position, _)| self.enabled[*position])
     }
 
     pub(crate) fn is_collection(&self) -> bool {
-        self.len.is_some()
-            || self
-                .view
-                .is_some_and(|view| self.spec(view).result.is_list())
+        let is_list = |view: usize| self.spec(view).result.is_list();
+        self.len.is_some() || self.view.is_some_and(is_list)
     }
 
     pub(crate) fn find(&self, is_it: impl Fn(&Spec) -> bool) -> Option<usize> {
@@ -118,31 +118,23 @@ impl CallExecutor {
         }
     }
 
-    /// Makes a call. One that changes the object joins its history.
+    /// Makes a call, and records any panic. A call that changes the object is added to the object's
+    /// history.
     pub(crate) fn call(&self, object: &mut Object, call: &Call) -> Result<Value, CallError> {
         let result = self.try_call(object, call, true);
         if !matches!(result, Err(CallError::Skipped)) {
             self.panics.borrow_mut().count_call(call.operation);
         }
         if let Err(CallError::Panic(panic)) = &result {
-            let before = self
-                .is_collection()
-                .then(|| self.build(&object.calls))
-                .flatten();
-            let within = before.and_then(|mut it| self.size(&mut it));
-            let mut panics = self.panics.borrow_mut();
-            panics.record(
-                self.spec(call.operation),
-                panic,
-                &object.calls,
-                call,
-                within,
-            );
+            let before = self.is_collection().then(|| self.build(&object.calls));
+            let size = before.flatten().and_then(|mut it| self.size(&mut it));
+            let (spec, mut panics) = (self.spec(call.operation), self.panics.borrow_mut());
+            panics.record(spec, panic, &object.calls, call, size);
         }
         result
     }
 
-    /// The same, and off the record.
+    /// Makes a call, without adding to the panic statistics.
     pub(crate) fn try_call(
         &self,
         object: &mut Object,
@@ -200,18 +192,14 @@ impl CallExecutor {
     /// An object with the same history. A clone may hide or cause a fault, so it stands in only
     /// for a costly replay, and never when a failure is confirmed.
     pub(crate) fn twin(&self, object: &Object) -> Option<Object> {
-        let cloned = self
-            .api
-            .clone
-            .zip(object.frame.subject.0.as_deref())
-            .zip(self.clone)
-            .filter(|_| object.is_costly);
-        let cloned = cloned.map(|((clone, subject), operation)| {
-            watchdog::enter(operation);
-            catch("clone", || clone(subject))
-        });
+        let cloned = || {
+            let (clone, original) = (self.api.clone?, object.frame.subject.0.as_deref()?);
+            watchdog::enter(self.clone.filter(|_| object.is_costly)?);
+            catch("clone", || clone(original)).ok()
+        };
+        let cloned = cloned();
         CALL_LOG.leave();
-        let Some(Ok(subject)) = cloned else {
+        let Some(subject) = cloned else {
             return self.build(&object.calls);
         };
         let mut twin = Object::default();
@@ -220,7 +208,7 @@ impl CallExecutor {
         Some(twin)
     }
 
-    /// What an operation that takes only `&self` shows.
+    /// The result of an operation that takes only `&self`.
     pub(crate) fn observe(&self, object: &mut Object, operation: Option<usize>) -> Option<Value> {
         self.try_call(object, &Call::of(operation?), true).ok()
     }
@@ -234,18 +222,20 @@ impl CallExecutor {
         }
     }
 
+    /// The [`size`](Self::size) of an object, if the type is a collection.
+    pub(crate) fn collection_size(&self, object: &mut Object) -> Option<i128> {
+        self.is_collection().then(|| self.size(object))?
+    }
+
     /// Whether `==` tells the two apart, as it does if a printed value is rounded.
     fn differs(&self, object: &mut Object, calls: &[Call]) -> bool {
         self.equality.is_some_and(|equality| {
-            let call = Call {
-                arguments: Arguments::One([Value::State(calls.to_vec())]),
-                ..Call::of(equality)
-            };
+            let call = Call::new(equality, &[Value::State(calls.to_vec())]);
             matches!(self.try_call(object, &call, true), Ok(Value::Int(0)))
         })
     }
 
-    /// Single calls of constructors that get what an observer shows of the object.
+    /// Constructor calls that may build the object in one step, from what an observer returns.
     pub(crate) fn shortcuts(&self, calls: &[Call]) -> Vec<Call> {
         let Some(mut object) = self.build(calls) else {
             return Vec::new();
@@ -254,10 +244,7 @@ impl CallExecutor {
         for (operation, spec) in self.operations().filter(|it| it.1.is_constructor()) {
             let shows_it = |it: &Spec| it.is_query() && spec.inputs() == [it.result];
             if let Some(value) = self.observe(&mut object, self.find(shows_it)) {
-                shortcuts.push(Call {
-                    arguments: Arguments::One([value]),
-                    ..Call::of(operation)
-                });
+                shortcuts.push(Call::new(operation, &[value]));
             }
         }
         shortcuts
@@ -269,10 +256,7 @@ impl CallExecutor {
         let rebuilds = self.operations().filter(|(_, it)| it.role == Role::Rebuild);
         let mut equivalents = rebuilds.filter_map(|(operation, _)| {
             let mut equivalent = self.build(calls)?;
-            let rebuild = Call {
-                replaces_self: true,
-                ..Call::of(operation)
-            };
+            let rebuild = Call::of(operation).replacing_self(true);
             self.try_call(&mut equivalent, &rebuild, false).ok()?;
             let is_alike = equivalent.calls.last() == Some(&rebuild)
                 && self.observe(&mut equivalent, self.view)? == view;

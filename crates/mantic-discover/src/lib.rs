@@ -21,11 +21,8 @@ mod shape;
 mod watchdog;
 
 pub use api::{Api, Role, Spec};
-pub use mantic_core::engine::{
-    fault::skip_call,
-    script::{fill, tuple},
-};
-pub use mantic_core::engine::{frame::Frame, table::Receiver, value::Value};
+pub use mantic_core::engine::script::{fill, tuple};
+pub use mantic_core::engine::{Frame, Receiver, Value, skip_call};
 pub use observed::{attempt, clone, plain, show, variant};
 pub use report::SORTED_HELPER;
 pub use search::run;

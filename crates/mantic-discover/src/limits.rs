@@ -2,12 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use mantic_core::engine::{ByState, Call, Domain, Value};
+
 use super::executor::{CallExecutor, Object};
 use super::objects::ObjectGenerator;
 use super::watchdog::{self, CALL_LOG};
-use mantic_core::engine::domain::Domain;
-use mantic_core::engine::table::ByState;
-use mantic_core::engine::value::{Arguments, Call, Value};
 
 pub(crate) const SMALL: i128 = 300;
 pub(crate) const UNLIMITED: i128 = i128::MAX;
@@ -21,8 +20,8 @@ const MAX_TIME: Duration = Duration::from_millis(4);
 pub(crate) fn measure(executor: &CallExecutor) -> Vec<i128> {
     let small = Vec::from_iter(executor.limits.iter().map(|limit| SMALL.min(*limit)));
     let small_executor = CallExecutor::new(executor.api, small);
-    let enabled = Vec::from_iter(executor.limits.iter().map(|limit| *limit > 0));
-    let mut objects = ObjectGenerator::new(&small_executor, &enabled);
+
+    let mut objects = ObjectGenerator::new(&small_executor);
     let samples = Vec::from_iter((0..40).filter_map(|round| objects.next(round)));
     let mut limits = small_executor.limits.clone();
     for (operation, _) in executor.operations() {
@@ -60,7 +59,7 @@ fn is_cheap(executor: &CallExecutor, state: &[Call], call: &Call) -> bool {
         let (before, start) = (watchdog::allocated(), Instant::now());
         let is_returned = executor.try_call(&mut object, call, false).is_ok();
         let bytes = watchdog::allocated().wrapping_sub(before);
-        // A panic takes long, whatever its cause.
+        // Unwinding is slow, so a call that panics is not timed.
         bytes <= MAX_BYTES && (!is_returned || start.elapsed() <= MAX_TIME)
     })
 }
@@ -77,10 +76,7 @@ fn raised(executor: &CallExecutor, call: &Call, limit: i128, trial: usize) -> Ca
             raise(domain, value, limit);
         }
     }
-    Call {
-        arguments: Arguments::copied_from(&values),
-        ..*call
-    }
+    call.with_arguments(&values)
 }
 
 fn raise(domain: &Domain, value: &mut Value, limit: i128) {

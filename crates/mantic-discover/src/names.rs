@@ -1,10 +1,10 @@
 //! What the name of a method lets one expect of it.
 //!
-//! A name never makes a law: that takes evidence. It decides whether a candidate that sometimes
-//! fails is a likely bug or a coincidence.
+//! A name alone never makes a law: that takes evidence. The name only decides whether a candidate
+//! law that sometimes fails is a likely bug or a coincidence.
 
-/// Prefixes that change only what happens at the edge of the type's range.
-const EDGES: [&str; 4] = ["saturating_", "wrapping_", "overflowing_", "unbounded_"];
+/// Prefixes that change only what happens on overflow.
+const OVERFLOW_PREFIXES: [&str; 4] = ["saturating_", "wrapping_", "overflowing_", "unbounded_"];
 const PREFIXES: [&str; 7] = [
     "checked_", "try_", "strict_", "into_", "to_", "as_", "from_",
 ];
@@ -55,7 +55,7 @@ const INVERSES: [(&str, &str); 14] = [
 /// The name that a method shares with its variants, such as `add` for `checked_add`.
 pub(crate) fn family(name: &'static str) -> &'static str {
     let mut stem = name;
-    while let Some(rest) = EDGES
+    while let Some(rest) = OVERFLOW_PREFIXES
         .iter()
         .chain(&PREFIXES)
         .find_map(|it| stem.strip_prefix(it))
@@ -69,9 +69,9 @@ pub(crate) fn family(name: &'static str) -> &'static str {
     synonym.map_or(stem, |(first, _)| first)
 }
 
-/// Whether it gives an answer of its own where the plain operation has none.
+/// Whether the method saturates or wraps where the plain operation overflows.
 pub(crate) fn handles_overflow(name: &str) -> bool {
-    EDGES.iter().any(|edge| name.starts_with(edge))
+    OVERFLOW_PREFIXES.iter().any(|edge| name.starts_with(edge))
 }
 
 pub(crate) fn is_checked(name: &str) -> bool {
@@ -102,7 +102,7 @@ pub(crate) fn is_idempotent(name: &'static str) -> bool {
     starts.iter().any(|start| family(name).starts_with(start))
 }
 
-/// Whether it should leave the content as it was, though it may take `&mut self`.
+/// Whether the method should leave the content as it was, though it may take `&mut self`.
 pub(crate) fn is_pure(name: &'static str) -> bool {
     let starts = [
         "contains",
@@ -122,7 +122,7 @@ pub(crate) fn is_pure(name: &'static str) -> bool {
         || !name.contains('.') && starts.iter().any(|start| family(name).starts_with(start))
 }
 
-/// Whether it shows how the content is stored, which may depend on the object's history.
+/// Whether the method shows how the content is stored, which may depend on the object's history.
 pub(crate) fn shows_storage(name: &str) -> bool {
     let words = [
         "cap",
@@ -155,7 +155,7 @@ pub(crate) fn shows_storage(name: &str) -> bool {
     name.split(['_', '.']).any(|word| words.contains(&word))
 }
 
-/// Whether types differ in what they mean by it, as a `Vec` and a map do by `insert`.
+/// Whether types differ in what they mean by this name, as a `Vec` and a map do by `insert`.
 pub(crate) fn is_ambiguous(name: &'static str) -> bool {
     let families = [
         "insert",
@@ -189,7 +189,7 @@ pub(crate) fn is_ambiguous(name: &'static str) -> bool {
     families.contains(&family(name))
 }
 
-/// Whether it leaves the type's invariants to its caller.
+/// Whether the method leaves the type's invariants to its caller.
 pub(crate) fn trusts_caller(name: &str) -> bool {
     name.split('_')
         .any(|word| ["raw", "unchecked", "assume", "internal"].contains(&word))

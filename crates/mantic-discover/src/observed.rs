@@ -3,10 +3,7 @@
 use std::any::Any;
 use std::cmp::Ordering;
 
-use mantic_core::engine::fault::catch;
-use mantic_core::engine::frame::{Outputs, typed};
-use mantic_core::engine::input::Input;
-use mantic_core::engine::value::Value;
+use mantic_core::engine::{Input, Outputs, Value, catch, typed};
 
 /// The code of an operation takes this many items of an iterator, so such a list may be cut.
 pub(crate) const MAX_ITEMS: usize = 20_000;
@@ -44,7 +41,7 @@ pub fn show<T: Observed>(result: T, outputs: &mut Outputs) -> Option<()> {
 
 /// A type of plain shape.
 pub trait Observed {
-    /// `Opaque`, here or inside, stands for what no law can speak of.
+    /// `Opaque` stands for a value that laws cannot compare, such as NaN or a truncated list.
     fn value(self) -> Value;
 }
 

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use mantic_core::engine::{Call, Value};
+
 use super::api::{Role, Spec};
 use super::shape::Shape;
-use mantic_core::engine::value::{Call, Value};
 
 /// An argument this far from zero is more likely a misuse than an everyday value.
 const HUGE: u128 = 1 << 30;
@@ -35,7 +36,8 @@ mod penalty {
     pub(super) const OVERFLOW: f64 = 0.6;
 }
 
-/// What the compiler's and std's own checks say. No author means one as an answer to a caller.
+/// Parts of the messages of the compiler's and std's own checks. Such a panic is rarely meant as an
+/// answer to a caller.
 const INTERNAL: [&str; 11] = [
     "attempt to ",
     "index out of bounds",
@@ -76,7 +78,7 @@ impl Panic {
         self.says(&INTERNAL)
     }
 
-    /// Whether it is the author's own assertion about a parameter.
+    /// Whether the panic is the author's own assertion about a parameter.
     fn checks_argument_of(&self, spec: &Spec) -> bool {
         let mut words = self
             .message
@@ -89,7 +91,7 @@ impl Panic {
             })
     }
 
-    /// Whether a number or a size has left its range, as it may in std's types too.
+    /// Whether the panic is about a number or an index out of range, as std's types have too.
     fn is_overflow(&self) -> bool {
         self.says(&[
             "overflow",
@@ -110,12 +112,13 @@ impl Panic {
     }
 }
 
-/// How a call's arguments stand to the object, from the most ordinary to the least.
+/// How likely a call's arguments are to be valid for the object, from the most ordinary to the
+/// least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum ArgumentClass {
     /// No argument can be a position, or each is inside an object that is not empty.
     Ordinary,
-    /// The same, with huge numbers in a type that is no collection.
+    /// Like `Ordinary`, but with huge numbers in a type that is no collection.
     Extreme,
     /// A position may be outside, or the object is empty.
     MaybeInvalid,
@@ -160,7 +163,7 @@ impl ArgumentClass {
     }
 }
 
-/// The panics of one operation at one place, under one kind of use.
+/// The panics of one operation at one location, for one class of arguments.
 #[derive(Debug)]
 pub(crate) struct PanicSite {
     pub(crate) panic: Panic,
@@ -227,7 +230,8 @@ impl PanicLog {
         own.map(|(_, site)| site.count).sum::<usize>() as f64 / self.calls[operation].max(1) as f64
     }
 
-    /// The tier of a panic and its doubt within the tier, unless it is the type's way to refuse.
+    /// The tier and penalty of a suspicious panic, or `None` if the panic looks like the type's way
+    /// to refuse a call.
     pub(crate) fn verdict(
         &self,
         spec: &Spec,

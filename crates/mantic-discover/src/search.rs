@@ -1,43 +1,36 @@
-//! A harness's whole run: survey the type, propose laws, try them, and report.
+//! A harness's whole run: measure the type, propose laws, try them on random objects, and report.
 
 use std::env;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::api::{Api, Role};
-use super::executor::CallExecutor;
-use super::limits::{self, SMALL, UNLIMITED};
-use super::mine::candidates::{OperationLaws, TypeFacts, propose};
-use super::mine::evaluate::{Evaluator, TermValue};
-use super::mine::law::Case;
-use super::mine::numbers::number;
-use super::mine::term::Terms;
-use super::names;
-use super::objects::{ObjectGenerator, WARM_UP_ROUNDS};
-use super::observed::is_same_bag;
-use super::report::{self, Output};
-use super::shape::Shape;
-use super::watchdog::{self, CALL_LOG, CostCounter};
-use mantic_core::engine::fault::SilencePanics;
-use mantic_core::engine::table::Receiver;
-use mantic_core::engine::value::{Call, Value};
+use mantic_core::engine::{Receiver, SilencePanics, Value};
 
-/// A small type is done after this many objects, whatever the time.
+use crate::api::{Api, Role};
+use crate::executor::CallExecutor;
+use crate::limits::{self, SMALL, UNLIMITED};
+use crate::mine::candidates::{OperationLaws, propose};
+use crate::mine::evaluate::{Evaluator, TermValue};
+use crate::mine::law::Case;
+use crate::mine::term::Terms;
+use crate::mine::type_facts::TypeFacts;
+use crate::objects::{ObjectGenerator, WARM_UP_ROUNDS};
+use crate::report::{self, Output};
+use crate::watchdog::{CALL_LOG, CostCounter, cpu_time};
+
+/// Each round has one new object. A small type is done after this many, however much time is left.
 const MAX_ROUNDS: usize = 60_000;
 const MIN_ROUNDS: usize = 10;
-const SAMPLE_OBJECTS: usize = 20;
-/// An operation that needs more for the survey's small objects is a costly one.
-const MAX_SAMPLE_COST: usize = 1_500_000;
-/// A round ends once it has cost this many times as much as its object.
-const CALLS_TO_BUILDING: usize = 4;
-
-/// A large object is rare, so it gets this much work even if it was cheap to make.
-const LARGE_ROUND: usize = 2_000_000;
+/// A round ends once it has cost this many times as much as building its object.
+const ROUND_COST_FACTOR: usize = 4;
+/// Large objects are rare, so a round with one may cost this much even if it was cheap to build.
+const LARGE_ROUND_COST: usize = 2_000_000;
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
 /// The `main` of a harness.
 ///
-/// Its arguments are the folder for its output, the milliseconds that it may search, and any
-/// number of `small=NAME` and `skip=NAME`, which restrict operations after an incident.
+/// The process's arguments are the folder for its output, the milliseconds that it may search, and
+/// any number of `small=NAME` and `skip=NAME`, which restrict operations after a fatal error.
 pub fn run(api: &'static Api) {
     let arguments = Vec::from_iter(env::args().skip(1));
     let [folder, milliseconds, restrictions @ ..] = &arguments[..] else {
@@ -55,115 +48,87 @@ pub fn run(api: &'static Api) {
 
     let unmeasured = CallExecutor::new(api, api.specs.iter().map(|it| limit(it.name)).collect());
     let executor = CallExecutor::new(api, limits::measure(&unmeasured));
-    let enabled = Vec::from_iter(executor.limits.iter().map(|limit| *limit > 0));
-    let mut objects = ObjectGenerator::new(&executor, &enabled);
-    let facts = measure_type(&executor, &mut objects);
+    let mut objects = ObjectGenerator::new(&executor);
+    let facts = TypeFacts::measure(&executor, &mut objects);
+    objects.is_cheap.clone_from(&facts.is_cheap);
     let mut terms = Terms::new(api);
-    let operations = executor.operations().map(|(operation, _)| operation);
-    let mut targets =
-        Vec::from_iter(operations.map(|it| propose(&executor, &facts, &mut terms, it)));
+    let propose = |(operation, _)| propose(&executor, &facts, &mut terms, operation);
+    let mut targets = Vec::from_iter(executor.operations().map(propose));
 
     let mut evaluator = Evaluator::new(&executor, &terms);
-    // The time for the survey counts, unless it would leave too little.
-    let start = watchdog::cpu_time();
-    let time = budget.saturating_sub(start).max(budget / 2);
+    // The time spent on measuring counts, unless it would leave too little.
+    let time = budget.saturating_sub(cpu_time()).max(budget / 2);
     let (mut object_count, mut rounds, mut suspects) = (0, 0..MAX_ROUNDS, Vec::new());
     // The second half avoids what the first has found, so that one frequent bug hides no other.
     for _ in 0..2 {
-        let (end, mut last_progress) = (watchdog::cpu_time() + time / 2, Duration::ZERO);
+        let (end, mut last_progress) = (cpu_time() + time / 2, Duration::ZERO);
         for round in rounds.by_ref().take(MAX_ROUNDS / 2) {
-            object_count += usize::from(try_round(
-                &executor,
-                &mut objects,
-                &mut evaluator,
-                &mut targets,
-                round,
-            ));
-            let now = watchdog::cpu_time();
+            let had_object = try_round(&mut objects, &mut evaluator, &mut targets, round);
+            object_count += usize::from(had_object);
+            let now = cpu_time();
             if now > end && round >= MIN_ROUNDS {
                 break;
             }
-            if now > last_progress + Duration::from_millis(200) {
+            if now > last_progress + PROGRESS_INTERVAL {
                 last_progress = now;
                 output.progress(targets.iter().map(|it| it.cases).sum());
             }
         }
-        report::suspects::find(&executor, &mut evaluator, &mut targets, &mut suspects);
+        report::suspects::find(&mut evaluator, &mut targets, &mut suspects);
         objects.faulty_ops = suspects.iter().filter_map(|it| it.faulty_op).collect();
     }
-    report::write(
-        &executor,
-        &terms,
-        &targets,
-        &suspects,
-        object_count,
-        &output,
-    );
+    report::write(&evaluator, &targets, &suspects, object_count, &output);
 }
 
-/// Tries the operations on a new object, if one can be made.
+/// Tries random operations on a new object. Returns whether an object could be built.
 fn try_round(
-    executor: &CallExecutor,
     objects: &mut ObjectGenerator<'_>,
     evaluator: &mut Evaluator<'_>,
     targets: &mut [OperationLaws],
     round: usize,
 ) -> bool {
-    let object = objects.next(round);
-    if object.is_none() && objects.is_large() {
+    let (object, is_large) = (objects.next(round), objects.is_large());
+    if object.is_none() && is_large {
         return false;
     }
     let state = Rc::new(object.as_ref().map_or(Vec::new(), |it| it.calls.clone()));
     evaluator.set_state(object);
     CALL_LOG.truncate(0);
-    let has_faulty_call = state
-        .iter()
-        .any(|call| objects.faulty_ops.contains(&call.operation));
+    let is_called = |operation: &usize| state.iter().any(|call| call.operation == *operation);
+    let has_faulty_call = objects.faulty_ops.iter().any(is_called);
     // A costly operation must not take the time of the others.
     let fair_share = 3 * targets.iter().map(|it| it.cost).sum::<usize>() / targets.len().max(1);
     // Many objects with a few calls each find more than a few objects with all calls.
-    let enough =
-        (objects.cost() * CALLS_TO_BUILDING).max(if objects.is_large() { LARGE_ROUND } else { 0 });
-    // A rebuild looks at all of an object, so each object gets one.
-    let mut first = targets
-        .iter()
-        .position(|it| executor.spec(it.operation).role == Role::Rebuild);
+    let least_cost = if is_large { LARGE_ROUND_COST } else { 0 };
+    let max_cost = least_cost.max(objects.cost() * ROUND_COST_FACTOR);
+    // A rebuild reads all of an object, so each object gets one.
+    let mut first = targets.iter().position(|it| it.spec.role == Role::Rebuild);
     for _ in 0..targets.len() {
-        let position = first
-            .take()
-            .unwrap_or_else(|| objects.generator.entropy.below(targets.len()));
+        let random = || objects.generator.entropy.below(targets.len());
+        let position = first.take().unwrap_or_else(random);
         let target = &mut targets[position];
-        let needs_state = executor.spec(target.operation).receiver != Receiver::Nothing;
-        let is_exempt = objects.is_large() && executor.spec(target.operation).role == Role::Rebuild;
+        let needs_state = target.spec.receiver != Receiver::Nothing;
+        let is_exempt = is_large && target.spec.role == Role::Rebuild;
         if target.cost > fair_share && !is_exempt || needs_state && state.is_empty() {
             continue;
         }
         let Some(call) = objects.call(target.operation) else {
             continue;
         };
-        let state = if needs_state {
-            Rc::clone(&state)
-        } else {
-            Rc::default()
-        };
+        let state = needs_state.then(|| Rc::clone(&state)).unwrap_or_default();
         let counter = CostCounter::start();
-        try_case(
-            executor,
-            evaluator,
-            target,
-            &Rc::new(Case {
-                state,
-                call,
-                has_faulty_call,
-            }),
-            objects.is_large(),
-        );
+        let case = Case {
+            state,
+            call,
+            has_faulty_call,
+        };
+        try_case(evaluator, target, &Rc::new(case), is_large);
         target.cost += counter.cost();
         if !needs_state {
             // The call has taken the place of the constructor in the log.
             CALL_LOG.truncate(0);
         }
-        if objects.cost() > enough && round >= WARM_UP_ROUNDS {
+        if objects.cost() > max_cost && round >= WARM_UP_ROUNDS {
             break;
         }
     }
@@ -171,7 +136,6 @@ fn try_round(
 }
 
 fn try_case(
-    executor: &CallExecutor,
     evaluator: &mut Evaluator<'_>,
     target: &mut OperationLaws,
     case: &Rc<Case>,
@@ -180,10 +144,15 @@ fn try_case(
     CALL_LOG.extend(&case.state, &case.call);
     evaluator.set_arguments(&case.call.arguments);
     let result = evaluator.find(target.result);
-    let has_panicked = matches!(result, TermValue::Refused);
+    let has_panicked = matches!(result, TermValue::Failed);
     target.cases +=
         usize::from(!matches!(result, TermValue::Undefined) || !target.outcomes.is_empty());
-    if executor.panics.borrow().has_panicked(target.operation) {
+    if evaluator
+        .executor
+        .panics
+        .borrow()
+        .has_panicked(target.operation)
+    {
         target.preconditions.retain_mut(|(conditions, count)| {
             let holds = conditions.iter().all(|it| evaluator.is_true(*it));
             *count += u32::from(holds);
@@ -201,86 +170,4 @@ fn try_case(
         }
         law.is_open()
     });
-}
-
-fn measure_type(executor: &CallExecutor, objects: &mut ObjectGenerator<'_>) -> TypeFacts {
-    let mut is_deterministic = vec![true; executor.api.specs.len()];
-    let mut cost = vec![0; executor.api.specs.len()];
-    let (mut numbers, mut texts) = (0, 0);
-    for mut object in (0..SAMPLE_OBJECTS)
-        .filter_map(|round| objects.next(round))
-        .collect::<Vec<_>>()
-    {
-        if let Some(Value::Text(text)) = executor.observe(&mut object, executor.view) {
-            texts += 1;
-            numbers += usize::from(number(&text).is_some());
-        }
-        for (operation, spec) in executor
-            .operations()
-            .filter(|(_, spec)| spec.is_behaviour())
-        {
-            let Some(mut call) = objects.call(operation) else {
-                continue;
-            };
-            call.replaces_self = spec.makes();
-            let state = if spec.receiver == Receiver::Nothing {
-                &[]
-            } else {
-                &object.calls[..]
-            };
-            if cost[operation] <= MAX_SAMPLE_COST {
-                let counter = CostCounter::start();
-                is_deterministic[operation] &= repeats(executor, state, &call);
-                cost[operation] += counter.cost();
-            }
-        }
-    }
-    let is_cheap = Vec::from_iter(cost.iter().map(|it| *it <= MAX_SAMPLE_COST));
-    objects.is_cheap.clone_from(&is_cheap);
-    let mut observers = Vec::from_iter(executor.view);
-    for (operation, spec) in executor.operations() {
-        let is_new = observers
-            .iter()
-            .all(|it| executor.spec(*it).code != spec.code);
-        let only_looks = spec.receiver == Receiver::Shared && spec.is_behaviour() && !spec.makes();
-        let shows_content = spec.result != Shape::UNIT && !names::shows_storage(spec.name);
-        if only_looks
-            && shows_content
-            && is_new
-            && is_deterministic[operation]
-            && is_cheap[operation]
-            && !spec.is_chain()
-        {
-            observers.push(operation);
-        }
-    }
-    let can_grow = executor
-        .find(|spec| spec.method.contains("reserve") || spec.method == "shrink_to_fit")
-        .is_some();
-    TypeFacts {
-        observers,
-        is_cheap,
-        is_deterministic,
-        bound: executor
-            .find_query(names::is_capacity)
-            .filter(|_| !can_grow),
-        is_number: executor.len.is_none() && numbers * 10 > texts * 8,
-    }
-}
-
-/// Whether a call shows and leaves the same twice, up to order.
-fn repeats(executor: &CallExecutor, state: &[Call], call: &Call) -> bool {
-    CALL_LOG.set(state, call);
-    let [first, second] = [(); 2].map(|()| {
-        let mut object = executor.build(state).unwrap_or_default();
-        let result = executor.try_call(&mut object, call, true).ok()?;
-        Some([
-            result,
-            executor
-                .observe(&mut object, executor.view)
-                .unwrap_or_default(),
-        ])
-    });
-    let mut pairs = first.iter().flatten().zip(second.iter().flatten());
-    pairs.all(|(first, second)| first == second || is_same_bag(first, second))
 }

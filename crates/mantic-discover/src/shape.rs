@@ -1,10 +1,10 @@
 //! The types of arguments and of observations, as far as discovery tells them apart.
 
-use mantic_core::engine::domain::{Distribution, Domain};
 use mantic_core::engine::script::{fill, tuple};
-use mantic_core::engine::value::Value;
+use mantic_core::engine::{Distribution, Domain, Value};
 
-/// A type. Up to `Tuple` each stands for exactly one Rust type, and is called plain.
+/// The type of an argument or a result. The variants up to `Tuple` are *plain*: each stands for
+/// exactly one Rust type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
     /// `bool`.
@@ -29,7 +29,7 @@ pub enum Shape {
     Range(&'static Shape, bool),
     /// A pair of `Bound`s.
     Bounds(&'static Shape),
-    /// A small number. A predicate holds for what is not a multiple of it.
+    /// A small number from which a predicate is made: it holds for all but the number's multiples.
     Divisor,
     /// A few steps of an iterator.
     Steps,
@@ -96,7 +96,7 @@ impl Shape {
         matches!(self, Shape::List(_))
     }
 
-    /// Its values, with no integer further from zero than `limit`.
+    /// The values of this shape, with no integer further from zero than `limit`.
     pub(crate) fn domain(self, limit: i128) -> Domain {
         let all =
             |shapes: &[Shape]| Domain::Tuple(shapes.iter().map(|it| it.domain(limit)).collect());
@@ -119,7 +119,7 @@ impl Shape {
             Shape::Tuple(fields) => all(fields),
             Shape::Range(end, _) => Domain::Span(Box::new(end.domain(limit))),
             Shape::Bounds(end) => {
-                // Without an end, positions stop at the length, but keys go on and on.
+                // An unbounded range of positions stops at the length, but one of keys may be huge.
                 let is_huge =
                     matches!(end, Shape::Int(name) if *name != "usize" && ends(name).1 > limit);
                 let kinds = BOUNDS.iter().filter(|kind| kind.2.is_some() || !is_huge);

@@ -17,7 +17,7 @@ pub(crate) fn inner(arguments: TokenStream, item: TokenStream) -> TokenStream {
         let error = error.into_compile_error();
         return quote!(#error #item);
     }
-    // The last of a test's oracles speaks for them all.
+    // Only the last of a test's attributes adds the note, so that it is printed once.
     if !test.attrs.iter().any(is_inner) {
         let notice = format!(
             "note: the inner oracles of `{}` were not checked; `cargo mantic test` checks them\n",

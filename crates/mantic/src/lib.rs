@@ -87,7 +87,7 @@ pub use probe::recording::watch;
 pub use {
     arbitrary,
     drive::{Driven, Driver, Failure, Summary, drive},
-    mantic_core::engine::fault::FailureKind,
+    mantic_core::engine::FailureKind,
 };
 
 /// Runs the examples of the manual.

@@ -48,9 +48,8 @@ pub use crate::drive::{
 };
 #[cfg(feature = "drive")]
 pub use mantic_core::engine::{
-    domain::Domain,
-    frame::{Frame, typed, typed_mut},
-    table::{Alternative, Body, ByState, Operation, OperationTable, Parameter, Receiver, weight},
+    Alternative, Body, ByState, Domain, Frame, Operation, OperationTable, Parameter, Receiver,
+    typed, typed_mut, weight,
 };
 
 /// Registers a mark and records a hit of it.

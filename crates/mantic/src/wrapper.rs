@@ -27,9 +27,9 @@ pub trait Same {
 
     /// The value.
     fn this(self) -> Self::This;
-    /// The same reference.
+    /// `self` as a shared reference.
     fn this_ref(&self) -> &Self::This;
-    /// The same reference.
+    /// `self` as a mutable reference.
     fn this_mut(&mut self) -> &mut Self::This;
 }
 
@@ -52,7 +52,7 @@ impl<T> Same for T {
     }
 }
 
-/// Keeps a wrapper's table of operations.
+/// Expands to its input, a wrapper's table of operations, if the driver is on.
 #[cfg(feature = "drive")]
 #[doc(hidden)]
 #[macro_export]

@@ -1,4 +1,4 @@
-//! `discovered.json`. Its fields are kept for ever.
+//! `discovered.json`, a stored format that `docs/stability.md` covers.
 
 use serde::{Deserialize, Serialize};
 

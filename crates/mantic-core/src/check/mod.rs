@@ -1,4 +1,4 @@
-//! The run-time half of a check. Generated code reaches it through `__private`.
+//! The run-time half of a check. Generated code reaches it through `mantic::__private`.
 
 #[cfg(feature = "std")]
 pub mod driven;

@@ -88,7 +88,7 @@ mod running {
         let covers_object = |call: &GuardedCall| {
             (call.covers.is_none() || call.covers == address) && call.type_name == type_name
         };
-        // After a panic in mid-update, destructors meet objects that nobody could repair.
+        // During an unwind, destructors may see objects that a panic has left half updated.
         std::thread::panicking()
             || with_calls(|calls| calls.iter().rev().any(covers_object)).unwrap_or(true)
     }

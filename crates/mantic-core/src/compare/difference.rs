@@ -70,7 +70,7 @@ impl Difference {
         fail(site, None, &[Line::Difference(&lines)]);
     }
 
-    /// The same, where the wrapper has no value to go on with.
+    /// Reports a violation of a model, where the wrapper has no value to go on with.
     #[cold]
     #[track_caller]
     pub fn abandon_model(&self, site: &Site<'_>) -> ! {

@@ -20,7 +20,8 @@ pub fn set_driver_has_twins(has_twins: bool) {
     DRIVER_HAS_TWINS.set(has_twins);
 }
 
-/// Whether that was said of this call. The calls that it makes in turn need their own twins.
+/// Whether the driver cross-checks this call. Reading clears the flag, since nested calls need
+/// twins of their own.
 pub fn driver_has_twins() -> bool {
     DRIVER_HAS_TWINS.replace(false)
 }

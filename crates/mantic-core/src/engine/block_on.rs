@@ -6,7 +6,7 @@ use std::task::Wake;
 use std::task::{Context, Waker};
 use std::thread::{self, Thread};
 
-/// It is `'static`, so that a generic `block_on` can be passed by name.
+/// A task is `'static`, so that a generic `block_on` can be passed by name.
 pub type Task = Pin<Box<dyn Future<Output = ()>>>;
 
 struct Unpark(Thread);

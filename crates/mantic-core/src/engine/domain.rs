@@ -76,7 +76,7 @@ impl Domain {
         }
     }
 
-    /// The same shape, with `numbers` in place of each number.
+    /// This domain with `numbers` in place of each number.
     pub fn with_numbers(self, numbers: &Domain) -> Domain {
         let narrow = |part: Domain| part.with_numbers(numbers);
         match self {
@@ -91,7 +91,7 @@ impl Domain {
 }
 
 /// The order of the ends of a range.
-pub fn is_greater(left: &Value, right: &Value) -> bool {
+pub(super) fn is_greater(left: &Value, right: &Value) -> bool {
     match (left, right) {
         (Value::Int(left), Value::Int(right)) => left > right,
         (Value::Float(left), Value::Float(right)) => left > right,

@@ -61,7 +61,7 @@ impl Entropy<'_> {
             total += *weight;
         }
         let point = self.up_to(total.checked_sub(1)?);
-        // It does not stop early, since no processor could predict where.
+        // The loop does not stop early, since the branch would be unpredictable.
         let (mut position, mut sum) = (0, 0);
         for weight in weights {
             sum += *weight;

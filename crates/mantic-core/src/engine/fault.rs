@@ -30,7 +30,7 @@ pub enum FailureKind {
     Setup,
 }
 
-/// What went wrong in a sequence. It travels in a box, so that each `Result` stays small.
+/// The failure of a sequence. Functions return it in a box, so that each `Result` stays small.
 #[derive(Clone, Debug)]
 pub struct Fault {
     pub kind: FailureKind,
@@ -72,7 +72,7 @@ thread_local! {
     static PANICKED_AT: Cell<Option<String>> = const { Cell::new(None) };
 }
 
-/// While it lives, this thread's panics print nothing. A run may catch thousands.
+/// Keeps this thread's panics from printing until it is dropped. A run may catch thousands.
 #[derive(Debug)]
 pub struct SilencePanics {
     was_driven: bool,
@@ -99,7 +99,7 @@ impl Drop for SilencePanics {
 fn install_hook() {
     let previous = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
-        // With `panic = "abort"` nothing is caught, and this is the only chance to speak.
+        // With `panic = "abort"` nothing is caught, so the message must be printed here.
         if is_driven() && cfg!(panic = "unwind") {
             let place = info.location().map(ToString::to_string);
             let _ = PANICKED_AT.try_with(|at| at.set(place));

@@ -1,4 +1,5 @@
-//! What an operation's body works on: an object, the inputs of one call, and room for its outputs.
+//! The state that an operation's body works on: an object, the inputs of one call, and room for its
+//! outputs.
 //!
 //! The parts are public fields, so that a body can borrow them separately.
 
@@ -23,7 +24,8 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// Goes on with the object that a call has made, if it has made one and that is wanted.
+    /// Replaces the object by one that the call has returned, if the call is a constructor or has
+    /// `replaces_self`.
     pub fn offer<T: Any>(&mut self, made: Option<T>) {
         self.outputs.observed = Value::Int(made.is_some().into());
         if let Some(object) = made
@@ -107,7 +109,7 @@ impl Handles {
         handles.get(position.checked_rem(handles.len() as i128)? as usize)
     }
 
-    /// Adds those that the latest call on `original` has returned.
+    /// Adds the handles that the latest call on `original` has returned.
     pub fn catch_up_with(&mut self, original: &Handles) {
         for (slot, handles) in original.slots.iter().enumerate() {
             let own = self.slot_mut(slot);
@@ -175,24 +177,25 @@ impl Inputs {
 pub enum ArgText {
     /// An expression that has its value.
     Code(String),
-    /// Something for a reader only.
+    /// Text for a reader, which does not compile.
     Description(String),
 }
 
 /// What the engine asks of one call, and what the body tells it.
 #[derive(Debug, Default)]
 pub struct Outputs {
-    /// Asks for the checks that must wait until the result is dropped.
+    /// Set by the engine: run the checks that must wait until the result is dropped.
     pub checks_afterwards: bool,
-    /// Asks to go on with the object that a borrowing method returns.
+    /// Set by the engine: replace the object by the one that a borrowing method returns.
     pub replaces_self: bool,
-    /// Asks a twin to make the call itself in place of the alternative, as a guard.
+    /// Set by the engine: the twin repeats the real call in place of the alternative, to show that
+    /// the call is deterministic.
     pub is_control: bool,
     pub observes: bool,
 
-    /// Tells that a `#[panics_if]` holds.
+    /// Set by the body: a `#[panics_if]` holds.
     pub must_panic: bool,
-    /// Tells that a twin has run its alternative.
+    /// Set by the body: the twin has run its alternative.
     pub was_compared: bool,
     pub difference: Option<Box<Difference>>,
     pub observed: Value,
@@ -201,7 +204,7 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    /// Tells what a twin did differently. The first difference is the one that is reported.
+    /// Records what a twin did differently. Only the first difference is reported.
     pub fn note(&mut self, difference: Option<Difference>) {
         if self.difference.is_none() {
             self.difference = difference.map(Box::new);

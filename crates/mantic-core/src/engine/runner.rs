@@ -5,7 +5,6 @@ use std::mem;
 use std::rc::Rc;
 
 use super::block_on::Task;
-
 use super::fault::{FailureKind, Fault, catch};
 use super::frame::{Frame, Outputs};
 use super::table::{Body, ByState, OperationTable};
@@ -27,7 +26,7 @@ pub enum CallOutcome {
     /// The call was not made.
     Skipped,
     Returned,
-    /// It panicked, as it must.
+    /// The call panicked, as its `#[panics_if]` demands.
     Panicked,
 }
 
@@ -48,7 +47,8 @@ impl Runner<'_> {
         })
     }
 
-    /// Puts a call's inputs into the frame. It fails to if an argument's object cannot be built.
+    /// Puts a call's inputs into the frame. Returns `false` if an argument's object cannot be
+    /// built.
     #[inline]
     pub fn load(&self, frame: &mut Frame, call: &Call) -> Result<bool, Box<Fault>> {
         frame.inputs.values.set(&call.arguments);
@@ -158,7 +158,7 @@ impl Runner<'_> {
         Ok(frame)
     }
 
-    /// The same, for calls that have been checked before.
+    /// Builds an object with checks paused, from calls that have been checked before.
     pub fn rebuild(&self, calls: &[Call]) -> Result<Frame, Box<Fault>> {
         let _pause = Pause::begin();
         self.build(calls)

@@ -3,23 +3,19 @@
 //! The shrinker knows no domain. It proposes simpler calls, and replay skips those that do not fit.
 
 use super::simpler::{leaves, map_leaves, other_calls, simpler, simpler_calls};
-use super::value::{Arguments, Call, Value};
+use super::value::{Call, Value};
 
 /// Counted in calls, not time, so that a seed gives the same report on any machine.
 const BUDGET: usize = 400_000;
 /// Longer sequences have too many pairs of calls to try.
 const MAX_CALLS_FOR_PAIRS: usize = 24;
 
-/// Replays calls. If they still fail, it gives those that were made, up to the failure.
+/// Replays calls. If they still fail, returns the calls that were made, up to the failure.
 pub type Replay<'a> = &'a mut dyn FnMut(&[Call]) -> Option<Vec<Call>>;
 
-/// `methods` are those that may be added, each as its position and its number of parameters.
-pub fn shrink(calls: Vec<Call>, methods: &[(usize, usize)], replay: Replay<'_>) -> Vec<Call> {
-    shrink_until(calls, methods, replay, &|| false)
-}
-
-/// The same, for calls of unknown cost. It gives the best so far once `must_stop` says so.
-pub fn shrink_until(
+/// Returns the simplest failing calls that were found within the budget, or before `must_stop`.
+/// `methods` are the operations that may be added, each as its position and its number of parameters.
+pub fn shrink(
     calls: Vec<Call>,
     methods: &[(usize, usize)],
     replay: Replay<'_>,
@@ -143,16 +139,9 @@ impl Shrinker<'_> {
         }
         let mut endings = Vec::new();
         for (operation, count) in methods {
-            let known = self
-                .best
-                .iter()
-                .filter_map(|call| call.arguments.get(..*count));
-            for arguments in known {
-                let ending = Call {
-                    operation: *operation,
-                    arguments: Arguments::copied_from(arguments),
-                    replaces_self: false,
-                };
+            let known = self.best.iter().map(|call| call.arguments.get(..*count));
+            for arguments in known.flatten() {
+                let ending = Call::new(*operation, arguments);
                 if !endings.contains(&ending) {
                     endings.push(ending);
                 }
@@ -169,7 +158,7 @@ impl Shrinker<'_> {
         });
     }
 
-    /// The calls that lead to one key can go if a call takes another key of the sequence.
+    /// The calls that insert one key can go if a later call takes another key of the sequence.
     fn delete_with_other_argument(&mut self) {
         if self.best.len() > MAX_CALLS_FOR_PAIRS {
             return;

@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use super::value::{Arguments, Call, Value};
+use super::value::{Call, Value};
 
 /// A longer list only loses large parts, since all its simpler copies would fill the memory.
 const MAX_LEN_FOR_ITEMS: usize = 256;
@@ -21,10 +21,7 @@ pub(super) fn other_calls(call: &Call, known: &[Value]) -> Vec<Call> {
 pub(super) fn simpler_calls(call: &Call) -> Vec<Call> {
     let mut calls = Vec::new();
     if call.replaces_self {
-        calls.push(Call {
-            replaces_self: false,
-            ..call.clone()
-        });
+        calls.push(call.clone().replacing_self(false));
     }
     for (position, argument) in call.arguments.iter().enumerate() {
         let values = simpler(argument).into_iter();
@@ -142,10 +139,9 @@ pub(super) fn map_leaves(calls: &[Call], change: &dyn Fn(&Value) -> Value) -> Ve
             leaf => change(leaf),
         }
     }
-    let map_call = |call: &Call| Call {
-        arguments: Arguments::try_map(&call.arguments, |each| Some(map(each, change)))
-            .unwrap_or_default(),
-        ..*call
+    let map_call = |call: &Call| {
+        let arguments = call.arguments.iter().map(|each| map(each, change));
+        call.with_arguments(&Vec::from_iter(arguments))
     };
     calls.iter().map(map_call).collect()
 }

@@ -28,19 +28,19 @@ pub struct OperationTable {
 /// A function that the engine can call.
 #[derive(Debug)]
 pub struct Operation {
-    /// Unique in its table. It has no `r#`, which would start a comment in a profile.
+    /// Unique in the table. The name has no `r#`, which would start a comment in a profile.
     pub name: &'static str,
     /// What a call has before its arguments, such as `get::<u8>` or `r#move`.
     pub written_as: &'static str,
-    /// How it takes the object.
+    /// How the operation takes the object.
     pub receiver: Receiver,
-    /// If its result holds an object, the code that takes that out, such as `.unwrap()`.
+    /// If the result holds an object, the code that takes the object out, such as `.unwrap()`.
     pub makes: Option<&'static str>,
     /// Whether the compiler may warn if its result is unused.
     pub must_use: bool,
-    /// Those after the receiver.
+    /// The parameters after the receiver.
     pub parameters: Vec<Parameter>,
-    /// How often it is called, unless a profile says otherwise.
+    /// How often the operation is called, unless a profile says otherwise.
     pub weight: ByState<u32>,
     /// The text of its preconditions.
     pub requires: &'static str,
@@ -55,7 +55,7 @@ pub struct Operation {
 /// How an operation takes the object.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Receiver {
-    /// It has no receiver.
+    /// No receiver.
     Nothing,
     /// `&self`.
     Shared,
@@ -77,16 +77,16 @@ pub struct Parameter {
 /// A fact that may depend on the object.
 #[derive(Debug)]
 pub enum ByState<T> {
-    /// It does not.
+    /// The value for every object.
     Fixed(T),
-    /// It does.
+    /// Computes the value from the object.
     Varying(fn(&dyn Any) -> T),
 }
 
 /// A `#[same_as]` that runs on a twin.
 #[derive(Debug)]
 pub struct Alternative {
-    /// Its text and place.
+    /// The alternative's text and location.
     pub site: &'static Site<'static>,
     /// Whether the body compares the states. If not, later calls must tell them apart.
     pub compares_states: bool,

@@ -30,7 +30,7 @@ pub struct Call {
     /// The position in the table.
     pub operation: usize,
     pub arguments: Arguments,
-    /// Whether the sequence goes on with the object that a borrowing method returns.
+    /// Whether later calls are made on the object that this borrowing method returns.
     pub replaces_self: bool,
 }
 
@@ -84,7 +84,8 @@ impl Arguments {
         }
     }
 
-    /// Copies integers in place. A clone is built aside and then moved, which stalls the processor.
+    /// Copies integers in place. A clone is built in a temporary and then moved, which stalls the
+    /// CPU.
     #[inline]
     pub fn set(&mut self, source: &Arguments) {
         match *source {
@@ -124,13 +125,26 @@ impl Value {
 }
 
 impl Call {
-    /// A call that has yet to get its arguments.
-    pub fn of(operation: usize) -> Call {
+    pub fn new(operation: usize, arguments: &[Value]) -> Call {
         Call {
             operation,
-            arguments: Arguments::None,
+            arguments: Arguments::copied_from(arguments),
             replaces_self: false,
         }
+    }
+
+    /// A call without arguments, or one that has yet to get them.
+    pub fn of(operation: usize) -> Call {
+        Call::new(operation, &[])
+    }
+
+    pub fn replacing_self(mut self, replaces_self: bool) -> Call {
+        self.replaces_self = replaces_self;
+        self
+    }
+
+    pub fn with_arguments(&self, arguments: &[Value]) -> Call {
+        Call::new(self.operation, arguments).replacing_self(self.replaces_self)
     }
 
     #[inline]
@@ -149,9 +163,6 @@ impl Call {
     pub fn with_argument(&self, position: usize, value: Value) -> Call {
         let mut arguments = self.arguments.to_vec();
         arguments[position] = value;
-        Call {
-            arguments: Arguments::copied_from(&arguments),
-            ..*self
-        }
+        self.with_arguments(&arguments)
     }
 }

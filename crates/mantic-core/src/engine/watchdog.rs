@@ -159,11 +159,7 @@ fn pack(call: &Call) -> Option<u64> {
 fn unpack(word: u64) -> Call {
     let [operation, count, first, second] = [3, 2, 1, 0].map(|n| (word >> (n * FIELD_BITS)) as u16);
     let values = [first, second].map(|number| Value::Int(number.into()));
-    Call {
-        operation: operation.into(),
-        arguments: Arguments::copied_from(&values[..count.into()]),
-        replaces_self: false,
-    }
+    Call::new(operation.into(), &values[..count.into()])
 }
 
 #[cfg(test)]
@@ -174,11 +170,7 @@ mod tests {
     fn calls_are_read_as_they_were_put() {
         let call = |position: usize| {
             let numbers = [position as i128, 65_535, -1].map(Value::Int);
-            Call {
-                operation: position % 7,
-                arguments: Arguments::copied_from(&numbers[..position % 4]),
-                replaces_self: position % 5 == 4,
-            }
+            Call::new(position % 7, &numbers[..position % 4]).replacing_self(position % 5 == 4)
         };
         let calls = Vec::from_iter((0..PACKED_CALLS + 9).map(call));
         let log = CallLog::new();

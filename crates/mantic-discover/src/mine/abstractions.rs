@@ -5,7 +5,6 @@ use super::candidates::Proposer;
 use super::function::Function;
 use super::numbers::{AS_FLOAT, AS_INTEGER};
 use super::term::Id;
-use crate::api::Spec;
 use crate::shape::Shape;
 
 const MAX_LISTS: usize = 3;
@@ -15,56 +14,38 @@ const MAX_LISTS: usize = 3;
 pub(super) struct Abstraction {
     pub(super) observer: usize,
     pub(super) conversion: Option<&'static Function>,
-    /// Names raise expectations only of the main view.
+    /// Only for the main abstraction does a method's name suggest a law.
     pub(super) is_main: bool,
 }
 
 impl Proposer<'_> {
     pub(super) fn abstractions(&self) -> Vec<Abstraction> {
+        let executor = self.executor;
+        let is_text = |shape: &Shape| matches!(shape, Shape::Text | Shape::Char);
+        let takes_text = executor.find(|spec| spec.inputs().iter().any(is_text));
+        let conversions = match executor.view.map(|view| executor.spec(view).result) {
+            Some(Shape::Text) if self.facts.is_number => vec![&AS_INTEGER, &AS_FLOAT],
+            Some(Shape::Text) if executor.len.and(takes_text).is_some() => {
+                UNITS_OF_TEXT.iter().collect()
+            }
+            _ => Vec::new(),
+        };
         let abstraction = |observer, conversion, is_main| Abstraction {
             observer,
             conversion,
             is_main,
         };
-        let takes_text = |spec: &Spec| {
-            spec.inputs()
-                .iter()
-                .any(|it| matches!(it, Shape::Text | Shape::Char))
-        };
-        let mut abstractions = Vec::new();
-        if let Some(view) = self.executor.view {
-            match self.executor.spec(view).result {
-                Shape::Text if self.facts.is_number => {
-                    abstractions.extend(
-                        [&AS_INTEGER, &AS_FLOAT].map(|it| abstraction(view, Some(it), true)),
-                    );
-                }
-                Shape::Text
-                    if self.executor.len.is_some() && self.executor.find(takes_text).is_some() =>
-                {
-                    abstractions.extend(
-                        UNITS_OF_TEXT
-                            .iter()
-                            .map(|it| abstraction(view, Some(it), true)),
-                    );
-                }
-                _ => {}
-            }
-        }
+        let converted = |it| Some(abstraction(executor.view?, Some(it), true));
+        let mut abstractions = Vec::from_iter(conversions.into_iter().filter_map(converted));
         let lists = self.facts.observers.iter().filter(|observer| {
-            let spec = self.executor.spec(**observer);
+            let spec = executor.spec(**observer);
             spec.parameters.is_empty() && spec.result.is_list()
         });
-        // The digits or bytes of a value are no content.
-        let most = if self.executor.is_collection() {
-            MAX_LISTS
-        } else {
-            0
-        };
-        for observer in lists.take(most) {
+        // The digits or bytes of a value type are not items.
+        for observer in lists.filter(|_| executor.is_collection()).take(MAX_LISTS) {
             // A slice that is not the view is the storage.
-            let is_content = self.executor.view == Some(*observer)
-                || !self.executor.spec(*observer).method.contains("slice");
+            let is_content = executor.view == Some(*observer)
+                || !executor.spec(*observer).method.contains("slice");
             let is_main = is_content && abstractions.iter().all(|it| !it.is_main);
             abstractions.push(abstraction(*observer, None, is_main));
         }
@@ -78,7 +59,7 @@ impl Proposer<'_> {
             .map_or(seen, |it| self.terms.apply(it, &[seen]))
     }
 
-    /// The arguments, with objects and texts as the lens shows them.
+    /// The arguments, with objects and texts converted by the abstraction.
     pub(super) fn pool(&mut self, abstraction: Abstraction) -> Vec<Id> {
         let mut pool = Vec::new();
         for argument in self.arguments() {

@@ -1,9 +1,10 @@
 //! The functions that join and convert other terms. Whoever applies one has checked the shapes.
 
+use mantic_core::engine::Value;
+
 use super::function::{BOOL, Function, Inputs, SIZE, ShapePattern, count, function};
 use crate::observed::{is_same_bag, len, option, order, truth};
 use crate::shape::Shape;
-use mantic_core::engine::value::Value;
 
 pub(crate) static TRUE: Function = function("true", (&[], BOOL), "", "true", |_| Some(truth(true)));
 pub(crate) static FALSE: Function =

@@ -1,44 +1,40 @@
 //! Proposes, by their shapes alone, all the laws that an operation might obey.
 
+use mantic_core::engine::Receiver;
+
 use super::basics::{AT_MOST, BELOW, IS_SOME, LEN, NOT, RANGE_WITHIN, SOME, TRUE};
 use super::law::{Law, LawKind};
 use super::term::{Id, Terms};
+use super::type_facts::TypeFacts;
 use crate::api::{Role, Spec};
 use crate::executor::CallExecutor;
 use crate::names;
 use crate::shape::Shape;
-use mantic_core::engine::table::Receiver;
 
 /// The most ways in which one function gets its inputs from those at hand.
 const MAX_ASSIGNMENTS: usize = 3;
 
-/// An operation, and what may be true of it.
+/// An operation, and its candidate laws.
 #[derive(Debug)]
 pub(crate) struct OperationLaws {
     pub(crate) operation: usize,
-    /// What its call shows.
+    pub(crate) spec: &'static Spec,
+    /// The term for the call's result.
     pub(crate) result: Id,
-    /// The objects that its call leaves.
+    /// The terms for the objects that the call changes or returns.
     pub(crate) outcomes: Vec<Id>,
     pub(crate) laws: Vec<Law>,
-    /// Conditions under which it has never panicked, each with how often it held.
+    /// Conditions under which the operation has never panicked, each with how often it held.
     pub(crate) preconditions: Vec<(Vec<Id>, u32)>,
     pub(crate) cases: usize,
     pub(crate) cost: usize,
 }
 
-/// What is known of the type before any law is proposed.
-pub(crate) struct TypeFacts {
-    /// The operations that only look, and give the same result each time.
-    pub(crate) observers: Vec<usize>,
-    /// Whether it is fast enough to be called in the laws of other operations.
-    pub(crate) is_cheap: Vec<bool>,
-    /// Whether the same calls give the same result, up to order.
-    pub(crate) is_deterministic: Vec<bool>,
-
-    /// How many items fit, if the type cannot grow.
-    pub(crate) bound: Option<usize>,
-    pub(crate) is_number: bool,
+impl OperationLaws {
+    /// Whether the term is the call's result or an object that the call leaves.
+    pub(crate) fn is_outcome(&self, id: Id) -> bool {
+        id == self.result || self.outcomes.contains(&id)
+    }
 }
 
 pub(super) struct Proposer<'a> {
@@ -64,6 +60,7 @@ pub(crate) fn propose(
     }
     let target = OperationLaws {
         operation,
+        spec,
         result: terms.call(operation, &inputs),
         outcomes: terms.outcomes(operation, &inputs),
         laws: Vec::new(),
@@ -117,7 +114,7 @@ impl Proposer<'_> {
         self.inputs[self.inputs.len() - self.spec.parameters.len()..].to_vec()
     }
 
-    /// Whether laws may speak of what the call shows.
+    /// Whether laws may mention the call's result.
     pub(super) fn has_result(&self) -> bool {
         self.spec.seen() != Shape::UNIT && !names::shows_storage(self.spec.name)
     }
@@ -126,7 +123,7 @@ impl Proposer<'_> {
         Some(self.terms.call(self.executor.view?, &[object]))
     }
 
-    /// The first few ways to give each of `count` inputs another term of the pool.
+    /// The first few ways to assign distinct terms of the pool to `count` inputs.
     pub(super) fn assignments(
         &self,
         count: usize,

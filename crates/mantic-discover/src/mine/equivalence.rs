@@ -1,4 +1,5 @@
-//! Objects that look alike must behave alike, whatever calls have built them.
+//! Observational equivalence: objects with equal views must behave alike, whatever calls built
+//! them.
 
 use super::basics::{AT_MOST, EQUAL, TRUE};
 use super::candidates::Proposer;
@@ -17,16 +18,10 @@ impl Proposer<'_> {
             law.together = self.spec.makes_optionally().then_some([again, state]);
             if let Some(equality) = self.executor.equality {
                 let equal = self.terms.call(equality, &[again, state]);
-                let mut law_of_equality = Law::new(
-                    LawKind::Equivalence,
-                    equal,
-                    equal,
-                    self.terms.apply(&TRUE, &[]),
-                );
-                law_of_equality
-                    .guards
-                    .push(self.terms.apply(&EQUAL, &[law.left, law.right]));
-                self.add(law_of_equality, true);
+                let holds = self.terms.apply(&TRUE, &[]);
+                let mut are_equal = Law::new(LawKind::Equivalence, equal, equal, holds);
+                are_equal.guards = vec![self.terms.apply(&EQUAL, &[law.left, law.right])];
+                self.add(are_equal, true);
             }
             self.add(law, true);
         }
@@ -36,47 +31,37 @@ impl Proposer<'_> {
         let Some(state) = self.receiver().filter(|_| self.spec.role != Role::View) else {
             return;
         };
-        let rebuilds = self
-            .executor
+        let (executor, operation) = (self.executor, self.target.operation);
+        let rebuilds = executor
             .operations()
-            .filter(|(_, it)| it.role == Role::Rebuild);
+            .filter(|it| it.1.role == Role::Rebuild);
         for (rebuild, _) in rebuilds.take(2) {
             let equivalent = self.terms.outcomes(rebuild, &[state])[0];
             let mut guards = Vec::new();
-            for observer in [self.executor.view, self.executor.len, self.facts.bound]
-                .into_iter()
-                .flatten()
-            {
+            let observers = [executor.view, executor.len, self.facts.bound];
+            for observer in observers.into_iter().flatten() {
                 let sides = [state, equivalent].map(|it| self.terms.call(observer, &[it]));
-                if observer != self.target.operation {
+                if observer != operation {
                     guards.push(self.terms.apply(&EQUAL, &sides));
                 }
             }
             // A printed value may be rounded.
-            let equality = self
-                .executor
+            let equality = executor
                 .equality
-                .filter(|it| !self.executor.is_collection() && *it != self.target.operation);
+                .filter(|it| !executor.is_collection() && *it != operation);
             guards.extend(equality.map(|it| self.terms.call(it, &[state, equivalent])));
             let inputs = [&[equivalent], &self.arguments()[..]].concat();
-            let (result, theirs) = (
-                self.target.result,
-                self.terms.call(self.target.operation, &inputs),
-            );
+            let (result, theirs) = (self.target.result, self.terms.call(operation, &inputs));
             let mut laws = Vec::new();
             if self.has_result() {
                 laws.push(Law::new(LawKind::Equivalence, result, result, theirs));
             }
-            let their_outcomes = self.terms.outcomes(self.target.operation, &inputs);
+            let their_outcomes = self.terms.outcomes(operation, &inputs);
             for (own, theirs) in self.target.outcomes.clone().into_iter().zip(their_outcomes) {
                 laws.extend(self.same_change(own, theirs));
             }
-            for law in laws {
-                let law = Law {
-                    kind: LawKind::Equivalence,
-                    guards: guards.clone(),
-                    ..law
-                };
+            for mut law in laws {
+                (law.kind, law.guards) = (LawKind::Equivalence, guards.clone());
                 self.add(law, true);
             }
         }

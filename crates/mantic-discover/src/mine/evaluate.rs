@@ -3,29 +3,29 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use mantic_core::engine::{Arguments, Call, Receiver, Value};
+
 use super::function::{Function, Inputs};
 use super::term::{Id, Term, Terms};
 use crate::executor::{CallError, CallExecutor, Object};
 use crate::shape::Shape;
-use mantic_core::engine::table::Receiver;
-use mantic_core::engine::value::{Arguments, Call, Value};
 
 #[derive(Clone)]
 pub(crate) enum TermValue {
     Value(Rc<Value>),
     Object(Rc<RefCell<Object>>),
     /// The call itself panicked, or made no object.
-    Refused,
+    Failed,
     Undefined,
 }
 
 pub(crate) struct Evaluator<'a> {
-    executor: &'a CallExecutor,
+    pub(crate) executor: &'a CallExecutor,
     pub(crate) terms: &'a Terms,
-    /// Whether panics go on the record.
+    /// Whether panics are added to the statistics.
     pub(crate) records: bool,
-    memory: Vec<Option<TermValue>>,
-    /// The terms in `memory` that hold for one call, and those that hold for the object.
+    cache: Vec<Option<TermValue>>,
+    /// The terms in `cache` that hold for one call, and those that hold for the object.
     of_call: Vec<Id>,
     of_state: Vec<Id>,
     state: Option<Rc<RefCell<Object>>>,
@@ -38,7 +38,7 @@ impl<'a> Evaluator<'a> {
             executor,
             terms,
             records: true,
-            memory: vec![None; terms.nodes.len()],
+            cache: vec![None; terms.nodes.len()],
             of_call: Vec::new(),
             of_state: Vec::new(),
             state: None,
@@ -48,14 +48,14 @@ impl<'a> Evaluator<'a> {
 
     pub(crate) fn set_state(&mut self, state: Option<Object>) {
         for id in self.of_state.drain(..) {
-            self.memory[id.0] = None;
+            self.cache[id.0] = None;
         }
         self.state = state.map(|object| Rc::new(RefCell::new(object)));
     }
 
     pub(crate) fn set_arguments(&mut self, arguments: &Arguments) {
         for id in self.of_call.drain(..) {
-            self.memory[id.0] = None;
+            self.cache[id.0] = None;
         }
         self.arguments.clone_from(arguments);
     }
@@ -72,7 +72,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(crate) fn find(&mut self, id: Id) -> TermValue {
-        if let Some(found) = &self.memory[id.0] {
+        if let Some(found) = &self.cache[id.0] {
             return found.clone();
         }
         let found = self.compute(id).unwrap_or(TermValue::Undefined);
@@ -81,7 +81,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn keep(&mut self, id: Id, found: TermValue) {
-        self.memory[id.0] = Some(found);
+        self.cache[id.0] = Some(found);
         match self.terms.nodes[id.0].has_argument {
             true => self.of_call.push(id),
             false => self.of_state.push(id),
@@ -99,7 +99,7 @@ impl<'a> Evaluator<'a> {
             Term::Made(operation, inputs) => self.call(id, *operation, inputs, true),
             Term::After(..) => {
                 self.find(Id(id.0 - 1));
-                self.memory[id.0].clone()
+                self.cache[id.0].clone()
             }
             Term::Apply(function, inputs) => self.apply(function, inputs),
         }
@@ -151,7 +151,7 @@ impl<'a> Evaluator<'a> {
         let object = match receiver.first() {
             None => Rc::default(),
             Some(id) if spec.receiver == Receiver::Shared && !replaces_self => self.object(*id)?,
-            // The call may change it, so it gets a twin.
+            // The call may change the object, so it runs on a twin.
             Some(id) => Rc::new(RefCell::new(executor.twin(&self.object(*id)?.borrow())?)),
         };
         let result = match self.records {
@@ -161,9 +161,9 @@ impl<'a> Evaluator<'a> {
         let (found, after) = match result {
             Err(CallError::Skipped) => return None,
             Err(CallError::Panic(panic)) if panic.is_exhaustion() => return None,
-            Err(CallError::Panic(_)) => (TermValue::Refused, TermValue::Refused),
+            Err(CallError::Panic(_)) => (TermValue::Failed, TermValue::Failed),
             Ok(Value::Int(1)) if replaces_self => return Some(TermValue::Object(object)),
-            Ok(_) if replaces_self => return Some(TermValue::Refused),
+            Ok(_) if replaces_self => return Some(TermValue::Failed),
             Ok(Value::Opaque) => (TermValue::Undefined, TermValue::Object(object)),
             Ok(value) => (TermValue::Value(Rc::new(value)), TermValue::Object(object)),
         };

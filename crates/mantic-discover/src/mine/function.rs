@@ -4,15 +4,16 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
+use mantic_core::engine::Value;
+
 use crate::shape::{BOUNDS, Shape};
-use mantic_core::engine::value::Value;
 
 #[derive(Debug)]
 pub(crate) struct Function {
     pub(crate) name: &'static str,
     /// The families of methods that are expected to compute it, with spaces between them.
     pub(crate) families: &'static str,
-    /// Those after the first.
+    /// The inputs after the first.
     pub(crate) inputs: &'static [ShapePattern],
     pub(crate) output: ShapePattern,
     /// `$0` is the first input, and `$k` leads from an item of that list to its key.
@@ -35,11 +36,11 @@ impl Hash for Function {
     }
 }
 
-/// A shape, told in terms of a function's first input.
+/// A shape, described in terms of a function's first input.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ShapePattern {
     Is(Shape),
-    /// That of the first input.
+    /// The shape of the first input.
     Same,
     /// Any integer type.
     Integer,

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use mantic_core::engine::{Call, Value};
+
 use super::evaluate::{Evaluator, TermValue};
 use super::term::Id;
 use crate::observed::is_same_bag;
-use mantic_core::engine::value::{Call, Value};
 
 /// The informative cases that a law needs.
 pub(crate) const MIN_CASES: u32 = 20;
@@ -31,22 +32,33 @@ pub(crate) enum LawKind {
     Rule,
 }
 
+impl LawKind {
+    /// Whether such a law says what a call does, without reference to other calls.
+    pub(crate) fn is_model(self) -> bool {
+        matches!(
+            self,
+            LawKind::Model | LawKind::Insertion | LawKind::Unchanged
+        )
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Law {
     pub(crate) kind: LawKind,
     pub(crate) left: Id,
     pub(crate) right: Id,
     pub(crate) guards: Vec<Id>,
-    /// The result or the object that it tells about.
+    /// The result or the object that the law is about.
     pub(crate) topic: Id,
-    /// Whether the names involved suggest it.
+    /// Whether the names of the methods suggest the law.
     pub(crate) is_expected: bool,
-    /// Whether it is tallied apart for a positive and for a negative result.
+    /// Whether the law has one tally for positive results (`true`, `Some`) and one for negative
+    /// ones.
     pub(crate) is_split: bool,
     pub(crate) is_approximate: bool,
     /// A case in which `left` equals this tells nothing, since the call has done nothing.
     pub(crate) baseline: Option<Id>,
-    /// Two terms of which both must be refused, or neither.
+    /// Two terms of which both must fail, by a panic or by returning no object, or neither.
     pub(crate) together: Option<[Id; 2]>,
     /// The type's own `==`, which overrules views that differ, as those of 1.0 and 1.00 do.
     pub(crate) equality: Option<Id>,
@@ -69,7 +81,7 @@ pub(crate) enum CheckResult {
 pub(crate) struct Case {
     pub(crate) state: Rc<Vec<Call>>,
     pub(crate) call: Call,
-    /// Whether it has a call that is already known to leave bad objects.
+    /// Whether the state has a call of an operation that is already known to corrupt objects.
     pub(crate) has_faulty_call: bool,
 }
 
@@ -77,7 +89,7 @@ pub(crate) struct Case {
 pub(crate) struct Tally {
     pub(crate) cases: u32,
     pub(crate) undefined: u32,
-    /// The cases in which it held, and the sides showed something new.
+    /// The cases in which the law held, and its sides had a new value.
     pub(crate) informative: u32,
     pub(crate) failed: u32,
     pub(crate) reordered: u32,
@@ -88,7 +100,7 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    /// Whether it held, at least up to order, on enough evidence.
+    /// Whether the law has held, at least up to order, in enough cases.
     pub(crate) fn holds(&self) -> bool {
         self.failed == 0 && self.informative >= MIN_CASES
     }
@@ -116,6 +128,10 @@ impl Law {
         }
     }
 
+    pub(crate) fn with_baseline(self, baseline: Option<Id>) -> Law {
+        Law { baseline, ..self }
+    }
+
     pub(crate) fn check(&self, evaluator: &mut Evaluator<'_>) -> CheckResult {
         if !self.guards.iter().all(|guard| evaluator.is_true(*guard)) {
             return CheckResult::Excluded;
@@ -125,8 +141,8 @@ impl Law {
                 (TermValue::Undefined, _) | (_, TermValue::Undefined) => {
                     return CheckResult::Undefined;
                 }
-                (TermValue::Refused, TermValue::Refused) => return CheckResult::Excluded,
-                (TermValue::Refused, _) | (_, TermValue::Refused) => return CheckResult::Fails,
+                (TermValue::Failed, TermValue::Failed) => return CheckResult::Excluded,
+                (TermValue::Failed, _) | (_, TermValue::Failed) => return CheckResult::Fails,
                 _ => {}
             }
         }
@@ -197,14 +213,15 @@ impl Law {
         };
     }
 
-    /// Whether it is costly to check, and has held so often that a part of the cases will do.
+    /// Whether the law is costly to check, and has held so often that a sample of the cases will
+    /// do.
     pub(crate) fn is_settled(&self) -> bool {
         let is_guess = self.kind == LawKind::Relation && !self.is_expected;
         let [positive, negative] = &self.tallies;
         (is_guess || self.kind == LawKind::Equivalence) && positive.cases + negative.cases > 100
     }
 
-    /// Whether more cases could still make it a law or a suspect.
+    /// Whether more cases could still confirm the law, or make it a suspect.
     pub(crate) fn is_open(&self) -> bool {
         let cases = self.tallies[0].cases + self.tallies[1].cases;
         let max_cases = if self.is_expected { u32::MAX } else { 60 };

@@ -12,7 +12,7 @@ use crate::api::Role;
 use crate::names;
 use crate::shape::Shape;
 
-/// A right side.
+/// A candidate for the right side of a law.
 #[derive(Clone, Copy)]
 struct Guess {
     term: Id,
@@ -25,14 +25,14 @@ impl Proposer<'_> {
         self.directions();
         for abstraction in self.abstractions() {
             let guesses = self.guesses(abstraction);
-            self.result_through(abstraction, &guesses);
+            self.result_models(abstraction, &guesses);
             for outcome in self.target.outcomes.clone() {
-                self.outcome_through(abstraction, outcome, &guesses);
+                self.outcome_models(abstraction, outcome, &guesses);
             }
         }
         for outcome in self.target.outcomes.clone() {
-            self.frame(outcome);
-            self.details(outcome);
+            self.unchanged(outcome);
+            self.observer_models(outcome);
         }
     }
 
@@ -114,7 +114,7 @@ impl Proposer<'_> {
         )
     }
 
-    fn result_through(&mut self, abstraction: Abstraction, guesses: &[Guess]) {
+    fn result_models(&mut self, abstraction: Abstraction, guesses: &[Guess]) {
         if !self.has_result() || self.spec.makes() {
             return;
         }
@@ -173,16 +173,14 @@ impl Proposer<'_> {
                 .map(|it| self.terms.apply(it, &[result]));
             for (left, opposite) in [(up, down), (down, up)] {
                 // A list that goes both ways tells nothing.
-                let law = Law {
-                    baseline: Some(opposite),
-                    ..Law::new(LawKind::Relation, left, left, self.terms.apply(&TRUE, &[]))
-                };
+                let law = Law::new(LawKind::Relation, left, left, self.terms.apply(&TRUE, &[]))
+                    .with_baseline(Some(opposite));
                 self.add(law, true);
             }
         }
     }
 
-    fn outcome_through(&mut self, abstraction: Abstraction, outcome: Id, guesses: &[Guess]) {
+    fn outcome_models(&mut self, abstraction: Abstraction, outcome: Id, guesses: &[Guess]) {
         let left = self.abstracted(abstraction, outcome);
         let baseline = self
             .receiver()
@@ -215,7 +213,7 @@ impl Proposer<'_> {
         }
     }
 
-    fn frame(&mut self, outcome: Id) {
+    fn unchanged(&mut self, outcome: Id) {
         let Some(mut law) = self
             .receiver()
             .and_then(|it| self.same(outcome, it, outcome))

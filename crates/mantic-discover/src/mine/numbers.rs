@@ -1,10 +1,11 @@
 //! Arithmetic, for counts and for types whose view is a number.
 
+use mantic_core::engine::Value;
+
 use super::function::ShapePattern::{Integer, Is};
 use super::function::{BOOL, Function, Inputs, ShapePattern, function, sign};
 use crate::observed::truth;
 use crate::shape::Shape;
-use mantic_core::engine::value::Value;
 
 const WIDEST: ShapePattern = Is(Shape::WIDEST);
 const FLOAT: ShapePattern = Is(Shape::Float("f64"));

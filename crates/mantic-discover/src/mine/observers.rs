@@ -1,5 +1,7 @@
 //! Postconditions over single observers, such as `len` after a `push`.
 
+use mantic_core::engine::Receiver;
+
 use super::basics::{CONTENT, FALSE, FIELDS, IS_SOME, SOME, TRUE, ZERO};
 use super::candidates::Proposer;
 use super::law::{Law, LawKind};
@@ -7,11 +9,10 @@ use super::numbers::COUNTING;
 use super::term::Id;
 use crate::names;
 use crate::shape::Shape;
-use mantic_core::engine::table::Receiver;
 
 impl Proposer<'_> {
     /// What each observer that shows less than the whole content says after the call.
-    pub(super) fn details(&mut self, outcome: Id) {
+    pub(super) fn observer_models(&mut self, outcome: Id) {
         let mut pool = self.arguments();
         if self.has_result() && self.spec.receiver == Receiver::Exclusive && !self.spec.makes() {
             pool.push(self.target.result);
@@ -58,10 +59,7 @@ impl Proposer<'_> {
             for (position, right) in rights.into_iter().enumerate() {
                 for [left, right] in self.matchings(left, right) {
                     let baseline = baseline.map(|it| self.like(left, it));
-                    let law = Law {
-                        baseline,
-                        ..Law::new(LawKind::Model, left, left, right)
-                    };
+                    let law = Law::new(LawKind::Model, left, left, right).with_baseline(baseline);
                     self.add(law, reads_back && position < given && given == 1);
                 }
             }

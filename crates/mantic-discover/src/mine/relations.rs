@@ -1,5 +1,7 @@
 //! Equivalences: other calls that do the same as a call, or undo it.
 
+use mantic_core::engine::Receiver;
+
 use super::basics::{FIELDS, NOT};
 use super::candidates::Proposer;
 use super::law::{Law, LawKind};
@@ -7,7 +9,6 @@ use super::term::Id;
 use crate::api::Spec;
 use crate::names;
 use crate::shape::Shape;
-use mantic_core::engine::table::Receiver;
 
 impl Proposer<'_> {
     pub(super) fn relations(&mut self) {
@@ -19,7 +20,7 @@ impl Proposer<'_> {
             {
                 continue;
             }
-            // One form of an operator speaks for all, except to its own family.
+            // The first overload of an operator stands for all, except among related methods.
             let signature = (other.method, other.inputs());
             let is_first = !methods.contains(&signature);
             methods.push(signature);
@@ -60,13 +61,11 @@ impl Proposer<'_> {
         Some(law)
     }
 
-    /// The same, of which only the cases count in which `left` differs from the receiver.
+    /// The law that two objects are equal, counting only the cases in which `left` differs from the
+    /// receiver.
     pub(super) fn same_change(&mut self, left: Id, right: Id) -> Option<Law> {
         let baseline = self.receiver().and_then(|state| self.view_of(state));
-        Some(Law {
-            baseline,
-            ..self.same(left, right, left)?
-        })
+        Some(self.same(left, right, left)?.with_baseline(baseline))
     }
 
     /// The ways to call `other` with all the terms of the pool.
@@ -136,10 +135,8 @@ impl Proposer<'_> {
                 && shows_result
             {
                 let baseline = self.receiver().and_then(|state| self.view_of(state));
-                let law = Law {
-                    baseline,
-                    ..Law::new(LawKind::Relation, *outcome, view, their_result)
-                };
+                let law = Law::new(LawKind::Relation, *outcome, view, their_result)
+                    .with_baseline(baseline);
                 self.add(law, is_expected && !inputs[1..].is_empty());
             }
         }
@@ -160,7 +157,7 @@ impl Proposer<'_> {
             for undone in self.terms.outcomes(operation, &inputs) {
                 if let Some(mut law) = self.same(undone, state, undone) {
                     law.baseline = self.view_of(outcome);
-                    // Rounding breaks it in fractions, and a set forgets what it had.
+                    // `sub` need not undo `add`: fractions round, and a set forgets what it had.
                     let is_exact = !["add", "sub"].contains(&names::family(other.method));
                     self.add(
                         law,

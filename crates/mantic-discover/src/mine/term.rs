@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
+use mantic_core::engine::Receiver;
+
 use super::function::Function;
 use crate::api::Api;
 use crate::shape::Shape;
-use mantic_core::engine::table::Receiver;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Id(pub(crate) usize);

@@ -1,5 +1,9 @@
 //! Grows one object by random calls.
 
+use mantic_core::engine::{
+    ByState, Call, Entropy, Phase, Progress, Receiver, SequencePlan, Strategy, Value,
+};
+
 use super::ObjectGenerator;
 use super::sizes::SizeEffect;
 use crate::api::Spec;
@@ -7,10 +11,6 @@ use crate::executor::{CallError, Object};
 use crate::names;
 use crate::shape::Shape;
 use crate::watchdog::{CALL_LOG, CostCounter};
-use mantic_core::engine::entropy::Entropy;
-use mantic_core::engine::sequence::{Phase, Progress, SequencePlan, Strategy};
-use mantic_core::engine::table::{ByState, Receiver};
-use mantic_core::engine::value::{Call, Value};
 
 /// How many times as likely as another a favoured operation is.
 const FAVOUR: u64 = 30;
@@ -137,23 +137,23 @@ impl ObjectGenerator<'_> {
         {
             return Some(call.with_argument(0, Value::Int(number.saturating_add(stride))));
         }
-        Some(Call {
-            replaces_self: call.replaces_self,
-            ..self.call(call.operation)?
-        })
+        Some(
+            self.call(call.operation)?
+                .replacing_self(call.replaces_self),
+        )
     }
 
-    /// Makes the call, and takes it back if it leaves no usable object.
+    /// Makes the call, and undoes it by replay if it leaves no usable object. Returns whether the
+    /// call was made.
     fn step(&mut self, object: &mut Object, call: &Call) -> bool {
         let (known, start) = (object.calls.len(), CostCounter::start());
         let class = self.class();
         CALL_LOG.extend(&object.calls, call);
         let result = self.executor.call(object, call);
         let is_measured = self.executor.len.is_some() || known < 24;
-        let size = (is_measured && self.is_collection)
-            .then(|| self.executor.size(object))
-            .flatten();
-        // Among values, which stay small, slowness is a mark of the operation.
+        let size = is_measured.then(|| self.executor.collection_size(object));
+        let size = size.flatten();
+        // A value type stays small, so a slow call there is due to the operation.
         self.is_cheap[call.operation] &= self.is_collection || start.cost() <= 10 * class.max_cost;
         let is_sound = object.exists()
             && !matches!(result, Err(CallError::Panic(_)))
@@ -161,10 +161,8 @@ impl ObjectGenerator<'_> {
             && size.is_none_or(|size| size <= class.max_items);
         if !is_sound {
             CALL_LOG.truncate(known);
-            *object = self
-                .executor
-                .build(&object.calls[..known])
-                .unwrap_or_default();
+            let rebuilt = self.executor.build(&object.calls[..known]);
+            *object = rebuilt.unwrap_or_default();
             return false;
         }
         if object.calls.len() == known {

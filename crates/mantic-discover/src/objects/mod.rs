@@ -3,16 +3,14 @@
 mod grow;
 mod sizes;
 
+use mantic_core::engine::{Call, EdgeCases, Entropy, Generator};
+
 use super::api::Spec;
 use super::executor::{CallExecutor, Object};
 use super::watchdog::CostCounter;
-use mantic_core::engine::entropy::Entropy;
-use mantic_core::engine::generate::Generator;
-use mantic_core::engine::generate::edge_cases::EdgeCases;
-use mantic_core::engine::value::Call;
 use sizes::{SIZE_CLASSES, SizeClass, SizeEffect};
 
-/// The first rounds stay small, so that false candidates die cheaply.
+/// The first rounds build small objects, on which false laws are refuted cheaply.
 pub(crate) const WARM_UP_ROUNDS: usize = 30;
 const KEPT_STATES: usize = 6;
 
@@ -22,7 +20,7 @@ pub(crate) struct ObjectGenerator<'a> {
     effects: Vec<SizeEffect>,
     /// The size of the largest object so far.
     largest: i128,
-    /// An operator's many forms share one weight.
+    /// For each operation, how many overloads share its weight.
     overloads: Vec<u64>,
     /// Earlier objects that take no other object.
     kept: Vec<Vec<Call>>,
@@ -31,15 +29,15 @@ pub(crate) struct ObjectGenerator<'a> {
     pub(crate) faulty_ops: Vec<usize>,
     /// Whether an operation is fast enough to be replayed often.
     pub(crate) is_cheap: Vec<bool>,
-    /// The class of the latest object, and the work since it was begun.
+    /// The size class of the latest object, and the cost since its constructor.
     latest: (usize, CostCounter),
-    /// The work that has gone to each class.
+    /// The total cost of each size class.
     spent: [usize; 3],
 }
 
 impl<'a> ObjectGenerator<'a> {
-    pub(crate) fn new(executor: &'a CallExecutor, enabled: &'a [bool]) -> ObjectGenerator<'a> {
-        let mut generator = Generator::new(&executor.table, Entropy::Seeded(0), enabled);
+    pub(crate) fn new(executor: &'a CallExecutor) -> ObjectGenerator<'a> {
+        let mut generator = Generator::new(&executor.table, Entropy::Seeded(0), &executor.enabled);
         generator.edge_cases = Some(EdgeCases::new(executor.api.words));
         let specs = executor.api.specs;
         let overloads = |spec: &Spec| {
@@ -81,13 +79,9 @@ impl<'a> ObjectGenerator<'a> {
         let states = self.kept.clone();
         let edge_cases = self.edge_cases();
         (edge_cases.states, edge_cases.long_pct) = (states, long_pct);
-        edge_cases.boundary_pct = if is_warm_up {
-            boundary_pct / 4
-        } else {
-            boundary_pct
-        };
+        edge_cases.boundary_pct = boundary_pct / if is_warm_up { 4 } else { 1 };
 
-        // Its sibling is drawn from the same values, so that the two overlap.
+        // A second object is drawn from the same values, so that the two overlap.
         let sibling = self.object(steps.min(6), false);
         let sibling = sibling.map(|it| it.calls.clone());
         self.edge_cases().states.extend(sibling.clone());
@@ -123,7 +117,7 @@ impl<'a> ObjectGenerator<'a> {
         &SIZE_CLASSES[self.latest.0]
     }
 
-    /// The work that it took to make the latest object, and all since.
+    /// The cost of building the latest object, and of everything since.
     pub(crate) fn cost(&self) -> usize {
         self.latest.1.cost()
     }
@@ -137,8 +131,7 @@ impl<'a> ObjectGenerator<'a> {
     pub(crate) fn call(&mut self, operation: usize) -> Option<Call> {
         let mut call = Call::of(operation);
         self.generator.fill(&mut call, None)?;
-        call.replaces_self = false;
-        Some(call)
+        Some(call.replacing_self(false))
     }
 
     fn is_flat(&self, calls: &[Call]) -> bool {
@@ -148,7 +141,8 @@ impl<'a> ObjectGenerator<'a> {
             .any(|call| operations[call.operation].takes_other_objects())
     }
 
-    /// Unrelated objects hardly test `==` or a merge, so most arguments are relatives.
+    /// Chooses the objects that arguments may be. Unrelated objects hardly test `==` or a merge, so
+    /// most are near copies.
     fn offer_arguments(&mut self, calls: &[Call], sibling: Option<Vec<Call>>) {
         let mut copy = calls.to_vec();
         copy.retain(|call| self.is_flat(std::slice::from_ref(call)));

@@ -1,6 +1,6 @@
 //! The sizes of object that discovery builds, and what each operation does to a size.
 
-/// A size of object. Each gets its share of the work, so small objects are by far the most.
+/// A size of object. Each class gets its share of the total cost, so most objects by far are small.
 pub(super) struct SizeClass {
     pub(super) share: usize,
     pub(super) steps: &'static [usize],
@@ -48,10 +48,10 @@ pub(super) const SIZE_CLASSES: [SizeClass; 3] = [
 #[derive(Clone, Copy, Default)]
 pub(super) struct SizeEffect {
     growths: u64,
-    /// How often it has taken some items, and how often all.
+    /// How often the operation has removed some items, and how often all.
     pub(super) shrinks: u64,
     pub(super) clears: u64,
-    /// The most that it has added at once.
+    /// The most items that one call has added.
     pub(super) max_growth: u64,
 }
 

@@ -1,17 +1,18 @@
-//! Weighs the failures, and keeps those that look more like a bug than like a false law.
+//! Anomalies: the panics and failures of laws that look more like a bug than like a false law.
 
 use std::rc::Rc;
 
-use crate::api::Role;
+use mantic_core::engine::Call;
+
+use crate::api::{Role, Spec};
 use crate::executor::CallExecutor;
 use crate::mine::candidates::OperationLaws;
 use crate::mine::law::{Case, CheckResult, Law, LawKind, MIN_CASES, Tally};
 use crate::mine::term::Terms;
 use crate::names;
 use crate::panics::{ArgumentClass, Panic};
-use mantic_core::engine::value::Call;
 
-/// The doubt about a near-law that no name suggests.
+/// The penalty of a law that nearly always holds, but that no name suggests.
 pub(super) const GUESS_PENALTY: f64 = 1.0;
 
 pub(super) enum Symptom<'a> {
@@ -22,13 +23,15 @@ pub(super) enum Symptom<'a> {
 pub(super) struct Anomaly<'a> {
     pub(super) symptom: Symptom<'a>,
     pub(super) operation: usize,
+    pub(super) spec: &'static Spec,
     pub(super) tier: u8,
-    /// Orders the leads of one tier. It is mostly the share of cases that failed.
+    /// Orders the anomalies of one tier, lowest first. Its main part is the share of cases that
+    /// failed.
     pub(super) penalty: f64,
     pub(super) examples: Vec<Vec<Call>>,
 }
 
-/// The leads, the likeliest first.
+/// The anomalies, with the likeliest bugs first.
 pub(super) fn all<'a>(
     executor: &CallExecutor,
     terms: &Terms,
@@ -37,7 +40,7 @@ pub(super) fn all<'a>(
     let mut anomalies = panic_anomalies(executor);
     let has_order = has_meaningful_order(targets);
     for target in targets {
-        anomalies.extend(law_anomalies(executor, terms, target, has_order));
+        anomalies.extend(law_anomalies(terms, target, has_order));
     }
     anomalies.sort_by(|a, b| a.tier.cmp(&b.tier).then(a.penalty.total_cmp(&b.penalty)));
     anomalies
@@ -52,7 +55,7 @@ fn panic_anomalies<'a>(executor: &CallExecutor) -> Vec<Anomaly<'a>> {
             executor.spec(*other).rule().is_none()
                 && (at == place || executor.spec(*other).method == spec.method)
         };
-        // A rule calls methods that are judged by themselves.
+        // A rule calls methods whose panics are reported by themselves.
         if spec.rule().is_some() && panics.sites.iter().any(is_own) {
             continue;
         }
@@ -74,6 +77,7 @@ fn panic_anomalies<'a>(executor: &CallExecutor) -> Vec<Anomaly<'a>> {
         anomalies.push(Anomaly {
             symptom: Symptom::Panic(site.panic.clone(), *class),
             operation: *operation,
+            spec,
             tier,
             penalty,
             examples: vec![site.calls.clone()],
@@ -99,7 +103,8 @@ fn passes_on_equivalent(executor: &CallExecutor, calls: &[Call]) -> bool {
     spares().unwrap_or(false)
 }
 
-/// A hash table's order is no behaviour. Where the view is sorted, that law speaks for the order.
+/// Whether a change of order counts as a failure. A hash table's order is arbitrary, and a sorted
+/// view has a law of its own.
 fn has_meaningful_order(targets: &[OperationLaws]) -> bool {
     let holds = |family: LawKind| {
         let mut laws = targets.iter().flat_map(|target| &target.laws);
@@ -114,12 +119,11 @@ fn has_meaningful_order(targets: &[OperationLaws]) -> bool {
 }
 
 fn law_anomalies<'a>(
-    executor: &CallExecutor,
     terms: &Terms,
     target: &'a OperationLaws,
     has_order: bool,
 ) -> Vec<Anomaly<'a>> {
-    let spec = executor.spec(target.operation);
+    let spec = target.spec;
     let mut anomalies = Vec::new();
     for law in &target.laws {
         for (side, tally) in law.tallies.iter().enumerate() {
@@ -133,7 +137,7 @@ fn law_anomalies<'a>(
                 continue;
             }
             let rate = tally.rate(failures);
-            // That an observer of the whole object mostly gives one answer is chance.
+            // An observer of the whole object can mostly give one answer by chance.
             let is_about_constant =
                 terms.is_constant(law.right) && terms.term(law.topic).inputs().len() == 1;
             let (tier, penalty) = match (law.kind, spec.role) {
@@ -168,13 +172,14 @@ fn law_anomalies<'a>(
             anomalies.push(Anomaly {
                 symptom: Symptom::Law(law, verdict),
                 operation: target.operation,
+                spec,
                 tier,
                 penalty,
                 examples: examples.iter().map(calls).collect(),
             });
         }
     }
-    // Of the models of one topic, only the closest can be the one that is meant.
+    // Of the models of one result or object, only the one that fails least can be the intended one.
     anomalies.sort_by(|a, b| a.penalty.total_cmp(&b.penalty));
     let mut topics = Vec::new();
     anomalies.retain(|anomaly| match anomaly.symptom {
@@ -188,34 +193,27 @@ fn law_anomalies<'a>(
     anomalies
 }
 
-/// Whether a model that always held tells what the call does, so that `law` is only close to it.
+/// Whether a model that always held describes the call, so that `law` is only an approximation.
 fn is_explained(target: &OperationLaws, law: &Law, side: usize, verdict: CheckResult) -> bool {
     let explains = |model: &Law| {
-        let is_model = matches!(
-            model.kind,
-            LawKind::Model | LawKind::Insertion | LawKind::Unchanged
-        );
         let is_exact = |tally: &Tally| {
             tally.failed == 0 && (verdict == CheckResult::Fails || tally.reordered == 0)
         };
         let tally = &model.tallies[if model.is_split { side } else { 0 }];
         // A model of the whole object explains each detail of it.
-        let is_whole =
-            |law: &Law| law.topic == target.result || target.outcomes.contains(&law.topic);
+        let is_detail = !target.is_outcome(law.topic);
         let is_on_topic =
-            model.topic == law.topic || !is_whole(law) && target.outcomes.contains(&model.topic);
-        is_model
+            model.topic == law.topic || is_detail && target.outcomes.contains(&model.topic);
+        model.kind.is_model()
             && is_on_topic
             && tally.holds()
             && is_exact(tally)
             && tally.undefined * 4 <= tally.cases
             && (model.is_expected || !law.is_expected)
     };
-    let is_guess = matches!(
-        law.kind,
-        LawKind::Model | LawKind::Insertion | LawKind::Unchanged
-    ) || !law.is_expected;
-    // Where a model tells the result, history can only choose among equals.
+    let is_guess = law.kind.is_model() || !law.is_expected;
+    // If a model determines the result, equivalent objects can differ only in which of equal items
+    // they return.
     let tells_result =
         |model: &Law| model.kind == LawKind::Model && model.is_expected && model.tallies[0].holds();
     is_guess && target.laws.iter().any(explains)

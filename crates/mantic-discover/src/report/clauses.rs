@@ -1,7 +1,6 @@
 //! The names that a clause of a saved wrapper has for terms: `self`, `ret` and `old(..)`.
 
 use super::code::{Scope, TermPrinter};
-use crate::executor::CallExecutor;
 use crate::mine::candidates::OperationLaws;
 use crate::mine::term::{Id, Term};
 use crate::shape::Shape;
@@ -13,9 +12,9 @@ pub(super) enum Moment {
 }
 
 pub(super) struct ClauseScope<'a> {
-    pub(super) executor: &'a CallExecutor,
-    pub(super) printer: &'a TermPrinter<'a>,
+    pub(super) printer: TermPrinter<'a>,
     pub(super) target: &'a OperationLaws,
+    pub(super) can_clone: bool,
     pub(super) moment: Moment,
     /// Whether every object that it needs could be had.
     pub(super) is_possible: bool,
@@ -27,7 +26,7 @@ impl ClauseScope<'_> {
         if is_borrowed {
             return place.to_string();
         }
-        self.is_possible &= self.executor.find(|it| it.name == "clone").is_some();
+        self.is_possible &= self.can_clone;
         format!("{place}.clone()")
     }
 }
@@ -35,20 +34,20 @@ impl ClauseScope<'_> {
 impl Scope for ClauseScope<'_> {
     fn name(&mut self, id: Id, is_borrowed: bool) -> Option<String> {
         let (printer, target) = (self.printer, self.target);
-        let spec = self.executor.spec(target.operation);
-        let terms = printer.terms;
+        let spec = target.spec;
+        let terms = printer.0;
         if self.moment == Moment::Before {
             return match terms.term(id) {
                 Term::State => Some(self.lend("self.real", is_borrowed)),
-                Term::Argument(position, Shape::Object) => Some(self.lend(
-                    &format!("{}.real", spec.parameters[*position].0),
-                    is_borrowed,
-                )),
+                Term::Argument(position, Shape::Object) => {
+                    let place = format!("{}.real", spec.parameters[*position].0);
+                    Some(self.lend(&place, is_borrowed))
+                }
                 Term::Argument(position, shape) => Some(copy(spec.parameters[*position].0, *shape)),
                 _ => None,
             };
         }
-        let is_outcome = |id: Id| id == target.result || target.outcomes.contains(&id);
+        let is_outcome = |id: Id| target.is_outcome(id);
         match terms.term(id) {
             Term::Call(..) if is_outcome(id) && spec.makes_optionally() => {
                 Some("ret.is_some()".into())
@@ -74,10 +73,8 @@ impl Scope for ClauseScope<'_> {
     }
 
     fn changed(&mut self, object: String, statement: &dyn Fn(&str) -> String) -> String {
-        format!(
-            "({{ let mut twin = {object}; {}; twin }})",
-            statement("twin")
-        )
+        let statement = statement("twin");
+        format!("({{ let mut twin = {object}; {statement}; twin }})")
     }
 }
 

@@ -1,11 +1,12 @@
 //! Writes terms and laws: as prose for a reader, and as Rust.
 
+use mantic_core::engine::Receiver;
+use mantic_core::engine::script::fill;
+
 use crate::api::{Api, Role, Spec};
 use crate::mine::law::{Law, TOLERANCE};
 use crate::mine::term::{Id, Term, Terms};
 use crate::shape::Shape;
-use mantic_core::engine::script::fill;
-use mantic_core::engine::table::Receiver;
 
 pub(super) const TAKE_MAX_ITEMS: &str = ".take(20_000)";
 /// The function by which generated code compares lists in any order.
@@ -52,9 +53,8 @@ pub(super) trait Scope {
     fn changed(&mut self, object: String, statement: &dyn Fn(&str) -> String) -> String;
 }
 
-pub(super) struct TermPrinter<'a> {
-    pub(super) terms: &'a Terms,
-}
+#[derive(Clone, Copy)]
+pub(super) struct TermPrinter<'a>(pub(super) &'a Terms);
 
 impl TermPrinter<'_> {
     pub(super) fn code(&self, id: Id, scope: &mut dyn Scope) -> String {
@@ -64,8 +64,8 @@ impl TermPrinter<'_> {
     }
 
     pub(super) fn spell(&self, id: Id, scope: &mut dyn Scope) -> String {
-        let term = self.terms.term(id);
-        let spec = term.operation().map(|it| &self.terms.api.specs[it]);
+        let term = self.0.term(id);
+        let spec = term.operation().map(|it| &self.0.api.specs[it]);
         let mut inputs = Vec::new();
         for (position, input) in term.inputs().iter().enumerate() {
             let is_borrowed =
@@ -80,7 +80,8 @@ impl TermPrinter<'_> {
             (Term::Call(..), Some(spec)) if spec.makes_optionally() => {
                 call(spec, spec.code, &inputs) + ".is_some()"
             }
-            // Its code may name the receiver inside a closure, where it must not be made anew.
+            // A chain may name the receiver inside a closure, where the receiver must not be built
+            // anew.
             (Term::Call(..), Some(spec))
                 if spec.is_chain() && spec.receiver == Receiver::Exclusive =>
             {
@@ -96,7 +97,7 @@ impl TermPrinter<'_> {
                 fill(spec.call, name, &inputs[1..])
             }),
             (Term::Apply(function, ids), _) => {
-                let first = ids.first().map(|it| self.terms.shape(*it));
+                let first = ids.first().map(|it| self.0.shape(*it));
                 let is_map = matches!(first, Some(Shape::List(Shape::Tuple([_, _]))));
                 let template = function.code.replace("$k", if is_map { ".0" } else { "" });
                 fill(&template, "", &inputs)
@@ -107,10 +108,10 @@ impl TermPrinter<'_> {
 
     /// The law's sides, of one Rust type.
     pub(super) fn sides(&self, law: &Law, is_bag: bool, scope: &mut dyn Scope) -> [String; 2] {
-        let shapes = [law.left, law.right].map(|it| self.terms.shape(it));
+        let shapes = [law.left, law.right].map(|it| self.0.shape(it));
         [law.left, law.right].map(|side| {
             let code = self.code(side, scope);
-            match self.terms.shape(side) {
+            match self.0.shape(side) {
                 Shape::List(_) if is_bag => format!("sorted({code})"),
                 Shape::Int(name) if shapes[0] != shapes[1] && name != "i128" => {
                     format!("({code} as i128)")
@@ -126,7 +127,7 @@ impl TermPrinter<'_> {
         if let Some(equality) = law.equality {
             return Some(self.code(equality, scope));
         }
-        let is_real = matches!(self.terms.shape(law.left), Shape::Float(_));
+        let is_real = matches!(self.0.shape(law.left), Shape::Float(_));
         (law.is_approximate && is_real).then(|| {
             let [left, right] = self.sides(law, false, scope);
             format!(
@@ -138,9 +139,9 @@ impl TermPrinter<'_> {
 
     /// A term in short, for a law about the operation `target`.
     pub(super) fn brief_text(&self, id: Id, target: &Spec) -> String {
-        let term = self.terms.term(id);
+        let term = self.0.term(id);
         let inputs = Vec::from_iter(term.inputs().iter().map(|it| self.brief_text(*it, target)));
-        let spec = term.operation().map(|it| &self.terms.api.specs[it]);
+        let spec = term.operation().map(|it| &self.0.api.specs[it]);
         match (term, spec) {
             (Term::State, _) => "a".into(),
             (Term::Argument(position, _), _) => target.parameters[*position].0.into(),

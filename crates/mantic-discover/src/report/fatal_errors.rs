@@ -1,4 +1,6 @@
-//! Reports a call that hangs, aborts, exits or exhausts memory, as the harness's last act.
+//! Reports a call that hangs, aborts, exits or exhausts memory, just before the harness ends.
+
+use mantic_core::engine::{Call, Receiver, Value};
 
 use super::suspects::Suspect;
 use super::{Output, array, script, string, suspect};
@@ -6,39 +8,29 @@ use crate::api::{Api, Role};
 use crate::limits::SMALL;
 use crate::shape::Shape;
 use crate::watchdog::{self, FatalError};
-use mantic_core::engine::table::Receiver;
-use mantic_core::engine::value::{Call, Value};
 
 pub(crate) fn watch(api: &'static Api, output: Output) {
     watchdog::watch(move |error, operation, calls| {
         let found = describe(api, error, operation, calls);
         let is_suspect = api.specs[operation].role != Role::Rebuild
             && (error == FatalError::Abort || !may_be_large(api, operation, calls));
-        let blamed = api.specs[blamed(api, operation, calls)].name;
-        let given_large_values = given_large_values(calls).into_iter();
+        let name = |operation: usize| string(api.specs[operation].name);
+        let large = array(given_large_values(calls).into_iter().map(name));
+        let suspect = is_suspect.then(|| suspect(&found));
         let fields = [
-            ("running", string(api.specs[operation].name)),
-            ("operation", string(blamed)),
+            ("running", name(operation)),
+            ("operation", name(blamed(api, operation, calls))),
             ("is_exit", (error == FatalError::Exit).to_string()),
-            (
-                "given_large_values",
-                array(given_large_values.map(|it| string(api.specs[it].name))),
-            ),
+            ("given_large_values", large),
             ("text", string(&found.text)),
-            (
-                "suspect",
-                if is_suspect {
-                    suspect(&found)
-                } else {
-                    "null".into()
-                },
-            ),
+            ("suspect", suspect.unwrap_or("null".into())),
         ];
         output.json("fatal.json", &fields);
     });
 }
 
-/// The rest of the run needs the queries, and what one trips over is the work of an earlier call.
+/// The operation to leave out. A query is not blamed: the search needs it, and it fails only on
+/// what an earlier call has left.
 fn blamed(api: &Api, operation: usize, calls: &[Call]) -> usize {
     let changes = |call: &&Call| {
         let spec = &api.specs[call.operation];
@@ -63,7 +55,7 @@ fn given_large_values(calls: &[Call]) -> Vec<usize> {
     large.map(|call| call.operation).collect()
 }
 
-/// Whether the call may simply have been asked for very much.
+/// Whether large arguments may explain the time or memory.
 fn may_be_large(api: &Api, operation: usize, calls: &[Call]) -> bool {
     let spec = &api.specs[operation];
     let is_arithmetic = spec.makes() && spec.inputs() == [Shape::Object; 2];
@@ -72,7 +64,8 @@ fn may_be_large(api: &Api, operation: usize, calls: &[Call]) -> bool {
 
 fn describe(api: &'static Api, error: FatalError, operation: usize, calls: &[Call]) -> Suspect {
     let mut calls = calls.to_vec();
-    // The last call is that of the case. If another was running, it was on what that had left.
+    // The last logged call is the one under test. If another operation was running, it ran on the
+    // object that this call left.
     if let Some(last) = calls.last_mut().filter(|it| it.operation != operation) {
         last.replaces_self = api.specs[last.operation].makes();
         calls.extend(api.specs[operation].is_query().then(|| Call::of(operation)));

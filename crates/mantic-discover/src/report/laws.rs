@@ -1,18 +1,17 @@
 //! Chooses, of the laws that held, those that say something new.
 
 use super::code::TermPrinter;
-use crate::executor::CallExecutor;
 use crate::mine::candidates::OperationLaws;
 use crate::mine::law::{Law, LawKind, MIN_CASES};
 use crate::mine::term::{Id, Terms};
 use crate::shape::Shape;
 
-const MAX_DETAILS: usize = 4;
+const MAX_OBSERVER_LAWS: usize = 4;
 
 pub(super) struct HeldLaw<'a> {
     pub(super) target: &'a OperationLaws,
     pub(super) law: &'a Law,
-    /// The result that it depends on, if any: `true` or `Some`, or their opposite.
+    /// The result that the law depends on, if any: `true` or `Some`, or their opposite.
     pub(super) when: Option<bool>,
     pub(super) is_bag: bool,
     /// Whether both sides had a value in every case.
@@ -20,8 +19,8 @@ pub(super) struct HeldLaw<'a> {
 }
 
 impl HeldLaw<'_> {
-    pub(super) fn text(&self, executor: &CallExecutor, terms: &Terms) -> String {
-        let (printer, spec) = (TermPrinter { terms }, executor.spec(self.target.operation));
+    pub(super) fn text(&self, terms: &Terms) -> String {
+        let (printer, spec) = (TermPrinter(terms), self.target.spec);
         let mut guards = Vec::from_iter(
             self.law
                 .guards
@@ -72,26 +71,22 @@ fn held<'a>(target: &'a OperationLaws, law: &'a Law) -> Option<HeldLaw<'a>> {
     })
 }
 
-/// The laws, the most telling first.
-pub(super) fn choose<'a>(
-    executor: &CallExecutor,
-    terms: &Terms,
-    targets: &'a [OperationLaws],
-) -> Vec<HeldLaw<'a>> {
+/// The laws, the most informative first.
+pub(super) fn choose<'a>(terms: &Terms, targets: &'a [OperationLaws]) -> Vec<HeldLaw<'a>> {
     let mut all = Vec::new();
     for target in targets {
         let mut laws = Vec::from_iter(target.laws.iter().filter_map(|law| held(target, law)));
         laws.retain(|it| it.law.kind != LawKind::Equivalence);
         laws.retain(|it| it.law.kind != LawKind::Sorted || !it.is_bag);
-        let printer = TermPrinter { terms };
-        let brief_text = |id: Id| printer.brief_text(id, executor.spec(target.operation));
+        let printer = TermPrinter(terms);
+        let brief_text = |id: Id| printer.brief_text(id, target.spec);
         laws.retain(|it| brief_text(it.law.left) != brief_text(it.law.right));
         laws.sort_by_key(|it| it.rank(terms));
-        let is_whole = |topic: Id| topic == target.result || target.outcomes.contains(&topic);
+
         let is_pure = laws
             .iter()
             .any(|it| it.law.kind == LawKind::Unchanged && it.when.is_none());
-        let (mut kept, mut details): (Vec<HeldLaw<'a>>, usize) = (Vec::new(), 0);
+        let (mut kept, mut observer_laws): (Vec<HeldLaw<'a>>, usize) = (Vec::new(), 0);
         for new in laws {
             // One model of a topic implies the other models, and so it is with equivalences.
             let is_relation = |it: &HeldLaw<'_>| it.law.kind == LawKind::Relation;
@@ -100,22 +95,22 @@ pub(super) fn choose<'a>(
                     && (old.when.is_none() || old.when == new.when)
                     && is_relation(old) == is_relation(&new)
             });
-            let is_detail = !is_whole(new.law.topic);
+            let is_observer_law = !target.is_outcome(new.law.topic);
             let is_about_object =
                 new.law.topic != target.result && new.law.kind != LawKind::Unchanged;
-            let is_idle = is_pure && is_about_object && !executor.spec(target.operation).makes();
-            if !is_implied && !is_idle && (!is_detail || details < MAX_DETAILS) {
-                details += usize::from(is_detail);
+            let is_idle = is_pure && is_about_object && !target.spec.makes();
+            if !is_implied && !is_idle && (!is_observer_law || observer_laws < MAX_OBSERVER_LAWS) {
+                observer_laws += usize::from(is_observer_law);
                 kept.push(new);
             }
         }
         all.extend(kept);
     }
-    // Rules only restate what std demands, and details mostly follow from a model.
+    // Rules only restate what std demands, and laws of single observers mostly follow from a model.
     all.sort_by_key(|it| match it.law.kind {
         LawKind::Rule => 3,
         _ if it.law.is_expected => 0,
-        _ if it.law.topic == it.target.result || it.target.outcomes.contains(&it.law.topic) => 1,
+        _ if it.target.is_outcome(it.law.topic) => 1,
         _ => 2,
     });
     all

@@ -1,4 +1,4 @@
-//! What a harness tells the command: files in a folder, in a form that is private to the two.
+//! The harness's results, as files in a folder. Only the command of the same version reads them.
 
 mod anomalies;
 mod causes;
@@ -16,9 +16,8 @@ use std::fmt::Write;
 use std::fs;
 use std::path::PathBuf;
 
-use super::executor::CallExecutor;
 use super::mine::candidates::OperationLaws;
-use super::mine::term::Terms;
+use super::mine::evaluate::Evaluator;
 pub use code::SORTED_HELPER;
 use suspects::Suspect;
 
@@ -40,39 +39,32 @@ impl Output {
 }
 
 pub(crate) fn write(
-    executor: &CallExecutor,
-    terms: &Terms,
+    evaluator: &Evaluator<'_>,
     targets: &[OperationLaws],
     suspects: &[Suspect],
     objects: usize,
     output: &Output,
 ) {
-    let kept = laws::choose(executor, terms, targets);
+    let (executor, terms) = (evaluator.executor, evaluator.terms);
+    let kept = laws::choose(terms, targets);
 
     // The view and the method behind it are two operations, whose laws read the same.
     let mut listed = BTreeSet::new();
-    let texts = kept.iter().map(|law| law.text(executor, terms));
+    let texts = kept.iter().map(|law| law.text(terms));
     let texts = texts.filter(|text| listed.insert(text.clone()));
     let law = |text: String| object(&[("text", string(&text))]);
     let uncalled = targets.iter().filter(|it| it.cases == 0);
     let cases: usize = targets.iter().map(|it| it.cases).sum();
-    output.json(
-        "findings.json",
-        &[
-            ("objects", objects.to_string()),
-            ("cases", cases.to_string()),
-            (
-                "uncalled",
-                array(uncalled.map(|it| string(executor.spec(it.operation).name))),
-            ),
-            ("laws", array(texts.map(law))),
-            ("suspects", array(suspects.iter().map(suspect))),
-            (
-                "wrapper",
-                string(&wrapper::write(executor, terms, targets, &kept)),
-            ),
-        ],
-    );
+    let wrapper = wrapper::write(executor, terms, targets, &kept);
+    let fields = [
+        ("objects", objects.to_string()),
+        ("cases", cases.to_string()),
+        ("uncalled", array(uncalled.map(|it| string(it.spec.name)))),
+        ("laws", array(texts.map(law))),
+        ("suspects", array(suspects.iter().map(suspect))),
+        ("wrapper", string(&wrapper)),
+    ];
+    output.json("findings.json", &fields);
 }
 
 fn suspect(suspect: &Suspect) -> String {

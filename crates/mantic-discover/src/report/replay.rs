@@ -1,23 +1,21 @@
-//! Repeats a lead's failure, and shrinks its calls.
+//! Repeats an anomaly's failure, and shrinks its calls.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use mantic_core::engine::{Call, Receiver, Replay, shrink};
+
 use super::anomalies::{Anomaly, Symptom};
-use crate::executor::{CallError, CallExecutor, Object};
+use crate::executor::{CallError, Object};
 use crate::mine::evaluate::Evaluator;
 use crate::panics::ArgumentClass;
 use crate::watchdog::{self, CALL_LOG};
-use mantic_core::engine::shrink::{Replay, shrink_until};
-use mantic_core::engine::table::Receiver;
-use mantic_core::engine::value::Call;
 
 const LONG_HISTORY: usize = 16;
 const TIME_FOR_ONE: Duration = Duration::from_millis(300);
 
 /// If the calls still show the symptom, those of them that were made.
 pub(super) fn replay(
-    executor: &CallExecutor,
     evaluator: &mut Evaluator<'_>,
     anomaly: &Anomaly<'_>,
     calls: &[Call],
@@ -26,7 +24,7 @@ pub(super) fn replay(
         .split_last()
         .filter(|it| it.0.operation == anomaly.operation)?;
     CALL_LOG.set(state, call);
-    let spec = executor.spec(call.operation);
+    let (executor, spec) = (evaluator.executor, anomaly.spec);
     let mut object = match spec.receiver {
         Receiver::Nothing => Object::default(),
         _ => executor.build(state)?,
@@ -34,10 +32,7 @@ pub(super) fn replay(
     let made = [&object.calls[..], std::slice::from_ref(call)].concat();
     let recurs = match &anomaly.symptom {
         Symptom::Panic(panic, class) => {
-            let len = executor
-                .is_collection()
-                .then(|| executor.size(&mut object))
-                .flatten();
+            let len = executor.collection_size(&mut object);
             ArgumentClass::of(spec, &object.calls, call, len) <= *class
                 && matches!(executor.try_call(&mut object, call, true),
                     Err(CallError::Panic(again)) if again.place == panic.place)
@@ -52,27 +47,22 @@ pub(super) fn replay(
 }
 
 pub(super) fn shrunk(
-    executor: &CallExecutor,
     evaluator: &mut Evaluator<'_>,
     anomaly: &Anomaly<'_>,
     calls: &[Call],
 ) -> Option<Vec<Call>> {
+    let executor = evaluator.executor;
     let end = watchdog::cpu_time() + TIME_FOR_ONE;
     let must_stop = || watchdog::cpu_time() > end;
-    let mut replay = |calls: &[Call]| replay(executor, evaluator, anomaly, calls);
+    let mut replay = |calls: &[Call]| replay(evaluator, anomaly, calls);
     let calls = with_equal_calls(replay(calls)?, &mut replay);
-    let calls = shrink_until(calls, &[], &mut replay, &must_stop);
+    let calls = shrink(calls, &[], &mut replay, &must_stop);
     let (call, state) = calls.split_last()?;
     // The shrinker only takes away, and a value often has a constructor that needs no history.
-    let shortcuts = if state.len() > 1 {
-        executor.shortcuts(state)
-    } else {
-        Vec::new()
-    };
-    let shorter = shortcuts
-        .into_iter()
-        .find_map(|it| replay(&[it, call.clone()]));
-    Some(shorter.map_or(calls, |it| shrink_until(it, &[], &mut replay, &must_stop)))
+    let shortcuts = (state.len() > 1).then(|| executor.shortcuts(state));
+    let mut shortcuts = shortcuts.into_iter().flatten();
+    let shorter = shortcuts.find_map(|it| replay(&[it, call.clone()]));
+    Some(shorter.map_or(calls, |it| shrink(it, &[], &mut replay, &must_stop)))
 }
 
 /// Where only the size of an object matters, its many calls can all be the same. That is found

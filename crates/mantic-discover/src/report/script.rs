@@ -1,13 +1,13 @@
 //! Writes a failing case as the body of a test that needs only the crate under test.
 
+use mantic_core::engine::script::{Argument, ResultUse, Script, Statement};
+use mantic_core::engine::{Call, Receiver, Value};
+
 use super::code::{self, Scope, TAKE_MAX_ITEMS, TermPrinter};
 use crate::api::Api;
 use crate::mine::law::Law;
 use crate::mine::term::{Id, Term, Terms};
 use crate::shape::Shape;
-use mantic_core::engine::script::{Argument, ResultUse, Script, Statement};
-use mantic_core::engine::table::Receiver;
-use mantic_core::engine::value::{Call, Value};
 
 /// The scope of a law's assertion, in which each use of an object builds it anew.
 struct TestScope<'a> {
@@ -47,18 +47,12 @@ pub(super) fn of_fatal_error(api: &'static Api, calls: &[Call], hangs: bool) -> 
 }
 
 /// The last of the calls is the one that the law is about.
-pub(super) fn of_law(
-    api: &'static Api,
-    terms: &Terms,
-    law: &Law,
-    calls: &[Call],
-    is_bag: bool,
-) -> String {
+pub(super) fn of_law(terms: &Terms, law: &Law, calls: &[Call], is_bag: bool) -> String {
     let Some((call, state)) = calls.split_last() else {
         return String::new();
     };
-    let spec = &api.specs[call.operation];
-    if spec.rule().is_some() {
+    let api = terms.api;
+    if api.specs[call.operation].rule().is_some() {
         return of_calls(api, calls);
     }
     let mut script = Script::new(object_name);
@@ -79,7 +73,7 @@ pub(super) fn of_law(
         terms,
         call,
     };
-    let printer = TermPrinter { terms };
+    let printer = TermPrinter(terms);
     let assertion = match printer.lenient(law, &mut scope) {
         Some(condition) => format!("assert!({condition});"),
         None => {

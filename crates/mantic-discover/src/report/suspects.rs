@@ -1,33 +1,34 @@
-//! Turns leads into suspects: shrinks each, and keeps one for each cause.
+//! Turns anomalies into suspects: shrinks each, and keeps one for each cause.
 
 use std::time::Duration;
 
+use mantic_core::engine::Call;
+
 use super::anomalies::{self, Anomaly, GUESS_PENALTY, Symptom};
-use super::causes::{cause, common_constructor, faulty_op, kind, place_in_crate};
+use super::causes::{self, common_constructor, faulty_op, kind, place_in_crate};
 use super::code::TermPrinter;
 use super::replay::{replay, shrunk};
 use super::script;
-use crate::executor::CallExecutor;
 use crate::mine::candidates::OperationLaws;
 use crate::mine::evaluate::Evaluator;
 use crate::mine::law::CheckResult;
 use crate::names;
+use crate::panics::Panic;
 use crate::watchdog;
-use mantic_core::engine::value::Call;
 
 const MAX_SUSPECTS: usize = 20;
-/// The most near-laws that no name suggests.
+/// The most suspects from laws that no name suggests.
 const MAX_GUESSES: usize = 2;
 const TIME_FOR_ALL: Duration = Duration::from_millis(1500);
 /// A failure that depends on a random hasher would give a test that fails only at times.
 const CONFIRMATIONS: usize = 8;
 
 pub(crate) struct Suspect {
-    /// The same in each run that finds it.
+    /// Identifies the suspect across runs. Its id is a hash of this.
     pub(super) cause: String,
     /// The method that fails, or the kind of law if it spans methods.
     pub(super) method: &'static str,
-    /// Where it panics, if it does.
+    /// The location of the panic, if there is one.
     pub(super) place: Option<String>,
     pub(super) text: String,
     pub(super) tier: u8,
@@ -39,55 +40,36 @@ pub(crate) struct Suspect {
 
 /// Adds the suspects that have new causes, and forgets the examples that it has looked at.
 pub(crate) fn find(
-    executor: &CallExecutor,
     evaluator: &mut Evaluator<'_>,
     targets: &mut [OperationLaws],
     suspects: &mut Vec<Suspect>,
 ) {
     evaluator.records = false;
-    examine_all(executor, evaluator, targets, suspects);
+    examine_all(evaluator, targets, suspects);
     evaluator.records = true;
-    for tally in targets
-        .iter_mut()
-        .flat_map(|it| &mut it.laws)
-        .flat_map(|it| &mut it.tallies)
-    {
+    let laws = targets.iter_mut().flat_map(|it| &mut it.laws);
+    for tally in laws.flat_map(|it| &mut it.tallies) {
         (tally.failures, tally.reorderings) = Default::default();
     }
 }
 
 fn examine_all(
-    executor: &CallExecutor,
     evaluator: &mut Evaluator<'_>,
     targets: &[OperationLaws],
     suspects: &mut Vec<Suspect>,
 ) {
-    let anomalies = anomalies::all(executor, evaluator.terms, targets);
+    let anomalies = anomalies::all(evaluator.executor, evaluator.terms, targets);
     let end = watchdog::cpu_time() + TIME_FOR_ALL;
     for anomaly in &anomalies {
-        if watchdog::cpu_time() > end
-            || suspects
-                .iter()
-                .filter(|it| it.penalty <= anomaly.penalty)
-                .count()
-                >= MAX_SUSPECTS
-        {
+        let (method, max_of_method) = kind(evaluator.terms, anomaly);
+        let likelier = || suspects.iter().filter(|it| it.penalty <= anomaly.penalty);
+        if watchdog::cpu_time() > end || likelier().count() >= MAX_SUSPECTS {
             break;
         }
-        if anomaly.penalty >= GUESS_PENALTY
-            && suspects
-                .iter()
-                .filter(|it| it.penalty >= GUESS_PENALTY)
-                .count()
-                == MAX_GUESSES
+        let guesses = suspects.iter().filter(|it| it.penalty >= GUESS_PENALTY);
+        let is_surplus_guess = anomaly.penalty >= GUESS_PENALTY && guesses.count() == MAX_GUESSES;
+        if is_surplus_guess || likelier().filter(|it| it.method == method).count() >= max_of_method
         {
-            continue;
-        }
-        let (method, most) = kind(executor, evaluator.terms, anomaly);
-        let own = suspects
-            .iter()
-            .filter(|it| it.method == method && it.penalty <= anomaly.penalty);
-        if own.count() >= most {
             continue;
         }
         let place = place_in_crate(anomaly);
@@ -96,7 +78,7 @@ fn examine_all(
         }
         // One frequent bug must not hide another that breaks the same law.
         for calls in &anomaly.examples {
-            let Some(new) = examine(executor, evaluator, anomaly, calls) else {
+            let Some(new) = examine(evaluator, anomaly, calls) else {
                 continue;
             };
             if !suspects.iter().any(|old| old.cause == new.cause) {
@@ -112,56 +94,44 @@ fn examine_all(
 }
 
 fn examine(
-    executor: &CallExecutor,
     evaluator: &mut Evaluator<'_>,
     anomaly: &Anomaly<'_>,
     calls: &[Call],
 ) -> Option<Suspect> {
-    let calls = shrunk(executor, evaluator, anomaly, calls)?;
+    let calls = shrunk(evaluator, anomaly, calls)?;
     for _ in 0..CONFIRMATIONS {
-        replay(executor, evaluator, anomaly, &calls)?;
+        replay(evaluator, anomaly, &calls)?;
     }
-    let spec = executor.spec(anomaly.operation);
-    let proven = faulty_op(executor, evaluator, anomaly, &calls);
+    let (executor, terms, spec) = (evaluator.executor, evaluator.terms, anomaly.spec);
+    let proven = faulty_op(evaluator, anomaly, &calls);
     let faulty_op = proven.or_else(|| common_constructor(executor, anomaly));
     let after = proven.map_or(String::new(), |it| {
         format!(", after `{}`", executor.spec(it).name)
     });
-    let (cause, text, body) = match &anomaly.symptom {
-        Symptom::Panic(panic, _) => {
-            let wording = panic.message.chars().filter(|it| !it.is_ascii_digit());
-            let place = short_place(&panic.place);
-            (
-                format!(
-                    "{}: {}",
-                    names::family(spec.method),
-                    String::from_iter(wording)
-                ),
-                format!(
-                    "`{}` panics{after}: {} (at {place})",
-                    spec.name, panic.message
-                ),
-                script::of_calls(executor.api, &calls),
-            )
+    let (cause, text, body);
+    match &anomaly.symptom {
+        Symptom::Panic(Panic { message, place }, _) => {
+            let wording = message.replace(|it: char| it.is_ascii_digit(), "");
+            let (name, place) = (spec.name, short_place(place));
+            cause = format!("{}: {wording}", names::family(spec.method));
+            text = format!("`{name}` panics{after}: {message} (at {place})");
+            body = script::of_calls(executor.api, &calls);
         }
         Symptom::Law(law, verdict) => {
-            let (api, terms) = (executor.api, evaluator.terms);
             let is_bag =
                 *verdict == CheckResult::Fails && law.tallies.iter().any(|it| it.reordered > 0);
-            (
-                cause(executor, terms, law, &calls, faulty_op)?,
-                format!(
-                    "fails{after}: {}",
-                    TermPrinter { terms }.law_text(law, spec, is_bag)
-                ),
-                script::of_law(api, terms, law, &calls, is_bag),
-            )
+            cause = causes::cause(terms, law, &calls, faulty_op)?;
+            text = format!(
+                "fails{after}: {}",
+                TermPrinter(terms).law_text(law, spec, is_bag)
+            );
+            body = script::of_law(terms, law, &calls, is_bag);
         }
-    };
+    }
     let is_proven = proven.is_some() && anomaly.penalty < 0.2;
     Some(Suspect {
         cause,
-        method: kind(executor, evaluator.terms, anomaly).0,
+        method: kind(terms, anomaly).0,
         place: place_in_crate(anomaly),
         text,
         tier: if is_proven { 1 } else { anomaly.tier },

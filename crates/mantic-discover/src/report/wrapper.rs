@@ -2,6 +2,8 @@
 //!
 //! The file outlives this version, so it uses only the library's public API.
 
+use mantic_core::engine::Receiver;
+
 use super::clauses::{ClauseScope, Moment, copy};
 use super::code::{self, TermPrinter};
 use super::laws::HeldLaw;
@@ -12,7 +14,6 @@ use crate::mine::candidates::OperationLaws;
 use crate::mine::law::LawKind;
 use crate::mine::term::Terms;
 use crate::shape::{Shape, ends};
-use mantic_core::engine::table::Receiver;
 
 pub(super) fn write(
     executor: &CallExecutor,
@@ -23,14 +24,12 @@ pub(super) fn write(
     let mut names = Vec::new();
     let (mut methods, mut left_out) = (String::new(), Vec::new());
     for target in targets {
-        let spec = executor.spec(target.operation);
-        let own = Vec::from_iter(
-            laws.iter()
-                .filter(|it| it.target.operation == target.operation),
-        );
+        let spec = target.spec;
+        let is_own = |law: &&HeldLaw<'_>| law.target.operation == target.operation;
+        let own = Vec::from_iter(laws.iter().filter(is_own));
         let method = Method {
             executor,
-            printer: TermPrinter { terms },
+            printer: TermPrinter(terms),
             target,
             spec,
         };
@@ -64,20 +63,15 @@ pub(super) fn write(
 
 fn unique_name(spec: &Spec, taken: &mut Vec<String>) -> String {
     let words = spec.name.split(|letter: char| !letter.is_alphanumeric());
-    let base = Vec::from_iter(words.filter(|it| !it.is_empty()))
-        .join("_")
-        .to_lowercase();
-    let base = if ["move", "type", "match", "loop", "ref"].contains(&&*base) {
-        base + "_"
-    } else {
-        base
-    };
+    let words = Vec::from_iter(words.filter(|it| !it.is_empty()));
+    let mut base = words.join("_").to_lowercase();
+    if ["move", "type", "match", "loop", "ref"].contains(&&*base) {
+        base += "_";
+    }
     let mut name = base.clone();
     while taken.contains(&name) {
-        name = format!(
-            "{base}_{}",
-            taken.iter().filter(|it| it.starts_with(&base)).count() + 1
-        );
+        let number = taken.iter().filter(|it| it.starts_with(&base)).count() + 1;
+        name = format!("{base}_{number}");
         if taken.contains(&name) {
             name += "_";
         }
@@ -112,21 +106,16 @@ impl Method<'_> {
             .borrow()
             .has_panicked(self.target.operation)
         {
-            let (conditions, count) = self
-                .target
-                .preconditions
-                .iter()
-                .rev()
-                .max_by_key(|it| it.1)?;
+            let preconditions = self.target.preconditions.iter();
+            let (conditions, count) = preconditions.rev().max_by_key(|it| it.1)?;
             if (*count as usize) < self.target.cases / 20 + 20 {
                 return None;
             }
             for condition in conditions {
-                let mut scope = self.scope(Moment::Before);
-                text += &format!(
-                    "    #[requires({})]\n",
-                    self.printer.code(*condition, &mut scope)
-                );
+                let code = self
+                    .printer
+                    .code(*condition, &mut self.scope(Moment::Before));
+                text += &format!("    #[requires({code})]\n");
             }
         }
         for law in laws
@@ -135,10 +124,9 @@ impl Method<'_> {
         {
             text.extend(self.clause(law).map(|clause| format!("    {clause}\n")));
         }
+        let (signature, body) = (self.signature()?, self.body());
         Some(format!(
-            "{text}    pub fn {name}{} {{\n        {}\n    }}\n\n",
-            self.signature()?,
-            self.body()
+            "{text}    pub fn {name}{signature} {{\n        {body}\n    }}\n\n"
         ))
     }
 
@@ -153,18 +141,15 @@ impl Method<'_> {
         for (name, shape) in self.spec.parameters {
             let draw = match shape {
                 Shape::Divisor => "#[draw(1..=5)] ".to_string(),
-                Shape::Object | Shape::Steps => String::new(),
                 Shape::Int(ty)
                 | Shape::Range(Shape::Int(ty), _)
                 | Shape::Bounds(Shape::Int(ty)) => {
                     let is_size = *ty != "usize" && limit < ends(ty).1;
-                    if is_size {
-                        format!("#[draw(0..={SMALL})] ")
-                    } else {
-                        String::new()
-                    }
+                    String::from_iter(is_size.then(|| format!("#[draw(0..={SMALL})] ")))
                 }
-                _ if shape.is_plain() => String::new(),
+                _ if shape.is_plain() || matches!(shape, Shape::Object | Shape::Steps) => {
+                    String::new()
+                }
                 _ => return None,
             };
             let binding = if *shape == Shape::Object { "mut " } else { "" };
@@ -187,15 +172,8 @@ impl Method<'_> {
             _ if spec.rule().is_some() => copy(name, *shape),
             _ => name.to_string(),
         }));
-        let code = code::call(
-            spec,
-            if spec.rule().is_some() {
-                spec.call
-            } else {
-                spec.code
-            },
-            &inputs,
-        );
+        let template = spec.rule().map_or(spec.code, |_| spec.call);
+        let code = code::call(spec, template, &inputs);
         match spec.result {
             Shape::Object => format!("Self {{ real: {code} }}"),
             Shape::Option(Shape::Object) => format!("{code}.map(|real| Self {{ real }})"),
@@ -205,8 +183,8 @@ impl Method<'_> {
 
     fn scope(&self, moment: Moment) -> ClauseScope<'_> {
         ClauseScope {
-            executor: self.executor,
-            printer: &self.printer,
+            can_clone: self.executor.clone.is_some(),
+            printer: self.printer,
             target: self.target,
             moment,
             is_possible: true,
@@ -231,20 +209,12 @@ impl Method<'_> {
             (Some(true), _) => guards.push("ret.is_some()".into()),
             (Some(false), _) => guards.push("ret.is_none()".into()),
         }
-        guards.extend(
-            kept.law
-                .guards
-                .iter()
-                .map(|it| self.printer.code(*it, &mut scope)),
-        );
-        let claim = self
-            .printer
-            .lenient(kept.law, &mut scope)
-            .unwrap_or_else(|| {
-                self.printer
-                    .sides(kept.law, kept.is_bag, &mut scope)
-                    .join(" == ")
-            });
+        let (printer, law) = (self.printer, kept.law);
+        guards.extend(law.guards.iter().map(|it| printer.code(*it, &mut scope)));
+        let claim = match printer.lenient(law, &mut scope) {
+            Some(condition) => condition,
+            None => printer.sides(law, kept.is_bag, &mut scope).join(" == "),
+        };
         let claim = claim.trim_end_matches(" == true");
         let guards = guards.iter().map(|it| format!("{it} -> "));
         scope
@@ -254,7 +224,7 @@ impl Method<'_> {
 
     /// The right side, if the law says that a method which only looks gives what another gives.
     fn alternative(&self, kept: &HeldLaw<'_>) -> Option<String> {
-        let (law, terms) = (kept.law, self.printer.terms);
+        let (law, terms) = (kept.law, self.printer.0);
         let is_plain = law.kind == LawKind::Relation && !kept.is_bag && law.guards.is_empty();
         let is_result =
             law.left == self.target.result && terms.shape(law.left) == terms.shape(law.right);

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use mantic_core::engine::value::Call;
+use mantic_core::engine::Call;
 
 pub use allocator::Allocator;
 pub(crate) use allocator::allocated;

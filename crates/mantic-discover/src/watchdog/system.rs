@@ -4,7 +4,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use mantic_core::engine::watchdog::CallLog;
+use mantic_core::engine::CallLog;
 
 pub(crate) use platform::{catch_crashes, cpu_time, exit_at_once};
 

@@ -13,7 +13,7 @@ use crate::syntax::text::source_text;
 use crate::syntax::tokens::macro_arguments;
 
 pub(super) struct Condition {
-    /// It has no `->`, and a variable in place of each `old(..)`.
+    /// The condition without `->`, and with a variable in place of each `old(..)`.
     pub(super) expr: Expr,
     pub(super) olds: Vec<Old>,
     /// As the user wrote it.

@@ -1,8 +1,8 @@
 //! The operator `a -> b`, which Rust lacks.
 //!
-//! It is first *marked* as `a = MARKER = b`. Assignment binds loosest and to the right, as
-//! implication should, so syn then finds its operands, in closures and guards too. The parsed
-//! form is *lowered* to `!a || b`.
+//! The arrow is first *marked* as `a = MARKER = b`. Assignment binds loosest and to the right, as
+//! implication should, so syn then finds its operands, in closures and guards too. The parsed form
+//! is *lowered* to `!a || b`.
 
 use proc_macro2::{Delimiter, Ident, Punct, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;

@@ -1,7 +1,8 @@
 //! Recognizes a condition that runs none of the user's code, such as `n > 0` for an integer `n`.
 //!
-//! It cannot call back into a contract, so nothing has to be paused for it, and the switch need
-//! only be read once it has failed. It then costs what an `assert!` costs.
+//! Such a condition cannot call back into a contract, so nothing has to be paused for it, and
+//! `MANTIC_ORACLES` need only be read after a failure. The check then costs what an `assert!`
+//! costs.
 
 use quote::ToTokens;
 use syn::{BinOp, Expr, Lit, Type, UnOp};
@@ -94,7 +95,7 @@ fn is_number(expr: &Expr) -> bool {
     )
 }
 
-/// Whether it is a limit such as `u8::MAX`.
+/// Whether the expression is a limit such as `u8::MAX`.
 fn is_constant(expr: &Expr) -> bool {
     let Expr::Path(path) = expr else {
         return false;

@@ -1,7 +1,7 @@
 //! Chooses the values that a failure shows beside its operands.
 //!
-//! They are read after the condition has failed, so that a passing check pays nothing. The rules
-//! here keep that read from ever being a use after a move, or a second borrow.
+//! The values are read after the condition has failed, so that a passing check pays nothing. The
+//! rules here keep that read from ever being a use after a move, or a second borrow.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -20,7 +20,8 @@ pub(super) fn shown(value: &impl ToTokens) -> TokenStream {
     quote!(::mantic::__private::Inspect::new(&#value).shown())
 }
 
-/// The same for a primitive. Borrowing a copy lets the original stay in a register.
+/// An expression that gives a primitive as a `&dyn Debug`. Borrowing a copy lets the original stay
+/// in a register.
 pub(super) fn shown_by_copy(value: &impl ToTokens) -> TokenStream {
     quote!(&{ #value })
 }

@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::{Error, FnArg, GenericParam, Pat, ReceiverKind, Safety, Signature, Type};
 
 use crate::syntax::borrows::{has_elided_lifetime, may_borrow_receiver};
-use crate::syntax::types::{container, is_self, ungroup};
+use crate::syntax::types::{Passing, container, is_self, ungroup};
 
 pub(crate) struct Callee {
     pub(crate) ident: Ident,
@@ -25,7 +25,7 @@ pub(crate) struct Callee {
     /// Whether the result keeps `&mut self` borrowed.
     pub(crate) is_lent: bool,
     pub(crate) is_async: bool,
-    is_unsafe: bool,
+    pub(crate) is_unsafe: bool,
     /// The type and const parameters.
     pub(crate) generics: Vec<Ident>,
 }
@@ -34,15 +34,8 @@ pub(crate) struct Parameter {
     pub(crate) name: Ident,
     pub(crate) ty: Type,
     pub(crate) passing: Passing,
-    /// Whether it is `Self`, or a reference to one.
+    /// Whether the type is `Self`, or a reference to `Self`.
     pub(crate) is_object: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Passing {
-    Shared,
-    Exclusive,
-    Owned,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -94,10 +87,6 @@ impl Callee {
     /// Whether an alternative would change or consume the object.
     pub(crate) fn needs_twin(&self) -> bool {
         matches!(self.receiver, Some(Passing::Exclusive | Passing::Owned))
-    }
-
-    pub(crate) fn is_unsafe(&self) -> bool {
-        self.is_unsafe
     }
 
     /// The `&mut` arguments that are compared after the call, unless the result may borrow them.
@@ -180,8 +169,7 @@ fn parameters(signature: &Signature) -> syn::Result<Vec<Parameter>> {
 /// How a value of this type is passed, and whether it is an object.
 fn classify(ty: &Type) -> (Passing, bool) {
     match ungroup(ty) {
-        Type::Reference(it) if it.mutability.is_some() => (Passing::Exclusive, is_self(&it.elem)),
-        Type::Reference(it) => (Passing::Shared, is_self(&it.elem)),
+        Type::Reference(it) => (Passing::of(ty), is_self(&it.elem)),
         other => (Passing::Owned, is_self(other)),
     }
 }

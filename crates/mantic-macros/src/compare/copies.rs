@@ -4,9 +4,10 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::callee::{Callee, Parameter, Passing};
+use super::callee::{Callee, Parameter};
 use super::equal::compare_values;
 use crate::syntax::tokens::{generated_at, local};
+use crate::syntax::types::Passing;
 
 pub(crate) struct Copies {
     /// A tuple of the copies.

@@ -6,13 +6,14 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-use super::callee::{Callee, Parameter, Passing};
+use super::callee::{Callee, Parameter};
 use super::copies::Copies;
 use super::enclosing::EnclosingType;
 use super::equal::Comparison;
 use super::same_as::SameAs;
 use crate::clause::Kind;
 use crate::syntax::tokens::{generated_at, local, rename};
+use crate::syntax::types::Passing;
 
 /// The statements that go before and after a function's body.
 #[derive(Default)]

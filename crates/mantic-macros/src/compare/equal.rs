@@ -152,7 +152,8 @@ impl Callee {
         }
     }
 
-    /// The same for a block that compares. Its panic is a difference too.
+    /// Runs a block that compares, as a second computation. A panic in the block is a difference
+    /// too.
     pub(crate) fn attempt_comparison(
         &self,
         bindings: &TokenStream,

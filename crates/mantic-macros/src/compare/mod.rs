@@ -9,7 +9,7 @@ mod enclosing;
 mod equal;
 mod same_as;
 
-pub(crate) use callee::{Callee, Parameter, Passing, SelfContainer};
+pub(crate) use callee::{Callee, Parameter, SelfContainer};
 pub(crate) use copies::Copies;
 pub(crate) use cross::cross_check;
 pub(crate) use enclosing::EnclosingType;

@@ -4,10 +4,11 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Block, Expr, Lifetime, Stmt};
 
-use super::function::{Argument, Function, Passing};
+use super::function::{Argument, Function};
 use super::{exits, moves};
 use crate::syntax::names::used_in;
 use crate::syntax::tokens::{generated_at, local};
+use crate::syntax::types::Passing;
 use crate::syntax::types::is_primitive;
 
 pub(super) struct Body<'a> {
@@ -56,7 +57,8 @@ impl Body<'_> {
         if may_keep_borrow {
             prepend(&mut block, self.captures());
         }
-        // It saves a call in unoptimized builds, but such a closure inherits no target features.
+        // Inlining saves a call in unoptimized builds, but an inlined closure inherits no target
+        // features.
         let may_inline = !self.function.has_attribute("target_feature");
         let inline = may_inline.then(|| quote!(#[inline(always)]));
         quote!(#output.call(#inline || #block))
@@ -90,7 +92,7 @@ impl Body<'_> {
             match argument.passing {
                 Passing::Exclusive if argument.is_mut && can_move => captures.push(quote!(#name)),
                 Passing::Exclusive => captures.push(quote!(&mut *#name)),
-                Passing::Owned if can_move => captures.push(quote!(#name)),
+                Passing::Owned if can_move && argument.may_move() => captures.push(quote!(#name)),
                 _ => {}
             }
         }

@@ -1,4 +1,4 @@
-//! Everything that one function promises.
+//! All the clauses of one function.
 
 use syn::{Error, Type};
 
@@ -10,9 +10,9 @@ use crate::compare::{EnclosingType, SameAs};
 pub(super) struct Contract {
     pub(super) requires: Vec<Clause>,
     pub(super) ensures: Vec<Clause>,
-    /// Those on the function itself.
+    /// The invariants on the function itself.
     pub(super) invariants: Vec<Clause>,
-    /// Those on the enclosing `impl`, unless the method skips them.
+    /// The invariants on the enclosing `impl`, unless the method skips them.
     pub(super) object_invariants: Vec<Clause>,
     pub(super) same_as: Vec<SameAs>,
     pub(super) enclosing: EnclosingType,
@@ -26,7 +26,7 @@ impl Contract {
         let mut contract = Contract::default();
         for part in parts {
             let clause = || Clause::parse(&part.name, part.arguments.clone());
-            match part.role {
+            match part.kind {
                 PartKind::Requires => contract.requires.push(clause()?),
                 PartKind::Ensures => contract.ensures.push(clause()?),
                 PartKind::Invariant => contract.invariants.push(clause()?),
@@ -42,7 +42,7 @@ impl Contract {
             }
         }
 
-        if let Some(skip) = parts.iter().find(|part| part.role == PartKind::Skip) {
+        if let Some(skip) = parts.iter().find(|part| part.kind == PartKind::Skip) {
             if contract.object_invariants.is_empty() {
                 let message = "there is nothing to skip: remove this, \
                                or put `#[invariant(..)]` on the enclosing `impl`";

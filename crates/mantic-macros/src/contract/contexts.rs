@@ -1,7 +1,8 @@
 //! Describes a function to its clauses.
 
-use super::function::{Function, Passing};
+use super::function::Function;
 use crate::clause::{Access, Context, Kind, TypeClass, Variable};
+use crate::syntax::types::Passing;
 
 /// The four places of a function at which a clause is checked.
 pub(super) struct Contexts {
@@ -46,12 +47,12 @@ fn variables(function: &Function, moment: Moment) -> Vec<Variable> {
     let mut variables = Vec::new();
     for argument in &function.arguments {
         let access = match argument.passing {
-            Passing::Primitive | Passing::Shared => Access::Shared,
             Passing::Exclusive => Access::Exclusive,
-            // On entry the body still needs it. At the exit a condition is free to consume it.
-            Passing::Owned if moment == Moment::Exit => continue,
-            Passing::Owned if argument.is_mut => Access::Exclusive,
-            Passing::Owned => Access::Shared,
+            _ if !argument.may_move() => Access::Shared,
+            // On entry the body still needs the argument. At the exit a condition may consume it.
+            _ if moment == Moment::Exit => continue,
+            _ if argument.is_mut => Access::Exclusive,
+            _ => Access::Shared,
         };
         variables.push(Variable {
             name: argument.name.to_string(),

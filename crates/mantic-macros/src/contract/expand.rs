@@ -11,7 +11,7 @@ use syn::parse_quote;
 use super::body::{self, Body};
 use super::clauses::Contract;
 use super::contexts::Contexts;
-use super::function::{Function, Passing};
+use super::function::Function;
 use super::{closure_hint, docs, invariant, moves};
 use crate::clause::Clause;
 use crate::compare::{Callee, cross_check};
@@ -89,7 +89,7 @@ impl Checks {
         };
 
         let contexts = Contexts::new(function, names_caller);
-        let guard = invariant::guard(contract, function, &contexts, &ret);
+        let guard = invariant::expand(contract, function, &contexts, &ret);
 
         let mut before = guard.entry;
         let mut after = TokenStream::new();
@@ -206,7 +206,7 @@ fn explain_moves(function: &Function, read_after: &[Ident]) -> TokenStream {
             continue;
         };
         let name = function.name_in_body(argument);
-        if argument.passing == Passing::Owned && moves::is_moved(&function.body, name) {
+        if argument.may_move() && moves::is_moved(&function.body, name) {
             let mut name = name.clone();
             name.set_span(name.span().located_at(read.span()));
             let span = generated_at(read.span());

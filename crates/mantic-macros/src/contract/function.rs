@@ -10,7 +10,7 @@ use syn::{
 use super::async_trait;
 use crate::clause::TypeClass;
 use crate::syntax::names::bound_by;
-use crate::syntax::types::{is_primitive, ungroup};
+use crate::syntax::types::{Passing, ungroup};
 
 pub(super) struct Function {
     /// A free function and a trait's default method parse as this too.
@@ -32,14 +32,11 @@ pub(super) struct Argument {
     pub(super) is_mut: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Passing {
-    /// A number, `bool` or `char`.
-    Primitive,
-    Shared,
-    Exclusive,
-    /// Anything else, which the body may move.
-    Owned,
+impl Argument {
+    /// Whether the argument is passed by value and is no number, `bool` or `char`.
+    pub(super) fn may_move(&self) -> bool {
+        self.passing == Passing::Owned && self.type_class != TypeClass::Primitive
+    }
 }
 
 impl Function {
@@ -149,7 +146,7 @@ fn arguments(input: &FnArg) -> Vec<Argument> {
             by_ref: None,
             subpat: None,
             ..
-        }) => (passing(&typed.ty), TypeClass::of(&typed.ty)),
+        }) => (Passing::of(&typed.ty), TypeClass::of(&typed.ty)),
         _ => (Passing::Owned, TypeClass::Unknown),
     };
     let argument = |binding: PatIdent| Argument {
@@ -165,7 +162,7 @@ fn receiver_argument(receiver: &Receiver) -> Argument {
     let passing = match &receiver.kind {
         ReceiverKind::Reference(_, _, None) => Passing::Shared,
         ReceiverKind::Reference(_, _, Some(_)) => Passing::Exclusive,
-        ReceiverKind::Typed(_, ty) => passing(ty),
+        ReceiverKind::Typed(_, ty) => Passing::of(ty),
         _ => Passing::Owned,
     };
     Argument {
@@ -173,14 +170,5 @@ fn receiver_argument(receiver: &Receiver) -> Argument {
         passing,
         type_class: TypeClass::Unknown,
         is_mut: receiver.mutability.is_some(),
-    }
-}
-
-fn passing(ty: &Type) -> Passing {
-    match ungroup(ty) {
-        Type::Reference(reference) if reference.mutability.is_some() => Passing::Exclusive,
-        Type::Reference(_) => Passing::Shared,
-        other if is_primitive(other) => Passing::Primitive,
-        _ => Passing::Owned,
     }
 }

@@ -5,11 +5,12 @@ use quote::{ToTokens, quote};
 
 use super::clauses::Contract;
 use super::contexts::Contexts;
-use super::function::{Function, Passing};
+use super::function::Function;
 use super::returned;
 use crate::clause::{Access, Context, TypeClass, Variable};
 use crate::syntax::borrows::may_borrow_receiver;
 use crate::syntax::tokens::local;
+use crate::syntax::types::Passing;
 
 /// The code that the invariant adds to a method.
 #[derive(Default)]
@@ -22,7 +23,7 @@ pub(super) struct InvariantCheck {
 }
 
 /// `ret` is the variable with the result.
-pub(super) fn guard(
+pub(super) fn expand(
     contract: &Contract,
     function: &Function,
     contexts: &Contexts,
@@ -39,25 +40,25 @@ pub(super) fn guard(
     let (at_entry, at_exit) = (&contexts.invariant_at_entry, &contexts.invariant_at_exit);
     let receiver = function.subject.as_ref().filter(|_| !is_const_query);
     let receiver = receiver.map(ToTokens::to_token_stream);
-    let mut guard = InvariantCheck {
+    let mut checks = InvariantCheck {
         reads_receiver_at_exit: receiver.is_some() && keeps_receiver(contract, function),
         ..InvariantCheck::default()
     };
     if let Some(receiver) = &receiver {
-        guard.entry = check(contract, receiver, at_entry);
-        if guard.reads_receiver_at_exit {
-            guard.exit = check(contract, receiver, at_exit);
+        checks.entry = check(contract, receiver, at_entry);
+        if checks.reads_receiver_at_exit {
+            checks.exit = check(contract, receiver, at_exit);
         }
     }
     let check_result = |object: &TokenStream| check(contract, object, at_exit);
     let ret = ret.to_token_stream();
     let results = returns.and_then(|ty| returned::for_each_object(ty, &ret, &check_result));
-    guard.exit.extend(results);
+    checks.exit.extend(results);
 
     if function.is_const() {
-        return guard;
+        return checks;
     }
-    only_if_outermost(guard, contract, function)
+    only_if_outermost(checks, contract, function)
 }
 
 /// Whether the receiver can still be read, and must be valid, after the body.
@@ -72,7 +73,7 @@ fn keeps_receiver(contract: &Contract, function: &Function) -> bool {
 }
 
 fn only_if_outermost(
-    guard: InvariantCheck,
+    checks: InvariantCheck,
     contract: &Contract,
     function: &Function,
 ) -> InvariantCheck {
@@ -88,7 +89,7 @@ fn only_if_outermost(
         .as_ref()
         .is_some_and(returned::makes_objects);
     let call = local("call");
-    let InvariantCheck { entry, exit, .. } = &guard;
+    let InvariantCheck { entry, exit, .. } = &checks;
     InvariantCheck {
         entry: quote! {
             let #call = ::mantic::__private::GuardedCall::new::<Self>(
@@ -99,7 +100,7 @@ fn only_if_outermost(
         },
         exit: quote!(if #call.is_checked() { #exit }),
         call: Some(call),
-        ..guard
+        ..checks
     }
 }
 

@@ -44,12 +44,12 @@ pub(crate) fn invariant(arguments: TokenStream, item: TokenStream) -> TokenStrea
         let guarded = impl_block::guard_methods(arguments, item.clone());
         return guarded.unwrap_or_else(|error| with_error(error, impl_block::stand_in(item)));
     }
-    let role = if part::is_skip(&arguments) {
+    let kind = if part::is_skip(&arguments) {
         PartKind::Skip
     } else {
         PartKind::Invariant
     };
-    defer(Part::new(role, arguments), item)
+    defer(Part::new(kind, arguments), item)
 }
 
 /// Expands `first` together with every other part on the item.

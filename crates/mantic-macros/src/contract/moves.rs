@@ -1,4 +1,4 @@
-//! Finds where a body gives an argument away, which a check after the body must allow for.
+//! Finds where a body moves an argument, which a check after the body must allow for.
 
 use proc_macro2::Ident;
 use quote::{ToTokens, quote};
@@ -10,7 +10,7 @@ use crate::syntax::names::{as_variable, free_in, is_bound_in};
 use crate::syntax::tokens::{generated_at, local, macro_arguments, rename};
 
 /// Whether the body surely moves the argument, unless it is `Copy`. In doubt the answer is no,
-/// and the borrow checker has the last word.
+/// which leaves any error to the borrow checker.
 pub(super) fn is_moved(body: &Block, name: &Ident) -> bool {
     let mut moves = Moves { name, found: false };
     moves.visit_block(body);

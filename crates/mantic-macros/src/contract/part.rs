@@ -56,7 +56,7 @@ impl PartKind {
 }
 
 pub(super) struct Part {
-    pub(super) role: PartKind,
+    pub(super) kind: PartKind,
     /// The role's name, with the span of the user's attribute.
     pub(super) name: Ident,
     pub(super) arguments: TokenStream,
@@ -64,10 +64,10 @@ pub(super) struct Part {
 
 impl Part {
     /// A part for the attribute that is being expanded.
-    pub(super) fn new(role: PartKind, arguments: TokenStream) -> Part {
-        let name = Ident::new(role.name(), Span::call_site());
+    pub(super) fn new(kind: PartKind, arguments: TokenStream) -> Part {
+        let name = Ident::new(kind.name(), Span::call_site());
         Part {
-            role,
+            kind,
             name,
             arguments,
         }
@@ -86,14 +86,14 @@ impl Part {
 impl Parse for Part {
     fn parse(input: ParseStream<'_>) -> syn::Result<Part> {
         let name: Ident = input.parse()?;
-        let Some(role) = PartKind::ALL.into_iter().find(|role| name == role.name()) else {
+        let Some(kind) = PartKind::ALL.into_iter().find(|kind| name == kind.name()) else {
             let message = "write `#[requires]`, `#[ensures]` or `#[invariant]`";
             return Err(Error::new(name.span(), message));
         };
         let arguments;
         parenthesized!(arguments in input);
         Ok(Part {
-            role,
+            kind,
             name,
             arguments: arguments.parse()?,
         })

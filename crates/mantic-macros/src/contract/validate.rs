@@ -4,8 +4,9 @@ use proc_macro2::Ident;
 use syn::Error;
 
 use super::clauses::Contract;
-use super::function::{Function, Passing};
+use super::function::Function;
 use crate::clause::{Clause, reject_ret};
+use crate::syntax::types::Passing;
 
 pub(super) fn validate(contract: &Contract, function: &Function) -> syn::Result<()> {
     let has_ret_argument = function.argument("ret").is_some();
@@ -43,10 +44,10 @@ fn reject_mut_argument(name: &Ident, function: &Function) -> syn::Result<()> {
         return Ok(());
     }
     let saved = match argument.passing {
-        Passing::Primitive | Passing::Shared => format!("`old({name})`"),
-        Passing::Owned => {
+        Passing::Owned if argument.may_move() => {
             format!("`old({name}.clone())`, or `old(..)` around what you need of it,")
         }
+        Passing::Owned | Passing::Shared => format!("`old({name})`"),
         Passing::Exclusive => {
             let message = format!(
                 "the body may point `{name}` elsewhere, because it is `mut`; remove that `mut`, \

@@ -4,9 +4,9 @@ use syn::{Attribute, FnArg};
 
 use super::declaration::Function;
 
-/// The name of such an attribute.
+/// The name of an attribute that `#[oracle]` reads.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum OracleAttribute {
+pub(super) enum Keyword {
     Requires,
     Ensures,
     Invariant,
@@ -18,8 +18,8 @@ pub(super) enum OracleAttribute {
     Draw,
 }
 
-impl OracleAttribute {
-    pub(super) fn of(attribute: &Attribute) -> Option<OracleAttribute> {
+impl Keyword {
+    pub(super) fn of(attribute: &Attribute) -> Option<Keyword> {
         let segments = attribute.path().segments.iter();
         let path = Vec::from_iter(segments.map(|segment| segment.ident.to_string()));
         let name = match &path[..] {
@@ -28,23 +28,23 @@ impl OracleAttribute {
             _ => return None,
         };
         Some(match name.as_str() {
-            "requires" => OracleAttribute::Requires,
-            "ensures" => OracleAttribute::Ensures,
-            "invariant" => OracleAttribute::Invariant,
-            "same_as" => OracleAttribute::SameAs,
-            "panics_if" => OracleAttribute::PanicsIf,
-            "view" => OracleAttribute::View,
-            "action" => OracleAttribute::Action,
-            "weight" => OracleAttribute::Weight,
-            "draw" => OracleAttribute::Draw,
+            "requires" => Keyword::Requires,
+            "ensures" => Keyword::Ensures,
+            "invariant" => Keyword::Invariant,
+            "same_as" => Keyword::SameAs,
+            "panics_if" => Keyword::PanicsIf,
+            "view" => Keyword::View,
+            "action" => Keyword::Action,
+            "weight" => Keyword::Weight,
+            "draw" => Keyword::Draw,
             _ => return None,
         })
     }
 }
 
-/// The function as the compiler may see it.
-pub(super) fn without_words(function: &Function) -> Function {
-    let is_foreign = |attribute: &Attribute| OracleAttribute::of(attribute).is_none();
+/// The function without these attributes, which the compiler does not know.
+pub(super) fn without_keywords(function: &Function) -> Function {
+    let is_foreign = |attribute: &Attribute| Keyword::of(attribute).is_none();
     let mut function = function.clone();
     function.attributes.retain(is_foreign);
     for input in &mut function.signature.inputs {

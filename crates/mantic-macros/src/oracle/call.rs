@@ -7,8 +7,9 @@ use quote::{quote, quote_spanned};
 use super::method::{Check, Source};
 use super::operation::{Input, Operation, Slot};
 use crate::clause::{Access, Context, Kind, TypeClass, Variable};
-use crate::compare::{Callee, Comparison, Passing, compare_values};
+use crate::compare::{Callee, Comparison, compare_values};
 use crate::syntax::tokens::{generated_at, local, rename};
+use crate::syntax::types::Passing;
 
 pub(super) fn expand(operation: &Operation<'_>, slots: &[Slot]) -> TokenStream {
     let [frame, twins, this, ret] = ["frame", "twins", "this", "result"].map(local);
@@ -135,7 +136,8 @@ impl DriverCall<'_> {
         }
     }
 
-    /// These hold whatever `MANTIC_ORACLES` says, or the driver would make calls that it must not.
+    /// Preconditions apply whatever `MANTIC_ORACLES` says, or the driver would make calls that it
+    /// must not.
     fn conditions(&self) -> TokenStream {
         let (method, frame) = (self.operation.method, &self.frame);
         if method.requires.is_empty() && method.panics_if.is_empty() {

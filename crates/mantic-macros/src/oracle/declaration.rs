@@ -17,7 +17,7 @@ pub(super) struct Declaration {
     pub(super) name: Ident,
     /// The `impl`, without its functions.
     pub(super) block: ItemImpl,
-    /// Those of the `impl`, in the order of the type's arguments.
+    /// The generic parameters of the `impl`, in the order of the type's arguments.
     pub(super) parameters: Vec<GenericParam>,
     pub(super) functions: Vec<Function>,
 }

@@ -6,8 +6,9 @@ use syn::Type;
 
 use super::options::Options;
 use crate::clause::{Kind, site};
-use crate::compare::{Callee, Copies, Parameter, Passing, SelfContainer, compare_results};
+use crate::compare::{Callee, Copies, Parameter, SelfContainer, compare_results};
 use crate::syntax::tokens::{generated_at, local};
+use crate::syntax::types::Passing;
 
 pub(super) fn expand(options: &Options, callee: &Callee) -> TokenStream {
     let (real, call) = (local("real"), call(callee, "real", &options.real));
@@ -89,7 +90,7 @@ struct Model<'a> {
 }
 
 impl Model<'_> {
-    /// The model gets the call even where its checks are off, so that it keeps up.
+    /// The model gets the call even where its checks are off, so that its state stays current.
     fn compare(&self, real: &Ident) -> TokenStream {
         let Model {
             callee,
@@ -112,7 +113,8 @@ impl Model<'_> {
         }
     }
 
-    /// Pairs the two new objects. If only one of them could be made, there is no going on.
+    /// Pairs the new real object with the new model. If only one could be made, the generated code
+    /// panics.
     fn make(&self, self_container: SelfContainer, real: &Ident) -> TokenStream {
         let (site, call, bindings) = (&self.site, &self.call, &self.copies.bindings);
         let [model, message, error] = ["model", "message", "error"].map(local);

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Attribute, parse_quote};
 
-use super::attribute::{OracleAttribute, without_words};
+use super::attribute::{Keyword, without_keywords};
 use super::declaration::{Declaration, Function};
 use super::forward;
 use super::method::{Check, Method};
@@ -37,7 +37,7 @@ pub(super) fn expand(wrapper: &Wrapper<'_>) -> TokenStream {
 /// The block after an error, so that one mistake does not also break each use of the wrapper.
 pub(super) fn stand_in(declaration: &Declaration) -> TokenStream {
     let functions = declaration.functions.iter().map(|function| {
-        let function = without_words(function);
+        let function = without_keywords(function);
         let (visibility, signature) = (&function.visibility, &function.signature);
         let body = function.body.as_ref().map(ToTokens::to_token_stream);
         let body = body.unwrap_or_else(|| quote!({ loop {} }));
@@ -49,7 +49,7 @@ pub(super) fn stand_in(declaration: &Declaration) -> TokenStream {
 
 fn header(declaration: &Declaration) -> TokenStream {
     let block = &declaration.block;
-    let is_kept = |it: &&Attribute| OracleAttribute::of(it).is_none() && !it.path().is_ident("doc");
+    let is_kept = |it: &&Attribute| Keyword::of(it).is_none() && !it.path().is_ident("doc");
     let attributes = block.attrs.iter().filter(is_kept);
     let (parameters, _, bounds) = block.generics.split_for_impl();
     let own_type = &block.self_ty;

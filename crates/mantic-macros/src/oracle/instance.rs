@@ -262,6 +262,6 @@ impl VisitMut for Substitute<'_> {
         *lifetime = parse_quote!('static);
     }
 
-    // Its lifetimes are its own.
+    // A function pointer binds its own lifetimes.
     fn visit_type_fn_ptr_mut(&mut self, _function: &mut TypeFnPtr) {}
 }

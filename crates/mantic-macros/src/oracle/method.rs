@@ -4,11 +4,12 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::{Attribute, Error, Expr, ExprLit, FnArg, Lit, ReturnType, Visibility};
 
-use super::attribute::{OracleAttribute, without_words};
+use super::attribute::{Keyword, without_keywords};
 use super::declaration::Function;
 use crate::clause::Clause;
-use crate::compare::{Callee, Passing, SameAs};
+use crate::compare::{Callee, SameAs};
 use crate::syntax::names::{as_variable, free_in, ungroup};
+use crate::syntax::types::Passing;
 
 /// A clause of a wrapper, which is on in every build.
 pub(super) struct Check {
@@ -88,7 +89,7 @@ impl Method {
         let subject = signature.receiver();
         let subject = subject.map(|receiver| Ident::new("self", receiver.self_token.span));
         let mut method = Method {
-            function: without_words(function),
+            function: without_keywords(function),
             callee: Callee::new(signature, output, signature.asyncness.is_some(), subject)?,
             requires: Vec::new(),
             ensures: Vec::new(),
@@ -117,39 +118,35 @@ impl Method {
     fn read(&mut self, attribute: &Attribute) -> syn::Result<()> {
         let misplaced = |message: &str| Err(Error::new_spanned(attribute, message));
         let is_skip = || attribute.parse_args::<Ident>().is_ok_and(|it| it == "skip");
-        match OracleAttribute::of(attribute) {
+        match Keyword::of(attribute) {
             None => {}
-            Some(OracleAttribute::Requires) => {
-                self.requires.push(Check::parse_on_entry(attribute)?)
-            }
-            Some(OracleAttribute::Ensures) => self.add_postcondition(Check::parse(attribute)?)?,
-            Some(OracleAttribute::Invariant) if is_skip() => self.skips_invariant = true,
-            Some(OracleAttribute::Invariant) => {
-                self.invariants.push(Check::parse_on_entry(attribute)?)
-            }
-            Some(OracleAttribute::PanicsIf) => {
+            Some(Keyword::Requires) => self.requires.push(Check::parse_on_entry(attribute)?),
+            Some(Keyword::Ensures) => self.add_postcondition(Check::parse(attribute)?)?,
+            Some(Keyword::Invariant) if is_skip() => self.skips_invariant = true,
+            Some(Keyword::Invariant) => self.invariants.push(Check::parse_on_entry(attribute)?),
+            Some(Keyword::PanicsIf) => {
                 let check = Check::parse_on_entry(attribute)?;
                 if check.clause.len() > 1 {
                     return misplaced("`#[panics_if]` takes one condition; join them with `||`");
                 }
                 self.panics_if.push(check);
             }
-            Some(OracleAttribute::SameAs) => {
+            Some(Keyword::SameAs) => {
                 let (name, arguments) = name_and_arguments(attribute)?;
                 let same_as = SameAs::parse(&name, arguments.clone())?;
                 self.same_as.push((same_as, name, arguments));
             }
-            Some(OracleAttribute::View) => {
+            Some(Keyword::View) => {
                 self.is_view = attribute.meta.require_path_only().map(|_| true)?
             }
-            Some(OracleAttribute::Action) => {
+            Some(Keyword::Action) => {
                 self.is_action = attribute.meta.require_path_only().map(|_| true)?;
             }
-            Some(OracleAttribute::Weight) if self.weight.is_some() => {
+            Some(Keyword::Weight) if self.weight.is_some() => {
                 return misplaced("a function has one `#[weight]`");
             }
-            Some(OracleAttribute::Weight) => self.weight = Some(attribute.parse_args()?),
-            Some(OracleAttribute::Draw) => return misplaced("put `#[draw(..)]` on an argument"),
+            Some(Keyword::Weight) => self.weight = Some(attribute.parse_args()?),
+            Some(Keyword::Draw) => return misplaced("put `#[draw(..)]` on an argument"),
         }
         Ok(())
     }
@@ -195,7 +192,8 @@ impl Method {
         Ok(())
     }
 
-    /// Whether it is part of what the wrapper offers, as opposed to a helper of its clauses.
+    /// Whether the function is part of what the wrapper offers, as opposed to a helper of its
+    /// clauses.
     pub(super) fn is_interface(&self) -> bool {
         let is_public = !matches!(self.function.visibility, Visibility::Inherited);
         (is_public || self.is_action) && !self.is_view
@@ -210,7 +208,7 @@ impl Method {
         self.is_interface() && !self.weight.as_ref().is_some_and(is_zero)
     }
 
-    /// Whether it would check something, if only it were `pub`.
+    /// Whether the function has checks that the driver misses because it is not `pub`.
     pub(super) fn is_out_of_reach(&self) -> bool {
         let has_checks =
             self.function.body.is_none() || !self.ensures.is_empty() || !self.same_as.is_empty();
@@ -233,9 +231,9 @@ pub(super) fn reads_self(expr: &Expr) -> bool {
 fn source(attributes: &[Attribute]) -> syn::Result<Source> {
     let mut source = Source::Type;
     for attribute in attributes {
-        match (OracleAttribute::of(attribute), &source) {
+        match (Keyword::of(attribute), &source) {
             (None, _) => {}
-            (Some(OracleAttribute::Draw), Source::Type) => source = draw(attribute.parse_args()?)?,
+            (Some(Keyword::Draw), Source::Type) => source = draw(attribute.parse_args()?)?,
             _ => {
                 let message = "an argument takes one `#[draw(..)]`; clauses go on the function";
                 return Err(Error::new_spanned(attribute, message));

@@ -1,10 +1,12 @@
 //! `#[oracle]`: a checked wrapper, and the table of its operations for the driver.
 //!
-//! It expands to a struct and methods that carry ordinary contracts, which are always on. So a
-//! wrapper checks just as a contract does, and adds only forwarding, the model and the table.
+//! The attribute expands to a struct and methods that carry ordinary contracts, which are always
+//! on. So a wrapper checks just as a contract does, and adds only forwarding, the model and the
+//! table.
 //!
-//! It parses `options` and the `declaration`, then each `method` into the `wrapper`. From those it
-//! writes the `structure`, the `impls`, and for the driver the `table` with each `operation`.
+//! The macro parses `options` and the `declaration`, then each `method` into the `wrapper`. From
+//! those it writes the `structure`, the `impls`, and for the driver the `table` with each
+//! `operation`.
 
 mod attribute;
 mod call;

@@ -10,8 +10,9 @@ use super::method::{Check, Method, Source, reads_self};
 use super::options::Drive;
 use super::wrapper::Wrapper;
 use crate::clause::Kind;
-use crate::compare::{Comparison, Parameter, Passing, SelfContainer};
+use crate::compare::{Comparison, Parameter, SelfContainer};
 use crate::syntax::tokens::{generated_at, local, rename};
+use crate::syntax::types::Passing;
 use crate::syntax::types::spelling;
 
 pub(super) struct Operation<'a> {
@@ -53,7 +54,7 @@ impl<'a> Operation<'a> {
         drive: &Drive,
     ) -> Result<Operation<'a>, String> {
         let (callee, name) = (&method.callee, &method.callee.name);
-        if callee.is_unsafe() {
+        if callee.is_unsafe {
             return Err(format!("what_makes_{name}_safe"));
         }
         let instance = instance.for_method(&method.function.signature.generics, drive);
@@ -158,7 +159,8 @@ impl<'a> Operation<'a> {
         }
     }
 
-    /// In doubt it is true, and a pasted test has a `let _ =` too many.
+    /// Whether the compiler may warn of an unused result. A wrong `true` only adds a `let _ =` to a
+    /// printed test.
     fn must_use(&self) -> bool {
         let attributes = &self.method.function.attributes;
         let is_quiet = |ty: &Type| {

@@ -36,7 +36,7 @@ pub(super) fn expand(declaration: &Declaration) -> TokenStream {
             /// The object under test.
             pub real: #real,
             #(
-                /// What it is compared with.
+                /// The model that the real object is compared with.
                 pub model: #model,
             )*
         }
@@ -59,7 +59,8 @@ fn header(
     quote!(impl #parameters #target #own_type #bounds)
 }
 
-/// The same, where `__Real` is the real type. A public wrapper may not spell a private one.
+/// The start of an `impl` in which `__Real` is the real type. A public wrapper may not name a
+/// private type.
 fn header_with_real(
     declaration: &Declaration,
     target: &TokenStream,

@@ -3,7 +3,7 @@
 use quote::ToTokens;
 use syn::Error;
 
-use super::attribute::OracleAttribute;
+use super::attribute::Keyword;
 use super::declaration::Declaration;
 use super::method::{Check, Method};
 use crate::compare::EnclosingType;
@@ -19,10 +19,8 @@ impl<'a> Wrapper<'a> {
     pub(super) fn parse(declaration: &'a Declaration) -> syn::Result<Wrapper<'a>> {
         let mut invariants = Vec::new();
         for attribute in &declaration.block.attrs {
-            match OracleAttribute::of(attribute) {
-                Some(OracleAttribute::Invariant) => {
-                    invariants.push(Check::parse_on_entry(attribute)?)
-                }
+            match Keyword::of(attribute) {
+                Some(Keyword::Invariant) => invariants.push(Check::parse_on_entry(attribute)?),
                 Some(_) => return Err(Error::new_spanned(attribute, "put this on a function")),
                 None => {}
             }

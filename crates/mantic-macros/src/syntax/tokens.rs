@@ -14,7 +14,7 @@ pub(crate) fn generated_at(user: Span) -> Span {
     Span::mixed_site().located_at(user)
 }
 
-/// The same group around other tokens.
+/// A group with the delimiter and span of `group`, around other tokens.
 pub(crate) fn refill(group: &Group, tokens: TokenStream) -> TokenTree {
     let mut refilled = Group::new(group.delimiter(), tokens);
     refilled.set_span(group.span());

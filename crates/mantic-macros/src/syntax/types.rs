@@ -3,6 +3,24 @@
 use quote::ToTokens;
 use syn::{GenericArgument, PathArguments, Type, TypePath};
 
+/// How an argument or a receiver is passed.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Passing {
+    Shared,
+    Exclusive,
+    Owned,
+}
+
+impl Passing {
+    pub(crate) fn of(ty: &Type) -> Passing {
+        match ungroup(ty) {
+            Type::Reference(reference) if reference.mutability.is_some() => Passing::Exclusive,
+            Type::Reference(_) => Passing::Shared,
+            _ => Passing::Owned,
+        }
+    }
+}
+
 /// The type without its parentheses, visible or not.
 pub(crate) fn ungroup(ty: &Type) -> &Type {
     match ty {
@@ -12,7 +30,7 @@ pub(crate) fn ungroup(ty: &Type) -> &Type {
     }
 }
 
-/// Whether it is a number, `bool` or `char`.
+/// Whether the type is a number, `bool` or `char`.
 pub(crate) fn is_primitive(ty: &Type) -> bool {
     const PRIMITIVES: [&str; 16] = [
         "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16",
@@ -33,12 +51,12 @@ pub(crate) fn container(path: &TypePath) -> Option<(String, &Type)> {
     })
 }
 
-/// Whether it is spelled `Self`.
+/// Whether the type is spelled `Self`.
 pub(crate) fn is_self(ty: &Type) -> bool {
     matches!(ungroup(ty), Type::Path(path) if path.qself.is_none() && path.path.is_ident("Self"))
 }
 
-/// Its tokens with no space that can be left out, to compare or to show.
+/// The tokens with no space that can be left out, to compare or to show.
 pub(crate) fn spelling(ty: &impl ToTokens) -> String {
     let mut text = String::new();
     let is_word = |c: char| c.is_alphanumeric() || c == '_';

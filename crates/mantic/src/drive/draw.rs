@@ -4,10 +4,7 @@ use std::num::NonZero;
 use std::ops::{Range, RangeInclusive};
 
 use arbitrary::{Arbitrary, Unstructured};
-
-use mantic_core::engine::domain::{Distribution, Domain};
-use mantic_core::engine::input::Input;
-use mantic_core::engine::value::Value;
+use mantic_core::engine::{Distribution, Domain, Input, Value};
 
 /// A type of which the driver can make values.
 #[diagnostic::on_unimplemented(
@@ -114,7 +111,7 @@ macro_rules! containers {
 
 containers!(Option<T>, Vec<T>, Range<T>, RangeInclusive<T>, (T, T));
 
-/// The values of `How`.
+/// Distinguishes the implementations of `Draw`, which would otherwise overlap.
 #[derive(Debug)]
 pub enum Marker<const N: u8> {}
 

@@ -1,10 +1,9 @@
 //! The replay string, format 1: `v1 new(2) put(0,'a%20b') merge({new(1)}) clone!()`.
 //!
-//! It names operations, so it outlives the addition of others. It has no quote or backslash, so it
-//! stands in a string literal as it is.
+//! The string names operations, so it stays valid when others are added. It has no double quote or
+//! backslash, so it can stand in a string literal as it is.
 
-use mantic_core::engine::table::OperationTable;
-use mantic_core::engine::value::{Arguments, Call, Value};
+use mantic_core::engine::{Call, OperationTable, Value};
 
 const VERSION: &str = "v1";
 const MAX_DEPTH: usize = 64;
@@ -117,11 +116,7 @@ impl<'a> Parser<'a> {
                 let given = arguments.len();
                 return Err(format!("`{name}` takes {count} arguments, not {given}"));
             }
-            calls.push(Call {
-                operation,
-                arguments: Arguments::copied_from(&arguments),
-                replaces_self,
-            });
+            calls.push(Call::new(operation, &arguments).replacing_self(replaces_self));
         }
     }
 

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::fmt::{self, Debug, Display, Formatter};
 
-use mantic_core::engine::fault::FailureKind;
+use mantic_core::engine::FailureKind;
 
 /// Why a run failed. Print it for the violation, the calls and a test to paste.
 #[derive(Clone)]

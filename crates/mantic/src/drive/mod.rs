@@ -22,11 +22,7 @@ pub use failure::Failure;
 pub use summary::Summary;
 
 use environment::Environment;
-use mantic_core::engine::block_on::{self, Task};
-use mantic_core::engine::entropy::Entropy;
-use mantic_core::engine::fault::SilencePanics;
-use mantic_core::engine::runner::Runner;
-use mantic_core::engine::table::OperationTable;
+use mantic_core::engine::{Entropy, OperationTable, Runner, SilencePanics, Task, block_on};
 use search::{Limits, Search};
 use watchdog::Watchdog;
 use weights::{Settings, Weights};
@@ -74,7 +70,7 @@ pub fn drive<'a, T: Driven>() -> Driver<'a> {
         },
         seed: 0,
         settings: Settings::default(),
-        block_on: Box::new(block_on::block_on),
+        block_on: Box::new(block_on),
     }
 }
 
@@ -173,7 +169,7 @@ impl<'a> Driver<'a> {
     ///
     /// # Panics
     ///
-    /// If they fail, or no longer fit the wrapper.
+    /// If the calls fail, or no longer fit the wrapper.
     #[track_caller]
     pub fn replay(self, calls: &str) {
         expect_success(self.try_replay(calls));

@@ -7,12 +7,10 @@ use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use super::draw::Drawable;
 use mantic_core::check::value::Truncated;
-use mantic_core::engine::domain::Domain;
-use mantic_core::engine::frame::{ArgText, Outputs};
-use mantic_core::engine::input::Input;
-use mantic_core::engine::value::Value;
+use mantic_core::engine::{ArgText, Domain, Input, Outputs, Value};
+
+use super::draw::Drawable;
 
 /// How many items of an iterator are taken. A lazy result does its work only then.
 pub(crate) const MAX_ITEMS: usize = 1000;

@@ -1,16 +1,13 @@
 //! Turns a failing sequence into a report.
 
+use mantic_core::engine::{Body, Call, Cause, Fault, Runner, catch, discard, shrink};
+
 use super::encoding::encode;
 use super::failure::Failure;
 use super::search::{FailingSequence, replay};
 use super::transcript::Transcript;
 use super::watchdog::Watchdog;
 use super::weights::Weights;
-use mantic_core::engine::fault::{Cause, Fault, catch};
-use mantic_core::engine::runner::{Runner, discard};
-use mantic_core::engine::shrink::shrink;
-use mantic_core::engine::table::Body;
-use mantic_core::engine::value::Call;
 
 /// The violation alone. The calls as they were found can fill pages, and would bury it.
 pub(super) fn without_calls(failing: FailingSequence) -> Failure {
@@ -44,12 +41,14 @@ fn shrunk(
 ) -> FailingSequence {
     let FailingSequence { mut fault, calls } = failing;
     let kind = fault.kind;
-    let calls = shrink(calls, &profile.methods_to_add(), &mut |candidate| {
+    let mut still_fails = |candidate: &[Call]| {
         let failing = replay(runner, candidate, watchdog).err();
         let failing = failing.filter(|failing| failing.fault.kind == kind)?;
         fault = failing.fault;
         Some(failing.calls)
-    });
+    };
+    let methods = profile.methods_to_add();
+    let calls = shrink(calls, &methods, &mut still_fails, &|| false);
     FailingSequence { fault, calls }
 }
 

@@ -1,19 +1,17 @@
 //! The loop that draws sequences and makes their calls, until one fails.
 
+use mantic_core::compare::twin::take_cross_check_count;
+use mantic_core::engine::{
+    Call, CallOutcome, CurrentObject, Entropy, Fault, Generator, Operation, Phase, Progress,
+    Runner, SequencePlan, Strategy, catch,
+};
+
 use super::failure::Failure;
 use super::session::Session;
 use super::summary::{Counts, Summary};
 use super::swarm::SwarmConfig;
 use super::watchdog::Watchdog;
 use super::weights::Weights;
-use mantic_core::compare::twin::take_cross_check_count;
-use mantic_core::engine::entropy::Entropy;
-use mantic_core::engine::fault::{Fault, catch};
-use mantic_core::engine::generate::{CurrentObject, Generator};
-use mantic_core::engine::runner::{CallOutcome, Runner};
-use mantic_core::engine::sequence::{Phase, Progress, SequencePlan, Strategy};
-use mantic_core::engine::table::Operation;
-use mantic_core::engine::value::Call;
 
 /// After this many skips in a row, the object is taken to be stuck.
 const SKIPS_TO_END_SEQUENCE: usize = 50;

@@ -1,8 +1,8 @@
 //! One sequence of calls on one object, with the twins that cross-check it.
 //!
-//! A twin is made by replay. If no view can compare it with the original after the alternative,
-//! it stays as a *follower*: it gets the original's next calls, and must give the same results.
-//! That is observational equivalence, and a failure is still just a sequence that can be shrunk.
+//! A twin is made by replay. If no view can compare it with the original after the alternative, it
+//! stays as a *shadow*: it gets the original's next calls, and must give the same results. That is
+//! observational equivalence, and a failure is still just a sequence that can be shrunk.
 
 use std::fmt::{self, Debug, Formatter};
 
@@ -11,10 +11,9 @@ use mantic_core::check::switch::{Pause, is_on};
 use mantic_core::check::violation::Site;
 use mantic_core::compare::difference::{CROSS_CHECK, Difference};
 use mantic_core::compare::twin::{BEHAVES_DIFFERENTLY, ORIGINAL_AND_TWIN, unchecked};
-use mantic_core::engine::fault::{Cause, FailureKind, Fault};
-use mantic_core::engine::frame::Frame;
-use mantic_core::engine::runner::{CallOutcome, Runner, discard};
-use mantic_core::engine::value::{Call, Value};
+use mantic_core::engine::{
+    Call, CallOutcome, Cause, FailureKind, Fault, Frame, Runner, Value, discard,
+};
 
 const MAX_SHADOWS: usize = 10;
 const SHADOWED_CALLS: usize = 20;
@@ -38,7 +37,7 @@ struct Shadow {
     site: &'static Site<'static>,
 }
 
-/// All that could be seen of one call.
+/// The outcome and the result of one call.
 #[derive(PartialEq)]
 struct Observation(Result<CallOutcome, String>, Value);
 
@@ -146,7 +145,8 @@ impl<'a> Session<'a> {
         discard(self.shadows.drain(..surplus))
     }
 
-    /// The two guards: a twin must equal the original, and behave like it under the same call.
+    /// Rules out the twin as the cause of a difference: a twin must equal the original, and behave
+    /// like it under the same call.
     fn check_determinism(&self, call: &Call, site: &Site<'_>) -> Result<(), Box<Fault>> {
         let alternatives = &self.runner.table.operations[call.operation].alternatives;
         let _pause = Pause::begin();
@@ -170,7 +170,8 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// Gives a twin what the alternative has not: the call's handles, and its effect on the model.
+    /// Makes a shadow of a twin. The twin lacks the handles that the real call returned, and the
+    /// call's effect on the model.
     fn shadow(&self, mut twin: Frame, call: &Call) -> Result<Frame, Box<Fault>> {
         twin.handles.catch_up_with(&self.frame.handles);
         if let Some(swap_models) = self.runner.table.swap_models {
@@ -240,7 +241,7 @@ fn observe(runner: Runner<'_>, frame: &mut Frame, call: &Call) -> Observation {
 }
 
 impl Observation {
-    /// The same for results that differ only in order, at any depth.
+    /// A key that is equal for results that differ only in order, at any depth.
     fn as_bag(&self) -> Vec<char> {
         let mut characters = Vec::from_iter(format!("{self:?}").chars());
         characters.sort_unstable();

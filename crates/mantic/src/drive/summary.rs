@@ -1,9 +1,9 @@
-//! What a run that found nothing has shown.
+//! The statistics of a run that passed.
 
 use std::fmt::{self, Debug, Display, Formatter};
 
 use mantic_core::check::switch::is_on;
-use mantic_core::engine::table::Operation;
+use mantic_core::engine::Operation;
 
 /// The counts of a run that passed. Print it for a table.
 #[derive(Clone)]

@@ -1,7 +1,6 @@
-//! The character of one sequence: its length, and the operations that it favours.
+//! Swarm testing: each sequence gets its own length, and favours its own operations.
 
-use mantic_core::engine::entropy::Entropy;
-use mantic_core::engine::table::{Operation, Receiver};
+use mantic_core::engine::{Entropy, Operation, Receiver};
 
 /// How one sequence departs from the profile, so that a run sees many kinds of use.
 #[derive(Default)]

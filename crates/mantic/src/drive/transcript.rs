@@ -1,11 +1,10 @@
 //! Runs a sequence of calls again to learn how each is written as Rust.
 
-use mantic_core::engine::domain::Domain;
-use mantic_core::engine::frame::{ArgText, Frame, Handle, Handles};
-use mantic_core::engine::runner::{CallOutcome, Runner, discard};
 use mantic_core::engine::script::{Argument, ResultUse, Script, Statement, string_literal};
-use mantic_core::engine::table::{Body, ByState, Receiver};
-use mantic_core::engine::value::{Call, Value};
+use mantic_core::engine::{
+    ArgText, Body, ByState, Call, CallOutcome, Domain, Frame, Handle, Handles, Receiver, Runner,
+    Value, discard,
+};
 
 use super::observe::MAX_ITEMS;
 

@@ -9,9 +9,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
-use mantic_core::engine::table::OperationTable;
-use mantic_core::engine::value::Call;
-use mantic_core::engine::watchdog::CallLog;
+use mantic_core::engine::{Call, CallLog, OperationTable};
 
 use super::encoding::{encode, encode_call};
 

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use crate::profile::file;
-use mantic_core::engine::table::{ByState, OperationTable};
+use mantic_core::engine::{ByState, OperationTable};
 
-/// What the user has said, by name.
+use crate::profile::file;
+
+/// The user's settings, which name operations.
 #[derive(Default)]
 pub(super) struct Settings {
     pub(super) file: Option<PathBuf>,
@@ -24,7 +25,7 @@ impl Settings {
 
 pub(super) struct Weights<'a> {
     table: &'a OperationTable,
-    /// Those that replace a `#[weight]`.
+    /// The weights that replace a `#[weight]`.
     overrides: Vec<Option<u64>>,
     /// For each operation, the weights of what follows it.
     transitions: Vec<Vec<Option<u64>>>,

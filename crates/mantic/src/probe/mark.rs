@@ -25,13 +25,13 @@ pub struct Link {
 }
 
 impl Link {
-    /// One that is not in the list yet.
+    /// A link that is not in the list yet.
     pub const fn new(mark: Mark) -> Link {
         let earlier = OnceLock::new();
         Link { mark, earlier }
     }
 
-    /// Adds it to the list, once: WebAssembly may run a constructor again.
+    /// Adds the mark to the list, once: WebAssembly may run a constructor again.
     pub fn register(&'static self) {
         let mut latest = latest_link();
         self.earlier.get_or_init(|| latest.replace(self));

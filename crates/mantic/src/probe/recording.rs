@@ -6,9 +6,10 @@ use core::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::Arc;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use mantic_core::check::switch::Pause;
+
 use super::mark::{Hit, Mark};
 use super::seen::Seen;
-use mantic_core::check::switch::Pause;
 
 /// How many watches all threads are in. While it is zero, a mark does no more than load it.
 static WATCHES: AtomicUsize = AtomicUsize::new(0);

@@ -5,11 +5,12 @@ use core::fmt::Debug;
 use core::str::FromStr;
 use std::sync::Arc;
 
-use super::mark::{self, Hit, Mark};
 use mantic_core::check::kind::Kind;
 use mantic_core::check::switch;
 use mantic_core::check::value::Line;
 use mantic_core::check::violation::{Site, fail};
+
+use super::mark::{self, Hit, Mark};
 
 /// The hits that one [`watch`](crate::watch) recorded, in the order in which they happened.
 #[derive(Clone, Debug)]

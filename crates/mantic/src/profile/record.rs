@@ -12,9 +12,10 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::time::Instant;
 
-use super::file::{self, Entry, Key, Profile};
 use mantic_core::check::driven::is_driven;
 use mantic_core::check::switch::Pause;
+
+use super::file::{self, Entry, Key, Profile};
 
 const SAVE_EVERY: Duration = Duration::from_secs(1);
 

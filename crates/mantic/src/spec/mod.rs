@@ -1,7 +1,7 @@
 //! The words of specifications that iterators lack.
 //!
-//! They are ordinary functions. A contract also knows [`forall`] and `bag` by name or type, and
-//! shows the element or the difference that broke it.
+//! The words are ordinary functions. A contract also knows [`forall`] and `bag` by name or type,
+//! and shows the element or the difference that broke it.
 
 #[cfg(feature = "alloc")]
 mod bag;

@@ -24,8 +24,8 @@ pub(super) struct Crate {
     pub impls: Vec<Impl>,
     /// Each path by which a user can name a type or an alias, the shortest first.
     pub exports: Vec<(String, Id)>,
-    /// The same for what it takes from other crates, each with that crate's name. A path that ends
-    /// in `*` takes all.
+    /// The paths of re-exported items, each with the name of the crate that defines the item. A
+    /// path that ends in `*` is a glob import.
     pub reexports: Vec<(String, String)>,
     /// The strings in its documentation.
     pub words: Vec<String>,

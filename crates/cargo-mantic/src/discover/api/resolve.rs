@@ -1,6 +1,7 @@
 //! Puts concrete types in place of parameters, aliases and associated types.
 //!
-//! These are guesses, not type checking. The compiler has the last word on each operation.
+//! The results are guesses, not type checking. An operation that rests on a wrong guess fails to
+//! compile, and is dropped.
 
 use std::collections::BTreeMap;
 
@@ -121,7 +122,7 @@ impl Crate {
         self.matching_at(block, &block.target, ty)
     }
 
-    /// The same, if `pattern`, a part of the `impl`'s head, can be `ty`.
+    /// The `impl`'s parameters, if `pattern`, a part of the `impl`'s header, can be `ty`.
     pub(in crate::discover) fn matching_at(
         &self,
         block: &Impl,

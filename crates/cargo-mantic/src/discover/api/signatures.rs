@@ -20,7 +20,7 @@ pub(in crate::discover) struct Signature<'a> {
 }
 
 impl Signature<'_> {
-    /// Why the harness cannot call the function, if so.
+    /// Why the harness cannot call the function, or `None` if it can.
     pub(in crate::discover) fn skip_reason(&self) -> Option<&'static str> {
         if self.function.is_unsafe {
             Some("it is unsafe")

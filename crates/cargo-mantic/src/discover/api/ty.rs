@@ -32,7 +32,7 @@ pub(in crate::discover) enum Ty {
 pub(in crate::discover) struct Name {
     /// The last segment.
     pub name: String,
-    /// Its place in the crate under test, if it is defined there.
+    /// The item's id, if the crate under test defines it.
     pub local: Option<Id>,
     /// A path that a user's test can use.
     pub path: Option<String>,

@@ -53,9 +53,9 @@ pub(in crate::discover) struct Dependencies {
 
 #[derive(Debug)]
 struct Source {
-    /// Its name in Rust code.
+    /// The crate's name in Rust code.
     root: String,
-    /// Its key in a manifest.
+    /// The dependency's key in a manifest.
     key: String,
     package: String,
     requirement: cargo_metadata::semver::VersionReq,

@@ -33,7 +33,7 @@ const CALL_LIMITS: ResourceLimits = ResourceLimits {
     file_size: Some(64 << 20),
 };
 
-/// Each round takes out all that the compiler names, so few are needed.
+/// Each build drops every operation that has an error, so few are needed.
 const MAX_BUILDS: usize = 12;
 
 #[derive(Debug)]
@@ -47,7 +47,7 @@ pub(super) struct Harness {
     sandbox: Sandbox,
 }
 
-/// What one run of Cargo said.
+/// The output of one run of Cargo.
 struct Build {
     succeeded: bool,
     artifacts: Vec<Artifact>,
@@ -116,7 +116,7 @@ impl Harness {
         Ok(harness)
     }
 
-    /// rustdoc's JSON for the library that passes the test, and that library's package and version.
+    /// rustdoc's JSON for the built library that `is_it` accepts.
     pub(super) fn document(&self, is_it: &dyn Fn(&Artifact) -> bool) -> Result<serde_json::Value> {
         let is_library =
             |it: &&Artifact| !it.target.is_custom_build() && !it.target.is_proc_macro();
@@ -151,7 +151,7 @@ impl Harness {
             "--output-format=json",
             "--cap-lints=allow",
         ]);
-        // Without it, rustdoc drops the traits of a type that is returned but not exported.
+        // Without this flag, rustdoc drops the traits of a type that is returned but not exported.
         command.arg("--document-private-items");
         // This names one crate, so that the others are built as on any stable compiler.
         command.env("RUSTC_BOOTSTRAP", library.target.name.replace('-', "_"));

@@ -1,5 +1,5 @@
-//! Runs the harness, and runs it again without what made it hang or abort, or what the sandbox
-//! has refused.
+//! Runs the harness, and restarts it without the operations that hung, aborted or were refused by
+//! the sandbox.
 
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use crate::exec::{Company, ResourceLimits};
 use crate::files;
 
 const MAX_FATAL_ERRORS: usize = 30;
-/// The harness watches itself. This is for when it cannot, as after its heap is corrupted.
+/// The harness has a watchdog. This margin is for when that fails, as after heap corruption.
 const TIMEOUT_MARGIN: Duration = Duration::from_secs(120);
 
 #[derive(Debug, Deserialize)]
@@ -42,9 +42,9 @@ pub(in crate::discover) struct UnverifiedSuspect {
 struct FatalError {
     /// The operation that was running.
     running: String,
-    /// The one to blame, which may have come before.
+    /// The operation to leave out, which may have been called earlier.
     operation: String,
-    /// Whether it ended the process on purpose.
+    /// Whether the operation called `exit`.
     is_exit: bool,
     /// The operations that got large values on the way.
     given_large_values: Vec<String>,

@@ -1,8 +1,9 @@
 //! How to make an argument of a given type.
 
+use mantic_discover::Template;
+
 use super::{Planner, Shape};
 use crate::discover::api::Ty;
-use mantic_discover::Template;
 
 /// How deep the constructors of other types may nest.
 const MAX_DEPTH: usize = 2;
@@ -17,7 +18,7 @@ pub(super) struct Argument {
     pub code: String,
 }
 
-/// The error says why there is none.
+/// The error is the reason that is listed for a function that is not driven.
 pub(super) type OrReason<T> = Result<T, String>;
 
 impl Argument {

@@ -81,7 +81,8 @@ impl Planner<'_> {
         }
     }
 
-    /// Whether it is no method of the type to a user, or one of very many forms of an operator.
+    /// Whether a user would not see the function as a method of the type, or the function is one of
+    /// very many overloads of an operator.
     fn is_redundant(&self, signature: &Signature<'_>) -> bool {
         let Some(of_trait) = &signature.of_trait else {
             return false;

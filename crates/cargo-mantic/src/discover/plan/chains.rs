@@ -34,7 +34,7 @@ impl Planner<'_> {
             derived.extend(self.iterator_rules(base, &signature.output, call));
         }
         derived.extend(self.exhaustion(base, &signature.output, call));
-        // What only looks and is no iterator has been seen whole.
+        // A read-only result that is no iterator has already been observed in full.
         let is_handle = base.receiver == Receiver::Exclusive || !base.parameters.is_empty();
         let borrows = |ty: &Ty| {
             ty.local()

@@ -1,9 +1,10 @@
 //! Arguments of the crate's own types: literals, constructors, and the keys of the object.
 
+use mantic_discover::Template;
+
 use super::arguments::{Argument, MAX_PARAMETERS};
 use super::{Planner, Shape, UNWRAP_KEY};
 use crate::discover::api::{DefinitionKind, Fields, Signature, Ty};
-use mantic_discover::Template;
 
 const MAX_TEMPLATES: usize = 8;
 

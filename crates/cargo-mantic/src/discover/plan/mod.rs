@@ -45,9 +45,9 @@ pub(super) struct Omission {
 #[derive(Clone, Debug)]
 pub(super) struct Operation {
     pub name: String,
-    /// The function that it calls or checks.
+    /// The function that the operation calls or checks.
     pub method: String,
-    /// Whether it stands for one of the type's functions, as opposed to being derived from one.
+    /// Whether the operation is one of the type's functions, as opposed to being derived from one.
     pub is_function: bool,
     pub role: Role,
     pub receiver: Receiver,
@@ -62,7 +62,7 @@ pub(super) struct Operation {
     pub is_clone: bool,
 }
 
-/// An expression that owns all that can be seen of a value.
+/// An expression that converts a value into an owned one of a plain shape, which laws can compare.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Observer {
     pub code: String,
@@ -143,7 +143,7 @@ impl Operation {
         self.receiver == Receiver::Nothing && self.makes()
     }
 
-    /// Whether `--skip` with this name means it.
+    /// Whether `--skip` with this name covers the operation.
     pub(super) fn involves(&self, name: &str) -> bool {
         let called = |before: &str| {
             let call = &self.observer().code;

@@ -1,7 +1,8 @@
 //! Other ways to build an object that looks the same, and so should behave the same.
 
-use super::{Observer, Operation, Planner, Receiver, Role, Shape};
 use mantic_discover::fill;
+
+use super::{Observer, Operation, Planner, Receiver, Role, Shape};
 
 impl Planner<'_> {
     pub(super) fn rebuilds(&self, view: &Observer, operations: &[Operation]) -> Vec<Operation> {

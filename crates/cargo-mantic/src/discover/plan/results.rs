@@ -6,7 +6,8 @@ use super::arguments::primitive;
 use super::{Observer, Planner, Shape};
 use crate::discover::api::Ty;
 
-/// How many items of an iterator are taken. The library knows that so long a list may be cut.
+/// How many items of an iterator are taken. `mantic-discover` treats a list of this length as
+/// truncated.
 pub(super) const MAX_ITEMS: &str = "20_000";
 pub(super) const MAX_DEPTH: usize = 5;
 

@@ -4,7 +4,7 @@ use super::results::ignored;
 use super::{Observer, Operation, Plan, Planner, Receiver, Role, Shape};
 
 struct Rule {
-    /// Those that the type must have.
+    /// The traits that the type must have.
     traits: &'static [&'static str],
     /// The method that it checks.
     method: &'static str,
@@ -140,7 +140,7 @@ impl Planner<'_> {
             rules.extend(self.rebuilds(view, &plan.operations));
         }
         if has_all(&["Iterator", "Clone"]) {
-            // It tells the size of an iterator that is too long to look at.
+            // `size_hint` gives the size of an iterator that is too long to collect.
             let observer = Observer::new("$s.size_hint().0", Shape::Int("usize"));
             let mut least = Operation::new("least length", Receiver::Shared, observer);
             (least.role, least.documents_panic) = (Role::Silent, true);

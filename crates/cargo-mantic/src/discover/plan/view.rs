@@ -5,7 +5,7 @@ use super::{Observer, Operation, Planner, Receiver, Role};
 use crate::discover::api::Ty;
 
 impl Planner<'_> {
-    /// Its items, its text, or its `Debug` text.
+    /// An observer of the value's items, or else of its `Display` or `Debug` text.
     pub(super) fn content(&self, ty: &Ty, value: &str, depth: usize) -> Option<Observer> {
         let impls = self.krate.impls_of(ty);
         let own = impls.iter().filter(|(block, _)| {

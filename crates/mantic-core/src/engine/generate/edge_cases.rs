@@ -1,7 +1,7 @@
-//! Arguments for a type that nobody has described.
+//! Edge-case arguments, for a type whose author has not said which values matter.
 //!
-//! A wrapper's author says which values matter. Discovery must guess, so it adds the ends of each
-//! integer type, positions near the object's length, long lists, and texts that parsers accept.
+//! Discovery has no `#[draw]` to go by, so it adds the ends of each integer type, positions near
+//! the object's length, long lists, and texts that parsers are likely to accept.
 
 use super::Generator;
 use crate::engine::domain::{Distribution, Domain};
@@ -18,7 +18,7 @@ pub struct EdgeCases {
     pub boundary_pct: u64,
     /// The chance, in percent, that a list or a text is long.
     pub long_pct: u64,
-    /// The size of the object at hand.
+    /// The size of the current object, near which positions are drawn.
     pub len: i128,
     /// Objects that are known to build, for arguments.
     pub states: Vec<Vec<Call>>,
@@ -38,7 +38,7 @@ impl EdgeCases {
 }
 
 impl Generator<'_> {
-    /// Makes a value that the object has shown likely as a later argument.
+    /// Adds a value that the object has returned to those that later arguments may repeat.
     pub fn remember(&mut self, value: &Value) {
         match value {
             Value::Int(number) => self.integers.push(*number),

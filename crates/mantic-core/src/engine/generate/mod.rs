@@ -3,7 +3,9 @@
 //! Faults hide where arguments meet: a key that is already there, a string that extends another.
 //! So most values are small, and about half repeat an earlier one of the same sequence.
 
-pub mod edge_cases;
+mod edge_cases;
+
+pub use edge_cases::EdgeCases;
 
 use super::domain::{Distribution, Domain, is_greater};
 use super::entropy::Entropy;
@@ -27,8 +29,8 @@ pub struct Generator<'a> {
     pub small_max: i128,
     /// The chance, in percent, that a value repeats an earlier one.
     pub reuse_pct: u64,
-    /// What discovery adds to the values below.
-    pub edge_cases: Option<edge_cases::EdgeCases>,
+    /// With this, the generator also draws edge cases. The driver has none.
+    pub edge_cases: Option<EdgeCases>,
 }
 
 /// The object that a call is drawn for.
@@ -58,11 +60,11 @@ impl<'a> Generator<'a> {
         self.small_max = self.entropy.pick(&[2, 4, 8, 16, 100]);
     }
 
-    /// Draws a call of `call.operation`, unless one of its parameters has no value to offer. It
-    /// works in place, because moving a call costs as much as drawing it.
+    /// Draws the arguments of `call`, unless one of its parameters has no possible value. The call
+    /// is filled in place, because moving a call costs as much as drawing it.
     ///
-    /// Without a situation, the call is for an object that does not exist yet, and replay skips it
-    /// if it does not fit.
+    /// Without a current object, the call is for an object that does not exist yet, and a replay
+    /// skips the call if it does not fit.
     #[inline]
     pub fn fill(&mut self, call: &mut Call, at: Option<CurrentObject<'_>>) -> Option<()> {
         let operation = &self.table.operations[call.operation];

@@ -12,7 +12,7 @@ const MAX_SIZE: i128 = 300;
 
 /// A type whose structure the engine knows, so that it can reuse, shrink and print its values.
 pub trait Input: Sized {
-    /// Its values.
+    /// The values of the type.
     fn domain() -> Domain;
     /// What one of those stands for.
     fn from_value(value: &Value) -> Option<Self>;

@@ -1,11 +1,16 @@
 //! Changes by position.
 
+use std::iter::repeat_n;
+
+use mantic_core::engine::Value;
+
 use super::{edited, list, others, position, spliced};
 use crate::mine::function::ShapePattern::{Item, Positions, Same};
-use crate::mine::function::{Function, SIZE, function};
+use crate::mine::function::{Function, Inputs, SIZE, function};
 use crate::observed::{MAX_ITEMS, sorted};
 
-/// These add one item at a place that they choose, so whoever equals one has a meaningful order.
+/// Functions that add items at a certain position. A type whose method equals one of them has a
+/// meaningful order.
 pub(crate) static INSERTIONS: &[Function] = &[
     function(
         "pushed",
@@ -72,7 +77,7 @@ pub(crate) static SORTED: Function = function(
     |it| list(sorted(it.items(0))),
 );
 
-/// These change items by their positions.
+/// Functions that change items by position.
 pub(crate) static EDITS: &[Function] = &[
     function(
         "emptied",
@@ -100,7 +105,7 @@ pub(crate) static EDITS: &[Function] = &[
         (&[], Same),
         "pop_back pop_last pop",
         "{ let mut model = $0; model.pop(); model }",
-        |it| list(it.items(0).iter().take(it.items(0).len().saturating_sub(1))),
+        |it| list(it.items(0).iter().rev().skip(1).rev()),
     ),
     function(
         "without_least",
@@ -114,13 +119,7 @@ pub(crate) static EDITS: &[Function] = &[
         (&[], Same),
         "pop_max pop",
         "{ let mut model = sorted($0); model.pop(); model }",
-        |it| {
-            list(
-                sorted(it.items(0))
-                    .into_iter()
-                    .take(it.items(0).len().saturating_sub(1)),
-            )
-        },
+        |it| list(sorted(it.items(0)).into_iter().rev().skip(1).rev()),
     ),
     function(
         "deduplicated",
@@ -179,9 +178,7 @@ pub(crate) static EDITS: &[Function] = &[
         "{ let mut model = $0; model.resize($1, $2); model }",
         |it| {
             edited(it, |items| {
-                (it.size(1)? < MAX_ITEMS)
-                    .then_some(it.size(1)?)
-                    .map(|len| items.resize(len, it.get(2).clone()))
+                new_len(it).map(|len| items.resize(len, it.get(2).clone()))
             })
         },
     ),
@@ -190,12 +187,7 @@ pub(crate) static EDITS: &[Function] = &[
         (&[SIZE, Item], Same),
         "grow",
         "[$0, vec![$2; $1]].concat()",
-        |it| {
-            list(it.items(0).iter().chain(std::iter::repeat_n(
-                it.get(2),
-                it.size(1).filter(|len| *len < MAX_ITEMS)?,
-            )))
-        },
+        |it| list(it.items(0).iter().chain(repeat_n(it.get(2), new_len(it)?))),
     ),
     function(
         "swapped",
@@ -214,26 +206,14 @@ pub(crate) static EDITS: &[Function] = &[
         (&[SIZE], Same),
         "rotate_left",
         "{ let mut model = $0; model.rotate_left($1); model }",
-        |it| {
-            edited(it, |items| {
-                it.size(1)
-                    .filter(|by| *by <= items.len())
-                    .map(|by| items.rotate_left(by))
-            })
-        },
+        |it| rotated(it, <[Value]>::rotate_left),
     ),
     function(
         "rotated_right",
         (&[SIZE], Same),
         "rotate_right",
         "{ let mut model = $0; model.rotate_right($1); model }",
-        |it| {
-            edited(it, |items| {
-                it.size(1)
-                    .filter(|by| *by <= items.len())
-                    .map(|by| items.rotate_right(by))
-            })
-        },
+        |it| rotated(it, <[Value]>::rotate_right),
     ),
     function(
         "slice",
@@ -247,10 +227,7 @@ pub(crate) static EDITS: &[Function] = &[
         (&[Positions], Same),
         "drain remove remove_range",
         "{ let mut model = $0; model.drain($1); model }",
-        |it| {
-            it.span(1, it.items(0).len())
-                .and_then(|span| spliced(it, span.start, span.len(), &[]))
-        },
+        |it| with_span_replaced(it, &[]),
     ),
     function(
         "inserted_all",
@@ -264,9 +241,20 @@ pub(crate) static EDITS: &[Function] = &[
         (&[Positions, Same], Same),
         "splice replace_range replace",
         "{ let mut model = $0; model.splice($1, $2); model }",
-        |it| {
-            it.span(1, it.items(0).len())
-                .and_then(|span| spliced(it, span.start, span.len(), it.items(2)))
-        },
+        |it| with_span_replaced(it, it.items(2)),
     ),
 ];
+
+fn new_len(it: &Inputs<'_>) -> Option<usize> {
+    it.size(1).filter(|len| *len < MAX_ITEMS)
+}
+
+fn rotated(it: &Inputs<'_>, rotate: fn(&mut [Value], usize)) -> Option<Value> {
+    let by = it.size(1)?;
+    edited(it, |items| (by <= items.len()).then(|| rotate(items, by)))
+}
+
+fn with_span_replaced(it: &Inputs<'_>, new: &[Value]) -> Option<Value> {
+    let span = it.span(1, it.items(0).len())?;
+    spliced(it, span.start, span.len(), new)
+}

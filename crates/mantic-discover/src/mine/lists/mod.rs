@@ -1,6 +1,6 @@
 //! What std's collections do, as functions of a list of items.
 //!
-//! A method that equals one of these on the view has a model, though nobody wrote one.
+//! A method that acts on the view as one of these functions does has that function as its model.
 
 mod edits;
 mod queries;
@@ -10,10 +10,11 @@ pub(super) use edits::{EDITS, INSERTIONS, SORTED};
 pub(super) use queries::{DIRECTIONS, QUERIES, VALUE_OF_ENTRY};
 pub(super) use sets::SET_EDITS;
 
+use mantic_core::engine::Value;
+
 use crate::mine::function::{Inputs, ShapePattern, count};
 use crate::observed::{option, order, sorted, truth};
 use crate::shape::Shape;
-use mantic_core::engine::value::Value;
 
 const DIVISOR: ShapePattern = ShapePattern::Is(Shape::Divisor);
 const ORDER: ShapePattern = ShapePattern::Is(Shape::Int("i8"));

@@ -1,12 +1,13 @@
 //! What can be asked of a list.
 
+use mantic_core::engine::Value;
+
 use super::{ORDER, count_where, found, is_in_range, is_sorted, list, payload, position, shared};
 use crate::mine::function::ShapePattern::{Item, Key, Keys, ListOf, Maybe, Payload, Same};
 use crate::mine::function::{BOOL, Function, SIZE, count, function, sign};
 use crate::observed::{option, order, truth};
-use mantic_core::engine::value::Value;
 
-/// These give something other than the changed list.
+/// Functions whose result is not the changed list.
 pub(crate) static QUERIES: &[Function] = &[
     function("len", (&[], SIZE), "len size", "$0.len()", |it| {
         count(it.items(0).len())

@@ -7,7 +7,7 @@ use crate::mine::function::ShapePattern::{Item, Key, Keys, Same};
 use crate::mine::function::{Function, function};
 use crate::observed::order;
 
-/// These change items by their keys.
+/// Functions that change items by key.
 pub(crate) static SET_EDITS: &[Function] = &[
     function(
         "without_key",

@@ -95,7 +95,7 @@ pub(super) fn boolean(expr: &Expr) -> TokenStream {
     quote!(({ let #holds: bool = #expr; #holds }))
 }
 
-/// What is known on the way from a whole condition down to one of its parts.
+/// The state of the expansion, on the way from a whole condition down to one of its parts.
 #[derive(Clone)]
 struct CheckExpander<'a> {
     context: &'a Context,
@@ -103,7 +103,7 @@ struct CheckExpander<'a> {
     site: TokenStream,
     span: Span,
     olds: &'a [ShownOld<'a>],
-    /// Those of the context that no closure has shadowed.
+    /// The context's variables that no closure has shadowed.
     variables: Vec<Variable>,
     /// What the alternatives that have already failed read.
     places: Vec<Place>,
@@ -252,7 +252,8 @@ impl CheckExpander<'_> {
     }
 }
 
-/// It must run outside the closure of any `forall`, which does not know the function's caller.
+/// This code must run outside the closure of any `forall`, which does not know the function's
+/// caller.
 fn find_caller(context: &Context) -> Option<TokenStream> {
     let caller = local("caller");
     context

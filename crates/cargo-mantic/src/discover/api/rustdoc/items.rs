@@ -1,10 +1,12 @@
 //! Definitions, `impl`s and functions.
 
-use super::{Reader, is_public, items, tagged, text};
-use crate::discover::api::{Crate, Definition, DefinitionKind, Fields, Function, Id, Impl, Trait};
+use std::collections::BTreeSet;
+
 use regex::Regex;
 use serde_json::Value as Json;
-use std::collections::BTreeSet;
+
+use super::{Reader, is_public, items, tagged, text};
+use crate::discover::api::{Crate, Definition, DefinitionKind, Fields, Function, Id, Impl, Trait};
 
 const MAX_WORDS: usize = 400;
 

@@ -1,8 +1,9 @@
 //! Types, paths and bounds.
 
+use serde_json::Value as Json;
+
 use super::{Reader, items, tagged, text};
 use crate::discover::api::{Bound, Generics, Name, Parameter, Ty};
-use serde_json::Value as Json;
 
 impl Reader<'_> {
     pub(super) fn generics(&self, json: &Json) -> Generics {
