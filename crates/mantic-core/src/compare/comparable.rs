@@ -3,19 +3,18 @@
 //! As in `check::value`, method lookup follows `Deref` to the first `impl` whose bounds hold.
 //! Each form is a pointer, so that generated code can apply `*` to whichever it gets.
 
-use std::ops::{Deref, DerefMut};
-
 /// An endless iterator is compared by this many items.
 const MAX_ITEMS: usize = 100_000;
 
-/// Defines one step of the lookup, around the next.
-macro_rules! step {
+/// Defines one step of a method lookup: a type that wraps, and derefs to, the next step.
+#[macro_export]
+macro_rules! lookup_step {
     ($(#[$doc:meta])* $name:ident, $next:ident) => {
         $(#[$doc])*
         #[derive(Debug)]
         pub struct $name<T>($next<T>);
 
-        impl<T> Deref for $name<T> {
+        impl<T> ::std::ops::Deref for $name<T> {
             type Target = $next<T>;
 
             #[inline(always)]
@@ -24,7 +23,7 @@ macro_rules! step {
             }
         }
 
-        impl<T> DerefMut for $name<T> {
+        impl<T> ::std::ops::DerefMut for $name<T> {
             #[inline(always)]
             fn deref_mut(&mut self) -> &mut $next<T> {
                 &mut self.0
@@ -33,12 +32,12 @@ macro_rules! step {
     };
 }
 
-step!(
+lookup_step!(
     /// A `&` to a result that the caller still needs, or a `&mut` to one that may be used up.
     Comparable,
     Items
 );
-step!(Items, Unchanged);
+lookup_step!(Items, Unchanged);
 
 #[derive(Debug)]
 pub struct Unchanged<T>(T);

@@ -45,7 +45,8 @@ pub enum Cause {
         text: String,
         location: Option<String>,
     },
-    /// A twin differed after running an alternative: the position of the call, and the alternative's text.
+    /// A twin differed after running an alternative: the position of the call, and the
+    /// alternative's text.
     Alternative(usize, &'static str),
     /// The operation's body called [`skip_call`].
     Skipped,

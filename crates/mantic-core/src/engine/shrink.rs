@@ -14,7 +14,8 @@ const MAX_CALLS_FOR_PAIRS: usize = 24;
 pub type Replay<'a> = &'a mut dyn FnMut(&[Call]) -> Option<Vec<Call>>;
 
 /// Returns the simplest failing calls that were found within the budget, or before `must_stop`.
-/// `methods` are the operations that may be added, each as its position and its number of parameters.
+/// `methods` are the operations that may be added, each as its position and its number of
+/// parameters.
 pub fn shrink(
     calls: Vec<Call>,
     methods: &[(usize, usize)],

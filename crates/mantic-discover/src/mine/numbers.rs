@@ -11,6 +11,44 @@ const WIDEST: ShapePattern = Is(Shape::WIDEST);
 const FLOAT: ShapePattern = Is(Shape::Float("f64"));
 const ORDER: ShapePattern = Is(Shape::Int("i8"));
 
+/// A function of two integers, which Rust writes with an operator or with a method.
+macro_rules! on_integers {
+    ($name:literal, $families:literal, operator $symbol:literal, $apply:expr) => {
+        on_integers!(
+            $name,
+            $families,
+            concat!("($0 as i128 ", $symbol, " $1 as i128)"),
+            $apply
+        )
+    };
+    ($name:literal, $families:literal, method $method:literal, $apply:expr) => {
+        on_integers!(
+            $name,
+            $families,
+            concat!("($0 as i128).", $method, "($1 as i128)"),
+            $apply
+        )
+    };
+    ($name:literal, $families:literal, $code:expr, $apply:expr) => {
+        function($name, (&[Integer], WIDEST), $families, $code, |it| {
+            binary(it, $apply)
+        })
+    };
+}
+
+/// A method of `f64`, which is defined for the inputs that `$filter` lets through.
+macro_rules! on_real {
+    ($method:ident, $filter:expr) => {{
+        let (name, code) = (
+            stringify!($method),
+            concat!("$0.", stringify!($method), "()"),
+        );
+        function(name, (&[], FLOAT), name, code, |it| {
+            float($filter(it.float(0)?)?.$method())
+        })
+    }};
+}
+
 pub(super) static AS_INTEGER: Function = function(
     "integer",
     (&[], WIDEST),
@@ -43,34 +81,10 @@ pub(super) static COUNTING: &[Function] = &[
     function("minus_one", (&[], WIDEST), "", "($0 as i128 - 1)", |it| {
         unary(it, |a| a.checked_sub(1))
     }),
-    function(
-        "sum",
-        (&[Integer], WIDEST),
-        "add",
-        "($0 as i128 + $1 as i128)",
-        |it| binary(it, i128::checked_add),
-    ),
-    function(
-        "minus",
-        (&[Integer], WIDEST),
-        "sub",
-        "($0 as i128 - $1 as i128)",
-        |it| binary(it, i128::checked_sub),
-    ),
-    function(
-        "min",
-        (&[Integer], WIDEST),
-        "min",
-        "($0 as i128).min($1 as i128)",
-        |it| binary(it, |a, b| Some(a.min(b))),
-    ),
-    function(
-        "max",
-        (&[Integer], WIDEST),
-        "max",
-        "($0 as i128).max($1 as i128)",
-        |it| binary(it, |a, b| Some(a.max(b))),
-    ),
+    on_integers!("sum", "add", operator "+", i128::checked_add),
+    on_integers!("minus", "sub", operator "-", i128::checked_sub),
+    on_integers!("min", "min", method "min", |a, b| Some(a.min(b))),
+    on_integers!("max", "max", method "max", |a, b| Some(a.max(b))),
 ];
 
 pub(super) static INTEGERS: &[Function] = &[
@@ -98,34 +112,10 @@ pub(super) static INTEGERS: &[Function] = &[
         "($0 as i128).isqrt()",
         |it| unary(it, i128::checked_isqrt),
     ),
-    function(
-        "product",
-        (&[Integer], WIDEST),
-        "mul",
-        "($0 as i128 * $1 as i128)",
-        |it| binary(it, i128::checked_mul),
-    ),
-    function(
-        "quotient",
-        (&[Integer], WIDEST),
-        "div",
-        "($0 as i128 / $1 as i128)",
-        |it| binary(it, i128::checked_div),
-    ),
-    function(
-        "remainder",
-        (&[Integer], WIDEST),
-        "rem",
-        "($0 as i128 % $1 as i128)",
-        |it| binary(it, i128::checked_rem),
-    ),
-    function(
-        "modulo",
-        (&[Integer], WIDEST),
-        "rem_euclid",
-        "($0 as i128).rem_euclid($1 as i128)",
-        |it| binary(it, i128::checked_rem_euclid),
-    ),
+    on_integers!("product", "mul", operator "*", i128::checked_mul),
+    on_integers!("quotient", "div", operator "/", i128::checked_div),
+    on_integers!("remainder", "rem", operator "%", i128::checked_rem),
+    on_integers!("modulo", "rem_euclid", method "rem_euclid", i128::checked_rem_euclid),
     function(
         "power",
         (&[Integer], WIDEST),
@@ -133,27 +123,9 @@ pub(super) static INTEGERS: &[Function] = &[
         "($0 as i128).pow($1 as u32)",
         |it| binary(it, |a, b| a.checked_pow(b.try_into().ok()?)),
     ),
-    function(
-        "and",
-        (&[Integer], WIDEST),
-        "intersection",
-        "($0 as i128 & $1 as i128)",
-        |it| binary(it, |a, b| Some(a & b)),
-    ),
-    function(
-        "or",
-        (&[Integer], WIDEST),
-        "union",
-        "($0 as i128 | $1 as i128)",
-        |it| binary(it, |a, b| Some(a | b)),
-    ),
-    function(
-        "xor",
-        (&[Integer], WIDEST),
-        "symmetric_difference",
-        "($0 as i128 ^ $1 as i128)",
-        |it| binary(it, |a, b| Some(a ^ b)),
-    ),
+    on_integers!("and", "intersection", operator "&", |a, b| Some(a & b)),
+    on_integers!("or", "union", operator "|", |a, b| Some(a | b)),
+    on_integers!("xor", "symmetric_difference", operator "^", |a, b| Some(a ^ b)),
     function(
         "shifted_left",
         (&[Integer], WIDEST),
@@ -193,24 +165,12 @@ pub(super) static REALS: &[Function] = &[
     function("negated", (&[], FLOAT), "neg", "(-$0)", |it| {
         float(-it.float(0)?)
     }),
-    function("abs", (&[], FLOAT), "abs", "$0.abs()", |it| {
-        float(it.float(0)?.abs())
-    }),
-    function("floor", (&[], FLOAT), "floor", "$0.floor()", |it| {
-        float(off_step(it.float(0)?)?.floor())
-    }),
-    function("ceil", (&[], FLOAT), "ceil", "$0.ceil()", |it| {
-        float(off_step(it.float(0)?)?.ceil())
-    }),
-    function("trunc", (&[], FLOAT), "trunc", "$0.trunc()", |it| {
-        float(off_step(it.float(0)?)?.trunc())
-    }),
-    function("round", (&[], FLOAT), "round", "$0.round()", |it| {
-        float(off_step(it.float(0)?)?.round())
-    }),
-    function("sqrt", (&[], FLOAT), "sqrt", "$0.sqrt()", |it| {
-        float(it.float(0)?.sqrt())
-    }),
+    on_real!(abs, Some),
+    on_real!(floor, off_step),
+    on_real!(ceil, off_step),
+    on_real!(trunc, off_step),
+    on_real!(round, off_step),
+    on_real!(sqrt, Some),
     function("is_zero", (&[], BOOL), "is_zero", "($0 == 0.0)", |it| {
         Some(truth(it.float(0)? == 0.0))
     }),

@@ -18,7 +18,8 @@ pub(crate) fn allocated() -> usize {
     ALLOCATED.load(Relaxed)
 }
 
-/// Adds without a locked instruction, which would slow each allocation. The counts need not be exact.
+/// Adds without a locked instruction, which would slow each allocation. The counts need not be
+/// exact.
 fn add(counter: &AtomicUsize, amount: usize) {
     counter.store(counter.load(Relaxed).wrapping_add(amount), Relaxed);
 }

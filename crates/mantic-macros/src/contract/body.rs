@@ -15,7 +15,8 @@ pub(super) struct Body<'a> {
     pub(super) function: &'a Function,
     /// The variable that stands for the result type.
     pub(super) output: &'a Ident,
-    /// The variable with the `GuardedCall` that an invariant guards, which must be entered for the body.
+    /// The variable with the `GuardedCall` that an invariant guards, which must be entered for the
+    /// body.
     pub(super) call: Option<&'a Ident>,
     /// The variables that the checks after the body read.
     pub(super) read_after: &'a [Ident],

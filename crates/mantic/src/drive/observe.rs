@@ -5,41 +5,23 @@
 use std::any::type_name;
 use std::fmt::Debug;
 use std::marker::PhantomData;
-use std::ops::Deref;
 
 use mantic_core::check::value::Truncated;
 use mantic_core::engine::{ArgText, Domain, Input, Outputs, Value};
+use mantic_core::lookup_step;
 
 use super::draw::Drawable;
 
 /// How many items of an iterator are taken. A lazy result does its work only then.
 pub(crate) const MAX_ITEMS: usize = 1000;
 
-/// Defines one step of the lookup, around the next.
-macro_rules! step {
-    ($(#[$doc:meta])* $name:ident, $next:ty) => {
-        $(#[$doc])*
-        #[derive(Debug)]
-        pub struct $name<T>($next);
-
-        impl<T> Deref for $name<T> {
-            type Target = $next;
-
-            #[inline(always)]
-            fn deref(&self) -> &$next {
-                &self.0
-            }
-        }
-    };
-}
-
-step!(
+lookup_step!(
     /// Stands for the type `T`.
     Traits,
-    Second<T>
+    Second
 );
-step!(Second, Third<T>);
-step!(Third, Last<T>);
+lookup_step!(Second, Third);
+lookup_step!(Third, Last);
 
 #[derive(Debug)]
 pub struct Last<T>(PhantomData<T>);

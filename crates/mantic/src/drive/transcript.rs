@@ -26,7 +26,8 @@ impl Transcript {
         transcript
     }
 
-    /// Indented statements. With a `fork`, its alternative stands in place of the call at its position.
+    /// Indented statements. With a `fork`, its alternative stands in place of the call at its
+    /// position.
     pub(super) fn text(&self, fork: Option<(usize, &'static str)>) -> String {
         let mut statements = self.statements.clone();
         if let Some((position, alternative)) = fork
@@ -84,7 +85,8 @@ impl Transcript {
         transcript
     }
 
-    /// `handles` are those from before the call. `texts` describe its arguments other than objects and handles.
+    /// `handles` are those from before the call. `texts` describe its arguments other than objects
+    /// and handles.
     fn add(
         &mut self,
         runner: Runner<'_>,

@@ -11,7 +11,7 @@ use super::{Crate, Definition, Name, Ty};
 use crate::exit::Exit;
 
 /// Deeper nesting could overflow the parser's stack.
-const LONGEST: usize = 500;
+const MAX_TYPE_LEN: usize = 500;
 /// Where std keeps the types whose names start so. These may be written without a path.
 const STD_MODULES: [(&str, &[&str]); 7] = [
     ("ops", &["Range"]),
@@ -41,7 +41,7 @@ fn segments(path: &syn::Path) -> Vec<String> {
 
 impl Request {
     pub(in crate::discover) fn parse(text: &str) -> Result<Request> {
-        let parsed = (text.len() <= LONGEST).then(|| syn::parse_str(text).ok());
+        let parsed = (text.len() <= MAX_TYPE_LEN).then(|| syn::parse_str(text).ok());
         let Some(Type::Path(syn::TypePath { qself: None, path })) = parsed.flatten() else {
             let shown: String = text.chars().take(80).collect();
             return Err(bad(format!(
@@ -186,13 +186,10 @@ impl Crate {
                 let len = Ty::Constant(array.len.to_token_stream().to_string());
                 Ty::Array(boxed(&array.elem)?, Box::new(len))
             }
-            Type::Tuple(tuple) => Ty::Tuple(
-                tuple
-                    .elems
-                    .iter()
-                    .map(|it| self.convert(it))
-                    .collect::<Result<_>>()?,
-            ),
+            Type::Tuple(tuple) => {
+                let fields = tuple.elems.iter().map(|it| self.convert(it));
+                Ty::Tuple(fields.collect::<Result<_>>()?)
+            }
             Type::Path(syn::TypePath { qself: None, path }) => self.convert_path(path)?,
             other => {
                 let text = other.to_token_stream().to_string();
@@ -216,25 +213,13 @@ impl Crate {
         if let Some((module, _)) =
             modules.find(|(_, starts)| starts.iter().any(|it| name.starts_with(it)))
         {
-            let path = Some(format!("std::{module}::{name}"));
-            return Ok(Ty::Named(
-                Name {
-                    name,
-                    local: None,
-                    path,
-                },
-                arguments,
-            ));
+            let path = format!("std::{module}::{name}");
+            return Ok(Ty::Named(Name::foreign(name, path), arguments));
         }
         let name = if !is_prelude && (all.len() == 1 || root == "crate" || Some(root) == own_root) {
             self.definition(path)?.name.clone()
         } else {
-            let path = Some(all.join("::"));
-            Name {
-                name,
-                local: None,
-                path,
-            }
+            Name::foreign(name, all.join("::"))
         };
         Ok(Ty::Named(name, arguments))
     }

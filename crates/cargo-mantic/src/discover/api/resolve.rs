@@ -18,6 +18,10 @@ pub(in crate::discover) struct Substitution {
 }
 
 impl Substitution {
+    pub(super) fn set(&mut self, parameter: &str, ty: Ty) {
+        self.types.insert(parameter.to_owned(), ty);
+    }
+
     pub(super) fn bind(&mut self, generics: &Generics, arguments: &[Ty]) {
         let names = generics.parameters.iter().map(|it| it.name.clone());
         self.types.extend(names.zip(arguments.iter().cloned()));
@@ -140,11 +144,11 @@ impl Crate {
             return None;
         }
         if let Some(Ty::Generic(name)) = &block.blanket {
-            with.types.insert(name.clone(), ty.clone());
+            with.set(name, ty.clone());
         }
         with.own = block.types.clone();
         let target = self.resolve(&block.target, &with);
-        with.types.insert("Self".to_owned(), target);
+        with.set("Self", target);
         Some(with)
     }
 
@@ -186,7 +190,7 @@ impl Crate {
         };
         let mut with = Substitution::default();
         with.bind(&definition.generics, arguments);
-        with.types.insert("Self".to_owned(), ty.clone());
+        with.set("Self", ty.clone());
         Some((&definition.body, with))
     }
 }

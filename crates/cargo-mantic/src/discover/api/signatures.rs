@@ -1,7 +1,7 @@
 //! The functions of an `impl`, with a guess for each of their own parameters.
 
 use super::Substitution;
-use super::{Bound, Crate, Function, Generics, Impl, Ty};
+use super::{Bound, Crate, Function, Generics, Impl, Parameter, Ty};
 
 const CONSTANT: &str = "3";
 
@@ -31,6 +31,12 @@ impl Signature<'_> {
 }
 
 impl Crate {
+    /// The functions of every `impl` for `ty`.
+    pub(in crate::discover) fn functions_of(&self, ty: &Ty) -> impl Iterator<Item = Signature<'_>> {
+        let blocks = self.impls_of(ty).into_iter();
+        blocks.flat_map(|(block, with)| self.signatures(block, &with))
+    }
+
     /// The functions of an `impl`, with those that a local trait provides.
     pub(in crate::discover) fn signatures<'a>(
         &'a self,
@@ -40,32 +46,23 @@ impl Crate {
         let mut with = with.clone();
         self.solve(&block.generics, &mut with);
         let target = self.resolve(&block.target, &with);
-        with.types.insert("Self".to_owned(), target);
-        let of_trait = block
-            .of_trait
-            .as_ref()
-            .map(|it| it.map(&mut |ty| self.resolve(ty, &with)));
-        let mut all = Vec::from_iter(
-            block
-                .functions
-                .iter()
-                .map(|it| self.signature(block, it, &with, &of_trait)),
-        );
-        let Some((bound, declared)) = of_trait
-            .as_ref()
-            .and_then(|it| Some((it, self.traits.get(&it.name.local?)?)))
+        with.set("Self", target);
+        let mut resolve = |ty: &Ty| self.resolve(ty, &with);
+        let of_trait = block.of_trait.as_ref().map(|it| it.map(&mut resolve));
+        let signature = |function, with| self.signature(block, function, with, &of_trait);
+        let mut all = Vec::from_iter(block.functions.iter().map(|it| signature(it, &with)));
+        let local = of_trait.as_ref().and_then(|it| it.name.local);
+        let (Some(bound), Some(declared)) = (&of_trait, local.and_then(|it| self.traits.get(&it)))
         else {
             return all;
         };
         let mut inner = Substitution::default();
-        inner
-            .types
-            .insert("Self".to_owned(), with.types["Self"].clone());
+        inner.set("Self", with.types["Self"].clone());
         inner.bind(&declared.generics, &bound.arguments);
         for function in &declared.functions {
             match all.iter_mut().find(|it| it.function.name == function.name) {
                 Some(own) => own.docs += &function.docs,
-                None => all.push(self.signature(block, function, &inner, &of_trait)),
+                None => all.push(signature(function, &inner)),
             }
         }
         all
@@ -114,12 +111,8 @@ impl Crate {
 
     /// Chooses a type for each parameter that has none yet.
     pub(super) fn solve(&self, generics: &Generics, with: &mut Substitution) {
-        let mut open = Vec::from_iter(
-            generics
-                .parameters
-                .iter()
-                .filter(|it| !with.types.contains_key(&it.name)),
-        );
+        let is_open = |it: &&Parameter| !with.types.contains_key(&it.name);
+        let mut open = Vec::from_iter(generics.parameters.iter().filter(is_open));
         while !open.is_empty() {
             let guesses = Vec::from_iter(open.iter().map(|parameter| match parameter.is_const {
                 true => Ty::Constant(CONSTANT.to_owned()),
@@ -128,8 +121,7 @@ impl Crate {
             // A parameter waits for those that its bounds mention.
             let is_ready = |guess: &Ty| !guess.any(&|it| matches!(it, Ty::Generic(_)));
             let next = guesses.iter().position(is_ready).unwrap_or(0);
-            with.types
-                .insert(open.remove(next).name.clone(), guesses[next].clone());
+            with.set(&open.remove(next).name, guesses[next].clone());
         }
     }
 
@@ -142,10 +134,10 @@ impl Crate {
                 let projection = Ty::Projection(Box::new(ty.clone()), item.clone(), None);
                 let (known, mut found) = (self.resolve(&projection, with), Substitution::default());
                 let is_known = !known.any(&|it| matches!(it, Ty::Generic(_) | Ty::Projection(..)));
-                if let (true, Some(ty)) = (
-                    is_known && found.unify(pattern, &known),
-                    found.types.remove(name),
-                ) {
+                if is_known
+                    && found.unify(pattern, &known)
+                    && let Some(ty) = found.types.remove(name)
+                {
                     return ty;
                 }
             }
@@ -187,11 +179,13 @@ impl Crate {
             None if bounds.is_empty() => {
                 self.own_argument(name, with).unwrap_or(Ty::primitive("u8"))
             }
-            None => self.namesake(&bounds[0], with).unwrap_or(Ty::Impl(bounds)),
+            None => self
+                .own_argument_with_bound(&bounds[0], with)
+                .unwrap_or(Ty::Impl(bounds)),
         }
     }
 
-    /// For a parameter such as `S2`, the type that its namesake `S` has.
+    /// For a parameter such as `S2`, the type that `S` has.
     fn own_argument(&self, name: &str, with: &Substitution) -> Option<Ty> {
         with.types
             .get(name.trim_end_matches(|it: char| it.is_ascii_digit()))
@@ -200,7 +194,7 @@ impl Crate {
 
     /// The type's own argument for a bound such as `S2: BuildHasher`, so that another object is
     /// of the same type.
-    fn namesake(&self, bound: &Bound, with: &Substitution) -> Option<Ty> {
+    fn own_argument_with_bound(&self, bound: &Bound, with: &Substitution) -> Option<Ty> {
         let target = with.types.get("Self")?.peeled();
         self.impls_of(target).into_iter().find_map(|(block, own)| {
             let is_same = |it: &&(Ty, Bound)| it.1.name == bound.name && bound.arguments.is_empty();

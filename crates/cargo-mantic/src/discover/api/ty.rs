@@ -53,6 +53,12 @@ impl PartialEq for Name {
 }
 
 impl Name {
+    /// An item of another crate.
+    pub(super) fn foreign(name: String, path: String) -> Name {
+        let (local, path) = (None, Some(path));
+        Name { name, local, path }
+    }
+
     pub(in crate::discover) fn is_std(&self) -> bool {
         self.path.as_ref().is_some_and(|it| it.starts_with("std::"))
     }
@@ -91,6 +97,14 @@ impl Ty {
 
     pub(in crate::discover) fn primitive(name: &str) -> Ty {
         Ty::Primitive(name.to_owned())
+    }
+
+    pub(in crate::discover) fn borrowed(&self) -> Ty {
+        Ty::Ref(Box::new(self.clone()))
+    }
+
+    pub(in crate::discover) fn is_result(&self) -> bool {
+        self.foreign().is_some_and(|(name, _)| name == "Result")
     }
 
     /// The type behind any number of references.

@@ -1,5 +1,7 @@
 //! How to make an argument of a given type.
 
+use std::borrow::Borrow;
+
 use mantic_discover::Template;
 
 use super::{Planner, Shape};
@@ -7,7 +9,8 @@ use crate::discover::api::Ty;
 
 /// How deep the constructors of other types may nest.
 const MAX_DEPTH: usize = 2;
-/// A placeholder has one digit, and rules add three parameters.
+const MAX_ARRAY_LEN: usize = 256;
+/// Rules add up to three parameters, and the search for `$1` in a call must not find `$10`.
 pub(super) const MAX_PARAMETERS: usize = 7;
 
 /// A value of some shape, and the code that makes the argument of it, with `@` for the value.
@@ -75,42 +78,30 @@ impl Planner<'_> {
             Ty::Primitive(name) => Argument::of(primitive(name).ok_or_else(lacking)?, "@"),
             Ty::StaticRef(inner) => match &**inner {
                 Ty::Primitive(name) if name == "str" => Argument::of(Shape::Text, "&*@.leak()"),
-                Ty::Slice(item) => Argument::of(value(item)?.list(), "&*@.leak()"),
+                Ty::Slice(item) => self.list_of(item, depth, "&*@.leak()"),
                 other => Argument::of(value(other)?, "&*Box::leak(Box::new(@))"),
             },
             Ty::Ref(inner) => match &**inner {
                 Ty::Primitive(name) if name == "str" => Argument::of(Shape::Text, "@.as_str()"),
-                Ty::Slice(item) => Argument::of(value(item)?.list(), "@.as_slice()"),
+                Ty::Slice(item) => self.list_of(item, depth, "@.as_slice()"),
                 other if self.is_deref_target(other) => Argument::of(Shape::Object, "&*@"),
                 other => self.argument_within(other, depth)?.within("&@"),
             },
             Ty::RefMut(inner) => match &**inner {
-                Ty::Slice(item) => Argument::of(value(item)?.list(), "&mut @.to_vec()[..]"),
+                Ty::Slice(item) => self.list_of(item, depth, "&mut @.to_vec()[..]"),
                 other if other == self.subject => Argument::of(Shape::Object, "&mut @"),
                 other if self.is_deref_target(other) => Argument::of(Shape::Object, "&mut *@"),
                 other => self.argument_within(other, depth)?.within("&mut { @ }"),
             },
-            Ty::Array(item, len) => match &**len {
-                Ty::Constant(len) => {
-                    let len = len
-                        .parse()
-                        .ok()
-                        .filter(|len| *len <= 256)
-                        .ok_or_else(lacking)?;
-                    Argument::of(Shape::Array(value(item)?.leak(), len), "@")
-                }
-                _ => Err(lacking()),
-            },
-            Ty::Tuple(fields) if fields.len() <= 4 => Argument::of(
-                Shape::Tuple(
-                    fields
-                        .iter()
-                        .map(value)
-                        .collect::<OrReason<Vec<_>>>()?
-                        .leak(),
-                ),
-                "@",
-            ),
+            Ty::Array(item, len)
+                if let Ty::Constant(len) = &**len
+                    && let Ok(len @ ..=MAX_ARRAY_LEN) = len.parse() =>
+            {
+                Argument::of(Shape::Array(value(item)?.leak(), len), "@")
+            }
+            Ty::Tuple(fields) if fields.len() <= 4 => {
+                Argument::of(Shape::Tuple(self.values(fields, depth)?), "@")
+            }
             Ty::Impl(bounds) => {
                 let mut ways = bounds.iter().filter_map(|bound| self.fitting(bound, depth));
                 ways.next().unwrap_or_else(|| Err(lacking()))
@@ -140,12 +131,23 @@ impl Planner<'_> {
     }
 
     pub(super) fn is_deref_target(&self, ty: &Ty) -> bool {
-        ty.local().is_some()
-            && self
-                .krate
-                .associated(self.subject, "Deref", "Target")
-                .as_ref()
-                == Some(ty)
+        let target = || self.krate.associated(self.subject, "Deref", "Target");
+        ty.local().is_some() && target().as_ref() == Some(ty)
+    }
+
+    /// An argument that `code` makes from a list of `item`s.
+    pub(super) fn list_of(&self, item: &Ty, depth: usize, code: &str) -> OrReason<Argument> {
+        Argument::of(self.value(item, depth)?.list(), code)
+    }
+
+    /// The [`value`](Self::value) of each type.
+    pub(super) fn values(
+        &self,
+        types: impl IntoIterator<Item: Borrow<Ty>>,
+        depth: usize,
+    ) -> OrReason<&'static [Shape]> {
+        let shapes = types.into_iter().map(|ty| self.value(ty.borrow(), depth));
+        Ok(shapes.collect::<OrReason<Vec<_>>>()?.leak())
     }
 
     /// A shape whose values have exactly this type, to stand inside another.
@@ -155,20 +157,14 @@ impl Planner<'_> {
             Ty::Ref(inner) => &Ty::StaticRef(inner.clone()),
             other => other,
         };
-        match self.argument_within(ty, depth)? {
-            Argument {
-                shape: Some(Shape::Object),
-                ..
-            } => Err("it takes objects inside another value".to_owned()),
-            Argument {
-                shape: Some(shape),
-                code,
-            } if code == "@" => Ok(shape),
-            Argument { shape, code } => {
+        let Argument { shape, code } = self.argument_within(ty, depth)?;
+        match shape {
+            Some(Shape::Object) => Err("it takes objects inside another value".to_owned()),
+            Some(shape) if code == "@" => Ok(shape),
+            _ => {
                 let code = format!("({})", code.replace('@', "$0"));
-                Ok(Shape::Templates(
-                    vec![template(&code, shape.as_slice())].leak(),
-                ))
+                let only = template(&code, shape.as_slice());
+                Ok(Shape::Templates(vec![only].leak()))
             }
         }
     }
@@ -196,7 +192,7 @@ impl Planner<'_> {
         let is_str = |ty: &Ty| *ty == Ty::primitive("str");
         Some(match (name, arguments) {
             ("String", _) => Argument::of(Shape::Text, "@"),
-            ("Vec", [item, ..]) => holding(item, Shape::list, "@"),
+            ("Vec", [item, ..]) => self.list_of(item, depth, "@"),
             ("Option", [Ty::Ref(inner)]) if is_str(inner) => {
                 Argument::of(Shape::Text.optional(), "@.as_deref()")
             }
@@ -219,19 +215,16 @@ impl Planner<'_> {
                 self.foreign("NonZero", &[number], depth)?
             }
             ("Box" | "Rc" | "Arc" | "Cow", [inner, ..]) => {
-                let module = [
-                    ("Box", "boxed"),
-                    ("Rc", "rc"),
-                    ("Arc", "sync"),
-                    ("Cow", "borrow"),
-                ];
-                let module = module.iter().find(|it| it.0 == name)?.1;
-                let from = format!(
-                    "std::{module}::{name}::<{}>::from(@)",
-                    inner.code_or_blank()
-                );
+                let module = match name {
+                    "Box" => "boxed",
+                    "Rc" => "rc",
+                    "Arc" => "sync",
+                    _ => "borrow",
+                };
+                let content = inner.code_or_blank();
+                let from = format!("std::{module}::{name}::<{content}>::from(@)");
                 match inner {
-                    Ty::Slice(item) => holding(item, Shape::list, &from),
+                    Ty::Slice(item) => self.list_of(item, depth, &from),
                     _ if is_str(inner) => Argument::of(Shape::Text, &from),
                     _ => self
                         .argument_within(inner, depth)
@@ -239,19 +232,12 @@ impl Planner<'_> {
                 }
             }
             ("VecDeque" | "BTreeSet" | "HashSet" | "BinaryHeap" | "LinkedList", [item, ..]) => {
-                holding(
-                    item,
-                    Shape::list,
-                    &format!("@.into_iter().collect::<std::collections::{name}<_>>()"),
-                )
+                let code = format!("@.into_iter().collect::<std::collections::{name}<_>>()");
+                self.list_of(item, depth, &code)
             }
             ("BTreeMap" | "HashMap", [key, value, ..]) => {
                 let code = format!("@.into_iter().collect::<std::collections::{name}<_, _>>()");
-                holding(
-                    &Ty::Tuple(vec![key.clone(), value.clone()]),
-                    Shape::list,
-                    &code,
-                )
+                self.list_of(&Ty::Tuple(vec![key.clone(), value.clone()]), depth, &code)
             }
             ("Duration", []) => one_of(vec![Template(
                 "std::time::Duration::new($0, $1)",

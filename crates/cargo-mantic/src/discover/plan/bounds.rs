@@ -2,7 +2,7 @@
 
 use super::arguments::{Argument, OrReason};
 use super::{Planner, Shape};
-use crate::discover::api::{Bound, Substitution, Ty};
+use crate::discover::api::{Bound, Impl, Substitution, Ty};
 
 impl Planner<'_> {
     /// An argument that has the bound, if this is one that says enough.
@@ -12,26 +12,19 @@ impl Planner<'_> {
         Some(match bound.name.name.as_str() {
             "Fn" | "FnMut" | "FnOnce" => self.closure(bound, depth),
             "IntoIterator" | "Iterator" | "ExactSizeIterator" | "DoubleEndedIterator" => {
-                let owned = if bound.is(&["IntoIterator"]) {
-                    "@"
-                } else {
-                    "@.into_iter()"
-                };
-                let (item, code) = match bound.binding("Item")? {
+                match bound.binding("Item")? {
                     item if item.peeled() == self.subject => {
-                        return Some(argument(item).and_then(|it| it.within("std::iter::once(@)")));
+                        argument(item).and_then(|it| it.within("std::iter::once(@)"))
                     }
                     Ty::Ref(item) if **item == Ty::primitive("str") => {
-                        return Some(Argument::of(
-                            Shape::Text.list(),
-                            "@.iter().map(String::as_str)",
-                        ));
+                        Argument::of(Shape::Text.list(), "@.iter().map(String::as_str)")
                     }
-                    Ty::Ref(item) if !matches!(**item, Ty::Slice(_)) => (&**item, "@.iter()"),
-                    item => (item, owned),
-                };
-                self.value(item, depth)
-                    .and_then(|item| Argument::of(item.list(), code))
+                    Ty::Ref(item) if !matches!(**item, Ty::Slice(_)) => {
+                        self.list_of(item, depth, "@.iter()")
+                    }
+                    item if bound.is(&["IntoIterator"]) => self.list_of(item, depth, "@"),
+                    item => self.list_of(item, depth, "@.into_iter()"),
+                }
             }
             "RangeBounds" => self
                 .value(first?, depth)
@@ -41,9 +34,7 @@ impl Planner<'_> {
                 }),
             "Into" | "TryInto" => argument(first?),
             "AsRef" | "Borrow" | "Equivalent" | "Comparable" => match first? {
-                Ty::Slice(item) => self
-                    .value(item, depth)
-                    .and_then(|it| Argument::of(it.list(), "@")),
+                Ty::Slice(item) => self.list_of(item, depth, "@"),
                 Ty::Primitive(name) if name == "str" => Argument::of(Shape::Text, "@"),
                 other if self.is_deref_target(other) => Argument::of(Shape::Object, "@"),
                 other => argument(other),
@@ -60,18 +51,13 @@ impl Planner<'_> {
             ),
             _ => {
                 bound.name.local?;
-                let blocks = self
-                    .krate
-                    .impls
-                    .iter()
-                    .filter(|it| it.of_trait.as_ref().is_some_and(|it| it.name == bound.name));
+                let implements = |it: &&Impl| it.of_trait.iter().any(|it| it.name == bound.name);
+                let blocks = self.krate.impls.iter().filter(implements);
                 let targets =
                     blocks.map(|it| self.krate.resolve(&it.target, &Substitution::default()));
-                let mut ways = Vec::from_iter(
-                    targets.filter_map(|it| self.argument_within(&it, depth.checked_sub(1)?).ok()),
-                );
-                ways.sort_by_key(|it| !it.shape.is_some_and(Shape::has_one_type));
-                Ok(ways.into_iter().next()?)
+                let ways =
+                    targets.filter_map(|it| self.argument_within(&it, depth.checked_sub(1)?).ok());
+                Ok(ways.min_by_key(|it| !it.shape.is_some_and(Shape::has_one_type))?)
             }
         })
     }
@@ -80,13 +66,8 @@ impl Planner<'_> {
     fn closure(&self, bound: &Bound, depth: usize) -> OrReason<Argument> {
         let names = Vec::from_iter((0..bound.arguments.len()).map(|it| format!("x{it}")));
         let head = format!("|{}|", names.join(", "));
-        let observers = Vec::from_iter(
-            bound
-                .arguments
-                .iter()
-                .zip(&names)
-                .map(|(ty, name)| self.observer(ty, name)),
-        );
+        let inputs = bound.arguments.iter().zip(&names);
+        let observers = Vec::from_iter(inputs.map(|(ty, name)| self.observer(ty, name)));
         let number = observers.first().map(|first| match first.shape {
             Shape::Int(_) | Shape::Char | Shape::Bool => format!("{} as i128", first.code),
             _ => format!(
@@ -110,7 +91,7 @@ impl Planner<'_> {
                 &format!("{head} ({number}).cmp(&(@ as i128))"),
             ),
             _ => match output.success() {
-                Some((inner, ".ok()")) => {
+                Some((inner, _)) if output.is_result() => {
                     let code = format!("{head} Ok(@.clone()) as {}", output.code_or_blank());
                     Argument::of(self.value(inner, depth)?, &code)
                 }

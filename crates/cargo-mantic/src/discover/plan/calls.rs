@@ -8,16 +8,30 @@ use super::{Observer, Omission, Operation, Plan, Planner, Receiver, Role, Shape}
 use crate::discover::api::{Impl, Signature, Substitution, Ty};
 
 /// Rules cover these, or they are of no use in a test.
-const NOT_CALLED: [&str; 7] = ["Hash", "Drop", "Debug", "Display", "Error", "Eq", "Future"];
+const NOT_CALLED: [&str; 5] = ["Hash", "Drop", "Error", "Eq", "Future"];
+
+/// A method of one of these traits should never panic.
+const TOTAL_TRAITS: [&str; 6] = [
+    "Clone",
+    "Default",
+    "PartialEq",
+    "PartialOrd",
+    "Ord",
+    "IntoIterator",
+];
+/// A method whose name has one of these prefixes should never panic.
+const TOTAL_PREFIXES: [&str; 5] = [
+    "checked_",
+    "try_",
+    "saturating_",
+    "wrapping_",
+    "overflowing_",
+];
 
 impl Planner<'_> {
     pub(super) fn add_calls(&self, plan: &mut Plan) {
-        let mut blocks = Vec::from_iter(
-            self.krate
-                .impls
-                .iter()
-                .filter_map(|it| Some((it, self.concerns(it)?))),
-        );
+        let blocks = self.krate.impls.iter();
+        let mut blocks = Vec::from_iter(blocks.filter_map(|it| Some((it, self.concerns(it)?))));
         blocks.sort_by_key(|(block, _)| block.of_trait.is_some());
         let target = self.krate.associated(self.subject, "Deref", "Target");
         for (block, with) in &blocks {
@@ -34,23 +48,16 @@ impl Planner<'_> {
             }
         }
         // The methods of the crate's own `Deref` target, as if they were the type's.
-        let inherited = target
-            .iter()
-            .filter(|it| it.local().is_some())
-            .flat_map(|it| self.krate.impls_of(it));
-        for (block, with) in inherited.filter(|(block, _)| block.of_trait.is_none()) {
-            for mut signature in self.krate.signatures(block, &with) {
-                let is_hidden = plan
-                    .operations
-                    .iter()
-                    .any(|it| it.name == signature.function.name);
-                if let Some((name, Ty::Ref(own) | Ty::RefMut(own))) = signature.inputs.first_mut()
-                    && name == "self"
-                    && !is_hidden
-                {
-                    **own = self.subject.clone();
-                    self.add_call(&signature, plan);
-                }
+        let local_target = target.iter().filter(|it| it.local().is_some());
+        let inherited = local_target.flat_map(|it| self.krate.functions_of(it));
+        for mut signature in inherited.filter(|it| it.of_trait.is_none()) {
+            let mut names = plan.operations.iter().map(|it| &it.name);
+            if let Some((name, Ty::Ref(own) | Ty::RefMut(own))) = signature.inputs.first_mut()
+                && name == "self"
+                && !names.any(|it| *it == signature.function.name)
+            {
+                **own = self.subject.clone();
+                self.add_call(&signature, plan);
             }
         }
     }
@@ -151,40 +158,20 @@ impl Planner<'_> {
             _ if is_builder => vec![ignored(&call)],
             _ => self.observers(&signature.output, &call),
         };
-        operation.call = match self
-            .item_of(&signature.output)
-            .filter(|_| !operation.makes())
-        {
+        let item = self.item_of(&signature.output);
+        operation.call = match item.filter(|_| !operation.makes()) {
             Some(_) => format!("{call}.take({MAX_ITEMS}).for_each(drop)"),
             None => call.clone(),
         };
         let of_trait = signature.block.trait_name().unwrap_or_default();
-        let is_guarded = [
-            "checked_",
-            "try_",
-            "saturating_",
-            "wrapping_",
-            "overflowing_",
-        ]
-        .iter()
-        .any(|it| method.starts_with(it));
+        let is_guarded = TOTAL_PREFIXES.iter().any(|it| method.starts_with(it));
         let docs = signature.docs.to_lowercase();
         operation.documents_panic =
             docs.contains("# panic") || docs.contains("panic") && !is_guarded;
         operation.is_total = is_guarded
-            || signature
-                .output
-                .success()
-                .is_some_and(|(_, ok)| ok == ".ok()" || method.starts_with("get"))
-            || [
-                "Clone",
-                "Default",
-                "PartialEq",
-                "PartialOrd",
-                "Ord",
-                "IntoIterator",
-            ]
-            .contains(&of_trait);
+            || signature.output.is_result()
+            || signature.output.success().is_some() && method.starts_with("get")
+            || TOTAL_TRAITS.contains(&of_trait);
         if symbol(signature).is_some()
             || ["Index", "IndexMut", "Sum", "Product"].contains(&of_trait)
         {

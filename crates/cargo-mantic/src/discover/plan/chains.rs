@@ -5,7 +5,7 @@ use super::{Observer, Operation, Planner, Receiver, Shape};
 use crate::discover::api::{DefinitionKind, Signature, Ty};
 
 /// The most methods of one result that are called.
-const MAX_LINKS: usize = 14;
+const MAX_CHAINED_METHODS: usize = 14;
 
 impl Planner<'_> {
     /// `call` is the bare call of `base`.
@@ -23,17 +23,17 @@ impl Planner<'_> {
             Some((inner, ok)) => (inner, format!("{call}{ok}.map(|mut it| @)")),
             None => (&signature.output, String::new()),
         };
-        let link = Link {
+        let chain = Chain {
             base,
             call,
             wrapping,
         };
-        let mut derived = Vec::from_iter(self.write_through(&link, ty));
+        let mut derived = Vec::from_iter(self.write_through(&chain, ty));
         if let Some(item) = self.item_of(&signature.output) {
-            derived.extend(self.partial_uses(&link, ty, &item));
+            derived.extend(self.partial_uses(&chain, ty, &item));
             derived.extend(self.iterator_rules(base, &signature.output, call));
         }
-        derived.extend(self.exhaustion(base, &signature.output, call));
+        derived.extend(self.pop_all(base, &signature.output, call));
         // A read-only result that is no iterator has already been observed in full.
         let is_handle = base.receiver == Receiver::Exclusive || !base.parameters.is_empty();
         let borrows = |ty: &Ty| {
@@ -45,39 +45,30 @@ impl Planner<'_> {
             < 1 + usize::from(base.receiver == Receiver::Exclusive);
         if is_handle && borrows(ty) && is_new {
             explored.push(ty.clone());
-            derived.extend(self.methods(&link, ty));
-            derived.extend(self.variants(&link, ty));
+            derived.extend(self.methods(&chain, ty));
+            derived.extend(self.variants(&chain, ty));
         }
         derived
     }
 
     /// Pops all items. A heap that an earlier call has damaged shows it only some pops later.
-    fn exhaustion(&self, base: &Operation, output: &Ty, call: &str) -> Option<Operation> {
+    fn pop_all(&self, base: &Operation, output: &Ty, call: &str) -> Option<Operation> {
         let is_pop = base.method.starts_with("pop") && base.parameters.is_empty();
-        let (item, "") = output
-            .success()
-            .filter(|_| is_pop && base.receiver == Receiver::Exclusive)?
-        else {
-            return None;
-        };
-        let link = Link {
-            base,
-            call,
-            wrapping: String::new(),
-        };
+        let is_applicable = is_pop && base.receiver == Receiver::Exclusive && !output.is_result();
+        let (item, _) = output.success().filter(|_| is_applicable)?;
         let (closure, shape) = self.item_closure(item);
         let code = format!(
             "std::iter::from_fn(|| {call}).take({MAX_ITEMS}).map({closure}).collect::<Vec<_>>()"
         );
-        Some(link.finish(
-            link.operation("repeated"),
-            Observer::new(code, shape.list()),
-        ))
+        Some(
+            base.chained("repeated")
+                .observed_by(Observer::new(code, shape.list())),
+        )
     }
 
-    fn write_through(&self, link: &Link<'_>, ty: &Ty) -> Option<Operation> {
-        let mut operation = link.operation("write");
-        let value = link.value();
+    fn write_through(&self, chain: &Chain<'_>, ty: &Ty) -> Option<Operation> {
+        let mut operation = chain.base.chained("write");
+        let value = chain.value();
         let mut new = |ty: &Ty| {
             let shape = self.argument(ty).ok().filter(|it| it.code == "@")?.shape?;
             shape
@@ -111,12 +102,12 @@ impl Planner<'_> {
             }
             _ => return None,
         };
-        Some(link.finish(operation, observer))
+        Some(chain.finish(operation, observer))
     }
 
     /// A draining iterator must leave a sound object wherever it is dropped.
-    fn partial_uses(&self, link: &Link<'_>, ty: &Ty, item: &Ty) -> Vec<Operation> {
-        if link.base.receiver == Receiver::Shared
+    fn partial_uses(&self, chain: &Chain<'_>, ty: &Ty, item: &Ty) -> Vec<Operation> {
+        if chain.base.receiver == Receiver::Shared
             || item.any(&|it| matches!(it, Ty::Ref(_) | Ty::RefMut(_)))
         {
             return Vec::new();
@@ -124,16 +115,14 @@ impl Planner<'_> {
         let ways = [("take", ""), ("rev.take", ".rev()")];
         let ways = &ways[..1 + usize::from(self.has_trait(ty, "DoubleEndedIterator"))];
         let partial = |(name, direction): &(&str, &str)| {
-            let mut operation = link.operation(name);
-            let (steps, (closure, shape)) = (
-                operation.take("steps", Shape::Steps),
-                self.item_closure(item),
-            );
+            let mut operation = chain.base.chained(name);
+            let steps = operation.take("steps", Shape::Steps);
+            let (closure, shape) = self.item_closure(item);
             let code = format!(
                 "{}{direction}.take({steps}).map({closure}).collect::<Vec<_>>()",
-                link.value()
+                chain.value()
             );
-            link.finish(operation, Observer::new(code, shape.list()))
+            chain.finish(operation, Observer::new(code, shape.list()))
         };
         ways.iter().map(partial).collect()
     }
@@ -145,51 +134,49 @@ impl Planner<'_> {
         }
     }
 
-    fn methods(&self, link: &Link<'_>, ty: &Ty) -> Vec<Operation> {
-        let blocks = self
+    fn methods(&self, chain: &Chain<'_>, ty: &Ty) -> Vec<Operation> {
+        let signatures = self
             .krate
-            .impls_of(ty)
-            .into_iter()
-            .filter(|(block, _)| block.of_trait.is_none());
-        let signatures = blocks.flat_map(|(block, with)| self.krate.signatures(block, &with));
+            .functions_of(ty)
+            .filter(|it| it.of_trait.is_none());
         let method = |signature: Signature<'_>| {
             let ((name, _), inputs) = signature.inputs.split_first()?;
             if name != "self" || signature.skip_reason().is_some() {
                 return None;
             }
-            let mut operation = link.operation(&signature.function.name);
+            let mut operation = chain.base.chained(&signature.function.name);
             let arguments = inputs
                 .iter()
                 .map(|(name, ty)| self.pass(&mut operation, name, ty).ok());
-            let call = self.call_on(
-                &signature,
-                link.value(),
-                &arguments.collect::<Option<Vec<_>>>()?,
-            )?;
+            let arguments = arguments.collect::<Option<Vec<_>>>()?;
+            let call = self.call_on(&signature, chain.value(), &arguments)?;
             operation.documents_panic |= signature.docs.to_lowercase().contains("panic");
             operation.is_total = false;
-            Some(link.finish(operation, self.observer(&signature.output, &call)))
+            Some(chain.finish(operation, self.observer(&signature.output, &call)))
         };
-        signatures.filter_map(method).take(MAX_LINKS).collect()
+        signatures
+            .filter_map(method)
+            .take(MAX_CHAINED_METHODS)
+            .collect()
     }
 
     /// The methods of what an enum such as `Entry` holds.
-    fn variants(&self, link: &Link<'_>, ty: &Ty) -> Vec<Operation> {
+    fn variants(&self, chain: &Chain<'_>, ty: &Ty) -> Vec<Operation> {
         let (Some((DefinitionKind::Enum(variants), with)), Ty::Named(name, _)) =
             (self.krate.body_of(ty), ty)
         else {
             return Vec::new();
         };
         let mut operations = Vec::new();
-        for (variant, fields) in variants.iter().filter(|_| link.wrapping.is_empty()) {
+        for (variant, fields) in variants.iter().filter(|_| chain.wrapping.is_empty()) {
             if let ([(_, field)], Some(path)) = (&fields.public[..], &name.path) {
-                let base = link.operation(&variant.to_lowercase());
-                let inner = Link {
+                let base = chain.base.chained(&variant.to_lowercase());
+                let inner = Chain {
                     base: &base,
-                    call: link.call,
+                    call: chain.call,
                     wrapping: format!(
                         "(match {} {{ {path}::{variant}(mut it) => Some(@), _ => None }})",
-                        link.call
+                        chain.call
                     ),
                 };
                 operations.extend(self.methods(&inner, &self.krate.resolve(field, &with)));
@@ -200,14 +187,14 @@ impl Planner<'_> {
 }
 
 /// A call whose result is used further.
-struct Link<'a> {
+struct Chain<'a> {
     base: &'a Operation,
     call: &'a str,
     /// If the result may be absent, the code that names it `it`, with `@` for its use.
     wrapping: String,
 }
 
-impl Link<'_> {
+impl Chain<'_> {
     fn value(&self) -> &str {
         if self.wrapping.is_empty() {
             self.call
@@ -216,27 +203,11 @@ impl Link<'_> {
         }
     }
 
-    fn operation(&self, next: &str) -> Operation {
-        Operation {
-            name: format!("{}.{next}", self.base.name),
-            method: format!("{}.{next}", self.base.method),
-            is_function: false,
-            ..self.base.clone()
-        }
-    }
-
     fn finish(&self, operation: Operation, observer: Observer) -> Operation {
-        let observer = match self.wrapping.is_empty() {
-            true => observer,
-            false => Observer::new(
-                self.wrapping.replace('@', &observer.code),
-                observer.shape.optional(),
-            ),
-        };
-        Operation {
-            call: observer.code.clone(),
-            observers: vec![observer],
-            ..operation
+        if self.wrapping.is_empty() {
+            return operation.observed_by(observer);
         }
+        let code = self.wrapping.replace('@', &observer.code);
+        operation.observed_by(Observer::new(code, observer.shape.optional()))
     }
 }

@@ -4,15 +4,20 @@ use mantic_discover::Template;
 
 use super::call_syntax::raw;
 use super::{Observer, Operation, Plan, Planner, Receiver, Role, Shape};
-use crate::discover::api::{DefinitionKind, Impl, Ty};
+use crate::discover::api::{DefinitionKind, Impl};
 
-pub(super) const FORMATS: [(&str, &str); 6] = [
-    ("Binary", "b"),
-    ("Octal", "o"),
-    ("LowerHex", "x"),
-    ("UpperHex", "X"),
-    ("LowerExp", "e"),
-    ("UpperExp", "E"),
+/// The calls of formatting traits that are only checked for panics: the trait, the operation's
+/// name, and the first arguments of `format!`.
+pub(super) const FORMATS: [(&str, &str, &str); 9] = [
+    ("Debug", "debug", r#""{:?}""#),
+    ("Display", "to_string with a precision", r#""{:.*}", $0"#),
+    ("Display", "to_string with a width", r#""{:+012}""#),
+    ("Binary", "format {:b}", r#""{:b}""#),
+    ("Octal", "format {:o}", r#""{:o}""#),
+    ("LowerHex", "format {:x}", r#""{:x}""#),
+    ("UpperHex", "format {:X}", r#""{:X}""#),
+    ("LowerExp", "format {:e}", r#""{:e}""#),
+    ("UpperExp", "format {:E}", r#""{:E}""#),
 ];
 
 impl Planner<'_> {
@@ -26,33 +31,14 @@ impl Planner<'_> {
             (operation.role, operation.is_total) = (role, true);
             plan.operations.push(operation);
         };
-        match block
+        let of_trait = block
             .trait_name()
-            .filter(|_| block.target.peeled() == &block.target)
-        {
-            Some("Debug") => add("debug", Role::Silent, "format!(\"{:?}\", $s)"),
-            Some("Display") => {
-                add("to_string", Role::Call, "$s.to_string()");
-                add(
-                    "to_string with a precision",
-                    Role::Silent,
-                    "format!(\"{:.*}\", $0, $s)",
-                );
-                add(
-                    "to_string with a width",
-                    Role::Silent,
-                    "format!(\"{:+012}\", $s)",
-                );
-            }
-            name => {
-                for (_, letter) in FORMATS.iter().filter(|it| Some(it.0) == name) {
-                    add(
-                        &format!("format {{:{letter}}}"),
-                        Role::Silent,
-                        &format!("format!(\"{{:{letter}}}\", $s)"),
-                    );
-                }
-            }
+            .filter(|_| block.target.peeled() == &block.target);
+        if of_trait == Some("Display") {
+            add("to_string", Role::Call, "$s.to_string()");
+        }
+        for (_, name, arguments) in FORMATS.iter().filter(|it| Some(it.0) == of_trait) {
+            add(name, Role::Silent, &format!("format!({arguments}, $s)"));
         }
     }
 
@@ -76,13 +62,10 @@ impl Planner<'_> {
             return;
         };
         for (name, ty) in &fields.public {
-            let ty = Ty::Ref(Box::new(self.krate.resolve(ty, &with)));
+            let ty = self.krate.resolve(ty, &with).borrowed();
             let observer = self.observer(&ty, &format!("(&$s.{})", raw(name)));
-            plan.operations.push(Operation::new(
-                &format!("field_{name}"),
-                Receiver::Shared,
-                observer,
-            ));
+            let operation = Operation::new(&format!("field_{name}"), Receiver::Shared, observer);
+            plan.operations.push(operation);
         }
     }
 }

@@ -119,9 +119,7 @@ impl Planner<'_> {
                 "assert!({second}.size_hint().1.unwrap_or({MAX_ITEMS}) >= {MAX_ITEMS}); }}"
             );
             let code = code.replace("STEPS", &steps.unwrap_or_default());
-            operation.call = code.replace("SEE", &see);
-            operation.observers = vec![Observer::new(&operation.call, Shape::Bool)];
-            operation
+            operation.observed_by(Observer::new(code.replace("SEE", &see), Shape::Bool))
         };
         let sizes = match self.has_trait(ty, "ExactSizeIterator") {
             true => {

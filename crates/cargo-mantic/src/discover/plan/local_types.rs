@@ -20,23 +20,24 @@ impl Planner<'_> {
             return None;
         }
         let lend = if key == ty { "" } else { "&" };
-        let blocks = self.krate.impls_of(self.subject).into_iter();
-        let mut signatures = blocks.flat_map(|(block, with)| self.krate.signatures(block, &with));
-        let keys = signatures.find_map(|signature| {
-            let [(_, Ty::Ref(_))] = &signature.inputs[..] else {
-                return None;
-            };
-            let item = self.item_of(&signature.output)?;
-            let part = match &item {
-                Ty::Tuple(fields) if fields.first().map(Ty::peeled) == Some(key) => "item.0",
-                item if item.peeled() == key => "item",
-                _ => return None,
-            };
-            Some(format!(
-                "{}.map(|item| {part}.clone())",
-                self.call_on(&signature, "$s", &[])?
-            ))
-        })?;
+        let keys = self
+            .krate
+            .functions_of(self.subject)
+            .find_map(|signature| {
+                let [(_, Ty::Ref(_))] = &signature.inputs[..] else {
+                    return None;
+                };
+                let item = self.item_of(&signature.output)?;
+                let part = match &item {
+                    Ty::Tuple(fields) if fields.first().map(Ty::peeled) == Some(key) => "item.0",
+                    item if item.peeled() == key => "item",
+                    _ => return None,
+                };
+                Some(format!(
+                    "{}.map(|item| {part}.clone())",
+                    self.call_on(&signature, "$s", &[])?
+                ))
+            })?;
         let code = format!("{lend}{keys}.take(@ + 1).last(){UNWRAP_KEY}");
         Argument::of(Shape::Steps, &code).ok()
     }
@@ -46,10 +47,8 @@ impl Planner<'_> {
         let depth = depth.checked_sub(1)?;
         let mut templates = self.literals(ty, depth);
         if templates.is_empty() {
-            for (block, with) in self.krate.impls_of(ty) {
-                let signatures = self.krate.signatures(block, &with).into_iter();
-                templates.extend(signatures.filter_map(|it| self.constructor(&it, ty, depth)));
-            }
+            let functions = self.krate.functions_of(ty);
+            templates.extend(functions.filter_map(|it| self.constructor(&it, ty, depth)));
             // One constructor of each name, and the shortest names first: `new`, `from`, `parse`.
             let name = |Template(code, _): &Template| code.split('(').next()?.rsplit("::").next();
             templates.sort_by_key(|template| name(template).map(str::len));
@@ -64,16 +63,10 @@ impl Planner<'_> {
             return Vec::new();
         };
         let literal = |variant: &str, fields: &Fields| {
-            let types = fields
-                .public
-                .iter()
-                .map(|it| self.krate.resolve(&it.1, &with));
-            let shapes: Vec<Shape> = types
-                .map(|it| self.value(&it, depth).ok())
-                .collect::<Option<_>>()?;
-            let parts = fields
-                .public
-                .iter()
+            let public = fields.public.iter();
+            let types = public.clone().map(|it| self.krate.resolve(&it.1, &with));
+            let shapes = self.values(types, depth).ok()?;
+            let parts = public
                 .enumerate()
                 .map(|(at, it)| format!("{}: ${at}", it.0));
             let path = format!("{}{variant}", name.path.as_ref()?);
@@ -82,7 +75,7 @@ impl Planner<'_> {
                 false => format!("({path} {{ {} }})", Vec::from_iter(parts).join(", ")),
             };
             (fields.is_complete && shapes.len() <= MAX_PARAMETERS)
-                .then(|| Template(code.leak(), shapes.leak()))
+                .then(|| Template(code.leak(), shapes))
         };
         match body {
             DefinitionKind::Struct(fields) => Vec::from_iter(literal("", fields)),
@@ -105,13 +98,10 @@ impl Planner<'_> {
         {
             return None;
         }
-        let shapes: Vec<Shape> = signature
-            .inputs
-            .iter()
-            .map(|it| self.value(&it.1, depth).ok())
-            .collect::<Option<_>>()?;
+        let shapes = self.values(signature.inputs.iter().map(|it| &it.1), depth);
+        let shapes = shapes.ok()?;
         let arguments = Vec::from_iter((0..shapes.len()).map(|at| format!("${at}")));
         let code = self.qualified_call(signature, &arguments)? + &unwrap;
-        Some(Template(code.leak(), shapes.leak()))
+        Some(Template(code.leak(), shapes))
     }
 }

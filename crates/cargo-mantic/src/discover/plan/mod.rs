@@ -23,8 +23,8 @@ use mantic_discover::{Receiver, Role, Shape};
 
 use super::api::{Crate, Ty};
 
-/// Stands in an operation's code for unwrapping a key that the object may not have. The harness then
-/// skips the call, and a printed test has an `expect`.
+/// Stands in an operation's code for unwrapping a key that the object may not have. The harness
+/// then skips the call, and a printed test has an `expect`.
 pub(super) const UNWRAP_KEY: &str = "$e";
 
 #[derive(Debug, Default)]
@@ -129,6 +129,21 @@ impl Operation {
             is_total: false,
             is_clone: false,
         }
+    }
+
+    /// An operation that calls `next` on this one's result. Its code is yet to be set.
+    fn chained(&self, next: &str) -> Operation {
+        Operation {
+            name: format!("{}.{next}", self.name),
+            method: format!("{}.{next}", self.method),
+            is_function: false,
+            ..self.clone()
+        }
+    }
+
+    fn observed_by(mut self, observer: Observer) -> Operation {
+        (self.call, self.observers) = (observer.code.clone(), vec![observer]);
+        self
     }
 
     pub(super) fn observer(&self) -> &Observer {

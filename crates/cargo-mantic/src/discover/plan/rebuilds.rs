@@ -60,11 +60,9 @@ impl Planner<'_> {
         // A range is observed as its two ends.
         let argument = |seen: &Shape, place: &str, wanted: &Shape| match wanted {
             _ if seen == wanted => Some(place.to_owned()),
-            Shape::Range(end, is_closed) if matches!(seen, Shape::Tuple(ends) if *ends == [**end; 2]) => {
-                Some(format!(
-                    "({place}.0..{}{place}.1)",
-                    if *is_closed { "=" } else { "" }
-                ))
+            Shape::Range(end, is_closed) if *seen == Shape::Tuple(vec![**end; 2].leak()) => {
+                let dots = if *is_closed { "..=" } else { ".." };
+                Some(format!("({place}.0{dots}{place}.1)"))
             }
             _ => None,
         };

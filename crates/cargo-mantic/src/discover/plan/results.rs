@@ -4,7 +4,7 @@ use mantic_discover::tuple;
 
 use super::arguments::primitive;
 use super::{Observer, Planner, Shape};
-use crate::discover::api::Ty;
+use crate::discover::api::{Bound, Ty};
 
 /// How many items of an iterator are taken. `mantic-discover` treats a list of this length as
 /// truncated.
@@ -76,18 +76,12 @@ impl Planner<'_> {
         let (inner, is_borrowed) = (ty.peeled(), ty.peeled() != ty);
         let part = |ty: &Ty| {
             if is_borrowed {
-                Ty::Ref(Box::new(ty.clone()))
+                ty.borrowed()
             } else {
                 ty.clone()
             }
         };
-        let items = |item: &Ty| {
-            self.list(
-                &Ty::Ref(Box::new(item.clone())),
-                &format!("{value}.iter()"),
-                depth,
-            )
-        };
+        let items = |item: &Ty| self.list(&item.borrowed(), &format!("{value}.iter()"), depth);
         if let Some(item) = self.item_of(ty).filter(|_| inner != self.subject) {
             return self.list(&item, &format!("{value}.take({MAX_ITEMS})"), depth);
         }
@@ -106,42 +100,37 @@ impl Planner<'_> {
                 None => ignored(value),
             },
             (Ty::Tuple(fields), _) if fields.len() <= 4 => {
-                let names = Vec::from_iter(
-                    ["x", "y", "z", "w"][..fields.len()]
-                        .iter()
-                        .map(|it| it.to_string()),
-                );
+                let names = &["x", "y", "z", "w"].map(str::to_owned)[..fields.len()];
                 let observers = fields
                     .iter()
-                    .zip(&names)
+                    .zip(names)
                     .map(|(ty, name)| self.observer_within(&part(ty), name, depth));
                 let (codes, shapes): (Vec<String>, Vec<Shape>) = observers
                     .map(|it| (bare(&it.code).to_owned(), it.shape))
                     .unzip();
                 let code = match codes == names {
                     true => dereferenced(ty, value),
-                    false => format!("(match {value} {{ {} => {} }})", tuple(names), tuple(codes)),
+                    false => format!(
+                        "(match {value} {{ {} => {} }})",
+                        tuple(names.to_vec()),
+                        tuple(codes)
+                    ),
                 };
                 Observer::new(code, Shape::Tuple(shapes.leak()))
             }
-            (Ty::Array(item, len), _) => match (&**item, &**len) {
-                (Ty::Primitive(name), Ty::Constant(len)) => {
-                    match primitive(name).zip(len.parse().ok()) {
-                        Some((item, len)) => {
-                            Observer::new(dereferenced(ty, value), Shape::Array(item.leak(), len))
-                        }
-                        None => items(item),
-                    }
-                }
-                _ => items(item),
-            },
-            (Ty::Slice(item), _) => items(item),
+            (Ty::Array(item, len), _)
+                if let (Ty::Primitive(name), Ty::Constant(len)) = (&**item, &**len)
+                    && let (Some(item), Ok(len)) = (primitive(name), len.parse()) =>
+            {
+                Observer::new(dereferenced(ty, value), Shape::Array(item.leak(), len))
+            }
+            (Ty::Array(item, _) | Ty::Slice(item), _) => items(item),
             (Ty::Other(_), _) => ignored(value),
             (_, Some(("String", _))) => text(format!("{value}.to_string()")),
             (_, Some(("Vec" | "VecDeque" | "BTreeSet" | "HashSet", [item, ..]))) => items(item),
             (_, Some(("Box" | "Cow" | "Rc" | "Arc", [content, ..]))) => {
                 let lent = format!("(&*{})", dereferenced(ty, value));
-                self.observer_within(&Ty::Ref(Box::new(content.clone())), &lent, depth)
+                self.observer_within(&content.borrowed(), &lent, depth)
             }
             (_, Some(("Ordering", []))) => Observer::new(
                 format!("({} as i8)", dereferenced(ty, value)),
@@ -186,11 +175,9 @@ impl Planner<'_> {
         let unknown = Ty::Generic("Item".to_owned());
         let Ty::Named(name, arguments) = ty else {
             let Ty::Impl(bounds) = ty else { return None };
-            let bounds = Vec::from_iter(
-                bounds
-                    .iter()
-                    .filter(|it| it.name.name.ends_with("Iterator") && !it.is(&["IntoIterator"])),
-            );
+            let is_iterator =
+                |it: &&Bound| it.name.name.ends_with("Iterator") && !it.is(&["IntoIterator"]);
+            let bounds = Vec::from_iter(bounds.iter().filter(is_iterator));
             let item = bounds.iter().find_map(|it| it.binding("Item"));
             return (!bounds.is_empty()).then(|| item.cloned().unwrap_or(unknown));
         };

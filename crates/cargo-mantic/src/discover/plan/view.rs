@@ -2,19 +2,13 @@
 
 use super::results::{MAX_DEPTH, MAX_ITEMS, debugged, text};
 use super::{Observer, Operation, Planner, Receiver, Role};
-use crate::discover::api::Ty;
+use crate::discover::api::{Signature, Ty};
 
 impl Planner<'_> {
     /// An observer of the value's items, or else of its `Display` or `Debug` text.
     pub(super) fn content(&self, ty: &Ty, value: &str, depth: usize) -> Option<Observer> {
-        let impls = self.krate.impls_of(ty);
-        let own = impls.iter().filter(|(block, _)| {
-            block
-                .of_trait
-                .as_ref()
-                .is_none_or(|it| it.name.local.is_some())
-        });
-        let signatures = own.flat_map(|(block, with)| self.krate.signatures(block, with));
+        let is_own = |it: &Signature<'_>| it.of_trait.iter().all(|it| it.name.local.is_some());
+        let signatures = self.krate.functions_of(ty).filter(is_own);
         let iterators = Vec::from_iter(signatures.filter(|it| {
             let only_looks = matches!(&it.inputs[..], [(name, Ty::Ref(_))] if name == "self");
             only_looks && !it.function.is_unsafe && self.item_of(&it.output).is_some()
@@ -28,32 +22,27 @@ impl Planner<'_> {
             let target = target
                 .as_ref()
                 .filter(|it| it.local().is_some() || matches!(it, Ty::Slice(_)))?;
-            Some(self.observer_within(&Ty::Ref(Box::new(target.clone())), value, depth))
+            Some(self.observer_within(&target.borrowed(), value, depth))
         };
-        let borrowed = Ty::Ref(Box::new(ty.clone()));
+        let borrowed = ty.borrowed();
         let by_reference = || {
             let item = self.krate.associated(&borrowed, "IntoIterator", "Item")?;
-            Some(self.list(
-                &item,
-                &format!("(&{value}).into_iter().take({MAX_ITEMS})"),
-                depth,
-            ))
+            let iterator = format!("(&{value}).into_iter().take({MAX_ITEMS})");
+            Some(self.list(&item, &iterator, depth))
         };
         let has = |name: &str| self.krate.implementation(ty, name).is_some();
         let by_copy = || {
             let item = self.item_of(ty).filter(|_| has("Clone"))?;
             Some(self.list(&item, &format!("{value}.clone().take({MAX_ITEMS})"), depth))
         };
-        (iterators
-            .iter()
-            .find(|it| it.function.name == "iter")
-            .and_then(through))
-        .or_else(by_reference)
-        .or_else(by_copy)
-        .or_else(|| has("Display").then(|| text(format!("{value}.to_string()"))))
-        .or_else(through_target)
-        .or_else(|| iterators.first().and_then(through))
-        .or_else(|| has("Debug").then(|| debugged(value)))
+        let iter = iterators.iter().find(|it| it.function.name == "iter");
+        iter.and_then(through)
+            .or_else(by_reference)
+            .or_else(by_copy)
+            .or_else(|| has("Display").then(|| text(format!("{value}.to_string()"))))
+            .or_else(through_target)
+            .or_else(|| iterators.first().and_then(through))
+            .or_else(|| has("Debug").then(|| debugged(value)))
     }
 
     /// The operation that shows the abstract state.
