@@ -115,7 +115,11 @@ fn try_round(
         let Some(call) = objects.call(target.operation) else {
             continue;
         };
-        let state = needs_state.then(|| Rc::clone(&state)).unwrap_or_default();
+        let state = if needs_state {
+            Rc::clone(&state)
+        } else {
+            Rc::default()
+        };
         let counter = CostCounter::start();
         let case = Case {
             state,

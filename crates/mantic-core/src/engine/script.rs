@@ -194,3 +194,44 @@ pub fn string_literal(code: &str) -> Option<&str> {
     let inner = code.strip_prefix("String::from(")?.strip_suffix(')')?;
     (inner.starts_with('"') && inner.ends_with('"')).then_some(inner)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn run_of(calls: [[i128; 2]; MIN_LOOP_LEN]) -> String {
+        let statement = |values: [i128; 2]| Statement {
+            template: "$s.put($0, $1)".to_owned(),
+            arguments: Vec::from(values.map(|it| Argument::Code(it.to_string(), Some(it)))),
+            result: ResultUse::Unused,
+            loop_key: Some(0),
+        };
+        let mut script = Script::new(|number| format!("other{number}"));
+        script.add("a", &calls.map(statement));
+        script.lines.join("\n")
+    }
+
+    #[test]
+    fn a_loop_runs_over_the_arguments_that_differ() {
+        let counting = run_of([1, 2, 3, 4, 5].map(|it| [7, it]));
+        assert_eq!(counting, "for arg1 in 1..=5 { a.put(7, arg1); }");
+        let listed = run_of([1, 2, 3, 4, 6].map(|it| [it, 7]));
+        assert_eq!(
+            listed,
+            "for arg0 in vec![1, 2, 3, 4, 6] { a.put(arg0, 7); }"
+        );
+        let pairs = run_of([0, 0, 0, 0, 1].map(|it| [it, it]));
+        let rows = "(0, 0), (0, 0), (0, 0), (0, 0), (1, 1)";
+        assert_eq!(
+            pairs,
+            format!("for (arg0, arg1) in vec![{rows}] {{ a.put(arg0, arg1); }}")
+        );
+    }
+
+    #[test]
+    fn filling_leaves_inserted_text_and_unknown_placeholders_alone() {
+        let arguments = [r#"String::from("$s")"#.to_owned()];
+        let filled = fill("$s.get($0.as_str(), $0)$e", "a", &arguments);
+        assert_eq!(filled, r#"a.get("$s", String::from("$s"))$e"#);
+    }
+}
