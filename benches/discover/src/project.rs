@@ -30,7 +30,7 @@ pub(crate) struct Discovery {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Time {
     pub wall: Duration,
-    /// It is zero where the system does not tell it.
+    /// Zero where the system does not report CPU time.
     pub processor: Duration,
 }
 

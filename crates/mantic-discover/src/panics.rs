@@ -67,7 +67,7 @@ impl Panic {
         }
     }
 
-    fn says(&self, phrases: &[&str]) -> bool {
+    fn mentions(&self, phrases: &[&str]) -> bool {
         let message = self.message.to_lowercase();
         phrases
             .iter()
@@ -75,7 +75,7 @@ impl Panic {
     }
 
     pub(crate) fn is_internal(&self) -> bool {
-        self.says(&INTERNAL)
+        self.mentions(&INTERNAL)
     }
 
     /// Whether the panic is the author's own assertion about a parameter.
@@ -83,7 +83,7 @@ impl Panic {
         let mut words = self
             .message
             .split(|it: char| !it.is_alphanumeric() && it != '_');
-        self.says(&["assertion failed"])
+        self.mentions(&["assertion failed"])
             && words.any(|word| {
                 spec.parameters
                     .iter()
@@ -93,7 +93,7 @@ impl Panic {
 
     /// Whether the panic is about a number or an index out of range, as std's types have too.
     fn is_overflow(&self) -> bool {
-        self.says(&[
+        self.mentions(&[
             "overflow",
             "by zero",
             "divisor of zero",
@@ -103,7 +103,7 @@ impl Panic {
     }
 
     pub(crate) fn is_exhaustion(&self) -> bool {
-        self.says(&[
+        self.mentions(&[
             "capacity overflow",
             "capacityoverflow",
             "allocation",
@@ -240,31 +240,30 @@ impl PanicLog {
         class: ArgumentClass,
         is_collection: bool,
     ) -> Option<(u8, f64)> {
+        use ArgumentClass::{Extreme, Huge, MaybeInvalid, Ordinary};
+
         let rate = self.rate(operation, Some(&panic.place));
         let is_internal = panic.is_internal() && !panic.checks_argument_of(spec);
-        let is_accident = panic.says(&["internal error", "unsafe precondition"]);
-        if panic.is_exhaustion() && (class == ArgumentClass::Huge || !spec.parameters.is_empty()) {
+        let is_certain_bug = panic.mentions(&["internal error", "unsafe precondition"]);
+        if panic.is_exhaustion() && (class == Huge || !spec.parameters.is_empty()) {
             return None;
         }
-        if is_accident {
+        if is_certain_bug {
             return Some((1, 0.0));
         }
         if spec.documents_panic || spec.role == Role::Operator {
             // The documented panic is the usual one. A rare one at another place is something else.
-            let is_stray =
+            let is_unusual =
                 rate < rate::MINOR_PLACE * self.rate(operation, None) || rate < rate::UNDOCUMENTED;
             let is_arithmetic = spec.role == Role::Operator && panic.is_overflow();
             // A position in a part of the object cannot be judged by the length of the whole.
             let is_unmeasured = (spec.is_chain() || spec.method.starts_with("index"))
                 && !spec.parameters.is_empty();
-            let is_suspect = is_internal
-                && is_stray
-                && class <= ArgumentClass::Extreme
-                && !is_arithmetic
-                && !is_unmeasured;
+            let is_suspect =
+                is_internal && is_unusual && class <= Extreme && !is_arithmetic && !is_unmeasured;
             return is_suspect.then_some((2, penalty::MAYBE_MISUSE + rate));
         }
-        use ArgumentClass::{Extreme, Huge, MaybeInvalid, Ordinary};
+
         match class {
             Huge if spec.is_total && is_internal => Some((2, penalty::HUGE_ARGUMENT)),
             Huge => None,
@@ -274,7 +273,7 @@ impl PanicLog {
                 Some((1, rate))
             }
             Ordinary | Extreme
-                if is_internal && panic.says(&["with overflow"]) && !is_collection =>
+                if is_internal && panic.mentions(&["with overflow"]) && !is_collection =>
             {
                 (rate < rate::RARE).then_some((2, penalty::OVERFLOW + rate))
             }

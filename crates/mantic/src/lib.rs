@@ -102,8 +102,8 @@ struct Manual;
 
 /// States what must hold when a function is called.
 ///
-/// It takes one or more conditions, then an optional description. `a -> b` means "if `a` then
-/// `b`". With `always = true` the clause is checked in release builds too.
+/// The attribute takes one or more conditions, then an optional description. `a -> b` means "if `a`
+/// then `b`". With `always = true` the clause is checked in release builds too.
 ///
 /// ```should_panic
 /// #[mantic::requires(!values.is_empty(), "a mean needs values")]
@@ -117,7 +117,7 @@ pub use mantic_macros::requires;
 
 /// States what must hold when a function returns, by any exit.
 ///
-/// It has the syntax of [`requires`], and three more words:
+/// The attribute has the syntax of [`requires`], and three more words:
 ///
 /// | Word | Means |
 /// |---|---|
@@ -167,8 +167,9 @@ pub use mantic_macros::invariant;
 
 /// States that a call and an expression give the same result and leave the same state.
 ///
-/// It may repeat. With `&mut self` or `self`, the expression runs on a twin of the object, and a
-/// second twin checks the first. So each call copies a large object twice, unless `when` is false.
+/// A function may have several. With `&mut self` or `self`, the expression runs on a twin of the
+/// object, and a second twin checks the first. So each call copies a large object twice, unless
+/// `when` is false.
 ///
 /// | Option | Means |
 /// |---|---|
@@ -198,8 +199,8 @@ pub use mantic_macros::same_as;
 
 /// Declares a wrapper that has a type's interface and checks each call, in every build.
 ///
-/// It stands on an `impl` block, and defines the block's type as a struct with the field `real`.
-/// A function without a body forwards to that.
+/// The attribute stands on an `impl` block, and defines the block's type as a struct with the field
+/// `real`. A function without a body forwards to that.
 ///
 /// | Option | Means |
 /// |---|---|

@@ -1,30 +1,22 @@
 //! What generated code calls. None of it is public API: the macro crate is pinned to this version.
 
-pub use mantic_macros::contract;
-
-pub use crate::spec::operands::Operands;
-pub use mantic_core::check::exit::{Branch, Output};
+pub use mantic_core::check::exit::{Branch, Output, ReturnInsideMacroSkipsPostcondition};
 pub use mantic_core::check::kind::{Kind, is_listed};
 pub use mantic_core::check::object::{GuardedCall, ObjectRef};
 pub use mantic_core::check::old::{StillThere, evaluate_old, still_there};
 pub use mantic_core::check::switch::{begin, begin_report};
 pub use mantic_core::check::value::{Inspect, Keep, Line};
 pub use mantic_core::check::violation::{Site, fail};
+pub use mantic_macros::contract;
 
-pub use crate::__mantic_exit_guard as exit_guard;
-pub use crate::__mantic_probe as probe;
-pub use mantic_core::check::exit::ReturnInsideMacroSkipsPostcondition;
+pub use crate::spec::operands::Operands;
+pub use crate::{__mantic_exit_guard as exit_guard, __mantic_probe as probe};
 
 #[cfg(feature = "std")]
 pub use crate::{
-    __mantic_register_mark as register_mark,
+    __mantic_if_drive as if_drive, __mantic_register_mark as register_mark,
     probe::mark::{Link, Mark},
     probe::recording::Recorder,
-};
-
-#[cfg(feature = "std")]
-pub use crate::{
-    __mantic_if_drive as if_drive,
     profile::record::record,
     wrapper::{Same, note_needs_driver},
 };

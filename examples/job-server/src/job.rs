@@ -6,7 +6,7 @@ pub type JobId = u32;
 /// A task, and its place among the other jobs of its submission.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Job {
-    /// Its number.
+    /// The job's number.
     pub id: JobId,
     /// What it does.
     pub task: Task,

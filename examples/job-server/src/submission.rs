@@ -82,13 +82,13 @@ impl Submission {
         self.first_job + self.jobs.len() as JobId
     }
 
-    /// Its number, from 1, among the submissions of its server.
+    /// The submission's number on its server, from 1.
     #[ensures(ret == self.id)]
     pub fn id(&self) -> u32 {
         self.id
     }
 
-    /// Its jobs, each after those that it needs.
+    /// The jobs, each after those that it needs.
     #[ensures(ret == self.jobs)]
     pub fn jobs(&self) -> &[Job] {
         &self.jobs

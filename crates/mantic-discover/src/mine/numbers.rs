@@ -13,27 +13,12 @@ const ORDER: ShapePattern = Is(Shape::Int("i8"));
 
 /// A function of two integers, which Rust writes with an operator or with a method.
 macro_rules! on_integers {
-    ($name:literal, $families:literal, operator $symbol:literal, $apply:expr) => {
-        on_integers!(
-            $name,
-            $families,
-            concat!("($0 as i128 ", $symbol, " $1 as i128)"),
-            $apply
-        )
-    };
-    ($name:literal, $families:literal, method $method:literal, $apply:expr) => {
-        on_integers!(
-            $name,
-            $families,
-            concat!("($0 as i128).", $method, "($1 as i128)"),
-            $apply
-        )
-    };
-    ($name:literal, $families:literal, $code:expr, $apply:expr) => {
-        function($name, (&[Integer], WIDEST), $families, $code, |it| {
-            binary(it, $apply)
-        })
-    };
+    ($name:literal, $families:literal, $kind:ident $word:literal, $apply:expr) => {{
+        let code = on_integers!($kind $word);
+        function($name, (&[Integer], WIDEST), $families, code, |it| binary(it, $apply))
+    }};
+    (operator $symbol:literal) => { concat!("($0 as i128 ", $symbol, " $1 as i128)") };
+    (method $method:literal) => { concat!("($0 as i128).", $method, "($1 as i128)") };
 }
 
 /// A method of `f64`, which is defined for the inputs that `$filter` lets through.

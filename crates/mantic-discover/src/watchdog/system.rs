@@ -1,6 +1,6 @@
 //! CPU time, and the handlers that keep a crashing or exiting process alive for its report.
 
-#![allow(unsafe_code)]
+#![allow(unsafe_code, reason = "std has no signal handlers and no CPU clock")]
 
 use std::sync::atomic::AtomicBool;
 
@@ -32,13 +32,13 @@ mod platform {
         safe fn clock() -> c_long;
         safe fn pause() -> c_int;
         safe fn atexit(handler: extern "C" fn()) -> c_int;
-        /// Unlike `exit`, it does not wait for a thread that is exiting already.
+        /// Unlike `exit`, this does not wait for a thread that is exiting already.
         #[link_name = "_exit"]
         pub(crate) safe fn exit_at_once(code: c_int) -> !;
         fn sigaction(signal: c_int, new: *const Action, old: *mut Action) -> c_int;
     }
 
-    /// Unlike the time on the wall, it gives a busy machine as many cases as an idle one.
+    /// A budget in CPU time gives a busy machine as many cases as an idle one.
     pub(crate) fn cpu_time() -> Duration {
         Duration::from_micros(clock().unsigned_abs())
     }

@@ -79,7 +79,7 @@ impl Body<'_> {
     }
 
     /// Makes a closure or an async block hold each argument as fully as the checks after it allow.
-    /// They are named last to first, so that they drop in the order of arguments.
+    /// Arguments are named last to first, so that they drop in their usual order.
     fn captures(&self) -> TokenStream {
         let used = used_in(&self.function.body);
         let mut captures = Vec::new();

@@ -18,11 +18,12 @@ use std::fmt::{self, Debug, Formatter};
 use std::path::Path;
 use std::pin::Pin;
 
+use mantic_core::engine::{Entropy, OperationTable, Runner, SilencePanics, Task, block_on};
+
 pub use failure::Failure;
 pub use summary::Summary;
 
 use environment::Environment;
-use mantic_core::engine::{Entropy, OperationTable, Runner, SilencePanics, Task, block_on};
 use search::{Limits, Search};
 use watchdog::Watchdog;
 use weights::{Settings, Weights};

@@ -14,7 +14,7 @@ pub(super) fn public_items(source: &Source) -> BTreeSet<String> {
         lines: BTreeSet::new(),
     };
     listing.add_module(source.module(&[]));
-    for module in source.modules() {
+    for module in source.modules().filter(|module| !module.is_in_core()) {
         listing.add_exported_macros(module);
     }
     listing.lines

@@ -70,7 +70,7 @@ impl Source {
         let mut route = module.route.clone();
         for step in steps {
             match step.as_str() {
-                "crate" => route.truncate(usize::from(route.first().is_some_and(|it| it == CORE))),
+                "crate" => route.truncate(usize::from(module.is_in_core())),
                 CORE => route = vec![CORE.to_owned()],
                 "super" => route.truncate(route.len() - 1),
                 child => route.push(child.to_owned()),
@@ -89,6 +89,10 @@ impl Source {
 }
 
 impl Module {
+    pub(super) fn is_in_core(&self) -> bool {
+        self.route.first().is_some_and(|name| name == CORE)
+    }
+
     /// The node as it is written, on one line.
     pub(super) fn quote(&self, node: &impl Spanned) -> String {
         let words = Vec::from_iter(self.text[node.span().byte_range()].split_whitespace());
