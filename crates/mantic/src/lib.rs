@@ -54,34 +54,24 @@
 //! | `std` (default) | `watch`, `#[oracle]`, `#[same_as]`, and the per-thread state that keeps nested calls from being checked |
 //! | `drive` | `drive`, with the `arbitrary` crate; turn it on under `[dev-dependencies]` |
 //!
-//! The macros name this crate as `::mantic`, so the dependency cannot be renamed. Hidden items,
-//! and features whose names start with `_`, are not public.
+//! The macros name this crate as `::mantic`, so the dependency cannot be renamed. Hidden items
+//! are not public.
 
-#![no_std]
-#![cfg_attr(not(feature = "_discover"), forbid(unsafe_code))]
-#![cfg_attr(feature = "_discover", deny(unsafe_code))]
+#![cfg_attr(not(feature = "std"), no_std)]
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
-#[cfg(feature = "std")]
-extern crate std;
 
-mod check;
-#[cfg(feature = "std")]
-mod compare;
-#[cfg(feature = "_discover")]
-mod discover;
 #[cfg(feature = "drive")]
 mod drive;
-#[cfg(feature = "drive")]
-mod engine;
+
 #[cfg(feature = "std")]
 pub mod probe;
 #[cfg(feature = "std")]
 mod profile;
-#[cfg(feature = "_sources")]
-mod sources;
+
 pub mod spec;
 #[cfg(feature = "std")]
 mod wrapper;
@@ -97,7 +87,7 @@ pub use probe::recording::watch;
 pub use {
     arbitrary,
     drive::{Driven, Driver, Failure, Summary, drive},
-    engine::fault::FailureKind,
+    mantic_core::engine::FailureKind,
 };
 
 /// Runs the examples of the manual.
@@ -112,8 +102,8 @@ struct Manual;
 
 /// States what must hold when a function is called.
 ///
-/// It takes one or more conditions, then an optional description. `a -> b` means "if `a` then
-/// `b`". With `always = true` the clause is checked in release builds too.
+/// The attribute takes one or more conditions, then an optional description. `a -> b` means "if `a`
+/// then `b`". With `always = true` the clause is checked in release builds too.
 ///
 /// ```should_panic
 /// #[mantic::requires(!values.is_empty(), "a mean needs values")]
@@ -127,7 +117,7 @@ pub use mantic_macros::requires;
 
 /// States what must hold when a function returns, by any exit.
 ///
-/// It has the syntax of [`requires`], and three more words:
+/// The attribute has the syntax of [`requires`], and three more words:
 ///
 /// | Word | Means |
 /// |---|---|
@@ -177,8 +167,9 @@ pub use mantic_macros::invariant;
 
 /// States that a call and an expression give the same result and leave the same state.
 ///
-/// It may repeat. With `&mut self` or `self`, the expression runs on a twin of the object, and a
-/// second twin checks the first. So each call copies a large object twice, unless `when` is false.
+/// A function may have several. With `&mut self` or `self`, the expression runs on a twin of the
+/// object, and a second twin checks the first. So each call copies a large object twice, unless
+/// `when` is false.
 ///
 /// | Option | Means |
 /// |---|---|
@@ -208,8 +199,8 @@ pub use mantic_macros::same_as;
 
 /// Declares a wrapper that has a type's interface and checks each call, in every build.
 ///
-/// It stands on an `impl` block, and defines the block's type as a struct with the field `real`.
-/// A function without a body forwards to that.
+/// The attribute stands on an `impl` block, and defines the block's type as a struct with the field
+/// `real`. A function without a body forwards to that.
 ///
 /// | Option | Means |
 /// |---|---|

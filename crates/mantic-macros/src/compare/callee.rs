@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::{Error, FnArg, GenericParam, Pat, ReceiverKind, Safety, Signature, Type};
 
 use crate::syntax::borrows::{has_elided_lifetime, may_borrow_receiver};
-use crate::syntax::types::{container, is_self, ungroup};
+use crate::syntax::types::{Passing, container, is_self, ungroup};
 
 pub(crate) struct Callee {
     pub(crate) ident: Ident,
@@ -21,11 +21,11 @@ pub(crate) struct Callee {
     /// Whether the result is `&Self` or `&mut Self`.
     pub(crate) returns_receiver: bool,
     /// How the result holds a `Self`.
-    pub(crate) makes: Option<Holder>,
+    pub(crate) makes: Option<SelfContainer>,
     /// Whether the result keeps `&mut self` borrowed.
     pub(crate) is_lent: bool,
     pub(crate) is_async: bool,
-    is_unsafe: bool,
+    pub(crate) is_unsafe: bool,
     /// The type and const parameters.
     pub(crate) generics: Vec<Ident>,
 }
@@ -34,19 +34,12 @@ pub(crate) struct Parameter {
     pub(crate) name: Ident,
     pub(crate) ty: Type,
     pub(crate) passing: Passing,
-    /// Whether it is `Self`, or a reference to one.
+    /// Whether the type is `Self`, or a reference to `Self`.
     pub(crate) is_object: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Passing {
-    Shared,
-    Exclusive,
-    Owned,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Holder {
+pub(crate) enum SelfContainer {
     Bare,
     Option,
     Result,
@@ -82,7 +75,7 @@ impl Callee {
             parameters: parameters(signature)?,
             output: output.filter(|_| !is_unit && !returns_receiver).cloned(),
             returns_receiver,
-            makes: output.and_then(holder),
+            makes: output.and_then(self_container),
             is_lent: receiver == Some(Passing::Exclusive)
                 && output.is_some_and(|ty| may_borrow_receiver(ty, signature)),
             is_async,
@@ -94,10 +87,6 @@ impl Callee {
     /// Whether an alternative would change or consume the object.
     pub(crate) fn needs_twin(&self) -> bool {
         matches!(self.receiver, Some(Passing::Exclusive | Passing::Owned))
-    }
-
-    pub(crate) fn is_unsafe(&self) -> bool {
-        self.is_unsafe
     }
 
     /// The `&mut` arguments that are compared after the call, unless the result may borrow them.
@@ -180,34 +169,33 @@ fn parameters(signature: &Signature) -> syn::Result<Vec<Parameter>> {
 /// How a value of this type is passed, and whether it is an object.
 fn classify(ty: &Type) -> (Passing, bool) {
     match ungroup(ty) {
-        Type::Reference(it) if it.mutability.is_some() => (Passing::Exclusive, is_self(&it.elem)),
-        Type::Reference(it) => (Passing::Shared, is_self(&it.elem)),
+        Type::Reference(it) => (Passing::of(ty), is_self(&it.elem)),
         other => (Passing::Owned, is_self(other)),
     }
 }
 
-fn holder(ty: &Type) -> Option<Holder> {
+fn self_container(ty: &Type) -> Option<SelfContainer> {
     if is_self(ty) {
-        return Some(Holder::Bare);
+        return Some(SelfContainer::Bare);
     }
     let Type::Path(path) = ty else {
         return None;
     };
     match container(path).filter(|(_, content)| is_self(content))? {
-        (name, _) if name == "Option" => Some(Holder::Option),
+        (name, _) if name == "Option" => Some(SelfContainer::Option),
         // An alias such as `io::Result<T>` keeps `Ok` first.
-        (name, _) if name.ends_with("Result") => Some(Holder::Result),
+        (name, _) if name.ends_with("Result") => Some(SelfContainer::Result),
         _ => None,
     }
 }
 
-impl Holder {
+impl SelfContainer {
     /// The object in a result, as an `Option`. A reference to a result gives one to its object.
     pub(crate) fn object(self, result: &TokenStream) -> TokenStream {
         let variant = match self {
-            Holder::Bare => return quote!(::core::option::Option::Some(#result)),
-            Holder::Option => quote!(::core::option::Option::Some),
-            Holder::Result => quote!(::core::result::Result::Ok),
+            SelfContainer::Bare => return quote!(::core::option::Option::Some(#result)),
+            SelfContainer::Option => quote!(::core::option::Option::Some),
+            SelfContainer::Result => quote!(::core::result::Result::Ok),
         };
         let object = crate::syntax::tokens::local("object");
         quote!((match #result {

@@ -4,17 +4,19 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Block, Expr, Lifetime, Stmt};
 
-use super::function::{Argument, Function, Passing};
+use super::function::{Argument, Function};
 use super::{exits, moves};
 use crate::syntax::names::used_in;
 use crate::syntax::tokens::{generated_at, local};
+use crate::syntax::types::Passing;
 use crate::syntax::types::is_primitive;
 
 pub(super) struct Body<'a> {
     pub(super) function: &'a Function,
     /// The variable that stands for the result type.
     pub(super) output: &'a Ident,
-    /// The variable with the `Call` that an invariant guards, which must be entered for the body.
+    /// The variable with the `GuardedCall` that an invariant guards, which must be entered for the
+    /// body.
     pub(super) call: Option<&'a Ident>,
     /// The variables that the checks after the body read.
     pub(super) read_after: &'a [Ident],
@@ -56,7 +58,8 @@ impl Body<'_> {
         if may_keep_borrow {
             prepend(&mut block, self.captures());
         }
-        // It saves a call in unoptimized builds, but such a closure inherits no target features.
+        // Inlining saves a call in unoptimized builds, but an inlined closure inherits no target
+        // features.
         let may_inline = !self.function.has_attribute("target_feature");
         let inline = may_inline.then(|| quote!(#[inline(always)]));
         quote!(#output.call(#inline || #block))
@@ -64,7 +67,7 @@ impl Body<'_> {
 
     fn as_async_block(&self) -> TokenStream {
         let output = self.output;
-        let tie = never(quote!(return #output.conjure()));
+        let tie = never(quote!(return #output.unreachable_value()));
         // A shared borrow of an argument would make the future `Send` only if that is `Sync`.
         let captures = self.captures();
         let result = labelled(self.block(), output);
@@ -76,7 +79,7 @@ impl Body<'_> {
     }
 
     /// Makes a closure or an async block hold each argument as fully as the checks after it allow.
-    /// They are named last to first, so that they drop in the order of arguments.
+    /// Arguments are named last to first, so that they drop in their usual order.
     fn captures(&self) -> TokenStream {
         let used = used_in(&self.function.body);
         let mut captures = Vec::new();
@@ -90,7 +93,7 @@ impl Body<'_> {
             match argument.passing {
                 Passing::Exclusive if argument.is_mut && can_move => captures.push(quote!(#name)),
                 Passing::Exclusive => captures.push(quote!(&mut *#name)),
-                Passing::Owned if can_move => captures.push(quote!(#name)),
+                Passing::Owned if can_move && argument.may_move() => captures.push(quote!(#name)),
                 _ => {}
             }
         }
@@ -147,13 +150,16 @@ impl Body<'_> {
 /// what follows it draws no warning about unreachable code.
 pub(super) fn labelled(mut block: Block, output: &Ident) -> TokenStream {
     let label = label();
-    prepend(&mut block, never(quote!(break #label #output.conjure())));
+    prepend(
+        &mut block,
+        never(quote!(break #label #output.unreachable_value())),
+    );
     quote!(#label: #block)
 }
 
 /// Declares `output`, and ties it to the result type of the function.
 pub(super) fn declare(output: &Ident) -> TokenStream {
-    let tie = never(quote!(return #output.conjure()));
+    let tie = never(quote!(return #output.unreachable_value()));
     quote! {
         let #output = ::mantic::__private::Output::UNKNOWN;
         #tie

@@ -1,39 +1,32 @@
 //! The random tester for `#[oracle]` wrappers.
 
+pub(crate) mod draw;
+mod encoding;
 mod environment;
 mod failure;
-mod plan;
+pub(crate) mod observe;
 mod report;
-mod script;
 mod search;
-mod sentinel;
+mod session;
 mod summary;
-mod trail;
-mod usage;
+mod swarm;
+mod transcript;
 mod watchdog;
+mod weights;
 
-use alloc::borrow::ToOwned;
-use alloc::boxed::Box;
-use alloc::format;
-use alloc::string::String;
-use core::fmt::{self, Debug, Formatter};
-use core::future::Future;
-use core::pin::Pin;
+use std::fmt::{self, Debug, Formatter};
 use std::path::Path;
+use std::pin::Pin;
+
+use mantic_core::engine::{Entropy, OperationTable, Runner, SilencePanics, Task, block_on};
 
 pub use failure::Failure;
 pub use summary::Summary;
 
-use crate::engine::encoding;
-use crate::engine::entropy::Entropy;
-use crate::engine::executor::{self, Task};
-use crate::engine::fault::Quiet;
-use crate::engine::runner::Runner;
-use crate::engine::table::Table;
 use environment::Environment;
 use search::{Limits, Search};
-use usage::{Settings, Usage};
 use watchdog::Watchdog;
+use weights::{Settings, Weights};
 
 /// A wrapper that [`drive`] can call. Name it to write one test for several wrappers.
 ///
@@ -51,7 +44,7 @@ use watchdog::Watchdog;
 )]
 pub trait Driven {
     #[doc(hidden)]
-    fn __table() -> Table;
+    fn __table() -> OperationTable;
 }
 
 /// Starts to configure a random test of an [`#[oracle]`](macro@crate::oracle) wrapper.
@@ -78,14 +71,14 @@ pub fn drive<'a, T: Driven>() -> Driver<'a> {
         },
         seed: 0,
         settings: Settings::default(),
-        block_on: Box::new(executor::block_on),
+        block_on: Box::new(block_on),
     }
 }
 
 /// The settings of a random test. [`drive`] makes one.
 #[must_use = "nothing is tested until `run` is called"]
 pub struct Driver<'a> {
-    table: Table,
+    table: OperationTable,
     limits: Limits,
     seed: u64,
     settings: Settings,
@@ -156,22 +149,10 @@ impl<'a> Driver<'a> {
     pub fn try_run(self) -> Result<Summary, Failure> {
         let environment = Environment::read().map_err(Failure::setup)?;
         let seed = environment.seed.unwrap_or(self.seed);
-        let usage = Usage::new(&self.table, &self.settings).map_err(Failure::setup)?;
-        let (runner, watchdog) = (self.runner(), Watchdog::start(&self.table, &environment));
-        let _quiet = Quiet::begin();
-        let entropy = Entropy::Seeded(seed);
-        let mut search = Search::new(runner, &usage, entropy, self.limits, &watchdog)?;
-        match search.run() {
-            Ok(()) => search.into_summary(seed),
-            Err(found) if !environment.shrinks => Err(report::without_calls(found)),
-            Err(found) => Err(report::explain(
-                runner,
-                &usage,
-                found,
-                Some(seed),
-                &watchdog,
-            )),
-        }
+        let watchdog = Watchdog::start(&self.table, environment.call_timeout, environment.traces);
+        self.search(Entropy::Seeded(seed), &environment, &watchdog, |search| {
+            search.into_summary(seed)
+        })
     }
 
     /// Makes the calls that a fuzzer's input stands for. Any bytes are valid, and what they stand
@@ -189,7 +170,7 @@ impl<'a> Driver<'a> {
     ///
     /// # Panics
     ///
-    /// If they fail, or no longer fit the wrapper.
+    /// If the calls fail, or no longer fit the wrapper.
     #[track_caller]
     pub fn replay(self, calls: &str) {
         expect_success(self.try_replay(calls));
@@ -197,16 +178,31 @@ impl<'a> Driver<'a> {
 
     fn try_run_bytes(&self, bytes: &[u8]) -> Result<(), Failure> {
         let environment = Environment::read().map_err(Failure::setup)?;
-        let usage = Usage::new(&self.table, &self.settings).map_err(Failure::setup)?;
         // A fuzzer has its own timeout, and keeps the input of a crash.
-        let (runner, watchdog) = (self.runner(), Watchdog::asleep());
-        let _quiet = Quiet::begin();
-        let entropy = Entropy::Bytes(bytes);
-        let mut search = Search::new(runner, &usage, entropy, self.limits, &watchdog)?;
+        let watchdog = Watchdog::start(&self.table, 0, false);
+        self.search(Entropy::Bytes(bytes), &environment, &watchdog, |_| Ok(()))
+    }
+
+    /// Makes random calls, and hands the search to `finish` if none of them fails.
+    fn search<T>(
+        &self,
+        entropy: Entropy<'_>,
+        environment: &Environment,
+        watchdog: &Watchdog<'_>,
+        finish: impl FnOnce(Search<'_>) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let profile = Weights::new(&self.table, &self.settings).map_err(Failure::setup)?;
+        let runner = self.runner();
+        let seed = match entropy {
+            Entropy::Seeded(seed) => Some(seed),
+            Entropy::Bytes(_) => None,
+        };
+        let _silence = SilencePanics::begin();
+        let mut search = Search::new(runner, &profile, entropy, self.limits, watchdog)?;
         match search.run() {
-            Ok(()) => Ok(()),
-            Err(found) if !environment.shrinks => Err(report::without_calls(found)),
-            Err(found) => Err(report::explain(runner, &usage, found, None, &watchdog)),
+            Ok(()) => finish(search),
+            Err(failing) if !environment.shrinks => Err(report::without_calls(failing)),
+            Err(failing) => Err(report::explain(runner, &profile, failing, seed, watchdog)),
         }
     }
 
@@ -215,10 +211,10 @@ impl<'a> Driver<'a> {
             |cause: String| Failure::setup(format!("cannot replay this string: {cause}"));
         let calls = encoding::decode(&self.table, text).map_err(unusable)?;
         let environment = Environment::read().map_err(Failure::setup)?;
-        let watchdog = Watchdog::start(&self.table, &environment);
-        let _quiet = Quiet::begin();
+        let watchdog = Watchdog::start(&self.table, environment.call_timeout, environment.traces);
+        let _silence = SilencePanics::begin();
         let made = search::replay(self.runner(), &calls, &watchdog)
-            .map_err(|found| report::describe(self.runner(), &found, "replayed"))?;
+            .map_err(|failing| report::describe(self.runner(), &failing, "replayed"))?;
 
         // A regression test must not pass because its calls were skipped.
         let skipped = (0..calls.len()).find(|index| made.get(*index) != Some(&calls[*index]));

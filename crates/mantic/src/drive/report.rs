@@ -1,23 +1,17 @@
 //! Turns a failing sequence into a report.
 
-use alloc::format;
-use alloc::string::String;
+use mantic_core::engine::{Body, Call, Cause, Fault, Runner, catch, discard, shrink};
 
+use super::encoding::encode;
 use super::failure::Failure;
-use super::script::Script;
-use super::search::{Found, replay};
-use super::usage::Usage;
+use super::search::{FailingSequence, replay};
+use super::transcript::Transcript;
 use super::watchdog::Watchdog;
-use crate::engine::encoding::encode;
-use crate::engine::fault::{Fault, catch};
-use crate::engine::runner::{Runner, discard};
-use crate::engine::shrink::shrink;
-use crate::engine::table::Body;
-use crate::engine::value::Call;
+use super::weights::Weights;
 
 /// The violation alone. The calls as they were found can fill pages, and would bury it.
-pub(super) fn without_calls(found: Found) -> Failure {
-    let Fault { kind, message, .. } = *found.fault;
+pub(super) fn without_calls(failing: FailingSequence) -> Failure {
+    let Fault { kind, message, .. } = *failing.fault;
     let report = format!("{message}\n\nTo see the calls, run it without MANTIC_SHRINK=0.\n");
     Failure { kind, report }
 }
@@ -25,35 +19,42 @@ pub(super) fn without_calls(found: Found) -> Failure {
 /// Shrinks the sequence, and describes it with a test to paste.
 pub(super) fn explain(
     runner: Runner<'_>,
-    usage: &Usage<'_>,
-    found: Found,
+    profile: &Weights<'_>,
+    failing: FailingSequence,
     seed: Option<u64>,
-    watchdog: &Watchdog,
+    watchdog: &Watchdog<'_>,
 ) -> Failure {
-    let mut origin = format!("shrunk from {}", found.calls.len());
-    let found = shrunk(runner, usage, found, watchdog);
+    let mut origin = format!("shrunk from {}", failing.calls.len());
+    let failing = shrunk(runner, profile, failing, watchdog);
 
     origin.extend(seed.map(|seed| format!(", seed {seed}")));
-    let mut failure = describe(runner, &found, &origin);
-    failure.report += &format!("\nAs a test:\n\n{}", test(runner, &found, watchdog));
+    let mut failure = describe(runner, &failing, &origin);
+    failure.report += &format!("\nAs a test:\n\n{}", test(runner, &failing, watchdog));
     failure
 }
 
-fn shrunk(runner: Runner<'_>, usage: &Usage<'_>, found: Found, watchdog: &Watchdog) -> Found {
-    let Found { mut fault, calls } = found;
+fn shrunk(
+    runner: Runner<'_>,
+    profile: &Weights<'_>,
+    failing: FailingSequence,
+    watchdog: &Watchdog<'_>,
+) -> FailingSequence {
+    let FailingSequence { mut fault, calls } = failing;
     let kind = fault.kind;
-    let calls = shrink(calls, &usage.methods_to_add(), &mut |candidate| {
-        let found = replay(runner, candidate, watchdog).err();
-        let found = found.filter(|found| found.fault.kind == kind)?;
-        fault = found.fault;
-        Some(found.calls)
-    });
-    Found { fault, calls }
+    let mut still_fails = |candidate: &[Call]| {
+        let failing = replay(runner, candidate, watchdog).err();
+        let failing = failing.filter(|failing| failing.fault.kind == kind)?;
+        fault = failing.fault;
+        Some(failing.calls)
+    };
+    let methods = profile.methods_to_add();
+    let calls = shrink(calls, &methods, &mut still_fails, &|| false);
+    FailingSequence { fault, calls }
 }
 
-pub(super) fn describe(runner: Runner<'_>, found: &Found, origin: &str) -> Failure {
-    let Found { fault, calls } = found;
-    let steps = runner.transcribe(calls);
+pub(super) fn describe(runner: Runner<'_>, failing: &FailingSequence, origin: &str) -> Failure {
+    let FailingSequence { fault, calls } = failing;
+    let transcript = Transcript::new(runner, calls);
     let mut report = fault.message.clone();
     if let Some(view) = view_before_last(runner, calls) {
         report += &format!("\n  view before the last call: {view}");
@@ -62,11 +63,11 @@ pub(super) fn describe(runner: Runner<'_>, found: &Found, origin: &str) -> Failu
         1 => "1 call".into(),
         count => format!("{count} calls"),
     };
-    let script = Script::new(runner.table, &steps, None);
-    report += &format!("\n\nIt fails after {count} ({origin}):\n\n{}", script.text);
-    if fault.fork.is_some() {
-        let twin = Script::new(runner.table, &steps, fault.fork);
-        report += &format!("\nThe twin got:\n\n{}", twin.text);
+    let statements = transcript.text(None);
+    report += &format!("\n\nIt fails after {count} ({origin}):\n\n{statements}");
+    if let Cause::Alternative(position, alternative) = fault.cause {
+        let statements = transcript.text(Some((position, alternative)));
+        report += &format!("\nThe twin got:\n\n{statements}");
     }
     let kind = fault.kind;
     Failure { kind, report }
@@ -81,10 +82,10 @@ fn view_before_last(runner: Runner<'_>, calls: &[Call]) -> Option<String> {
 }
 
 /// Plain calls if they can be written, and fail in the same way without the driver's help.
-fn test(runner: Runner<'_>, found: &Found, watchdog: &Watchdog) -> String {
-    let Found { fault, calls } = found;
+fn test(runner: Runner<'_>, failing: &FailingSequence, watchdog: &Watchdog<'_>) -> String {
+    let FailingSequence { fault, calls } = failing;
     let table = runner.table;
-    let script = Script::new(table, &runner.transcribe(calls), None);
+    let transcript = Transcript::new(runner, calls);
     let is_async = |call: &Call| matches!(table.operations[call.operation].body, Body::Async(_));
     let plain = Runner {
         is_plain: true,
@@ -92,18 +93,17 @@ fn test(runner: Runner<'_>, found: &Found, watchdog: &Watchdog) -> String {
     };
     let fails_alone = || {
         let alone = replay(plain, calls, watchdog).err();
-        alone.is_some_and(|alone| alone.fault.headline() == fault.headline())
+        alone.is_some_and(|alone| alone.fault.first_line() == fault.first_line())
     };
 
-    let body = if script.is_code && fails_alone() {
-        script.text
+    let body = if transcript.is_code && fails_alone() {
+        transcript.text(None)
     } else {
         let advice = match calls.iter().any(is_async) {
             true => "    // If the calls need a runtime, add the run's `.block_on(..)`.\n",
             false => "",
         };
-        let (path, calls) = (table.path, encode(&table.names(), calls));
-        let wrapper = path.replacen("::<", "<", 1);
+        let (wrapper, calls) = (table.type_name(), encode(&table.names(), calls));
         format!("{advice}    mantic::drive::<{wrapper}>().replay(\"{calls}\");\n")
     };
     let last = calls.last().map(|call| &table.operations[call.operation]);

@@ -1,32 +1,32 @@
 //! The loop that draws sequences and makes their calls, until one fails.
 
-use alloc::borrow::ToOwned;
-use alloc::boxed::Box;
-use alloc::vec::Vec;
-use alloc::{format, vec};
+use mantic_core::compare::twin::take_cross_check_count;
+use mantic_core::engine::{
+    Call, CallOutcome, CurrentObject, Entropy, Fault, Generator, Operation, Phase, Progress,
+    Runner, SequencePlan, Strategy, catch,
+};
 
 use super::failure::Failure;
-use super::plan::Plan;
+use super::session::Session;
 use super::summary::{Counts, Summary};
-use super::usage::Usage;
+use super::swarm::SwarmConfig;
 use super::watchdog::Watchdog;
-use crate::compare::twin::take_cross_check_count;
-use crate::engine::entropy::Entropy;
-use crate::engine::fault::{Fault, catch};
-use crate::engine::generate::{Generator, Situation};
-use crate::engine::runner::{Outcome, Runner};
-use crate::engine::session::Session;
-use crate::engine::table::Operation;
-use crate::engine::value::Call;
+use super::weights::Weights;
 
 /// After this many skips in a row, the object is taken to be stuck.
 const SKIPS_TO_END_SEQUENCE: usize = 50;
 /// An operation that is skipped this often, and never made, is taken to be impossible.
 const SKIPS_TO_GIVE_UP: u64 = 20_000;
-const MOST_SKIPS_FOR_EACH_CALL: u64 = 100;
+const MAX_SKIPS_FOR_EACH_CALL: u64 = 100;
+/// The first calls follow the plain weights, so that a short run reaches every operation.
+const CALLS_BEFORE_SWARM: u64 = 200;
+/// In the growth phase one operation is about this many times as likely as all others together.
+const GROWTH_FACTOR: u64 = 10;
+/// A repeated key adds nothing to a set or a map, so the growth phase mostly draws fresh values.
+const GROWTH_REUSE_PCT: u64 = 10;
 
 /// A fault, and the calls up to it.
-pub(super) struct Found {
+pub(super) struct FailingSequence {
     pub(super) fault: Box<Fault>,
     pub(super) calls: Vec<Call>,
 }
@@ -39,13 +39,14 @@ pub(super) struct Limits {
 
 pub(super) struct Search<'a> {
     runner: Runner<'a>,
-    usage: &'a Usage<'a>,
+    profile: &'a Weights<'a>,
     generator: Generator<'a>,
     session: Session<'a>,
-    watchdog: &'a Watchdog,
+    watchdog: &'a Watchdog<'a>,
     limits: Limits,
-    /// For each operation, the call that is drawn anew each time.
-    drafts: Vec<Call>,
+    swarm: SwarmConfig,
+    /// One call for each operation, whose arguments are overwritten to save an allocation.
+    call_buffers: Vec<Call>,
     weights_vary: bool,
     counts: Vec<Counts>,
     calls: u64,
@@ -57,17 +58,17 @@ pub(super) struct Search<'a> {
 impl<'a> Search<'a> {
     pub(super) fn new(
         runner: Runner<'a>,
-        usage: &'a Usage<'a>,
+        profile: &'a Weights<'a>,
         entropy: Entropy<'a>,
         limits: Limits,
-        watchdog: &'a Watchdog,
+        watchdog: &'a Watchdog<'a>,
     ) -> Result<Self, Failure> {
         let table = runner.table;
         if limits.calls == 0 || limits.max_len == 0 {
             let message = "`calls` and `max_len` must be at least 1, or nothing is tested";
             return Err(Failure::setup(message.to_owned()));
         }
-        if !usage.enabled.contains(&true) {
+        if !profile.enabled.contains(&true) {
             return Err(Failure::setup(format!(
                 "the driver cannot make a `{}`: it needs a `pub` function or an `#[action]` that \
                  returns `Self`, takes no `self`, and has a weight above 0",
@@ -83,13 +84,14 @@ impl<'a> Search<'a> {
         }
         Ok(Search {
             runner,
-            usage,
-            generator: Generator::new(table, entropy, &usage.enabled),
+            profile,
+            generator: Generator::new(table, entropy, &profile.enabled),
             session: Session::new(runner),
             watchdog,
             limits,
-            drafts: (0..table.operations.len()).map(Call::of).collect(),
-            weights_vary: usage.varies(),
+            swarm: SwarmConfig::default(),
+            call_buffers: (0..table.operations.len()).map(Call::of).collect(),
+            weights_vary: profile.varies(),
             counts: table.operations.iter().map(Counts::new).collect(),
             calls: 0,
             skips: 0,
@@ -98,17 +100,16 @@ impl<'a> Search<'a> {
         })
     }
 
-    pub(super) fn run(&mut self) -> Result<(), Found> {
+    pub(super) fn run(&mut self) -> Result<(), FailingSequence> {
         take_cross_check_count();
         while self.has_work() {
             self.session.history.clear();
-            self.watchdog.start_sequence();
             let made = self.sequence();
             self.watchdog.dropping();
             let dropped = self.session.finish();
             if let Err(fault) = made.and(dropped) {
-                let calls = core::mem::take(&mut self.session.history);
-                return Err(Found { fault, calls });
+                let calls = std::mem::take(&mut self.session.history);
+                return Err(FailingSequence { fault, calls });
             }
             self.sequences += u64::from(!self.session.history.is_empty());
         }
@@ -122,78 +123,41 @@ impl<'a> Search<'a> {
 
     fn sequence(&mut self) -> Result<(), Box<Fault>> {
         self.generator.start_sequence();
-        // A short run needs its calls to reach each operation at all.
-        let may_vary = !self.usage.is_given && self.calls >= 200;
+        let may_vary = !self.profile.is_user_profile && self.calls >= CALLS_BEFORE_SWARM;
         let (entropy, operations) = (&mut self.generator.entropy, &self.runner.table.operations);
-        let plan = Plan::draw(entropy, operations, self.limits.max_len, may_vary);
-        let mut weights = vec![0; self.counts.len()];
-        let (mut previous, mut skips) = (None, 0);
-        let mut len = 0;
-        while len < plan.len && skips < SKIPS_TO_END_SEQUENCE && self.has_work() {
-            let growth_ends = plan.growth.is_some_and(|(_, end)| end == len);
-            if self.weights_vary || len <= 1 || growth_ends {
-                self.weigh(&plan, previous, &mut weights)?;
-            }
-            let Some(operation) = self.generator.entropy.weighted(&weights) else {
-                break;
-            };
-            if self.attempt(operation)? == Outcome::Skipped {
-                skips += 1;
-                continue;
-            }
-            // It was consumed, or a constructor gave an error.
-            if self.session.frame.subject.0.is_none() {
-                break;
-            }
-            (previous, skips, len) = (Some(operation), 0, len + 1);
-        }
-        Ok(())
+        self.swarm = SwarmConfig::draw(entropy, operations, self.limits.max_len, may_vary);
+        let plan = SequencePlan {
+            len: if self.has_work() { self.swarm.len } else { 0 },
+            growth_end: self.swarm.growth.map_or(0, |(_, end)| end),
+            max_skips: SKIPS_TO_END_SEQUENCE,
+            weights_vary: self.weights_vary,
+        };
+        plan.run(self)
     }
 
-    fn weigh(
-        &mut self,
-        plan: &Plan,
-        previous: Option<usize>,
-        weights: &mut [u64],
-    ) -> Result<(), Box<Fault>> {
-        let object = self.session.frame.subject.0.as_deref();
-        let len = self.session.history.len();
-        let growing = plan.growth.filter(|(_, end)| len < *end && len > 0);
-        self.generator.reuse = if growing.is_some() { 10 } else { plan.reuse };
-        catch("#[weight]", || {
-            for (next, weight) in weights.iter_mut().enumerate() {
-                *weight = self.usage.weight(previous, next, object) * plan.favour[next];
-            }
-        })?;
-        if let Some((operation, _)) = growing {
-            weights[operation] *= 10 * weights.len() as u64;
-        }
-        Ok(())
-    }
-
-    fn attempt(&mut self, operation: usize) -> Result<Outcome, Box<Fault>> {
-        let situation = Situation {
+    fn call(&mut self, operation: usize) -> Result<CallOutcome, Box<Fault>> {
+        let current = CurrentObject {
             frame: &self.session.frame,
             history: &self.session.history,
         };
-        let call = &mut self.drafts[operation];
-        let outcome = match catch("#[draw]", || self.generator.fill(call, Some(situation)))? {
+        let call = &mut self.call_buffers[operation];
+        let outcome = match catch("#[draw]", || self.generator.fill(call, Some(current)))? {
             Some(()) => step(&mut self.session, call, self.watchdog)?,
-            None => Outcome::Skipped,
+            None => CallOutcome::Skipped,
         };
 
         let counts = &mut self.counts[operation];
-        if outcome == Outcome::Skipped {
+        if outcome == CallOutcome::Skipped {
             counts.skips += 1;
             self.skips += 1;
             let is_impossible = counts.calls == 0 && counts.skips >= SKIPS_TO_GIVE_UP;
-            let most_skips = SKIPS_TO_GIVE_UP + self.calls * MOST_SKIPS_FOR_EACH_CALL;
+            let most_skips = SKIPS_TO_GIVE_UP + self.calls * MAX_SKIPS_FOR_EACH_CALL;
             self.has_given_up = is_impossible || self.skips > most_skips;
         } else {
             counts.calls += 1;
             counts.checks += take_cross_check_count();
             counts.checks += match outcome {
-                Outcome::Panicked => 1,
+                CallOutcome::Panicked => 1,
                 _ => counts.checks_in_each_call,
             };
             self.calls += 1;
@@ -205,13 +169,13 @@ impl<'a> Search<'a> {
     pub(super) fn into_summary(self, seed: u64) -> Result<Summary, Failure> {
         let table = self.runner.table;
         let summary = Summary {
-            wrapper: table.path,
+            wrapper: table.type_name(),
             seed,
             sequences: self.sequences,
             operations: self.counts,
             private: table.private,
         };
-        let positions = (0..table.operations.len()).filter(|each| self.usage.enabled[*each]);
+        let positions = (0..table.operations.len()).filter(|each| self.profile.enabled[*each]);
         let untested =
             positions.filter(|each| summary.operations[*each].calls == 0 || self.has_given_up);
         let worst = untested.max_by_key(|each| {
@@ -243,11 +207,49 @@ impl<'a> Search<'a> {
     }
 }
 
+impl<'a> Strategy<'a> for Search<'a> {
+    type Error = Box<Fault>;
+
+    fn entropy(&mut self) -> &mut Entropy<'a> {
+        &mut self.generator.entropy
+    }
+
+    fn weigh(
+        &mut self,
+        phase: Phase,
+        previous: Option<usize>,
+        weights: &mut Vec<u64>,
+    ) -> Result<(), Box<Fault>> {
+        let object = self.session.frame.subject.0.as_deref();
+        let weight = |(next, factor)| self.profile.weight(previous, next, object) * factor;
+        weights.clear();
+        catch("#[weight]", || {
+            weights.extend(self.swarm.factors.iter().enumerate().map(weight))
+        })?;
+        self.generator.reuse_pct = self.swarm.reuse_pct;
+        if let (Phase::Grow, Some((operation, _))) = (phase, self.swarm.growth) {
+            weights[operation] *= GROWTH_FACTOR * weights.len() as u64;
+            self.generator.reuse_pct = GROWTH_REUSE_PCT;
+        }
+        Ok(())
+    }
+
+    fn attempt(&mut self, _: Phase, operation: usize) -> Result<Progress, Box<Fault>> {
+        Ok(match self.call(operation)? {
+            _ if !self.has_work() => Progress::Ended,
+            CallOutcome::Skipped => Progress::Skipped,
+            // The call consumed the object, or a constructor returned an error.
+            _ if self.session.frame.subject.0.is_none() => Progress::Ended,
+            _ => Progress::Made,
+        })
+    }
+}
+
 fn step(
     session: &mut Session<'_>,
     call: &Call,
-    watchdog: &Watchdog,
-) -> Result<Outcome, Box<Fault>> {
+    watchdog: &Watchdog<'_>,
+) -> Result<CallOutcome, Box<Fault>> {
     watchdog.calling(session.history.len(), call);
     session.step(call)
 }
@@ -256,10 +258,9 @@ fn step(
 pub(super) fn replay(
     runner: Runner<'_>,
     calls: &[Call],
-    watchdog: &Watchdog,
-) -> Result<Vec<Call>, Found> {
+    watchdog: &Watchdog<'_>,
+) -> Result<Vec<Call>, FailingSequence> {
     let mut session = Session::new(runner);
-    watchdog.start_sequence();
     let made = calls.iter().try_for_each(|call| {
         if runner.fits(&session.frame, call)? {
             step(&mut session, call, watchdog)?;
@@ -271,6 +272,6 @@ pub(super) fn replay(
     let calls = session.history;
     match made.and(dropped) {
         Ok(()) => Ok(calls),
-        Err(fault) => Err(Found { fault, calls }),
+        Err(fault) => Err(FailingSequence { fault, calls }),
     }
 }

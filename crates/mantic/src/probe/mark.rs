@@ -1,10 +1,7 @@
 //! The marks that are linked into this program. The list lets a misspelt name fail, even in a
 //! test that expects no hit.
 
-use alloc::collections::BTreeSet;
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
+use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// One `probe!`. Several may share a name.
@@ -28,13 +25,13 @@ pub struct Link {
 }
 
 impl Link {
-    /// One that is not in the list yet.
+    /// A link that is not in the list yet.
     pub const fn new(mark: Mark) -> Link {
         let earlier = OnceLock::new();
         Link { mark, earlier }
     }
 
-    /// Adds it to the list, once: WebAssembly may run a constructor again.
+    /// Adds the mark to the list, once: WebAssembly may run a constructor again.
     pub fn register(&'static self) {
         let mut latest = latest_link();
         self.earlier.get_or_init(|| latest.replace(self));

@@ -1,5 +1,7 @@
 //! Types, without their lifetimes.
 
+use mantic_discover::tuple;
+
 use super::Id;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +32,7 @@ pub(in crate::discover) enum Ty {
 pub(in crate::discover) struct Name {
     /// The last segment.
     pub name: String,
-    /// Its place in the crate under test, if it is defined there.
+    /// The item's id, if the crate under test defines it.
     pub local: Option<Id>,
     /// A path that a user's test can use.
     pub path: Option<String>,
@@ -51,6 +53,12 @@ impl PartialEq for Name {
 }
 
 impl Name {
+    /// An item of another crate.
+    pub(super) fn foreign(name: String, path: String) -> Name {
+        let (local, path) = (None, Some(path));
+        Name { name, local, path }
+    }
+
     pub(in crate::discover) fn is_std(&self) -> bool {
         self.path.as_ref().is_some_and(|it| it.starts_with("std::"))
     }
@@ -89,6 +97,14 @@ impl Ty {
 
     pub(in crate::discover) fn primitive(name: &str) -> Ty {
         Ty::Primitive(name.to_owned())
+    }
+
+    pub(in crate::discover) fn borrowed(&self) -> Ty {
+        Ty::Ref(Box::new(self.clone()))
+    }
+
+    pub(in crate::discover) fn is_result(&self) -> bool {
+        self.foreign().is_some_and(|(name, _)| name == "Result")
     }
 
     /// The type behind any number of references.
@@ -166,15 +182,15 @@ impl Ty {
     }
 
     /// The type for a reader.
-    pub(in crate::discover) fn prose(&self) -> String {
+    pub(in crate::discover) fn short_text(&self) -> String {
         let unnamed = |ty: &Ty| match ty {
             Ty::Generic(name) | Ty::Projection(_, name, _) => Some(name.clone()),
             Ty::Impl(bounds) => Some(format!("impl {}", bounds.first()?.name.name)),
             Ty::Other(what) => Some((*what).to_owned()),
             _ => None,
         };
-        let prose = self.written(&|name| Some(name.name.clone()), &unnamed);
-        prose.unwrap_or_else(|| "_".to_owned())
+        let short_text = self.written(&|name| Some(name.name.clone()), &unnamed);
+        short_text.unwrap_or_else(|| "_".to_owned())
     }
 
     fn written(
@@ -192,17 +208,9 @@ impl Ty {
             Ty::RefMut(inner) => format!("&mut {}", one(inner)?),
             Ty::Slice(item) => format!("[{}]", one(item)?),
             Ty::Array(item, len) => format!("[{}; {}]", one(item)?, one(len)?),
-            Ty::Tuple(fields) => tuple(&all(fields)?),
+            Ty::Tuple(fields) => tuple(all(fields)?),
             Ty::Generic(_) | Ty::Impl(_) | Ty::Projection(..) | Ty::Other(_) => unnamed(self)?,
         })
-    }
-}
-
-/// Fields between parentheses, as a type, a pattern or an expression.
-pub(in crate::discover) fn tuple(fields: &[String]) -> String {
-    match fields {
-        [only] => format!("({only},)"),
-        _ => format!("({})", fields.join(", ")),
     }
 }
 

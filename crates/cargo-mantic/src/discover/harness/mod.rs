@@ -14,13 +14,13 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use cargo_metadata::{Artifact, Message};
-use mantic::__private::HARNESS_SOURCES;
+use mantic_discover::{Role, SOURCES};
 
 pub(super) use manifest::Dependencies;
-pub(super) use run::Lead;
+pub(super) use run::UnverifiedSuspect;
 pub(super) use verify::formatted;
 
-use super::plan::{Plan, Role};
+use super::plan::Plan;
 use crate::digest::digest;
 use crate::events;
 use crate::exit::Exit;
@@ -33,8 +33,8 @@ const CALL_LIMITS: ResourceLimits = ResourceLimits {
     file_size: Some(64 << 20),
 };
 
-/// Each round takes out all that the compiler names, so few are needed.
-const MOST_BUILDS: usize = 12;
+/// Each build drops every operation that has an error, so few are needed.
+const MAX_BUILDS: usize = 12;
 
 #[derive(Debug)]
 pub(super) struct Harness {
@@ -47,7 +47,7 @@ pub(super) struct Harness {
     sandbox: Sandbox,
 }
 
-/// What one run of Cargo said.
+/// The output of one run of Cargo.
 struct Build {
     succeeded: bool,
     artifacts: Vec<Artifact>,
@@ -67,7 +67,7 @@ impl Harness {
         let folder = folder.canonicalize_utf8()?;
         let sandbox = Sandbox::open(folder.as_ref(), mode)?;
         let package = folder.join("harness");
-        write_engine(&package.join("engine"))?;
+        write_embedded_crates(&package.join("embedded"))?;
         write(
             &package.join("Cargo.toml"),
             &dependencies.manifest(workspace)?,
@@ -83,6 +83,10 @@ impl Harness {
         files::remove(&lock_file)?;
         if let Ok(versions) = std::fs::read(paths.lock_file().unwrap_or(&usual_lock_file)) {
             files::write(&lock_file, versions)?;
+        } else {
+            tracing::debug!(
+                "the project has no lock file, so Cargo resolves the harness's versions"
+            );
         }
         let libraries = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
         let libraries = env::split_paths(&libraries).filter(|folder| folder.is_absolute());
@@ -112,7 +116,7 @@ impl Harness {
         Ok(harness)
     }
 
-    /// rustdoc's JSON for the library that passes the test, and that library's package and version.
+    /// rustdoc's JSON for the built library that `is_it` accepts.
     pub(super) fn document(&self, is_it: &dyn Fn(&Artifact) -> bool) -> Result<serde_json::Value> {
         let is_library =
             |it: &&Artifact| !it.target.is_custom_build() && !it.target.is_proc_macro();
@@ -147,7 +151,7 @@ impl Harness {
             "--output-format=json",
             "--cap-lints=allow",
         ]);
-        // Without it, rustdoc drops the traits of a type that is returned but not exported.
+        // Without this flag, rustdoc drops the traits of a type that is returned but not exported.
         command.arg("--document-private-items");
         // This names one crate, so that the others are built as on any stable compiler.
         command.env("RUSTC_BOOTSTRAP", library.target.name.replace('-', "_"));
@@ -174,7 +178,12 @@ impl Harness {
         subject: &str,
         words: &[String],
     ) -> Result<Utf8PathBuf> {
-        for _ in 0..MOST_BUILDS {
+        for attempt in 1..=MAX_BUILDS {
+            tracing::debug!(
+                attempt,
+                operations = plan.operations.len(),
+                "building the harness"
+            );
             write(
                 &self.package().join("src/main.rs"),
                 &source::program(plan, subject, words),
@@ -209,9 +218,14 @@ impl Harness {
                 let is_about_call = ["trait bound", "type annotations"]
                     .iter()
                     .any(|it| error.message.contains(it));
-                if operation.sights.len() > 1 && !is_about_call {
-                    operation.sights.remove(0);
-                    operation.call = operation.sight().code.clone();
+                if operation.observers.len() > 1 && !is_about_call {
+                    tracing::debug!(
+                        "`{}` falls back to another observer: {}",
+                        operation.name,
+                        error.message
+                    );
+                    operation.observers.remove(0);
+                    operation.call = operation.observer().code.clone();
                 } else {
                     if let Role::Contract(rule) = &operation.role {
                         events::warning(&format!("cannot check that {rule}: {}", error.message));
@@ -224,7 +238,7 @@ impl Harness {
                 }
             }
         }
-        anyhow::bail!("the harness still does not build after {MOST_BUILDS} attempts")
+        anyhow::bail!("the harness still does not build after {MAX_BUILDS} attempts")
     }
 
     fn package(&self) -> Utf8PathBuf {
@@ -303,13 +317,13 @@ impl Build {
             .iter()
             .take(5)
             .filter_map(|it| it.rendered.as_deref());
-        let is_news = |line: &&str| {
+        let is_not_progress = |line: &&str| {
             !["Compiling", "Checking", "Download", "Updating"]
                 .iter()
                 .any(|it| line.trim_start().starts_with(it))
         };
-        let news = Vec::from_iter(self.log.lines().filter(is_news)).join("\n");
-        secrets::mask(&(String::from_iter(errors) + &news))
+        let log = Vec::from_iter(self.log.lines().filter(is_not_progress)).join("\n");
+        secrets::mask(&(String::from_iter(errors) + &log))
     }
 }
 
@@ -328,17 +342,20 @@ fn line_in(error: &Diagnostic, file: &str) -> Option<usize> {
     })
 }
 
-/// Writes the copy of the library, unless this version's is there already.
-fn write_engine(folder: &Utf8Path) -> Result<()> {
-    let version = digest(&Vec::from_iter(HARNESS_SOURCES.iter().map(|it| it.1)));
+/// Writes the source of `mantic-discover` and `mantic-core`, unless this version is there already.
+fn write_embedded_crates(folder: &Utf8Path) -> Result<()> {
+    let version = digest(&Vec::from_iter(SOURCES.iter().map(|it| it.1)));
     if files::read(folder.join("version")).is_ok_and(|it| it == version) {
         return Ok(());
     }
+    tracing::debug!("writing the embedded crates to {folder}");
     files::empty_folder(folder)?;
-    for (path, text) in HARNESS_SOURCES {
-        write(&folder.join("src").join(path), text)?;
+    for (path, text) in SOURCES {
+        write(&folder.join(path), text)?;
     }
-    write(&folder.join("Cargo.toml"), manifest::ENGINE)?;
+    for (package, manifest) in manifest::EMBEDDED {
+        write(&folder.join(package).join("Cargo.toml"), manifest)?;
+    }
     write(&folder.join("version"), &version)
 }
 

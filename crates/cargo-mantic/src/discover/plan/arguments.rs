@@ -1,12 +1,17 @@
 //! How to make an argument of a given type.
 
+use std::borrow::Borrow;
+
+use mantic_discover::Template;
+
 use super::{Planner, Shape};
 use crate::discover::api::Ty;
 
 /// How deep the constructors of other types may nest.
-const DEEPEST: usize = 2;
-/// A placeholder has one digit, and rules add three parameters.
-pub(super) const MOST_PARAMETERS: usize = 7;
+const MAX_DEPTH: usize = 2;
+const MAX_ARRAY_LEN: usize = 256;
+/// Rules add up to three parameters, and the search for `$1` in a call must not find `$10`.
+pub(super) const MAX_PARAMETERS: usize = 7;
 
 /// A value of some shape, and the code that makes the argument of it, with `@` for the value.
 #[derive(Debug)]
@@ -16,25 +21,25 @@ pub(super) struct Argument {
     pub code: String,
 }
 
-/// The error says why there is none.
-pub(super) type Outcome<T> = Result<T, String>;
+/// The error is the reason that is listed for a function that is not driven.
+pub(super) type OrReason<T> = Result<T, String>;
 
 impl Argument {
-    pub(super) fn of(shape: Shape, code: &str) -> Outcome<Argument> {
+    pub(super) fn of(shape: Shape, code: &str) -> OrReason<Argument> {
         Ok(Argument {
             shape: Some(shape),
             code: code.to_owned(),
         })
     }
 
-    pub(super) fn fixed(code: &str) -> Outcome<Argument> {
+    pub(super) fn fixed(code: &str) -> OrReason<Argument> {
         Ok(Argument {
             shape: None,
             code: code.to_owned(),
         })
     }
 
-    pub(super) fn within(self, outer: &str) -> Outcome<Argument> {
+    pub(super) fn within(self, outer: &str) -> OrReason<Argument> {
         Ok(Argument {
             code: outer.replace('@', &self.code),
             ..self
@@ -42,64 +47,76 @@ impl Argument {
     }
 }
 
+/// The shape of a primitive type, unless discovery cannot make its values.
+pub(super) fn primitive(name: &str) -> Option<Shape> {
+    const INTEGERS: [&str; 12] = [
+        "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize",
+    ];
+    match name {
+        "bool" => Some(Shape::Bool),
+        "char" => Some(Shape::Char),
+        "f32" => Some(Shape::Float("f32")),
+        "f64" => Some(Shape::Float("f64")),
+        _ => INTEGERS.into_iter().find(|it| *it == name).map(Shape::Int),
+    }
+}
+
+fn template(code: &str, fields: &[Shape]) -> Template {
+    Template(code.to_owned().leak(), fields.to_vec().leak())
+}
+
 impl Planner<'_> {
-    pub(super) fn argument(&self, ty: &Ty) -> Outcome<Argument> {
-        self.argument_within(ty, DEEPEST)
+    pub(super) fn argument(&self, ty: &Ty) -> OrReason<Argument> {
+        self.argument_within(ty, MAX_DEPTH)
     }
 
-    pub(super) fn argument_within(&self, ty: &Ty, depth: usize) -> Outcome<Argument> {
+    pub(super) fn argument_within(&self, ty: &Ty, depth: usize) -> OrReason<Argument> {
         let value = |ty: &Ty| self.value(ty, depth);
-        let lacking = || format!("it takes `{}`", ty.prose());
+        let lacking = || format!("it takes `{}`", ty.short_text());
         match ty {
             _ if ty == self.subject => Argument::of(Shape::Object, "@"),
-            Ty::Primitive(name) => Argument::of(Shape::primitive(name).ok_or_else(lacking)?, "@"),
+            Ty::Primitive(name) => Argument::of(primitive(name).ok_or_else(lacking)?, "@"),
             Ty::StaticRef(inner) => match &**inner {
                 Ty::Primitive(name) if name == "str" => Argument::of(Shape::Text, "&*@.leak()"),
-                Ty::Slice(item) => Argument::of(value(item)?.list(), "&*@.leak()"),
+                Ty::Slice(item) => self.list_of(item, depth, "&*@.leak()"),
                 other => Argument::of(value(other)?, "&*Box::leak(Box::new(@))"),
             },
             Ty::Ref(inner) => match &**inner {
                 Ty::Primitive(name) if name == "str" => Argument::of(Shape::Text, "@.as_str()"),
-                Ty::Slice(item) => Argument::of(value(item)?.list(), "@.as_slice()"),
+                Ty::Slice(item) => self.list_of(item, depth, "@.as_slice()"),
                 other if self.is_deref_target(other) => Argument::of(Shape::Object, "&*@"),
                 other => self.argument_within(other, depth)?.within("&@"),
             },
             Ty::RefMut(inner) => match &**inner {
-                Ty::Slice(item) => Argument::of(value(item)?.list(), "&mut @.to_vec()[..]"),
+                Ty::Slice(item) => self.list_of(item, depth, "&mut @.to_vec()[..]"),
                 other if other == self.subject => Argument::of(Shape::Object, "&mut @"),
                 other if self.is_deref_target(other) => Argument::of(Shape::Object, "&mut *@"),
                 other => self.argument_within(other, depth)?.within("&mut { @ }"),
             },
-            Ty::Array(item, len) => match &**len {
-                Ty::Constant(len) => {
-                    let len = len
-                        .parse()
-                        .ok()
-                        .filter(|len| *len <= 256)
-                        .ok_or_else(lacking)?;
-                    Argument::of(Shape::Array(Box::new(value(item)?), len), "@")
-                }
-                _ => Err(lacking()),
-            },
-            Ty::Tuple(fields) if fields.len() <= 4 => Argument::of(
-                Shape::Tuple(fields.iter().map(value).collect::<Outcome<_>>()?),
-                "@",
-            ),
+            Ty::Array(item, len)
+                if let Ty::Constant(len) = &**len
+                    && let Ok(len @ ..=MAX_ARRAY_LEN) = len.parse() =>
+            {
+                Argument::of(Shape::Array(value(item)?.leak(), len), "@")
+            }
+            Ty::Tuple(fields) if fields.len() <= 4 => {
+                Argument::of(Shape::Tuple(self.values(fields, depth)?), "@")
+            }
             Ty::Impl(bounds) => {
                 let mut ways = bounds.iter().filter_map(|bound| self.fitting(bound, depth));
                 ways.next().unwrap_or_else(|| Err(lacking()))
             }
             Ty::Named(name, _) if name.local.is_some() => {
-                Argument::of(self.forms(ty, depth).ok_or_else(lacking)?, "@")
+                Argument::of(self.templates(ty, depth).ok_or_else(lacking)?, "@")
             }
             Ty::Named(name, arguments) => self
                 .foreign(&name.name, arguments, depth)
                 .unwrap_or_else(|| match ty.code() {
                     Some(code) if name.name.contains("Int") => {
-                        Argument::of(Shape::Int("i64".into()), &format!("<{code}>::from(@)"))
+                        Argument::of(Shape::Int("i64"), &format!("<{code}>::from(@)"))
                     }
                     Some(code) if name.name.contains("Uint") => {
-                        Argument::of(Shape::Int("u64".into()), &format!("<{code}>::from(@)"))
+                        Argument::of(Shape::Int("u64"), &format!("<{code}>::from(@)"))
                     }
                     Some(code) if !name.is_std() => {
                         Argument::fixed(&format!("<{code}>::default()"))
@@ -114,34 +131,41 @@ impl Planner<'_> {
     }
 
     pub(super) fn is_deref_target(&self, ty: &Ty) -> bool {
-        ty.local().is_some()
-            && self
-                .krate
-                .associated(self.subject, "Deref", "Target")
-                .as_ref()
-                == Some(ty)
+        let target = || self.krate.associated(self.subject, "Deref", "Target");
+        ty.local().is_some() && target().as_ref() == Some(ty)
+    }
+
+    /// An argument that `code` makes from a list of `item`s.
+    pub(super) fn list_of(&self, item: &Ty, depth: usize, code: &str) -> OrReason<Argument> {
+        Argument::of(self.value(item, depth)?.list(), code)
+    }
+
+    /// The [`value`](Self::value) of each type.
+    pub(super) fn values(
+        &self,
+        types: impl IntoIterator<Item: Borrow<Ty>>,
+        depth: usize,
+    ) -> OrReason<&'static [Shape]> {
+        let shapes = types.into_iter().map(|ty| self.value(ty.borrow(), depth));
+        Ok(shapes.collect::<OrReason<Vec<_>>>()?.leak())
     }
 
     /// A shape whose values have exactly this type, to stand inside another.
-    pub(super) fn value(&self, ty: &Ty, depth: usize) -> Outcome<Shape> {
+    pub(super) fn value(&self, ty: &Ty, depth: usize) -> OrReason<Shape> {
         // What an argument borrows lasts only for its statement.
         let ty = match ty {
             Ty::Ref(inner) => &Ty::StaticRef(inner.clone()),
             other => other,
         };
-        match self.argument_within(ty, depth)? {
-            Argument {
-                shape: Some(Shape::Object),
-                ..
-            } => Err("it takes objects inside another value".to_owned()),
-            Argument {
-                shape: Some(shape),
-                code,
-            } if code == "@" => Ok(shape),
-            Argument { shape, code } => Ok(Shape::form(
-                format!("({})", code.replace('@', "$0")),
-                Vec::from_iter(shape),
-            )),
+        let Argument { shape, code } = self.argument_within(ty, depth)?;
+        match shape {
+            Some(Shape::Object) => Err("it takes objects inside another value".to_owned()),
+            Some(shape) if code == "@" => Ok(shape),
+            _ => {
+                let code = format!("({})", code.replace('@', "$0"));
+                let only = template(&code, shape.as_slice());
+                Ok(Shape::Templates(vec![only].leak()))
+            }
         }
     }
 
@@ -150,43 +174,38 @@ impl Planner<'_> {
         name: &str,
         arguments: &[Ty],
         depth: usize,
-    ) -> Option<Outcome<Argument>> {
+    ) -> Option<OrReason<Argument>> {
         let holding = |ty: &Ty, shape: fn(Shape) -> Shape, code: &str| {
             self.value(ty, depth)
                 .and_then(|inner| Argument::of(shape(inner), code))
         };
-        let int = |name: &str| Shape::Int(name.to_owned());
-        let form = |code: &str, field: Shape| (code.to_owned(), vec![field]);
+        let one_of =
+            |templates: Vec<Template>| Argument::of(Shape::Templates(templates.leak()), "@");
         let ipv4 = |code: &str| {
-            form(
-                &code.replace('@', "std::net::Ipv4Addr::from($0)"),
-                int("u32"),
-            )
+            let code = code.replace('@', "std::net::Ipv4Addr::from($0)");
+            template(&code, &[Shape::Int("u32")])
         };
         let ipv6 = |code: &str| {
-            form(
-                &code.replace('@', "std::net::Ipv6Addr::from($0)"),
-                Shape::Array(Box::new(int("u16")), 8),
-            )
+            let code = code.replace('@', "std::net::Ipv6Addr::from($0)");
+            template(&code, &[Shape::Array(&Shape::Int("u16"), 8)])
         };
         let is_str = |ty: &Ty| *ty == Ty::primitive("str");
         Some(match (name, arguments) {
             ("String", _) => Argument::of(Shape::Text, "@"),
-            ("Vec", [item, ..]) => holding(item, Shape::list, "@"),
+            ("Vec", [item, ..]) => self.list_of(item, depth, "@"),
             ("Option", [Ty::Ref(inner)]) if is_str(inner) => {
                 Argument::of(Shape::Text.optional(), "@.as_deref()")
             }
             ("Option", [inner]) => holding(inner, Shape::optional, "@"),
-            ("Range", [end]) => holding(end, |it| Shape::Range(Box::new(it), false), "@"),
-            ("RangeInclusive", [end]) => holding(end, |it| Shape::Range(Box::new(it), true), "@"),
+            ("Range", [end]) => holding(end, |it| Shape::Range(it.leak(), false), "@"),
+            ("RangeInclusive", [end]) => holding(end, |it| Shape::Range(it.leak(), true), "@"),
             ("RangeFrom", [end]) => holding(end, |it| it, "(@..)"),
             ("RangeTo", [end]) => holding(end, |it| it, "(..@)"),
             ("RangeToInclusive", [end]) => holding(end, |it| it, "(..=@)"),
             ("RangeFull", []) => Argument::fixed(".."),
             ("Bound", [end]) => self.value(end, depth).and_then(|end| {
-                let kinds = ["Included", "Excluded"]
-                    .map(|it| form(&format!("std::ops::Bound::{it}($0)"), end.clone()));
-                Argument::of(Shape::Forms(kinds.to_vec()), "@")
+                let bound = |kind: &str| template(&format!("std::ops::Bound::{kind}($0)"), &[end]);
+                one_of(vec![bound("Included"), bound("Excluded")])
             }),
             ("NonZero", [number]) => {
                 holding(number, |it| it, "std::num::NonZero::new(@.max(1)).unwrap()")
@@ -196,19 +215,16 @@ impl Planner<'_> {
                 self.foreign("NonZero", &[number], depth)?
             }
             ("Box" | "Rc" | "Arc" | "Cow", [inner, ..]) => {
-                let module = [
-                    ("Box", "boxed"),
-                    ("Rc", "rc"),
-                    ("Arc", "sync"),
-                    ("Cow", "borrow"),
-                ];
-                let module = module.iter().find(|it| it.0 == name)?.1;
-                let from = format!(
-                    "std::{module}::{name}::<{}>::from(@)",
-                    inner.code_or_blank()
-                );
+                let module = match name {
+                    "Box" => "boxed",
+                    "Rc" => "rc",
+                    "Arc" => "sync",
+                    _ => "borrow",
+                };
+                let content = inner.code_or_blank();
+                let from = format!("std::{module}::{name}::<{content}>::from(@)");
                 match inner {
-                    Ty::Slice(item) => holding(item, Shape::list, &from),
+                    Ty::Slice(item) => self.list_of(item, depth, &from),
                     _ if is_str(inner) => Argument::of(Shape::Text, &from),
                     _ => self
                         .argument_within(inner, depth)
@@ -216,36 +232,23 @@ impl Planner<'_> {
                 }
             }
             ("VecDeque" | "BTreeSet" | "HashSet" | "BinaryHeap" | "LinkedList", [item, ..]) => {
-                holding(
-                    item,
-                    Shape::list,
-                    &format!("@.into_iter().collect::<std::collections::{name}<_>>()"),
-                )
+                let code = format!("@.into_iter().collect::<std::collections::{name}<_>>()");
+                self.list_of(item, depth, &code)
             }
             ("BTreeMap" | "HashMap", [key, value, ..]) => {
                 let code = format!("@.into_iter().collect::<std::collections::{name}<_, _>>()");
-                holding(
-                    &Ty::Tuple(vec![key.clone(), value.clone()]),
-                    Shape::list,
-                    &code,
-                )
+                self.list_of(&Ty::Tuple(vec![key.clone(), value.clone()]), depth, &code)
             }
-            ("Duration", []) => Argument::of(
-                Shape::form(
-                    "std::time::Duration::new($0, $1)",
-                    vec![int("u64"), int("u32")],
-                ),
-                "@",
-            ),
-            ("Ipv4Addr", []) => Argument::of(Shape::Forms(vec![ipv4("@")]), "@"),
-            ("Ipv6Addr", []) => Argument::of(Shape::Forms(vec![ipv6("@")]), "@"),
-            ("IpAddr", []) => Argument::of(
-                Shape::Forms(vec![
-                    ipv4("std::net::IpAddr::V4(@)"),
-                    ipv6("std::net::IpAddr::V6(@)"),
-                ]),
-                "@",
-            ),
+            ("Duration", []) => one_of(vec![Template(
+                "std::time::Duration::new($0, $1)",
+                &[Shape::Int("u64"), Shape::Int("u32")],
+            )]),
+            ("Ipv4Addr", []) => one_of(vec![ipv4("@")]),
+            ("Ipv6Addr", []) => one_of(vec![ipv6("@")]),
+            ("IpAddr", []) => one_of(vec![
+                ipv4("std::net::IpAddr::V4(@)"),
+                ipv6("std::net::IpAddr::V6(@)"),
+            ]),
             _ => return None,
         })
     }

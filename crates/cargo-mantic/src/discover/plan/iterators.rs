@@ -1,7 +1,7 @@
 //! The contracts of `Iterator` and its kin: each method must agree with calls of `next`.
 
-use super::results::FUEL;
-use super::{Operation, Planner, Receiver, Role, Shape, Sight};
+use super::results::MAX_ITEMS;
+use super::{Observer, Operation, Planner, Receiver, Role, Shape};
 use crate::discover::api::Ty;
 
 /// For each method that a trait lets a type override, what it must do. `rest` holds the items
@@ -68,7 +68,7 @@ impl Planner<'_> {
         };
         let (see, shape) = self.item_closure(&item);
         // NaN equals nothing, and an object can be given away only once.
-        let has_float = shape.constant().contains("Float");
+        let has_float = shape.any(|it| matches!(it, Shape::Float(_)));
         let consumes =
             base.parameters.iter().enumerate().any(|(at, (_, shape))| {
                 *shape == Shape::Object && !call.contains(&format!("&${at}"))
@@ -90,13 +90,15 @@ impl Planner<'_> {
             let mut operation = Operation {
                 name: format!("{}.{method}", base.name),
                 is_function: false,
-                role: Role::Contract(format!("`{}` gives an iterator whose {text}", base.name)),
+                role: Role::Contract(
+                    format!("`{}` gives an iterator whose {text}", base.name).leak(),
+                ),
                 receiver: Receiver::Shared,
                 ..base.clone()
             };
             let mut code = format!(
-                "{copies} let items = {first}.take({FUEL}).map(SEE).collect::<Vec<_>>(); \
-                 if items.len() < {FUEL} {{ \
+                "{copies} let items = {first}.take({MAX_ITEMS}).map(SEE).collect::<Vec<_>>(); \
+                 if items.len() < {MAX_ITEMS} {{ \
                  let (mut rest, mut iter) = (std::collections::VecDeque::from(items), {second}); \
                  for _ in 0..{}.min(rest.len()) {{ assert_eq!(iter.next().map(SEE), \
                  rest.pop_front()); }} ",
@@ -113,11 +115,11 @@ impl Planner<'_> {
                 .contains("STEPS")
                 .then(|| operation.take("steps", Shape::Steps));
             code += &format!("{check} }} else {{ ");
-            code += &format!("assert!({second}.size_hint().1.unwrap_or({FUEL}) >= {FUEL}); }}");
+            code += &format!(
+                "assert!({second}.size_hint().1.unwrap_or({MAX_ITEMS}) >= {MAX_ITEMS}); }}"
+            );
             let code = code.replace("STEPS", &steps.unwrap_or_default());
-            operation.call = code.replace("SEE", &see);
-            operation.sights = vec![Sight::new(&operation.call, Shape::Bool)];
-            operation
+            operation.observed_by(Observer::new(code.replace("SEE", &see), Shape::Bool))
         };
         let sizes = match self.has_trait(ty, "ExactSizeIterator") {
             true => {
