@@ -8,9 +8,9 @@ use syn::{
 };
 
 use super::async_trait;
-use crate::clause::Shape;
+use crate::clause::TypeClass;
 use crate::syntax::names::bound_by;
-use crate::syntax::types::{is_primitive, ungroup};
+use crate::syntax::types::{Passing, ungroup};
 
 pub(super) struct Function {
     /// A free function and a trait's default method parse as this too.
@@ -28,18 +28,15 @@ pub(super) struct Function {
 pub(super) struct Argument {
     pub(super) name: Ident,
     pub(super) passing: Passing,
-    pub(super) shape: Shape,
+    pub(super) type_class: TypeClass,
     pub(super) is_mut: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Passing {
-    /// A number, `bool` or `char`.
-    Primitive,
-    Shared,
-    Exclusive,
-    /// Anything else, which the body may move.
-    Owned,
+impl Argument {
+    /// Whether the argument is passed by value and is no number, `bool` or `char`.
+    pub(super) fn may_move(&self) -> bool {
+        self.passing == Passing::Owned && self.type_class != TypeClass::Primitive
+    }
 }
 
 impl Function {
@@ -144,19 +141,19 @@ fn arguments(input: &FnArg) -> Vec<Argument> {
     {
         return Vec::new();
     }
-    let (passing, shape) = match &*typed.pat {
+    let (passing, type_class) = match &*typed.pat {
         Pat::Ident(PatIdent {
             by_ref: None,
             subpat: None,
             ..
-        }) => (passing(&typed.ty), Shape::of(&typed.ty)),
-        _ => (Passing::Owned, Shape::Unknown),
+        }) => (Passing::of(&typed.ty), TypeClass::of(&typed.ty)),
+        _ => (Passing::Owned, TypeClass::Unknown),
     };
     let argument = |binding: PatIdent| Argument {
         is_mut: binding.mutability.is_some() && binding.by_ref.is_none(),
         name: binding.ident,
         passing,
-        shape,
+        type_class,
     };
     bound_by(&typed.pat).into_iter().map(argument).collect()
 }
@@ -165,22 +162,13 @@ fn receiver_argument(receiver: &Receiver) -> Argument {
     let passing = match &receiver.kind {
         ReceiverKind::Reference(_, _, None) => Passing::Shared,
         ReceiverKind::Reference(_, _, Some(_)) => Passing::Exclusive,
-        ReceiverKind::Typed(_, ty) => passing(ty),
+        ReceiverKind::Typed(_, ty) => Passing::of(ty),
         _ => Passing::Owned,
     };
     Argument {
         name: Ident::new("self", receiver.self_token.span),
         passing,
-        shape: Shape::Unknown,
+        type_class: TypeClass::Unknown,
         is_mut: receiver.mutability.is_some(),
-    }
-}
-
-fn passing(ty: &Type) -> Passing {
-    match ungroup(ty) {
-        Type::Reference(reference) if reference.mutability.is_some() => Passing::Exclusive,
-        Type::Reference(_) => Passing::Shared,
-        other if is_primitive(other) => Passing::Primitive,
-        _ => Passing::Owned,
     }
 }

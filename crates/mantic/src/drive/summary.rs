@@ -1,17 +1,14 @@
-//! What a run that found nothing has shown.
+//! The statistics of a run that passed.
 
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
-use core::fmt::{self, Debug, Display, Formatter};
+use std::fmt::{self, Debug, Display, Formatter};
 
-use crate::check::switch::is_on;
-use crate::engine::table::Operation;
+use mantic_core::check::switch::is_on;
+use mantic_core::engine::Operation;
 
 /// The counts of a run that passed. Print it for a table.
 #[derive(Clone)]
 pub struct Summary {
-    pub(super) wrapper: &'static str,
+    pub(super) wrapper: String,
     pub(super) seed: u64,
     pub(super) sequences: u64,
     pub(super) operations: Vec<Counts>,
@@ -97,7 +94,7 @@ impl Summary {
 impl Display for Summary {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (calls, sequences, seed) = (self.calls(), self.sequences, self.seed);
-        let wrapper = self.wrapper.replacen("::<", "<", 1);
+        let wrapper = &self.wrapper;
         writeln!(
             f,
             "{wrapper} passed {calls} calls in {sequences} sequences (seed {seed})"

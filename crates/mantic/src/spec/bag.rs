@@ -4,7 +4,9 @@ use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::fmt::{self, Debug, Display, Formatter};
 
-use crate::check::value::{Cut, Line, Operands};
+use mantic_core::check::value::{Line, Truncated};
+
+use super::operands::Operands;
 
 /// The items with their order forgotten and their repeats kept.
 ///
@@ -80,7 +82,7 @@ impl<T: Ord + Debug> Display for Operands<'_, Bag<T>, Bag<T>> {
         ];
         for (side, items) in sides {
             if !items.is_empty() {
-                write!(f, "\n  only on the {side} {}", Cut(&Commas(&items)))?;
+                write!(f, "\n  only on the {side} {}", Truncated(&Commas(&items)))?;
             }
         }
         Ok(())

@@ -12,7 +12,7 @@ pub(super) use lookup::Request;
 pub(super) use resolve::Substitution;
 pub(super) use rustdoc::Naming;
 pub(super) use signatures::Signature;
-pub(super) use ty::{Bound, Name, Ty, tuple};
+pub(super) use ty::{Bound, Name, Ty};
 
 /// An item's number in rustdoc's output.
 pub(super) type Id = u64;
@@ -24,8 +24,8 @@ pub(super) struct Crate {
     pub impls: Vec<Impl>,
     /// Each path by which a user can name a type or an alias, the shortest first.
     pub exports: Vec<(String, Id)>,
-    /// The same for what it takes from other crates, each with that crate's name. A path that ends
-    /// in `*` takes all.
+    /// The paths of re-exported items, each with the name of the crate that defines the item. A
+    /// path that ends in `*` is a glob import.
     pub reexports: Vec<(String, String)>,
     /// The strings in its documentation.
     pub words: Vec<String>,
@@ -35,11 +35,11 @@ pub(super) struct Crate {
 pub(super) struct Definition {
     pub name: Name,
     pub generics: Generics,
-    pub body: Body,
+    pub body: DefinitionKind,
 }
 
 #[derive(Debug)]
-pub(super) enum Body {
+pub(super) enum DefinitionKind {
     Struct(Fields),
     Enum(Vec<(String, Fields)>),
     Alias(Ty),

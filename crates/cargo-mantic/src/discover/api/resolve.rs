@@ -1,13 +1,14 @@
 //! Puts concrete types in place of parameters, aliases and associated types.
 //!
-//! These are guesses, not type checking. The compiler has the last word on each operation.
+//! The results are guesses, not type checking. An operation that rests on a wrong guess fails to
+//! compile, and is dropped.
 
 use std::collections::BTreeMap;
 
-use super::{Body, Bound, Crate, Generics, Impl, Ty};
+use super::{Bound, Crate, DefinitionKind, Generics, Impl, Ty};
 
 /// Real types nest less than this, and a recursive bound would never end.
-const DEEPEST: usize = 16;
+const MAX_DEPTH: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub(in crate::discover) struct Substitution {
@@ -17,6 +18,10 @@ pub(in crate::discover) struct Substitution {
 }
 
 impl Substitution {
+    pub(super) fn set(&mut self, parameter: &str, ty: Ty) {
+        self.types.insert(parameter.to_owned(), ty);
+    }
+
     pub(super) fn bind(&mut self, generics: &Generics, arguments: &[Ty]) {
         let names = generics.parameters.iter().map(|it| it.name.clone());
         self.types.extend(names.zip(arguments.iter().cloned()));
@@ -54,7 +59,7 @@ impl Substitution {
 
 impl Crate {
     pub(in crate::discover) fn resolve(&self, ty: &Ty, with: &Substitution) -> Ty {
-        self.resolve_within(ty, with, DEEPEST)
+        self.resolve_within(ty, with, MAX_DEPTH)
     }
 
     fn resolve_within(&self, ty: &Ty, with: &Substitution, depth: usize) -> Ty {
@@ -76,7 +81,7 @@ impl Crate {
                 }
                 own.bind(&definition.generics, &arguments);
                 match &definition.body {
-                    Body::Alias(target) => self.resolve_within(target, &own, depth),
+                    DefinitionKind::Alias(target) => self.resolve_within(target, &own, depth),
                     _ => Ty::Named(name.clone(), arguments),
                 }
             }
@@ -121,7 +126,7 @@ impl Crate {
         self.matching_at(block, &block.target, ty)
     }
 
-    /// The same, if `pattern`, a part of the `impl`'s head, can be `ty`.
+    /// The `impl`'s parameters, if `pattern`, a part of the `impl`'s header, can be `ty`.
     pub(in crate::discover) fn matching_at(
         &self,
         block: &Impl,
@@ -129,7 +134,8 @@ impl Crate {
         ty: &Ty,
     ) -> Option<Substitution> {
         let may_be_alias = pattern.peeled().local().and_then(|id| self.types.get(&id));
-        let may_be_alias = may_be_alias.is_some_and(|it| matches!(it.body, Body::Alias(_)));
+        let may_be_alias =
+            may_be_alias.is_some_and(|it| matches!(it.body, DefinitionKind::Alias(_)));
         if pattern.peeled().local() != ty.peeled().local() && !may_be_alias {
             return None;
         }
@@ -138,11 +144,11 @@ impl Crate {
             return None;
         }
         if let Some(Ty::Generic(name)) = &block.blanket {
-            with.types.insert(name.clone(), ty.clone());
+            with.set(name, ty.clone());
         }
         with.own = block.types.clone();
         let target = self.resolve(&block.target, &with);
-        with.types.insert("Self".to_owned(), target);
+        with.set("Self", target);
         Some(with)
     }
 
@@ -178,13 +184,13 @@ impl Crate {
     }
 
     /// The arguments of a local type, for the types of its fields.
-    pub(in crate::discover) fn body_of(&self, ty: &Ty) -> Option<(&Body, Substitution)> {
+    pub(in crate::discover) fn body_of(&self, ty: &Ty) -> Option<(&DefinitionKind, Substitution)> {
         let (definition, Ty::Named(_, arguments)) = (self.types.get(&ty.local()?)?, ty) else {
             return None;
         };
         let mut with = Substitution::default();
         with.bind(&definition.generics, arguments);
-        with.types.insert("Self".to_owned(), ty.clone());
+        with.set("Self", ty.clone());
         Some((&definition.body, with))
     }
 }

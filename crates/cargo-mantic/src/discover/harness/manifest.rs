@@ -11,29 +11,35 @@ use crate::exit::Exit;
 use crate::files;
 use crate::project::{Options, Workspace};
 
-/// The copy of `mantic` that the command carries.
-pub(super) const ENGINE: &str = r#"
-package = { name = "mantic-engine", edition = "2024" }
-lib = { path = "src/harness.rs" }
+/// The manifests of the embedded crates, by folder. The core has another package name here, since
+/// the crate under test may depend on the real `mantic-core`.
+pub(super) const EMBEDDED: [(&str, &str); 2] = [
+    (
+        "mantic-core",
+        r#"package = { name = "mantic-harness-core", edition = "2024" }
+        lib = { name = "mantic_core" }
+        features = { default = ["std", "engine"], std = [], engine = [], sources = [] }"#,
+    ),
+    (
+        "mantic-discover",
+        r#"package = { name = "mantic-discover", edition = "2024" }
+        dependencies = { mantic-harness-core = { path = "../mantic-core" } }
+        features = { sources = [] }"#,
+    ),
+];
 
-[features]
-default = ["alloc", "std", "drive", "_discover"]
-alloc = []
-std = []
-drive = []
-_discover = []
-"#;
-
-/// Only the engine is optimized, since it is compiled once. The rest is built as for `cargo test`.
+/// Only the embedded crates are optimized, since they are compiled once. The rest is built as for
+/// `cargo test`.
 const HEAD: &str = r#"
 package = { name = "mantic-harness", edition = "2021", resolver = "2" }
 workspace = {}
-dependencies = { mantic-engine = { path = "engine" } }
+dependencies = { mantic-discover = { path = "embedded/mantic-discover" } }
 
 [profile.dev]
 debug = false
 incremental = false
-package.mantic-engine = { opt-level = 1, debug-assertions = false, overflow-checks = false }
+package.mantic-harness-core = { opt-level = 1, debug-assertions = false, overflow-checks = false }
+package.mantic-discover = { opt-level = 1, debug-assertions = false, overflow-checks = false }
 "#;
 
 /// Other crates offer methods through their traits, so the harness gets them if the project does.
@@ -42,14 +48,14 @@ const TRAIT_CRATES: [&str; 2] = ["num_traits", "num_integer"];
 /// The crate of the type, first, and the others that its tests may name.
 #[derive(Debug)]
 pub(in crate::discover) struct Dependencies {
-    crates: Vec<SourceText>,
+    crates: Vec<Source>,
 }
 
 #[derive(Debug)]
-struct SourceText {
-    /// Its name in Rust code.
+struct Source {
+    /// The crate's name in Rust code.
     root: String,
-    /// Its key in a manifest.
+    /// The dependency's key in a manifest.
     key: String,
     package: String,
     requirement: cargo_metadata::semver::VersionReq,
@@ -71,11 +77,11 @@ impl Dependencies {
         let named = |root: &str| {
             let own = members
                 .iter()
-                .filter_map(|it| SourceText::of_member(it, options));
+                .filter_map(|it| Source::of_member(it, options));
             let used = members.iter().flat_map(|it| &it.dependencies);
             let used = used
                 .filter(|it| it.kind != DependencyKind::Build)
-                .map(SourceText::of_dependency);
+                .map(Source::of_dependency);
             own.chain(used).find(|it| it.root == root)
         };
         let root = request.root();
@@ -89,7 +95,7 @@ impl Dependencies {
         let mut libraries = Vec::from_iter(
             current
                 .iter()
-                .filter_map(|it| SourceText::of_member(it, options)),
+                .filter_map(|it| Source::of_member(it, options)),
         );
         let first = match root.as_deref().and_then(named) {
             Some(source) => source,
@@ -98,11 +104,11 @@ impl Dependencies {
                 let keys = members.iter().flat_map(|it| {
                     it.dependencies
                         .iter()
-                        .map(|it| SourceText::of_dependency(it).root)
+                        .map(|it| Source::of_dependency(it).root)
                 });
                 let own = members
                     .iter()
-                    .filter_map(|it| Some(SourceText::of_member(it, options)?.root));
+                    .filter_map(|it| Some(Source::of_member(it, options)?.root));
                 let known = Vec::from_iter(BTreeSet::from_iter(own.chain(keys))).join(", ");
                 return Err(Exit::BadInput.error(format!(
                     "start the type with the name of a library that the project has or depends \
@@ -186,8 +192,8 @@ fn table_at<'a>(table: &'a mut Table, path: &[&str]) -> &'a mut Table {
     })
 }
 
-impl SourceText {
-    fn of_member(package: &Package, options: &Options) -> Option<SourceText> {
+impl Source {
+    fn of_member(package: &Package, options: &Options) -> Option<Source> {
         let library = package
             .targets
             .iter()
@@ -209,7 +215,7 @@ impl SourceText {
             "features".into(),
             Vec::from_iter(package.features.keys().filter(is_on).cloned()).into(),
         );
-        Some(SourceText {
+        Some(Source {
             root: identifier(&library.name),
             key: package.name.to_string(),
             package: package.name.to_string(),
@@ -218,7 +224,7 @@ impl SourceText {
         })
     }
 
-    fn of_dependency(dependency: &Dependency) -> SourceText {
+    fn of_dependency(dependency: &Dependency) -> Source {
         let mut entry = Table::new();
         let mut set = |key: &str, value: Value| entry.insert(key.to_owned(), value);
         set("package", dependency.name.as_str().into());
@@ -240,7 +246,7 @@ impl SourceText {
             }
         }
         let key = dependency.rename.as_ref().unwrap_or(&dependency.name);
-        SourceText {
+        Source {
             root: identifier(key),
             key: key.clone(),
             package: dependency.name.clone(),

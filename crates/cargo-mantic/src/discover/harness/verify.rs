@@ -11,7 +11,7 @@ use crate::events;
 use crate::files;
 use crate::process::{Concurrency, Group};
 
-const LONGEST_TEST: Duration = Duration::from_secs(20);
+const TEST_TIMEOUT: Duration = Duration::from_secs(20);
 
 impl Harness {
     /// Keeps the suspects whose tests compile and fail.
@@ -20,6 +20,7 @@ impl Harness {
             if suspects.is_empty() {
                 return Ok(());
             }
+            tracing::debug!(suspects = suspects.len(), "building the suspects' tests");
             let tests = String::from_iter(suspects.iter().map(|it| it.test.as_str()));
             write(&self.package().join("tests/suspects.rs"), &tests)?;
             let cargo = self.cargo.command_for_json("test");
@@ -57,8 +58,8 @@ impl Harness {
             launcher.begin_run(Concurrency::Alone);
             let finished = launcher
                 .spawn(command, CALL_LIMITS)?
-                .wait(|elapsed| elapsed > LONGEST_TEST)?;
-            let objection = match launcher.end_run()?.unwrap_or_default().refusals.first() {
+                .wait(|elapsed| elapsed > TEST_TIMEOUT)?;
+            let reason = match launcher.end_run()?.unwrap_or_default().refusals.first() {
                 Some(refusal) => format!("tried to {refusal}"),
                 None if finished.succeeded() => "passes alone".to_owned(),
                 None => {
@@ -66,10 +67,7 @@ impl Harness {
                     continue;
                 }
             };
-            events::warning(&format!(
-                "left out, as its test {objection}: {}",
-                suspect.text
-            ));
+            events::warning(&format!("left out, as its test {reason}: {}", suspect.text));
         }
         *suspects = confirmed;
         Ok(())
@@ -87,8 +85,9 @@ pub(in crate::discover) fn formatted(code: &str) -> Result<String> {
         .arg(&path)
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    if let Ok(group) = Group::spawn(command) {
-        group.wait(|elapsed| elapsed > LONGEST_TEST)?;
+    match Group::spawn(command) {
+        Ok(group) => drop(group.wait(|elapsed| elapsed > TEST_TIMEOUT)?),
+        Err(error) => tracing::debug!("the code stays unformatted: {error:#}"),
     }
     files::read(&path)
 }

@@ -1,32 +1,46 @@
 //! An operation for each function of the type, and of the traits that it implements.
 
-use super::arguments::MOST_PARAMETERS;
+use super::arguments::MAX_PARAMETERS;
+use super::call_syntax::symbol;
 use super::formats::FORMATS;
-use super::results::{FUEL, debugged, ignored};
-use super::spelling::symbol;
-use super::{Omission, Operation, Plan, Planner, Receiver, Role, Shape, Sight};
+use super::results::{MAX_ITEMS, debugged, ignored};
+use super::{Observer, Omission, Operation, Plan, Planner, Receiver, Role, Shape};
 use crate::discover::api::{Impl, Signature, Substitution, Ty};
 
 /// Rules cover these, or they are of no use in a test.
-const NOT_CALLED: [&str; 7] = ["Hash", "Drop", "Debug", "Display", "Error", "Eq", "Future"];
+const NOT_CALLED: [&str; 5] = ["Hash", "Drop", "Error", "Eq", "Future"];
+
+/// A method of one of these traits should never panic.
+const TOTAL_TRAITS: [&str; 6] = [
+    "Clone",
+    "Default",
+    "PartialEq",
+    "PartialOrd",
+    "Ord",
+    "IntoIterator",
+];
+/// A method whose name has one of these prefixes should never panic.
+const TOTAL_PREFIXES: [&str; 5] = [
+    "checked_",
+    "try_",
+    "saturating_",
+    "wrapping_",
+    "overflowing_",
+];
 
 impl Planner<'_> {
     pub(super) fn add_calls(&self, plan: &mut Plan) {
-        let mut blocks = Vec::from_iter(
-            self.krate
-                .impls
-                .iter()
-                .filter_map(|it| Some((it, self.concerns(it)?))),
-        );
+        let blocks = self.krate.impls.iter();
+        let mut blocks = Vec::from_iter(blocks.filter_map(|it| Some((it, self.concerns(it)?))));
         blocks.sort_by_key(|(block, _)| block.of_trait.is_some());
         let target = self.krate.associated(self.subject, "Deref", "Target");
         for (block, with) in &blocks {
             self.add_formats(block, plan);
             for (name, ty) in block.constants.iter().filter(|_| block.of_trait.is_none()) {
                 if self.krate.resolve(ty, with) == *self.subject {
-                    let sight = Sight::new(format!("Subject::{name}"), Shape::Object);
+                    let observer = Observer::new(format!("Subject::{name}"), Shape::Object);
                     plan.operations
-                        .push(Operation::new(name, Receiver::Nothing, sight));
+                        .push(Operation::new(name, Receiver::Nothing, observer));
                 }
             }
             for signature in self.krate.signatures(block, with) {
@@ -34,23 +48,16 @@ impl Planner<'_> {
             }
         }
         // The methods of the crate's own `Deref` target, as if they were the type's.
-        let inherited = target
-            .iter()
-            .filter(|it| it.local().is_some())
-            .flat_map(|it| self.krate.impls_of(it));
-        for (block, with) in inherited.filter(|(block, _)| block.of_trait.is_none()) {
-            for mut signature in self.krate.signatures(block, &with) {
-                let is_hidden = plan
-                    .operations
-                    .iter()
-                    .any(|it| it.name == signature.function.name);
-                if let Some((name, Ty::Ref(own) | Ty::RefMut(own))) = signature.inputs.first_mut()
-                    && name == "self"
-                    && !is_hidden
-                {
-                    **own = self.subject.clone();
-                    self.add_call(&signature, plan);
-                }
+        let local_target = target.iter().filter(|it| it.local().is_some());
+        let inherited = local_target.flat_map(|it| self.krate.functions_of(it));
+        for mut signature in inherited.filter(|it| it.of_trait.is_none()) {
+            let mut names = plan.operations.iter().map(|it| &it.name);
+            if let Some((name, Ty::Ref(own) | Ty::RefMut(own))) = signature.inputs.first_mut()
+                && name == "self"
+                && !names.any(|it| *it == signature.function.name)
+            {
+                **own = self.subject.clone();
+                self.add_call(&signature, plan);
             }
         }
     }
@@ -81,7 +88,8 @@ impl Planner<'_> {
         }
     }
 
-    /// Whether it is no method of the type to a user, or one of very many forms of an operator.
+    /// Whether a user would not see the function as a method of the type, or the function is one of
+    /// very many overloads of an operator.
     fn is_redundant(&self, signature: &Signature<'_>) -> bool {
         let Some(of_trait) = &signature.of_trait else {
             return false;
@@ -93,7 +101,7 @@ impl Planner<'_> {
         let is_rare_form = symbol(signature).is_some()
             && primitive.is_some_and(|primitive| {
                 let is_common = ["u32", "i32", "u64", "i64", "u128", "i128", "f64", "usize"]
-                    .contains(&primitive.prose().as_str());
+                    .contains(&primitive.short_text().as_str());
                 let blocks = self.krate.impls_of(self.subject).into_iter();
                 let forms =
                     blocks.filter(|(block, _)| block.trait_name() == signature.block.trait_name());
@@ -116,7 +124,7 @@ impl Planner<'_> {
         signature: &Signature<'_>,
         name: &str,
     ) -> Result<(Operation, String), String> {
-        if let Some(reason) = signature.hindrance() {
+        if let Some(reason) = signature.skip_reason() {
             return Err(reason.to_owned());
         }
         let mut operation = Operation::new(name, Receiver::Nothing, debugged(""));
@@ -142,53 +150,35 @@ impl Planner<'_> {
             .call(signature, &arguments)
             .ok_or("its type has no public name")?;
         let is_builder = matches!(&signature.output, Ty::RefMut(inner) if **inner == *self.subject);
-        operation.sights = match signature.output.success() {
-            _ if signature.output == *self.subject => vec![Sight::new(&call, Shape::Object)],
+        operation.observers = match signature.output.success() {
+            _ if signature.output == *self.subject => vec![Observer::new(&call, Shape::Object)],
             Some((inner, ok)) if inner == self.subject => {
-                vec![Sight::new(call.clone() + ok, Shape::Object.optional())]
+                vec![Observer::new(call.clone() + ok, Shape::Object.optional())]
             }
             _ if is_builder => vec![ignored(&call)],
-            _ => self.sights(&signature.output, &call),
+            _ => self.observers(&signature.output, &call),
         };
-        operation.call = match self
-            .item_of(&signature.output)
-            .filter(|_| !operation.makes())
-        {
-            Some(_) => format!("{call}.take({FUEL}).for_each(drop)"),
+        let item = self.item_of(&signature.output);
+        operation.call = match item.filter(|_| !operation.makes()) {
+            Some(_) => format!("{call}.take({MAX_ITEMS}).for_each(drop)"),
             None => call.clone(),
         };
         let of_trait = signature.block.trait_name().unwrap_or_default();
-        let is_guarded = [
-            "checked_",
-            "try_",
-            "saturating_",
-            "wrapping_",
-            "overflowing_",
-        ]
-        .iter()
-        .any(|it| method.starts_with(it));
+        let is_guarded = TOTAL_PREFIXES.iter().any(|it| method.starts_with(it));
         let docs = signature.docs.to_lowercase();
         operation.documents_panic =
             docs.contains("# panic") || docs.contains("panic") && !is_guarded;
         operation.is_total = is_guarded
-            || signature
-                .output
-                .success()
-                .is_some_and(|(_, ok)| ok == ".ok()" || method.starts_with("get"))
-            || [
-                "Clone",
-                "Default",
-                "PartialEq",
-                "PartialOrd",
-                "Ord",
-                "IntoIterator",
-            ]
-            .contains(&of_trait);
+            || signature.output.is_result()
+            || signature.output.success().is_some() && method.starts_with("get")
+            || TOTAL_TRAITS.contains(&of_trait);
         if symbol(signature).is_some()
             || ["Index", "IndexMut", "Sum", "Product"].contains(&of_trait)
         {
             operation.role = Role::Operator;
         }
+        operation.is_clone =
+            of_trait == "Clone" && operation.makes() && signature.target == *self.subject;
         (operation.method, operation.is_function) = (method, true);
         Ok((operation, call))
     }
@@ -200,7 +190,7 @@ impl Planner<'_> {
         name: &str,
         ty: &Ty,
     ) -> Result<String, String> {
-        if operation.parameters.len() == MOST_PARAMETERS {
+        if operation.parameters.len() == MAX_PARAMETERS {
             return Err("it has too many parameters".to_owned());
         }
         let handle = self

@@ -1,11 +1,11 @@
 //! Operations that go on with a result: entry APIs, writes through `&mut`, and half-used iterators.
 
-use super::results::FUEL;
-use super::{Operation, Planner, Receiver, Shape, Sight};
-use crate::discover::api::{Body, Signature, Ty};
+use super::results::MAX_ITEMS;
+use super::{Observer, Operation, Planner, Receiver, Shape};
+use crate::discover::api::{DefinitionKind, Signature, Ty};
 
 /// The most methods of one result that are called.
-const MOST_LINKS: usize = 14;
+const MAX_CHAINED_METHODS: usize = 14;
 
 impl Planner<'_> {
     /// `call` is the bare call of `base`.
@@ -23,18 +23,18 @@ impl Planner<'_> {
             Some((inner, ok)) => (inner, format!("{call}{ok}.map(|mut it| @)")),
             None => (&signature.output, String::new()),
         };
-        let link = Link {
+        let chain = Chain {
             base,
             call,
             wrapping,
         };
-        let mut derived = Vec::from_iter(self.write_through(&link, ty));
+        let mut derived = Vec::from_iter(self.write_through(&chain, ty));
         if let Some(item) = self.item_of(&signature.output) {
-            derived.extend(self.partial_uses(&link, ty, &item));
+            derived.extend(self.partial_uses(&chain, ty, &item));
             derived.extend(self.iterator_rules(base, &signature.output, call));
         }
-        derived.extend(self.exhaustion(base, &signature.output, call));
-        // What only looks and is no iterator has been seen whole.
+        derived.extend(self.pop_all(base, &signature.output, call));
+        // A read-only result that is no iterator has already been observed in full.
         let is_handle = base.receiver == Receiver::Exclusive || !base.parameters.is_empty();
         let borrows = |ty: &Ty| {
             ty.local()
@@ -45,47 +45,43 @@ impl Planner<'_> {
             < 1 + usize::from(base.receiver == Receiver::Exclusive);
         if is_handle && borrows(ty) && is_new {
             explored.push(ty.clone());
-            derived.extend(self.methods(&link, ty));
-            derived.extend(self.variants(&link, ty));
+            derived.extend(self.methods(&chain, ty));
+            derived.extend(self.variants(&chain, ty));
         }
         derived
     }
 
     /// Pops all items. A heap that an earlier call has damaged shows it only some pops later.
-    fn exhaustion(&self, base: &Operation, output: &Ty, call: &str) -> Option<Operation> {
+    fn pop_all(&self, base: &Operation, output: &Ty, call: &str) -> Option<Operation> {
         let is_pop = base.method.starts_with("pop") && base.parameters.is_empty();
-        let (item, "") = output
-            .success()
-            .filter(|_| is_pop && base.receiver == Receiver::Exclusive)?
-        else {
-            return None;
-        };
-        let link = Link {
-            base,
-            call,
-            wrapping: String::new(),
-        };
+        let is_applicable = is_pop && base.receiver == Receiver::Exclusive && !output.is_result();
+        let (item, _) = output.success().filter(|_| is_applicable)?;
         let (closure, shape) = self.item_closure(item);
         let code = format!(
-            "std::iter::from_fn(|| {call}).take({FUEL}).map({closure}).collect::<Vec<_>>()"
+            "std::iter::from_fn(|| {call}).take({MAX_ITEMS}).map({closure}).collect::<Vec<_>>()"
         );
-        Some(link.finish(link.operation("repeated"), Sight::new(code, shape.list())))
+        Some(
+            base.chained("repeated")
+                .observed_by(Observer::new(code, shape.list())),
+        )
     }
 
-    fn write_through(&self, link: &Link<'_>, ty: &Ty) -> Option<Operation> {
-        let mut operation = link.operation("write");
-        let value = link.value();
+    fn write_through(&self, chain: &Chain<'_>, ty: &Ty) -> Option<Operation> {
+        let mut operation = chain.base.chained("write");
+        let value = chain.value();
         let mut new = |ty: &Ty| {
             let shape = self.argument(ty).ok().filter(|it| it.code == "@")?.shape?;
-            shape.plain_type().map(|_| operation.take("written", shape))
+            shape
+                .has_one_type()
+                .then(|| operation.take("written", shape))
         };
-        let sight = match (ty, self.item_of(ty)) {
+        let observer = match (ty, self.item_of(ty)) {
             // A slice of anything but the items is the type's storage.
             (Ty::RefMut(inner), _) if matches!(**inner, Ty::Slice(_)) => {
-                let shows_items = self.view()?.sight().shape == self.sight(ty, value).shape;
-                shows_items.then(|| Sight::new(format!("{value}.reverse()"), Shape::UNIT))?
+                let shows_items = self.view()?.observer().shape == self.observer(ty, value).shape;
+                shows_items.then(|| Observer::new(format!("{value}.reverse()"), Shape::UNIT))?
             }
-            (Ty::RefMut(inner), _) => self.sight(
+            (Ty::RefMut(inner), _) => self.observer(
                 inner,
                 &format!("std::mem::replace({value}, {})", new(inner)?),
             ),
@@ -99,19 +95,19 @@ impl Planner<'_> {
                     _ => return None,
                 };
                 let code = format!(
-                    "{value}.take({FUEL}).for_each(|item| *{place} = {}.clone())",
+                    "{value}.take({MAX_ITEMS}).for_each(|item| *{place} = {}.clone())",
                     new(inner)?
                 );
-                Sight::new(code, Shape::UNIT)
+                Observer::new(code, Shape::UNIT)
             }
             _ => return None,
         };
-        Some(link.finish(operation, sight))
+        Some(chain.finish(operation, observer))
     }
 
     /// A draining iterator must leave a sound object wherever it is dropped.
-    fn partial_uses(&self, link: &Link<'_>, ty: &Ty, item: &Ty) -> Vec<Operation> {
-        if link.base.receiver == Receiver::Shared
+    fn partial_uses(&self, chain: &Chain<'_>, ty: &Ty, item: &Ty) -> Vec<Operation> {
+        if chain.base.receiver == Receiver::Shared
             || item.any(&|it| matches!(it, Ty::Ref(_) | Ty::RefMut(_)))
         {
             return Vec::new();
@@ -119,16 +115,14 @@ impl Planner<'_> {
         let ways = [("take", ""), ("rev.take", ".rev()")];
         let ways = &ways[..1 + usize::from(self.has_trait(ty, "DoubleEndedIterator"))];
         let partial = |(name, direction): &(&str, &str)| {
-            let mut operation = link.operation(name);
-            let (steps, (closure, shape)) = (
-                operation.take("steps", Shape::Steps),
-                self.item_closure(item),
-            );
+            let mut operation = chain.base.chained(name);
+            let steps = operation.take("steps", Shape::Steps);
+            let (closure, shape) = self.item_closure(item);
             let code = format!(
                 "{}{direction}.take({steps}).map({closure}).collect::<Vec<_>>()",
-                link.value()
+                chain.value()
             );
-            link.finish(operation, Sight::new(code, shape.list()))
+            chain.finish(operation, Observer::new(code, shape.list()))
         };
         ways.iter().map(partial).collect()
     }
@@ -140,50 +134,49 @@ impl Planner<'_> {
         }
     }
 
-    fn methods(&self, link: &Link<'_>, ty: &Ty) -> Vec<Operation> {
-        let blocks = self
+    fn methods(&self, chain: &Chain<'_>, ty: &Ty) -> Vec<Operation> {
+        let signatures = self
             .krate
-            .impls_of(ty)
-            .into_iter()
-            .filter(|(block, _)| block.of_trait.is_none());
-        let signatures = blocks.flat_map(|(block, with)| self.krate.signatures(block, &with));
+            .functions_of(ty)
+            .filter(|it| it.of_trait.is_none());
         let method = |signature: Signature<'_>| {
             let ((name, _), inputs) = signature.inputs.split_first()?;
-            if name != "self" || signature.hindrance().is_some() {
+            if name != "self" || signature.skip_reason().is_some() {
                 return None;
             }
-            let mut operation = link.operation(&signature.function.name);
+            let mut operation = chain.base.chained(&signature.function.name);
             let arguments = inputs
                 .iter()
                 .map(|(name, ty)| self.pass(&mut operation, name, ty).ok());
-            let call = self.call_on(
-                &signature,
-                link.value(),
-                &arguments.collect::<Option<Vec<_>>>()?,
-            )?;
+            let arguments = arguments.collect::<Option<Vec<_>>>()?;
+            let call = self.call_on(&signature, chain.value(), &arguments)?;
             operation.documents_panic |= signature.docs.to_lowercase().contains("panic");
             operation.is_total = false;
-            Some(link.finish(operation, self.sight(&signature.output, &call)))
+            Some(chain.finish(operation, self.observer(&signature.output, &call)))
         };
-        signatures.filter_map(method).take(MOST_LINKS).collect()
+        signatures
+            .filter_map(method)
+            .take(MAX_CHAINED_METHODS)
+            .collect()
     }
 
     /// The methods of what an enum such as `Entry` holds.
-    fn variants(&self, link: &Link<'_>, ty: &Ty) -> Vec<Operation> {
-        let (Some((Body::Enum(variants), with)), Ty::Named(name, _)) = (self.krate.body_of(ty), ty)
+    fn variants(&self, chain: &Chain<'_>, ty: &Ty) -> Vec<Operation> {
+        let (Some((DefinitionKind::Enum(variants), with)), Ty::Named(name, _)) =
+            (self.krate.body_of(ty), ty)
         else {
             return Vec::new();
         };
         let mut operations = Vec::new();
-        for (variant, fields) in variants.iter().filter(|_| link.wrapping.is_empty()) {
+        for (variant, fields) in variants.iter().filter(|_| chain.wrapping.is_empty()) {
             if let ([(_, field)], Some(path)) = (&fields.public[..], &name.path) {
-                let base = link.operation(&variant.to_lowercase());
-                let inner = Link {
+                let base = chain.base.chained(&variant.to_lowercase());
+                let inner = Chain {
                     base: &base,
-                    call: link.call,
+                    call: chain.call,
                     wrapping: format!(
                         "(match {} {{ {path}::{variant}(mut it) => Some(@), _ => None }})",
-                        link.call
+                        chain.call
                     ),
                 };
                 operations.extend(self.methods(&inner, &self.krate.resolve(field, &with)));
@@ -194,14 +187,14 @@ impl Planner<'_> {
 }
 
 /// A call whose result is used further.
-struct Link<'a> {
+struct Chain<'a> {
     base: &'a Operation,
     call: &'a str,
     /// If the result may be absent, the code that names it `it`, with `@` for its use.
     wrapping: String,
 }
 
-impl Link<'_> {
+impl Chain<'_> {
     fn value(&self) -> &str {
         if self.wrapping.is_empty() {
             self.call
@@ -210,27 +203,11 @@ impl Link<'_> {
         }
     }
 
-    fn operation(&self, next: &str) -> Operation {
-        Operation {
-            name: format!("{}.{next}", self.base.name),
-            method: format!("{}.{next}", self.base.method),
-            is_function: false,
-            ..self.base.clone()
+    fn finish(&self, operation: Operation, observer: Observer) -> Operation {
+        if self.wrapping.is_empty() {
+            return operation.observed_by(observer);
         }
-    }
-
-    fn finish(&self, operation: Operation, sight: Sight) -> Operation {
-        let sight = match self.wrapping.is_empty() {
-            true => sight,
-            false => Sight::new(
-                self.wrapping.replace('@', &sight.code),
-                sight.shape.optional(),
-            ),
-        };
-        Operation {
-            call: sight.code.clone(),
-            sights: vec![sight],
-            ..operation
-        }
+        let code = self.wrapping.replace('@', &observer.code);
+        operation.observed_by(Observer::new(code, observer.shape.optional()))
     }
 }

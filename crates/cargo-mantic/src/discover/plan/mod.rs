@@ -5,23 +5,27 @@
 
 mod arguments;
 mod bounds;
+mod call_syntax;
 mod calls;
 mod chains;
 mod formats;
-mod forms;
 mod iterators;
+mod local_types;
 mod rebuilds;
 mod results;
 mod rules;
-mod shape;
-mod spelling;
+
 mod view;
 
 use std::collections::BTreeSet;
 
-pub(super) use shape::{Shape, fill, position};
+use mantic_discover::{Receiver, Role, Shape};
 
 use super::api::{Crate, Ty};
+
+/// Stands in an operation's code for unwrapping a key that the object may not have. The harness
+/// then skips the call, and a printed test has an `expect`.
+pub(super) const UNWRAP_KEY: &str = "$e";
 
 #[derive(Debug, Default)]
 pub(super) struct Plan {
@@ -41,9 +45,9 @@ pub(super) struct Omission {
 #[derive(Clone, Debug)]
 pub(super) struct Operation {
     pub name: String,
-    /// The function that it calls or checks.
+    /// The function that the operation calls or checks.
     pub method: String,
-    /// Whether it stands for one of the type's functions, as opposed to being derived from one.
+    /// Whether the operation is one of the type's functions, as opposed to being derived from one.
     pub is_function: bool,
     pub role: Role,
     pub receiver: Receiver,
@@ -51,37 +55,18 @@ pub(super) struct Operation {
     /// The call alone, or with as much as it needs to have its effect.
     pub call: String,
     /// Ways to observe the result. The first that compiles is used.
-    pub sights: Vec<Sight>,
+    pub observers: Vec<Observer>,
     pub documents_panic: bool,
     pub is_total: bool,
+    /// Whether the operation is the type's own `Clone::clone`.
+    pub is_clone: bool,
 }
 
-/// An expression that owns all that can be seen of a value.
+/// An expression that converts a value into an owned one of a plain shape, which laws can compare.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Sight {
+pub(super) struct Observer {
     pub code: String,
     pub shape: Shape,
-}
-
-/// As in the library's `Role`, whose variants these print as.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Role {
-    Call,
-    Operator,
-    Silent,
-    View,
-    Rebuild,
-    Contract(String),
-    Convention(String),
-}
-
-/// As in the library's `Takes`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Receiver {
-    Nothing,
-    Shared,
-    Exclusive,
-    Owned,
 }
 
 struct Planner<'a> {
@@ -115,9 +100,12 @@ impl Plan {
             || self.omissions.iter().any(|it| it.name == name)
     }
 
-    /// Takes out the operations that pass the test.
+    /// Receiver out the operations that pass the test.
     pub(super) fn omit(&mut self, reason: &str, is_omitted: impl Fn(&Operation) -> bool) {
         let omitted = Vec::from_iter(self.operations.extract_if(.., |it| is_omitted(it)));
+        for operation in &omitted {
+            tracing::debug!("leaving out `{}`: {reason}", operation.name);
+        }
         let functions = omitted.iter().filter(|it| it.is_function);
         self.omissions.extend(functions.map(|it| Omission {
             name: it.name.clone(),
@@ -127,7 +115,7 @@ impl Plan {
 }
 
 impl Operation {
-    fn new(name: &str, receiver: Receiver, sight: Sight) -> Operation {
+    fn new(name: &str, receiver: Receiver, observer: Observer) -> Operation {
         Operation {
             name: name.to_owned(),
             method: name.to_owned(),
@@ -135,29 +123,45 @@ impl Operation {
             role: Role::Call,
             receiver,
             parameters: Vec::new(),
-            call: sight.code.clone(),
-            sights: vec![sight],
+            call: observer.code.clone(),
+            observers: vec![observer],
             documents_panic: false,
             is_total: false,
+            is_clone: false,
         }
     }
 
-    pub(super) fn sight(&self) -> &Sight {
-        &self.sights[0]
+    /// An operation that calls `next` on this one's result. Its code is yet to be set.
+    fn chained(&self, next: &str) -> Operation {
+        Operation {
+            name: format!("{}.{next}", self.name),
+            method: format!("{}.{next}", self.method),
+            is_function: false,
+            ..self.clone()
+        }
+    }
+
+    fn observed_by(mut self, observer: Observer) -> Operation {
+        (self.call, self.observers) = (observer.code.clone(), vec![observer]);
+        self
+    }
+
+    pub(super) fn observer(&self) -> &Observer {
+        &self.observers[0]
     }
 
     pub(super) fn makes(&self) -> bool {
-        self.sight().shape.holds_object()
+        self.observer().shape.holds_object()
     }
 
     pub(super) fn is_constructor(&self) -> bool {
         self.receiver == Receiver::Nothing && self.makes()
     }
 
-    /// Whether `--skip` with this name means it.
+    /// Whether `--skip` with this name covers the operation.
     pub(super) fn involves(&self, name: &str) -> bool {
         let called = |before: &str| {
-            let call = &self.sight().code;
+            let call = &self.observer().code;
             ["(", "::<"]
                 .iter()
                 .any(|after| call.contains(&format!("{before}{name}{after}")))
@@ -188,9 +192,9 @@ impl Operation {
     }
 }
 
-impl Sight {
-    fn new(code: impl Into<String>, shape: Shape) -> Sight {
-        Sight {
+impl Observer {
+    fn new(code: impl Into<String>, shape: Shape) -> Observer {
+        Observer {
             code: code.into(),
             shape,
         }

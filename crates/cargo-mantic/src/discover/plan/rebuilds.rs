@@ -1,11 +1,13 @@
 //! Other ways to build an object that looks the same, and so should behave the same.
 
-use super::{Operation, Planner, Receiver, Role, Shape, Sight, fill, position};
+use mantic_discover::fill;
+
+use super::{Observer, Operation, Planner, Receiver, Role, Shape};
 
 impl Planner<'_> {
-    pub(super) fn rebuilds(&self, view: &Sight, operations: &[Operation]) -> Vec<Operation> {
+    pub(super) fn rebuilds(&self, view: &Observer, operations: &[Operation]) -> Vec<Operation> {
         let rebuild = |name: &str, code: String, shape: Shape| {
-            let mut operation = Operation::new(name, Receiver::Shared, Sight::new(code, shape));
+            let mut operation = Operation::new(name, Receiver::Shared, Observer::new(code, shape));
             (operation.role, operation.documents_panic) = (Role::Rebuild, true);
             operation
         };
@@ -18,13 +20,13 @@ impl Planner<'_> {
                 && matches!(&it.parameters[..], [(_, shape)] if *shape == view.shape)
         };
         if let Some(constructor) = operations.iter().find(takes_view) {
-            let Sight { code, shape } = constructor.sight();
+            let Observer { code, shape } = constructor.observer();
             let name = if view.shape == Shape::Text {
                 "reparsed"
             } else {
                 "recollected"
             };
-            rebuilds.push(rebuild(name, code.replace("$0", &view.code), shape.clone()));
+            rebuilds.push(rebuild(name, code.replace("$0", &view.code), *shape));
         }
         if let Some(code) = self.reinsertion(view, operations) {
             rebuilds.push(rebuild("reinserted", code, Shape::Object));
@@ -33,7 +35,7 @@ impl Planner<'_> {
     }
 
     /// Puts the items of the view into an empty object, one by one.
-    fn reinsertion(&self, view: &Sight, operations: &[Operation]) -> Option<String> {
+    fn reinsertion(&self, view: &Observer, operations: &[Operation]) -> Option<String> {
         let Shape::List(item) = &view.shape else {
             return None;
         };
@@ -41,12 +43,12 @@ impl Planner<'_> {
         let capacity = named("capacity")
             .chain(named("cap"))
             .next()
-            .map(|it| it.sight().code.clone());
+            .map(|it| it.observer().code.clone());
         let mut constructors = ["new", "default", "with_capacity"]
             .into_iter()
             .flat_map(named);
         let empty = constructors.find_map(|it| {
-            match (&it.parameters[..], it.sight().shape == Shape::Object) {
+            match (&it.parameters[..], it.observer().shape == Shape::Object) {
                 ([], true) => Some(it.call.clone()),
                 ([(_, Shape::Int(_))], true) => Some(
                     it.call
@@ -58,11 +60,9 @@ impl Planner<'_> {
         // A range is observed as its two ends.
         let argument = |seen: &Shape, place: &str, wanted: &Shape| match wanted {
             _ if seen == wanted => Some(place.to_owned()),
-            Shape::Range(end, is_closed) if *seen == Shape::Tuple(vec![(**end).clone(); 2]) => {
-                Some(format!(
-                    "({place}.0..{}{place}.1)",
-                    if *is_closed { "=" } else { "" }
-                ))
+            Shape::Range(end, is_closed) if *seen == Shape::Tuple(vec![**end; 2].leak()) => {
+                let dots = if *is_closed { "..=" } else { ".." };
+                Some(format!("({place}.0{dots}{place}.1)"))
             }
             _ => None,
         };
@@ -80,14 +80,7 @@ impl Planner<'_> {
                 }
                 _ => return None,
             };
-            let part = |letter| {
-                if letter == 's' {
-                    "copy".to_owned()
-                } else {
-                    arguments[position(letter)].clone()
-                }
-            };
-            (it.receiver == Receiver::Exclusive).then(|| fill(&it.call, &part))
+            (it.receiver == Receiver::Exclusive).then(|| fill(&it.call, "copy", &arguments))
         })?;
         Some(format!(
             "({{ let mut copy = {empty}; for item in {} {{ {insertion}; }} copy }})",

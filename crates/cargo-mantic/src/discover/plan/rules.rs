@@ -1,10 +1,10 @@
 //! The contracts and conventions of std's traits.
 
 use super::results::ignored;
-use super::{Operation, Plan, Planner, Receiver, Role, Shape, Sight};
+use super::{Observer, Operation, Plan, Planner, Receiver, Role, Shape};
 
 struct Rule {
-    /// Those that the type must have.
+    /// The traits that the type must have.
     traits: &'static [&'static str],
     /// The method that it checks.
     method: &'static str,
@@ -100,7 +100,7 @@ fn rule(method: &str, role: Role, code: &str) -> Operation {
     let mut operation = Operation::new(
         &format!("check {method}"),
         Receiver::Shared,
-        Sight::new(&code, Shape::Bool),
+        Observer::new(&code, Shape::Bool),
     );
     for (_, name) in [("$0", "b"), ("$1", "c")]
         .iter()
@@ -120,11 +120,11 @@ impl Planner<'_> {
         let has_all = |traits: &[&str]| traits.iter().all(|it| self.has_trait(self.subject, it));
         let mut rules = Vec::new();
         for known in CONTRACTS.iter().filter(|it| has_all(it.traits)) {
-            let role = Role::Contract(known.text.to_owned());
+            let role = Role::Contract(known.text);
             rules.push(rule(known.method, role, known.code));
         }
         for known in CONVENTIONS.iter().filter(|it| has_all(it.traits)) {
-            let role = Role::Convention(known.text.to_owned());
+            let role = Role::Convention(known.text);
             rules.push(rule(known.method, role, known.code));
         }
         if has_all(&["Hash"]) {
@@ -134,15 +134,15 @@ impl Planner<'_> {
             .operations
             .iter()
             .find(|it| it.role == Role::View)
-            .map(|it| it.sight().clone());
+            .map(|it| it.observer().clone());
         if let Some(view) = &view {
             rules.extend(self.view_rules(view));
             rules.extend(self.rebuilds(view, &plan.operations));
         }
         if has_all(&["Iterator", "Clone"]) {
-            // It tells the size of an iterator that is too long to look at.
-            let sight = Sight::new("$s.size_hint().0", Shape::Int("usize".to_owned()));
-            let mut least = Operation::new("least length", Receiver::Shared, sight);
+            // `size_hint` gives the size of an iterator that is too long to collect.
+            let observer = Observer::new("$s.size_hint().0", Shape::Int("usize"));
+            let mut least = Operation::new("least length", Receiver::Shared, observer);
             (least.role, least.documents_panic) = (Role::Silent, true);
             rules.push(least);
             let copying = Operation::new("clone", Receiver::Shared, ignored("$s"));
@@ -169,24 +169,24 @@ impl Planner<'_> {
             );
             rule(
                 "borrow",
-                Role::Contract(format!(
-                    "an object has the hash of the `{target}` that it lends"
-                )),
+                Role::Contract(
+                    format!("an object has the hash of the `{target}` that it lends").leak(),
+                ),
                 &code,
             )
         };
         targets.map(check).collect()
     }
 
-    fn view_rules(&self, view: &Sight) -> Vec<Operation> {
+    fn view_rules(&self, view: &Observer) -> Vec<Operation> {
         let of = |object: &str| view.code.replace("$s", object);
         let mut rules = Vec::new();
-        let has_float = view.shape.constant().contains("Float");
+        let has_float = view.shape.any(|it| matches!(it, Shape::Float(_)));
         if self.has_trait(self.subject, "Eq") && !has_float {
             let code = format!("if {} == {} {{ assert!($s == $0); }}", of("$s"), of("$0"));
             rules.push(rule(
                 "eq",
-                Role::Convention("objects that show the same are equal".to_owned()),
+                Role::Convention("objects that show the same are equal"),
                 &code,
             ));
         }
@@ -203,7 +203,7 @@ impl Planner<'_> {
             );
             rules.push(rule(
                 "clone_from",
-                Role::Contract("`clone_from` makes a copy".to_owned()),
+                Role::Contract("`clone_from` makes a copy"),
                 &code,
             ));
         }

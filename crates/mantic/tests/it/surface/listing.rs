@@ -14,7 +14,7 @@ pub(super) fn public_items(source: &Source) -> BTreeSet<String> {
         lines: BTreeSet::new(),
     };
     listing.add_module(source.module(&[]));
-    for module in source.modules() {
+    for module in source.modules().filter(|module| !module.is_in_core()) {
         listing.add_exported_macros(module);
     }
     listing.lines
@@ -128,7 +128,7 @@ impl Listing<'_> {
 
 fn members_of(module: &Module, block: &ItemImpl) -> Vec<String> {
     let start = format!("impl{}", module.quote(&block.generics));
-    if let Some((_, path, _)) = &block.trait_ {
+    if let Some((path, _)) = &block.trait_ {
         return vec![format!("{start} {}", module.quote(path))];
     }
     let members = block.items.iter().filter_map(|member| match member {
