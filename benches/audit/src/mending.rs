@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::tools::{self, items, text};
 
-/// The mended tests must pass `rounds` times running, with and without weaving.
+/// The mended tests must pass `rounds` times running, with and without their inner oracles.
 pub(crate) fn measure_suggest(mantic: &Mantic, subject: &Subject, rounds: u32) -> Result<()> {
     let library = concat!(env!("CARGO_MANIFEST_DIR"), "/../../crates/mantic");
     subject.run(

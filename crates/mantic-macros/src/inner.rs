@@ -1,6 +1,6 @@
 //! `#[inner(..)]`, in a build that `cargo mantic` has no part in.
 //!
-//! The command takes these attributes out of the source when it weaves them. So one that gets
+//! The command takes these attributes out of the source when it injects the oracles. So one that gets
 //! here is not being checked, and the test must say so.
 
 use proc_macro2::{Span, TokenStream};

@@ -242,7 +242,7 @@ pub use mantic_macros::oracle;
 
 /// Declares, on a test, a condition that must hold at a place inside the code under test.
 ///
-/// `cargo mantic test` and audits weave it into a copy of that code, where it sees locals and
+/// `cargo mantic test` and audits insert it into a copy of that code, where it sees locals and
 /// private fields. Plain `cargo test` runs the test without it, and prints a note that says so.
 ///
 /// | Argument | Is |

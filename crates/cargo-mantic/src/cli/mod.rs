@@ -37,7 +37,7 @@ pub(crate) enum Command {
     Show(ShowArgs),
     /// Write assertions that are proven to catch the unnoticed mutants
     Suggest(Box<SuggestArgs>),
-    /// Run `cargo test` with the tests' inner oracles woven in
+    /// Run `cargo test` with the tests' inner oracles checked
     Test(TestArgs),
     /// Find few tests that catch all that the whole suite catches
     Reduce(Box<Options>),

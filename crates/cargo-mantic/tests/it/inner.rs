@@ -1,6 +1,6 @@
-//! Woven inner oracles, under `cargo mantic test` and in audits.
+//! Injected inner oracles, under `cargo mantic test` and in audits.
 //!
-//! Weaving takes the attributes out, so most of these projects do without the library.
+//! Injection takes the attributes out, so most of these projects do without the library.
 
 use crate::project::{Project, Run};
 

@@ -105,7 +105,7 @@ fn a_patch_of_outer_assertions_is_printed_and_nothing_is_written() {
 #[test]
 fn written_suggestions_catch_what_they_claim_and_are_not_repeated() {
     let saved = format!("\u{feff}{}", TESTS.replace('\n', "\r\n"));
-    // Weaving takes the attributes out, so an empty crate stands in for the library.
+    // Injection takes the attributes out, so an empty crate stands in for the library.
     let project = Project::package(2024, "[dev-dependencies]\nmantic.path = 'mantic'")
         .file("mantic/Cargo.toml", "package.name = 'mantic'")
         .file("mantic/src/lib.rs", "")
