@@ -1,13 +1,12 @@
-//! Applies the user's filters and accepted mutants, and says when one of them matches nothing.
+//! Applies the user's filters, and says when one of them matches nothing.
 
 use anyhow::Result;
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::build::Catalog;
+use crate::build::{BuildInfo, Catalog};
 use crate::diff;
 use crate::events;
 use crate::exit::Exit;
-use crate::model::Exclusion;
 use crate::mutate::{self, Operator, Selection};
 use crate::project::{Options, Workspace};
 
@@ -44,35 +43,8 @@ pub(super) fn check_globs(selection: &Selection, files: &[Utf8PathBuf]) -> Resul
     Ok(())
 }
 
-/// Leaves only the wanted mutants in `catalog`. `is_whole` says that it covers every package.
-pub(super) fn apply(
-    catalog: &mut Catalog,
-    selection: &Selection,
-    options: &Options,
-    is_whole: bool,
-) -> Result<()> {
-    for accepted in &options.accept {
-        match catalog
-            .mutants
-            .iter_mut()
-            .find(|(_, mutant)| mutant.id == accepted.id)
-        {
-            Some((_, mutant)) => {
-                mutant.exclusion = Some(Exclusion::Suppressed(accepted.reason.clone()))
-            }
-            None => {
-                let scope = if is_whole {
-                    "; remove it from .cargo/mantic.toml"
-                } else {
-                    " of these packages"
-                };
-                catalog.warnings.insert(format!(
-                    "the accepted id `{}` matches no mutant{scope}",
-                    accepted.id
-                ));
-            }
-        }
-    }
+/// Leaves only the wanted mutants in `catalog`.
+pub(super) fn apply(catalog: &mut Catalog, selection: &Selection, options: &Options) -> Result<()> {
     // A filter that matches nothing is a mistake, but a diff may well miss every mutant.
     let everywhere = Selection {
         lines: None,
@@ -91,5 +63,34 @@ pub(super) fn apply(
     }
     let filter = selection.compile().map_err(anyhow::Error::msg)?;
     catalog.mutants.retain(|(_, mutant)| filter.keeps(mutant));
+    catalog.gaps.retain(|gap| filter.keeps_gap(gap));
     Ok(())
+}
+
+/// Names the changed files that lie beside production code, and that no crate of the build has.
+pub(super) fn about_uncompiled_changes(
+    build: &BuildInfo,
+    selection: &Selection,
+    tree: &Utf8Path,
+) -> Vec<String> {
+    let (Some(lines), Some(units), Ok(filter)) =
+        (&selection.lines, &build.units, selection.compile())
+    else {
+        return Vec::new();
+    };
+    let is_uncompiled = |file: &&String| {
+        let mut folders = build.catalog.roots.iter().filter_map(|root| root.parent());
+        filter.keeps_file(file)
+            && folders.any(|folder| Utf8Path::new(file).starts_with(folder))
+            && !build.catalog.code.files.contains_key(*file)
+            && !units
+                .iter()
+                .any(|unit| unit.files.contains_key(&tree.join(file)))
+    };
+    let warning = |file: &String| {
+        format!(
+            "{file} has changed, and has no mutants: it is not compiled with these features and for this system"
+        )
+    };
+    lines.keys().filter(is_uncompiled).map(warning).collect()
 }

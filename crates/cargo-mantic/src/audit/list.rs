@@ -6,6 +6,7 @@ use super::session::Session;
 use super::shard;
 use super::warnings::Warnings;
 use crate::build::BuildKind;
+use crate::events;
 use crate::mutate::{Mutant, Operator};
 use crate::project::Shard;
 
@@ -20,6 +21,9 @@ pub(crate) fn list(session: &Session<'_>, shard: Option<Shard>) -> Result<Vec<Mu
         BuildKind::List
     };
     let (build, _) = session.build(&mut session.builder()?, kind, &mut Warnings::default())?;
+    for gap in &build.catalog.gaps {
+        events::warning(&format!("no mutants at {gap}"));
+    }
     let mut mutants = build.catalog.mutants;
     if let Some(shard) = shard {
         shard::keep_share(&mut mutants, shard);

@@ -1,5 +1,6 @@
 //! The audit from end to end, for every command that needs one. Start reading at [`pipeline`].
 
+mod accept;
 mod baseline;
 mod facts;
 mod filter;

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use cargo_metadata::{PackageId, Target};
+use cargo_metadata::Target;
 
 use super::mutant_runs::MutantRuns;
 use super::session::Session;
 use crate::build::{BuildFailure, Builder, Confined};
 use crate::events::Stage;
 use crate::exec::{Suite, TestFilter, test_target};
-use crate::model::{Catch, FailingTest, MutantResult, TestIdx};
+use crate::model::{Catch, Exclusion, FailingTest, MutantResult, TestIdx};
 use crate::mutate::Mutant;
 use crate::process::{Concurrency, Launcher, Policy, ResourceLimits};
 use crate::schedule::{self, Health};
@@ -41,7 +41,7 @@ struct PlainBaseline<'a> {
 }
 
 /// Adds to `facts` what a build of its own shows of each mutant that needs one: all under
-/// `--compile-time`, and otherwise those that have unsure tests, if they are few.
+/// `--compile-time`, and otherwise those that probes have failed on, if they are few.
 pub(super) fn run(
     runs: &MutantRuns<'_>,
     builder: &mut Builder<'_>,
@@ -49,7 +49,9 @@ pub(super) fn run(
     facts: &mut [MutantFacts],
 ) -> Result<()> {
     let compile_time = runs.session.options().compile_time;
-    let needs_all_tests = |facts: &MutantFacts| compile_time && facts.needs_own_build();
+    let needs_all_tests = |facts: &MutantFacts| {
+        facts.exclusion == Some(Exclusion::ProbesFailed) || compile_time && facts.needs_own_build()
+    };
     let mutants = runs
         .build
         .catalog
@@ -225,7 +227,11 @@ impl<'a> PlainBaseline<'a> {
             if doctests && (tests.is_empty() || !matrix && result.is_caught()) {
                 break;
             }
-            let built = builder.build_confined(doctests, confined)?;
+            let mut built = builder.build_confined(doctests, confined)?;
+            // Without a compiler's error, the cause may have been the machine and not the mutant.
+            if matches!(&built, Err(BuildFailure::Rejected { crates, .. }) if crates.is_empty()) {
+                built = builder.build_confined(doctests, confined)?;
+            }
             if let Some(Some(refusal)) = launcher.inspect(|log| log.refusals.first().cloned()) {
                 result.refusal.get_or_insert((refusal, None));
                 break;
@@ -262,20 +268,27 @@ impl<'a> PlainBaseline<'a> {
     fn catch_by_compiling(
         &self,
         mutant: &Mutant,
-        crates: &[(PackageId, Target)],
+        crates: &[Target],
         output: &str,
     ) -> Option<Catch> {
-        let metadata = &self.runs.session.workspace.metadata;
-        let package_of = |id: &PackageId| metadata.packages.iter().find(|it| it.id == *id);
-        let may_hold_mutant = |(package, target): &(PackageId, Target)| {
-            package_of(package).is_none_or(|it| it.name == mutant.package)
+        let session = self.runs.session;
+        // A package has another id in the copy, so it is found by its target's root file.
+        let package_of = |target: &Target| {
+            let is_it = |it: &Target| {
+                session.scratch.copy_of(&it.src_path).as_ref() == Some(&target.src_path)
+            };
+            let mut packages = session.workspace.metadata.packages.iter();
+            packages.find(|package| package.targets.iter().any(is_it))
+        };
+        let may_hold_mutant = |target: &Target| {
+            package_of(target).is_none_or(|it| it.name == mutant.package)
                 && !(target.is_test() || target.is_example() || target.is_bench())
         };
         if crates.iter().any(may_hold_mutant) {
             return None;
         }
-        let (package, target) = crates.first()?;
-        let (package, target) = (package_of(package)?.name.as_str(), test_target(target));
+        let target = crates.first()?;
+        let (package, target) = (package_of(target)?.name.as_str(), test_target(target));
         // A target may have no test of its own, and only have to compile.
         let tests = self
             .runs

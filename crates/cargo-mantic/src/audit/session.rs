@@ -3,8 +3,8 @@
 use anyhow::Result;
 use camino::Utf8PathBuf;
 
-use super::filter;
 use super::warnings::Warnings;
+use super::{accept, filter};
 use crate::build::{BuildFailure, BuildInfo, BuildKind, Builder, Programs};
 use crate::cache;
 use crate::events::{self, Stage};
@@ -131,12 +131,14 @@ impl<'a> Session<'a> {
         drop(stage);
         let is_whole =
             self.packages.mutated.len() == self.workspace.metadata.workspace_members.len();
-        filter::apply(
-            &mut build.catalog,
+        let (catalog, options) = (&mut build.catalog, self.options());
+        accept::apply(catalog, &options.accept, &self.scratch.layout, is_whole)?;
+        filter::apply(catalog, &self.selection, options)?;
+        warnings.extend(filter::about_uncompiled_changes(
+            &build,
             &self.selection,
-            self.options(),
-            is_whole,
-        )?;
+            &self.scratch.tree,
+        ));
         warnings.extend(build.catalog.warnings.iter().cloned());
         Ok((build, programs))
     }

@@ -24,6 +24,7 @@ pub(super) fn report(
 ) -> Report {
     let name_of = |&test: &TestIdx| baseline.tests[test].id.to_string();
     let mut report = Report::default();
+    report.not_judged = catalog.gaps.iter().cloned().collect();
     report.tests = Tests {
         count: baseline.tests.len(),
         unstable: unsound
@@ -91,6 +92,7 @@ fn entry(
     Entry {
         name: mutant.name(),
         id: mutant.id,
+        former_id: mutant.former_id,
         package: mutant.package,
         file: mutant.file,
         line: mutant.start.line,

@@ -10,18 +10,18 @@ use std::time::Duration;
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
-use cargo_metadata::Target;
 
 use super::collect::DamagedState;
 use super::kind::{BuildFailure, BuildKind, BuildSubset};
 use super::messages::{CargoOutput, last_step};
 use super::plan::{Mode, Plan};
 use super::result::{Binaries, BuildInfo};
+use super::roots::Roots;
 use super::shared_files;
 use super::slots::{MAX_SLOTS, Slots};
 use super::unit::is_library;
 use super::{collect, declared, environment, runtime, stamps, version};
-use crate::events::{self, Stage};
+use crate::events::Stage;
 use crate::exit::Exit;
 use crate::mutate::Selection;
 use crate::process::{Finished, Group, Launcher, Output, ResourceLimits};
@@ -34,6 +34,7 @@ pub(crate) struct Builder<'a> {
     scratch: &'a Scratch,
     cargo: Cargo,
     plan: Plan,
+    roots: Roots,
     has_library: bool,
     mutated_crates: BTreeSet<String>,
     test_dependencies: BTreeSet<String>,
@@ -92,6 +93,7 @@ impl<'a> Builder<'a> {
             .iter()
             .flat_map(|package| &package.targets);
         let libraries = all_targets.filter(|target| is_library(target));
+        let roots = Roots::of(workspace, packages);
         let builder = Builder {
             scratch,
             cargo: Cargo {
@@ -105,7 +107,7 @@ impl<'a> Builder<'a> {
                 tools: Tools::load(&workspace.folder)?,
                 tree: scratch.tree.clone(),
                 mode: Mode::Mutants,
-                roots: production_roots(workspace, packages),
+                roots: roots.files.clone(),
                 libraries: libraries
                     .map(|target| target.name.replace('-', "_"))
                     .collect(),
@@ -115,6 +117,7 @@ impl<'a> Builder<'a> {
                 rules: settings.rules(),
                 selection,
             },
+            roots,
             has_library: packages
                 .mutated
                 .iter()
@@ -184,6 +187,25 @@ impl<'a> Builder<'a> {
     /// Builds `kind`. No mutant is active in the build's macros and build scripts.
     pub(crate) fn build(
         &mut self,
+        kind: BuildKind<'_>,
+        progress: Option<&Stage>,
+    ) -> Result<BuildResult<'_>> {
+        let is_whole = matches!(kind, BuildKind::Instrumented | BuildKind::Compiled);
+        // This goes first, so that it replaces no program that the tests will run.
+        let untested = (is_whole && self.roots.has_untested_crate)
+            .then(|| self.build_or_repair(BuildKind::Production, progress))
+            .transpose()?;
+        let untested = untested.and_then(|built| Some(built.ok()?.0.catalog));
+        let mut built = self.build_or_repair(kind, progress)?;
+        if let (Ok((BuildInfo { catalog, .. }, _)), true) = (&mut built, is_whole) {
+            catalog.add_missing(untested.unwrap_or_default());
+            catalog.gaps.extend(self.roots.gaps(catalog));
+        }
+        Ok(built)
+    }
+
+    fn build_or_repair(
+        &self,
         kind: BuildKind<'_>,
         progress: Option<&Stage>,
     ) -> Result<BuildResult<'_>> {
@@ -294,6 +316,7 @@ impl<'a> Builder<'a> {
         let (verb, targets): (&str, &[&str]) = match kind {
             BuildKind::List if self.has_library => ("check", &["--lib", "--bins", "--tests"]),
             BuildKind::List => ("check", &["--bins", "--tests"]),
+            BuildKind::Production => ("build", &[]),
             BuildKind::Instrumented => ("test", &[]),
             BuildKind::Compiled => ("test", &["--no-run"]),
             BuildKind::Focused { ids, observing } => {
@@ -378,19 +401,4 @@ impl Deref for Programs<'_> {
     fn deref(&self) -> &Binaries {
         &self.binaries
     }
-}
-
-/// The root files of the crates to mutate.
-fn production_roots(workspace: &Workspace, packages: &Packages<'_>) -> Vec<Utf8PathBuf> {
-    let mut roots = Vec::new();
-    let targets = packages.mutated.iter().flat_map(|package| &package.targets);
-    for Target { src_path, .. } in targets.filter(|target| is_library(target) || target.is_bin()) {
-        match src_path.strip_prefix(workspace.root()) {
-            Ok(root) => roots.push(root.to_owned()),
-            Err(_) => events::warning(&format!(
-                "{src_path} has no mutants, because it is outside the workspace's folder"
-            )),
-        }
-    }
-    roots
 }

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::record::Record;
 use crate::files;
 use crate::inject::Point;
-use crate::model::{ProductionCode, ProductionFile, Slot};
+use crate::model::{Gap, ProductionCode, ProductionFile, Slot};
 use crate::mutate::Mutant;
 
 #[derive(Debug, Default)]
@@ -20,6 +20,9 @@ pub(crate) struct Catalog {
     pub called_by_constants: BTreeSet<String>,
     /// What an observed build can show, by id.
     pub points: HashMap<u64, Point>,
+    /// The root files of the crates that have been searched for mutants.
+    pub roots: BTreeSet<Utf8PathBuf>,
+    pub gaps: BTreeSet<Gap>,
     pub warnings: BTreeSet<String>,
 }
 
@@ -57,6 +60,10 @@ impl Catalog {
                 .points
                 .extend(record.points.into_iter().map(|point| (point.id, point)));
             catalog.warnings.extend(record.warnings);
+            if !record.is_test_crate {
+                catalog.gaps.extend(record.gaps);
+                catalog.roots.insert(record.root);
+            }
         }
         let mut pending: Vec<String> = uses.remove(&None).unwrap_or_default();
         while let Some(name) = pending.pop() {
@@ -64,9 +71,26 @@ impl Catalog {
             catalog.called_by_constants.insert(name);
         }
         catalog.mutants = by_slot.into_iter().collect();
-        catalog
-            .mutants
-            .sort_by(|(_, a), (_, b)| (&a.file, a.start).cmp(&(&b.file, b.start)));
+        catalog.sort();
         Ok(catalog)
+    }
+
+    /// Takes from `other` the files that this build has not compiled.
+    pub(super) fn add_missing(&mut self, other: Catalog) {
+        let is_missing = |file: &String| !self.code.files.contains_key(file);
+        let mutants = other.mutants.into_iter();
+        self.mutants
+            .extend(mutants.filter(|(_, mutant)| is_missing(&mutant.file)));
+        for (name, file) in other.code.files {
+            self.code.files.entry(name).or_insert(file);
+        }
+        self.roots.extend(other.roots);
+        self.gaps.extend(other.gaps);
+        self.warnings.extend(other.warnings);
+        self.sort();
+    }
+
+    fn sort(&mut self) {
+        (self.mutants).sort_by(|(_, a), (_, b)| (&a.file, a.start).cmp(&(&b.file, b.start)));
     }
 }

@@ -129,5 +129,7 @@ fn units_of(cargo: &CargoOutput) -> Option<Vec<Unit>> {
         .map(Unit::of)
         .collect::<Option<_>>()?;
     units.sort_by(|a, b| a.name.cmp(&b.name));
-    Some(units)
+    // Links are known by name, and in Cargo's newer layout a program's name has no hash.
+    let is_ambiguous = units.windows(2).any(|pair| pair[0].name == pair[1].name);
+    (!is_ambiguous).then_some(units)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use cargo_metadata::{PackageId, Target};
+use cargo_metadata::Target;
 use serde::{Deserialize, Serialize};
 
 use crate::exit::Exit;
@@ -14,6 +14,8 @@ use crate::inject::ObservationPlan;
 pub(crate) enum BuildKind<'a> {
     /// Only enough to learn what the mutants are.
     List,
+    /// The libraries and programs without their tests, for those that `cargo test` leaves out.
+    Production,
     /// Every test, with every mutant in it. The doctests are left to
     /// [`compile_doctests`](super::compile_doctests).
     Instrumented,
@@ -49,7 +51,7 @@ pub(crate) enum BuildFailure {
         /// Where the errors are, as (file, line).
         places: Vec<(String, usize)>,
         /// The crates that have them.
-        crates: Vec<(PackageId, Target)>,
+        crates: Vec<Target>,
     },
     TimedOut,
 }

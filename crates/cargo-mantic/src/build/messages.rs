@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use cargo_metadata::diagnostic::{DiagnosticLevel, DiagnosticSpan};
-use cargo_metadata::{Artifact, CompilerMessage, Message, PackageId, Target};
+use cargo_metadata::{Artifact, CompilerMessage, Message, Target};
 
 use super::record;
 use crate::files::without_dots;
@@ -21,7 +21,7 @@ pub(super) struct CargoOutput {
     /// Where those errors are, as (file, line).
     pub error_places: Vec<(String, usize)>,
     /// The crates that have those errors.
-    pub failed_crates: Vec<(PackageId, Target)>,
+    pub failed_crates: Vec<Target>,
 }
 
 impl CargoOutput {
@@ -50,8 +50,7 @@ impl CargoOutput {
             DiagnosticLevel::Error | DiagnosticLevel::Ice
         );
         if is_error {
-            self.failed_crates
-                .push((message.package_id, message.target));
+            self.failed_crates.push(message.target);
         }
         if is_error && !self.errors.contains(&rendered) {
             self.errors.push_str(&rendered);

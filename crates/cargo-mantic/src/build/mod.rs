@@ -15,6 +15,7 @@ mod messages;
 mod plan;
 mod record;
 mod result;
+mod roots;
 mod runtime;
 mod shared_files;
 mod slots;

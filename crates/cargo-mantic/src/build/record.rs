@@ -5,23 +5,27 @@
 
 use std::ops::RangeInclusive;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::inject::Point;
+use crate::model::Gap;
 use crate::mutate::Mutant;
 
 const PATH_PREFIX: &str = "mantic record: ";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Record {
+    /// The crate's root file.
+    pub root: Utf8PathBuf,
     /// A test crate may take in a production file by `#[path]`. That adds no mutants of its own.
     pub is_test_crate: bool,
     pub files: Vec<FileRecord>,
     /// The names that compile-time code uses: (the `const fn` that uses it, if any; the name).
     pub const_uses: Vec<(Option<String>, String)>,
     pub points: Vec<Point>,
+    pub gaps: Vec<Gap>,
     pub warnings: Vec<String>,
 }
 

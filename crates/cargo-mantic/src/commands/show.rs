@@ -50,7 +50,7 @@ fn find<'a>(report: &'a Report, id: &str) -> Result<&'a Entry> {
     let matching: Vec<&Entry> = report
         .mutants
         .iter()
-        .filter(|entry| entry.id.starts_with(id))
+        .filter(|entry| entry.id.starts_with(id) || entry.former_id.as_deref() == Some(id))
         .collect();
     match matching.as_slice() {
         [entry] => Ok(entry),

@@ -4,11 +4,12 @@ use std::process::Command;
 
 use anyhow::Result;
 use camino::Utf8Path;
+use walkdir::WalkDir;
 
 use super::parse::{self, WHOLE_FILE};
 use crate::exit::Exit;
 use crate::mutate::Lines;
-use crate::process;
+use crate::{files, process};
 
 /// These flags undo whatever the user's settings would do to the shape of a diff.
 const PLAIN_DIFF: &[&str] = &[
@@ -25,29 +26,84 @@ const PLAIN_DIFF: &[&str] = &[
     "--unified=0",
 ];
 
+/// Git sets these for hooks and aliases. They change what a path means, or name another work tree,
+/// index or repository than the workspace's.
+const MISLEADING_VARIABLES: [&str; 10] = [
+    "GIT_COMMON_DIR",
+    "GIT_DIFF_OPTS",
+    "GIT_DIR",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_INDEX_FILE",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_PREFIX",
+    "GIT_WORK_TREE",
+];
+
+const SUBMODULE_MODE: &str = "160000";
+
 /// What has changed under `root` since its branch left `revision`, committed or not.
 pub(super) fn touched_since(root: &Utf8Path, revision: &str) -> Result<Lines> {
     let unusable =
         |cause: String| Exit::BadInput.error(format!("cannot use --since {revision}: {cause}"));
-    let base = fork_point(root, revision).map_err(unusable)?;
-    let diff = git(root, &[PLAIN_DIFF, &[&base, "--", "*.rs"]].concat()).map_err(unusable)?;
+    fork_point(root, revision)
+        .and_then(|base| touched_in(root, &base))
+        .map_err(unusable)
+}
+
+/// What differs between the commit `base` and the files under `folder`.
+fn touched_in(folder: &Utf8Path, base: &str) -> Result<Lines, String> {
+    let diff = git(folder, &[PLAIN_DIFF, &[base, "--", "*.rs"]].concat())?;
     let mut lines = Lines::new();
-    for edit in parse::edits(diff.as_bytes()).map_err(unusable)? {
+    for edit in parse::edits(diff.as_bytes())? {
         lines.entry(edit.path).or_default().extend(edit.touched);
     }
-    let untracked = [
-        "ls-files",
-        "--others",
-        "--exclude-standard",
-        "-z",
-        "--",
-        "*.rs",
-    ];
-    let untracked = git(root, &untracked).map_err(unusable)?;
-    for path in untracked.split_terminator('\0') {
-        lines.insert(path.to_owned(), vec![WHOLE_FILE]);
+    let untracked = ["ls-files", "--others", "--exclude-standard", "-z"];
+    for path in git(folder, &untracked)?.split_terminator('\0') {
+        // A repository within this one is listed as a folder.
+        lines.extend(rust_files(folder, path).map(|file| (file, vec![WHOLE_FILE])));
+    }
+    for entry in git(folder, &["ls-files", "--stage", "-v", "-z"])?.split_terminator('\0') {
+        let (fields, path) = entry.split_once('\t').unwrap_or_default();
+        let in_base = || git(folder, &["rev-parse", &format!("{base}:./{path}")]).ok();
+        match fields.split(' ').collect::<Vec<&str>>()[..] {
+            [_, SUBMODULE_MODE, ..] => lines.extend(touched_in_submodule(folder, path, in_base())),
+            // Git has been told to assume that the file is unchanged, or to skip it.
+            ["h" | "S" | "s", ..] if path.ends_with(".rs") && folder.join(path).is_file() => {
+                if in_base() != Some(git(folder, &["hash-object", "--", path])?) {
+                    lines.insert(path.to_owned(), vec![WHOLE_FILE]);
+                }
+            }
+            _ => {}
+        }
     }
     Ok(lines)
+}
+
+/// `base` is the submodule's earlier commit. If that is unknown or not fetched, all is new.
+fn touched_in_submodule(folder: &Utf8Path, path: &str, base: Option<String>) -> Lines {
+    let inside = folder.join(path);
+    let base = base.filter(|_| inside.join(".git").exists());
+    match base.and_then(|base| touched_in(&inside, base.trim()).ok()) {
+        Some(lines) => (lines.into_iter())
+            .map(|(file, touched)| (format!("{path}/{file}"), touched))
+            .collect(),
+        None => rust_files(folder, path)
+            .map(|file| (file, vec![WHOLE_FILE]))
+            .collect(),
+    }
+}
+
+/// The Rust files at or below `path`, relative to `folder`.
+fn rust_files(folder: &Utf8Path, path: &str) -> impl Iterator<Item = String> {
+    let entries = WalkDir::new(folder.join(path)).into_iter().flatten();
+    entries.filter_map(move |entry| {
+        let file = Utf8Path::from_path(entry.path())?
+            .strip_prefix(folder)
+            .ok()?;
+        (file.extension() == Some("rs")).then(|| files::without_dots(file))
+    })
 }
 
 fn fork_point(root: &Utf8Path, revision: &str) -> Result<String, String> {
@@ -64,9 +120,11 @@ fn fork_point(root: &Utf8Path, revision: &str) -> Result<String, String> {
 fn git(folder: &Utf8Path, arguments: &[&str]) -> Result<String, String> {
     let mut command = Command::new("git");
     process::log_start(command.args(arguments));
+    for name in MISLEADING_VARIABLES {
+        command.env_remove(name);
+    }
     let output = command
         .current_dir(folder)
-        .env_remove("GIT_DIFF_OPTS")
         .output()
         .map_err(|error| format!("cannot run git: {error}"))?;
     if output.status.success() {

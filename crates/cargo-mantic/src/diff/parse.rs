@@ -15,6 +15,17 @@ pub(super) const WHOLE_FILE: RangeInclusive<usize> = 1..=usize::MAX;
 static COLOUR: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*m").expect("the pattern is valid"));
 
+/// A line of a context diff or of a normal diff, or a summary of a change that the diff leaves out.
+static HIDDEN_CHANGE: LazyLock<Regex> = LazyLock::new(|| {
+    let lines = [
+        r"\*{15}.*",
+        r"\d+(,\d+)?[acd]\d+(,\d+)?",
+        r"Only in .*: ([^.\n]*|.*\.rs)",
+        r"Files .*\.rs differ",
+    ];
+    Regex::new(&format!("(?m)^({})$", lines.join("|"))).expect("the pattern is valid")
+});
+
 /// One file as it is after the change.
 #[derive(Debug, PartialEq)]
 pub(super) struct FileChange {
@@ -43,7 +54,15 @@ pub(super) fn edits(bytes: &[u8]) -> Result<Vec<FileChange>, String> {
     if has_line("diff --cc ") || has_line("diff --combined ") {
         return Err("it is a merge's combined diff, which compares more than two versions".into());
     }
-    let options = match has_line("diff --git ") {
+    let is_from_git = has_line("diff --git ");
+    // Git writes no such line, but a commit's message may hold one.
+    if let Some(found) = HIDDEN_CHANGE.find(&text).filter(|_| !is_from_git) {
+        let line = found.as_str();
+        return Err(format!(
+            "it is no unified diff of every change, as `{line}` shows"
+        ));
+    }
+    let options = match is_from_git {
         true => ParseOptions::gitdiff(),
         false => ParseOptions::unidiff(),
     };
@@ -180,6 +199,10 @@ mod tests {
         for text in [
             "fatal: bad revision\n",
             "diff --cc a.rs\n",
+            "*** a.rs\n--- a.rs\n***************\n*** 1 ****\n! a\n--- 1 ----\n! b\n",
+            "1c1\n< a\n---\n> b\n",
+            "--- a.md\n+++ a.md\n@@ -1 +1 @@\n-a\n+b\nOnly in b/src: new.rs\n",
+            " src/a.rs | 2 +-\n 1 file changed\n",
             &cut_short,
             &huge,
         ] {

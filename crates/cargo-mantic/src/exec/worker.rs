@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::env;
 use std::ffi::OsString;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -304,9 +304,11 @@ impl Worker {
             command.env("MANTIC_SHRINK", "0");
         }
         command.env(&self.table_variable, &self.table.path);
-        let is_set_by_project = program.variable("TMPDIR") != env::var_os("TMPDIR").as_ref();
-        if !is_set_by_project {
-            command.env("TMPDIR", self.launcher.temporary_folder());
+        // A build in the sandbox hands on the folder of its own launcher.
+        let (own, given) = (self.launcher.temporary_folder(), program.variable("TMPDIR"));
+        let is_of_a_launcher = given.is_some_and(|it| Path::new(it).parent() == own.parent());
+        if is_of_a_launcher || given == env::var_os("TMPDIR").as_ref() {
+            command.env("TMPDIR", own);
         }
         self.output.take_from(&mut command)?;
         Ok(command)

@@ -44,7 +44,8 @@ impl Schema {
     pub(crate) fn remove_all_probes(&mut self) {
         self.found.steps.clear();
         self.found.bodies.clear();
-        (0..self.found.sites.len()).for_each(|site| self.remove_site(site));
+        self.removed.extend(0..self.found.sites.len());
+        (0..self.found.mutants.len()).for_each(|it| self.exclude(it, Exclusion::ProbesFailed));
     }
 
     /// The mutants that the compiler has rejected, by slot.

@@ -11,6 +11,8 @@ pub(crate) enum Exclusion {
     CompileTime,
     /// A probe here would not compile, or would change what the code does.
     NoProbe,
+    /// Mantic has failed to compile the file with its probes.
+    ProbesFailed,
     /// The mutant does not compile.
     Unviable,
     /// The user asked for the mutant to be skipped, for this reason.
@@ -21,9 +23,21 @@ pub(crate) enum Exclusion {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Gap {
     pub file: String,
-    /// The first line, unless it is the whole file.
+    /// The first and the last line, unless it is the whole file.
     pub line: Option<usize>,
+    pub end_line: Option<usize>,
     pub reason: String,
+}
+
+impl Gap {
+    pub(crate) fn whole_file(file: impl Into<String>, reason: impl Into<String>) -> Gap {
+        Gap {
+            file: file.into(),
+            line: None,
+            end_line: None,
+            reason: reason.into(),
+        }
+    }
 }
 
 impl fmt::Display for Gap {

@@ -1,16 +1,19 @@
 //! Turns the proposals that have passed the filters into sites, and mutants with ids.
 
-use std::collections::{BTreeSet, HashMap};
-use std::ops::{Range, RangeInclusive};
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
+use proc_macro2::TokenStream;
+
+use super::former_ids::FormerIds;
+use super::ids::{self, Origin};
 use super::includes::Includes;
 use super::mutant::{self, Mutant, Operator};
 use super::proposal::{Candidate, Mutation, Proposal};
 use super::scope::Scope;
 use super::site::{EntryProbe, Site, Step};
-use crate::digest::digest;
-
-const ID_LENGTH: usize = 12;
+use crate::model::Gap;
+use crate::syntax::SourceText;
 
 /// All that was found in one file. The list of mutants does not depend on `cfg`, so that a mutant
 /// has one slot in every build of its file.
@@ -30,6 +33,7 @@ pub(crate) struct FileMutants {
     /// The names that compile-time code uses: (the `const fn` that uses it, if any; the name).
     pub const_uses: Vec<(Option<String>, String)>,
     pub includes: Includes,
+    pub gaps: Vec<Gap>,
     pub warnings: Vec<String>,
 }
 
@@ -45,20 +49,28 @@ pub(super) struct Collector {
     pub found: FileMutants,
     /// The lines of the skip comments that have skipped something.
     pub used_comments: BTreeSet<usize>,
-    /// For each item's path, how many places have been mutated in it. The places of `perturb` are
-    /// counted apart, so that turning it on changes no other mutant's id.
-    places: HashMap<(String, bool), usize>,
+    /// One for each mutant.
+    origins: Vec<Origin>,
+    former_ids: FormerIds,
+}
+
+/// Whether release 0.1.0 had a proposal's mutants, so that users may have stored ids for them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum FormerId {
+    Counted,
+    None,
 }
 
 impl Collector {
-    pub(super) fn add(&mut self, candidate: Candidate<'_>, proposal: Proposal) {
+    pub(super) fn add(&mut self, candidate: Candidate<'_>, proposal: Proposal, former: FormerId) {
         let (scope, first) = (candidate.scope, self.found.mutants.len());
-        let mut previous: Option<Range<usize>> = None;
+        let mut former_ids = match former {
+            FormerId::Counted => self.former_ids.next(candidate, &proposal.mutations),
+            FormerId::None => Vec::new(),
+        }
+        .into_iter();
         for mutation in proposal.mutations {
-            let is_new_place = previous.as_ref() != Some(&mutation.range);
-            previous = Some(mutation.range.clone());
-            let id = self.next_id(candidate, &mutation, is_new_place);
-            self.add_mutant(candidate, id, mutation);
+            self.add_mutant(candidate, former_ids.next(), mutation);
         }
         let end = self.found.mutants.len();
         if let Some(site) = scope.enclosing_site {
@@ -76,21 +88,18 @@ impl Collector {
         });
     }
 
-    /// An id has no line number in it, so that it survives edits to other items.
-    fn next_id(&mut self, at: Candidate<'_>, mutation: &Mutation, is_new_place: bool) -> String {
-        let (item, is_perturb) = (at.scope.item_path(), mutation.operator == Operator::Perturb);
-        let count = self.places.entry((item.clone(), is_perturb)).or_default();
-        *count += usize::from(is_new_place);
-        let place = [at.file.package, at.file.name, &item, &count.to_string()];
-        let change: &[&str] = if is_perturb {
-            &["perturb", &mutation.action]
-        } else {
-            &[&mutation.replacement]
-        };
-        digest(&[&place, change].concat())[..ID_LENGTH].to_owned()
+    /// Gives the mutants their ids. `tokens` are those of the whole file.
+    pub(super) fn finish(mut self, tokens: TokenStream, source: &SourceText<'_>) -> FileMutants {
+        ids::assign(&mut self.found.mutants, &self.origins, tokens, source);
+        self.found
     }
 
-    fn add_mutant(&mut self, candidate: Candidate<'_>, id: String, mutation: Mutation) {
+    fn add_mutant(
+        &mut self,
+        candidate: Candidate<'_>,
+        former_id: Option<String>,
+        mutation: Mutation,
+    ) {
         let Candidate { file, scope, .. } = candidate;
         let function = scope.function.as_ref().map(|f| f.name.clone());
         // The action of a replaced body names its function already.
@@ -101,8 +110,18 @@ impl Collector {
             self.found.inactive.insert(self.found.mutants.len());
         }
         self.note_skip_used(scope);
+        // The replacement of a `perturb` mutant is not known until its value's type is.
+        let change = match mutation.operator {
+            Operator::Perturb => &mutation.action,
+            _ => &mutation.replacement,
+        };
+        self.origins.push(Origin {
+            item_path: scope.item_path(),
+            change: change.split_whitespace().collect(),
+        });
         self.found.mutants.push(Mutant {
-            id,
+            id: String::new(),
+            former_id,
             package: file.package.to_owned(),
             file: file.name.to_owned(),
             start: file.source.position(mutation.range.start),

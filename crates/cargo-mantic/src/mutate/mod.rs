@@ -8,6 +8,8 @@ mod binary;
 mod chain;
 mod collector;
 mod filters;
+mod former_ids;
+mod ids;
 mod includes;
 mod mutant;
 mod operators;
@@ -25,6 +27,7 @@ mod visitor;
 use mantic::ensures;
 use mantic::spec::{distinct, forall};
 
+use crate::model::Gap;
 use crate::syntax::parse;
 
 pub(crate) use binary::symbol;
@@ -37,7 +40,7 @@ pub(crate) use selection::{Filter, Lines, Selection, globs};
 pub(crate) use site::{EntryProbe, ProbeKind, Site, StoredValue};
 pub(crate) use value_type::ValueType;
 
-/// Finds the mutants of a file. Code that cannot be parsed has none, and gets a warning.
+/// Finds the mutants of a file. Code that cannot be parsed has none, and is a [`Gap`].
 ///
 /// Call it inside [`on_large_stack`](crate::syntax::on_large_stack).
 #[ensures(distinct(ret.mutants.iter().map(|mutant| &mutant.id)))]
@@ -48,17 +51,12 @@ pub(crate) fn find_mutants(file: &FileContext<'_>) -> FileMutants {
         Ok(parsed) => parsed,
         Err(cause) => {
             return FileMutants {
-                warnings: vec![format!("{} has no mutants, because {cause}", file.name)],
+                gaps: vec![Gap::whole_file(file.name, cause)],
                 ..FileMutants::default()
             };
         }
     };
-    let mut found = visitor::visit(file, &parsed.file);
+    let mut found = visitor::visit(file, &parsed);
     found.includes = includes::scan(parsed.tokens, &file.source);
-    for (line, cause) in parsed.unparsed {
-        let place = format!("{}:{line}", file.name);
-        let warning = format!("the item at {place} has no mutants, because it cannot be parsed");
-        found.warnings.push(format!("{warning}: {cause}"));
-    }
     found
 }

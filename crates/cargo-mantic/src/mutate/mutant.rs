@@ -11,6 +11,8 @@ use crate::syntax::Position;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Mutant {
     pub id: String,
+    /// The id that release 0.1.0 gave this mutant, which a user may have stored.
+    pub former_id: Option<String>,
     pub package: String,
     pub file: String,
     pub start: Position,
@@ -71,4 +73,23 @@ pub(crate) enum Operator {
     Condition,
     Statement,
     Perturb,
+}
+
+impl Operator {
+    /// As users write it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Operator::Body => "body",
+            Operator::Arithmetic => "arithmetic",
+            Operator::Bitwise => "bitwise",
+            Operator::Comparison => "comparison",
+            Operator::Logic => "logic",
+            Operator::Unary => "unary",
+            Operator::Match => "match",
+            Operator::Field => "field",
+            Operator::Condition => "condition",
+            Operator::Statement => "statement",
+            Operator::Perturb => "perturb",
+        }
+    }
 }

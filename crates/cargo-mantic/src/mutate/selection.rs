@@ -8,6 +8,7 @@ use regex::RegexSet;
 use serde::{Deserialize, Serialize};
 
 use super::mutant::{Mutant, Operator};
+use crate::model::Gap;
 
 /// Some lines of each of some files.
 pub(crate) type Lines = BTreeMap<String, Vec<RangeInclusive<usize>>>;
@@ -55,18 +56,29 @@ impl Filter {
         let (name, wanted) = (mutant.name(), &self.selection);
         let has_wanted_name = (self.names.is_empty() || self.names.is_match(&name))
             && !self.excluded_names.is_match(&name);
-        (self.files.is_empty() || self.files.is_match(&mutant.file))
-            && !self.excluded_files.is_match(&mutant.file)
+        self.keeps_lines(&mutant.file, mutant.start.line..=mutant.end.line)
             && (has_wanted_name || mutant.is_pending())
             && (wanted.ids.is_empty() || wanted.ids.contains(&mutant.id))
             && (wanted.operators.is_empty() || wanted.operators.contains(&mutant.operator))
-            && wanted.lines.iter().all(|lines| overlaps(lines, mutant))
     }
-}
 
-fn overlaps(lines: &Lines, mutant: &Mutant) -> bool {
-    let mut ranges = lines.get(&mutant.file).into_iter().flatten();
-    ranges.any(|range| *range.start() <= mutant.end.line && mutant.start.line <= *range.end())
+    /// Whether the user may have wanted a mutant that `gap` lacks.
+    pub(crate) fn keeps_gap(&self, gap: &Gap) -> bool {
+        let lines = gap.line.unwrap_or(0)..=gap.end_line.unwrap_or(usize::MAX);
+        self.keeps_lines(&gap.file, lines)
+    }
+
+    pub(crate) fn keeps_file(&self, file: &str) -> bool {
+        (self.files.is_empty() || self.files.is_match(file)) && !self.excluded_files.is_match(file)
+    }
+
+    fn keeps_lines(&self, file: &str, lines: RangeInclusive<usize>) -> bool {
+        let is_touched = |touched: &Lines| {
+            let mut ranges = touched.get(file).into_iter().flatten();
+            ranges.any(|range| range.start() <= lines.end() && lines.start() <= range.end())
+        };
+        self.keeps_file(file) && self.selection.lines.iter().all(is_touched)
+    }
 }
 
 /// Matches paths relative to the workspace root. A pattern that matches a folder matches all that

@@ -43,7 +43,7 @@ use std::process::ExitCode;
 
 pub(crate) use access::AccessLog;
 pub(crate) use fork_server::{ForkRequest, ForkServer};
-pub(crate) use group::{Group, log_start, output_unless};
+pub(crate) use group::{Group, log_start, output_unless, was_killed};
 pub(crate) use interrupt::{catch_interrupts, check_interrupt};
 pub(crate) use launcher::{Concurrency, Launcher};
 pub(crate) use os::{Watcher, activity_of, total_memory};

@@ -20,7 +20,7 @@ pub(crate) use config::Settings;
 pub(crate) use config_paths::ConfigPaths;
 pub(crate) use layout::Layout;
 pub(crate) use leftovers::note_clean_state;
-pub(crate) use options::{Options, parse_percent, parse_seconds};
+pub(crate) use options::{Accepted, Options, parse_percent, parse_seconds};
 pub(crate) use rewrite::replace_all;
 pub(crate) use scratch::Scratch;
 pub(crate) use shard::Shard;

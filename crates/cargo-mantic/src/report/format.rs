@@ -78,6 +78,9 @@ pub(crate) struct Tests {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub id: String,
+    /// The id that release 0.1.0 gave this mutant, which a user may have stored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub former_id: Option<String>,
     pub name: String,
     #[serde(default)]
     pub package: String,

@@ -1,5 +1,7 @@
 //! `suggestions.json`, which `suggest` writes and the page shows.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
@@ -85,8 +87,18 @@ impl Suggestions {
 /// The suggestions in `folder`, if they can be read and were proven on the sources of `report`.
 pub(super) fn still_proven(report: &Report, folder: &Utf8Path) -> Vec<Suggestion> {
     let stored = files::read_json::<Suggestions>(folder.join(FILE_NAME)).ok();
-    stored
+    let mut suggestions = stored
         .filter(|stored| stored.format == FORMAT)
         .filter(|stored| stored.sources_digest == report.sources_digest())
-        .map_or_else(Vec::new, |stored| stored.suggestions)
+        .map_or_else(Vec::new, |stored| stored.suggestions);
+    let entries = report.mutants.iter();
+    let renamed: HashMap<&String, &String> = entries
+        .filter_map(|it| Some((it.former_id.as_ref()?, &it.id)))
+        .collect();
+    for id in suggestions.iter_mut().flat_map(|it| &mut it.catches) {
+        if let Some(present) = renamed.get(id) {
+            id.clone_from(present);
+        }
+    }
+    suggestions
 }

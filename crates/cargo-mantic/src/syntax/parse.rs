@@ -18,8 +18,14 @@ const STACK_BYTES: usize = 1 << 30;
 pub(crate) struct Parsed {
     pub file: syn::File,
     pub tokens: TokenStream,
-    /// The items that syn refused, as (line, cause).
-    pub unparsed: Vec<(usize, String)>,
+    pub unparsed: Vec<UnparsedItem>,
+}
+
+/// An item that syn has refused.
+pub(crate) struct UnparsedItem {
+    pub attributes: Vec<syn::Attribute>,
+    pub tokens: TokenStream,
+    pub cause: String,
 }
 
 /// Runs `work` where there is stack enough to parse and walk any accepted file.
@@ -112,7 +118,7 @@ fn check_nesting(tokens: &TokenStream) -> Result<(), String> {
 }
 
 /// Parses the items that syn accepts, and lists the others.
-fn parse_items(input: ParseStream<'_>) -> syn::Result<(syn::File, Vec<(usize, String)>)> {
+fn parse_items(input: ParseStream<'_>) -> syn::Result<(syn::File, Vec<UnparsedItem>)> {
     let attrs = input.call(syn::Attribute::parse_inner)?;
     let mut items = Vec::new();
     let mut unparsed = Vec::new();
@@ -124,9 +130,17 @@ fn parse_items(input: ParseStream<'_>) -> syn::Result<(syn::File, Vec<(usize, St
                 items.push(item);
             }
             Err(error) => {
-                unparsed.push((error.span().start().line, error.to_string()));
-                while !input.is_empty() && !ends_an_item(&input.parse()?) {}
+                let attributes = input.fork().call(syn::Attribute::parse_outer);
+                let mut tokens: Vec<TokenTree> = Vec::new();
+                while !input.is_empty() && !tokens.last().is_some_and(ends_an_item) {
+                    tokens.push(input.parse()?);
+                }
                 input.parse::<Option<syn::Token![;]>>()?;
+                unparsed.push(UnparsedItem {
+                    attributes: attributes.unwrap_or_default(),
+                    tokens: tokens.into_iter().collect(),
+                    cause: error.to_string(),
+                });
             }
         }
     }

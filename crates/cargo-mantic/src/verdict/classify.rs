@@ -10,6 +10,8 @@ use crate::secrets;
 const AT_COMPILE_TIME: &str = "only the compiler runs it; --compile-time tests it";
 const ALSO_AT_COMPILE_TIME: &str = "the compiler runs it too; --compile-time tests that as well";
 const NO_PROBE: &str = "it needs a build of its own; --compile-time tests it";
+const PROBES_FAILED: &str = "its file does not compile with probes, and too many mutants need a build \
+     of their own; --compile-time tests them all";
 const UNSURE_TESTS: &str = "a test can judge it only without probes, and too many mutants need such a \
      build; --compile-time tests them all";
 const PASSES_WITHOUT_PROBES: &str =
@@ -57,7 +59,7 @@ impl MutantFacts {
     /// Whether a build of its own could show more than the instrumented build has.
     pub(crate) fn needs_own_build(&self) -> bool {
         match self.exclusion {
-            Some(Exclusion::CompileTime | Exclusion::NoProbe) => true,
+            Some(Exclusion::CompileTime | Exclusion::NoProbe | Exclusion::ProbesFailed) => true,
             Some(Exclusion::Unviable | Exclusion::Suppressed(_)) => false,
             None => (self.in_const_fn || self.infects_compiler()) && !self.result.is_caught(),
         }
@@ -99,6 +101,7 @@ impl MutantFacts {
             }
             (Some(Exclusion::CompileTime), None) => skipped(AT_COMPILE_TIME, Cause::NeedsOwnBuild),
             (Some(Exclusion::NoProbe), None) => skipped(NO_PROBE, Cause::NeedsOwnBuild),
+            (Some(Exclusion::ProbesFailed), None) => skipped(PROBES_FAILED, Cause::NotJudged),
             (Some(_), Some(_)) => Verdict::Unnoticed.into(),
             (None, None) if self.infects_compiler() => match self.in_tests {
                 None => skipped(AT_COMPILE_TIME, Cause::NeedsOwnBuild),

@@ -34,6 +34,8 @@ pub(super) struct Compiled {
     pub stderr: Vec<u8>,
     /// The time that went into the rounds before the last.
     pub lost_time: Duration,
+    /// Whether the compiler crashed in one of those rounds, which it may not do next time.
+    pub has_crashed: bool,
 }
 
 #[derive(Debug)]
@@ -83,7 +85,7 @@ impl From<Output> for Compiled {
             has_succeeded: output.status.success(),
             stdout: output.stdout,
             stderr: output.stderr,
-            lost_time: Duration::ZERO,
+            ..Compiled::default()
         }
     }
 }
@@ -97,7 +99,7 @@ impl RetryCompiler<'_> {
         let first_round =
             is_likely_to_fail.then(|| rejections.lock_first_round(&self.plain.source));
         let mut first_round_lock = first_round.transpose()?;
-        let (mut number, mut is_source_checked) = (0, false);
+        let (mut number, mut is_source_checked, mut has_crashed) = (0, false, false);
         loop {
             let lost_time = started.elapsed();
             if rejections.apply(files) || number > 0 {
@@ -105,7 +107,10 @@ impl RetryCompiler<'_> {
             }
             if !files.iter().any(CrateFile::is_instrumented) {
                 debug!("{unit} has no probes, so it is compiled as it is");
-                return Ok(self.plain.output()?.into());
+                return Ok(Compiled {
+                    has_crashed,
+                    ..self.plain.output()?.into()
+                });
             }
             let texts: Vec<Instrumented> = files.iter().map(|f| f.code.instrument()).collect();
             let mut command = self.command(self.plain, files, texts.iter().map(|t| &t.text))?;
@@ -118,12 +123,15 @@ impl RetryCompiler<'_> {
             number += 1;
             let errors = rustc_messages::errors(&String::from_utf8_lossy(&output.stderr));
             // A failure that points at no source, such as a full disk, is not the probes' doing.
-            if output.status.success() || errors.is_empty() && output.status.code() == Some(1) {
+            let has_other_cause = errors.is_empty() && output.status.code() == Some(1);
+            if output.status.success() || has_other_cause || process::was_killed(output.status) {
                 return Ok(Compiled {
                     lost_time,
+                    has_crashed,
                     ..output.into()
                 });
             }
+            has_crashed |= output.status.code() != Some(1);
             let diagnosis = self.diagnose(files, &texts, &errors, output);
             if let Some(failure) = self.recover(files, diagnosis, number, &mut is_source_checked)? {
                 return Ok(failure);

@@ -59,6 +59,10 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
     if plan.mode == Mode::Mutants {
         args = args.without(&["-Cincremental="]);
     }
+    if plan.mode == Mode::Plain {
+        // As in the instrumented build, a mutant that only a lint refuses is still tested.
+        args = args.without(&["--cap-lints="]).with(["--cap-lints=allow"]);
+    }
     if !plan.optimises.is_empty() {
         let is_program = args.is_for_tests() || args.has("--crate-type=bin");
         if is_program && !plan.optimises.contains(&env::var("CARGO_PKG_NAME")?) {
@@ -79,6 +83,10 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
         let time = started.elapsed().saturating_sub(compiled.lost_time);
         unit_inputs::record(&args, Some(time), probed)?;
         add_input(&args, &Plan::path(layout))?;
+        if compiled.has_crashed {
+            // Cargo takes a missing input for a changed one, so the next build tries again.
+            add_input(&args, &layout.temporary("never-made"))?;
+        }
         if let Some(library) = library_name(plan, &args) {
             add_input(&args, &shared_files::oracle_stamp(layout, library))?;
         }
@@ -153,7 +161,8 @@ fn compile(
     let probed = files.iter().map(bodies).collect();
     if compiled.has_succeeded && plan.mode == Mode::Mutants {
         let path = shared_files::records(layout).join(format!("{}.json", args.unit()));
-        files::write_json(&path, &record_of(files, injected, !config.is_production))?;
+        let record = record_of(&args.source, files, injected, !config.is_production);
+        files::write_json(&path, &record)?;
         compiled.stderr.extend(record::path_message(&path).bytes());
     }
     Ok((compiled, probed))
@@ -197,8 +206,14 @@ fn provide_runtime(layout: &Layout, plan: &Plan, args: &RustcArgs) -> Result<Opt
     runtime::put_in(args.out_dir()?, &library).map(Some)
 }
 
-fn record_of(files: Vec<CrateFile>, injected: Injected, is_test_crate: bool) -> Record {
+fn record_of(
+    root: &Utf8Path,
+    files: Vec<CrateFile>,
+    injected: Injected,
+    is_test_crate: bool,
+) -> Record {
     let mut record = Record {
+        root: root.to_owned(),
         is_test_crate,
         points: injected.points,
         ..Record::default()
@@ -215,6 +230,7 @@ fn record_of(files: Vec<CrateFile>, injected: Injected, is_test_crate: bool) -> 
             mutants,
         });
         record.const_uses.extend(found.const_uses);
+        record.gaps.extend(found.gaps);
         record.warnings.extend(found.warnings);
     }
     record

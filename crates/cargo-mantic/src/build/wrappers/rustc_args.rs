@@ -137,6 +137,17 @@ impl RustcArgs {
 
     /// A name that no other crate of the build has.
     pub(super) fn unit(&self) -> String {
+        // Cargo's flag comes before any of the user's.
+        let mut hashes = self
+            .flags
+            .iter()
+            .filter_map(|it| it.strip_prefix("-Cmetadata="));
+        let hash = hashes.next().unwrap_or_default();
+        format!("{}-{hash}", self.crate_name())
+    }
+
+    /// What the names of the crate's outputs start with. It is unique only within their folder.
+    pub(super) fn output_stem(&self) -> String {
         self.crate_name().to_owned() + self.value("-Cextra-filename=").unwrap_or_default()
     }
 
@@ -147,7 +158,7 @@ impl RustcArgs {
 
     /// The file in which rustc lists the crate's inputs for Cargo.
     pub(super) fn dep_info(&self) -> Result<Utf8PathBuf> {
-        Ok(self.out_dir()?.join(format!("{}.d", self.unit())))
+        Ok(self.out_dir()?.join(format!("{}.d", self.output_stem())))
     }
 
     fn emits(&self, kind: &str) -> bool {

@@ -3,8 +3,9 @@
 
 use std::collections::BTreeSet;
 use std::env;
+use std::process::Output;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::cargo_platform::Cfg;
 use tracing::debug;
@@ -157,7 +158,7 @@ fn source_paths(layout: &Layout, args: &RustcArgs) -> Result<BTreeSet<Utf8PathBu
     let listing = layout.temporary(&format!("{}-{}.d", args.unit(), std::process::id()));
     let expand = args.without(&["--emit=", "--out-dir=", "--cap-lints=", "-Cincremental="]);
     let emit = format!("--emit=dep-info={listing}");
-    expand.with([&emit, "--cap-lints=allow"]).output()?;
+    ask(&expand.with([&emit, "--cap-lints=allow"]))?;
     let mut paths = BTreeSet::from([args.source.clone()]);
     // There is no listing if the crate cannot be parsed, which the real build will then say.
     let listing = files::read(&listing).unwrap_or_default();
@@ -167,9 +168,21 @@ fn source_paths(layout: &Layout, args: &RustcArgs) -> Result<BTreeSet<Utf8PathBu
 
 fn options(args: &RustcArgs) -> Result<Vec<Cfg>> {
     let question = args.without(&["--emit=", "--out-dir="]);
-    let answer = question.with(["--print=cfg"]).output()?;
+    let answer = ask(&question.with(["--print=cfg"]))?;
     let lines = String::from_utf8_lossy(&answer.stdout);
     Ok(lines.lines().filter_map(|line| line.parse().ok()).collect())
+}
+
+/// The compiler's answer to a question. An error in the source is left for the real build to report,
+/// but after a crash that build could succeed, with files or options missing.
+fn ask(question: &RustcArgs) -> Result<Output> {
+    let answer = question.output()?;
+    let status = answer.status;
+    ensure!(
+        matches!(status.code(), Some(0 | 1)),
+        "rustc was stopped by {status}"
+    );
+    Ok(answer)
 }
 
 /// `None` for generated code and for files outside the workspace.
@@ -226,6 +239,7 @@ fn skip_modules(files: &mut [CrateFile], root: &Utf8Path) {
             .iter()
             .find(|(skipped, _)| folder.starts_with(skipped))
         {
+            file.code.schema.found.gaps.clear();
             for mutant in &mut file.code.schema.found.mutants {
                 mutant.exclusion = Some(Exclusion::Suppressed(reason.clone()));
             }

@@ -59,7 +59,7 @@ pub(super) fn record(
             .filter(|line| line.starts_with("# env-dep:")),
     );
     let unit = Unit {
-        name: args.unit(),
+        name: args.output_stem(),
         is_optimised: args.is_optimised(),
         time,
         is_library: args.has_library_type() && !args.is_for_tests(),

@@ -15,19 +15,23 @@ pub(super) mod perturb;
 mod statement;
 mod unary;
 
+use super::collector::FormerId;
 use super::proposal::{Candidate, Proposal};
 
+type Propose = fn(Candidate<'_>) -> Option<Proposal>;
+
 /// If several operators accept one candidate, the earlier one's probe goes round the later one's.
-pub(super) const OPERATORS: &[fn(Candidate<'_>) -> Option<Proposal>] = &[
-    arithmetic::propose,
-    assignment::propose,
-    body::propose,
-    comparison::propose,
-    condition::propose,
-    field::propose,
-    logic::propose,
-    match_arm::propose,
-    perturb::propose,
-    statement::propose,
-    unary::propose,
+/// A new operator has `FormerId::None`.
+pub(super) const OPERATORS: &[(Propose, FormerId)] = &[
+    (arithmetic::propose, FormerId::Counted),
+    (assignment::propose, FormerId::Counted),
+    (body::propose, FormerId::Counted),
+    (comparison::propose, FormerId::Counted),
+    (condition::propose, FormerId::Counted),
+    (field::propose, FormerId::Counted),
+    (logic::propose, FormerId::Counted),
+    (match_arm::propose, FormerId::Counted),
+    (perturb::propose, FormerId::Counted),
+    (statement::propose, FormerId::Counted),
+    (unary::propose, FormerId::Counted),
 ];

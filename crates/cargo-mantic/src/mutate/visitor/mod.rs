@@ -10,7 +10,7 @@ use quote::ToTokens;
 use syn::Attribute;
 use syn::visit::Visit;
 
-use super::collector::{Collector, FileMutants};
+use super::collector::{Collector, FileMutants, FormerId};
 use super::filters;
 use super::operators::OPERATORS;
 use super::proposal::{Candidate, Node, Proposal};
@@ -18,7 +18,8 @@ use super::scope::{Evaluation, FileContext, Scope, Skip};
 use super::site::{ProbeKind, Step};
 use super::skip_comments::{self, SkipComment};
 use super::stores::Stores;
-use crate::syntax::{SourceText, attributes};
+use crate::model::Gap;
+use crate::syntax::{Parsed, SourceText, UnparsedItem, attributes};
 
 struct MutantVisitor<'a> {
     file: &'a FileContext<'a>,
@@ -29,7 +30,8 @@ struct MutantVisitor<'a> {
     collector: Collector,
 }
 
-pub(super) fn visit(file: &FileContext<'_>, syntax: &syn::File) -> FileMutants {
+pub(super) fn visit(file: &FileContext<'_>, parsed: &Parsed) -> FileMutants {
+    let syntax = &parsed.file;
     let comments = skip_comments::find(&file.source);
     let mut visitor = MutantVisitor {
         file,
@@ -44,6 +46,7 @@ pub(super) fn visit(file: &FileContext<'_>, syntax: &syn::File) -> FileMutants {
             .items
             .iter()
             .for_each(|item| visitor.visit_item(item));
+        (parsed.unparsed.iter()).for_each(|item| visitor.note_gap(item));
     });
     let mut collector = visitor.collector;
     for comment in &comments {
@@ -55,24 +58,31 @@ pub(super) fn visit(file: &FileContext<'_>, syntax: &syn::File) -> FileMutants {
             ));
         }
     }
-    collector.found
+    collector.finish(parsed.tokens.clone(), &file.source)
 }
 
 impl MutantVisitor<'_> {
     /// Runs the operators on `node`, and collects what the filters let through.
     fn offer(&mut self, node: Node<'_>) {
-        for operator in OPERATORS {
-            self.collect(node, operator);
+        for (propose, former_id) in OPERATORS {
+            self.collect(node, *former_id, propose);
         }
     }
 
     /// Adds a site that has no mutants of its own.
     fn add_site(&mut self, node: Node<'_>, probe: ProbeKind) {
         let mutations = Vec::new();
-        self.collect(node, |_| Some(Proposal { probe, mutations }));
+        self.collect(node, FormerId::None, |_| {
+            Some(Proposal { probe, mutations })
+        });
     }
 
-    fn collect(&mut self, node: Node<'_>, propose: impl FnOnce(Candidate<'_>) -> Option<Proposal>) {
+    fn collect(
+        &mut self,
+        node: Node<'_>,
+        former_id: FormerId,
+        propose: impl FnOnce(Candidate<'_>) -> Option<Proposal>,
+    ) {
         let candidate = Candidate {
             node,
             source: self.source,
@@ -80,7 +90,7 @@ impl MutantVisitor<'_> {
             scope: &self.scope,
         };
         if let Some(proposal) = propose(candidate).and_then(|all| filters::apply(candidate, all)) {
-            self.collector.add(candidate, proposal);
+            self.collector.add(candidate, proposal, former_id);
         }
     }
 
@@ -133,6 +143,22 @@ impl MutantVisitor<'_> {
             let in_const_fn = self.scope.in_const_fn();
             self.collector.found.steps.push(Step { at, in_const_fn });
         }
+    }
+
+    /// Notes that `item` has no mutants, unless it would have had none to test anyway.
+    fn note_gap(&mut self, item: &UnparsedItem) {
+        self.with_attributes(&item.attributes, Some(&item.tokens), |visitor| {
+            visitor.collector.note_skip_used(&visitor.scope);
+            if !visitor.scope.inactive && visitor.scope.skip.is_none() {
+                let (source, range) = (visitor.source, visitor.source.range(&item.tokens));
+                visitor.collector.found.gaps.push(Gap {
+                    file: visitor.file.name.to_owned(),
+                    line: Some(source.line(range.start)),
+                    end_line: Some(source.line(range.end)),
+                    reason: format!("this item cannot be parsed: {}", item.cause),
+                });
+            }
+        });
     }
 
     fn note_function_lines(&mut self, range: &Range<usize>) {
