@@ -5,6 +5,7 @@
 mod agreement;
 mod growth;
 mod mending;
+mod patches;
 mod peers;
 mod rerun;
 mod speed;
@@ -41,6 +42,13 @@ enum Measure {
         /// Give cargo-mutants one mutant in this many
         #[arg(long, default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
         mutants: u32,
+    },
+    /// A sample of Mantic's verdicts beside `cargo test` with each mutant's patch applied
+    Patches {
+        #[command(flatten)]
+        crates: Crates,
+        #[command(flatten)]
+        options: patches::Options,
     },
     /// What `suggest --inner --write` mends, and its time beside the audit's
     Suggest {
@@ -92,6 +100,9 @@ fn main() -> Result<()> {
         }
         Measure::Agreement { crates, mutants } => {
             crates.measure(|subject| agreement::measure(mantic, subject, mutants))
+        }
+        Measure::Patches { crates, options } => {
+            crates.measure(|subject| patches::measure(mantic, subject, &options))
         }
         Measure::Suggest { crates, rounds } => {
             crates.measure(|subject| mending::measure_suggest(mantic, subject, rounds))

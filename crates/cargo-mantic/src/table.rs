@@ -87,7 +87,6 @@ impl Table {
         set(offset_of!(Header, recording), recording.into());
         set(offset_of!(Header, without_inner), without_inner.into());
         set(offset_of!(Header, budget), budget.unwrap_or(u64::MAX));
-        set(offset_of!(Header, memory), u64::MAX);
         set(offset_of!(Header, file_size), file_size.unwrap_or(u64::MAX));
         set(offset_of!(Header, audit), std::process::id().into());
         self.write_at(0, &header)

@@ -36,24 +36,21 @@ extern "C" fn attach(_count: c_int, _arguments: *mut *mut c_char) {
         crate::server::offer(table, _count, _arguments);
         table.install();
         #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
-        limit_resources(table);
+        limit_file_size(table);
     }
 }
 
-/// Applies the resource limits. The audit sets them too, but cannot do so for a server's fork.
+/// The audit sets this limit too, but cannot do so for a server's fork.
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
-fn limit_resources(table: Table) {
+fn limit_file_size(table: Table) {
     const FILE_SIZE: c_int = 1;
-    const DATA: c_int = 2;
     unsafe extern "C" {
         safe fn getrlimit(resource: c_int, soft_and_hard: &mut [u64; 2]) -> c_int;
         safe fn setrlimit(resource: c_int, soft_and_hard: &[u64; 2]) -> c_int;
     }
-    for (resource, bytes) in [(DATA, table.memory()), (FILE_SIZE, table.file_size())] {
-        let mut limits = [0; 2];
-        if getrlimit(resource, &mut limits) == 0 && bytes < limits[0] {
-            setrlimit(resource, &[bytes, limits[1]]);
-        }
+    let mut limits = [0; 2];
+    if getrlimit(FILE_SIZE, &mut limits) == 0 && table.file_size() < limits[0] {
+        setrlimit(FILE_SIZE, &[table.file_size(), limits[1]]);
     }
 }
 

@@ -29,8 +29,6 @@ pub struct Header {
     pub recording: u64,
     /// Set by the audit: the number of steps after which the run counts as hung.
     pub budget: u64,
-    /// Set by the audit: the bytes that the process may allocate.
-    pub memory: u64,
     /// Set by the audit: the bytes that any one file may grow to.
     pub file_size: u64,
     /// Set by the audit: non-zero to leave inner oracles unchecked.
@@ -132,12 +130,6 @@ impl Table {
             ACTIVE = (*self.header).active as u32;
             TABLE = self;
         }
-    }
-
-    #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
-    pub(crate) fn memory(self) -> u64 {
-        // SAFETY: as in `step`.
-        unsafe { (*self.header).memory }
     }
 
     #[cfg(all(target_os = "linux", target_pointer_width = "64"))]

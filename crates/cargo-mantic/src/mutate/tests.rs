@@ -36,9 +36,9 @@ fn listing(text: &str, edition: u16) -> String {
             lines += &format!("{}{exclusion}\n", mutant.name());
         }
     }
-    found.warnings.iter().fold(lines, |lines, warning| {
-        format!("{lines}warning: {warning}\n")
-    })
+    lines.extend(found.gaps.iter().map(|gap| format!("not judged: {gap}\n")));
+    lines.extend(found.warnings.iter().map(|it| format!("warning: {it}\n")));
+    lines
 }
 
 fn check(text: &str, expected: Expect) {
@@ -304,10 +304,10 @@ fn an_item_that_cannot_be_parsed_costs_only_its_own_mutants() {
     check(
         "fn a() { x }\nfn b() { let = ; }\nfn c() { x }",
         expect![[r#"
-        lib.rs:1:10: replace a with ()
-        lib.rs:3:10: replace c with ()
-        warning: the item at lib.rs:2 has no mutants, because it cannot be parsed: expected one of: identifier, `::`, `<`, `_`, literal, `const`, `ref`, `mut`, `&`, parentheses, square brackets, `..`, `const`
-    "#]],
+            lib.rs:1:10: replace a with ()
+            lib.rs:3:10: replace c with ()
+            not judged: lib.rs:2: this item cannot be parsed: expected one of: identifier, `::`, `<`, `_`, literal, `const`, `ref`, `mut`, `&`, parentheses, square brackets, `..`, `const`
+        "#]],
     );
 }
 
@@ -321,14 +321,14 @@ fn absurd_nesting_is_refused() {
     check(
         &brackets,
         expect![[r#"
-        warning: lib.rs has no mutants, because line 1 nests more than 256 brackets
-    "#]],
+            not judged: lib.rs: line 1 nests more than 256 brackets
+        "#]],
     );
     check(
         &format!("fn f() {{ {}a }}", "!".repeat(100_000)),
         expect![[r#"
-        warning: lib.rs has no mutants, because an expression at line 1 nests more than 10000 tokens
-    "#]],
+            not judged: lib.rs: an expression at line 1 nests more than 10000 tokens
+        "#]],
     );
     check(
         &format!(
@@ -337,7 +337,7 @@ fn absurd_nesting_is_refused() {
             ">".repeat(50_000)
         ),
         expect![[r#"
-            warning: lib.rs has no mutants, because an expression at line 1 nests more than 10000 tokens
+            not judged: lib.rs: an expression at line 1 nests more than 10000 tokens
         "#]],
     );
 }

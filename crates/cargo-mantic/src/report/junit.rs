@@ -7,7 +7,10 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use super::format::{Entry, Report};
 use super::wording::{self, visible};
 use crate::files::Draft;
-use crate::verdict::Verdict;
+use crate::model::Gap;
+use crate::verdict::{Cause, Verdict};
+
+const NOT_JUDGED: &str = "not judged";
 
 pub(super) fn write(report: &Report, out: &mut Draft) -> io::Result<()> {
     let mut junit = quick_junit::Report::new("Mantic");
@@ -15,6 +18,11 @@ pub(super) fn write(report: &Report, out: &mut Draft) -> io::Result<()> {
         let path = visible(&report.path_of(file));
         let mut suite = TestSuite::new(&path);
         suite.add_test_cases(entries.iter().map(|entry| case(&path, entry)));
+        junit.add_test_suite(suite);
+    }
+    if !report.not_judged.is_empty() {
+        let mut suite = TestSuite::new(NOT_JUDGED);
+        suite.add_test_cases(report.not_judged.iter().map(|gap| gap_case(report, gap)));
         junit.add_test_suite(suite);
     }
     junit.serialize(out).map_err(io::Error::other)
@@ -31,8 +39,19 @@ fn case(path: &str, entry: &Entry) -> TestCase {
     case
 }
 
+fn gap_case(report: &Report, gap: &Gap) -> TestCase {
+    let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+    status.set_type(NOT_JUDGED);
+    status.set_message(visible(&gap.reason));
+    let mut case = TestCase::new(visible(&gap.to_string()), status);
+    case.set_classname(visible(&report.path_of(&gap.file)));
+    case
+}
+
 fn status(entry: &Entry) -> TestCaseStatus {
+    let is_not_judged = entry.cause == Some(Cause::NotJudged);
     let mut status = match entry.verdict {
+        _ if is_not_judged => TestCaseStatus::non_success(NonSuccessKind::Error),
         Verdict::Caught => return TestCaseStatus::success(),
         Verdict::Unnoticed | Verdict::Uninfected | Verdict::Unreached => {
             TestCaseStatus::non_success(NonSuccessKind::Failure)
@@ -40,8 +59,11 @@ fn status(entry: &Entry) -> TestCaseStatus {
         Verdict::Timeout => TestCaseStatus::non_success(NonSuccessKind::Error),
         Verdict::Unviable | Verdict::Skipped => TestCaseStatus::skipped(),
     };
-    let verdict = entry.verdict.name();
-    if entry.verdict.is_scored() {
+    let verdict = match is_not_judged {
+        true => NOT_JUDGED,
+        false => entry.verdict.name(),
+    };
+    if entry.verdict.is_scored() || is_not_judged {
         status.set_type(verdict);
     }
     status.set_message(

@@ -5,7 +5,7 @@ use super::snippet::{self, printable};
 use super::wording::{self, ADVICE};
 use crate::terminal::BOLD;
 use crate::text::count;
-use crate::verdict::{Cause, Verdict};
+use crate::verdict::Verdict;
 
 /// The most snippets that a terminal shows for one verdict.
 const MAX_SNIPPETS: usize = 25;
@@ -32,20 +32,9 @@ pub(crate) fn plain_lines(report: &Report) -> String {
     text + &not_judged(report)
 }
 
-/// A line for each piece of code and each mutant that Mantic has failed to judge.
 fn not_judged(report: &Report) -> String {
-    let gaps = report.not_judged.iter().map(|gap| format!("{gap}"));
-    let mutants = report.with_cause(Cause::NotJudged).map(|entry| {
-        format!(
-            "{} {} ({})",
-            entry.id,
-            entry.name,
-            entry.reason.as_deref().unwrap_or_default()
-        )
-    });
-    gaps.chain(mutants)
-        .map(|line| format!("not judged {}\n", printable(&line)))
-        .collect()
+    let line = |line: String| format!("not judged {}\n", printable(&line));
+    wording::not_judged(report).into_iter().map(line).collect()
 }
 
 /// Snippets of source, grouped by what to do about them. The most telling are last, nearest the

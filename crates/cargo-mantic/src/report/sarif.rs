@@ -55,7 +55,7 @@ pub(super) fn write(report: &Report, out: &mut Draft) -> io::Result<()> {
             "semanticVersion": env!("CARGO_PKG_VERSION"),
             "rules": ADVICE.map(|(verdict, advice)| rule(verdict, advice)),
         } }),
-        invocations: [invocation(entries.len() - results.len())],
+        invocations: [invocation(report, entries.len() - results.len())],
         column_kind: "utf16CodeUnits",
         results,
     };
@@ -88,11 +88,20 @@ fn rule(verdict: Verdict, advice: &str) -> Value {
     })
 }
 
-fn invocation(left_out: usize) -> Value {
-    let mut invocation = json!({ "executionSuccessful": true });
+fn invocation(report: &Report, left_out: usize) -> Value {
+    let notification =
+        |level: &str, text: &str| json!({ "level": level, "message": { "text": literal(text) } });
+    let mut notifications: Vec<Value> = wording::not_judged(report)
+        .iter()
+        .map(|line| notification("error", &format!("Not judged: {}", wording::visible(line))))
+        .collect();
     if left_out > 0 {
         let text = format!("{left_out} more results are only in report.json.");
-        invocation["toolExecutionNotifications"] = json!([{ "message": { "text": text } }]);
+        notifications.push(notification("warning", &text));
+    }
+    let mut invocation = json!({ "executionSuccessful": report.is_complete() });
+    if !notifications.is_empty() {
+        invocation["toolExecutionNotifications"] = notifications.into();
     }
     invocation
 }

@@ -114,14 +114,11 @@ impl fmt::Display for Summary {
             )?;
         }
         let (mutants, places) = self.not_judged;
-        let parts = [(mutants, "mutant"), (places, "piece")]
-            .into_iter()
-            .filter(|(number, _)| *number > 0);
-        let parts: Vec<String> = parts
-            .map(|(number, noun)| {
-                count(number, noun) + if noun == "piece" { " of code" } else { "" }
-            })
-            .collect();
+        let parts = [
+            (mutants > 0).then(|| count(mutants, "mutant")),
+            (places > 0).then(|| count(places, "piece") + " of code"),
+        ];
+        let parts: Vec<String> = parts.into_iter().flatten().collect();
         if !parts.is_empty() {
             writeln!(
                 out,

@@ -2,7 +2,7 @@
 
 use super::format::{Entry, Report, TestName};
 use crate::text::count;
-use crate::verdict::{Infection, Verdict};
+use crate::verdict::{Cause, Infection, Verdict};
 
 /// The verdicts that ask for something, and what. The most telling is first.
 pub(super) const ADVICE: [(Verdict, &str); 4] = [
@@ -30,6 +30,16 @@ pub(super) fn groups(report: &Report, verdict: Verdict) -> Vec<Vec<&Entry>> {
         a.file == b.file && (a.line == b.line || verdict == Verdict::Unreached && in_one_function)
     };
     entries.chunk_by(belong_together).map(Vec::from).collect()
+}
+
+/// A line for each piece of code and each mutant that Mantic has failed to judge, with the reason.
+pub(super) fn not_judged(report: &Report) -> Vec<String> {
+    let gaps = report.not_judged.iter().map(ToString::to_string);
+    let mutants = report.with_cause(Cause::NotJudged).map(|entry| {
+        let reason = entry.reason.as_deref().unwrap_or_default();
+        format!("{} {} ({reason})", entry.id, entry.name)
+    });
+    gaps.chain(mutants).collect()
 }
 
 /// Why the mutant has its verdict. A colon at the end leads to a list of tests.

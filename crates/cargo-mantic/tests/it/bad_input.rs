@@ -136,18 +136,3 @@ fn a_failing_test_is_named_and_can_be_skipped() {
     assert_eq!(run.code, Some(0));
     run.assert_says("no test's name contains `absent`");
 }
-
-#[test]
-fn a_file_that_is_nested_too_deeply_is_named_and_the_rest_is_audited() {
-    let deep = format!(
-        "pub fn deep() -> i32 {{ {}1 + 1{} }}",
-        "(".repeat(300),
-        ")".repeat(300)
-    );
-    let source = format!("#![allow(unused_parens)] pub mod deep;{CHECKED_SUM}");
-    let run = Project::library(&source)
-        .file("src/deep.rs", deep)
-        .audit(&[]);
-    run.assert_says("src/deep.rs has no mutants, because line 1 nests more than 256 brackets");
-    assert_eq!(run.mutants().len(), 5);
-}

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::project::{LOG, Project, Run};
+use crate::project::{CHECKED_SUM, LOG, Project, Run};
 
 /// A setting that decides whether one function's result is checked, and so whether its mutants
 /// are caught. `text` is written to `path`, with `ON` replaced by `true` or `false`.
@@ -25,6 +25,12 @@ const SWITCHES: &[Switch] = &[
     switch(
         "src/expanded.rs",
         "macro_rules! on { () => { ON } } pub fn on() -> bool { on!() }",
+    ),
+    switch(
+        "src/implemented.rs",
+        "pub trait Mode { const CHECKS: bool; }
+        macro_rules! mode { ($on:expr) => { impl Mode for () { const CHECKS: bool = $on; } } }
+        pub fn never_called() { mode!(ON); }",
     ),
     switch("src/detour.rs", "pub fn on() -> bool { ON }"),
     switch("src/included.txt", "ON"),
@@ -55,6 +61,7 @@ const CHECKS: &[(&str, &str)] = &[
     ("by_constant", "shop::constant::CHECKS"),
     ("by_const_fn", "shop::folded::CHECKS"),
     ("by_macro", "shop::expanded::on()"),
+    ("by_impl", "<() as shop::implemented::Mode>::CHECKS"),
     (
         "by_include",
         r#"include_str!("../src/included.txt") == "true""#,
@@ -78,7 +85,13 @@ fn switchboard() -> Project {
     let sum = |name: &str| format!("pub fn {name}(a: u8, b: u8) -> u8 {{ a + b }}\n");
     let mut library = sum("own");
     for module in [
-        "body", "constant", "folded", "expanded", "detour", "example",
+        "body",
+        "constant",
+        "folded",
+        "expanded",
+        "implemented",
+        "detour",
+        "example",
     ] {
         library += &format!("pub mod {module};\n");
     }
@@ -174,7 +187,7 @@ fn only_what_an_edit_can_affect_is_run_again() {
     assert_eq!(letters, "LR");
 
     let (letters, again) = tests_run(&project, &[]);
-    again.assert_says("Reusing the last audit");
+    again.assert_says("Reused the earlier runs");
     assert_eq!(
         (&*letters, again.code, &again.report),
         ("", first.code, &first.report)
@@ -226,17 +239,41 @@ fn a_damaged_cache_is_dropped() {
 }
 
 #[test]
+fn a_variable_of_one_ci_run_counts_only_for_a_test_that_could_read_it() {
+    let reader = r#"#[test] fn checks() {
+        let sum = shop::right(4, 3);
+        if std::env::var_os("CI_FULL_TESTS").is_some() { assert_eq!(sum, 7); }
+    }"#;
+    let project = Project::library(&logged()).file("tests/reader.rs", reader);
+    let audit = |variable: &str| {
+        fs::write(project.outside("log"), "").unwrap();
+        let mut command = project.mantic_command(&["-F", r"\+ with \*"]);
+        project.finish(command.env(variable, "1").output().unwrap())
+    };
+    assert_eq!(audit("CI_FULL_TESTS").verdict("in right"), "caught");
+    assert_eq!(audit("CI_JOB_ID").verdict("in right"), "unnoticed");
+    assert!(!project.log().contains('L'));
+}
+
+#[test]
+fn a_report_is_not_reused_for_tests_that_now_fail() {
+    let test = r#"#[test] fn in_time() { assert_eq!(THE_LOG.metadata().unwrap().len(), 0); }"#;
+    let project = Project::library(&format!("{CHECKED_SUM}{}", test.replace("THE_LOG", LOG)));
+    assert_eq!(project.audit(&[]).code, Some(0));
+    fs::write(project.outside("log"), "too late").unwrap();
+    project.mantic(&[]).assert_fails(4, "1 test failed");
+}
+
+#[test]
 fn a_killed_audit_is_resumed() {
     let waits = r#"if sum != 7 { log.write_all(name.as_bytes()).unwrap(); }
-        while sum != 7 && name == "R" && std::env::var("GITHUB_JOB").is_ok_and(|job| job == "waits") {
-            std::thread::sleep(std::time::Duration::from_millis(10));
+        while sum != 7 && name == "R" && log.metadata().unwrap().len() < 100 {
+            for _ in 0..1_000_000 { std::hint::spin_loop(); }
             log.write_all(b" ").unwrap();
-            if log.metadata().unwrap().len() > 100 { return; }
         }"#;
     let logs = "if sum != 7 { log.write_all(name.as_bytes()).unwrap(); }";
     let project = Project::library(&logged().replace(logs, waits));
-    let mut command = project.mantic_command(&["-j1"]);
-    command.env("GITHUB_JOB", "waits");
+    let command = project.mantic_command(&["-j1"]);
     let mut audit = project.start_until(command, || project.log().contains('R'));
     audit.kill().unwrap();
     audit.wait().unwrap();
@@ -247,11 +284,15 @@ fn a_killed_audit_is_resumed() {
 }
 
 #[test]
-fn a_test_that_connects_to_a_server_is_always_run() {
-    let connects = r#"let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+fn a_test_that_connects_to_a_server_is_always_run_unless_the_server_is_its_own() {
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = server.local_addr().unwrap();
+    let to_another = format!(r#"std::net::TcpStream::connect("{address}").unwrap(); check("R","#);
+    let to_its_own = r#"let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         std::net::TcpStream::connect(server.local_addr().unwrap()).unwrap();
-        check("R","#;
-    let project = Project::library(&logged().replace(r#"check("R","#, connects));
+        check("L","#;
+    let source = logged().replace(r#"check("R","#, &to_another);
+    let project = Project::library(&source.replace(r#"check("L","#, to_its_own));
     project.audit(&[]);
     assert_eq!(tests_run(&project, &[]).0, "R");
 }

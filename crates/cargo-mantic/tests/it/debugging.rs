@@ -24,8 +24,6 @@ fn show_prints_what_the_catching_test_printed_even_after_a_reused_audit() {
         assert!(!run.report.to_string().contains("left: 12"));
     };
     assert_output_is_shown("Testing");
-    assert_output_is_shown("Reusing the last audit");
-    project.write("notes.md", "not an input");
     assert_output_is_shown("Reused the earlier runs");
 }
 

@@ -147,6 +147,46 @@ fn since_takes_in_new_files_and_leaves_out_what_the_other_branch_did() {
 }
 
 #[test]
+fn nothing_that_git_is_told_hides_a_change() {
+    let sum = |name: &str| format!("pub fn {name}(a: u8) -> u8 {{ a + 1 }}\n");
+    let modules = "pub mod assumed; pub mod sparse; pub mod nested;\n";
+    let project = Project::library(&format!("{modules}{}", sum("plain")))
+        .file("src/assumed.rs", sum("assumed"))
+        .file("src/sparse.rs", sum("sparse"))
+        .file("src/nested/mod.rs", sum("nested"))
+        .file(".gitattributes", "*.rs -diff\n")
+        .file(".gitignore", "target\n");
+    git(&project, &["-C", "src/nested", "init", "--quiet"]);
+    git(&project, &["-C", "src/nested", "add", "."]);
+    git(&project, &["-C", "src/nested", "commit", "-qm", "Work"]);
+    git(&project, &["init", "--quiet"]);
+    commit(&project);
+    git(
+        &project,
+        &["update-index", "--assume-unchanged", "src/assumed.rs"],
+    );
+    git(
+        &project,
+        &["update-index", "--skip-worktree", "src/sparse.rs"],
+    );
+    for file in ["lib.rs", "assumed.rs", "sparse.rs", "nested/mod.rs"] {
+        let path = project.root.join("src").join(file);
+        let text = fs::read_to_string(&path).unwrap();
+        fs::write(path, text.replace("a + 1", "a + 2")).unwrap();
+    }
+
+    let mut command = project.mantic_command(&[&SUMS[..], &["--since", "HEAD"]].concat());
+    command.env("GIT_LITERAL_PATHSPECS", "1");
+    command.env("GIT_EXTERNAL_DIFF", "true");
+    expect![[r#"
+        src/assumed.rs:1:33: replace + with - in assumed
+        src/lib.rs:2:31: replace + with - in plain
+        src/nested/mod.rs:1:32: replace + with - in nested
+        src/sparse.rs:1:32: replace + with - in sparse
+    "#]].assert_eq(&project.finish(command.output().unwrap()).stdout);
+}
+
+#[test]
 fn a_diff_that_cannot_be_used_says_why() {
     let project = changed_project();
     let backwards = git(&project, &["diff", "work", "main", "--", "src/lib.rs"]);
@@ -155,6 +195,9 @@ fn a_diff_that_cannot_be_used_says_why() {
     let missing = git(&project, &["diff", "work", "main", "--", "src/gone.rs"]);
     with_diff(&project, missing, &[]).assert_fails(5, "src/gone.rs");
     with_diff(&project, "fatal: bad revision\n", &[]).assert_fails(6, "cannot use the diff in");
+    let context =
+        "*** a/src/lib.rs\n--- b/src/lib.rs\n***************\n*** 1 ****\n! a\n--- 1 ----\n! b\n";
+    with_diff(&project, context, &[]).assert_fails(6, "diff -u");
     project
         .mantic(&["--in-diff", "absent.diff"])
         .assert_fails(1, "cannot read absent.diff");

@@ -79,7 +79,7 @@ fn github_gets_paths_from_the_root_of_the_repository() {
     let run = on_github(&project, &summary, &["--operators=arithmetic"]);
     assert_eq!(run.report["workspace_path"], "mön projet");
     expect![[r#"
-        ::warning file=mön projet/src/lib.rs,line=5,col=40,endColumn=41,title=2 unreached mutants in rest::replace %25 with / [6cbd3222ed59]%0Areplace %25 with + [ac9baf6af646]%0AAdd a test that runs this code.
+        ::warning file=mön projet/src/lib.rs,line=5,col=40,endColumn=41,title=2 unreached mutants in rest::replace %25 with / [1489d4ac1490]%0Areplace %25 with + [36a5d1b293f9]%0AAdd a test that runs this code.
     "#]].assert_eq(&workflow_commands(&run));
     expect![[r#"
         From earlier in the step.
@@ -96,8 +96,8 @@ fn github_gets_paths_from_the_root_of_the_repository() {
 
         <details open><summary><b>2 unreached.</b> Add a test: none runs this code.</summary>
 
-        - [`mön projet/src/lib.rs:5`](https://example.com/team/shop/blob/abc/m%C3%B6n%20projet/src/lib.rs#L5) `replace % with / in rest` (`6cbd3222ed59`)
-        - [`mön projet/src/lib.rs:5`](https://example.com/team/shop/blob/abc/m%C3%B6n%20projet/src/lib.rs#L5) `replace % with + in rest` (`ac9baf6af646`)
+        - [`mön projet/src/lib.rs:5`](https://example.com/team/shop/blob/abc/m%C3%B6n%20projet/src/lib.rs#L5) `replace % with / in rest` (`1489d4ac1490`)
+        - [`mön projet/src/lib.rs:5`](https://example.com/team/shop/blob/abc/m%C3%B6n%20projet/src/lib.rs#L5) `replace % with + in rest` (`36a5d1b293f9`)
 
         </details>
 

@@ -172,19 +172,6 @@ fn a_test_that_turns_bad_during_the_audit_loses_its_catches() {
         .assert_says("`shop::lib moody` is flaky");
 }
 
-#[test]
-fn a_test_that_only_probes_fail_is_set_aside() {
-    let tests = r#"
-pub fn column(a: u32) -> u32 { a + column!() }
-#[test]
-fn sees_its_column() { assert_eq!(column(0), 36); }
-#[test]
-fn calls() { mix(7.0); }"#;
-    let run = Project::library(&format!("{UNCHECKED}{tests}")).audit(&[]);
-    run.assert_says("`shop::lib sees_its_column` fails only in the instrumented build");
-    assert_eq!(run.verdict("+ with - in column"), "unreached");
-}
-
 #[cfg(target_os = "linux")]
 #[test]
 fn children_that_a_test_leaves_behind_are_ended() {

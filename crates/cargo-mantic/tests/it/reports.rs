@@ -123,21 +123,24 @@ impl Pair {
     let run = Project::library(source).audit(&[operators]);
     let mut firsts: BTreeMap<&str, String> = BTreeMap::new();
     for mutant in run.mutants() {
-        let line = format!("{} {}\n", text(mutant, "id"), text(mutant, "name"));
+        let line = ["id", "former_id", "name"]
+            .map(|it| text(mutant, it))
+            .join(" ")
+            + "\n";
         firsts.entry(text(mutant, "operator")).or_insert(line);
     }
     expect![[r#"
-        1cf000b9be91 src/lib.rs:7:52: replace + with - in Pair::mixed
-        2f27ab671a4b src/lib.rs:6:48: replace & with | in Pair::mixed
-        869997d6d6ce src/lib.rs:6:9: replace Pair::mixed -> Pair with Default::default()
-        a5dd6eb47b6c src/lib.rs:6:26: replace < with == in Pair::mixed
-        8769d59e3d21 src/lib.rs:6:12: replace condition !on && self.a < 9 with false in Pair::mixed
-        cc7b4897a305 src/lib.rs:8:16: delete field a from struct Pair expression in Pair::mixed
-        0bad1be25904 src/lib.rs:6:16: replace && with || in Pair::mixed
-        10e6b57fede1 src/lib.rs:7:32: delete match arm 0 in Pair::mixed
-        7b1339d7d577 src/lib.rs:6:41: raise self.b by 1 in Pair::mixed
-        f76e3a1a812f src/lib.rs:6:32: delete statement self.b = self.a & 1 in Pair::mixed
-        2e2ec22d5730 src/lib.rs:6:12: delete ! in Pair::mixed
+        513e5f7a2b71 1cf000b9be91 src/lib.rs:7:52: replace + with - in Pair::mixed
+        fa0e3b511c12 2f27ab671a4b src/lib.rs:6:48: replace & with | in Pair::mixed
+        2a0fcb649ed5 869997d6d6ce src/lib.rs:6:9: replace Pair::mixed -> Pair with Default::default()
+        419a729695b7 a5dd6eb47b6c src/lib.rs:6:26: replace < with == in Pair::mixed
+        9b5c980591e6 8769d59e3d21 src/lib.rs:6:12: replace condition !on && self.a < 9 with false in Pair::mixed
+        02959e2039ac cc7b4897a305 src/lib.rs:8:16: delete field a from struct Pair expression in Pair::mixed
+        9ca3058057a6 0bad1be25904 src/lib.rs:6:16: replace && with || in Pair::mixed
+        e5f3a294f05a 10e6b57fede1 src/lib.rs:7:32: delete match arm 0 in Pair::mixed
+        ca008035f5e7 7b1339d7d577 src/lib.rs:6:41: raise self.b by 1 in Pair::mixed
+        bcf89d666c81 f76e3a1a812f src/lib.rs:6:32: delete statement self.b = self.a & 1 in Pair::mixed
+        0831951ee552 2e2ec22d5730 src/lib.rs:6:12: delete ! in Pair::mixed
     "#]]
     .assert_eq(&firsts.into_values().collect::<String>());
 }

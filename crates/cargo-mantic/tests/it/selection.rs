@@ -84,6 +84,27 @@ fn accepted_and_skipped_mutants_are_reported_but_not_scored() {
 }
 
 #[test]
+fn an_accepted_id_of_either_kind_never_passes_to_another_mutant() {
+    let source = "pub fn tidy(v: &mut Vec<u32>) { v.reserve(8); v.sort(); v.push(9); }
+        #[test] fn ends_with_nine() { let mut v = vec![2, 1]; tidy(&mut v); assert_eq!(v[2], 9); }";
+    let project = Project::library(source);
+    let audit = || project.audit(&["--operators=statement"]);
+    let first = audit();
+    for field in ["id", "former_id"] {
+        let id = text(first.mutant("v.reserve(8) in tidy"), field);
+        let config = format!("accept = [{{ id = '{id}', reason = 'only speed' }}]");
+        project.write(".cargo/mantic.toml", config);
+        project.write("src/lib.rs", source);
+        assert_eq!(audit().verdict("v.reserve(8) in tidy"), "skipped");
+
+        project.write("src/lib.rs", source.replace("v.reserve(8);", ""));
+        let edited = audit();
+        assert_eq!(edited.verdict("v.sort() in tidy"), "unnoticed");
+        edited.assert_says("matches no mutant");
+    }
+}
+
+#[test]
 fn the_profile_decides_whether_overflow_panics() {
     let source =
         "pub fn next(a: u8) -> u8 { a + 1 }\n#[test] fn calls() { next(std::hint::black_box(0)); }";

@@ -98,7 +98,7 @@ fn a_change_to_any_file_makes_every_test_run_again() {
     assert_eq!(first.verdict(SUM_MUTANT), "caught");
 
     let again = audit_untraced(&project);
-    again.assert_says("Reusing the last audit");
+    again.assert_says("Reused the earlier runs");
     assert_eq!(again.report, first.report);
 
     project.write("checks.txt", "off");

@@ -41,12 +41,12 @@ fn some() {
     "#]]
     .assert_eq(&run.table());
     expect![[r#"
-        unreached  d0bbffadfd87 src/lib.rs:7:34: delete - in untested
-        uninfected e7997c647fee src/lib.rs:4:41: replace > with >= in is_adult (needs an input where `age` equals `17`)
-        uninfected f9516f9e6825 src/lib.rs:5:43: replace && with || in both (needs an input where just one of `a` and `b` is true)
-        unnoticed  c0bdfc707806 src/lib.rs:3:45: replace + with - in unchecked
-        unnoticed  dcee4aad1c16 src/lib.rs:3:45: replace + with * in unchecked
-        unnoticed  2c1590dac677 src/lib.rs:6:53: replace && with || in both_unchecked
+        unreached  17bc05238739 src/lib.rs:7:34: delete - in untested
+        uninfected 1db580bdb13e src/lib.rs:4:41: replace > with >= in is_adult (needs an input where `age` equals `17`)
+        uninfected 88725cb8f572 src/lib.rs:5:43: replace && with || in both (needs an input where just one of `a` and `b` is true)
+        unnoticed  c1084381ef4d src/lib.rs:3:45: replace + with - in unchecked
+        unnoticed  e6efd04d5cab src/lib.rs:3:45: replace + with * in unchecked
+        unnoticed  b3f556c70123 src/lib.rs:6:53: replace && with || in both_unchecked
         13 mutants, 1 test: 4 caught, 3 unnoticed, 2 uninfected, 1 unreached, 2 unviable, 1 skipped
         Caught by an oracle: 4 assertion
         Skipped for want of --compile-time, which builds each by itself: 1 mutant
@@ -106,7 +106,7 @@ fn ignores_panics() { while std::panic::catch_unwind(|| swallowed(4)).is_err() {
 }
 
 #[test]
-fn a_blocked_test_is_a_timeout_and_not_a_catch() {
+fn a_long_wait_is_a_timeout_which_is_cached_and_which_any_catch_outranks() {
     let source = "
 pub fn answer(reply: &std::sync::mpsc::Sender<u8>) { reply.send(1).unwrap(); }
 #[test]
@@ -116,16 +116,32 @@ fn waits() {
     wait.recv_timeout(std::time::Duration::from_secs(3600)).unwrap();
 }
 ";
-    let run = Project::library(source).audit(&["--timeout=2"]);
+    let project = Project::library(source);
+    let audit = || project.audit(&["--timeout=2", "--operators=body"]);
+    let run = audit();
     assert_eq!(run.verdict("replace answer with ()"), "timeout");
     assert_eq!(run.code, Some(3));
+
+    let again = audit();
+    again.assert_says("Reused the earlier runs of 1 mutant");
+    assert_eq!(again.code, Some(3));
+
+    let check = "#[test] fn checks() {
+        let (reply, wait) = std::sync::mpsc::channel();
+        answer(&reply);
+        wait.try_recv().unwrap();
+    }";
+    project.write("src/lib.rs", format!("{source}{check}"));
+    assert_eq!(audit().catcher("answer with ()").0, "shop::lib checks");
 }
 
 /// The audit would take an hour if the timeout had to run out.
 #[cfg(target_os = "linux")]
 #[test]
-fn a_deadlock_is_a_timeout_at_once_and_a_long_wait_is_none() {
+fn a_deadlock_is_a_hang_at_once_and_a_long_wait_is_none() {
     let source = "
+use std::io::{Read, Write};
+use std::os::unix::net::UnixStream;
 use std::sync::mpsc::{Sender, channel};
 pub fn answer(reply: &Sender<u8>) { reply.send(1).unwrap(); }
 pub fn patience() -> i32 { 1 }
@@ -135,6 +151,13 @@ unsafe extern \"C\" {
 }
 #[test]
 fn polls() { epoll_wait(epoll_create1(0), &mut [0; 2], 1, patience()); }
+pub fn greet(mut to: &UnixStream) { to.write_all(&[1]).unwrap(); }
+#[test]
+fn reads_its_own_socket() {
+    let (near, mut far) = UnixStream::pair().unwrap();
+    greet(&near);
+    far.read_exact(&mut [0]).unwrap();
+}
 pub fn delay() -> u64 { 300 - 299 }
 #[test]
 fn waits() { let (reply, wait) = channel(); answer(&reply); wait.recv().unwrap(); }
@@ -151,8 +174,9 @@ fn waits_for_a_child() {
 }
 ";
     let run = Project::library(source).audit(&["--timeout=3600"]);
-    assert_eq!(run.verdict("replace answer with ()"), "timeout");
-    assert_eq!(run.verdict("replace patience -> i32 with -1"), "timeout");
+    assert_eq!(run.catcher("replace answer with ()").1, "hang");
+    assert_eq!(run.catcher("replace patience -> i32 with -1").1, "hang");
+    assert_eq!(run.catcher("replace greet with ()").1, "hang");
     assert_eq!(run.verdict("replace - with + in delay"), "unnoticed");
 }
 
@@ -268,7 +292,6 @@ fn slow_tests_are_optimised_and_keep_their_checks() {
     assert_eq!(run.catcher("replace += with *= in count").1, "hang");
     assert_eq!(run.catcher("replace + with * in sum39").1, "assertion");
     assert_eq!(run.verdict("replace + with * in overflows"), "unnoticed");
-    project
-        .audit(&["--workspace", "--operators=arithmetic"])
-        .assert_says("Reusing the last audit");
+    let again = project.audit(&["--workspace", "--operators=arithmetic"]);
+    again.assert_says("Reused the earlier runs of 86 mutants");
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use crate::report::format::{Entry, Report};
 use crate::report::score::{Score, ThresholdResult};
 use crate::report::summary::Summary;
-use crate::report::wording::{ADVICE, visible};
+use crate::report::wording::{self, ADVICE, visible};
 use crate::verdict::Verdict;
 
 const MAX_FILES: usize = 30;
@@ -16,7 +16,7 @@ const MAX_UNFOLDED: usize = 10;
 
 /// As many whole sections as fit in `room` bytes. Places link below `address`, if there is one.
 pub(super) fn render(report: &Report, address: Option<&str>, room: usize) -> String {
-    let mut sections = vec![heading(report), files(report)];
+    let mut sections = vec![heading(report), not_judged(report), files(report)];
     sections.extend(ADVICE.map(|(verdict, advice)| mutants(report, verdict, advice, address)));
     let mut text = String::new();
     for section in sections {
@@ -40,6 +40,18 @@ fn heading(report: &Report) -> String {
         text += &format!("- **{standing}**\n");
     }
     text + "\n"
+}
+
+fn not_judged(report: &Report) -> String {
+    let lines = wording::not_judged(report);
+    if lines.is_empty() {
+        return String::new();
+    }
+    let mut text = "**Not judged:**\n\n".to_owned();
+    for line in lines.iter().take(MAX_MUTANTS) {
+        text += &format!("- {}\n", code(line));
+    }
+    text + &rest(lines.len(), MAX_MUTANTS) + "\n"
 }
 
 /// The files with the most to mend.

@@ -23,6 +23,7 @@ pub(super) struct Page<'a> {
     has_matrix: bool,
     test_count: usize,
     unstable_tests: &'a [String],
+    not_judged: Vec<String>,
     /// Elsewhere a test is an index here.
     tests: Vec<TestName>,
     files: Vec<File<'a>>,
@@ -92,6 +93,7 @@ impl<'a> Page<'a> {
             has_matrix: entries.iter().any(|entry| entry.reached_by.is_some()),
             test_count: report.tests.count,
             unstable_tests: &report.tests.unstable,
+            not_judged: wording::not_judged(report),
             tests: test_index.names,
             files,
             suggestions,

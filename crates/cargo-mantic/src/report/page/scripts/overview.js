@@ -21,12 +21,13 @@ const TASKS = {
 export function overview() {
   const counts = tally(allMutants);
   if (allMutants.length === 0) {
-    return element("div.sheet", {}, headline(counts));
+    return element("div.sheet", {}, headline(counts), notJudged());
   }
   return element(
     "div.sheet",
     {},
     headline(counts),
+    notJudged(),
     tasks(counts),
     unstableTests(),
     card("Files", fileTable()),
@@ -91,6 +92,12 @@ function suggestionsHint() {
   }
   const href = listAddress({ suggested: "yes" });
   return element("a", { href }, `Suggestions catch ${numeral(mended)}.`);
+}
+
+function notJudged() {
+  const items = report.notJudged.map((line) => element("li.name", {}, line));
+  const explanation = note("Mantic could not test this code, so the audit fails.");
+  return items.length > 0 && card("Not judged", explanation, element("ul.tests", {}, items));
 }
 
 function unstableTests() {
