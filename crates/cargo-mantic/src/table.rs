@@ -11,7 +11,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mantic_runtime::table::{FUNCTION_BUCKETS, Header, InfectionLevel, NO_MUTANT, SLOT_SIZE};
 
 use crate::files;
-use crate::model::{Slot, Termination};
+use crate::model::Slot;
 
 const HEADER_SIZE: usize = size_of::<Header>();
 /// The part of the header that is new for each run.
@@ -37,8 +37,6 @@ pub(crate) struct Setting {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Counters {
     pub steps: u64,
-    /// Set if the process has found that it is over budget, or hung.
-    pub termination: Option<Termination>,
     pub const_probes_fail: bool,
     pub can_serve: bool,
 }
@@ -113,7 +111,6 @@ impl Table {
         };
         Ok(Counters {
             steps: get(offset_of!(Header, steps)),
-            termination: (get(offset_of!(Header, hung)) != 0).then_some(Termination::OverBudget),
             const_probes_fail: get(offset_of!(Header, const_probes_fail)) != 0,
             can_serve: get(offset_of!(Header, can_serve)) != 0,
         })

@@ -27,7 +27,7 @@ pub struct Header {
     pub active: u64,
     /// Set by the audit: non-zero to have probes mark the slots that they pass.
     pub recording: u64,
-    /// Set by the audit: the number of steps after which the run counts as hung.
+    /// Set by the audit: the number of steps at which the count stands still.
     pub budget: u64,
     /// Set by the audit: the bytes that any one file may grow to.
     pub file_size: u64,
@@ -41,8 +41,6 @@ pub struct Header {
     pub can_serve: u64,
     /// The calls and the turns of loops so far. Racing threads may lose a few.
     pub steps: u64,
-    /// Non-zero once the budget has run out.
-    pub hung: u64,
     /// Non-zero if this processor cannot run the probes of a `const fn`.
     pub const_probes_fail: u64,
     /// Non-zero for each region in which a function has been entered. A run does not clear it.
@@ -178,15 +176,13 @@ impl Table {
         }
     }
 
-    /// Counts a step, and panics once the budget has run out.
+    /// Counts a step. The count stops at the budget, so that the state of an endless loop can repeat.
     #[inline(always)]
     pub(crate) const fn step(self) {
         // SAFETY: a handle is given out only for a mapped header.
         unsafe {
-            let steps = (*self.header).steps.wrapping_add(1);
-            (*self.header).steps = steps;
-            if steps > (*self.header).budget {
-                hang(self.header);
+            if (*self.header).steps < (*self.header).budget {
+                (*self.header).steps = (*self.header).steps.wrapping_add(1);
             }
         }
     }
@@ -236,20 +232,6 @@ impl Table {
         let offset = size_of::<Header>() + slot * SLOT_SIZE + mark as usize;
         Some(self.header.cast::<u8>().wrapping_add(offset))
     }
-}
-
-/// # Safety
-/// `header` must be mapped.
-#[cold]
-#[inline(never)]
-const unsafe fn hang(header: *mut Header) -> ! {
-    // SAFETY: the caller's promise.
-    unsafe {
-        (*header).hung = 1;
-        // A second panic while this one unwinds would print a slow backtrace.
-        (*header).budget = (*header).steps.saturating_mul(2);
-    }
-    panic!("this mutant has used up its step budget")
 }
 
 /// Whether the compiler is evaluating the probe of `slot`.

@@ -56,11 +56,7 @@ impl Watch<'_> {
         activity: Option<Activity>,
     ) -> Option<Termination> {
         let limits = self.spec.limits;
-        let counters = self.table.counters().ok()?;
-        // A test may swallow the panic that ends its budget, so the table is watched too.
-        if let Some(termination) = counters.termination {
-            return Some(termination);
-        }
+        let steps = self.table.counters().ok()?.steps;
         if activity
             .zip(limits.memory)
             .is_some_and(|(now, limit)| now.memory > limit)
@@ -68,13 +64,16 @@ impl Watch<'_> {
             return Some(Termination::Crashed);
         }
         let is_runnable = activity.is_none_or(|now| now.is_runnable);
-        if let Some(plain_time) = limits.plain_time
-            && limits.steps.is_some_and(|budget| counters.steps > budget)
-            && is_runnable
-        {
-            // Neither a busy machine nor many threads may bring the end closer.
-            let spent = activity.map_or(elapsed, |now| now.cpu_time.min(elapsed));
-            return (spent > plain_time * self.slowdown).then_some(Termination::Hung);
+        match limits.plain_time {
+            _ if !limits.are_steps_used_up(steps) => {}
+            None if self.launcher.loops_for_ever(root) => return Some(Termination::Hung),
+            None => return Some(Termination::OverBudget),
+            Some(plain_time) if is_runnable => {
+                // Neither a busy machine nor many threads may bring the end closer.
+                let spent = activity.map_or(elapsed, |now| now.cpu_time.min(elapsed));
+                return (spent > plain_time * self.slowdown).then_some(Termination::Hung);
+            }
+            Some(_) => {}
         }
         if limits.detects_deadlock && !is_runnable && self.launcher.is_deadlocked(root) {
             return Some(Termination::Hung);

@@ -109,7 +109,7 @@ impl Worker {
                 active: spec.mutant,
                 recording: spec.records_reach,
                 without_inner: spec.skips_inner_oracles,
-                budget: limits.steps.filter(|_| limits.plain_time.is_none()),
+                budget: limits.steps,
                 file_size: limits.file_size,
             })?;
             Ok(self.output.clear()?)
@@ -151,7 +151,6 @@ impl Worker {
             test.program.can_serve.store(true, Ordering::Relaxed);
         }
         let termination = match finished.status {
-            _ if let Some(termination) = counters.termination => termination,
             _ if finished.wrote_too_much() => Termination::Hung,
             None => watch.termination.unwrap_or(Termination::TimedOut),
             Some(status) if status.code().is_none() => Termination::Crashed,

@@ -46,6 +46,17 @@ pub(crate) fn errors(output: &str) -> Vec<Diagnostic> {
         .collect()
 }
 
+/// Whether rustc's errors are all lints, so that the crate may compile with those allowed. The lint
+/// against long constant evaluation does not count, since without it rustc would never end.
+pub(crate) fn is_refused_by_lints(output: &str) -> bool {
+    let is_lint = |error: &Diagnostic| {
+        let code = error.code.as_ref().map(|code| code.code.as_str());
+        code.is_some_and(|code| !code.starts_with('E') && code != "long_running_const_eval")
+    };
+    let errors = errors(output);
+    !errors.is_empty() && errors.iter().all(is_lint)
+}
+
 impl CompileError {
     /// `None` unless `error` points into the file that rustc calls `path`.
     pub(crate) fn in_file(error: &Diagnostic, path: &str) -> Option<CompileError> {

@@ -113,6 +113,13 @@ pub(crate) enum Refusal {
     Unreadable,
 }
 
+impl Limits {
+    /// Whether a run that has counted `steps` is at its budget, where the count stands still.
+    pub(crate) fn are_steps_used_up(self, steps: u64) -> bool {
+        self.steps.is_some_and(|budget| steps >= budget)
+    }
+}
+
 impl RunSpec {
     pub(crate) fn within(limits: Limits) -> RunSpec {
         RunSpec {

@@ -91,8 +91,12 @@ impl Launcher {
 
     /// Whether the open run, whose first process is `root`, can provably never go on.
     pub(crate) fn is_deadlocked(&self, root: u32) -> bool {
-        let are_sockets_its_own = self.inspect(|log| !log.is_opaque && !log.has_socket_timeouts);
-        os::is_deadlocked(root, self.owner, are_sockets_its_own == Some(true))
+        os::is_deadlocked(root, self.owner, self.are_sockets_its_own())
+    }
+
+    /// Whether the open run provably loops for ever. It must be ended afterwards, either way.
+    pub(crate) fn loops_for_ever(&self, root: u32) -> bool {
+        os::loops_for_ever(root, self.owner, self.are_sockets_its_own())
     }
 
     pub(crate) fn spawn(&self, command: Command, limits: ResourceLimits) -> Result<Group> {
@@ -120,6 +124,10 @@ impl Launcher {
         let log = self.supervisor.as_ref().map(Supervisor::end_run);
         files::remove_contents(&self.temporary_folder)?;
         log.transpose()
+    }
+
+    fn are_sockets_its_own(&self) -> bool {
+        self.inspect(|log| !log.is_opaque && !log.has_socket_timeouts) == Some(true)
     }
 
     fn start(&self, mut command: Command, limits: ResourceLimits) -> io::Result<Child> {

@@ -59,6 +59,10 @@ pub(super) fn is_deadlocked(_root: u32, _owner: Owner, _are_sockets_its_own: boo
     false
 }
 
+pub(super) fn loops_for_ever(_root: u32, _owner: Owner, _are_sockets_its_own: bool) -> bool {
+    false
+}
+
 pub(crate) fn total_memory() -> Option<u64> {
     None
 }

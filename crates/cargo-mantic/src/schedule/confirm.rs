@@ -36,7 +36,7 @@ pub(super) enum Mutation {
 /// What happens to a run that takes far more steps than usual.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Budget {
-    /// The run is stopped at once, as [`TestVerdict::OverBudget`].
+    /// The run is stopped at once. Unless it provably loops, it is [`TestVerdict::OverBudget`].
     Brief,
     /// The run goes on until it is surely a hang.
     Full,
@@ -126,11 +126,16 @@ impl<E: Executor> PairRuns<'_, E> {
         first: &RunOutcome,
         mut spec: RunSpec,
     ) -> Result<TestVerdict> {
-        spec.has_large_stack = true;
+        let is_count_whole = !spec.limits.are_steps_used_up(first.steps);
         spec.limits.steps = None;
+        let usual_steps = match is_count_whole {
+            true => first.steps,
+            false => self.run(spec)?.steps,
+        };
+        spec.has_large_stack = true;
         let second = self.run(spec)?;
         // A thread that chooses the size of its own stack gets no larger one.
-        let has_gone_deeper = second.steps > first.steps + STEPS_IN_A_LARGER_STACK;
+        let has_gone_deeper = second.steps > usual_steps + STEPS_IN_A_LARGER_STACK;
         if second.passed || verdict::has_overflowed_stack(&second) && !has_gone_deeper {
             tracing::debug!(
                 "`{}` may have overflowed its stack only with probes",

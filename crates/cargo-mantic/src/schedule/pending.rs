@@ -45,7 +45,9 @@ pub(super) struct PendingMutant<'a> {
     stalled: Vec<TestIdx>,
     /// How many of those two kinds have been handed to workers, and have not ended.
     pub runs_in_progress: usize,
-    /// Whether any verdict was not in the cache.
+    /// Whether any verdict has come from the cache.
+    pub has_reused: bool,
+    /// Whether any verdict has come from new runs.
     pub has_run: bool,
     /// Plain `cargo test` does not check injected oracles. So a catch by one is kept aside, while
     /// the search goes on without them.
@@ -73,6 +75,7 @@ impl<'a> PendingMutant<'a> {
             over_budget: Vec::new(),
             stalled: Vec::new(),
             runs_in_progress: 0,
+            has_reused: false,
             has_run: false,
             injected_catch: None,
             cached: CachedRuns::default(),
@@ -252,7 +255,10 @@ impl<'t, 'a, E: Executor> Turn<'t, 'a, E> {
         let slot = pending.mutant.slot;
         let cached = pending.cached.verdicts.remove(&(test, inner_oracles));
         let mut verdict = match cached.filter(|_| !runner.trust(test).is_withdrawn(slot)) {
-            Some(verdict) => verdict,
+            Some(verdict) => {
+                pending.has_reused = true;
+                verdict
+            }
             None if runner.health(test) != Health::Sound => return Ok(TestVerdict::Flaky),
             None => {
                 let mutation = Mutation::Activated(slot, inner_oracles, budget);

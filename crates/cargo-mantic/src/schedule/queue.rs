@@ -125,7 +125,7 @@ impl<'a> MutantQueue<'a> {
                 let has_stalled = {
                     let pending = pending.lock();
                     pending.result.timeout.is_some()
-                        || pending.over_budget.len() >= MOST_OVER_BUDGET
+                        || !self.shared.matrix && pending.over_budget.len() >= MOST_OVER_BUDGET
                 };
                 if turn.is_cached(test) || is_affordable && !has_stalled {
                     turn.run_test(test, Budget::Brief)?;
@@ -186,7 +186,11 @@ impl<'a> MutantQueue<'a> {
             for &(test, _) in &pending.waiting {
                 loads.entry(test).or_insert_with_key(new_load).mutant_count += 1;
             }
-            if let Some(test) = pending.likeliest_hang(self.shared.runner.baseline) {
+            let hangs = match self.shared.matrix {
+                true => pending.over_budget.clone(),
+                false => Vec::from_iter(pending.likeliest_hang(self.shared.runner.baseline)),
+            };
+            for test in hangs {
                 loads.entry(test).or_insert_with_key(new_load).hang_count += 1;
             }
         }
@@ -198,8 +202,8 @@ impl<'a> MutantQueue<'a> {
 
     /// How many mutants have had all their verdicts from the cache.
     pub(crate) fn reused_count(&self) -> usize {
-        let mutants = self.mutants.iter();
-        mutants.filter(|pending| !pending.lock().has_run).count()
+        let mutants = self.mutants.iter().map(Mutex::lock);
+        mutants.filter(|it| it.has_reused && !it.has_run).count()
     }
 
     pub(crate) fn into_results(self) -> BTreeMap<Slot, MutantResult> {

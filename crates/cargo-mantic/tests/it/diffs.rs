@@ -183,7 +183,8 @@ fn nothing_that_git_is_told_hides_a_change() {
         src/lib.rs:2:31: replace + with - in plain
         src/nested/mod.rs:1:32: replace + with - in nested
         src/sparse.rs:1:32: replace + with - in sparse
-    "#]].assert_eq(&project.finish(command.output().unwrap()).stdout);
+    "#]]
+    .assert_eq(&project.finish(command.output().unwrap()).stdout);
 }
 
 #[test]
@@ -197,7 +198,7 @@ fn a_diff_that_cannot_be_used_says_why() {
     with_diff(&project, "fatal: bad revision\n", &[]).assert_fails(6, "cannot use the diff in");
     let context =
         "*** a/src/lib.rs\n--- b/src/lib.rs\n***************\n*** 1 ****\n! a\n--- 1 ----\n! b\n";
-    with_diff(&project, context, &[]).assert_fails(6, "diff -u");
+    with_diff(&project, context, &[]).assert_fails(6, "no unified diff");
     project
         .mantic(&["--in-diff", "absent.diff"])
         .assert_fails(1, "cannot read absent.diff");

@@ -109,7 +109,8 @@ fn checks_nothing() { std::hint::black_box(SIZE); }";
     expect![[r#"
         unnoticed  src/lib.rs:2:33: replace twice -> u32 with 0
         unnoticed  src/lib.rs:2:33: replace twice -> u32 with 1
-    "#]].assert_eq(&built.table());
+    "#]]
+    .assert_eq(&built.table());
     assert_eq!(built.code, Some(2));
 }
 
@@ -129,7 +130,8 @@ fn code_that_mantic_cannot_read_fails_the_audit_in_every_format_unless_it_is_lef
         Not judged, which fails the audit: 1 piece of code
         Score: 100.0% (5 of 5)
         The minimum of 100% is not met, since there is code that was not tested.
-    "#]].assert_eq(&run.stdout);
+    "#]]
+    .assert_eq(&run.stdout);
     assert_eq!(run.code, Some(7));
     assert_eq!(text(&run.report["not_judged"][0], "file"), "src/deep.rs");
     for file in [

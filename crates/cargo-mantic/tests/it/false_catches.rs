@@ -56,7 +56,7 @@ pub fn limit() -> u32 { 10_001 - 10_000 }
 #[test]
 fn recurses() { assert!(depth(0, limit()) > 0); }";
     let project = Project::library(source);
-    let run = project.audit(&["-F", r"- with \+ in limit"]);
+    let run = project.audit(&["-F", r"with \+ in limit"]);
     assert_eq!(run.verdict("in limit"), "unnoticed");
     assert!(project.passes_with(run.mutant("in limit")));
 }
@@ -87,4 +87,39 @@ fn asserts_nothing() { workers(4); first(&[1]); }";
     assert_eq!(run.catcher("answer -> u32 with 0").1, "assertion");
     assert_eq!(run.catcher("- with + in first").1, "panic");
     assert_eq!(run.catcher("n == 0 with true in workers").1, "crash");
+}
+
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[test]
+fn a_loop_is_a_proven_hang_only_if_nothing_can_end_it() {
+    let source = "
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::{Duration, Instant};
+pub fn count_to(end: u64) -> u64 { let mut n = 0; while n < end { n += 1; } n }
+pub fn spin_on_clock(skips: bool) {
+    if skips { return; }
+    let start = Instant::now();
+    while start.elapsed() < Duration::from_millis(200) { count_to(1); }
+}
+pub fn spin_on_thread(skips: bool) {
+    if skips { return; }
+    static IS_DONE: AtomicBool = AtomicBool::new(false);
+    std::thread::spawn(|| {
+        std::thread::sleep(Duration::from_millis(200));
+        IS_DONE.store(true, SeqCst);
+    });
+    while !IS_DONE.load(SeqCst) {}
+}
+#[test] fn counts() { count_to(3); }
+#[test] fn skips_the_clock() { spin_on_clock(true); }
+#[test] fn skips_the_thread() { spin_on_thread(true); }";
+    let project = Project::library(source);
+    let run = project.audit(&["-F", "skips with false"]);
+    assert_eq!(run.verdict("in spin_on_clock"), "unnoticed");
+    assert_eq!(run.verdict("in spin_on_thread"), "unnoticed");
+
+    let run = project.audit(&["-F", r"with \*= in count_to"]);
+    assert_eq!(run.catcher("in count_to").1, "hang");
+    let log = std::fs::read_to_string(project.outside("report/debug.log")).unwrap();
+    assert!(!log.contains("scheduling Stalled"), "{log}");
 }

@@ -115,8 +115,8 @@ fn fails_when(condition: &str) -> String {
 }
 
 /// Audits a test whose steps vary, and which ends with `work`. Its input shows the fault in
-/// `scaled` from run number `telling_run` on, and never that in `same`. Returns how often it ran.
-fn runs_of_a_varying_test(telling_run: u32, work: &str) -> usize {
+/// `scaled` from run number `telling_run` on, and never that in `same`.
+fn audit_a_varying_test(telling_run: u32, work: &str) -> Run {
     let count_run = count_run();
     let project = Project::library(&format!(
         r#"
@@ -134,12 +134,12 @@ fn varies() {{
     let run = project.audit(&["-j1", "-F", "with / in"]);
     assert_eq!(run.verdict("in scaled"), "caught");
     assert_eq!(run.verdict("in same"), "uninfected");
-    project.log().len()
+    run
 }
 
 #[test]
 fn a_short_test_that_varies_meets_mutants_that_it_has_not_yet_infected() {
-    assert!(runs_of_a_varying_test(2, "") > 5);
+    audit_a_varying_test(2, "").assert_says("Testing 2 mutants");
 }
 
 #[test]
@@ -150,11 +150,7 @@ fn a_long_test_that_varies_meets_only_what_either_recording_infects() {
         stat.split(' ').skip(13).take(2).map(|field| field.parse::<u32>().unwrap()).sum()
     };
     while ticks() < 110 {}"#;
-    // Two recordings, the catch and its repetition, and one control.
-    assert_eq!(
-        runs_of_a_varying_test(1, use_a_processor_for_over_a_second),
-        5
-    );
+    audit_a_varying_test(1, use_a_processor_for_over_a_second).assert_says("Testing 1 mutant\n");
 }
 
 #[test]
@@ -169,7 +165,7 @@ fn a_flaky_test_is_named_and_catches_nothing() {
 fn a_test_that_turns_bad_during_the_audit_loses_its_catches() {
     audit(&fails_when("run > 5"))
         .1
-        .assert_says("`shop::lib moody` is flaky");
+        .assert_says("began to fail without a mutant");
 }
 
 #[cfg(target_os = "linux")]

@@ -173,5 +173,9 @@ fn the_probes_of_an_optimised_build_give_the_same_verdicts() {
     let (plain, optimised) = (audit(1), audit(10_000_000));
     assert!(!plain.stderr.contains("slow tests"), "{}", plain.stderr);
     optimised.assert_says("mutants with the slow tests");
-    assert_eq!(plain.table(), optimised.table());
+    let (plain, optimised) = (plain.table(), optimised.table());
+    assert_eq!(plain.lines().count(), optimised.lines().count());
+    for (plain, optimised) in plain.lines().zip(optimised.lines()) {
+        assert_eq!(plain, optimised);
+    }
 }

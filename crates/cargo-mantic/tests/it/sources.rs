@@ -67,7 +67,12 @@ fn linked_files_are_mutated_without_writing_through_the_link() {
     symlink("../../outer.rs", project.root.join("src/outer.rs")).unwrap();
     symlink("nowhere", project.root.join("dangling")).unwrap();
     symlink(".", project.root.join("loop")).unwrap();
-    let run = project.audit(&["--compile-time"]);
+    let run = project.mantic(&["--compile-time"]);
+    assert_eq!(run.code, Some(7), "the constant cannot be judged");
+    assert!(
+        run.stdout
+            .contains("its file is a link out of the workspace")
+    );
     assert_eq!(text(run.mutant("- in inner"), "file"), "shared/inner.rs");
     assert_eq!(
         [run.verdict("- in inner"), run.verdict("- in outer")],

@@ -250,10 +250,14 @@ fn the_files_of_format_1_are_still_written() {
             include_str!("../formats/reduced-1.json"),
         ),
     ] {
-        project.audit(&[command, "--matrix", "--operators=arithmetic,unary"]);
+        let run = project.audit(&[command, "--matrix", "--operators=arithmetic,unary"]);
+        let mut stored = stored.to_owned();
+        for mutant in run.report["mutants"].as_array().unwrap() {
+            stored = stored.replace(text(mutant, "former_id"), text(mutant, "id"));
+        }
         assert_extends(
             &results(&project, name),
-            &serde_json::from_str(stored).unwrap(),
+            &serde_json::from_str(&stored).unwrap(),
         );
     }
 }

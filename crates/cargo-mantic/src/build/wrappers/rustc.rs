@@ -22,6 +22,7 @@ use crate::build::record::{self, FileRecord, Record};
 use crate::build::{declared, runtime, shared_files};
 use crate::files;
 use crate::inject::{self, CrateContext, Declaration, Injected};
+use crate::instrument::rustc_messages::is_refused_by_lints;
 use crate::project::Layout;
 use crate::syntax::on_large_stack;
 
@@ -59,10 +60,6 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
     if plan.mode == Mode::Mutants {
         args = args.without(&["-Cincremental="]);
     }
-    if plan.mode == Mode::Plain {
-        // As in the instrumented build, a mutant that only a lint refuses is still tested.
-        args = args.without(&["--cap-lints="]).with(["--cap-lints=allow"]);
-    }
     if !plan.optimises.is_empty() {
         let is_program = args.is_for_tests() || args.has("--crate-type=bin");
         if is_program && !plan.optimises.contains(&env::var("CARGO_PKG_NAME")?) {
@@ -77,7 +74,14 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
         on_large_stack(|| compile(layout, plan, &args, &config))??
     } else {
         let plain = args.clone().wrapped_in(wrapper);
-        (plain.output()?.into(), Vec::new())
+        let mut output = plain.output()?;
+        // As in the instrumented build, a mutant that only a lint refuses is still tested.
+        if plan.mode == Mode::Plain && is_refused_by_lints(&String::from_utf8_lossy(&output.stderr))
+        {
+            let capped = plain.without(&["--cap-lints="]).with(["--cap-lints=allow"]);
+            output = capped.output()?;
+        }
+        (output.into(), Vec::new())
     };
     if compiled.has_succeeded {
         let time = started.elapsed().saturating_sub(compiled.lost_time);

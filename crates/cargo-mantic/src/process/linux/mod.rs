@@ -2,7 +2,9 @@
 
 mod activity;
 mod attributes;
-mod deadlock;
+#[cfg(target_arch = "x86_64")]
+mod cycle;
+mod hang;
 mod ownership;
 mod process;
 mod sockets;
@@ -10,7 +12,7 @@ mod watcher;
 
 pub(crate) use activity::{activity_of, total_memory};
 pub(super) use attributes::{Attributes, last_change};
-pub(super) use deadlock::is_deadlocked;
+pub(super) use hang::{is_deadlocked, loops_for_ever};
 pub(super) use ownership::{
     adopt, all_processes, end_children_of, end_processes, is_in_this_session, owner_of,
 };

@@ -1,5 +1,5 @@
-//! Proves that a run can never go on: each of its threads waits, with no time limit, for something
-//! that only another of them could bring about.
+//! Proves that a run can never end. Each of its threads waits, with no time limit, for something
+//! that only another of them could bring about; or all but one do, and that one loops for ever.
 
 use std::collections::HashSet;
 use std::ffi::{c_int, c_long};
@@ -15,8 +15,14 @@ use crate::process::owner::Owner;
 /// The signals that a timer or a file can raise. A handler for one could end any wait.
 const UNPROMPTED_SIGNALS: [c_int; 4] = [libc::SIGALRM, libc::SIGVTALRM, libc::SIGPROF, libc::SIGIO];
 
-/// A thread that waits, and how often it has had a CPU.
-type WaitingThread = (i32, Option<u64>, Option<u64>);
+/// The threads of some processes, at one look.
+#[derive(Default, PartialEq)]
+struct Threads {
+    /// Those that wait with no time limit, with how often each has had a CPU.
+    waiting: Vec<(i32, Option<u64>, Option<u64>)>,
+    /// Those that can go on by themselves.
+    active: Vec<i32>,
+}
 
 /// `are_sockets_its_own` says that the run is known to have neither connected to anything outside
 /// itself nor given a socket a time limit.
@@ -26,38 +32,66 @@ pub(in crate::process) fn is_deadlocked(
     are_sockets_its_own: bool,
 ) -> bool {
     // The root alone rules out nearly every run, and cheaply.
-    if waiting_threads(&[root]).is_none() {
-        return false;
-    }
+    threads_of(root, &[root]).is_some_and(|threads| threads.active.is_empty())
+        && never_ends(root, owner, are_sockets_its_own, <[i32]>::is_empty)
+}
+
+/// As [`is_deadlocked`], for a run that keeps a CPU busy. It must not go on afterwards.
+pub(in crate::process) fn loops_for_ever(
+    root: u32,
+    owner: Owner,
+    are_sockets_its_own: bool,
+) -> bool {
+    never_ends(root, owner, are_sockets_its_own, |active| match *active {
+        #[cfg(target_arch = "x86_64")]
+        [thread] => super::cycle::is_in_cycle(thread),
+        _ => false,
+    })
+}
+
+/// `wake_nobody` proves that the active threads neither end nor wake the others.
+fn never_ends(
+    root: u32,
+    owner: Owner,
+    are_sockets_its_own: bool,
+    wake_nobody: impl FnOnce(&[i32]) -> bool,
+) -> bool {
     let processes = || with_descendants([vec![root], orphans_of(owner)].concat());
     let ids = processes();
-    let Some(before) = waiting_threads(&ids) else {
+    let Some(before) = threads_of(root, &ids) else {
         return false;
     };
     let mut sockets = HashSet::new();
     let is_cut_off = |&id: &u32| is_cut_off(id, &mut sockets).unwrap_or(false);
-    ids.iter().all(is_cut_off)
+    wake_nobody(&before.active)
+        && ids.iter().all(is_cut_off)
         && (sockets.is_empty() || are_sockets_its_own && are_silent(&sockets))
         // The threads are read one by one, so one may have woken another in between.
-        && waiting_threads(&processes()) == Some(before)
+        && threads_of(root, &processes()) == Some(before)
 }
 
-/// `None` if a thread of one of `processes` can go on by itself.
-fn waiting_threads(processes: &[u32]) -> Option<Vec<WaitingThread>> {
-    let mut threads = Vec::new();
+/// `None` if `root` has ended, and the run with it.
+fn threads_of(root: u32, processes: &[u32]) -> Option<Threads> {
+    let mut threads = Threads::default();
     for &id in processes {
         for thread in Process::new(id as i32).ok()?.tasks().ok()? {
             let thread = thread.ok()?;
             let status = thread.status().ok()?;
-            let is_dead = status.state.starts_with('Z');
-            if !is_dead && !waits_without_limit(&thread.syscall().ok()?) {
-                return None;
+            let is_waiting = match status.state.chars().next()? {
+                'Z' if thread.tid as u32 == root => return None,
+                'Z' => true,
+                'S' => waits_without_limit(&thread.syscall().ok()?),
+                _ => false,
+            };
+            if is_waiting {
+                threads.waiting.push((
+                    thread.tid,
+                    status.voluntary_ctxt_switches,
+                    status.nonvoluntary_ctxt_switches,
+                ));
+            } else {
+                threads.active.push(thread.tid);
             }
-            let switches = (
-                status.voluntary_ctxt_switches,
-                status.nonvoluntary_ctxt_switches,
-            );
-            threads.push((thread.tid, switches.0, switches.1));
         }
     }
     Some(threads)
@@ -155,4 +189,22 @@ fn are_silent(sockets: &HashSet<u64>) -> bool {
     datagram.len() != 1
         && datagram.iter().all(|socket| socket.is_on_loopback)
         && own(["tcp", "tcp6"]).all(|socket| !socket.has_data_in_flight)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
+
+    use super::*;
+
+    #[test]
+    fn a_run_that_has_just_ended_is_no_deadlock() {
+        let mut child = Command::new("true").spawn().unwrap();
+        let without_reaping = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+        waitid(WaitId::Pid(Pid::from_child(&child)), without_reaping).unwrap();
+        assert!(!is_deadlocked(child.id(), Owner::of_new_launcher(), true));
+        child.wait().unwrap();
+    }
 }

@@ -1,0 +1,216 @@
+//! Proves that a thread loops for ever, by single-stepping it until its whole state repeats.
+//!
+//! The proof holds only while no other thread runs. It is for x86-64 alone: on other processors a
+//! single step makes every atomic update start again, which would look like such a loop.
+
+use std::collections::HashSet;
+use std::ffi::{c_int, c_void};
+use std::fs::File;
+use std::mem::offset_of;
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::{ptr, thread};
+
+use libc::user_regs_struct;
+use procfs::process::{MMPermissions, MMapPath, Process};
+use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
+
+/// An attempt ends after this many instructions, returns to its starting place, or copies of the
+/// thread's memory. It then costs about as much as the steps that led to it.
+const MOST_INSTRUCTIONS: usize = 10_000;
+const MOST_RETURNS: usize = 16;
+const MOST_COPIES: usize = 4;
+const MOST_MEMORY: u64 = 32 << 20;
+
+const GENERAL_REGISTERS: usize = 1;
+const VECTOR_REGISTERS: usize = 0x202;
+/// More than the vector registers of any processor take.
+const VECTOR_REGISTERS_SIZE: usize = 16 << 10;
+const LONGEST_INSTRUCTION: usize = 15;
+
+/// A thread that is stopped under `ptrace`. Dropping it lets the thread go on.
+struct Tracee {
+    id: i32,
+    memory: File,
+    writable: Vec<Range<u64>>,
+    /// The kernel's code that reads the clock without a system call.
+    vdso: Range<u64>,
+    /// The addresses of the instructions that depend only on registers and memory.
+    deterministic: HashSet<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Registers([u8; size_of::<user_regs_struct>()]);
+
+/// Whether the thread `id` provably loops for ever. A system call of its own may be interrupted, so
+/// this is only for a run that is about to be ended.
+pub(super) fn is_in_cycle(id: i32) -> bool {
+    // A traced thread cannot be reaped until its tracer lets go, which a tracer's exit always does.
+    let tracer = thread::spawn(move || Tracee::stop(id)?.find_cycle());
+    matches!(tracer.join(), Ok(Some(())))
+}
+
+impl Tracee {
+    fn stop(id: i32) -> Option<Tracee> {
+        let mut tracee = Tracee {
+            id,
+            memory: File::open(format!("/proc/{id}/mem")).ok()?,
+            writable: Vec::new(),
+            vdso: 0..0,
+            deterministic: HashSet::new(),
+        };
+        tracee.request(libc::PTRACE_SEIZE as c_int)?;
+        tracee.request(libc::PTRACE_INTERRUPT as c_int)?;
+        tracee.wait_for_trap()?;
+        let mut shared_count = 0;
+        for map in Process::new(id).ok()?.maps().ok()? {
+            let range = map.address.0..map.address.1;
+            shared_count += u32::from(map.perms.contains(MMPermissions::SHARED));
+            if map.pathname == MMapPath::Vdso {
+                tracee.vdso = range;
+            } else if map.perms.contains(MMPermissions::WRITE) {
+                tracee.writable.push(range);
+            }
+        }
+        let size: u64 = tracee.writable.iter().map(|it| it.end - it.start).sum();
+        // One shared mapping is the audit's table. Any other could change from outside the run.
+        (shared_count <= 1 && size <= MOST_MEMORY).then_some(tracee)
+    }
+
+    /// Steps the thread until it is back at its present instruction in a state that it has had.
+    fn find_cycle(&mut self) -> Option<()> {
+        let start = self.registers()?;
+        let mut now = start;
+        let mut returns: Vec<Registers> = Vec::new();
+        let mut copies: Vec<(Registers, Vec<u8>)> = Vec::new();
+        for _ in 0..MOST_INSTRUCTIONS {
+            now = self.step(now)?;
+            if now.place() != start.place() {
+                continue;
+            }
+            // Memory is dear to copy, so the registers have to repeat first.
+            if returns.contains(&now) {
+                let state = (now, self.rest_of_state()?);
+                if copies.contains(&state) {
+                    return Some(());
+                }
+                copies.push(state);
+            }
+            returns.push(now);
+            if returns.len() == MOST_RETURNS || copies.len() == MOST_COPIES {
+                break;
+            }
+        }
+        None
+    }
+
+    /// Runs one instruction, unless its result could come from outside the thread.
+    fn step(&mut self, before: Registers) -> Option<Registers> {
+        let (address, _) = before.place();
+        if self.deterministic.insert(address) {
+            let mut code = [0; LONGEST_INSTRUCTION];
+            self.memory.read_exact_at(&mut code, address).ok()?;
+            if before.is_in_system_call() || self.vdso.contains(&address) || asks_outside(&code) {
+                return None;
+            }
+        }
+        self.request(libc::PTRACE_SINGLESTEP as c_int)?;
+        self.wait_for_trap()?;
+        self.registers()
+    }
+
+    /// The vector registers, and all writable memory.
+    fn rest_of_state(&self) -> Option<Vec<u8>> {
+        let mut state = vec![0; VECTOR_REGISTERS_SIZE];
+        self.read_registers(VECTOR_REGISTERS, &mut state)?;
+        for range in &self.writable {
+            let mut bytes = vec![0; (range.end - range.start) as usize];
+            self.memory.read_exact_at(&mut bytes, range.start).ok()?;
+            state.append(&mut bytes);
+        }
+        Some(state)
+    }
+
+    fn registers(&self) -> Option<Registers> {
+        let mut registers = Registers([0; _]);
+        self.read_registers(GENERAL_REGISTERS, &mut registers.0)?;
+        Some(registers)
+    }
+
+    fn read_registers(&self, set: usize, buffer: &mut [u8]) -> Option<()> {
+        let mut target = libc::iovec {
+            iov_base: buffer.as_mut_ptr().cast(),
+            iov_len: buffer.len(),
+        };
+        // SAFETY: the kernel writes at most `iov_len` bytes to `buffer`.
+        let result = unsafe { libc::ptrace(libc::PTRACE_GETREGSET, self.id, set, &raw mut target) };
+        (result == 0).then_some(())
+    }
+
+    /// Makes a request that has no arguments. The C libraries differ in the type of its number.
+    fn request(&self, request: c_int) -> Option<()> {
+        let none = ptr::null_mut::<c_void>();
+        // SAFETY: with no pointers, the call touches none of this process's memory.
+        (unsafe { libc::ptrace(request as _, self.id, none, none) } == 0).then_some(())
+    }
+
+    /// `None` if the thread has ended or got a signal instead. An exit is left for its parent.
+    fn wait_for_trap(&self) -> Option<()> {
+        let events = WaitIdOptions::STOPPED | WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+        let thread = Pid::from_raw(self.id)?;
+        let status = rustix::io::retry_on_intr(|| waitid(WaitId::Pid(thread), events)).ok()??;
+        (status.trapping_signal()? & 0xff == libc::SIGTRAP).then_some(())
+    }
+}
+
+impl Drop for Tracee {
+    fn drop(&mut self) {
+        self.request(libc::PTRACE_DETACH as c_int);
+    }
+}
+
+impl Registers {
+    /// The instruction pointer and the stack pointer.
+    fn place(self) -> (u64, u64) {
+        (
+            self.at(offset_of!(user_regs_struct, rip)),
+            self.at(offset_of!(user_regs_struct, rsp)),
+        )
+    }
+
+    fn is_in_system_call(self) -> bool {
+        self.at(offset_of!(user_regs_struct, orig_rax)) != u64::MAX
+    }
+
+    fn at(self, offset: usize) -> u64 {
+        u64::from_ne_bytes(self.0.as_chunks().0[offset / size_of::<u64>()])
+    }
+}
+
+/// Whether the instruction at the start of `code` may ask the kernel, or ask the processor for
+/// something that varies.
+fn asks_outside(code: &[u8]) -> bool {
+    let is_prefix = |byte: &&u8| matches!(byte, 0x26 | 0x2e | 0x36 | 0x3e | 0x40..=0x4f | 0x64..=0x67 | 0xf0 | 0xf2 | 0xf3);
+    match code[code.iter().take_while(is_prefix).count()..] {
+        // `int3`, `int`, `int1`, and `xbegin`.
+        [0xcc | 0xcd | 0xf1, ..] | [0xc7, 0xf8, ..] => true,
+        // `rdtscp` and its group, `lsl`, `syscall`, `rdtsc`, `rdpmc`, `sysenter`, and `cpuid`.
+        [0x0f, 0x01 | 0x03 | 0x05 | 0x31 | 0x33 | 0x34 | 0xa2, ..] => true,
+        // `rdrand`, `rdseed` and `rdpid`. With an operand in memory, this is `cmpxchg16b`.
+        [0x0f, 0xc7, operand, ..] => operand >= 0xc0,
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::asks_outside;
+
+    #[test]
+    fn instructions_with_a_result_from_outside_are_known_behind_their_prefixes() {
+        let (syscall, rdtsc, rdrand) = ([0x0f, 0x05], [0x0f, 0x31], [0x48, 0x0f, 0xc7, 0xf0]);
+        assert!(asks_outside(&syscall) && asks_outside(&rdtsc) && asks_outside(&rdrand));
+        let (pause, cmpxchg16b) = ([0xf3, 0x90], [0xf0, 0x48, 0x0f, 0xc7, 0x0f]);
+        assert!(!asks_outside(&pause) && !asks_outside(&cmpxchg16b));
+    }
+}
