@@ -2,7 +2,7 @@
 //! before the mutant in its item.
 //!
 //! Only the places that the release had may be counted, or a stored id would come to mean another
-//! mutant. `tests/formats/1/ids` holds this.
+//! mutant. `tests/formats/ids-1.txt` holds this.
 
 use std::collections::HashMap;
 use std::ops::Range;
