@@ -15,7 +15,7 @@ pub struct Mantic(pub PathBuf);
 
 impl Mantic {
     /// The exit codes of an audit that has reached its end.
-    pub const FINISHED: &[i32] = &[0, 2, 3];
+    pub const FINISHED: &[i32] = &[0, 2, 3, 7];
 
     /// Makes a release build of this workspace's command.
     pub fn build() -> Result<Mantic> {
