@@ -5,6 +5,8 @@
 
 use std::time::Instant;
 
+use parking_lot::Mutex;
+
 use crate::terminal::{self, Progress};
 
 /// Reports a step in Cargo's manner: a verb, and the rest of its sentence.
@@ -29,6 +31,15 @@ pub(crate) struct Stage {
     progress: Progress,
     verb: &'static str,
     started: Instant,
+    /// The names of the items in progress, the oldest first.
+    items: Mutex<Vec<String>>,
+}
+
+/// One unit of a stage's work, which is done when this is dropped.
+#[derive(Debug)]
+pub(crate) struct Item<'a> {
+    stage: &'a Stage,
+    name: &'a str,
 }
 
 impl Stage {
@@ -48,6 +59,7 @@ impl Stage {
             progress,
             verb,
             started: Instant::now(),
+            items: Mutex::default(),
         }
     }
 
@@ -59,6 +71,30 @@ impl Stage {
     /// Says what is being worked on now.
     pub(crate) fn describe(&self, detail: &str) {
         self.progress.describe(detail);
+    }
+
+    /// Begins one unit of work. The stage shows the oldest, so that one which is stuck is named.
+    pub(crate) fn begin_item<'a>(&'a self, name: &'a str) -> Item<'a> {
+        let mut items = self.items.lock();
+        items.push(name.to_owned());
+        self.describe(&items[0]);
+        Item { stage: self, name }
+    }
+
+    /// Draws the stage again only when its text changes.
+    pub(crate) fn hold_still(&self) {
+        self.progress.hold_still();
+    }
+}
+
+impl Drop for Item<'_> {
+    fn drop(&mut self) {
+        let mut items = self.stage.items.lock();
+        items.retain(|name| name != self.name);
+        if let Some(oldest) = items.first() {
+            self.stage.describe(oldest);
+        }
+        self.stage.advance();
     }
 }
 

@@ -5,6 +5,7 @@
 mod audit;
 mod build;
 mod cache;
+mod cargo_mutants;
 mod cli;
 mod commands;
 mod cover;
@@ -42,8 +43,8 @@ use crate::exit::Exit;
 
 fn main() -> ExitCode {
     debug_log::start();
-    // Cargo and the sandbox run this same program under other names.
-    if let Some(code) = process::run_helper().or_else(build::run_wrapper) {
+    // Cargo and the sandbox run this same program for jobs of their own.
+    if let Some(code) = build::run_wrapper().or_else(process::run_helper) {
         return code;
     }
     let exit = match catch_unwind(|| cli::parse()?.map_or(Ok(Exit::Clean), commands::run)) {

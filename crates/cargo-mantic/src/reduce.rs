@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::cover::Cover;
 use crate::files;
 use crate::model::{Oracle, TestCase, TestId};
+use crate::project::Ignored;
 use crate::report::Report;
 use crate::text::quoted;
 
@@ -77,7 +78,7 @@ impl Reduction {
     }
 
     /// A line for each test target, which runs its kept tests with these flags of Cargo's.
-    pub(crate) fn commands(&self, flags: &[String]) -> String {
+    pub(crate) fn commands(&self, flags: &[String], ignored: Ignored) -> String {
         let verb = if self.needs_injection {
             "cargo mantic test"
         } else {
@@ -87,19 +88,21 @@ impl Reduction {
             let mut words = vec!["-p".to_owned(), tests[0].package.clone()];
             words.extend(tests[0].target.cargo_arguments());
             words.extend_from_slice(flags);
-            words.extend(filters(tests));
+            let flag = ignored.flag().map(str::to_owned);
+            let for_tests: Vec<String> = flag.into_iter().chain(filters(tests)).collect();
+            words.extend((!for_tests.is_empty()).then(|| "--".to_owned()));
+            words.extend(for_tests);
             let words: Vec<String> = words.iter().map(|word| quoted(word)).collect();
             format!("{verb} {}\n", words.join(" "))
         };
-        let same_target = |a: &TestId, b: &TestId| a.package == b.package && a.target == b.target;
-        self.kept_tests.chunk_by(same_target).map(line).collect()
+        let by_program = self.kept_tests.chunk_by(TestId::is_in_program_of);
+        by_program.map(line).collect()
     }
 }
 
 /// The arguments that pick `tests` from their target.
 fn filters(tests: &[TestId]) -> Vec<String> {
-    let mut words = vec!["--".to_owned()];
-    words.extend((!tests[0].is_doctest()).then(|| "--exact".to_owned()));
+    let mut words = Vec::from_iter((!tests[0].is_doctest()).then(|| "--exact".to_owned()));
     for test in tests {
         words.push(match &test.case {
             TestCase::Function(path) => path.clone(),

@@ -5,11 +5,12 @@
 
 use std::borrow::Cow;
 use std::io::{IsTerminal, Write};
-use std::sync::LazyLock;
-use std::time::Duration;
+use std::sync::{LazyLock, Once};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anstyle::{AnsiColor, Style};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 use regex::Regex;
 
@@ -22,12 +23,26 @@ const BAD: Style = AnsiColor::Red.on_default().bold();
 static WORKFLOW_COMMAND: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?mR)^(\s*)(::.*::)").expect("the pattern is valid"));
 
-/// The bar on the screen, which other lines must make room for.
+/// After this long without a sign of life, a line says what is going on.
+const LONGEST_SILENCE: Duration = Duration::from_secs(30);
+
+/// The bar of the present stage. If it is on the screen, other lines must make room for it.
 static SHOWN: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
+static LAST_SIGN_OF_LIFE: LazyLock<Mutex<Instant>> = LazyLock::new(|| Mutex::new(Instant::now()));
 
 /// Whether a person is reading the results as they come.
 pub(crate) fn is_interactive() -> bool {
     std::io::stdout().is_terminal()
+}
+
+pub(crate) fn choose_colours(choice: clap::ColorChoice) {
+    let choice = match choice {
+        clap::ColorChoice::Auto => anstream::ColorChoice::Auto,
+        clap::ColorChoice::Always => anstream::ColorChoice::Always,
+        clap::ColorChoice::Never => anstream::ColorChoice::Never,
+    };
+    choice.write_global();
 }
 
 pub(crate) fn is_on_github() -> bool {
@@ -78,6 +93,7 @@ pub(crate) fn error(message: &str) {
 }
 
 fn say(line: &str) {
+    *LAST_SIGN_OF_LIFE.lock() = Instant::now();
     let write = || drop(writeln!(anstream::stderr(), "{}", inert(line)));
     match &*SHOWN.lock() {
         Some(bar) => bar.suspend(write),
@@ -85,7 +101,35 @@ fn say(line: &str) {
     }
 }
 
-/// A stage of the work, shown while it lasts. Without a terminal it is one plain line.
+/// Prints a line of progress whenever there has been no sign of life for long.
+fn break_silences() {
+    loop {
+        let silence = LAST_SIGN_OF_LIFE.lock().elapsed();
+        match LONGEST_SILENCE.checked_sub(silence) {
+            Some(rest) => thread::sleep(rest),
+            None => {
+                let line = progress_line(SHOWN.lock().as_ref());
+                status("Working", &line);
+            }
+        }
+    }
+}
+
+fn progress_line(bar: Option<&ProgressBar>) -> String {
+    let Some(bar) = bar else {
+        return "between two stages; debug.log has the last command".to_owned();
+    };
+    let done = (bar.length()).map(|total| format!(", {} of {total} done", bar.position()));
+    format!(
+        "for {}{}: {} {}",
+        HumanDuration(bar.elapsed()),
+        done.unwrap_or_default(),
+        bar.prefix().to_lowercase(),
+        bar.message()
+    )
+}
+
+/// A stage of the work, shown while it lasts. Without a terminal it is a plain line now and then.
 #[derive(Debug)]
 pub(crate) struct Progress(ProgressBar);
 
@@ -103,17 +147,19 @@ impl Progress {
     }
 
     fn start(bar: ProgressBar, template: &str, verb: &str, detail: &str) -> Progress {
-        if bar.is_hidden() {
-            status(verb, detail);
-            return Progress(bar);
-        }
+        static REMINDER: Once = Once::new();
+        REMINDER.call_once(|| drop(thread::spawn(break_silences)));
         if let Ok(style) = ProgressStyle::with_template(template) {
             bar.set_style(style.progress_chars("=> "));
         }
         let bar = bar
             .with_prefix(verb.to_owned())
             .with_message(detail.to_owned());
-        bar.enable_steady_tick(Duration::from_millis(100));
+        if bar.is_hidden() {
+            status(verb, detail);
+        } else {
+            bar.enable_steady_tick(Duration::from_millis(100));
+        }
         *SHOWN.lock() = Some(bar.clone());
         Progress(bar)
     }
@@ -123,7 +169,16 @@ impl Progress {
     }
 
     pub(crate) fn describe(&self, detail: &str) {
-        self.0.set_message(detail.to_owned());
+        if self.0.message() != detail {
+            self.0.set_message(detail.to_owned());
+            if !self.0.is_hidden() {
+                *LAST_SIGN_OF_LIFE.lock() = Instant::now();
+            }
+        }
+    }
+
+    pub(crate) fn hold_still(&self) {
+        self.0.disable_steady_tick();
     }
 }
 
@@ -131,5 +186,22 @@ impl Drop for Progress {
     fn drop(&mut self) {
         self.0.finish_and_clear();
         *SHOWN.lock() = None;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_of_progress_names_what_is_being_waited_for() {
+        let bar = ProgressBar::hidden().with_prefix("Running");
+        let bar = bar.with_message("shop::lib slow").with_position(2);
+        bar.set_length(3);
+        let line = progress_line(Some(&bar));
+        assert!(
+            line.ends_with(", 2 of 3 done: running shop::lib slow"),
+            "{line}"
+        );
     }
 }

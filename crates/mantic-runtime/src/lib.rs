@@ -10,7 +10,7 @@
 
 #![no_std]
 
-#[cfg(any(feature = "inject", feature = "perturb"))]
+#[cfg(any(feature = "dynamic", feature = "inject", feature = "perturb"))]
 extern crate std;
 
 mod adapters;

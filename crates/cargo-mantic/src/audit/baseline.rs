@@ -1,5 +1,6 @@
 //! The instrumented build, and the runs of its tests with no mutant active.
 
+use std::collections::HashMap;
 use std::panic::resume_unwind;
 use std::thread;
 
@@ -12,7 +13,7 @@ use super::warnings::{self, Warnings};
 use crate::build::{self, BuildInfo, BuildKind, Builder};
 use crate::events::Stage;
 use crate::exec::{Suite, TestFilter};
-use crate::model::{Baseline, FailingTest, TestId, TestReach};
+use crate::model::{Baseline, FailingTest, Slot, TestId, TestReach};
 use crate::process::Policy;
 use crate::schedule::Measurements;
 use crate::text::count;
@@ -27,13 +28,13 @@ pub(super) struct Measured<'b> {
     pub policy: Policy,
 }
 
-/// Builds the tests and runs them, while the doctests compile. Then runs the doctests. The tests
-/// in `broken` have been measured already.
+/// Builds the tests and runs them, while the doctests compile. Then runs the doctests. A test that
+/// fails is taken from `broken`, if it is there.
 pub(super) fn measure<'b>(
     session: &Session<'_>,
     builder: &'b mut Builder<'_>,
     filter: &TestFilter,
-    broken: BrokenByProbes,
+    mut broken: BrokenByProbes,
     warnings: &mut Warnings,
 ) -> Result<Measured<'b>> {
     let (options, scratch) = (session.options(), &session.scratch);
@@ -46,16 +47,20 @@ pub(super) fn measure<'b>(
     };
     let mut run_unmutated = |suite: &Suite<'_>, doctests: bool| -> Result<()> {
         let tests = suite.tests.keys().filter(|id| id.is_doctest() == doctests);
-        let tests: Vec<TestId> = tests
-            .filter(|id| !broken.ids.contains(id))
-            .cloned()
-            .collect();
+        let (mut groups, tests): (Vec<TestId>, Vec<TestId>) =
+            tests.cloned().partition(TestId::is_group);
         if tests.is_empty() {
             return Ok(());
         }
         let what = count(tests.len(), if doctests { "doctest" } else { "test" });
         let stage = Stage::counted("Running", &format!("{what} without mutants"), tests.len());
-        measurements.take(&suite.start(&policy, jobs)?, &tests, &stage)
+        let pool = suite.start(&policy, jobs)?;
+        measurements.take(&pool, &tests, &stage)?;
+        // Tests that run one after another are steadier, so that group is tried first.
+        groups.reverse();
+        let mended = measurements.try_groups(&pool, &groups, &stage)?;
+        warnings.extend(mended.iter().map(warnings::about_test_that_needs_others));
+        Ok(())
     };
     let mut suite = thread::scope(|scope| -> Result<Suite<'b>> {
         let compiling = scope.spawn(|| build::compile_doctests(scratch));
@@ -75,18 +80,20 @@ pub(super) fn measure<'b>(
         mut failing,
         ..
     } = measurements;
-    failing.extend(
-        suite
-            .broken
-            .drain(..)
-            .filter(|test| !broken.ids.contains(&test.id)),
-    );
-    passing.extend(
-        broken
-            .baselines
-            .into_iter()
-            .map(|test| (test, TestReach::new(&[]))),
-    );
+    failing.append(&mut suite.broken);
+    for FailingTest { id, .. } in failing.extract_if(.., |test| broken.ids.contains(&test.id)) {
+        warnings.extend([warnings::about_test_broken_by_probes(&id)]);
+        let plain = broken.baselines.extract_if(.., |test| test.id == id);
+        passing.extend(plain.map(|test| (test, TestReach::new(&[]))));
+    }
+    if options.foreign.only_own_tests {
+        let mutants = build.catalog.mutants.iter();
+        let packages: HashMap<Slot, &str> =
+            mutants.map(|(slot, it)| (*slot, &*it.package)).collect();
+        for (test, reach) in &mut passing {
+            reach.retain(|slot| packages.get(&slot) == Some(&&*test.id.package));
+        }
+    }
     optimise::set_slowdowns(&build, &suite, &[]);
     warnings.extend(warnings::about_skips(&options.skip, &suite.used_skips));
     if passing.is_empty() && failing.is_empty() {

@@ -27,17 +27,21 @@ pub(super) fn selection(workspace: &Workspace, options: &Options) -> Result<Sele
 }
 
 /// Checks the globs against the workspace's files, before any time goes into a build.
-pub(super) fn check_globs(selection: &Selection, files: &[Utf8PathBuf]) -> Result<()> {
+pub(super) fn check_globs(options: &Options, files: &[Utf8PathBuf]) -> Result<()> {
     let matches_nothing = |pattern: &&String| {
         let glob = mutate::globs(std::slice::from_ref(pattern));
         glob.is_ok_and(|glob| !files.iter().any(|file| glob.is_match(file)))
     };
-    if let Some(pattern) = selection.files.iter().find(matches_nothing) {
+    for pattern in options.file.iter().filter(matches_nothing) {
+        if options.foreign.optional_globs.contains(pattern) {
+            events::warning(&format!("no file matches `{pattern}` of `examine_globs`"));
+            continue;
+        }
         return Err(Exit::BadInput.error(format!(
             "no file matches `{pattern}`; globs start at the workspace's root, and `*` stops at `/`"
         )));
     }
-    for pattern in selection.excluded_files.iter().filter(matches_nothing) {
+    for pattern in options.exclude.iter().filter(matches_nothing) {
         events::warning(&format!("no file matches the excluded `{pattern}`"));
     }
     Ok(())
@@ -57,7 +61,8 @@ pub(super) fn apply(catalog: &mut Catalog, selection: &Selection, options: &Opti
     let excludes = !(options.exclude.is_empty() && options.exclude_re.is_empty());
     // Outside a diff, stored values are never given their types, and so have no mutants.
     let is_complete = selection.lines.is_none() || !options.operators.contains(&Operator::Perturb);
-    if catalog.mutants.is_empty() && is_complete && (is_filtered || excludes && had_mutants) {
+    let must_have_mutants = is_complete && !options.foreign.has_their_mutants;
+    if catalog.mutants.is_empty() && must_have_mutants && (is_filtered || excludes && had_mutants) {
         let advice = "`cargo mantic --list` without them shows what there is";
         return Err(Exit::BadInput.error(format!("no mutant matches the filters; {advice}")));
     }

@@ -36,14 +36,30 @@ impl Groups {
             all_features,
             no_default_features,
             profile,
+            release,
+            target,
+            config,
+            test_args,
             matrix,
             compile_time,
+            foreign,
             // These options choose the mutants and the tests, which are compared themselves.
             package: _,
             workspace: _,
             test_package: _,
             test_workspace: _,
             skip: _,
+            lib: _,
+            bins: _,
+            bin: _,
+            tests: _,
+            test: _,
+            examples: _,
+            example: _,
+            benches: _,
+            bench: _,
+            all_targets: _,
+            doc: _,
             accept: _,
             skip_calls: _,
             error_values: _,
@@ -55,15 +71,25 @@ impl Groups {
             in_diff: _,
             since: _,
             // These options change no verdict.
+            locked: _,
+            offline: _,
             jobs: _,
             no_cache: _,
             accept_suspects: _,
             min_score: _,
         } = options;
-        let build = json!([features, all_features, no_default_features, profile]);
+        let build = json!([
+            features,
+            all_features,
+            no_default_features,
+            profile,
+            release,
+            target,
+            config
+        ]);
         Groups {
-            of_a_run: json!([timeout]),
-            of_a_verdict: json!([build, matrix, compile_time]),
+            of_a_run: json!([timeout, test_args, foreign.least_timeout]),
+            of_a_verdict: json!([build, matrix, compile_time, foreign]),
         }
     }
 }

@@ -5,17 +5,19 @@ use anyhow::Result;
 use super::session::Session;
 use super::shard;
 use super::warnings::Warnings;
-use crate::build::BuildKind;
+use crate::build::{BuildKind, Catalog};
 use crate::events;
-use crate::mutate::{Mutant, Operator};
+use crate::mutate::Operator;
 use crate::project::Shard;
 
-pub(crate) fn list(session: &Session<'_>, shard: Option<Shard>) -> Result<Vec<Mutant>> {
+/// With `compiles`, the mutants that do not compile are known to be unviable.
+pub(crate) fn list(session: &Session<'_>, shard: Option<Shard>, compiles: bool) -> Result<Catalog> {
     if session.has_empty_diff() {
-        return Ok(Vec::new());
+        return Ok(Catalog::default());
     }
     // Only a real build shows the types of stored values, and which mutants a shard must run.
-    let kind = if shard.is_some() || session.options().operators.contains(&Operator::Perturb) {
+    let has_perturb = session.options().operators.contains(&Operator::Perturb);
+    let kind = if compiles || shard.is_some() || has_perturb {
         BuildKind::Compiled
     } else {
         BuildKind::List
@@ -24,9 +26,9 @@ pub(crate) fn list(session: &Session<'_>, shard: Option<Shard>) -> Result<Vec<Mu
     for gap in &build.catalog.gaps {
         events::warning(&format!("no mutants at {gap}"));
     }
-    let mut mutants = build.catalog.mutants;
+    let mut catalog = build.catalog;
     if let Some(shard) = shard {
-        shard::keep_share(&mut mutants, shard);
+        shard::keep_share(&mut catalog.mutants, shard);
     }
-    Ok(mutants.into_iter().map(|(_, mutant)| mutant).collect())
+    Ok(catalog)
 }

@@ -1,15 +1,16 @@
 //! Builds without probes: the slow way to test a mutant, for those that have no other.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use anyhow::Result;
 use cargo_metadata::Target;
+use regex::Regex;
 
 use super::mutant_runs::MutantRuns;
 use super::session::Session;
-use crate::build::{BuildFailure, Builder, Confined};
+use crate::build::{BuildFailure, BuildInfo, Builder, Confined};
 use crate::events::Stage;
 use crate::exec::{Suite, TestFilter, test_target};
 use crate::model::{Catch, Exclusion, FailingTest, MutantResult, TestIdx};
@@ -28,6 +29,11 @@ const FAILS_UNMUTATED: OwnBuild =
 
 /// No file that a compiler writes comes near this.
 const LARGEST_BUILT_FILE: u64 = 8 << 30;
+
+static DENIAL: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\b(deny|forbid)\s*\([^)]*\b(warnings|unused|dead_code|unreachable)")
+        .expect("the pattern is valid")
+});
 
 /// What a mutant's own build is compared with: a build without probes, and without a mutant.
 #[derive(Debug)]
@@ -60,7 +66,12 @@ pub(super) fn run(
         .map(|(_, mutant)| mutant)
         .zip(facts);
     let mut mutants: Vec<(&Mutant, &mut MutantFacts)> = mutants.collect();
-    mutants.retain(|(_, facts)| needs_all_tests(facts) || facts.has_unsure_tests());
+    let foreign = &runs.session.options().foreign;
+    let checks_lints = foreign.keeps_lints && denies_warnings(runs.build);
+    mutants.retain(|(_, facts)| {
+        let may_be_unviable = checks_lints && facts.classify().verdict.is_survivor();
+        needs_all_tests(facts) || facts.has_unsure_tests() || may_be_unviable
+    });
     if mutants.is_empty() || !compile_time && mutants.len() > MOST_UNASKED_BUILDS {
         return Ok(());
     }
@@ -81,7 +92,9 @@ pub(super) fn run(
     let plain = PlainBaseline::measure(runs, builder, filter, &wanted)?;
     for (mutant, facts) in &mut mutants {
         stage.describe(&mutant.name());
-        let tests = tests_for(facts);
+        let mut tests = tests_for(facts);
+        let package_of = |&test: &TestIdx| &runs.runner.baseline.tests[test].id.package;
+        tests.retain(|test| !foreign.only_own_tests || *package_of(test) == mutant.package);
         let is_trusted = |test: &TestIdx| plain.trusted.contains(test);
         let own_build = if !runs.session.scratch.holds(&mutant.file) {
             OwnBuild::Failed("its file is a link out of the workspace, and so cannot be changed")
@@ -305,6 +318,13 @@ impl<'a> PlainBaseline<'a> {
             output,
         ))
     }
+}
+
+/// Whether the project makes an error of the warnings that a mutant can cause.
+fn denies_warnings(build: &BuildInfo) -> bool {
+    let mut texts = build.catalog.code.files.values().map(|file| &file.text);
+    let mut units = build.units.iter().flatten();
+    texts.any(|text| DENIAL.is_match(text)) || units.any(|unit| unit.denies_warnings)
 }
 
 /// How long a build may take. A test that builds the code itself gets this on top of its own limit.

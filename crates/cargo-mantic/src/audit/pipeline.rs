@@ -63,8 +63,8 @@ pub(crate) fn run(
     )?;
     if !measured.failing.is_empty() {
         let failing = measured.into_failing();
+        builder.keep_debug_information();
         let broken = unprobed::measure(session, builder, &filter, failing)?;
-        warnings.extend(broken.ids.iter().map(warnings::about_test_broken_by_probes));
         measured = baseline::measure(session, builder, &filter, broken, &mut warnings)?;
     }
     let Measured {
@@ -74,6 +74,7 @@ pub(crate) fn run(
         policy,
         ..
     } = measured.unless_failing()?;
+    let ignored_count = suite.ignored_count;
 
     // 2. Keep this shard's mutants.
     let (mutants, tests) = (&mut build.catalog.mutants, baseline.tests.values());
@@ -113,6 +114,8 @@ pub(crate) fn run(
         matrix,
     ));
     report.shard = part;
+    report.tests.ignored = ignored_count;
+    report.tests.other_packages = session.untested_dependents();
     let mutants = build.catalog.mutants;
     Ok(AuditResult {
         report,

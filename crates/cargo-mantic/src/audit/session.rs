@@ -11,7 +11,7 @@ use crate::events::{self, Stage};
 use crate::exec::{Jobs, TestFilter};
 use crate::mutate::Selection;
 use crate::process::{self, Mode};
-use crate::project::{Options, Packages, Scratch, Settings, Workspace};
+use crate::project::{Options, Packages, Scratch, Settings, TestArguments, Workspace};
 use crate::report::Report;
 use crate::schedule::Measurements;
 
@@ -34,11 +34,10 @@ pub(crate) struct Session<'a> {
 impl<'a> Session<'a> {
     pub(crate) fn open(
         workspace: &'a Workspace,
-        flags: Options,
+        settings: Settings,
         mode: Mode,
         results_folder: Utf8PathBuf,
     ) -> Result<Session<'a>> {
-        let settings = Settings::load(workspace.root(), flags)?;
         settings
             .warnings
             .iter()
@@ -75,7 +74,7 @@ impl<'a> Session<'a> {
         let selection = filter::selection(workspace, &settings.options)?;
         process::catch_interrupts()?;
         let scratch = Scratch::open(workspace, mode)?;
-        filter::check_globs(&selection, &scratch.files)?;
+        filter::check_globs(&settings.options, &scratch.files)?;
         Ok(Session {
             workspace,
             settings,
@@ -101,6 +100,7 @@ impl<'a> Session<'a> {
         let share = process::total_memory().map(|total| total / 2 / self.jobs().count as u64);
         Measurements {
             timeout: self.options().timeout,
+            least_timeout: self.options().foreign.least_timeout,
             spare_memory: share
                 .unwrap_or(u64::MAX)
                 .clamp(LEAST_SPARE_MEMORY, SPARE_MEMORY),
@@ -157,11 +157,16 @@ impl<'a> Session<'a> {
                 .map(|package| package.name.to_string())
                 .collect(),
             skip: self.settings.options.skip.clone(),
+            arguments: TestArguments::parse(&self.settings.options.test_args),
             runner: builder.tools().runner.clone(),
         }
     }
 
-    pub(super) fn has_empty_diff(&self) -> bool {
+    pub(super) fn untested_dependents(&self) -> Vec<String> {
+        self.packages.untested_dependents(self.workspace)
+    }
+
+    pub(crate) fn has_empty_diff(&self) -> bool {
         self.selection
             .lines
             .as_ref()

@@ -32,6 +32,7 @@ pub(super) fn report(
             .filter(|test| unsound[test] == Health::Flaky)
             .map(name_of)
             .collect(),
+        ..Tests::default()
     };
     for ((slot, mutant), facts) in catalog.mutants.iter().zip(facts) {
         let entry = entry(*slot, mutant.clone(), facts, baseline, matrix);

@@ -139,7 +139,10 @@ fn groups(runs: &MutantRuns<'_>, facts: &[MutantFacts]) -> BTreeMap<TestId, Grou
             }
         }
     }
-    groups.retain(|_, group| group.members.len() > 1 && !group.mutants.is_empty());
+    // The tests of a program with a group in the baseline have all met in one process already.
+    let whole = baseline.tests.values().filter(|test| test.id.is_group());
+    let has_met = |id: &TestId| whole.clone().any(|test| test.id.is_in_program_of(id));
+    groups.retain(|id, group| group.members.len() > 1 && !group.mutants.is_empty() && !has_met(id));
     groups
 }
 

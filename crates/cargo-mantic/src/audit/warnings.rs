@@ -92,6 +92,12 @@ pub(super) fn about_test_broken_by_probes(test: &TestId) -> String {
     )
 }
 
+pub(super) fn about_test_that_needs_others(test: &TestId) -> String {
+    format!(
+        "`{test}` passes only in one process with the other tests of its program, so it runs so"
+    )
+}
+
 /// The error for tests that fail without a mutant.
 pub(super) fn failing_tests(failing: &[FailingTest]) -> anyhow::Error {
     let mut message = format!(
@@ -110,7 +116,7 @@ pub(super) fn failing_tests(failing: &[FailingTest]) -> anyhow::Error {
         .iter()
         .map(|test| skip_flag(test.id.name()))
         .collect();
-    message += "\nEach test runs in a process of its own. Fix what fails, or leave it out:\n";
+    message += "\nFix what fails, or leave it out:\n";
     message += &format!("    cargo mantic {}", flags.join(" "));
     Exit::Baseline.error(message)
 }

@@ -25,7 +25,10 @@ use crate::events::Stage;
 use crate::exit::Exit;
 use crate::mutate::Selection;
 use crate::process::{Finished, Group, Launcher, Output, ResourceLimits};
-use crate::project::{Cargo, Packages, Scratch, Settings, Tools, Workspace};
+use crate::project::{
+    Cargo, CargoConfig, Ignored, Options, Packages, Scratch, Settings, TestArguments, Tools,
+    Workspace,
+};
 use crate::table::{Setting, Table};
 use crate::{debug_log, files};
 
@@ -35,6 +38,10 @@ pub(crate) struct Builder<'a> {
     cargo: Cargo,
     plan: Plan,
     roots: Roots,
+    /// The flags that choose the targets of `cargo test`. Empty for its default.
+    targets: Vec<String>,
+    /// What the doctests' harness must know, in order to compile the right ones.
+    ignored: Ignored,
     has_library: bool,
     mutated_crates: BTreeSet<String>,
     test_dependencies: BTreeSet<String>,
@@ -61,13 +68,6 @@ pub(crate) struct Confined<'a> {
     pub limits: ResourceLimits,
 }
 
-impl Confined<'_> {
-    fn spawn(&self, mut cargo: Command) -> Result<Group> {
-        cargo.env("TMPDIR", self.launcher.temporary_folder());
-        self.launcher.spawn(cargo, self.limits)
-    }
-}
-
 impl<'a> Builder<'a> {
     pub(crate) fn new(
         workspace: &Workspace,
@@ -82,10 +82,18 @@ impl<'a> Builder<'a> {
                 "this package is outside its workspace's folder; run this in {root}"
             ))
         })?;
+        let options = &settings.options;
+        let config = CargoConfig::load(&workspace.folder, &options.config)?;
+        let tools = Tools::load(&config, options.target.as_deref())?;
+        let with_one_target = Options {
+            target: tools.cross_target.clone(),
+            ..options.clone()
+        };
         let flags = [
             packages.flags.clone(),
-            Cargo::build_flags(&settings.options),
-            scratch.config_flags(&workspace.folder)?,
+            with_one_target.build_flags(),
+            scratch.config_flags(&config)?,
+            environment::flags(&scratch.layout, &tools, &config),
         ];
         let all_targets = workspace
             .metadata
@@ -93,7 +101,8 @@ impl<'a> Builder<'a> {
             .iter()
             .flat_map(|package| &package.targets);
         let libraries = all_targets.filter(|target| is_library(target));
-        let roots = Roots::of(workspace, packages);
+        let dylib_count = libraries.clone().filter(|it| it.is_dylib()).count();
+        let roots = Roots::of(workspace, packages, options);
         let builder = Builder {
             scratch,
             cargo: Cargo {
@@ -104,7 +113,7 @@ impl<'a> Builder<'a> {
             },
             plan: Plan {
                 version: version::of_this_program()?,
-                tools: Tools::load(&workspace.folder)?,
+                tools,
                 tree: scratch.tree.clone(),
                 mode: Mode::Mutants,
                 roots: roots.files.clone(),
@@ -112,12 +121,17 @@ impl<'a> Builder<'a> {
                     .map(|target| target.name.replace('-', "_"))
                     .collect(),
                 has_oracles: false,
+                keeps_lints: options.foreign.keeps_lints,
+                keeps_debug_information: false,
+                has_dylibs: dylib_count > 1,
                 observing: None,
                 optimises: BTreeSet::new(),
                 rules: settings.rules(),
                 selection,
             },
             roots,
+            targets: options.target_flags(),
+            ignored: TestArguments::parse(&options.test_args).ignored,
             has_library: packages
                 .mutated
                 .iter()
@@ -170,12 +184,18 @@ impl<'a> Builder<'a> {
         &self.plan.tools
     }
 
+    /// Has later builds keep the debug information, which is otherwise left out to save time.
+    pub(crate) fn keep_debug_information(&mut self) {
+        self.plan.keeps_debug_information = true;
+    }
+
     /// Runs `cargo test` with inner oracles injected. Its output is the user's to read.
     pub(crate) fn test(&self, arguments: &[OsString]) -> Result<Finished> {
         let mut command = self.cargo.command("test");
         self.publish(
             Plan {
                 mode: Mode::Test,
+                keeps_debug_information: true,
                 ..self.plan.clone()
             },
             &mut command,
@@ -250,7 +270,9 @@ impl<'a> Builder<'a> {
         }
         let messages = Output::new_in(layout.temporary("").as_ref())?;
         let log = Output::new_in(layout.temporary("").as_ref())?;
-        command.stdout(messages.stream()?).stderr(log.stream()?);
+        let streams = (messages.stream()?, log.stream()?);
+        // Cargo may ask for a password, and a spinner would write over the question.
+        progress.into_iter().for_each(Stage::hold_still);
         let give_up = |elapsed: Duration| {
             if let Some(progress) = progress
                 && let Some(step) = log.whole().ok().as_deref().and_then(last_step)
@@ -280,8 +302,18 @@ impl<'a> Builder<'a> {
                 });
             }
             let group = match confined {
-                Some(confined) => confined.spawn(command),
-                None => Group::spawn(command),
+                Some(Confined {
+                    launcher, limits, ..
+                }) => {
+                    command.env("TMPDIR", launcher.temporary_folder());
+                    let mut command = launcher.contain(command);
+                    command.stdout(streams.0).stderr(streams.1);
+                    launcher.spawn(command, limits)
+                }
+                None => {
+                    command.stdout(streams.0).stderr(streams.1);
+                    Group::spawn(command)
+                }
             };
             group?.wait(give_up)
         })?;
@@ -313,19 +345,31 @@ impl<'a> Builder<'a> {
 
     fn prepare(&self, kind: BuildKind<'_>) -> (Plan, Command) {
         let mut plan = self.plan.clone();
-        let (verb, targets): (&str, &[&str]) = match kind {
-            BuildKind::List if self.has_library => ("check", &["--lib", "--bins", "--tests"]),
-            BuildKind::List => ("check", &["--bins", "--tests"]),
-            BuildKind::Production => ("build", &[]),
-            BuildKind::Instrumented => ("test", &[]),
-            BuildKind::Compiled => ("test", &["--no-run"]),
+        let words = |words: &[&str]| Vec::from_iter(words.iter().map(|&word| word.to_owned()));
+        let chosen = self.targets.clone();
+        let is_only_doctests = chosen == ["--doc"];
+        let without_doctests = match chosen.is_empty() {
+            _ if is_only_doctests => words(&["--lib"]),
+            true => words(&["--tests"]),
+            false => chosen.clone(),
+        };
+        let no_run = |targets: Vec<String>| [words(&["--no-run"]), targets].concat();
+        let (verb, targets) = match kind {
+            BuildKind::List if self.has_library => {
+                ("check", words(&["--lib", "--bins", "--tests"]))
+            }
+            BuildKind::List => ("check", words(&["--bins", "--tests"])),
+            BuildKind::Production => ("build", Vec::new()),
+            BuildKind::Instrumented => ("test", chosen),
+            BuildKind::Compiled if is_only_doctests => ("test", no_run(without_doctests)),
+            BuildKind::Compiled => ("test", no_run(chosen)),
             BuildKind::Focused { ids, observing } => {
                 plan.selection = Selection {
                     ids: ids.clone(),
                     ..Selection::default()
                 };
                 plan.observing = observing.cloned();
-                ("test", &["--tests"])
+                ("test", without_doctests)
             }
             BuildKind::Optimised(subset) => {
                 plan.selection = Selection {
@@ -333,17 +377,20 @@ impl<'a> Builder<'a> {
                     ..Selection::default()
                 };
                 plan.optimises = subset.packages.clone();
-                ("test", &["--no-run"])
+                (
+                    "test",
+                    no_run(subset.targets.iter().flatten().cloned().collect()),
+                )
             }
             BuildKind::Plain { doctests } => {
                 plan.mode = Mode::Plain;
-                ("test", if doctests { &[] } else { &["--tests"] })
+                ("test", if doctests { chosen } else { without_doctests })
             }
         };
         let mut command = self.cargo.command_for_json(verb);
         command.args(targets);
-        if let BuildKind::Optimised(subset) = kind {
-            command.args(subset.targets.iter().flatten());
+        if let ("test", Some(flag)) = (verb, self.ignored.flag()) {
+            command.args(["--", flag]);
         }
         (plan, command)
     }

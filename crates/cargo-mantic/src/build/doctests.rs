@@ -3,7 +3,6 @@
 //! Under Cargo, the rustdoc wrapper only leaves a [`DeferredRustdoc`]. The audit then calls it again.
 
 use std::env;
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -34,7 +33,7 @@ pub(crate) struct Doctests {
 /// One call of the rustdoc wrapper, as Cargo made it.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct DeferredRustdoc {
-    arguments: Vec<OsString>,
+    arguments: Vec<String>,
     folder: PathBuf,
     environment: Variables,
 }
@@ -52,7 +51,7 @@ impl Doctests {
 
 impl DeferredRustdoc {
     /// Leaves the call that this process is.
-    pub(super) fn leave(layout: &Layout, package: &str, arguments: Vec<OsString>) -> Result<()> {
+    pub(super) fn leave(layout: &Layout, package: &str, arguments: Vec<String>) -> Result<()> {
         let call = DeferredRustdoc {
             arguments,
             folder: env::current_dir()?,

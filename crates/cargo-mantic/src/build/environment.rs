@@ -12,7 +12,7 @@ use super::plan::{Mode, Plan, RUNNER, RUSTC, RUSTDOC, SCRATCH_VARIABLE};
 use super::shared_files;
 use super::variables::{self, INHERITED_VARIABLE};
 use crate::files;
-use crate::project::{Cargo, Layout};
+use crate::project::{Cargo, CargoConfig, Layout, Tools};
 
 /// Lists the variables that the build sets, with their values before.
 const DISPLACED_VARIABLE: &str = "MANTIC_DISPLACED";
@@ -22,6 +22,11 @@ type Displaced = Vec<(String, Option<OsString>)>;
 /// The link by which this program is called as `name`.
 pub(super) fn wrapper_path(layout: &Layout, name: &str) -> Utf8PathBuf {
     layout.temporary("bin").join(format!("{name}{EXE_SUFFIX}"))
+}
+
+/// The flags that Cargo needs beside [`install`], where its configuration would outrank that.
+pub(super) fn flags(layout: &Layout, tools: &Tools, config: &CargoConfig) -> Vec<String> {
+    tools.runner_flags(config, &layout.temporary("bin"), RUNNER)
 }
 
 /// Has `cargo` use this program as its tools.

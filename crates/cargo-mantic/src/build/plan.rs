@@ -37,6 +37,12 @@ pub(super) struct Plan {
     pub libraries: Vec<String>,
     /// Whether any test may declare inner oracles.
     pub has_oracles: bool,
+    /// Whether a build without probes fails at a denied lint.
+    pub keeps_lints: bool,
+    /// Whether the workspace's crates have the debug information that their profile asks for.
+    pub keeps_debug_information: bool,
+    /// Whether the runtime must also be a dynamic library, since several of the workspace's are.
+    pub has_dylibs: bool,
     pub observing: Option<ObservationPlan>,
     /// The packages whose programs to optimise, if the user's profile does not. Every library is
     /// then optimised too, and the other programs stay as they are.

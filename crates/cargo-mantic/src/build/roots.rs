@@ -6,7 +6,7 @@ use cargo_metadata::{Package, Target};
 use super::catalog::Catalog;
 use super::unit::is_library;
 use crate::model::Gap;
-use crate::project::{Packages, Workspace};
+use crate::project::{Options, Packages, Workspace};
 
 #[derive(Debug, Default)]
 pub(super) struct Roots {
@@ -15,12 +15,12 @@ pub(super) struct Roots {
     /// Those that a build must compile. The others need features, which are the user's choice.
     required: Vec<Utf8PathBuf>,
     outside_workspace: Vec<Utf8PathBuf>,
-    /// Whether `cargo test` may leave a crate out, since it has `test = false`.
+    /// Whether `cargo test` may leave a crate out, since it has `test = false` or is not chosen.
     pub has_untested_crate: bool,
 }
 
 impl Roots {
-    pub(super) fn of(workspace: &Workspace, packages: &Packages<'_>) -> Roots {
+    pub(super) fn of(workspace: &Workspace, packages: &Packages<'_>, options: &Options) -> Roots {
         let mut roots = Roots::default();
         for package in &packages.mutated {
             let targets = package.targets.iter();
@@ -33,7 +33,8 @@ impl Roots {
                 if target.required_features.is_empty() {
                     roots.required.push(file.to_owned());
                 }
-                roots.has_untested_crate |= !is_built_for_tests(package, target);
+                roots.has_untested_crate |=
+                    !is_built_for_tests(package, target) || !is_chosen(target, options);
             }
         }
         roots
@@ -57,4 +58,12 @@ fn is_built_for_tests(package: &Package, target: &Target) -> bool {
     let is_integration_test =
         |it: &Target| it.is_test() && it.test && it.required_features.is_empty();
     target.test || package.targets.iter().any(is_integration_test)
+}
+
+fn is_chosen(target: &Target, options: &Options) -> bool {
+    let by_kind = match target.is_bin() {
+        true => options.bins,
+        false => options.lib || options.doc && target.doctest,
+    };
+    by_kind || options.tests || options.all_targets || options.target_flags().is_empty()
 }

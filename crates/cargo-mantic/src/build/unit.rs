@@ -19,6 +19,8 @@ pub(crate) struct Unit {
     pub is_library: bool,
     pub is_test: bool,
     pub is_optimised: bool,
+    /// Whether its flags make errors of warnings.
+    pub denies_warnings: bool,
     /// How long it took to compile, if it is a member.
     pub time: Option<Duration>,
     /// A hash of its flags, and of the variables that it reads.

@@ -14,7 +14,6 @@ use crate::build::{BuildInfo, Unit};
 use crate::digest::digest;
 use crate::files;
 use crate::model::{PerTest, RunDeps, TestCase, TestId, TestIdx};
-use crate::process::Mode;
 use crate::project::Scratch;
 use crate::syntax::on_large_stack;
 
@@ -81,12 +80,10 @@ impl<'a> Inputs<'a> {
             // A macro can read a file without telling the compiler.
             path.file_name() == Some("Cargo.toml") || build.has_macros && is_data
         };
-        let common: Vec<Utf8PathBuf> = match scratch.sandbox.mode() {
-            Mode::Enforcing | Mode::Permissive => {
-                loose.clone().filter(is_common).cloned().collect()
-            }
+        let common: Vec<Utf8PathBuf> = match scratch.sandbox.is_tracing() {
+            true => loose.clone().filter(is_common).cloned().collect(),
             // Untraced, any test may read any file of the workspace.
-            Mode::Off => workspace_files.to_vec(),
+            false => workspace_files.to_vec(),
         };
         let mut common = vec![
             states.of_files(common),
@@ -158,6 +155,8 @@ impl<'a> Inputs<'a> {
                         parts.extend([skeleton, id.name()]);
                         let functions = id.path_segments().filter_map(|it| own.tests.get(it));
                         parts.extend(functions.map(String::as_str));
+                        let members = own.tests.values().filter(|_| id.is_group());
+                        parts.extend(members.map(String::as_str));
                     }
                     (None, None) => continue,
                 }

@@ -1,7 +1,6 @@
 //! The command line.
 
 mod global_args;
-mod unsupported_flags;
 
 use std::ffi::OsString;
 use std::time::Duration;
@@ -14,6 +13,7 @@ use clap_complete::Shell;
 
 pub(crate) use global_args::GlobalArgs;
 
+use crate::cargo_mutants::MutantsArgs;
 use crate::exit::Exit;
 use crate::project::{Options, Shard, parse_percent, parse_seconds};
 
@@ -45,6 +45,8 @@ pub(crate) enum Command {
     Discover(DiscoverArgs),
     /// Make one report from those of an audit's shards
     Merge(MergeArgs),
+    /// Run an audit with the command line and the output of cargo-mutants
+    Mutants(Box<MutantsArgs>),
     /// Print a script that completes this command in a shell
     Completions(CompletionsArgs),
 }
@@ -181,10 +183,11 @@ fn read(mut arguments: Vec<OsString>) -> Result<Option<Invocation>> {
 
 /// Prints the help or the version, or turns clap's complaint into an error of ours.
 fn explain(stop: &clap::Error, arguments: &[OsString]) -> Result<()> {
-    if let Some(refusal) =
-        foreign_flag(stop, arguments).and_then(|flag| unsupported_flags::refusal(&flag))
-    {
-        return Err(Exit::BadInput.error(refusal));
+    if let Some(flag) = flag_of_cargo_mutants(stop, arguments) {
+        return Err(Exit::BadInput.error(format!(
+            "`{flag}` is a flag of cargo-mutants; `cargo mantic mutants` takes that tool's whole \
+             command line"
+        )));
     }
     if stop.use_stderr() {
         let complaint = stop.to_string();
@@ -195,30 +198,54 @@ fn explain(stop: &clap::Error, arguments: &[OsString]) -> Result<()> {
     Ok(())
 }
 
-/// The flag that an audit was given and does not have, if that is why clap has stopped.
-fn foreign_flag(stop: &clap::Error, arguments: &[OsString]) -> Option<String> {
+/// The flag that has stopped clap, if an audit was given it and only `mutants` has it.
+fn flag_of_cargo_mutants(stop: &clap::Error, arguments: &[OsString]) -> Option<String> {
     let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
     let flag = match stop.kind() {
         // cargo-mutants lists unviable mutants under `-V`. A job that passes it must not just succeed.
         ErrorKind::DisplayVersion if has("-V") && arguments.len() > 2 => return Some("-V".into()),
-        ErrorKind::UnknownArgument | ErrorKind::InvalidSubcommand => stop
-            .get(ContextKind::InvalidArg)
-            .or(stop.get(ContextKind::InvalidSubcommand))?
-            .to_string(),
+        ErrorKind::UnknownArgument => stop.get(ContextKind::InvalidArg)?.to_string(),
         _ => return None,
     };
     let lenient = grammar().ignore_errors(true);
     let matches = lenient.try_get_matches_from(arguments).ok()?;
-    let audits = matches!(
-        matches.subcommand_name(),
-        None | Some("audit" | "suggest" | "reduce")
-    );
-    let mut trailing = arguments
-        .iter()
-        .skip_while(|argument| *argument != unsupported_flags::TRAILING_ARGUMENTS);
-    if trailing.any(|argument| *argument == *flag) {
-        audits.then(|| unsupported_flags::TRAILING_ARGUMENTS.to_owned())
-    } else {
-        audits.then_some(flag)
+    let with_mutants = Cli::try_parse_from(["cargo-mantic", "mutants", &flag]);
+    let is_unknown = with_mutants.is_err_and(|error| error.kind() == ErrorKind::UnknownArgument);
+    (matches!(matches.subcommand_name(), None | Some("audit")) && !is_unknown).then_some(flag)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read_line(line: &str) -> Result<Command> {
+        let words = ["cargo-mantic"].into_iter().chain(line.split(' '));
+        Ok(read(words.map(Into::into).collect())?.unwrap().command)
+    }
+
+    #[test]
+    fn a_flag_of_cargo_mutants_leads_to_the_command_that_takes_it() {
+        for flags in [
+            "--baseline=skip",
+            "-vV",
+            "-j2 -V",
+            "-C--release",
+            "--regex a",
+            "--in-place",
+        ] {
+            let error = read_line(flags).unwrap_err().to_string();
+            assert!(error.contains("`cargo mantic mutants`"), "{error}");
+            assert!(read_line(&format!("mutants {flags}")).is_ok(), "{flags}");
+        }
+        let error = read_line("--in-plaice").unwrap_err().to_string();
+        assert!(error.starts_with("unexpected argument"), "{error}");
+    }
+
+    #[test]
+    fn cargo_test_gets_its_arguments_as_they_are() {
+        let Ok(Command::Test(test)) = read_line("test --release -V -- --lib") else {
+            panic!("it is not read as `test`");
+        };
+        assert_eq!(test.arguments, ["--release", "-V", "--", "--lib"]);
     }
 }

@@ -10,7 +10,7 @@ use crate::cli::{AuditArgs, GlobalArgs};
 use crate::exit::Exit;
 use crate::model::Exclusion;
 use crate::process::Mode;
-use crate::project::Shard;
+use crate::project::{Settings, Shard};
 use crate::terminal;
 
 pub(super) fn run(global: &GlobalArgs, arguments: AuditArgs) -> Result<Exit> {
@@ -24,7 +24,7 @@ pub(super) fn run(global: &GlobalArgs, arguments: AuditArgs) -> Result<Exit> {
     };
     let session = Session::open(
         &workspace,
-        arguments.options,
+        Settings::load(workspace.root(), arguments.options)?,
         mode,
         global.results_folder(&workspace),
     )?;
@@ -39,7 +39,7 @@ pub(super) fn run(global: &GlobalArgs, arguments: AuditArgs) -> Result<Exit> {
 /// Prints names alone, as cargo-mutants does, unless a person is reading.
 fn list(session: &Session<'_>, shard: Option<Shard>) -> Result<Exit> {
     let mut text = String::new();
-    for mutant in audit::list(session, shard)? {
+    for (_, mutant) in audit::list(session, shard, false)?.mutants {
         if !matches!(mutant.exclusion, Some(Exclusion::Suppressed(_))) {
             let id = if terminal::is_interactive() {
                 format!("{} ", mutant.id)

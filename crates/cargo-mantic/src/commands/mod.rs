@@ -5,6 +5,7 @@ mod completions;
 mod discover;
 mod finish;
 mod merge;
+mod mutants;
 mod reduce;
 mod show;
 mod suggest;
@@ -23,6 +24,7 @@ pub(crate) fn run(Invocation { global, command }: Invocation) -> Result<Exit> {
         Command::Suggest(arguments) => suggest::run(&global, *arguments),
         Command::Test(arguments) => test::run(&global, &arguments),
         Command::Merge(arguments) => merge::run(&global, &arguments),
+        Command::Mutants(arguments) => mutants::run(&global, &arguments),
         Command::Reduce(options) => reduce::run(&global, *options),
         Command::Completions(arguments) => Ok(completions::run(&arguments)),
     }

@@ -6,7 +6,7 @@ use crate::audit::{self, Session};
 use crate::cli::GlobalArgs;
 use crate::events;
 use crate::exit::Exit;
-use crate::project::{Cargo, Options};
+use crate::project::{Options, Settings, TestArguments};
 use crate::reduce::Reduction;
 use crate::report;
 use crate::terminal;
@@ -15,12 +15,13 @@ use crate::verdict::Verdict;
 
 pub(super) fn run(global: &GlobalArgs, options: Options) -> Result<Exit> {
     let workspace = global.workspace()?;
+    let options = Options {
+        matrix: true,
+        ..options
+    };
     let session = Session::open(
         &workspace,
-        Options {
-            matrix: true,
-            ..options
-        },
+        Settings::load(workspace.root(), options)?,
         global.sandbox_mode(),
         global.results_folder(&workspace),
     )?;
@@ -34,7 +35,9 @@ pub(super) fn run(global: &GlobalArgs, options: Options) -> Result<Exit> {
     let varying = varying.map(|test| test.id.name());
     let reduction = Reduction::new(&audit.report, &costs.collect(), &varying.collect());
     reduction.save(&folder)?;
-    terminal::print_exactly(&reduction.commands(&Cargo::build_flags(session.options())));
+    let options = session.options();
+    let ignored = TestArguments::parse(&options.test_args).ignored;
+    terminal::print_exactly(&reduction.commands(&options.build_flags(), ignored));
 
     let caught = audit.report.with_verdict(Verdict::Caught).count();
     let (kept, all) = (reduction.keep.len(), count(tests.len(), "test"));

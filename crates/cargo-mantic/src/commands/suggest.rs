@@ -7,7 +7,7 @@ use crate::audit::{self, Session};
 use crate::cli::{GlobalArgs, SuggestArgs};
 use crate::events;
 use crate::exit::Exit;
-use crate::project::{Workspace, replace_all};
+use crate::project::{Settings, Workspace, replace_all};
 use crate::report;
 use crate::suggest::{self, Advice};
 use crate::terminal;
@@ -16,7 +16,7 @@ pub(super) fn run(global: &GlobalArgs, arguments: SuggestArgs) -> Result<Exit> {
     let workspace = global.workspace()?;
     let session = Session::open(
         &workspace,
-        arguments.options,
+        Settings::load(workspace.root(), arguments.options)?,
         global.sandbox_mode(),
         global.results_folder(&workspace),
     )?;

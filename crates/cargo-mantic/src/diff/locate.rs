@@ -29,7 +29,10 @@ pub(super) fn in_workspace(workspace: &Workspace, edit: &FileChange) -> Result<O
     let readings = starts.flat_map(|start| [start.join(bare), start.join(&edit.path)]);
 
     let mut mismatches: Vec<(Utf8PathBuf, usize)> = Vec::new();
-    for path in readings.filter(|path| path.is_file()) {
+    for path in readings.filter(|path| path.is_file() || path.is_symlink()) {
+        if !path.is_file() {
+            return Ok(None);
+        }
         match edit.first_mismatch(&files::read_output(&path)?) {
             None => return Ok(name_of(root, &path)),
             Some(line) => mismatches.push((path, line)),
@@ -53,7 +56,7 @@ fn is_elsewhere(root: &Utf8Path, top: Option<&Utf8Path>, path: &str) -> bool {
 }
 
 /// As a mutant names its file: through links, unless they lead out of the workspace.
-fn name_of(root: &Utf8Path, path: &Utf8Path) -> Option<String> {
+pub(super) fn name_of(root: &Utf8Path, path: &Utf8Path) -> Option<String> {
     let real = path.canonicalize_utf8().ok()?;
     let inside = real.strip_prefix(root).or(path.strip_prefix(root)).ok()?;
     (!inside.starts_with("..")).then(|| files::without_dots(inside))

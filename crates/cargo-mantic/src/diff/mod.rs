@@ -19,14 +19,16 @@ const MAX_BYTES: u64 = 256 << 20;
 /// The lines of the workspace's Rust files that `--in-diff` or `--since` names, if either is given.
 pub(crate) fn touched_lines(workspace: &Workspace, options: &Options) -> Result<Option<Lines>> {
     if let Some(revision) = &options.since {
-        let mut lines = git::touched_since(workspace.root(), revision)?;
-        // Git may not have been told to ignore Cargo's target folder.
-        lines.retain(|file, _| {
-            !workspace
-                .root()
-                .join(file)
-                .starts_with(&workspace.metadata.target_directory)
-        });
+        let (root, mut lines) = (workspace.root(), Lines::new());
+        for (file, touched) in git::touched_since(root, revision)? {
+            let path = root.join(file);
+            // Git may not have been told to ignore Cargo's target folder.
+            if !path.starts_with(&workspace.metadata.target_directory)
+                && let Some(name) = locate::name_of(root, &path)
+            {
+                lines.entry(name).or_default().extend(touched);
+            }
+        }
         return Ok(Some(lines));
     }
     let Some(path) = &options.in_diff else {

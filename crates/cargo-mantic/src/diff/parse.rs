@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
-use diffy::patch_set::{FileOperation, ParseOptions, PatchKind, PatchSet};
+use diffy::patch_set::{FileMode, FileOperation, ParseOptions, PatchKind, PatchSet};
 use diffy::{Hunk, Line};
 use regex::Regex;
 
@@ -14,6 +14,10 @@ pub(super) const WHOLE_FILE: RangeInclusive<usize> = 1..=usize::MAX;
 
 static COLOUR: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*m").expect("the pattern is valid"));
+
+/// For a link that has a new target, git has the mode only here, where the parser does not look.
+static CHANGED_LINK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^index \S+ 120000$").expect("the pattern is valid"));
 
 /// A line of a context diff or of a normal diff, or a summary of a change that the diff leaves out.
 static HIDDEN_CHANGE: LazyLock<Regex> = LazyLock::new(|| {
@@ -47,6 +51,7 @@ pub(super) fn edits(bytes: &[u8]) -> Result<Vec<FileChange>, String> {
     if text.starts_with('\x1b') {
         text = COLOUR.replace_all(&text, "").into_owned();
     }
+    let text = CHANGED_LINK.replace_all(&text, "new mode 120000");
     if text.trim().is_empty() {
         return Ok(Vec::new());
     }
@@ -81,7 +86,10 @@ pub(super) fn edits(bytes: &[u8]) -> Result<Vec<FileChange>, String> {
             touched: Vec::new(),
             shown: Vec::new(),
         };
+        let is_link = patch.new_mode() == Some(&FileMode::Symlink);
         match patch.patch() {
+            // The hunk of a link shows its target, any line of which may be new to the build.
+            _ if is_link => edit.touched.push(WHOLE_FILE),
             PatchKind::Text(patch) => patch.hunks().iter().for_each(|hunk| edit.add(hunk)),
             // Git has been told not to compare this file, so any line may be new.
             PatchKind::Binary(_) => edit.touched.push(WHOLE_FILE),

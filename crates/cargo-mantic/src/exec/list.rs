@@ -1,25 +1,39 @@
 //! From the programs of a build to single tests.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
 use cargo_metadata::{Artifact, Target};
 
+use super::filter::TestFilter;
 use super::program::{Program, TestCommand};
 use crate::build::TestInvocation;
 use crate::exit::Exit;
-use crate::model::{Launch, RunOutcome, RunSpec, TestCase, TestId, TestTarget};
+use crate::model::{Launch, RunOutcome, RunSpec, TestId, TestTarget};
+use crate::project::Ignored;
 use crate::{files, secrets};
+
+/// The chosen tests of one program.
+#[derive(Debug, Default)]
+pub(super) struct Listed {
+    pub tests: Vec<(TestId, TestCommand)>,
+    /// How many more there would be with `--include-ignored`.
+    pub ignored_count: usize,
+}
 
 pub(super) fn doctests(
     invocation: &TestInvocation,
-    runner: &[PathBuf],
+    filter: &TestFilter,
 ) -> Vec<(TestId, TestCommand)> {
-    let program = Program::new(invocation, runner);
+    let program = Program::new(invocation, filter, &invocation.arguments);
     let mut tests = Vec::new();
     for doctest in &invocation.doctests {
+        // rustdoc has picked the lone doctests itself. An ignored one is never merged.
+        let is_left_out = filter.arguments.ignored == Ignored::Only && doctest.selector.is_some();
+        if is_left_out || !filter.arguments.selects(&doctest.name) {
+            continue;
+        }
         let command = TestCommand {
             selector: doctest.selector.clone(),
             should_fail: doctest.should_panic,
@@ -34,15 +48,21 @@ pub(super) fn doctests(
 pub(super) fn tests(
     invocation: &TestInvocation,
     artifact: &Artifact,
-    runner: &[PathBuf],
+    filter: &TestFilter,
     run: impl Fn(&TestCommand, RunSpec) -> Result<RunOutcome>,
-) -> Result<Vec<(TestId, TestCommand)>> {
-    let program = Program::new(invocation, runner);
+) -> Result<Listed> {
     let (package, target) = (&invocation.package, test_target(&artifact.target));
+    let arguments = &filter.arguments;
     if !has_harness(artifact, &target)? {
+        let program = Program::new(invocation, filter, &arguments.given);
         let id = TestId::whole_program(package, target);
-        return Ok(vec![(id, TestCommand::new(&program, &[]))]);
+        return Ok(Listed {
+            tests: vec![(id, TestCommand::new(&program, &[]))],
+            ..Listed::default()
+        });
     }
+    let flags = arguments.others.iter().map(String::as_str);
+    let program = Program::new(invocation, filter, flags.chain(arguments.ignored.flag()));
     let list = |flags: &[&str]| -> Result<BTreeSet<String>> {
         let arguments = [&["--list", "--format=terse"], flags].concat();
         let spec = RunSpec {
@@ -58,26 +78,42 @@ pub(super) fn tests(
             let message = format!("{package}::{target} cannot list its tests:\n{output}");
             return Err(Exit::Baseline.error(message));
         }
-        Ok(listed_tests(&outcome.output).map(str::to_owned).collect())
+        let chosen = listed_tests(&outcome.output).filter(|path| filter.arguments.selects(path));
+        Ok(chosen.map(str::to_owned).collect())
     };
-    let mut paths = list(&[])?;
-    if !paths.is_empty() {
-        paths = &paths - &list(&["--ignored"])?;
-    }
+    let all = list(&[])?;
+    let ignored = match !all.is_empty() && arguments.ignored == Ignored::LeftOut {
+        true => list(&["--ignored"])?,
+        false => BTreeSet::new(),
+    };
     let test = |path: &String| {
         let command = TestCommand::new(&program, &["--exact", path, "--test-threads=1"]);
         (TestId::function(package, target.clone(), path), command)
     };
-    Ok(paths.iter().map(test).collect())
+    Ok(Listed {
+        tests: all.difference(&ignored).map(test).collect(),
+        ignored_count: ignored.len(),
+    })
 }
 
 /// Runs `tests` in the order of their names, as `cargo test` does on one thread.
 pub(super) fn together(program: &Arc<Program>, tests: &[&TestId]) -> TestCommand {
-    let mut arguments = vec!["--exact", "--test-threads=1"];
-    arguments.extend(tests.iter().filter_map(|test| match &test.case {
-        TestCase::Function(path) => Some(path.as_str()),
-        _ => None,
-    }));
+    in_one_process(program, tests, Some("1"))
+}
+
+/// Runs `tests` on as many threads as `cargo test` would.
+pub(super) fn side_by_side(program: &Arc<Program>, tests: &[&TestId]) -> TestCommand {
+    in_one_process(program, tests, program.threads.as_deref())
+}
+
+fn in_one_process(program: &Arc<Program>, tests: &[&TestId], threads: Option<&str>) -> TestCommand {
+    let mut arguments = vec!["--exact"];
+    arguments.extend(
+        threads
+            .into_iter()
+            .flat_map(|count| ["--test-threads", count]),
+    );
+    arguments.extend(tests.iter().map(|test| test.case_name()));
     TestCommand {
         can_fork: false,
         ..TestCommand::new(program, &arguments)

@@ -3,6 +3,7 @@
 //! A [`Suite`] holds the tests of the latest build, and starts a [`Pool`] of workers for them, which
 //! is the real [`Executor`](crate::model::Executor). What to run is for `schedule` to decide.
 
+mod filter;
 mod list;
 mod pool;
 mod program;
@@ -12,6 +13,7 @@ mod symbol_scan;
 mod watch;
 mod worker;
 
+pub(crate) use filter::TestFilter;
 pub(crate) use list::test_target;
 pub(crate) use pool::{Jobs, Pool};
-pub(crate) use suite::{Suite, TestFilter};
+pub(crate) use suite::Suite;

@@ -5,10 +5,13 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, OnceLock};
 
+use super::filter::TestFilter;
 use super::symbol_scan;
 use crate::build::TestInvocation;
 use crate::model::RunDeps;
 use crate::secrets;
+
+const THREADS_VARIABLE: &str = "RUST_TEST_THREADS";
 
 #[derive(Debug)]
 pub(crate) struct Program {
@@ -25,6 +28,8 @@ pub(crate) struct Program {
     pub(super) may_use_shared_state: bool,
     /// Whether the user's runner starts the program, in which case its own arguments are not known.
     pub(super) has_runner: bool,
+    /// How many tests the user lets the harness run at once, if that is set.
+    pub(super) threads: Option<String>,
     /// Set once a run has shown that the program can be a fork server.
     pub(super) can_serve: AtomicBool,
 }
@@ -39,15 +44,26 @@ pub(crate) struct TestCommand {
     pub(super) can_fork: bool,
     /// The variable that picks a doctest from a program that holds several.
     pub(super) selector: Option<(String, String)>,
-    /// Set once the test is seen to change files that other runs could see.
+    /// Set if the user allows one test at a time, or once this test is seen to change files that
+    /// other runs could see.
     pub(super) runs_alone: AtomicBool,
 }
 
 impl Program {
-    pub(super) fn new(invocation: &TestInvocation, runner: &[PathBuf]) -> Arc<Program> {
-        let programs = runner.iter().chain([&invocation.program]);
-        let arguments = invocation.arguments.iter().cloned();
+    /// `arguments` are for each of its runs.
+    pub(super) fn new(
+        invocation: &TestInvocation,
+        filter: &TestFilter,
+        arguments: impl IntoIterator<Item = impl Into<OsString>>,
+    ) -> Arc<Program> {
+        let programs = filter.runner.iter().chain([&invocation.program]);
+        let arguments = arguments.into_iter().map(Into::into);
         let environment = invocation.environment.all();
+        let variable = environment
+            .iter()
+            .find(|(name, _)| name == THREADS_VARIABLE);
+        let threads =
+            (filter.arguments.threads.clone()).or_else(|| Some(variable?.1.to_str()?.to_owned()));
         secrets::learn(&environment);
         Arc::new(Program {
             path: invocation.program.clone(),
@@ -57,7 +73,8 @@ impl Program {
             words: programs.map(OsString::from).chain(arguments).collect(),
             folder: invocation.folder.clone(),
             may_use_shared_state: symbol_scan::may_use_shared_state(&invocation.program),
-            has_runner: !runner.is_empty(),
+            has_runner: !filter.runner.is_empty(),
+            threads,
             can_serve: AtomicBool::new(false),
         })
     }
@@ -76,7 +93,7 @@ impl TestCommand {
             arguments: arguments.iter().map(OsString::from).collect(),
             can_fork: true,
             selector: None,
-            runs_alone: AtomicBool::new(false),
+            runs_alone: AtomicBool::new(program.threads.as_deref() == Some("1")),
         }
     }
 }

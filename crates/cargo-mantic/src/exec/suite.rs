@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use cargo_metadata::Artifact;
 use parking_lot::Mutex;
 
+use super::filter::TestFilter;
 use super::list;
 use super::pool::{Jobs, Pool};
 use super::program::TestCommand;
@@ -14,20 +15,13 @@ use crate::build::{BuildInfo, Programs, TestInvocation};
 use crate::model::{Executor, FailingTest, TestId};
 use crate::process::Policy;
 
-/// Which tests to run, and how.
-#[derive(Debug)]
-pub(crate) struct TestFilter {
-    pub packages: BTreeSet<String>,
-    /// Parts of the names of tests to leave out. A test's whole name stands for that test alone.
-    pub skip: Vec<String>,
-    /// The user's runner, which goes before each program.
-    pub runner: Vec<PathBuf>,
-}
-
 #[derive(Debug)]
 pub(crate) struct Suite<'b> {
     pub programs: Programs<'b>,
+    /// The single tests, and the groups of each program that has several.
     pub tests: BTreeMap<TestId, TestCommand>,
+    /// How many tests are left out for being marked `#[ignore]`.
+    pub ignored_count: usize,
     /// The doctests that fail without running.
     pub broken: Vec<FailingTest>,
     /// The entries of [`TestFilter::skip`] that have matched a test.
@@ -47,6 +41,7 @@ impl<'b> Suite<'b> {
         let mut suite = Suite {
             programs,
             tests: BTreeMap::new(),
+            ignored_count: 0,
             broken: Vec::new(),
             used_skips: BTreeSet::new(),
             changed_paths: Mutex::default(),
@@ -77,12 +72,15 @@ impl<'b> Suite<'b> {
             let artifact = artifact.with_context(|| {
                 format!("Cargo has run {:?} without building it", invocation.program)
             })?;
-            list::tests(invocation, artifact, &filter.runner, |command, spec| {
+            list::tests(invocation, artifact, filter, |command, spec| {
                 pool.run_command(worker, command, spec)
             })
         })?;
         drop(pool);
-        suite.add(listed.into_iter().flatten().collect(), filter);
+        suite.ignored_count = listed.iter().map(|program| program.ignored_count).sum();
+        let tests = listed.into_iter().flat_map(|program| program.tests);
+        suite.add(tests.collect(), filter);
+        suite.add_whole_groups();
         Ok(suite)
     }
 
@@ -93,7 +91,7 @@ impl<'b> Suite<'b> {
         Ok(())
     }
 
-    /// Adds a test called `id` that runs `members`, all of one program, in one process.
+    /// Makes `id` the test that runs `members`, all of one program, in one process.
     pub(crate) fn add_group<'t>(&mut self, id: &TestId, members: impl Iterator<Item = &'t TestId>) {
         let members: Vec<&TestId> = members.collect();
         let group = list::together(&self.tests[members[0]].program, &members);
@@ -115,12 +113,31 @@ impl<'b> Suite<'b> {
         self.changed_paths.lock().clone()
     }
 
+    fn add_whole_groups(&mut self) {
+        let ids: Vec<&TestId> = self.tests.keys().filter(|id| !id.is_doctest()).collect();
+        let mut groups = Vec::new();
+        for members in ids.chunk_by(|a, b| a.is_in_program_of(b)) {
+            if let [first, _, ..] = members {
+                let (package, program) = (&first.package, &self.tests[*first].program);
+                groups.push((
+                    TestId::together(package, first.target.clone()),
+                    list::together(program, members),
+                ));
+                groups.push((
+                    TestId::side_by_side(package, first.target.clone()),
+                    list::side_by_side(program, members),
+                ));
+            }
+        }
+        self.tests.extend(groups);
+    }
+
     /// Adds those of `tests`, and of the doctests compiled so far, that `filter` keeps.
     fn add(&mut self, mut tests: Vec<(TestId, TestCommand)>, filter: &TestFilter) {
         let doctests = &self.programs.doctests;
         for invocation in &doctests.captures {
             if filter.packages.contains(&invocation.package) {
-                tests.extend(list::doctests(invocation, &filter.runner));
+                tests.extend(list::doctests(invocation, filter));
             }
         }
         let broken = doctests.broken.iter().map(|doctest| FailingTest {
@@ -128,7 +145,9 @@ impl<'b> Suite<'b> {
             output: doctest.output.clone(),
         });
         let mut broken: Vec<FailingTest> = broken.collect();
-        broken.retain(|test| filter.packages.contains(&test.id.package));
+        broken.retain(|FailingTest { id, .. }| {
+            filter.packages.contains(&id.package) && filter.arguments.selects(id.case_name())
+        });
 
         let ids = (tests.iter().map(|(id, _)| id)).chain(broken.iter().map(|test| &test.id));
         let by_name: BTreeMap<&str, &TestId> = ids.map(|id| (id.name(), id)).collect();

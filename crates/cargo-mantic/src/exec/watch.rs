@@ -75,7 +75,8 @@ impl Watch<'_> {
             }
             Some(_) => {}
         }
-        if limits.detects_deadlock && !is_runnable && self.launcher.is_deadlocked(root) {
+        let may_be_deadlocked = limits.deadlock_after.is_some_and(|time| elapsed >= time);
+        if may_be_deadlocked && !is_runnable && self.launcher.is_deadlocked(root) {
             return Some(Termination::Hung);
         }
         limits

@@ -16,9 +16,10 @@ use parking_lot::Mutex;
 use super::program::TestCommand;
 use super::servers::ForkServers;
 use super::watch::{WaitingRun, Watch};
-use crate::model::{Launch, PathAccess, RunDeps, RunOutcome, RunSpec, Termination};
+use crate::model::{Launch, PathAccess, Refusal, RunDeps, RunOutcome, RunSpec, Termination};
 use crate::process::{
-    AccessLog, Concurrency, Finished, ForkRequest, Launcher, Output, Policy, ResourceLimits,
+    self, AccessLog, Concurrency, Contained, Finished, ForkRequest, Launcher, Output, Policy,
+    ResourceLimits,
 };
 use crate::project::Scratch;
 use crate::secrets;
@@ -36,6 +37,13 @@ const FIXED_VARIABLES: [(&str, &str); 4] = [
     ("MANTIC_CALL_TIMEOUT", "0"),
     ("INSTA_UPDATE", "no"),
     ("INSTA_FORCE_PASS", "0"),
+];
+
+/// How Rust and the C library word a refusal by the system.
+const SIGNS_OF_A_REFUSAL: [&str; 3] = [
+    "PermissionDenied",
+    "Permission denied",
+    "Operation not permitted",
 ];
 
 /// What one worker needs to run tests without meeting the other workers.
@@ -118,7 +126,8 @@ impl Worker {
         let is_fork_known = self.launcher.is_tracing() && test.program.startup.get().is_some();
         let can_fork = test.can_fork
             && spec.launch != Launch::NewProcess
-            && !(limits.shrinking || spec.has_large_stack || spec.prints_backtrace)
+            && !(limits.shrinking || limits.has_parent)
+            && !(spec.has_large_stack || spec.prints_backtrace)
             && (!spec.records_reach || is_fork_known);
         if can_fork && let Some(finished) = self.fork(test, watch, prepare)? {
             return Ok(finished);
@@ -172,6 +181,13 @@ impl Worker {
             true => String::new(),
             false => self.output.of_failure()?,
         };
+        let is_refused = !passed
+            && self.launcher.refuses_unseen()
+            && SIGNS_OF_A_REFUSAL.iter().any(|sign| output.contains(sign));
+        let refusals = match log {
+            Some(log) => log.refusals.clone(),
+            None => Vec::from_iter(is_refused.then_some(Refusal::Unknown)),
+        };
         Ok(RunOutcome {
             passed,
             termination,
@@ -184,7 +200,7 @@ impl Worker {
             ran_in_parallel: concurrency == Concurrency::BesideOthers,
             uses_shared_state,
             has_interrupting_handler: log.is_some_and(|log| log.has_interrupting_handler),
-            refusals: log.map(|log| log.refusals.clone()).unwrap_or_default(),
+            refusals,
             const_probes_fail: counters.const_probes_fail,
             reached: self.table.levels(self.watched_slots(spec))?,
             deps: match spec.records_deps {
@@ -273,14 +289,21 @@ impl Worker {
         Ok(finished)
     }
 
-    fn command(&self, test: &TestCommand, spec: RunSpec) -> Result<Command> {
+    fn command(&self, test: &TestCommand, spec: RunSpec) -> Result<Contained> {
         let program = &test.program;
-        let mut command = Command::new(&program.words[0]);
+        let mut command = match spec.limits.has_parent {
+            true => process::below_a_parent(&program.words[0]),
+            false => Command::new(&program.words[0]),
+        };
         command
             .args(&program.words[1..])
             .args(&test.arguments)
             .current_dir(&program.folder);
-        command.env_clear().envs(
+        // `Launcher::contain` can see these removals, where it could not see `env_clear`.
+        for (name, _) in env::vars_os() {
+            command.env_remove(name);
+        }
+        command.envs(
             program
                 .environment
                 .iter()
@@ -309,6 +332,7 @@ impl Worker {
         if is_of_a_launcher || given == env::var_os("TMPDIR").as_ref() {
             command.env("TMPDIR", own);
         }
+        let mut command = self.launcher.contain(command);
         self.output.take_from(&mut command)?;
         Ok(command)
     }

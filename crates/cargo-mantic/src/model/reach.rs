@@ -48,6 +48,10 @@ impl TestReach {
         let packed = reached.iter().map(|&(slot, level)| pack(slot.0, level));
         TestReach(packed.collect())
     }
+
+    pub(crate) fn retain(&mut self, is_kept: impl Fn(Slot) -> bool) {
+        self.0.retain(|word| is_kept(Slot(unpack(word).0)));
+    }
 }
 
 fn pack(number: u32, level: InfectionLevel) -> u32 {

@@ -48,7 +48,8 @@ pub(crate) struct Limits {
     /// needed this long.
     pub plain_time: Option<Duration>,
     pub time: Option<Duration>,
-    pub detects_deadlock: bool,
+    /// From when on a run that provably waits for itself is stopped.
+    pub deadlock_after: Option<Duration>,
     /// The bytes in use. Those that are only reserved do not count.
     pub memory: Option<u64>,
     pub file_size: Option<u64>,
@@ -57,6 +58,8 @@ pub(crate) struct Limits {
     pub shrinking: bool,
     /// Whether a signal restarts the call that it interrupts, whatever its handler has asked for.
     pub restarts_calls: bool,
+    /// Whether the test is started by another process, and so leads no process group.
+    pub has_parent: bool,
 }
 
 #[derive(Debug, Default)]
@@ -111,6 +114,8 @@ pub(crate) enum Refusal {
     IoUring,
     /// A call whose arguments could not be read, as those of a 32-bit program.
     Unreadable,
+    /// The sandbox does not say what it has refused, but the run's output names a refusal.
+    Unknown,
 }
 
 impl Limits {
@@ -157,6 +162,7 @@ impl fmt::Display for Refusal {
             Refusal::Program => formatter.write_str("start a program"),
             Refusal::Sleep => formatter.write_str("sleep"),
             Refusal::IoUring => formatter.write_str("use io_uring"),
+            Refusal::Unknown => formatter.write_str("do something that it has no permission for"),
             Refusal::Unreadable => formatter.write_str("make a system call that cannot be checked"),
         }
     }

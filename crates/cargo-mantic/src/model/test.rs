@@ -35,7 +35,7 @@ pub(crate) enum TestCase {
     },
     /// The `main` of a target that has `harness = false`.
     WholeProgram,
-    /// Several test functions of a target, one after another in one process.
+    /// Several test functions of a target, in one process.
     Together,
 }
 
@@ -48,8 +48,14 @@ impl TestId {
         TestId::new(package, target, TestCase::WholeProgram, "main")
     }
 
+    /// A group whose tests run one after another.
     pub(crate) fn together(package: &str, target: TestTarget) -> TestId {
         TestId::new(package, target, TestCase::Together, "(tests together)")
+    }
+
+    /// A group whose tests run on several threads.
+    pub(crate) fn side_by_side(package: &str, target: TestTarget) -> TestId {
+        TestId::new(package, target, TestCase::Together, "(tests side by side)")
     }
 
     /// `name` is rustdoc's: `FILE - ITEM (line N)`.
@@ -79,6 +85,19 @@ impl TestId {
 
     pub(crate) fn is_doctest(&self) -> bool {
         self.target == TestTarget::Doc
+    }
+
+    pub(crate) fn is_group(&self) -> bool {
+        self.case == TestCase::Together
+    }
+
+    pub(crate) fn is_in_program_of(&self, other: &TestId) -> bool {
+        self.package == other.package && self.target == other.target
+    }
+
+    /// The name by which its harness knows the test.
+    pub(crate) fn case_name(&self) -> &str {
+        split_test_name(&self.name).1
     }
 
     /// The modules and the name of a test function. Other kinds of test have none.

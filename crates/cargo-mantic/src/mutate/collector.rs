@@ -12,7 +12,7 @@ use super::mutant::{self, Mutant, Operator};
 use super::proposal::{Candidate, Mutation, Proposal};
 use super::scope::Scope;
 use super::site::{EntryProbe, Site, Step};
-use crate::model::Gap;
+use crate::model::{Exclusion, Gap};
 use crate::syntax::SourceText;
 
 /// All that was found in one file. The list of mutants does not depend on `cfg`, so that a mutant
@@ -119,7 +119,7 @@ impl Collector {
             item_path: scope.item_path(),
             change: change.split_whitespace().collect(),
         });
-        self.found.mutants.push(Mutant {
+        let mut mutant = Mutant {
             id: String::new(),
             former_id,
             package: file.package.to_owned(),
@@ -130,11 +130,17 @@ impl Collector {
             replacement: mutation.replacement,
             description: mutant::describe(mutation.action, named),
             function,
+            function_head: scope.function.as_ref().and_then(|it| it.head.clone()),
             in_const_fn: scope.in_const_fn(),
             operator: mutation.operator,
             needs: mutation.needs,
             exclusion: mutation.exclusion,
-        });
+        };
+        if (scope.excluded_names.iter()).any(|pattern| pattern.is_match(&mutant.name())) {
+            let reason = "matches #[mutants::exclude_re]".to_owned();
+            mutant.exclusion = Some(Exclusion::Suppressed(reason));
+        }
+        self.found.mutants.push(mutant);
     }
 
     pub(super) fn note_skip_used(&mut self, scope: &Scope) {

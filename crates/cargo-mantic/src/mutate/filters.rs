@@ -43,7 +43,7 @@ pub(super) fn apply(candidate: Candidate<'_>, mut proposal: Proposal) -> Option<
 ///
 /// In an `unsafe fn`, the caller's promises may be all that keeps a mutant from the user's data.
 pub(super) fn allows_probes(scope: &Scope) -> bool {
-    !scope.in_unsafe_fn && !scope.in_skipped_call
+    !scope.in_unsafe_fn && !scope.is_left_alone
 }
 
 /// A constructor usually has no other value to return.

@@ -21,6 +21,7 @@ pub(crate) struct Mutant {
     pub range: Range<usize>,
     pub replacement: String,
     pub function: Option<String>,
+    pub function_head: Option<FunctionHead>,
     /// Whether the enclosing function is a `const fn`, which the compiler may run.
     pub in_const_fn: bool,
     pub operator: Operator,
@@ -29,6 +30,16 @@ pub(crate) struct Mutant {
     /// The input that tells this mutant from the original, where that can be said.
     pub needs: Option<String>,
     pub exclusion: Option<Exclusion>,
+}
+
+/// What cargo-mutants tells of a mutant's function, beside its name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct FunctionHead {
+    /// With its arrow. Empty if none is written.
+    pub return_type: String,
+    /// The whole item, with its attributes.
+    pub start: Position,
+    pub end: Position,
 }
 
 impl Mutant {

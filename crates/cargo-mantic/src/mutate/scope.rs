@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use cargo_metadata::cargo_platform::Cfg;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use super::mutant::FunctionHead;
 use crate::syntax::SourceText;
 
 /// The settings that decide which mutants exist.
@@ -16,6 +18,9 @@ pub(crate) struct Rules {
     pub error_values: Vec<String>,
     /// Whether stored values are corrupted.
     pub perturb: bool,
+    /// Whether to leave alone all that cargo-mutants does: the whole of a constructor, and the
+    /// receiver of a skipped call.
+    pub like_cargo_mutants: bool,
 }
 
 /// One source file, as one build compiles it.
@@ -45,8 +50,8 @@ pub(super) struct Scope {
     pub in_unsafe_block: bool,
     pub in_unsafe_fn: bool,
     pub in_default_impl: bool,
-    /// Inside the arguments of a call that [`Rules::skip_calls`] names.
-    pub in_skipped_call: bool,
+    /// Inside code that the [`Rules`] leave alone, such as the arguments of a skipped call.
+    pub is_left_alone: bool,
     /// Under a `cfg` that this build does not set.
     pub inactive: bool,
     /// The index of the site that takes every mutant in here, if an expression is probed as a
@@ -54,12 +59,16 @@ pub(super) struct Scope {
     pub enclosing_site: Option<usize>,
     /// Why the user has asked to skip this code.
     pub skip: Option<Skip>,
+    /// The user has asked to skip the mutants whose names match one of these.
+    pub excluded_names: Vec<Regex>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Function {
     pub name: String,
     pub range: Range<usize>,
+    /// Only under [`Rules::like_cargo_mutants`].
+    pub head: Option<FunctionHead>,
     /// A method called `new`, or one of `Default`.
     pub is_constructor: bool,
 }

@@ -14,6 +14,7 @@ fn mutants_in(name: &str, text: &str, edition: u16, perturb: bool) -> FileMutant
         .into();
     let rules = Rules {
         perturb,
+        like_cargo_mutants: false,
         skip_calls: vec!["with_capacity".to_owned()],
         error_values: vec!["Failure".to_owned()],
     };

@@ -19,7 +19,11 @@ use super::usage::{Finished, Usage};
 const LONGEST_START: Duration = Duration::from_secs(5);
 
 #[derive(Debug)]
-pub(crate) struct ForkServer(os::Channel);
+pub(crate) struct ForkServer {
+    channel: os::Channel,
+    /// Whether the server is known to have only one thread.
+    is_checked: bool,
+}
 
 /// What sets one fork apart from the others.
 #[derive(Debug)]
@@ -36,7 +40,10 @@ impl ForkServer {
         command: Command,
         spawn: impl FnOnce(Command) -> io::Result<Child>,
     ) -> Option<ForkServer> {
-        os::Channel::open(command, spawn, POLL).ok().map(ForkServer)
+        Some(ForkServer {
+            channel: os::Channel::open(command, spawn, POLL).ok()?,
+            is_checked: false,
+        })
     }
 
     /// Runs a fork as [`Group::wait`](super::Group::wait) runs a child, but `give_up` also gets its id.
@@ -50,15 +57,23 @@ impl ForkServer {
         // A fork's writes are added to its server's when it has ended.
         let written =
             |server: &os::Channel| request.counts_writes.then(|| server.bytes_written())?;
-        let written_before = written(&self.0);
+        let written_before = written(&self.channel);
         let started = Instant::now();
-        let Some(Ok(())) = request.bytes().map(|bytes| self.0.socket.write_all(&bytes)) else {
+        let Some(Ok(())) = request
+            .bytes()
+            .map(|bytes| self.channel.socket.write_all(&bytes))
+        else {
             return Ok(None);
         };
         let is_late = || check_interrupt().is_err() || started.elapsed() > LONGEST_START;
         let Ok(Some(fork)) = self.receive(is_late) else {
             return Ok(None);
         };
+
+        if !std::mem::replace(&mut self.is_checked, true) && self.channel.has_other_threads() {
+            os::end_fork(fork as u32, true);
+            return Ok(None);
+        }
 
         let is_over = || check_interrupt().is_err() || give_up(fork as u32, started.elapsed());
         let status = self.receive(is_over);
@@ -78,7 +93,7 @@ impl ForkServer {
         let usage = Usage {
             peak_memory: Some(peak_kib * 1024),
             cpu_time: Some(Duration::from_millis(milliseconds)),
-            written: written(&self.0)
+            written: written(&self.channel)
                 .zip(written_before)
                 .map(|(after, before)| after.saturating_sub(before)),
         };
@@ -93,7 +108,7 @@ impl ForkServer {
     fn receive(&mut self, mut is_over: impl FnMut() -> bool) -> io::Result<Option<i32>> {
         let mut bytes = [0u8; 4];
         loop {
-            match self.0.socket.read(&mut bytes) {
+            match self.channel.socket.read(&mut bytes) {
                 Ok(4) => return Ok(Some(i32::from_ne_bytes(bytes))),
                 Ok(_) => return Err(ErrorKind::UnexpectedEof.into()),
                 Err(error)

@@ -8,15 +8,15 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use super::interrupt::check_interrupt;
-use super::os;
 use super::owner::Owner;
 use super::usage::{Finished, ResourceLimits};
+use super::{os, system};
 use crate::text::quoted;
 
 /// How often a wait looks for an interrupt, and asks its caller whether to go on.
 pub(super) const POLL: Duration = Duration::from_millis(10);
 
-/// A child and its process group. Dropping it ends them.
+/// A child and what it starts. Dropping it ends them.
 #[derive(Debug)]
 pub(crate) struct Group {
     child: Option<Child>,
@@ -24,18 +24,17 @@ pub(crate) struct Group {
 }
 
 impl Group {
-    /// Starts a tool, with all of the user's rights. A daemon that it starts is left running.
+    /// Starts a tool, with all of the user's rights. It stays in this process's group, so that it
+    /// can ask for a password on the terminal. A daemon that it starts is left running.
     pub(crate) fn spawn(command: Command) -> Result<Group> {
-        Group::start(command, |mut command| {
-            let child = command.spawn()?;
-            os::adopt(child.id(), Owner::of_tools(), ResourceLimits::default());
-            Ok(child)
+        Group::start(command, |command| {
+            os::spawn_owned(command, Owner::of_tools(), ResourceLimits::default())
         })
     }
 
     /// Starts a tool that should leave the CPUs to any tests that run meanwhile.
     pub(crate) fn spawn_with_low_priority(mut command: Command) -> Result<Group> {
-        os::lower_priority(&mut command);
+        system::lower_priority(&mut command);
         Group::spawn(command)
     }
 
@@ -44,8 +43,7 @@ impl Group {
         spawn: impl FnOnce(Command) -> io::Result<Child>,
     ) -> Result<Group> {
         check_interrupt()?;
-        os::put_in_own_group(command.stdin(Stdio::null()));
-        log_start(&command);
+        log_start(command.stdin(Stdio::null()));
         let program = command.get_program().to_owned();
         let started = Instant::now();
         let child = spawn(command).with_context(|| format!("cannot run {}", program.display()))?;
@@ -63,7 +61,7 @@ impl Group {
     pub(crate) fn wait(mut self, mut give_up: impl FnMut(Duration) -> bool) -> Result<Finished> {
         let child = self.child.as_mut().context("a child was awaited twice")?;
         let ended = loop {
-            if os::has_ended_within(child, POLL)? {
+            if system::has_ended_within(child, POLL)? {
                 break true;
             }
             check_interrupt()?;
@@ -72,8 +70,10 @@ impl Group {
             }
         };
         let duration = self.started.elapsed();
+        // Ctrl-C also reaches a tool, which has then not failed by itself.
+        check_interrupt()?;
         let child = self.child.take().context("a child was awaited twice")?;
-        let (status, usage) = os::finish(child)?;
+        let (status, usage) = system::finish(child)?;
         Ok(Finished {
             status: ended.then_some(status),
             duration,
@@ -86,7 +86,7 @@ impl Drop for Group {
     fn drop(&mut self) {
         if let Some(child) = self.child.take() {
             // Nothing more can be done about a child that will not end.
-            let _ = os::finish(child);
+            let _ = system::finish(child);
         }
     }
 }
@@ -105,7 +105,7 @@ pub(crate) fn output_unless(
         .spawn();
     let mut child =
         child.with_context(|| format!("cannot run {}", command.get_program().display()))?;
-    while !os::has_ended_within(&mut child, POLL)? {
+    while !system::has_ended_within(&mut child, POLL)? {
         if give_up() {
             child.kill()?;
             child.wait()?;

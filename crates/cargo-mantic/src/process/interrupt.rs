@@ -5,14 +5,14 @@ use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 
-use super::os;
+use super::system;
 use crate::exit::Exit;
 
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// From now on a signal only makes [`check_interrupt`] fail.
 pub(crate) fn catch_interrupts() -> Result<()> {
-    for &signal in os::ENDING_SIGNALS {
+    for signal in system::ending_signals() {
         signal_hook::flag::register(signal, Arc::clone(&INTERRUPTED))?;
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! The one way to start the user's code.
 
 use std::io;
+use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::Arc;
@@ -10,12 +11,12 @@ use anyhow::Result;
 use super::access::AccessLog;
 use super::fork_server::ForkServer;
 use super::group::Group;
-use super::os;
 use super::owner::Owner;
 use super::policy::{Confinement, Policy};
 use super::sandbox::{Mode, Sandbox};
-use super::supervisor::Supervisor;
+use super::supervisor::{self, Supervisor};
 use super::usage::ResourceLimits;
+use super::{os, system};
 use crate::files;
 
 /// Starts processes under one policy, for one run at a time.
@@ -26,9 +27,14 @@ use crate::files;
 pub(crate) struct Launcher {
     owner: Owner,
     temporary_folder: PathBuf,
-    /// `None` if the sandbox is off.
+    confinement: Arc<Confinement>,
+    /// `None` if runs are not traced.
     supervisor: Option<Supervisor>,
 }
+
+/// A command that a launcher can start.
+#[derive(Debug)]
+pub(crate) struct Contained(Command);
 
 /// Whether other launchers' runs may go on at the same time as a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,21 +53,20 @@ impl Launcher {
         let owner = Owner::of_new_launcher();
         let temporary_folder = sandbox.temporary_folder_of(owner);
         files::create_folder(&temporary_folder)?;
-        let mut supervisor = None;
-        if sandbox.mode() != Mode::Off {
-            let own_files = own_files.iter().map(|&file| file.to_owned());
-            let confinement = Confinement {
-                owner,
-                policy,
-                is_enforcing: sandbox.mode() == Mode::Enforcing,
-                private: own_files.chain([temporary_folder.clone()]).collect(),
-                own_folders: sandbox.own_folders(),
-            };
-            supervisor = Some(Supervisor::start(confinement, sandbox.undo_log())?);
-        }
+        let own_files = own_files.iter().map(|&file| file.to_owned());
+        let confinement = Arc::new(Confinement {
+            owner,
+            policy,
+            is_enforcing: sandbox.mode() == Mode::Enforcing,
+            private: own_files.chain([temporary_folder.clone()]).collect(),
+            own_folders: sandbox.own_folders(),
+        });
+        let start = || Supervisor::start(Arc::clone(&confinement), sandbox.undo_log());
+        let supervisor = sandbox.is_tracing().then(start).transpose()?;
         Ok(Launcher {
             owner,
             temporary_folder,
+            confinement,
             supervisor,
         })
     }
@@ -73,6 +78,11 @@ impl Launcher {
 
     pub(crate) fn is_tracing(&self) -> bool {
         self.supervisor.is_some()
+    }
+
+    /// Whether the sandbox refuses things without telling what.
+    pub(crate) fn refuses_unseen(&self) -> bool {
+        !self.is_tracing() && self.confinement.is_enforcing && self.confinement.policy.restricts()
     }
 
     pub(crate) fn begin_run(&self, concurrency: Concurrency) {
@@ -99,23 +109,31 @@ impl Launcher {
         os::loops_for_ever(root, self.owner, self.are_sockets_its_own())
     }
 
-    pub(crate) fn spawn(&self, command: Command, limits: ResourceLimits) -> Result<Group> {
-        Group::start(command, |command| self.start(command, limits))
+    /// Takes the program, arguments, folder and variables of `command`. Its streams are to be set
+    /// afterwards.
+    pub(crate) fn contain(&self, command: Command) -> Contained {
+        let mut command = supervisor::contain(command, &self.confinement);
+        system::put_in_own_group(&mut command);
+        Contained(command)
+    }
+
+    pub(crate) fn spawn(&self, command: Contained, limits: ResourceLimits) -> Result<Group> {
+        Group::start(command.0, |command| self.start(command, limits))
     }
 
     /// The server's forks belong to whichever run is open when they are made.
-    pub(crate) fn start_fork_server(&self, command: Command) -> Option<ForkServer> {
-        ForkServer::start(command, |command| {
+    pub(crate) fn start_fork_server(&self, command: Contained) -> Option<ForkServer> {
+        ForkServer::start(command.0, |command| {
             self.start(command, ResourceLimits::default())
         })
     }
 
-    /// Looks at what the open run has done so far. `None` if the sandbox is off.
+    /// Looks at what the open run has done so far. `None` if it is not traced.
     pub(crate) fn inspect<T>(&self, look: impl FnOnce(&AccessLog) -> T) -> Option<T> {
         Some(self.supervisor.as_ref()?.inspect(look))
     }
 
-    /// Ends what the run has left running, and undoes its changes. `None` if the sandbox is off.
+    /// Ends what the run has left running, and undoes its changes. `None` if it is not traced.
     pub(crate) fn end_run(&self) -> Result<Option<AccessLog>> {
         // Looking for processes costs a tenth of a short run, so it is done only with cause.
         if self.inspect(|log| log.has_started_processes || !log.changed.is_empty()) != Some(false) {
@@ -130,14 +148,10 @@ impl Launcher {
         self.inspect(|log| !log.is_opaque && !log.has_socket_timeouts) == Some(true)
     }
 
-    fn start(&self, mut command: Command, limits: ResourceLimits) -> io::Result<Child> {
+    fn start(&self, command: Command, limits: ResourceLimits) -> io::Result<Child> {
         match &self.supervisor {
             Some(supervisor) => supervisor.spawn(command, limits),
-            None => {
-                let child = command.spawn()?;
-                os::adopt(child.id(), self.owner, limits);
-                Ok(child)
-            }
+            None => os::spawn_owned(command, self.owner, limits),
         }
     }
 }
@@ -148,5 +162,19 @@ impl Drop for Launcher {
         os::end_children_of(self.owner);
         let _ = self.end_run();
         let _ = files::remove(&self.temporary_folder);
+    }
+}
+
+impl Deref for Contained {
+    type Target = Command;
+
+    fn deref(&self) -> &Command {
+        &self.0
+    }
+}
+
+impl DerefMut for Contained {
+    fn deref_mut(&mut self) -> &mut Command {
+        &mut self.0
     }
 }

@@ -8,6 +8,7 @@
 #![cfg_attr(
     not(all(
         target_os = "linux",
+        not(feature = "portable"),
         any(target_arch = "x86_64", target_arch = "aarch64")
     )),
     allow(dead_code)
@@ -16,10 +17,18 @@
 mod access;
 mod fork_server;
 mod group;
+mod helpers;
 mod interrupt;
 mod launcher;
-#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
+/// What only Linux offers, or what stands in for it.
+#[cfg_attr(
+    all(target_os = "linux", not(feature = "portable")),
+    path = "linux/mod.rs"
+)]
+#[cfg_attr(
+    not(all(target_os = "linux", not(feature = "portable"))),
+    path = "portable/mod.rs"
+)]
 mod os;
 mod output;
 mod owner;
@@ -29,23 +38,28 @@ mod self_check;
 #[cfg_attr(
     not(all(
         target_os = "linux",
+        not(feature = "portable"),
         any(target_arch = "x86_64", target_arch = "aarch64")
     )),
     path = "unsupervised.rs"
 )]
 mod supervisor;
+/// What every system of a family offers.
+#[cfg_attr(unix, path = "posix.rs")]
+#[cfg_attr(not(unix), path = "windows.rs")]
+mod system;
 mod undo;
 mod usage;
 mod watchdog;
 
-use std::path::Path;
 use std::process::ExitCode;
 
 pub(crate) use access::AccessLog;
 pub(crate) use fork_server::{ForkRequest, ForkServer};
 pub(crate) use group::{Group, log_start, output_unless, was_killed};
+pub(crate) use helpers::below_a_parent;
 pub(crate) use interrupt::{catch_interrupts, check_interrupt};
-pub(crate) use launcher::{Concurrency, Launcher};
+pub(crate) use launcher::{Concurrency, Contained, Launcher};
 pub(crate) use os::{Watcher, activity_of, total_memory};
 pub(crate) use output::Output;
 pub(crate) use policy::{Elsewhere, KnownChanges, Policy};
@@ -55,10 +69,11 @@ pub(crate) use usage::{Activity, Finished, ResourceLimits};
 
 /// Does the job of the sandbox's helper that this program was started as, if it was.
 pub(crate) fn run_helper() -> Option<ExitCode> {
-    let mut arguments = std::env::args_os();
+    let mut arguments = std::env::args_os().skip(1);
     let name = arguments.next()?;
     let arguments: Vec<_> = arguments.collect();
-    match Path::new(&name).to_str()? {
+    match name.to_str()? {
+        helpers::PARENT => Some(helpers::be_parent(&arguments)),
         watchdog::NAME => Some(watchdog::run(&arguments)),
         self_check::PROBE_NAME => Some(self_check::probe(&arguments)),
         _ => None,

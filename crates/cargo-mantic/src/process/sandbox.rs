@@ -11,7 +11,7 @@ use super::interrupt::check_interrupt;
 use super::owner::Owner;
 use super::undo::UndoLog;
 use super::watchdog::{Leftovers, Watchdog};
-use super::{os, self_check};
+use super::{os, self_check, supervisor, system};
 use crate::events;
 use crate::exit::Exit;
 use crate::files;
@@ -32,7 +32,7 @@ pub(crate) struct Sandbox {
     leftovers: Leftovers,
     undo_logs: AtomicU64,
     /// The watchdog is dropped after the clean-up, so that a kill during that is covered too.
-    _watchdog: Option<Watchdog>,
+    _watchdog: Watchdog,
     _lock: File,
 }
 
@@ -41,6 +41,7 @@ impl Sandbox {
     /// that `mode` works. The permissive mode becomes [`Mode::Off`] where it does not.
     pub(crate) fn open(folder: &Path, mode: Mode) -> Result<Sandbox> {
         os::become_reaper();
+        system::prepare_for_children();
         let lock = wait_for_lock(&folder.join("lock"))?;
         // Runs' temporary folders are in the system's, since the path of a socket must be short.
         let system = tempfile::Builder::new().prefix("mantic").tempdir();
@@ -72,6 +73,11 @@ impl Sandbox {
 
     pub(crate) fn mode(&self) -> Mode {
         self.mode
+    }
+
+    /// Whether it is known which files each run uses.
+    pub(crate) fn is_tracing(&self) -> bool {
+        self.mode != Mode::Off && supervisor::CAN_TRACE
     }
 
     /// A file that is gone when the command ends, even by a kill. Only this user can read it.
@@ -114,8 +120,9 @@ fn explain_absence(cause: anyhow::Error) -> anyhow::Error {
     Exit::BadInput.error(format!(
         "the sandbox does not work here: {cause:#}\n\n\
          Mantic runs broken code, which without a sandbox can change or delete your files. The \
-         sandbox needs Linux 5.19 or later on x86-64 or AArch64, with Landlock and seccomp. On a \
-         machine that holds nothing of value, such as a CI runner, go on with --no-sandbox."
+         sandbox needs Linux 5.19 or later on x86-64 or AArch64, with Landlock and seccomp, or \
+         macOS with `sandbox-exec`. On Windows, use WSL 2. On a machine that holds nothing of \
+         value, such as a CI runner, go on with --no-sandbox."
     ))
 }
 

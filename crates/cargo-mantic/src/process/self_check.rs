@@ -15,24 +15,25 @@ use super::launcher::{Concurrency, Launcher};
 use super::policy::{Elsewhere, KnownChanges, Policy};
 use super::sandbox::Sandbox;
 use super::usage::ResourceLimits;
-use super::{os, supervisor};
+use super::{helpers, os, supervisor};
 use crate::files;
 use crate::model::Refusal;
 
-/// The name under which this program writes to a decoy.
-pub(super) const PROBE_NAME: &str = "mantic-probe";
+/// The first argument of the helper that writes to a decoy.
+pub(super) const PROBE_NAME: &str = "--as-probe";
 
 const UNTOUCHED: &str = "untouched";
 const LONGEST_PROBE: Duration = Duration::from_secs(30);
 
-/// Checks that Landlock and the supervisor each refuse a write by themselves.
+/// Checks that a write is refused. On Linux, Landlock and the supervisor must each do so.
 pub(super) fn refuses_decoy(sandbox: &Sandbox) -> Result<()> {
     let decoy = sandbox.temporary_file("decoy");
     files::write(&decoy, UNTOUCHED)?;
     supervisor::check_landlock(&decoy)?;
     let log = run_probe(sandbox, &decoy)?;
+    let is_logged = log.is_none_or(|log| log.refusals == [Refusal::Change(decoy.clone())]);
     ensure!(
-        log.refusals == [Refusal::Change(decoy.clone())] && files::read(&decoy)? == UNTOUCHED,
+        is_logged && files::read(&decoy)? == UNTOUCHED,
         "a write to a decoy file was not refused as it should be"
     );
     Ok(())
@@ -41,29 +42,34 @@ pub(super) fn refuses_decoy(sandbox: &Sandbox) -> Result<()> {
 /// Checks that the supervisor sees a write.
 pub(super) fn sees_decoy(sandbox: &Sandbox) -> Result<()> {
     let decoy = sandbox.temporary_file("decoy");
-    let log = run_probe(sandbox, &decoy)?;
+    ensure!(sandbox.is_tracing(), "processes cannot be traced");
+    let log = run_probe(sandbox, &decoy)?.context("there is no log")?;
     ensure!(log.changed.contains(&decoy), "a write was not seen");
     Ok(())
 }
 
-fn run_probe(sandbox: &Sandbox, decoy: &Path) -> Result<AccessLog> {
+fn run_probe(sandbox: &Sandbox, decoy: &Path) -> Result<Option<AccessLog>> {
     let policy = Policy {
         kept: Vec::new(),
         undone: Vec::new(),
         elsewhere: Elsewhere::Only(KnownChanges::default()),
     };
     let launcher = Launcher::new(sandbox, Arc::new(policy), &[])?;
-    let mut command = os::this_program_as(PROBE_NAME).context("this system has no sandbox")?;
+    let allowed = launcher.temporary_folder().join("allowed");
+    let mut command = launcher.contain(helpers::command(PROBE_NAME));
     command
-        .arg(decoy)
+        .args([decoy, &allowed])
         .stdout(Stdio::null())
         .stderr(Stdio::null());
     launcher.begin_run(Concurrency::Alone);
     let finished = launcher
         .spawn(command, ResourceLimits::default())?
         .wait(|elapsed| elapsed > LONGEST_PROBE)?;
-    ensure!(finished.succeeded(), "a process cannot run in it");
-    launcher.end_run()?.context("processes cannot be traced")
+    ensure!(
+        finished.succeeded() && allowed.exists(),
+        "a process cannot run in it"
+    );
+    launcher.end_run()
 }
 
 /// The probe's `main`. Whether its write works is for the command to see.
@@ -71,7 +77,7 @@ pub(super) fn probe(arguments: &[OsString]) -> ExitCode {
     for decoy in arguments {
         let _ = fs::write(decoy, "changed");
     }
-    if os::owner_of(std::process::id()).is_some() {
+    if !supervisor::CAN_TRACE || os::owner_of(std::process::id()).is_some() {
         ExitCode::SUCCESS
     } else {
         ExitCode::FAILURE

@@ -11,13 +11,13 @@ use std::process::{Child, ExitCode, Stdio};
 
 use anyhow::{Context, Result};
 
-use super::os;
 use super::owner::Owner;
 use super::undo::{self, Age};
+use super::{helpers, os, system};
 use crate::files;
 
-/// The name under which this program is the watchdog.
-pub(super) const NAME: &str = "mantic-watchdog";
+/// The first argument of the watchdog.
+pub(super) const NAME: &str = "--as-watchdog";
 
 /// Where to find all that a command may leave behind.
 #[derive(Debug)]
@@ -59,10 +59,8 @@ impl Leftovers {
 
 impl Watchdog {
     /// The watchdog shares `lock`, so that the next command waits for its clean-up.
-    pub(super) fn start(leftovers: &Leftovers, lock: &File) -> Result<Option<Watchdog>> {
-        let Some(mut command) = os::this_program_as(NAME) else {
-            return Ok(None);
-        };
+    pub(super) fn start(leftovers: &Leftovers, lock: &File) -> Result<Watchdog> {
+        let mut command = helpers::command(NAME);
         command
             .arg(leftovers.tools.0.to_string())
             .args([&leftovers.folder, &leftovers.system_folder])
@@ -71,9 +69,9 @@ impl Watchdog {
             .stdout(lock.try_clone()?)
             .stderr(Stdio::null());
         // A kill of the command's whole group must spare it.
-        os::put_in_own_group(&mut command);
+        system::put_in_own_group(&mut command);
         let child = command.spawn().context("cannot start the watchdog")?;
-        Ok(Some(Watchdog(child)))
+        Ok(Watchdog(child))
     }
 }
 

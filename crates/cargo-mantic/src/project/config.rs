@@ -1,4 +1,4 @@
-//! `.cargo/mantic.toml`, and the keys that we read from `.cargo/mutants.toml`.
+//! Reads `.cargo/mantic.toml` and `.cargo/mutants.toml`.
 
 use std::fs::File;
 use std::io::{ErrorKind, Read};
@@ -6,6 +6,7 @@ use std::io::{ErrorKind, Read};
 use anyhow::Result;
 use camino::Utf8Path;
 
+use super::mutants_config::MutantsConfig;
 use super::options::Options;
 use crate::exit::Exit;
 use crate::mutate::{Operator, Rules};
@@ -14,21 +15,14 @@ use crate::mutate::{Operator, Rules};
 const FORMAT: i64 = 1;
 const MAX_BYTES: u64 = 4 << 20;
 
-/// The keys that are read from cargo-mutants' file, each with its name in ours.
-const CARGO_MUTANTS_KEYS: &[(&str, &str)] = &[
+/// The keys that cargo-mutants' file has another name for, each with its name in ours.
+const RENAMED_KEYS: &[(&str, &str)] = &[
     ("examine_globs", "file"),
     ("exclude_globs", "exclude"),
     ("examine_re", "re"),
-    ("exclude_re", "exclude_re"),
-    ("features", "features"),
-    ("all_features", "all_features"),
-    ("no_default_features", "no_default_features"),
-    ("profile", "profile"),
-    ("skip_calls", "skip_calls"),
-    ("error_values", "error_values"),
-    ("test_package", "test_package"),
-    ("test_workspace", "test_workspace"),
 ];
+
+pub(crate) const MUTANTS_FILE: &str = ".cargo/mutants.toml";
 
 /// The flags and both config files, as one.
 #[derive(Debug, Default)]
@@ -39,10 +33,21 @@ pub(crate) struct Settings {
 
 impl Settings {
     pub(crate) fn load(root: &Utf8Path, flags: Options) -> Result<Settings> {
-        let mut warnings = Vec::new();
         let ours = read_ours(&root.join(".cargo/mantic.toml"))?;
-        let theirs = read_theirs(&root.join(".cargo/mutants.toml"), &mut warnings)?;
-        let options = flags.over(ours).over(theirs);
+        let path = root.join(MUTANTS_FILE);
+        let theirs = read_mutants_config(&path)?;
+        let unknown = theirs.unknown_keys().join(", ");
+        let warning = format!("these keys of {MUTANTS_FILE} are unknown, and ignored: {unknown}");
+        let theirs = theirs.into_options();
+        let theirs = theirs.map_err(|cause| invalid(&path, &cause))?;
+        Ok(Settings {
+            warnings: Vec::from_iter((!unknown.is_empty()).then_some(warning)),
+            ..Settings::new(flags.over(ours).over(theirs))?
+        })
+    }
+
+    /// Settings that come from no file of ours.
+    pub(crate) fn new(options: Options) -> Result<Settings> {
         for value in &options.error_values {
             if syn::parse_str::<syn::Expr>(value).is_err() || value.contains('\n') {
                 let problem =
@@ -50,14 +55,17 @@ impl Settings {
                 return Err(Exit::BadInput.error(problem));
             }
         }
+        let warnings = Vec::new();
         Ok(Settings { options, warnings })
     }
 
     pub(crate) fn rules(&self) -> Rules {
         // A wrong capacity changes only speed.
-        let mut skip_calls = vec!["with_capacity".to_owned()];
-        skip_calls.extend(self.options.skip_calls.iter().cloned());
+        let foreign = &self.options.foreign;
+        let mut skip_calls = self.options.skip_calls.clone();
+        skip_calls.extend((!foreign.mutates_capacities).then(|| "with_capacity".to_owned()));
         Rules {
+            like_cargo_mutants: foreign.has_their_mutants,
             skip_calls,
             error_values: self.options.error_values.clone(),
             perturb: self.options.operators.contains(&Operator::Perturb),
@@ -87,31 +95,14 @@ fn read_ours(path: &Utf8Path) -> Result<Options> {
         .map_err(|error: toml::de::Error| invalid(path, &error.to_string()))
 }
 
-fn read_theirs(path: &Utf8Path, warnings: &mut Vec<String>) -> Result<Options> {
-    let mut options = Options::default();
-    let mut ignored: Vec<String> = Vec::new();
-    for (key, value) in read_table(path)? {
-        let Some(ours) = our_name(&key) else {
-            ignored.push(key);
-            continue;
-        };
-        // One at a time, so that an error can name the key as the user has written it.
-        let read = toml::Table::from_iter([(ours.to_owned(), value)]).try_into();
-        options = options.over(read.map_err(|error: toml::de::Error| {
-            invalid(path, &format!("{} in `{key}`", error.message()))
-        })?);
-    }
-    if !ignored.is_empty() {
-        warnings.push(format!(
-            "these keys of .cargo/mutants.toml are ignored: {}",
-            ignored.join(", ")
-        ));
-    }
-    Ok(options)
+pub(crate) fn read_mutants_config(path: &Utf8Path) -> Result<MutantsConfig> {
+    let one_line = |error: toml::de::Error| error.to_string().replace('\n', " ");
+    let config = read_table(path)?.try_into();
+    config.map_err(|error| invalid(path, &one_line(error)))
 }
 
 fn our_name(their_key: &str) -> Option<&'static str> {
-    let mut keys = CARGO_MUTANTS_KEYS.iter();
+    let mut keys = RENAMED_KEYS.iter();
     keys.find_map(|&(theirs, ours)| (theirs == their_key).then_some(ours))
 }
 

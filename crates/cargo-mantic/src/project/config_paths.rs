@@ -4,110 +4,59 @@
 //! copy is given `--config` flags that lead them into the copy instead.
 
 use std::collections::BTreeMap;
-use std::env;
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
-use toml::{Table, Value};
 
-use super::cargo::config_files;
-use crate::files;
+use super::cargo_config::{CargoConfig, Setting, Value, flag};
 
-const LOCK_FILE_KEY: &str = "resolver.lockfile-path";
-const LOCK_FILE_VARIABLE: &str = "CARGO_RESOLVER_LOCKFILE_PATH";
+const LOCK_FILE_KEY: [&str; 2] = ["resolver", "lockfile-path"];
 
-/// Cargo refuses a cycle of includes itself, so here it only has to end.
-const DEEPEST_INCLUDE: usize = 8;
-
-/// By dotted key. A setting that is no path is kept as `None`, since it hides those further out.
-#[derive(Debug, Default)]
-pub(crate) struct ConfigPaths(BTreeMap<String, Option<Utf8PathBuf>>);
+/// By the parts of their keys.
+#[derive(Debug)]
+pub(crate) struct ConfigPaths(BTreeMap<Vec<String>, Utf8PathBuf>);
 
 impl ConfigPaths {
-    /// The paths as Cargo sees them from `folder`. An unreadable file is left for Cargo to report.
-    pub(crate) fn load(folder: &Utf8Path) -> ConfigPaths {
-        let mut paths = ConfigPaths::default();
-        if let Ok(path) = env::var(LOCK_FILE_VARIABLE) {
-            paths.note(LOCK_FILE_KEY.to_owned(), Some(folder.join(path)));
+    pub(crate) fn of(config: &CargoConfig) -> ConfigPaths {
+        let from_base = |setting: &Setting| Some(setting.base.join(setting.text()?));
+        let is_relative = |name: &str| {
+            let setting = config.listed(&["env", name, "relative"]);
+            setting.is_some_and(|it| it.value == Value::Boolean(true))
+        };
+        let mut paths = BTreeMap::new();
+        for (key, setting) in &config.settings {
+            let path = match Vec::from_iter(key.iter().map(String::as_str))[..] {
+                ["env", name, "value"] if is_relative(name) => from_base(setting),
+                ["env", _] | ["env", _, "value"] => setting.text().map(Utf8PathBuf::from),
+                ["patch", _, _, "path"] => from_base(setting),
+                _ => None,
+            };
+            paths.extend(path.map(|path| (key.clone(), without_parents(path))));
         }
-        for file in config_files(folder) {
-            paths.read(&file, 0);
+        if let Some(path) = config.get(&LOCK_FILE_KEY).as_ref().and_then(from_base) {
+            paths.insert(
+                LOCK_FILE_KEY.map(String::from).into(),
+                without_parents(path),
+            );
         }
-        paths
+        ConfigPaths(paths)
     }
 
     pub(crate) fn lock_file(&self) -> Option<&Utf8Path> {
-        self.0.get(LOCK_FILE_KEY)?.as_deref()
+        Some(self.0.get(LOCK_FILE_KEY.map(String::from).as_slice())?)
     }
 
     /// The flag that has Cargo keep its lock file at `path`.
     pub(crate) fn lock_file_flag(path: &Utf8Path) -> String {
-        flag(LOCK_FILE_KEY, path)
+        flag(&LOCK_FILE_KEY, path.as_str())
     }
 
     /// The flags that move each path to where `moved` says, if it says.
     pub(crate) fn flags(&self, moved: impl Fn(&Utf8Path) -> Option<Utf8PathBuf>) -> Vec<String> {
         let settings = self.0.iter();
         settings
-            .filter_map(|(key, path)| Some(flag(key, &moved(path.as_deref()?)?)))
+            .filter_map(|(key, path)| Some(flag(key, moved(path)?.as_str())))
             .collect()
     }
-
-    /// What was read earlier wins, so a file comes before those that it includes.
-    fn read(&mut self, file: &Utf8Path, depth: usize) {
-        let table: Option<Table> = files::read_text(file)
-            .ok()
-            .and_then(|text| text.parse().ok());
-        let (Some(table), Some(folder)) = (table, file.parent()) else {
-            return;
-        };
-        let base = folder.parent().unwrap_or(folder);
-        let path = |value: Option<&Value>| Some(base.join(value?.as_str()?));
-        for (name, variable) in entries(table.get("env")) {
-            let key = format!("env.{}", quoted(name));
-            match variable.get("value") {
-                None => self.note(key, variable.as_str().map(Utf8PathBuf::from)),
-                value if variable.get("relative") == Some(&Value::Boolean(true)) => {
-                    self.note(key + ".value", path(value));
-                }
-                Some(value) => self.note(key + ".value", value.as_str().map(Utf8PathBuf::from)),
-            }
-        }
-        for (source, patches) in entries(table.get("patch")) {
-            for (name, patch) in entries(Some(patches)) {
-                let key = format!("patch.{}.{}.path", quoted(source), quoted(name));
-                self.note(key, path(patch.get("path")));
-            }
-        }
-        if let Some(lock_file) = path(table.get("resolver").and_then(|it| it.get("lockfile-path")))
-        {
-            self.note(LOCK_FILE_KEY.to_owned(), Some(lock_file));
-        }
-        let includes = table.get("include").and_then(Value::as_array);
-        for include in includes.into_iter().flatten().rev() {
-            if let Some(name) = include.get("path").unwrap_or(include).as_str()
-                && depth < DEEPEST_INCLUDE
-            {
-                self.read(&folder.join(name), depth + 1);
-            }
-        }
-    }
-
-    fn note(&mut self, key: String, path: Option<Utf8PathBuf>) {
-        self.0.entry(key).or_insert(path.map(without_parents));
-    }
-}
-
-fn entries(table: Option<&Value>) -> impl Iterator<Item = (&String, &Value)> {
-    table.and_then(Value::as_table).into_iter().flatten()
-}
-
-fn flag(key: &str, path: &Utf8Path) -> String {
-    format!("--config={key}={}", quoted(path.as_str()))
-}
-
-/// JSON's strings are also TOML's, both as keys and as values.
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
 }
 
 /// A path with `..` in it may leave the workspace, or come back into it.
@@ -131,6 +80,7 @@ fn without_parents(path: Utf8PathBuf) -> Utf8PathBuf {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::files;
 
     #[test]
     fn only_the_paths_that_are_in_force_and_in_the_workspace_are_moved() {
@@ -154,11 +104,11 @@ mod tests {
         let moved =
             |path: &Utf8Path| Some(Utf8Path::new("/copy").join(path.strip_prefix(&root).ok()?));
         assert_eq!(
-            ConfigPaths::load(&root).flags(moved),
+            ConfigPaths::of(&CargoConfig::load(&root, &[]).unwrap()).flags(moved),
             [
-                r#"--config=env."OUTER".value="/copy/data""#,
-                r#"--config=patch."https://example.com/a"."base".path="/copy/base""#,
-                r#"--config=resolver.lockfile-path="/copy/locks/Cargo.lock""#,
+                r#"--config="env"."OUTER"."value"="/copy/data""#,
+                r#"--config="patch"."https://example.com/a"."base"."path"="/copy/base""#,
+                r#"--config="resolver"."lockfile-path"="/copy/locks/Cargo.lock""#,
             ]
         );
     }

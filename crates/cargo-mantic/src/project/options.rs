@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use clap::Args;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::mutate::Operator;
 
 const MUTANTS: &str = "Choosing mutants";
 const BUILD: &str = "Building";
+const TARGETS: &str = "Choosing tests";
 const TESTS: &str = "Running tests";
 
 #[derive(Clone, Debug, Default, PartialEq, Args, Deserialize)]
@@ -61,13 +62,65 @@ pub(crate) struct Options {
     /// Build with this Cargo profile
     #[arg(long, value_name = "NAME", help_heading = BUILD)]
     pub profile: Option<String>,
+    /// Build with the release profile
+    #[arg(long, conflicts_with = "profile", help_heading = BUILD)]
+    pub release: bool,
+    /// Build the tests for this target
+    #[arg(long, value_name = "TRIPLE", help_heading = BUILD)]
+    pub target: Option<String>,
+    /// Fail if Cargo.lock is out of date
+    #[arg(long, help_heading = BUILD)]
+    pub locked: bool,
+    /// Keep Cargo from using the network
+    #[arg(long, help_heading = BUILD)]
+    pub offline: bool,
+    /// Override a setting of Cargo's, or add a file of them
+    #[arg(long, value_name = "KEY=VALUE|PATH", help_heading = BUILD)]
+    pub config: Vec<String>,
+
+    /// Run the library's unit tests
+    #[arg(long, help_heading = TARGETS)]
+    pub lib: bool,
+    /// Run the unit tests of every program
+    #[arg(long, help_heading = TARGETS)]
+    pub bins: bool,
+    /// Run the unit tests of this program
+    #[arg(long, value_name = "NAME", help_heading = TARGETS)]
+    pub bin: Vec<String>,
+    /// Run the unit tests and the integration tests
+    #[arg(long, help_heading = TARGETS)]
+    pub tests: bool,
+    /// Run this integration test
+    #[arg(long, value_name = "NAME", help_heading = TARGETS)]
+    pub test: Vec<String>,
+    /// Run the tests in every example
+    #[arg(long, help_heading = TARGETS)]
+    pub examples: bool,
+    /// Run the tests in this example
+    #[arg(long, value_name = "NAME", help_heading = TARGETS)]
+    pub example: Vec<String>,
+    /// Run every benchmark once, as a test
+    #[arg(long, help_heading = TARGETS)]
+    pub benches: bool,
+    /// Run this benchmark once, as a test
+    #[arg(long, value_name = "NAME", help_heading = TARGETS)]
+    pub bench: Vec<String>,
+    /// Run all of the above
+    #[arg(long, help_heading = TARGETS)]
+    pub all_targets: bool,
+    /// Run only the doctests
+    #[arg(long, help_heading = TARGETS)]
+    pub doc: bool,
+    /// Leave out the tests whose names contain this
+    #[arg(long, value_name = "TEST", help_heading = TARGETS)]
+    pub skip: Vec<String>,
+    /// Arguments for the tests, such as filters or --include-ignored
+    #[arg(last = true, value_name = "ARGS")]
+    pub test_args: Vec<String>,
 
     /// Run this many tests at once [default: the number of processors]
     #[arg(short, long, value_name = "N", help_heading = TESTS)]
     pub jobs: Option<NonZeroUsize>,
-    /// Leave out the tests whose names contain this
-    #[arg(long, value_name = "TEST", help_heading = TESTS)]
-    pub skip: Vec<String>,
     /// Stop a test after this long [default: 5 s plus 20 times its unmutated time]
     #[arg(short, long, value_name = "SECONDS", value_parser = parse_seconds, help_heading = TESTS)]
     #[serde(deserialize_with = "read_seconds")]
@@ -95,6 +148,28 @@ pub(crate) struct Options {
     #[arg(skip)]
     #[serde(deserialize_with = "read_percent")]
     pub min_score: Option<f64>,
+    #[arg(skip)]
+    #[serde(skip)]
+    pub foreign: ForeignOptions,
+}
+
+/// What only cargo-mutants' file and command line can ask for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct ForeignOptions {
+    /// Flags that each call of Cargo gets as they are.
+    pub cargo_flags: Vec<String>,
+    /// Those of [`Options::file`] that need not match a file.
+    pub optional_globs: Vec<String>,
+    /// Whether the arguments of `with_capacity` have mutants.
+    pub mutates_capacities: bool,
+    /// Whether there are only the mutants that cargo-mutants makes, which may be none at all.
+    pub has_their_mutants: bool,
+    /// Whether a survivor that a denied lint refuses is unviable.
+    pub keeps_lints: bool,
+    /// Whether a mutant meets only the tests of its own package.
+    pub only_own_tests: bool,
+    /// The least time that a test with a mutant is given.
+    pub least_timeout: Duration,
 }
 
 /// A survivor or a suspect that the user has judged harmless.
@@ -106,9 +181,28 @@ pub(crate) struct Accepted {
 }
 
 impl Options {
-    /// These options, with `weaker` filling in. Lists add up, except that a choice of packages or
-    /// of operators replaces a weaker one.
-    pub(super) fn over(mut self, weaker: Options) -> Options {
+    /// These options, with `weaker` filling in. Lists add up, except that a choice of packages, of
+    /// operators or of targets replaces a weaker one.
+    pub(crate) fn over(mut self, weaker: Options) -> Options {
+        if self.target_flags().is_empty() {
+            self = Options {
+                lib: weaker.lib,
+                bins: weaker.bins,
+                bin: weaker.bin,
+                tests: weaker.tests,
+                test: weaker.test,
+                examples: weaker.examples,
+                example: weaker.example,
+                benches: weaker.benches,
+                bench: weaker.bench,
+                all_targets: weaker.all_targets,
+                doc: weaker.doc,
+                ..self
+            };
+        }
+        if self.profile.is_none() && !self.release {
+            (self.profile, self.release) = (weaker.profile, weaker.release);
+        }
         if self.package.is_empty() && !self.workspace {
             self.package = weaker.package;
             self.workspace = weaker.workspace;
@@ -125,7 +219,12 @@ impl Options {
             features: [self.features, weaker.features].concat(),
             all_features: self.all_features || weaker.all_features,
             no_default_features: self.no_default_features || weaker.no_default_features,
-            profile: self.profile.or(weaker.profile),
+            target: self.target.or(weaker.target),
+            locked: self.locked || weaker.locked,
+            offline: self.offline || weaker.offline,
+            // In these two lists the last one wins.
+            test_args: [weaker.test_args, self.test_args].concat(),
+            config: [weaker.config, self.config].concat(),
             jobs: self.jobs.or(weaker.jobs),
             skip: [self.skip, weaker.skip].concat(),
             timeout: self.timeout.or(weaker.timeout),
@@ -138,14 +237,74 @@ impl Options {
             test_package: [self.test_package, weaker.test_package].concat(),
             test_workspace: self.test_workspace || weaker.test_workspace,
             min_score: self.min_score.or(weaker.min_score),
+            foreign: ForeignOptions {
+                cargo_flags: [self.foreign.cargo_flags, weaker.foreign.cargo_flags].concat(),
+                optional_globs: [self.foreign.optional_globs, weaker.foreign.optional_globs]
+                    .concat(),
+                mutates_capacities: self.foreign.mutates_capacities
+                    || weaker.foreign.mutates_capacities,
+                ..self.foreign
+            },
             ..self
         }
+    }
+
+    /// Cargo's flags for how to build.
+    pub(crate) fn build_flags(&self) -> Vec<String> {
+        let mut flags = cargo_flags(
+            &[
+                ("all-features", self.all_features),
+                ("no-default-features", self.no_default_features),
+                ("release", self.release),
+                ("locked", self.locked),
+                ("offline", self.offline),
+            ],
+            &[
+                ("features", &self.features),
+                ("profile", self.profile.as_slice()),
+                ("target", self.target.as_slice()),
+                ("config", &self.config),
+            ],
+        );
+        flags.extend_from_slice(&self.foreign.cargo_flags);
+        flags
+    }
+
+    /// The flags that choose the targets of `cargo test`. Empty for its default.
+    pub(crate) fn target_flags(&self) -> Vec<String> {
+        cargo_flags(
+            &[
+                ("lib", self.lib),
+                ("bins", self.bins),
+                ("tests", self.tests),
+                ("examples", self.examples),
+                ("benches", self.benches),
+                ("all-targets", self.all_targets),
+                ("doc", self.doc),
+            ],
+            &[
+                ("bin", &self.bin),
+                ("test", &self.test),
+                ("example", &self.example),
+                ("bench", &self.bench),
+            ],
+        )
     }
 
     pub(crate) fn job_count(&self) -> usize {
         let available = || std::thread::available_parallelism().ok();
         self.jobs.or_else(available).map_or(1, NonZeroUsize::get)
     }
+}
+
+fn cargo_flags(switches: &[(&str, bool)], lists: &[(&str, &[String])]) -> Vec<String> {
+    let mut flags = Vec::new();
+    for (name, values) in lists {
+        flags.extend(values.iter().map(|value| format!("--{name}={value}")));
+    }
+    let switched_on = switches.iter().filter(|(_, is_on)| *is_on);
+    flags.extend(switched_on.map(|(name, _)| format!("--{name}")));
+    flags
 }
 
 fn seconds(number: f64) -> Result<Duration, &'static str> {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::cargo_config::CargoConfig;
 use super::config_paths::ConfigPaths;
 use super::layout::Layout;
 use super::policies::Policies;
@@ -94,9 +95,9 @@ impl Scratch {
         Ok(scratch)
     }
 
-    /// The flags that lead the paths of Cargo's configuration, as seen from `folder`, into the copy.
-    pub(crate) fn config_flags(&self, folder: &Utf8Path) -> Result<Vec<String>> {
-        let paths = ConfigPaths::load(folder);
+    /// The flags that lead the paths of Cargo's configuration into the copy.
+    pub(crate) fn config_flags(&self, config: &CargoConfig) -> Result<Vec<String>> {
+        let paths = ConfigPaths::of(config);
         let mut flags = paths.flags(|path| self.copy_of(path));
         if let Some(outside) = paths
             .lock_file()

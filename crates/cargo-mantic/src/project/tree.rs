@@ -14,6 +14,9 @@ use walkdir::{DirEntry, WalkDir};
 use super::git;
 use crate::{files, process};
 
+/// Where cargo-mutants, and our command of that name, keep their results.
+pub(crate) const MUTANTS_FOLDERS: [&str; 2] = ["mutants.out", "mutants.out.old"];
+
 /// The folders of version control are not copied as files.
 pub(super) fn is_version_control(name: &str) -> bool {
     matches!(name, git::NAME | ".hg" | ".jj" | ".svn" | ".bzr" | ".pijul")
@@ -38,9 +41,11 @@ pub(super) fn update(
 ) -> Result<Copied> {
     let (original, copy) = (original.as_std_path(), copy.as_std_path());
     let is_wanted = |entry: &DirEntry| {
-        let is_build_output = entry.path() == target || entry.path().join("CACHEDIR.TAG").exists();
-        entry.depth() == 0
-            || !(is_build_output || is_version_control(&entry.file_name().to_string_lossy()))
+        let name = entry.file_name().to_string_lossy();
+        let is_output = entry.path() == target
+            || MUTANTS_FOLDERS.contains(&&*name)
+            || cache_tag(entry).is_some_and(|tag| name == "target" || tag.contains("cargo"));
+        entry.depth() == 0 || !(is_output || is_version_control(&name))
     };
     let mut entries = WalkDir::new(original).into_iter().filter_entry(is_wanted);
     let mut copied: BTreeSet<Utf8PathBuf> = BTreeSet::new();
@@ -51,7 +56,9 @@ pub(super) fn update(
         let Ok(entry) = entry else { continue };
         let relative = entry.path().strip_prefix(original)?;
         let is_folder = entry.file_type().is_dir();
-        if is_folder && entry.file_name() == "node_modules" {
+        // Other tools' downloads, such as a Python environment, are too large to copy.
+        let is_download = entry.file_name() == "node_modules" || cache_tag(&entry).is_some();
+        if is_folder && is_download && entry.depth() > 0 {
             files::link(entry.path(), copy.join(relative))?;
             entries.skip_current_dir();
         } else {
@@ -83,6 +90,12 @@ pub(super) fn update(
         files: copied.into_iter().collect(),
         read_only_folders,
     })
+}
+
+/// The text of the file by which a tool marks a folder as its cache.
+fn cache_tag(entry: &DirEntry) -> Option<String> {
+    let is_folder = entry.file_type().is_dir();
+    is_folder.then(|| fs::read_to_string(entry.path().join("CACHEDIR.TAG")).ok())?
 }
 
 /// Makes one file, link or folder of the copy like the original's. A folder's content is not

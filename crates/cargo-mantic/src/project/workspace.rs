@@ -62,6 +62,27 @@ impl Packages<'_> {
             .collect()
     }
 
+    /// The members that depend on a mutated package, directly or not, and are not tested.
+    pub(crate) fn untested_dependents(&self, workspace: &Workspace) -> Vec<String> {
+        let mut others = workspace.metadata.workspace_packages();
+        let mut reaching: Vec<&Package> = self.mutated.clone();
+        loop {
+            let is_reaching = |name: &str| reaching.iter().any(|it| it.name == name);
+            let uses_one = |package: &mut &Package| {
+                let mut local = package.dependencies.iter().filter(|it| it.path.is_some());
+                local.any(|dependency| is_reaching(&dependency.name))
+            };
+            let found: Vec<&Package> = others.extract_if(.., uses_one).collect();
+            if found.is_empty() {
+                break;
+            }
+            reaching.extend(found);
+        }
+        reaching.retain(|package| self.tested.iter().all(|it| it.id != package.id));
+        let names: BTreeSet<String> = reaching.iter().map(|it| it.name.to_string()).collect();
+        names.into_iter().collect()
+    }
+
     /// The names of the packages that only tests depend on.
     pub(crate) fn test_dependencies(&self) -> BTreeSet<String> {
         let of_kind = |kind: DependencyKind| -> BTreeSet<String> {

@@ -73,6 +73,12 @@ pub(crate) struct Tests {
     pub count: usize,
     /// The tests that catch nothing, because they also fail without a mutant.
     pub unstable: Vec<String>,
+    /// How many tests were left out for being marked `#[ignore]`.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub ignored: usize,
+    /// The packages of the workspace that use a mutated one, and whose tests were left out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_packages: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -269,6 +275,10 @@ impl Entry {
             .and_then(|function| description.strip_suffix(&function))
             .unwrap_or(description)
     }
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
 }
 
 fn offset(text: &str, line: usize, column: usize) -> Option<usize> {

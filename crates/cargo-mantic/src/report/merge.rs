@@ -49,6 +49,8 @@ impl Merger {
         whole.not_judged = report.not_judged;
         whole.outputs.extend(report.outputs);
         whole.tests.count = report.tests.count;
+        whole.tests.ignored = report.tests.ignored;
+        whole.tests.other_packages = report.tests.other_packages;
         whole.tests.unstable.extend(report.tests.unstable);
         whole.workspace_path = whole.workspace_path.take().or(report.workspace_path);
         whole.min_score = whole.min_score.or(report.min_score);

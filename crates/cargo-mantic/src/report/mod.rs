@@ -31,3 +31,4 @@ pub(crate) use outputs::RunOutput;
 pub(crate) use patch::{file_patch, patch};
 pub(crate) use score::ThresholdResult;
 pub(crate) use summary::Summary;
+pub(crate) use wording::not_judged;

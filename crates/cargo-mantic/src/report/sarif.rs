@@ -15,8 +15,8 @@ use crate::verdict::Verdict;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 
-/// GitHub refuses a run with more.
-const MAX_RESULTS: usize = 25_000;
+/// GitHub shows no more of a run, and would choose among more by their level alone.
+const MAX_RESULTS: usize = 5_000;
 
 #[derive(Serialize)]
 struct Log {

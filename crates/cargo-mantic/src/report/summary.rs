@@ -21,6 +21,9 @@ pub(crate) struct Summary {
     /// How many mutants were not judged, and how many places have no mutants for that cause.
     not_judged: (usize, usize),
     tests: usize,
+    ignored_tests: usize,
+    /// The packages whose tests were left out, and could catch a mutant.
+    other_packages: Vec<String>,
     score: Option<Score>,
 }
 
@@ -33,6 +36,8 @@ impl Summary {
                 report.not_judged.len(),
             ),
             tests: report.tests.count,
+            ignored_tests: report.tests.ignored,
+            other_packages: report.tests.other_packages.clone(),
             score: Score::of(&report.mutants),
             ..Summary::default()
         };
@@ -60,6 +65,26 @@ impl Summary {
         } else {
             Exit::Clean
         }
+    }
+
+    /// Names the tests that did not run, if there is a survivor that they might have caught.
+    fn write_tests_left_out(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.total(Verdict::is_survivor) == 0 {
+            return Ok(());
+        }
+        if self.ignored_tests > 0 {
+            let tests = count(self.ignored_tests, "ignored test");
+            writeln!(out, "Not run: {tests}; add `-- --include-ignored`")?;
+        }
+        if !self.other_packages.is_empty() {
+            writeln!(
+                out,
+                "Not run: the tests of {}, which can reach this code; set `test_workspace = true` \
+                 in .cargo/mantic.toml",
+                self.other_packages.join(", ")
+            )?;
+        }
+        Ok(())
     }
 
     fn total(&self, counts: impl Fn(Verdict) -> bool) -> usize {
@@ -113,6 +138,7 @@ impl fmt::Display for Summary {
                 "Skipped for want of --compile-time, which builds each by itself: {skipped}"
             )?;
         }
+        self.write_tests_left_out(out)?;
         let (mutants, places) = self.not_judged;
         let parts = [
             (mutants > 0).then(|| count(mutants, "mutant")),

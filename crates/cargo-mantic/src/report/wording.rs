@@ -33,7 +33,7 @@ pub(super) fn groups(report: &Report, verdict: Verdict) -> Vec<Vec<&Entry>> {
 }
 
 /// A line for each piece of code and each mutant that Mantic has failed to judge, with the reason.
-pub(super) fn not_judged(report: &Report) -> Vec<String> {
+pub(crate) fn not_judged(report: &Report) -> Vec<String> {
     let gaps = report.not_judged.iter().map(ToString::to_string);
     let mutants = report.with_cause(Cause::NotJudged).map(|entry| {
         let reason = entry.reason.as_deref().unwrap_or_default();

@@ -21,6 +21,10 @@ const PASSES_AFTER_A_FAILURE: usize = 5;
 /// A test that has failed within its limits must pass as often without them, or for this long.
 const TIME_FOR_PASSES: Duration = Duration::from_secs(5);
 
+/// An unmutated run that provably waits for itself is stopped after this long. It may be waiting
+/// for another test, which under `cargo test` runs beside it.
+const LONGEST_DEADLOCK: Duration = Duration::from_secs(2);
+
 /// The reach of a test that takes more steps than this is recorded only once.
 const STEPS_RECORDED_TWICE: u64 = 300_000;
 
@@ -33,6 +37,8 @@ const LONG_RUN: Duration = Duration::from_secs(1);
 pub(crate) struct Measurements {
     /// The user's limit for every run.
     pub timeout: Option<Duration>,
+    /// The least limit of time for a run with a mutant.
+    pub least_timeout: Duration,
     /// The bytes that a run with a mutant may use, beyond a multiple of what the test does.
     pub spare_memory: u64,
     /// Whether a test that reaches no mutant is spared its second run.
@@ -84,7 +90,7 @@ impl Measurements {
         stage: &Stage,
     ) -> Result<()> {
         let results = executor.map(tests, |worker, test| {
-            stage.describe(test.name());
+            let _item = stage.begin_item(test.name());
             let runs = UnmutatedRuns {
                 executor,
                 worker,
@@ -92,9 +98,7 @@ impl Measurements {
                 deps: RunDeps::default(),
                 has_collided: false,
             };
-            let result = runs.measure(self);
-            stage.advance();
-            result
+            runs.measure(self)
         })?;
         for result in results {
             match result {
@@ -103,6 +107,40 @@ impl Measurements {
             }
         }
         Ok(())
+    }
+
+    /// For each program with a failing test, tries all its tests in one process, as `cargo test`
+    /// runs them. If they pass so, that group stands in for the failing ones, which are returned.
+    pub(crate) fn try_groups(
+        &mut self,
+        executor: &impl Executor,
+        groups: &[TestId],
+        stage: &Stage,
+    ) -> Result<Vec<TestId>> {
+        let spec = RunSpec::within(self.free_limits()).alone();
+        let mut mended = Vec::new();
+        for group in groups {
+            let is_member = |test: &FailingTest| test.id.is_in_program_of(group);
+            if !self.failing.iter().any(is_member)
+                || !executor.run(WorkerIdx(0), group, spec)?.passed
+            {
+                continue;
+            }
+            self.take(executor, std::slice::from_ref(group), stage)?;
+            if self.failing.pop_if(|test| test.id == *group).is_none() {
+                let members = self.failing.extract_if(.., |test| is_member(test));
+                mended.extend(members.map(|test| test.id));
+            }
+        }
+        Ok(mended)
+    }
+
+    fn free_limits(&self) -> Limits {
+        Limits {
+            time: self.timeout,
+            deadlock_after: Some(LONGEST_DEADLOCK),
+            ..Limits::default()
+        }
     }
 }
 
@@ -113,12 +151,19 @@ impl<E: Executor> UnmutatedRuns<'_, E> {
         mut self,
         settings: &Measurements,
     ) -> Result<Result<(TestBaseline, TestReach), FailingTest>> {
-        let mut free = Limits {
-            time: settings.timeout,
-            ..Limits::default()
-        };
+        let mut free = settings.free_limits();
         let mut first = self.classify(free, true, Launch::AltForkServer)?;
-        if matches!(&first, Stability::Fails(run) if run.termination == Termination::Exited) {
+        let has_failed = |stability: &Stability| matches!(stability, Stability::Fails(run) if run.termination == Termination::Exited);
+        let with_parent = Limits {
+            has_parent: true,
+            ..free
+        };
+        if has_failed(&first) && self.run(RunSpec::within(with_parent).alone())?.passed {
+            tracing::debug!("`{}` must not lead its process group", self.test);
+            free = with_parent;
+            first = self.classify(free, true, Launch::NewProcess)?;
+        }
+        if has_failed(&first) {
             tracing::debug!(
                 "retrying `{}`, which may check what the driver shrinks",
                 self.test
@@ -148,7 +193,7 @@ impl<E: Executor> UnmutatedRuns<'_, E> {
         };
         let is_spared = settings.spares_unrelated_tests && outcome.reached.is_empty();
         let mut measured = Measured {
-            limits: limits_from(&outcome, free, settings.spare_memory),
+            limits: limits_from(&outcome, free, settings),
             outcome,
             is_deterministic: false,
             is_flaky,
@@ -234,7 +279,10 @@ impl<E: Executor> UnmutatedRuns<'_, E> {
         }
         tracing::debug!("`{}` failed without a mutant; retrying it alone", self.test);
         let second = self.run(spec.alone())?;
-        if second.termination == Termination::TimedOut {
+        if matches!(
+            second.termination,
+            Termination::TimedOut | Termination::Hung
+        ) {
             return Ok(Stability::Fails(second));
         }
         if !second.passed {
@@ -279,8 +327,10 @@ impl<E: Executor> UnmutatedRuns<'_, E> {
 
 fn failing_test(test: &TestId, outcome: &RunOutcome) -> FailingTest {
     let mut output = secrets::mask(&outcome.output);
-    if outcome.termination == Termination::TimedOut {
-        output += "\nIt was stopped by --timeout.";
+    match outcome.termination {
+        Termination::TimedOut => output += "\nIt was stopped by --timeout.",
+        Termination::Hung => output += "\nIt was stopped, since it could never have ended.",
+        Termination::Exited | Termination::Crashed | Termination::OverBudget => {}
     }
     FailingTest {
         id: test.clone(),
@@ -290,7 +340,7 @@ fn failing_test(test: &TestId, outcome: &RunOutcome) -> FailingTest {
 
 #[ensures(ret.steps > Some(unmutated.steps.saturating_mul(10)), "the test itself must fit")]
 #[ensures(ret.time.is_some(), "a mutant may block")]
-fn limits_from(unmutated: &RunOutcome, free: Limits, spare_memory: u64) -> Limits {
+fn limits_from(unmutated: &RunOutcome, free: Limits, settings: &Measurements) -> Limits {
     // A long test is given less slack, since each of its hangs costs so much more.
     let steps = unmutated.steps;
     let slack = steps
@@ -298,9 +348,11 @@ fn limits_from(unmutated: &RunOutcome, free: Limits, spare_memory: u64) -> Limit
         .min(steps.saturating_mul(10).saturating_add(18_000_000));
     Limits {
         steps: Some(slack.saturating_add(400_000)),
-        time: free.time.or(Some(time_limit(unmutated))),
-        detects_deadlock: true,
-        memory: unmutated.peak_memory.map(|peak| spare_memory + 4 * peak),
+        time: (free.time).or(Some(time_limit(unmutated).max(settings.least_timeout))),
+        deadlock_after: Some(Duration::ZERO),
+        memory: unmutated
+            .peak_memory
+            .map(|peak| settings.spare_memory + 4 * peak),
         file_size: Some((64 << 20) + 10 * unmutated.bytes_written.unwrap_or(0)),
         ..free
     }
@@ -319,7 +371,7 @@ fn looser_limits(limits: Limits) -> [Limits; 3] {
             ..limits
         },
         Limits {
-            detects_deadlock: false,
+            deadlock_after: None,
             ..limits
         },
         Limits {

@@ -4,6 +4,15 @@ use cargo_metadata::cargo_platform::{Cfg, CfgExpr};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, Item, Lit, Meta, Token};
 
+const TEST_ATTRIBUTES: &[&str] = &[
+    "gtest",
+    "proptest",
+    "quickcheck",
+    "rstest",
+    "test",
+    "test_case",
+];
+
 #[derive(Debug, Default)]
 pub(crate) struct Effects {
     /// A test, a benchmark or an oracle. Such code checks other code, and so has no mutants.
@@ -12,6 +21,8 @@ pub(crate) struct Effects {
     pub inactive: bool,
     /// Marked `#[mutants::skip]`.
     pub skipped: bool,
+    /// The patterns of `#[mutants::exclude_re]`.
+    pub excluded_names: Vec<String>,
     /// The value of `#[path]`.
     pub path: Option<String>,
 }
@@ -28,6 +39,10 @@ pub(crate) fn read(attributes: &[Attribute], cfg: &[Cfg]) -> Effects {
 fn read_meta(meta: &Meta, applies: bool, cfg: &[Cfg], effects: &mut Effects) {
     match (path_of(meta.path()).as_str(), meta) {
         ("mutants::skip", _) => effects.skipped = true,
+        ("mutants::exclude_re", Meta::List(list)) => {
+            let pattern = list.parse_args::<syn::LitStr>();
+            effects.excluded_names.extend(pattern.map(|it| it.value()));
+        }
         ("cfg", Meta::List(list)) if applies => {
             effects.inactive |= !holds(&list.tokens.to_string(), cfg);
         }
@@ -50,9 +65,15 @@ fn read_meta(meta: &Meta, applies: bool, cfg: &[Cfg], effects: &mut Effects) {
             }
         }
         ("oracle" | "mantic::oracle" | "bench", _) => effects.is_test_code = true,
-        (path, _) if path.ends_with("test") => effects.is_test_code = true,
+        (path, _) if marks_a_test(path) => effects.is_test_code = true,
         _ => {}
     }
+}
+
+/// Such as `test`, `tokio::test` or `wasm_bindgen_test`, but not `latest`.
+fn marks_a_test(path: &str) -> bool {
+    let name = path.rsplit("::").next().unwrap_or(path);
+    name.ends_with("_test") || TEST_ATTRIBUTES.contains(&name)
 }
 
 /// The name of an attribute, such as `mutants::skip`, without any leading `::`.

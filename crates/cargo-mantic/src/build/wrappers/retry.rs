@@ -7,7 +7,7 @@ use std::process::{Command, Output};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use camino::Utf8Path;
+use camino::Utf8PathBuf;
 use cargo_metadata::diagnostic::Diagnostic;
 use tracing::debug;
 
@@ -43,7 +43,7 @@ pub(super) struct RetryCompiler<'a> {
     pub layout: &'a Layout,
     /// The arguments that compile the source as it is.
     pub plain: &'a RustcArgs,
-    pub runtime: &'a Utf8Path,
+    pub runtime: &'a [Utf8PathBuf],
     pub overlay: &'a Overlay,
     /// The tags of the user's inner oracles, which must never be dropped.
     pub oracles: &'a HashMap<u64, Origin>,
@@ -189,9 +189,9 @@ impl RetryCompiler<'_> {
                 self.overlay.write(&file.path, text.as_ref())?;
             }
         }
-        let runtime = format!("--extern={RUNTIME_CRATE}={}", self.runtime);
+        let runtime = (self.runtime.iter()).map(|file| format!("--extern={RUNTIME_CRATE}={file}"));
         let args = args.without(&["--cap-lints=", "--remap-path-prefix="]);
-        let mut command = args.with(["--cap-lints=allow", &runtime]).command();
+        let mut command = args.with(["--cap-lints=allow"]).with(runtime).command()?;
         command.current_dir(&self.overlay.root);
         Ok(command)
     }

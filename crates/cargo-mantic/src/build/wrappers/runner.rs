@@ -43,7 +43,10 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
     let name = format!("{time}-{}", std::process::id());
     let mut exit = ExitCode::SUCCESS;
     if test_runner::is_doctest(&capture.program) {
-        capture.doctests = merged_doctests(&capture.program)?;
+        match merged_doctests(&capture.program)? {
+            Some(doctests) if doctests.is_empty() => return Ok(exit),
+            doctests => capture.doctests = doctests.unwrap_or_default(),
+        }
         // rustdoc deletes the program as soon as this process ends.
         let kept =
             shared_files::captures(layout).join(format!("{name}{}", env::consts::EXE_SUFFIX));
@@ -60,9 +63,9 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
     Ok(exit)
 }
 
-/// The doctests in a merged program, from the source that rustdoc leaves beside it. If that
-/// cannot be understood, the whole program is one test.
-fn merged_doctests(program: &Path) -> Result<Vec<Doctest>> {
+/// The doctests that a merged program runs, from the source that rustdoc leaves beside it. If that
+/// cannot be understood, the whole program is one test. `None` for the program of a lone doctest.
+fn merged_doctests(program: &Path) -> Result<Option<Vec<Doctest>>> {
     let is_harness = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         name.starts_with("doctest_runner_") && name.ends_with(".rs")
@@ -73,7 +76,7 @@ fn merged_doctests(program: &Path) -> Result<Vec<Doctest>> {
         .flatten()
         .map(|entry| entry.path());
     let Some(harness) = beside.find(is_harness) else {
-        return Ok(Vec::new());
+        return Ok(None);
     };
     let harness = files::read(harness)?;
     let declaration = Regex::new(
@@ -90,7 +93,7 @@ fn merged_doctests(program: &Path) -> Result<Vec<Doctest>> {
             });
         }
     }
-    if doctests.is_empty() || !harness.contains(DOCTEST_SELECTOR) {
+    if !declaration.is_match(&harness) || !harness.contains(DOCTEST_SELECTOR) {
         tracing::debug!("cannot read rustdoc's merged harness, so its doctests run as one test");
         let name = "(all merged examples)".to_owned();
         doctests = vec![Doctest {
@@ -99,5 +102,5 @@ fn merged_doctests(program: &Path) -> Result<Vec<Doctest>> {
             selector: None,
         }];
     }
-    Ok(doctests)
+    Ok(Some(doctests))
 }

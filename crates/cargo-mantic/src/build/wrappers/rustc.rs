@@ -39,19 +39,19 @@ struct CrateConfig {
 
 pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result<ExitCode> {
     let wrapper = plan.tools.rustc_wrapper.as_ref();
-    let Some(mut args) = RustcArgs::parse(&words) else {
+    let Some(mut args) = RustcArgs::parse(layout, &words) else {
         let words = wrapper.into_iter().map(OsString::from).chain(words);
         return Ok(exit_code(tool::status(&mut tool::command(words))?));
     };
     let is_member = args.source.is_relative() && env::current_dir()? == plan.tree;
-    if !is_member || plan.mode != Mode::Test {
-        // Nobody will debug this build, and debug information is a good part of its cost.
+    if !is_member || !plan.keeps_debug_information {
+        // Few tests need debug information, and it is a good part of a build's cost.
         args = args
             .without(&["-Cdebuginfo=", "-Cstrip=", "-Csplit-debuginfo="])
             .with(["-Cstrip=debuginfo"]);
     }
     if !is_member {
-        let status = tool::status(&mut args.clone().wrapped_in(wrapper).command())?;
+        let status = tool::status(&mut args.clone().wrapped_in(wrapper).command()?)?;
         if status.success() && unit_inputs::is_local() {
             unit_inputs::record(&args, None, Vec::new())?;
         }
@@ -59,6 +59,10 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
     }
     if plan.mode == Mode::Mutants {
         args = args.without(&["-Cincremental="]);
+    }
+    if plan.has_dylibs && args.has("--crate-type=dylib") && !args.has("-Cprefer-dynamic") {
+        // Two dynamic libraries of one program must not each hold a copy of the runtime.
+        args = args.with(["-Cprefer-dynamic"]);
     }
     if !plan.optimises.is_empty() {
         let is_program = args.is_for_tests() || args.has("--crate-type=bin");
@@ -76,8 +80,8 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
         let plain = args.clone().wrapped_in(wrapper);
         let mut output = plain.output()?;
         // As in the instrumented build, a mutant that only a lint refuses is still tested.
-        if plan.mode == Mode::Plain && is_refused_by_lints(&String::from_utf8_lossy(&output.stderr))
-        {
+        let caps_lints = plan.mode == Mode::Plain && !plan.keeps_lints;
+        if caps_lints && is_refused_by_lints(&String::from_utf8_lossy(&output.stderr)) {
             let capped = plain.without(&["--cap-lints="]).with(["--cap-lints=allow"]);
             output = capped.output()?;
         }
@@ -200,14 +204,19 @@ fn prepare(
     Ok((files, injected))
 }
 
-/// The runtime's library, beside the crate's output. `None` if rustc generates no code to probe.
-fn provide_runtime(layout: &Layout, plan: &Plan, args: &RustcArgs) -> Result<Option<Utf8PathBuf>> {
+/// The runtime's libraries, beside the crate's output. `None` if rustc generates no code to probe.
+fn provide_runtime(
+    layout: &Layout,
+    plan: &Plan,
+    args: &RustcArgs,
+) -> Result<Option<Vec<Utf8PathBuf>>> {
     if !args.links() {
         return Ok(None);
     }
     let target = args.value("--target=");
-    let library = runtime::compiled(layout, plan, args.compiler(), &plan.tree, target)?;
-    runtime::put_in(args.out_dir()?, &library).map(Some)
+    let libraries = runtime::compiled(layout, plan, args.compiler(), &plan.tree, target)?;
+    let put = |library: &Utf8PathBuf| runtime::put_in(args.out_dir()?, library);
+    libraries.iter().map(put).collect::<Result<_>>().map(Some)
 }
 
 fn record_of(

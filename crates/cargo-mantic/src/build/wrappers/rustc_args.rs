@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::tool;
-use crate::files;
+use crate::project::Layout;
 
 #[derive(Clone, Debug)]
 pub(super) struct RustcArgs {
@@ -18,6 +18,7 @@ pub(super) struct RustcArgs {
     flags: Vec<String>,
     /// The crate's root file. Cargo gives it relative to the workspace, for a member.
     pub source: Utf8PathBuf,
+    layout: Layout,
 }
 
 /// The flags that Cargo may write apart from their values.
@@ -27,20 +28,14 @@ const FLAGS_WITH_VALUES: &str = "-A -C -D -F -L -W -Z -l --allow --cap-lints --c
 
 impl RustcArgs {
     /// `None` unless `words` compile a crate for Cargo. A build script may call the wrapper too.
-    pub(super) fn parse(words: &[OsString]) -> Option<RustcArgs> {
+    pub(super) fn parse(layout: &Layout, words: &[OsString]) -> Option<RustcArgs> {
         let words: Vec<&str> = words
             .iter()
             .map(|word| word.to_str())
             .collect::<Option<_>>()?;
         let first_flag = words.iter().position(|word| word.starts_with(['-', '@']));
         let first_flag = first_flag.filter(|&index| index > 0)?;
-        let mut expanded: Vec<String> = Vec::new();
-        for word in &words[first_flag..] {
-            match word.strip_prefix('@') {
-                Some(path) => expanded.extend(files::read(path).ok()?.lines().map(str::to_owned)),
-                None => expanded.push((*word).to_owned()),
-            }
-        }
+        let expanded = tool::with_files_read(&words[first_flag..]).ok()?;
         let mut flags = Vec::new();
         let mut source = None;
         let mut rest = expanded.into_iter();
@@ -58,6 +53,7 @@ impl RustcArgs {
             programs: words[..first_flag].iter().map(PathBuf::from).collect(),
             flags,
             source: source?,
+            layout: layout.clone(),
         };
         let is_from_cargo =
             args.has("--error-format=json") && args.emits("dep-info") && args.out_dir().is_ok();
@@ -109,14 +105,15 @@ impl RustcArgs {
         &self.programs[self.programs.len() - 1]
     }
 
-    pub(super) fn command(&self) -> Command {
+    pub(super) fn command(&self) -> Result<Command> {
+        let arguments = [self.flags.as_slice(), &[self.source.to_string()]].concat();
         let mut command = tool::command(&self.programs);
-        command.args(&self.flags).arg(&self.source);
-        command
+        command.args(tool::shortened(arguments, &self.layout)?);
+        Ok(command)
     }
 
     pub(super) fn output(&self) -> Result<Output> {
-        tool::output(&mut self.command())
+        tool::output(&mut self.command()?)
     }
 
     pub(super) fn crate_name(&self) -> &str {
@@ -163,6 +160,16 @@ impl RustcArgs {
 
     fn emits(&self, kind: &str) -> bool {
         self.value("--emit=").is_some_and(|all| all.contains(kind))
+    }
+
+    /// Whether the flags make errors of the warnings that a mutant can cause.
+    pub(super) fn denies_warnings(&self) -> bool {
+        let mut denied = self.flags.iter().filter_map(|flag| {
+            let mut prefixes = ["-D", "--deny=", "-F", "--forbid="].into_iter();
+            prefixes.find_map(|prefix| flag.strip_prefix(prefix))
+        });
+        let starts = ["warnings", "unused", "dead", "unreachable"];
+        denied.any(|lint| starts.iter().any(|start| lint.starts_with(start)))
     }
 
     pub(super) fn is_optimised(&self) -> bool {

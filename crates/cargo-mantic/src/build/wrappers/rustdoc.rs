@@ -19,9 +19,14 @@ use crate::project::Layout;
 use crate::{files, secrets};
 
 pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result<ExitCode> {
+    let words = Vec::from_iter(words.iter().map(|word| word.to_string_lossy()));
+    // Cargo deletes its own file of arguments when this process ends.
+    let whole = tool::with_files_read(&words)?;
+    let is_for_tests = whole.iter().any(|word| word == "--test");
+    let words = tool::shortened(whole, layout)?;
     let mut command = Command::new(&plan.tools.rustdoc);
     command.args(&words);
-    if !words.iter().any(|word| word == "--test") {
+    if !is_for_tests {
         return Ok(exit_code(tool::status(&mut command)?));
     }
     let package = env::var("CARGO_PKG_NAME")?;
@@ -32,7 +37,7 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
     let unnamed = layout.temporary(&format!("doctests-{package}"));
     files::empty_folder(&unnamed)?;
     command
-        .arg("-Cstrip=debuginfo")
+        .args((!plan.keeps_debug_information).then_some("-Cstrip=debuginfo"))
         .env(CAPTURES_VARIABLE, &unnamed)
         .env_remove(ORDERED_VARIABLE)
         .env_remove("RUST_TEST_NOCAPTURE");

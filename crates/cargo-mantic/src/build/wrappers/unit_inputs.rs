@@ -61,6 +61,7 @@ pub(super) fn record(
     let unit = Unit {
         name: args.output_stem(),
         is_optimised: args.is_optimised(),
+        denies_warnings: args.denies_warnings(),
         time,
         is_library: args.has_library_type() && !args.is_for_tests(),
         is_test: args.is_for_tests(),

@@ -24,8 +24,10 @@ use super::plan::Plan;
 use crate::digest::digest;
 use crate::events;
 use crate::exit::Exit;
-use crate::process::{Elsewhere, Group, Launcher, Mode, Output, Policy, ResourceLimits, Sandbox};
-use crate::project::{Cargo, ConfigPaths, Workspace};
+use crate::process::{
+    Contained, Elsewhere, Group, Launcher, Mode, Output, Policy, ResourceLimits, Sandbox,
+};
+use crate::project::{Cargo, CargoConfig, ConfigPaths, Workspace};
 use crate::{files, secrets};
 
 const CALL_LIMITS: ResourceLimits = ResourceLimits {
@@ -77,7 +79,7 @@ impl Harness {
         write(&package.join("tests/suspects.rs"), "")?;
         // The project's lock file keeps the versions that its own tests get.
         let (paths, lock_file) = (
-            ConfigPaths::load(&workspace.folder),
+            ConfigPaths::of(&CargoConfig::load(&workspace.folder, &[])?),
             package.join("Cargo.lock"),
         );
         let usual_lock_file = workspace.root().join("Cargo.lock");
@@ -288,7 +290,7 @@ impl Harness {
 }
 
 /// A command that runs `program` in the launcher's own folder, and without the user's secrets.
-fn command_for_calls(program: &Utf8Path, launcher: &Launcher) -> Command {
+fn command_for_calls(program: &Utf8Path, launcher: &Launcher) -> Contained {
     let mut command = Command::new(program);
     command
         .current_dir(launcher.temporary_folder())
@@ -296,9 +298,9 @@ fn command_for_calls(program: &Utf8Path, launcher: &Launcher) -> Command {
         .env("TMPDIR", launcher.temporary_folder())
         .env("RUST_BACKTRACE", "0")
         // The test harness would look for the terminal's description in the user's home.
-        .env_remove("TERM")
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
+        .env_remove("TERM");
+    let mut command = launcher.contain(command);
+    command.stdout(Stdio::null()).stderr(Stdio::null());
     command
 }
 

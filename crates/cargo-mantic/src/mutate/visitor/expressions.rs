@@ -110,8 +110,12 @@ impl MutantVisitor<'_> {
             }
             Expr::MethodCall(call) => {
                 self.note_const_use(&call.method);
-                self.visit_expr(&call.receiver);
-                self.walk_arguments(&call.method.to_string(), call.args.iter(), LiveOn);
+                let name = call.method.to_string();
+                match self.file.rules.like_cargo_mutants {
+                    true => self.walk_arguments(&name, [&*call.receiver].into_iter(), LiveOn),
+                    false => self.visit_expr(&call.receiver),
+                }
+                self.walk_arguments(&name, call.args.iter(), LiveOn);
             }
             Expr::Path(path) => {
                 if let Some(last) = path.path.segments.last() {
@@ -194,11 +198,11 @@ impl MutantVisitor<'_> {
         arguments: impl Iterator<Item = &'e Expr>,
         temporaries: Temporaries,
     ) {
-        let outer = self.scope.in_skipped_call;
+        let outer = self.scope.is_left_alone;
         let skip_calls = &self.file.rules.skip_calls;
-        self.scope.in_skipped_call |= skip_calls.iter().any(|name| name == called);
+        self.scope.is_left_alone |= skip_calls.iter().any(|name| name == called);
         arguments.for_each(|argument| self.walk_expr(argument, temporaries));
-        self.scope.in_skipped_call = outer;
+        self.scope.is_left_alone = outer;
     }
 
     fn walk_loop_body(&mut self, attributes: &[Attribute], body: &Block) {

@@ -2,6 +2,7 @@
 
 use mantic_runtime::table::FUNCTION_BUCKETS;
 use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Expr, ImplItem, Item, ReturnType, Safety, Signature, TraitItem};
 
@@ -9,6 +10,7 @@ use super::MutantVisitor;
 use crate::digest;
 use crate::mutate::analysis;
 use crate::mutate::collector::SkippedModule;
+use crate::mutate::mutant::FunctionHead;
 use crate::mutate::proposal::{Node, Temporaries};
 use crate::mutate::scope::Evaluation::{CompileTime, ConstFn, RunTime};
 use crate::mutate::scope::Function;
@@ -30,7 +32,7 @@ impl<'ast> Visit<'ast> for MutantVisitor<'_> {
     fn visit_impl_item(&mut self, item: &'ast ImplItem) {
         match item {
             ImplItem::Fn(method) => self.with_attributes(&method.attrs, Some(item), |visitor| {
-                visitor.walk_method(&method.attrs, &method.sig, &method.block);
+                visitor.walk_method(item, &method.attrs, &method.sig, &method.block);
             }),
             ImplItem::Const(constant) => {
                 self.with_attributes(&constant.attrs, Some(item), |visitor| {
@@ -45,7 +47,7 @@ impl<'ast> Visit<'ast> for MutantVisitor<'_> {
         match item {
             TraitItem::Fn(method) => self.with_attributes(&method.attrs, Some(item), |visitor| {
                 if let Some(body) = &method.default {
-                    visitor.walk_method(&method.attrs, &method.sig, body);
+                    visitor.walk_method(item, &method.attrs, &method.sig, body);
                 }
             }),
             TraitItem::Const(constant) => {
@@ -112,7 +114,7 @@ impl MutantVisitor<'_> {
     fn walk_item(&mut self, item: &Item) {
         match item {
             Item::Fn(function) => {
-                self.walk_function(&function.attrs, &function.sig, &function.block, false)
+                self.walk_function(item, &function.attrs, &function.sig, &function.block, false)
             }
             Item::Const(constant) => {
                 self.walk_constant(&constant.ident, &constant.ty, Some(&constant.expr))
@@ -173,14 +175,23 @@ impl MutantVisitor<'_> {
         });
     }
 
-    fn walk_method(&mut self, attributes: &[Attribute], signature: &Signature, body: &Block) {
+    fn walk_method(
+        &mut self,
+        item: &dyn ToTokens,
+        attributes: &[Attribute],
+        signature: &Signature,
+        body: &Block,
+    ) {
         let is_constructor = signature.ident == "new" || self.scope.in_default_impl;
-        self.scoped(|visitor| visitor.walk_function(attributes, signature, body, is_constructor));
+        self.scoped(|visitor| {
+            visitor.walk_function(item, attributes, signature, body, is_constructor)
+        });
     }
 
     /// Leaves the scope inside the function.
     fn walk_function(
         &mut self,
+        item: &dyn ToTokens,
         attributes: &[Attribute],
         signature: &Signature,
         body: &Block,
@@ -189,6 +200,11 @@ impl MutantVisitor<'_> {
         let braces = self.source.span(body.brace_token.span.join());
         let range = self.source.span(signature.ident.span()).start..braces.end;
         self.note_function_lines(&range);
+        let head = self.file.rules.like_cargo_mutants.then(|| FunctionHead {
+            return_type: pretty(&signature.output),
+            start: self.source.position(self.source.range(&item).start),
+            end: self.source.position(braces.end),
+        });
         let scope = &mut self.scope;
         scope.path.push(signature.ident.to_string());
         let name = scope.path.join("::");
@@ -196,9 +212,11 @@ impl MutantVisitor<'_> {
         let outer = scope.function.replace(Function {
             name,
             range,
+            head,
             is_constructor,
         });
         scope.constant = None;
+        scope.is_left_alone |= is_constructor && self.file.rules.like_cargo_mutants;
         scope.in_unsafe_fn |= matches!(signature.safety, Safety::Unsafe(_));
         self.visit_signature(signature);
         self.scope.evaluation = signature.constness.map_or(RunTime, |_| ConstFn);

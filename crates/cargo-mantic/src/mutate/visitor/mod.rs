@@ -7,6 +7,7 @@ mod items;
 use std::ops::Range;
 
 use quote::ToTokens;
+use regex::Regex;
 use syn::Attribute;
 use syn::visit::Visit;
 
@@ -125,6 +126,15 @@ impl MutantVisitor<'_> {
         }
         self.scoped(|visitor| {
             visitor.scope.inactive |= effects.inactive;
+            for pattern in &effects.excluded_names {
+                match Regex::new(pattern) {
+                    Ok(pattern) => visitor.scope.excluded_names.push(pattern),
+                    Err(_) => visitor.collector.found.warnings.push(format!(
+                        "`{pattern}` of #[mutants::exclude_re] in {} is no regular expression",
+                        visitor.file.name
+                    )),
+                }
+            }
             if comment.is_some() || effects.skipped {
                 let reason = comment.map_or("marked #[mutants::skip]", |comment| &comment.reason);
                 visitor.scope.skip = Some(Skip {

@@ -3,8 +3,10 @@
 //! The tag is kept as the process's limit on file locks. Linux has not enforced that limit since
 //! 2.4, every child inherits it, and unlike a variable or a process group no program resets it.
 
-use std::fs;
+use std::path::PathBuf;
+use std::process::{Child, Command};
 use std::time::{Duration, Instant};
+use std::{fs, io};
 
 use parking_lot::Mutex;
 use procfs::process::Process;
@@ -18,6 +20,26 @@ const LONGEST_DYING: Duration = Duration::from_secs(5);
 
 /// The children that outlive a run on purpose.
 pub(super) static FORK_SERVERS: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+
+/// Makes orphans this process's children, so that they can be found. A refusal is no error.
+pub(in crate::process) fn become_reaper() {
+    let _ = sys::set_child_subreaper(Some(sys::getpid()));
+}
+
+/// A path that runs this program, even if its file has been replaced.
+pub(in crate::process) fn this_program() -> PathBuf {
+    "/proc/self/exe".into()
+}
+
+pub(in crate::process) fn spawn_owned(
+    mut command: Command,
+    owner: Owner,
+    limits: ResourceLimits,
+) -> io::Result<Child> {
+    let child = command.spawn()?;
+    adopt(child.id(), owner, limits);
+    Ok(child)
+}
 
 /// Tags and limits a new child. Nothing happens if it has ended already.
 pub(in crate::process) fn adopt(process: u32, owner: Owner, limits: ResourceLimits) {
@@ -76,6 +98,13 @@ pub(super) fn with_descendants(mut roots: Vec<u32>) -> Vec<u32> {
         }
     }
     found
+}
+
+/// `root` and all that it has started, but for the daemons that have left this session.
+pub(in crate::process) fn in_session_below(root: u32) -> Vec<u32> {
+    let mut family = with_descendants(vec![root]);
+    family.retain(|&process| is_in_this_session(process));
+    family
 }
 
 /// Ends the processes that a launcher's runs have detached.

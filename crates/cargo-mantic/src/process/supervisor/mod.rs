@@ -37,6 +37,13 @@ use super::policy::Confinement;
 use super::undo::{HEARTBEAT, UndoLog};
 use super::usage::ResourceLimits;
 
+pub(super) const CAN_TRACE: bool = true;
+
+/// The thread that starts a command confines it, so the command stays as it is.
+pub(super) fn contain(command: Command, _confinement: &Confinement) -> Command {
+    command
+}
+
 /// A command to start, and where to send its child.
 type SpawnRequest = (Command, Sender<io::Result<Child>>);
 
@@ -47,8 +54,7 @@ pub(super) struct Supervisor {
 }
 
 impl Supervisor {
-    pub(super) fn start(confinement: Confinement, undo: UndoLog) -> Result<Supervisor> {
-        let confinement = Arc::new(confinement);
+    pub(super) fn start(confinement: Arc<Confinement>, undo: UndoLog) -> Result<Supervisor> {
         let monitor = Arc::new(Mutex::new(Monitor::new(Arc::clone(&confinement), undo)));
         let (requests, received) = mpsc::channel();
         let (handover, listener) = mpsc::channel();

@@ -1,31 +1,38 @@
-//! Plain processes, for every system but Linux. There are no limits on memory or files
-//! here, and what a test leaves running is not found.
+//! Stands in for what only Linux offers. There are no tags, no fork servers and no proofs of hangs
+//! here, and what a test detaches is not found.
 
-use std::ffi::c_int;
+#[cfg(unix)]
+mod posix;
+#[cfg(not(unix))]
+mod windows;
+
 use std::fs::Metadata;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(unix)]
+pub(crate) use self::posix::{activity_of, total_memory};
+#[cfg(unix)]
+pub(super) use self::posix::{in_session_below, spawn_owned};
+#[cfg(not(unix))]
+pub(super) use self::windows::spawn_owned;
+#[cfg(not(unix))]
+pub(crate) use self::windows::{activity_of, total_memory};
 use super::owner::Owner;
-use super::usage::{Activity, ResourceLimits, Usage};
-
-pub(super) const ENDING_SIGNALS: &[c_int] = signal_hook::consts::TERM_SIGNALS;
 
 pub(super) fn become_reaper() {}
 
-pub(super) fn put_in_own_group(_command: &mut Command) {}
-
-pub(super) fn lower_priority(_command: &mut Command) {}
-
-pub(super) fn this_program_as(_name: &str) -> Option<Command> {
-    None
+pub(super) fn this_program() -> PathBuf {
+    std::env::current_exe().unwrap_or_default()
 }
 
-pub(super) fn adopt(_process: u32, _owner: Owner, _limits: ResourceLimits) {}
+pub(super) fn bytes_written(_process: u32) -> Option<u64> {
+    None
+}
 
 pub(super) fn owner_of(_process: u32) -> Option<Owner> {
     None
@@ -39,9 +46,14 @@ pub(super) fn end_children_of(_owner: Owner) {}
 
 pub(super) fn end_processes(_is_wanted: impl Fn(u32, Owner) -> bool) {}
 
-pub(super) fn has_ended_within(child: &mut Child, timeout: Duration) -> io::Result<bool> {
+/// Waits at most `timeout` until `has_ended` says so.
+pub(super) fn wait_for_exit(
+    _child: u32,
+    timeout: Duration,
+    mut has_ended: impl FnMut() -> io::Result<bool>,
+) -> io::Result<bool> {
     let started = Instant::now();
-    while child.try_wait()?.is_none() {
+    while !has_ended()? {
         if started.elapsed() >= timeout {
             return Ok(false);
         }
@@ -50,25 +62,12 @@ pub(super) fn has_ended_within(child: &mut Child, timeout: Duration) -> io::Resu
     Ok(true)
 }
 
-pub(super) fn finish(mut child: Child) -> io::Result<(ExitStatus, Usage)> {
-    child.kill()?;
-    Ok((child.wait()?, Usage::default()))
-}
-
 pub(super) fn is_deadlocked(_root: u32, _owner: Owner, _are_sockets_its_own: bool) -> bool {
     false
 }
 
 pub(super) fn loops_for_ever(_root: u32, _owner: Owner, _are_sockets_its_own: bool) -> bool {
     false
-}
-
-pub(crate) fn total_memory() -> Option<u64> {
-    None
-}
-
-pub(crate) fn activity_of(_root: u32) -> Option<Activity> {
-    None
 }
 
 /// There are no fork servers here.
@@ -88,6 +87,10 @@ impl Channel {
 
     pub(super) fn bytes_written(&self) -> Option<u64> {
         None
+    }
+
+    pub(super) fn has_other_threads(&self) -> bool {
+        false
     }
 }
 
