@@ -6,6 +6,7 @@ on: pull_request
 permissions:
   contents: read
   security-events: write # for the SARIF upload
+  actions: read # for the same, in a private repository
 
 jobs:
   audit:
@@ -17,7 +18,7 @@ jobs:
         with:
           fetch-depth: 2
 
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         id: cache
         with:
           path: &cached |
@@ -35,13 +36,13 @@ jobs:
       - run: cargo mantic --workspace --since HEAD^1 --min-score 80 -o "$RUNNER_TEMP/mantic"
 
       # The rest matters most when the audit has failed.
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v5
         if: ${{ !cancelled() && steps.cache.outputs.cache-hit != 'true' }}
         with:
           path: *cached
           key: ${{ steps.cache.outputs.cache-primary-key }}
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         id: report
         if: ${{ !cancelled() }}
         with:

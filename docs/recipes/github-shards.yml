@@ -20,7 +20,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
 
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: |
             ~/.cargo/registry
@@ -36,10 +36,10 @@ jobs:
         run: |
           status=0
           cargo mantic --workspace --shard "$SHARD" -o "$RUNNER_TEMP/mantic" || status=$?
-          # Survivors and timeouts are for the merge to judge.
-          case $status in 2 | 3) ;; *) exit "$status" ;; esac
+          # Survivors, timeouts and code that was not judged are for the merge.
+          case $status in 2 | 3 | 7) ;; *) exit "$status" ;; esac
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: mantic-shard-${{ matrix.shard }}
           path: ${{ runner.temp }}/mantic/report.json
@@ -50,7 +50,7 @@ jobs:
     steps:
       - run: cargo install --locked cargo-mantic
 
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: mantic-shard-*
           path: shards
@@ -58,7 +58,7 @@ jobs:
       # This needs no checkout. It also writes the annotations and the job's summary.
       - run: cargo mantic merge shards/* --min-score 80 -o report
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: mantic-report

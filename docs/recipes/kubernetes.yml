@@ -31,7 +31,7 @@ spec:
                 -o "/results/shards/$JOB_COMPLETION_INDEX"
               status=$?
               # Survivors and timeouts are for the merge to judge.
-              case $status in 2 | 3) ;; *) exit "$status" ;; esac
+              case $status in 2 | 3 | 7) ;; *) exit "$status" ;; esac
           resources:
             requests:
               cpu: "4"

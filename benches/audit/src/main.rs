@@ -3,6 +3,7 @@
 //! `docs/performance.md` has the commands and the current figures.
 
 mod agreement;
+mod breadth;
 mod growth;
 mod mending;
 mod patches;
@@ -25,6 +26,11 @@ enum Measure {
         #[command(flatten)]
         options: speed::Options,
     },
+    /// Whether 60 widely used crates get a report with no settings
+    Breadth {
+        /// Take only the crates with one of these in their kind or name
+        words: Vec<String>,
+    },
     /// Time and memory on generated workspaces of 3,000 and 30,000 mutants
     Growth,
     /// An audit with nothing changed, and after an edit to one function, beside a warm `cargo test`
@@ -35,7 +41,7 @@ enum Measure {
         #[arg(long, default_value_t = 3)]
         rounds: u32,
     },
-    /// Mantic's verdicts beside those of cargo-mutants
+    /// The verdicts of `cargo mantic mutants` beside those of cargo-mutants
     Agreement {
         #[command(flatten)]
         crates: Crates,
@@ -94,6 +100,7 @@ fn main() -> Result<()> {
         Measure::Speed { crates, options } => {
             crates.measure(|subject| speed::measure(mantic, subject, &options))
         }
+        Measure::Breadth { words } => breadth::measure(mantic, TempDir::new()?.path(), &words),
         Measure::Growth => growth::measure(mantic, TempDir::new()?.path()),
         Measure::Rerun { crates, rounds } => {
             crates.measure(|subject| rerun::measure(mantic, subject, rounds))

@@ -1,5 +1,6 @@
 //! How the other mutation testers are run, and what their mutants cost.
 
+use std::path::Path;
 use std::process::Command;
 use std::thread::available_parallelism;
 use std::time::Duration;
@@ -53,7 +54,17 @@ pub(crate) fn cargo_mutants(subject: &Subject, sample: u32) -> Result<Run> {
         .arg("--output")
         .arg(&output);
     let time = subject.time(&mut command, &[0, 2, 3])?;
-    let report: Value = read_json(&output.join("mutants.out/outcomes.json"))?;
+    let trials = trials_in(&output)?;
+    Ok(Run {
+        time,
+        sample,
+        trials,
+    })
+}
+
+/// The mutants in the `mutants.out` that is in `folder`, whichever tool has written it.
+pub(crate) fn trials_in(folder: &Path) -> Result<Vec<Trial>> {
+    let report: Value = read_json(&folder.join("mutants.out/outcomes.json"))?;
     let trial = |outcome: &Value| -> Option<Trial> {
         let phases = items(&outcome["phase_results"]);
         Some(Trial {
@@ -63,12 +74,7 @@ pub(crate) fn cargo_mutants(subject: &Subject, sample: u32) -> Result<Run> {
             has_hung: outcome["summary"] == "Timeout",
         })
     };
-    let trials = items(&report["outcomes"]).filter_map(trial).collect();
-    Ok(Run {
-        time,
-        sample,
-        trials,
-    })
+    Ok(items(&report["outcomes"]).filter_map(trial).collect())
 }
 
 pub(crate) fn cargo_gamma(subject: &Subject, sample: u32) -> Result<Run> {

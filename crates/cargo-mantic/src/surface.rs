@@ -34,7 +34,7 @@ fn formats() -> [(&'static str, Fields, &'static [&'static str]); 5] {
         (
             ".cargo/mantic.toml",
             fields::<Options>(),
-            &["mantic-1.toml"],
+            &["mantic-1.toml", "mantic-1-targets.toml"],
         ),
         (
             "report.json",

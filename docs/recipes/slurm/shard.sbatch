@@ -18,8 +18,8 @@ cargo mantic "$@" --jobs "$SLURM_CPUS_PER_TASK" \
     --shard "$SLURM_ARRAY_TASK_ID/$SLURM_ARRAY_TASK_COUNT" \
     -o "$folder/shards-$SLURM_ARRAY_JOB_ID/$SLURM_ARRAY_TASK_ID" || status=$?
 
-# Survivors and timeouts are for the merge to judge.
+# Survivors, timeouts and code that was not judged are for the merge.
 case $status in
-    2 | 3) ;;
+    2 | 3 | 7) ;;
     *) exit "$status" ;;
 esac

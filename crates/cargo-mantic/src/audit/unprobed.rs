@@ -1,5 +1,5 @@
 //! The tests that cannot judge a mutant through probes: those that fail whenever probes are there,
-//! and those that compile the code themselves, from source that has none.
+//! those that compile the code themselves, and those that run a program in which probes do nothing.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -11,7 +11,7 @@ use super::warnings;
 use crate::build::{BuildFailure, BuildKind, Builder};
 use crate::events::Stage;
 use crate::exec::{Suite, TestFilter};
-use crate::model::{Executor, FailingTest, RunSpec, TestBaseline, TestId, TestIdx};
+use crate::model::{Executor, FailingTest, PathAccess, RunSpec, TestBaseline, TestId, TestIdx};
 use crate::mutate::Mutant;
 use crate::schedule::Health;
 use crate::verdict::MutantFacts;
@@ -107,6 +107,14 @@ pub(super) fn note_unsure_tests(
                 .result
                 .unsure_tests
                 .extend(is_compiled.then_some(index));
+        }
+    }
+
+    let is_freestanding =
+        |it: &PathAccess| runs.build.freestanding.iter().any(|path| *path == it.path);
+    for (index, _) in tests().filter(|(_, test)| test.deps.paths.iter().any(is_freestanding)) {
+        for (_, facts) in &mut open {
+            facts.result.unsure_tests.push(index);
         }
     }
 

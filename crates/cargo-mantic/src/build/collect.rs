@@ -45,7 +45,14 @@ pub(super) fn collect(
     )?;
     let runnable = (catalog.mutants.iter()).filter(|(_, mutant)| mutant.exclusion.is_none());
     let mutants = runnable.map(|(slot, _)| *slot).collect();
+    let is_freestanding = |artifact: &&Artifact| {
+        shared_files::freestanding_mark(layout, &artifact.target.name.replace('-', "_")).exists()
+    };
+    let freestanding = output.others.iter().filter(is_freestanding);
     let mut info = BuildInfo {
+        freestanding: freestanding
+            .filter_map(|it| it.executable.clone())
+            .collect(),
         catalog,
         units: units_of(&output),
         has_macros: output.others.iter().any(|it| it.target.is_proc_macro()),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::Duration;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::Artifact;
 use mantic_runtime::table::InfectionLevel;
 
@@ -25,6 +25,8 @@ pub(crate) struct BuildInfo {
     pub units: Option<Vec<Unit>>,
     /// Whether the build has procedural macros.
     pub has_macros: bool,
+    /// The programs that run no constructors, so that their probes do nothing.
+    pub freestanding: Vec<Utf8PathBuf>,
     pub duration: Duration,
 }
 

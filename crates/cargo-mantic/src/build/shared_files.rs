@@ -48,3 +48,8 @@ pub(super) fn records(layout: &Layout) -> Utf8PathBuf {
 pub(super) fn captures(layout: &Layout) -> Utf8PathBuf {
     layout.temporary("captures")
 }
+
+/// Exists if the program with this crate name runs no constructors, so that its probes do nothing.
+pub(super) fn freestanding_mark(layout: &Layout, crate_name: &str) -> Utf8PathBuf {
+    records(layout).join(format!("{crate_name}.freestanding"))
+}

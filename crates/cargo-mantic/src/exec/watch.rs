@@ -18,6 +18,8 @@ pub(super) struct Watch<'a> {
     pub output: &'a Output,
     pub launcher: &'a Launcher,
     pub waiting: WaitingRun<'a>,
+    /// The bytes that the run was using at the last look.
+    pub last_memory: Option<u64>,
     /// Why the run was stopped, if it was.
     pub termination: Option<Termination>,
 }
@@ -45,6 +47,7 @@ impl Watch<'_> {
         // A run that waits for a server may be keeping that server busy.
         self.waiting.update(activity.filter(|_| !uses_shared_state));
         self.termination = self.passed_limit(root, elapsed, activity);
+        self.last_memory = activity.map(|now| now.memory);
         self.termination.is_some()
             || is_void && (self.spec.mutant.is_some() || elapsed > TIME_TO_TIDY_UP)
     }
@@ -66,8 +69,7 @@ impl Watch<'_> {
         let is_runnable = activity.is_none_or(|now| now.is_runnable);
         match limits.plain_time {
             _ if !limits.are_steps_used_up(steps) => {}
-            None if self.launcher.loops_for_ever(root) => return Some(Termination::Hung),
-            None => return Some(Termination::OverBudget),
+            None => return self.at_budget(root, activity),
             Some(plain_time) if is_runnable => {
                 // Neither a busy machine nor many threads may bring the end closer.
                 let spent = activity.map_or(elapsed, |now| now.cpu_time.min(elapsed));
@@ -83,6 +85,19 @@ impl Watch<'_> {
             .time
             .filter(|&limit| elapsed > limit)
             .map(|_| Termination::TimedOut)
+    }
+
+    /// How a run ends that has used up its steps. `None` if that takes one more look.
+    fn at_budget(&self, root: u32, activity: Option<Activity>) -> Option<Termination> {
+        // A proof is dear to try, and the state of a run that is still growing cannot repeat.
+        let may_repeat = match activity {
+            Some(now) => now.memory == self.last_memory?,
+            None => false,
+        };
+        Some(match may_repeat && self.launcher.loops_for_ever(root) {
+            true => Termination::Hung,
+            false => Termination::OverBudget,
+        })
     }
 }
 

@@ -98,6 +98,7 @@ impl Worker {
             output: &self.output,
             launcher: &self.launcher,
             waiting: WaitingRun::new(waiting_runs, spec.mostly_waits),
+            last_memory: None,
             termination: None,
         };
         let finished = self.execute(test, &mut watch);

@@ -57,6 +57,12 @@ pub(crate) fn is_refused_by_lints(output: &str) -> bool {
     !errors.is_empty() && errors.iter().all(is_lint)
 }
 
+/// Whether the linker has missed the function that unwinding calls, which only `std` has.
+pub(crate) fn lacks_personality(output: &str) -> bool {
+    let mut lines = output.lines();
+    lines.any(|line| line.contains("linking with") && line.contains("rust_eh_personality"))
+}
+
 impl CompileError {
     /// `None` unless `error` points into the file that rustc calls `path`.
     pub(crate) fn in_file(error: &Diagnostic, path: &str) -> Option<CompileError> {

@@ -347,6 +347,25 @@ fn the_ids_of_the_first_release_mean_the_same_mutants() {
 }
 
 #[test]
+fn only_an_attribute_that_is_named_for_tests_marks_one() {
+    let text = "#[latest] fn a() -> bool { x } #[tokio::test] fn b() -> bool { x }
+        #[wasm_bindgen_test] fn c() -> bool { x } #[rstest] fn d() -> bool { x }";
+    let mutants = mutants_of(text, 2024).mutants;
+    let functions = mutants.iter().filter_map(|it| it.function.as_deref());
+    assert_eq!(Vec::from_iter(functions), ["a", "a"]);
+}
+
+#[test]
+fn an_attribute_can_skip_the_mutants_whose_names_match() {
+    let text = r#"#[cfg_attr(test, mutants::exclude_re("with true"))] fn a() -> bool { x }"#;
+    let mutants = mutants_of(text, 2024).mutants;
+    let skipped = mutants
+        .iter()
+        .map(|it| (&*it.replacement, it.exclusion.is_some()));
+    assert_eq!(Vec::from_iter(skipped), [("true", true), ("false", false)]);
+}
+
+#[test]
 fn old_editions_are_understood() {
     let text =
         "#!/usr/bin/env run\nfn async(dyn: Box<Fn(u8) -> u8>, f: &mut FnMut()) { try!(dyn(1)) }";

@@ -93,7 +93,7 @@ mod tests {
         "#;
         let inner = r#"
             include = ["more.toml"]
-            env.HIDDEN = { value = "word" }
+            env.HIDDEN = { value = "word", relative = false }
             env.AWAY = { value = "../away", relative = true }
             resolver.lockfile-path = "locks/Cargo.lock"
         "#;

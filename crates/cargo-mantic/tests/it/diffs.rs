@@ -211,3 +211,47 @@ fn a_diff_that_cannot_be_used_says_why() {
         .mantic(&["--since", "main"])
         .assert_fails(1, "not a git repository");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_new_or_changed_link_touches_all_of_its_target() {
+    use std::os::unix::fs::symlink;
+
+    let project = Project::library("pub mod chosen;")
+        .file(".gitignore", "target")
+        .file("old.rs", "")
+        .file("new.rs", "pub fn untested() -> bool { true }");
+    let link = project.root.join("src/chosen.rs");
+    symlink("../old.rs", &link).unwrap();
+    project.git(&["init"]);
+    project.git(&["add", "."]);
+    project.git(&["commit", "-m", "first"]);
+    std::fs::remove_file(&link).unwrap();
+    symlink("../new.rs", &link).unwrap();
+    symlink("nowhere", project.root.join("dangling.rs")).unwrap();
+    project.git(&["add", "."]);
+    std::fs::write(project.outside("diff"), project.git(&["diff", "HEAD"])).unwrap();
+    for flags in [["--since", "HEAD"], ["--in-diff", "../diff"]] {
+        let listed = project.mantic(&[&["--list"], &flags[..]].concat());
+        assert!(listed.stdout.starts_with("new.rs:1:"), "{}", listed.stderr);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn since_is_right_in_a_hook_of_a_linked_worktree() {
+    let project = Project::empty()
+        .file("README", "one")
+        .file("rust/Cargo.toml", "package.name = 'shop'")
+        .file("rust/src/lib.rs", "pub fn untested() -> bool { true }");
+    project.git(&["init"]);
+    project.git(&["add", "."]);
+    project.git(&["commit", "-m", "first"]);
+    project.git(&["worktree", "add", "../linked"]);
+    std::fs::write(project.outside("linked/README"), "two").unwrap();
+    let mut command = project.mantic_command(&["-d", "../linked/rust", "--since", "HEAD"]);
+    command.env("GIT_DIR", project.root.join(".git/worktrees/linked"));
+    let run = project.finish(command.output().unwrap());
+    assert_eq!(run.code, Some(0), "{}", run.stderr);
+    run.assert_says("the diff touches no Rust code");
+}

@@ -138,3 +138,46 @@ fn text_that_looks_like_a_workflow_command_is_escaped_in_warnings_and_errors() {
     let run = on_github(&project, &project.outside("summary.md"), &arguments);
     run.assert_says("are ignored: ##\\[error]");
 }
+
+#[cfg(unix)]
+#[test]
+fn the_github_action_gates_a_shallow_checkout_of_a_pull_request_on_its_own_lines() {
+    let project = Project::library("pub fn old() -> bool { true }\n").file(".gitignore", "target");
+    project.git(&["init", "-b", "main"]);
+    project.git(&["add", "."]);
+    project.git(&["commit", "-m", "base"]);
+    project.git(&["checkout", "-b", "change"]);
+    project.write(
+        "src/lib.rs",
+        "pub fn old() -> bool { true }\npub fn new() -> bool { true }\n",
+    );
+    project.git(&["commit", "-am", "change"]);
+    project.git(&["checkout", "main"]);
+    project.git(&["merge", "--no-ff", "change", "-m", "merge"]);
+    let origin = format!("file://{}", project.root.display());
+    project.git(&["clone", "--depth=1", &origin, "../checkout"]);
+
+    let program = std::path::Path::new(env!("CARGO_BIN_EXE_cargo-mantic"));
+    let path = format!(
+        "{}:{}",
+        program.with_file_name("").display(),
+        std::env::var("PATH").unwrap()
+    );
+    let mut audit = project.command(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../.github/action/audit"
+    ));
+    audit
+        .current_dir(project.outside("checkout"))
+        .envs([
+            ("ARGS", "--workspace --lib"),
+            ("BASE", "unused"),
+            ("PATH", &path),
+        ])
+        .env("GITHUB_REF", "refs/pull/1/merge")
+        .env("GITHUB_SHA", project.git(&["rev-parse", "HEAD"]).trim())
+        .env("RUNNER_TEMP", project.outside("temporary"));
+    let run = project.finish(audit.output().unwrap());
+    assert_eq!(run.code, Some(2), "{}", run.stderr);
+    assert!(run.stdout.contains("replace new") && !run.stdout.contains("replace old"));
+}

@@ -2,7 +2,10 @@
 
 mod bad_input;
 mod cache;
+mod cargo_mutants;
+mod cargo_settings;
 mod cases;
+mod choosing_tests;
 mod containment;
 mod copy;
 mod debugging;
@@ -19,6 +22,10 @@ mod isolation;
 mod kinds_of_test;
 mod manual;
 mod perturb;
+#[cfg(feature = "portable")]
+mod portable;
+#[cfg(target_os = "linux")]
+mod processes;
 mod project;
 mod recovery;
 mod reports;

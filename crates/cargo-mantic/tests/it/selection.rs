@@ -43,7 +43,7 @@ fn flags_choose_files_names_operators_and_features() {
 
 #[test]
 fn the_config_of_cargo_mutants_is_read_beside_ours() {
-    let theirs = "exclude_globs = ['lib.rs']\nerror_values = ['()']\nskip_calls = ['from']\ncap_lints = true";
+    let theirs = "exclude_globs = ['lib.rs']\nerror_values = ['()']\nskip_calls = ['from']\ncap_lints = true\nnew_key = 1";
     let ours = "\u{feff}format = 1\r\nexclude_re = ['Ok\\(1']\r\n";
     let run = project()
         .file(".cargo/mutants.toml", theirs)
@@ -54,7 +54,7 @@ fn the_config_of_cargo_mutants_is_read_beside_ours() {
         src/deep/mod.rs:1:42: replace negate -> Result<u8, ()> with Err(())
     "#]]
     .assert_eq(&run.stdout);
-    run.assert_says("these keys of .cargo/mutants.toml are ignored: cap_lints");
+    run.assert_says("these keys of .cargo/mutants.toml are unknown, and ignored: new_key");
 }
 
 #[test]

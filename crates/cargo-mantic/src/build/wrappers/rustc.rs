@@ -22,7 +22,7 @@ use crate::build::record::{self, FileRecord, Record};
 use crate::build::{declared, runtime, shared_files};
 use crate::files;
 use crate::inject::{self, CrateContext, Declaration, Injected};
-use crate::instrument::rustc_messages::is_refused_by_lints;
+use crate::instrument::rustc_messages::{is_refused_by_lints, lacks_personality};
 use crate::project::Layout;
 use crate::syntax::on_large_stack;
 
@@ -74,19 +74,18 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
     }
     let started = Instant::now();
     let config = CrateConfig::new(layout, plan, &args)?;
-    let (compiled, probed) = if config.has_mutants || config.is_injected {
-        on_large_stack(|| compile(layout, plan, &args, &config))??
-    } else {
-        let plain = args.clone().wrapped_in(wrapper);
-        let mut output = plain.output()?;
-        // As in the instrumented build, a mutant that only a lint refuses is still tested.
-        let caps_lints = plan.mode == Mode::Plain && !plan.keeps_lints;
-        if caps_lints && is_refused_by_lints(&String::from_utf8_lossy(&output.stderr)) {
-            let capped = plain.without(&["--cap-lints="]).with(["--cap-lints=allow"]);
-            output = capped.output()?;
-        }
-        (output.into(), Vec::new())
-    };
+    let (mut compiled, mut probed) = compile(layout, plan, &args, &config)?;
+    if plan.mode == Mode::Mutants && lacks_personality(&String::from_utf8_lossy(&compiled.stderr)) {
+        // A `no_std` program that could not panic can now, in a probe. It never unwinds.
+        args = args.with(["-Clink-arg=-Wl,--defsym=rust_eh_personality=0"]);
+        (compiled, probed) = compile(layout, plan, &args, &config)?;
+    }
+    if args.lacks_start_files() {
+        files::write(
+            shared_files::freestanding_mark(layout, args.crate_name()),
+            "",
+        )?;
+    }
     if compiled.has_succeeded {
         let time = started.elapsed().saturating_sub(compiled.lost_time);
         unit_inputs::record(&args, Some(time), probed)?;
@@ -139,6 +138,26 @@ fn may_include_other_files(args: &RustcArgs) -> bool {
 }
 
 fn compile(
+    layout: &Layout,
+    plan: &Plan,
+    args: &RustcArgs,
+    config: &CrateConfig,
+) -> Result<(Compiled, Vec<ProbedBodies>)> {
+    if config.has_mutants || config.is_injected {
+        return on_large_stack(|| compile_instrumented(layout, plan, args, config))?;
+    }
+    let plain = args.clone().wrapped_in(plan.tools.rustc_wrapper.as_ref());
+    let mut output = plain.output()?;
+    // As in the instrumented build, a mutant that only a lint refuses is still tested.
+    let caps_lints = plan.mode == Mode::Plain && !plan.keeps_lints;
+    if caps_lints && is_refused_by_lints(&String::from_utf8_lossy(&output.stderr)) {
+        let capped = plain.without(&["--cap-lints="]).with(["--cap-lints=allow"]);
+        output = capped.output()?;
+    }
+    Ok((output.into(), Vec::new()))
+}
+
+fn compile_instrumented(
     layout: &Layout,
     plan: &Plan,
     args: &RustcArgs,

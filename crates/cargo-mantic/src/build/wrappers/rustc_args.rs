@@ -172,6 +172,12 @@ impl RustcArgs {
         denied.any(|lint| starts.iter().any(|start| lint.starts_with(start)))
     }
 
+    /// Whether this is a program that starts without the C library, which runs the constructors.
+    pub(super) fn lacks_start_files(&self) -> bool {
+        let is_it = |flag: &String| flag.contains("-nostartfiles") || flag.contains("-nostdlib");
+        self.has("--crate-type=bin") && self.flags.iter().any(is_it)
+    }
+
     pub(super) fn is_optimised(&self) -> bool {
         self.value("-Copt-level=").is_some_and(|level| level != "0")
     }

@@ -200,10 +200,17 @@ impl MutantVisitor<'_> {
         let braces = self.source.span(body.brace_token.span.join());
         let range = self.source.span(signature.ident.span()).start..braces.end;
         self.note_function_lines(&range);
-        let head = self.file.rules.like_cargo_mutants.then(|| FunctionHead {
-            return_type: pretty(&signature.output),
-            start: self.source.position(self.source.range(&item).start),
-            end: self.source.position(braces.end),
+        let head = self.file.rules.like_cargo_mutants.then(|| {
+            let first_attribute = attributes
+                .first()
+                .map(|it| self.source.span(it.pound_token.span));
+            let start = self.source.range(item).start;
+            FunctionHead {
+                return_type: pretty(&signature.output),
+                start: (self.source)
+                    .position(first_attribute.map_or(start, |it| it.start.min(start))),
+                end: self.source.position(braces.end),
+            }
         });
         let scope = &mut self.scope;
         scope.path.push(signature.ident.to_string());

@@ -17,8 +17,8 @@ use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
 /// An attempt ends after this many instructions, returns to its starting place, or copies of the
 /// thread's memory. It then costs about as much as the steps that led to it.
-const MOST_INSTRUCTIONS: usize = 10_000;
-const MOST_RETURNS: usize = 16;
+const MOST_INSTRUCTIONS: usize = 5_000;
+const MOST_RETURNS: usize = 8;
 const MOST_COPIES: usize = 4;
 const MOST_MEMORY: u64 = 32 << 20;
 

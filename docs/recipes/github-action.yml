@@ -1,0 +1,14 @@
+# Copy it to .github/workflows/, and put Mantic's repository and a release's tag in the last line.
+name: Mantic
+
+on: pull_request
+
+permissions:
+  contents: read
+
+jobs:
+  mantic:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: OWNER/mantic@vX.Y.Z
