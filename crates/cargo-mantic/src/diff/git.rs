@@ -71,9 +71,8 @@ fn touched_in(folder: &Utf8Path, base: &str) -> Result<Lines, String> {
             [_, SUBMODULE_MODE, ..] => lines.extend(touched_in_submodule(folder, path, in_base())),
             // Git has been told to assume that the file is unchanged, or to skip it.
             ["h" | "S" | "s", ..] if path.ends_with(".rs") && folder.join(path).is_file() => {
-                if in_base() != Some(git(folder, &["hash-object", "--", path])?) {
-                    lines.insert(path.to_owned(), vec![WHOLE_FILE]);
-                }
+                let has_changed = in_base() != Some(git(folder, &["hash-object", "--", path])?);
+                lines.extend(has_changed.then(|| (path.to_owned(), vec![WHOLE_FILE])));
             }
             _ => {}
         }
