@@ -24,8 +24,8 @@ fn bad_flags_are_refused() {
         .mantic(&["--nonsense"])
         .assert_fails(1, "unexpected argument");
     project
-        .mantic(&["--release"])
-        .assert_fails(1, "use `--profile release`");
+        .mantic(&["--in-place"])
+        .assert_fails(1, "`cargo mantic mutants` takes");
     project
         .mantic(&["show", "--release"])
         .assert_fails(1, "unexpected argument");

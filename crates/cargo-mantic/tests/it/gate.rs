@@ -136,7 +136,7 @@ fn text_that_looks_like_a_workflow_command_is_escaped_in_warnings_and_errors() {
 
     project.write(".cargo/mutants.toml", "'##[error]' = 1");
     let run = on_github(&project, &project.outside("summary.md"), &arguments);
-    run.assert_says("are ignored: ##\\[error]");
+    run.assert_says("and ignored: ##\\[error]");
 }
 
 #[cfg(unix)]

@@ -86,8 +86,8 @@ fn a_patch_of_outer_assertions_is_printed_and_nothing_is_written() {
         test     src/lib.rs:10:20: replace += with *= in Cart::add
         test     src/lib.rs:11:15: replace / with % in Cart::add
         test     src/lib.rs:11:15: replace / with * in Cart::add
-        unknown  src/lib.rs:20:72: replace + with - in stamp
-        unknown  src/lib.rs:20:72: replace + with * in stamp
+        nowhere  src/lib.rs:20:72: replace + with - in stamp
+        nowhere  src/lib.rs:20:72: replace + with * in stamp
         nowhere  src/lib.rs:24:24: replace * with + in is_large
         nowhere  src/lib.rs:24:24: replace * with / in is_large
     "#]]

@@ -78,9 +78,9 @@ test("GitHub's limits are kept, and what is left out is counted", () => {
   const run = published(report);
 
   const [{ results, invocations }] = run.json("report.sarif").runs;
-  assert.equal(results.length, 25_000);
-  assert.equal(results.filter(({ ruleId }) => ruleId === "unnoticed").length, 12_525);
-  assert.match(invocations[0].toolExecutionNotifications[0].message.text, /^50 more/);
+  assert.equal(results.length, 5_000);
+  assert.equal(results.filter(({ ruleId }) => ruleId === "unnoticed").length, 5_000);
+  assert.match(invocations[0].toolExecutionNotifications[0].message.text, /^20050 more/);
 
   const commands = run.stdout.split("\n").filter((line) => line.startsWith("::"));
   assert.equal(commands.filter((line) => /^::warning .*1 unnoticed/.test(line)).length, 10);

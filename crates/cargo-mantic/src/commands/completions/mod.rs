@@ -1,5 +1,6 @@
 //! `cargo mantic completions`.
 
+use clap::Command;
 use clap_complete::Shell;
 
 use crate::cli::{self, CompletionsArgs};
@@ -14,10 +15,24 @@ pub(super) fn run(arguments: &CompletionsArgs) -> Exit {
         Shell::Bash => "cargo_mantic",
         _ => "cargo-mantic",
     };
-    clap_complete::generate(shell, &mut cli::grammar(), name, &mut script);
+    clap_complete::generate(
+        shell,
+        &mut without_trailing_arguments(&cli::grammar()),
+        name,
+        &mut script,
+    );
     terminal::print_exactly(&String::from_utf8_lossy(&script));
     terminal::print_exactly(under_cargo(shell));
     Exit::Clean
+}
+
+/// clap's script for zsh would take a command's name for the `-- ARGS` that can stand in its place.
+fn without_trailing_arguments(grammar: &Command) -> Command {
+    let flags = grammar.get_arguments().filter(|it| !it.is_last_set());
+    Command::new("cargo-mantic")
+        .version(env!("CARGO_PKG_VERSION"))
+        .args(flags)
+        .subcommands(grammar.get_subcommands())
 }
 
 /// What makes the completions of `cargo-mantic` serve for `cargo mantic` too.
