@@ -34,6 +34,11 @@ pub fn same_as(arguments: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 #[proc_macro_attribute]
+pub fn contract_trait(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    contract::contract_trait(arguments.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
 pub fn oracle(arguments: TokenStream, item: TokenStream) -> TokenStream {
     oracle::oracle(arguments.into(), item.into()).into()
 }
@@ -42,6 +47,12 @@ pub fn oracle(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn contract(part: TokenStream, item: TokenStream) -> TokenStream {
     contract::assemble(part.into(), item.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn adopt_calls(condition: TokenStream) -> TokenStream {
+    clause::adopt_calls(condition.into()).into()
 }
 
 #[proc_macro]

@@ -72,6 +72,7 @@ pub mod probe;
 #[cfg(feature = "std")]
 mod profile;
 
+mod returned;
 pub mod spec;
 #[cfg(feature = "std")]
 mod wrapper;
@@ -164,6 +165,33 @@ pub use mantic_macros::ensures;
 /// Span::new(2, 3).shift(10);
 /// ```
 pub use mantic_macros::invariant;
+
+/// Lets a trait state contracts that are checked in each of its implementations.
+///
+/// The attribute stands on the trait and on each `impl` of it; an `impl` without it does not compile.
+/// The trait's methods take [`requires`] and [`ensures`], with or without a body, and the trait itself
+/// takes [`invariant`].
+///
+/// ```should_panic
+/// #[mantic::contract_trait]
+/// trait Scale {
+///     #[mantic::ensures(ret >= size)]
+///     fn grow(&self, size: u32) -> u32;
+/// }
+///
+/// struct Halve;
+///
+/// #[mantic::contract_trait]
+/// impl Scale for Halve {
+///     fn grow(&self, size: u32) -> u32 {
+///         size / 2
+///     }
+/// }
+///
+/// let scale: &dyn Scale = &Halve;
+/// scale.grow(4); // Post-condition of grow violated: ret >= size
+/// ```
+pub use mantic_macros::contract_trait;
 
 /// States that a call and an expression give the same result and leave the same state.
 ///

@@ -2,15 +2,19 @@
 
 pub use mantic_core::check::exit::{Branch, Output, ReturnInsideMacroSkipsPostcondition};
 pub use mantic_core::check::kind::{Kind, is_listed};
-pub use mantic_core::check::object::{GuardedCall, ObjectRef};
+pub use mantic_core::check::object::{GuardedCall, ObjectRef, StatedOn};
 pub use mantic_core::check::old::{StillThere, evaluate_old, still_there};
 pub use mantic_core::check::switch::{begin, begin_report};
 pub use mantic_core::check::value::{Inspect, Keep, Line};
 pub use mantic_core::check::violation::{Site, fail};
-pub use mantic_macros::contract;
+pub use mantic_macros::{adopt_calls, contract};
 
+pub use crate::returned::{Found, NotFound, Search};
 pub use crate::spec::operands::Operands;
-pub use crate::{__mantic_exit_guard as exit_guard, __mantic_probe as probe};
+pub use crate::{
+    __mantic_exit_guard as exit_guard, __mantic_probe as probe,
+    __mantic_reborrow as the_result_borrows_self_so_write_this_with_ret_and_old,
+};
 
 #[cfg(feature = "std")]
 pub use crate::{
@@ -99,5 +103,15 @@ macro_rules! __mantic_exit_guard {
             "this macro could return from a `#[track_caller]` function past its postcondition; \
              move it into a function, or turn on the `std` feature of `mantic`"
         )
+    };
+}
+
+/// Borrows the receiver again after the body. If the result still borrows it, the compiler's error
+/// names this macro, and so gives the advice that it is exported as.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __mantic_reborrow {
+    ($receiver:ident) => {
+        &mut *$receiver
     };
 }

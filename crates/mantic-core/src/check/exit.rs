@@ -3,6 +3,7 @@
 use core::convert::Infallible;
 use core::marker::PhantomData;
 use core::ops::ControlFlow;
+use core::task::Poll;
 
 /// Stands for a function's result type, which generated code cannot always spell.
 ///
@@ -42,8 +43,8 @@ impl<R> Copy for Output<R> {}
 
 /// The first half of `?`, for a body that cannot be a closure. The real trait is unstable.
 #[diagnostic::on_unimplemented(
-    message = "a `#[track_caller]` function with a postcondition cannot apply `?` to `{Self}`",
-    note = "write a `match` with a `return`"
+    message = "the `?` operator cannot be applied to `{Self}`",
+    note = "it takes an `Option`, a `Result`, a `ControlFlow`, or a `Poll` of a `Result`"
 )]
 pub trait Branch {
     /// What `?` evaluates to.
@@ -82,6 +83,27 @@ impl<B, C> Branch for ControlFlow<B, C> {
 
     fn branch(self) -> ControlFlow<Self::Residual, C> {
         self.map_break(ControlFlow::Break)
+    }
+}
+
+impl<T, E> Branch for Poll<Result<T, E>> {
+    type Value = Poll<T>;
+    type Residual = Result<Infallible, E>;
+
+    fn branch(self) -> ControlFlow<Self::Residual, Poll<T>> {
+        match self {
+            Poll::Ready(result) => Branch::branch(result).map_continue(Poll::Ready),
+            Poll::Pending => ControlFlow::Continue(Poll::Pending),
+        }
+    }
+}
+
+impl<T, E> Branch for Poll<Option<Result<T, E>>> {
+    type Value = Poll<Option<T>>;
+    type Residual = Result<Infallible, E>;
+
+    fn branch(self) -> ControlFlow<Self::Residual, Poll<Option<T>>> {
+        Branch::branch(self.map(Option::transpose))
     }
 }
 

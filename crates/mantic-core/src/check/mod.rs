@@ -6,6 +6,10 @@ pub mod exit;
 pub mod kind;
 pub mod object;
 pub mod old;
+#[cfg(feature = "std")]
+mod pause;
+#[cfg(feature = "std")]
+mod stack;
 pub mod switch;
 pub mod value;
 pub mod violation;

@@ -11,8 +11,19 @@ pub enum ObjectRef {
     Shared(usize),
     /// `&mut self`.
     Exclusive(usize),
-    /// `self` by value, or no `self`.
-    NoAddress,
+    /// `self` by value.
+    Moved,
+    /// No `self`.
+    Absent,
+}
+
+/// Where an invariant is stated.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum StatedOn {
+    /// An `impl` block.
+    Impl,
+    /// A trait. Its method goes on to call the `impl`'s, whose own invariant must still be checked.
+    Trait,
 }
 
 /// One call of a method that an invariant guards.
@@ -21,29 +32,43 @@ pub enum ObjectRef {
 pub struct GuardedCall {
     /// Tells an object from its first field. `TypeId` would demand `'static`.
     type_name: &'static str,
-    /// The object that the call may leave broken for a while. A call that makes or moves objects
-    /// cannot know their addresses, and has `None`, for every object of its type.
-    covers: Option<usize>,
+    covers: Covered,
+    stated_on: StatedOn,
     is_checked: bool,
+}
+
+/// The objects that a call may leave broken for a while.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Covered {
+    Nothing,
+    Object(usize),
+    /// A call that makes or moves objects cannot know their addresses.
+    WholeType,
 }
 
 impl GuardedCall {
     /// Describes a call on a `T` that starts now.
     #[inline]
-    pub fn new<T: ?Sized>(receiver: ObjectRef, makes_objects: bool) -> GuardedCall {
+    pub fn new<T: ?Sized>(receiver: ObjectRef, makes_objects: bool, stated_on: StatedOn) -> Self {
         let type_name = type_name::<T>();
-        let address = match receiver {
-            ObjectRef::Shared(address) | ObjectRef::Exclusive(address) => Some(address),
-            ObjectRef::NoAddress => None,
+        let object = match receiver {
+            ObjectRef::Shared(address) | ObjectRef::Exclusive(address) => Covered::Object(address),
+            ObjectRef::Moved => Covered::WholeType,
+            ObjectRef::Absent => Covered::Nothing,
         };
         #[cfg(feature = "std")]
-        let is_checked = !running::covers(type_name, address);
+        let is_checked = !running::covers(type_name, object, stated_on);
         // An invariant can call `&self` methods, and nothing would stop that recursion.
         #[cfg(not(feature = "std"))]
         let is_checked = !matches!(receiver, ObjectRef::Shared(_));
         GuardedCall {
             type_name,
-            covers: if makes_objects { None } else { address },
+            covers: if makes_objects {
+                Covered::WholeType
+            } else {
+                object
+            },
+            stated_on,
             is_checked,
         }
     }
@@ -76,17 +101,25 @@ impl GuardedCall {
 mod running {
     use core::cell::RefCell;
 
-    use super::GuardedCall;
+    use super::{Covered, GuardedCall, StatedOn};
+    use crate::check::stack;
+
+    /// Each call with its stack position.
+    type Calls = Vec<(GuardedCall, usize)>;
 
     thread_local! {
-        static CALLS: RefCell<Vec<GuardedCall>> = const { RefCell::new(Vec::new()) };
+        static CALLS: RefCell<Calls> = const { RefCell::new(Vec::new()) };
     }
 
-    /// Whether a running call may have left this object broken.
+    /// Whether a caller may have left this object broken.
     #[inline]
-    pub(super) fn covers(type_name: &str, address: Option<usize>) -> bool {
-        let covers_object = |call: &GuardedCall| {
-            (call.covers.is_none() || call.covers == address) && call.type_name == type_name
+    pub(super) fn covers(type_name: &str, object: Covered, stated_on: StatedOn) -> bool {
+        let covers_object = |(call, position): &(GuardedCall, usize)| {
+            (call.covers == Covered::WholeType
+                || call.covers == object && object != Covered::Nothing)
+                && call.type_name == type_name
+                && (call.stated_on == StatedOn::Impl || stated_on == StatedOn::Trait)
+                && stack::is_nested(*position, stack::position())
         };
         // During an unwind, destructors may see objects that a panic has left half updated.
         std::thread::panicking()
@@ -95,11 +128,16 @@ mod running {
 
     #[inline]
     pub(super) fn push(call: GuardedCall) -> Entry {
-        let is_listed = with_calls(|calls| calls.push(call)).is_some();
-        Entry { is_listed }
+        let position = stack::position();
+        let is_listed = with_calls(|calls| calls.push((call, position))).is_some();
+        Entry {
+            position,
+            is_listed,
+        }
     }
 
     pub(super) struct Entry {
+        position: usize,
         is_listed: bool,
     }
 
@@ -107,14 +145,26 @@ mod running {
         #[inline]
         fn drop(&mut self) {
             if self.is_listed {
-                with_calls(Vec::pop);
+                with_calls(|calls| match calls.pop() {
+                    Some(last) if last.1 != self.position => remove(calls, last, self.position),
+                    _ => {}
+                });
             }
         }
     }
 
+    /// Removes a call that has ended before the `last` one, which another coroutine makes.
+    #[cold]
+    fn remove(calls: &mut Calls, last: (GuardedCall, usize), position: usize) {
+        if let Some(index) = calls.iter().rposition(|call| call.1 == position) {
+            calls.remove(index);
+        }
+        calls.push(last);
+    }
+
     /// The list is out of reach while the thread ends, and for an allocator that it has called.
     #[inline]
-    fn with_calls<R>(action: impl FnOnce(&mut Vec<GuardedCall>) -> R) -> Option<R> {
+    fn with_calls<R>(action: impl FnOnce(&mut Calls) -> R) -> Option<R> {
         let result = CALLS.try_with(|calls| Some(action(&mut *calls.try_borrow_mut().ok()?)));
         result.ok().flatten()
     }

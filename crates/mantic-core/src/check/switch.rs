@@ -2,7 +2,7 @@
 
 pub use imp::begin;
 #[cfg(feature = "std")]
-pub use imp::{Pause, is_on};
+pub use {super::pause::Pause, imp::is_on};
 
 use super::kind::Kind;
 
@@ -15,19 +15,14 @@ pub fn begin_report(kind: Kind) -> Option<impl Sized> {
 
 #[cfg(feature = "std")]
 mod imp {
-    use core::cell::Cell;
-    use core::marker::PhantomData;
     use core::sync::atomic::{AtomicU8, Ordering};
 
     use crate::check::kind::{self, Kind};
+    use crate::check::pause::Pause;
 
     /// The kinds that are on, with `READ` added once the environment has been read.
     static KINDS: AtomicU8 = AtomicU8::new(0);
     const READ: u8 = 1 << 7;
-
-    thread_local! {
-        static PAUSED: Cell<bool> = const { Cell::new(false) };
-    }
 
     /// Starts a check of this kind, unless it must not run.
     #[inline(always)]
@@ -60,31 +55,6 @@ mod imp {
         };
         KINDS.store(kinds | READ, Ordering::Relaxed);
         kinds
-    }
-
-    /// While it lives, this thread starts no check and records no mark.
-    #[derive(Debug)]
-    pub struct Pause {
-        same_thread: PhantomData<*const ()>,
-    }
-
-    impl Pause {
-        #[inline(always)]
-        pub fn begin() -> Option<Pause> {
-            if PAUSED.replace(true) {
-                return None;
-            }
-            Some(Pause {
-                same_thread: PhantomData,
-            })
-        }
-    }
-
-    impl Drop for Pause {
-        #[inline(always)]
-        fn drop(&mut self) {
-            PAUSED.set(false);
-        }
     }
 }
 

@@ -3,6 +3,7 @@
 //! A clause knows nothing of the item that it stands on. An oracle parses a [`Clause`], describes
 //! the place in a [`Context`], and puts the returned statements where the check belongs.
 
+mod advice;
 mod check;
 mod condition;
 mod context;
@@ -20,6 +21,7 @@ use syn::{Error, Expr};
 
 use crate::syntax::names;
 use crate::syntax::tokens::local;
+pub(crate) use advice::adopt_calls;
 pub(crate) use check::site;
 use condition::Condition;
 pub(crate) use context::{Access, Context, Kind, Variable};
@@ -74,6 +76,17 @@ impl Clause {
         self.olds().flat_map(|old| names::free_in(&old.expr))
     }
 
+    /// Each variable that a value from `old(..)` may keep borrowed until the call ends.
+    pub(crate) fn lent_variables(&self) -> impl Iterator<Item = Ident> {
+        let lending = self.olds().filter(|old| !old.is_owned());
+        lending.flat_map(|old| names::free_in(&old.expr))
+    }
+
+    /// The conditions, in plain Rust.
+    pub(crate) fn conditions(&self) -> impl Iterator<Item = &Expr> {
+        self.conditions.iter().map(|condition| &condition.expr)
+    }
+
     /// The first `old` or `unchanged`, for an error where there is no earlier state.
     pub(crate) fn first_old(&self) -> Option<&Ident> {
         self.olds().next().map(|old| &old.keyword)
@@ -92,11 +105,6 @@ impl Clause {
         let message =
             format!("only `#[ensures]` can look back with `{keyword}(..)`; move this there");
         Err(Error::new(keyword.span(), message))
-    }
-
-    /// The first condition, in plain Rust.
-    pub(crate) fn first_condition(&self) -> Option<&Expr> {
-        self.conditions.first().map(|condition| &condition.expr)
     }
 
     /// How many conditions it has.

@@ -6,6 +6,7 @@ use quote::{ToTokens, format_ident, quote_spanned};
 use syn::{Error, Expr};
 
 use super::implication;
+use crate::syntax::names::ungroup;
 use crate::syntax::text::source_text;
 use crate::syntax::tokens::{generated_at, refill, stands_alone};
 
@@ -18,6 +19,21 @@ pub(super) struct Old {
     pub(super) expr: Expr,
     /// Such as `old(v.len())`.
     pub(super) text: String,
+}
+
+impl Old {
+    /// Whether the spelling shows that the value borrows nothing.
+    pub(super) fn is_owned(&self) -> bool {
+        const COPYING: [&str; 4] = ["clone", "cloned", "copied", "len"];
+        let Expr::MethodCall(call) = ungroup(&self.expr) else {
+            return matches!(
+                ungroup(&self.expr),
+                Expr::Path(_) | Expr::Field(_) | Expr::Binary(_)
+            );
+        };
+        let name = call.method.to_string();
+        COPYING.contains(&name.as_str()) || name.starts_with("is_") || name.starts_with("to_")
+    }
 }
 
 pub(super) struct Extractor<'a> {

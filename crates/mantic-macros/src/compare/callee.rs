@@ -2,10 +2,10 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use syn::ext::IdentExt;
 use syn::{Error, FnArg, GenericParam, Pat, ReceiverKind, Safety, Signature, Type};
 
 use crate::syntax::borrows::{has_elided_lifetime, may_borrow_receiver};
+use crate::syntax::names::public_name;
 use crate::syntax::types::{Passing, container, is_self, ungroup};
 
 pub(crate) struct Callee {
@@ -69,7 +69,7 @@ impl Callee {
         });
         Ok(Callee {
             ident: signature.ident.clone(),
-            name: signature.ident.unraw().to_string(),
+            name: public_name(&signature.ident),
             receiver,
             subject,
             parameters: parameters(signature)?,

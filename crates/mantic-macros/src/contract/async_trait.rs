@@ -4,8 +4,15 @@
 //! `Box::pin(async move { let __self = self; ..; let __ret: T = BODY; __ret })`. A contract is about
 //! `BODY` and `T`.
 
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
 use syn::visit::{self, Visit};
-use syn::{AssocType, Block, Expr, ImplItemFn, Signature, Stmt, Type};
+use syn::{
+    AssocType, Block, Expr, FnArg, ImplItemFn, Pat, ReceiverKind, ReturnType, Signature, Stmt,
+    Type, WherePredicate, parse_quote,
+};
+
+use crate::syntax::tokens::{has_word, rename};
 
 /// What the body calls `self`.
 pub(super) const SELF: &str = "__self";
@@ -36,7 +43,48 @@ pub(super) fn output(signature: &Signature) -> Option<&Type> {
     finder.0
 }
 
-fn is_expanded(signature: &Signature) -> bool {
+/// Whether the parameter is the `__arg0` that `#[async_trait]` has put in place of a pattern.
+pub(super) fn stands_for_pattern(input: &FnArg) -> bool {
+    matches!(input, FnArg::Typed(typed)
+        if matches!(&*typed.pat, Pat::Ident(name) if name.ident.to_string().starts_with("__arg")))
+}
+
+/// The body that `#[async_trait]` would have made of `call.await`, where `call` names the
+/// receiver as `self`. Adds the bound that such a body needs.
+pub(super) fn boxed(signature: &mut Signature, call: TokenStream) -> Block {
+    let ReturnType::Type(_, future) = &signature.output else {
+        return parse_quote!({ #call });
+    };
+    let is_send = has_word(future, "Send");
+    let (output, mut receiver, mut call) = (output(signature).cloned(), None, call);
+    if let Some(taken) = signature.receiver() {
+        let (name, token) = (Ident::new(SELF, taken.self_token.span), taken.self_token);
+        (receiver, call) = (
+            Some(quote!(let #name = #token;)),
+            rename(call, "self", &name),
+        );
+        let bound = match &taken.kind {
+            ReceiverKind::Reference(_, _, None) => quote!(::core::marker::Sync),
+            ReceiverKind::Typed(..) => quote!(::core::marker::Send + ::core::marker::Sync),
+            _ => quote!(::core::marker::Send),
+        };
+        let bounds = &mut signature.generics.make_where_clause().predicates;
+        bounds.extend(is_send.then(|| -> WherePredicate { parse_quote!(Self: #bound) }));
+    }
+    parse_quote!({
+        Box::pin(async move {
+            if let ::core::option::Option::Some(__ret) = ::core::option::Option::None::<#output> {
+                #[allow(unreachable_code)]
+                return __ret;
+            }
+            #receiver
+            let __ret: #output = { #call.await };
+            __ret
+        })
+    })
+}
+
+pub(super) fn is_expanded(signature: &Signature) -> bool {
     let mut lifetimes = signature.generics.lifetimes();
     lifetimes.any(|parameter| parameter.lifetime.ident == "async_trait")
 }

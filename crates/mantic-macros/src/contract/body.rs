@@ -1,18 +1,18 @@
 //! Runs the user's body so that control comes back after it, whichever way it exits.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Block, Expr, Lifetime, Stmt};
 
+use super::captures::{Captures, Held};
 use super::function::{Argument, Function};
 use super::{exits, moves};
-use crate::syntax::names::used_in;
 use crate::syntax::tokens::{generated_at, local};
 use crate::syntax::types::Passing;
-use crate::syntax::types::is_primitive;
 
 pub(super) struct Body<'a> {
     pub(super) function: &'a Function,
+    pub(super) captures: &'a Captures<'a>,
     /// The variable that stands for the result type.
     pub(super) output: &'a Ident,
     /// The variable with the `GuardedCall` that an invariant guards, which must be entered for the
@@ -20,22 +20,40 @@ pub(super) struct Body<'a> {
     pub(super) call: Option<&'a Ident>,
     /// The variables that the checks after the body read.
     pub(super) read_after: &'a [Ident],
+    /// Whether the function gains `#[track_caller]`, from which a closure must shield the body.
+    pub(super) gains_tracking: bool,
 }
 
 impl Body<'_> {
-    /// An expression that runs the body, and has its result.
-    pub(super) fn run(&self) -> TokenStream {
+    /// Statements that run the body, and end in its result. `finish` puts the checks behind an
+    /// expression that has the result.
+    pub(super) fn run(&self, finish: &dyn Fn(TokenStream) -> TokenStream) -> TokenStream {
         let function = self.function;
-        if function.is_async {
-            return self.as_async_block();
-        }
         // A closure cannot be called in a `const fn`, and does not know its function's caller.
-        let result = if function.is_const() || function.has_attribute("track_caller") {
-            self.as_labelled_block()
-        } else {
-            self.as_closure()
-        };
-        let Some(call) = self.call else {
+        let must_redirect =
+            !function.is_async && (function.is_const() || function.has_attribute("track_caller"));
+        if must_redirect {
+            return finish(self.entered(self.as_labelled_block()));
+        }
+        // Only a closure catches a `return` that a macro hides.
+        if self.captures.keep_order(self.read_after) || exits::may_hide_exit(&function.body) {
+            return finish(self.entered(self.enclosed(self.block(), self.read_after)));
+        }
+
+        let checked = finish(self.entered(self.as_labelled_block()));
+        if self.gains_tracking || function.is_async && self.call.is_some() {
+            let block = Block {
+                brace_token: Default::default(),
+                stmts: vec![Stmt::Expr(Expr::Verbatim(checked), None)],
+            };
+            return self.enclosed(block, &[]);
+        }
+        checked
+    }
+
+    /// The expression, while the call is marked as running. An async block marks it at each poll.
+    fn entered(&self, result: TokenStream) -> TokenStream {
+        let Some(call) = self.call.filter(|_| !self.function.is_async) else {
             return result;
         };
         let running = local("_running");
@@ -45,19 +63,24 @@ impl Body<'_> {
         })
     }
 
-    fn as_closure(&self) -> TokenStream {
-        let (output, mut block) = (self.output, self.block());
-        // A borrow through an argument that holds a `&mut` cannot outlive a closure that only
-        // borrows the argument. A result may keep one, and so may an assignment to the argument.
-        let may_keep_borrow = self.function.output().is_some_and(|ty| !is_primitive(ty))
-            || self
-                .function
-                .arguments
-                .iter()
-                .any(|argument| argument.is_mut);
-        if may_keep_borrow {
-            prepend(&mut block, self.captures());
+    /// An expression that runs the block in a closure or an async block.
+    fn enclosed(&self, mut block: Block, read_outside: &[Ident]) -> TokenStream {
+        let (output, held) = (self.output, local("_held"));
+        let Held { places, unused } = self.captures.held(read_outside);
+        let hold = (!places.is_empty()).then(|| never(quote!(let #held = (#(#places,)*))));
+        let captures =
+            quote!(#hold #(#[allow(clippy::used_underscore_binding)] let _ = &#unused;)*);
+
+        if self.function.is_async {
+            let tie = never(quote!(return #output.unreachable_value()));
+            let result = labelled(block, output);
+            let future = quote!(async { #tie #captures #result });
+            return match self.call {
+                Some(call) => quote!(#call.enter_async(#future).await),
+                None => quote!(#future.await),
+            };
         }
+        prepend(&mut block, captures);
         // Inlining saves a call in unoptimized builds, but an inlined closure inherits no target
         // features.
         let may_inline = !self.function.has_attribute("target_feature");
@@ -65,46 +88,11 @@ impl Body<'_> {
         quote!(#output.call(#inline || #block))
     }
 
-    fn as_async_block(&self) -> TokenStream {
-        let output = self.output;
-        let tie = never(quote!(return #output.unreachable_value()));
-        // A shared borrow of an argument would make the future `Send` only if that is `Sync`.
-        let captures = self.captures();
-        let result = labelled(self.block(), output);
-        let future = quote!(async { #tie #captures #result });
-        match self.call {
-            Some(call) => quote!(#call.enter_async(#future).await),
-            None => quote!(#future.await),
-        }
-    }
-
-    /// Makes a closure or an async block hold each argument as fully as the checks after it allow.
-    /// Arguments are named last to first, so that they drop in their usual order.
-    fn captures(&self) -> TokenStream {
-        let used = used_in(&self.function.body);
-        let mut captures = Vec::new();
-        for argument in self.function.arguments.iter().rev() {
-            let name = self.function.name_in_body(argument);
-            // Any other unused capture would draw a warning.
-            if !used.contains(name) && !name.to_string().starts_with('_') {
-                continue;
-            }
-            let can_move = !self.read_after.contains(&argument.name);
-            match argument.passing {
-                Passing::Exclusive if argument.is_mut && can_move => captures.push(quote!(#name)),
-                Passing::Exclusive => captures.push(quote!(&mut *#name)),
-                Passing::Owned if can_move && argument.may_move() => captures.push(quote!(#name)),
-                _ => {}
-            }
-        }
-        let held = local("_held");
-        never(quote!(let #held = (#(#captures,)*)))
-    }
-
     fn as_labelled_block(&self) -> TokenStream {
         let output = self.output;
         let mut block = self.block();
-        let opaque_macro = exits::redirect(&mut block, &label(), output);
+        let label = label(&block);
+        let opaque_macro = exits::redirect(&mut block, &label, output);
         let result = labelled(block, output);
         let result = quote!(#output.of(#result));
         let Some(span) = opaque_macro else {
@@ -149,7 +137,7 @@ impl Body<'_> {
 /// The block as an expression that does not count as diverging even if the block does, so that
 /// what follows it draws no warning about unreachable code.
 pub(super) fn labelled(mut block: Block, output: &Ident) -> TokenStream {
-    let label = label();
+    let label = label(&block);
     prepend(
         &mut block,
         never(quote!(break #label #output.unreachable_value())),
@@ -178,8 +166,10 @@ fn never(statement: TokenStream) -> TokenStream {
     }
 }
 
-pub(super) fn label() -> Lifetime {
-    Lifetime::new("'body", Span::mixed_site())
+/// A block has the edition of its first token, and that decides when the temporaries of its last
+/// expression are dropped. So the label takes the span of the user's brace.
+pub(super) fn label(block: &Block) -> Lifetime {
+    Lifetime::new("'__mantic_body", block.brace_token.span.open())
 }
 
 /// Puts statements first, but behind the leading items, where a lint wants them.

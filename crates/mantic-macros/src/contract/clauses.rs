@@ -19,6 +19,11 @@ pub(super) struct Contract {
     /// The result type as the enclosing `impl` resolves it.
     pub(super) returns: Option<Type>,
     pub(super) is_destructor: bool,
+    /// Whether the result may hold objects that `returns` does not show.
+    pub(super) has_opaque_result: bool,
+    pub(super) is_on_trait: bool,
+    /// Whether an invariant of the `impl` is left to the next call, because the function is `const`.
+    pub(super) is_deferred: bool,
 }
 
 impl Contract {
@@ -33,22 +38,26 @@ impl Contract {
                 PartKind::ObjectInvariant => contract.object_invariants.push(clause()?),
                 PartKind::Returns => contract.returns = Some(syn::parse2(part.arguments.clone())?),
                 PartKind::Destructor => contract.is_destructor = true,
+                PartKind::Opaque => contract.has_opaque_result = true,
+                PartKind::OnTrait => contract.is_on_trait = true,
+                PartKind::Deferred => contract.is_deferred = true,
                 PartKind::SameAs => {
                     let same_as = SameAs::parse(&part.name, part.arguments.clone())?;
                     contract.same_as.push(same_as);
                 }
                 PartKind::Wrapper => contract.enclosing = syn::parse2(part.arguments.clone())?,
-                PartKind::Skip => {}
+                PartKind::Skip | PartKind::Expanded => {}
             }
         }
 
         if let Some(skip) = parts.iter().find(|part| part.kind == PartKind::Skip) {
-            if contract.object_invariants.is_empty() {
+            if contract.object_invariants.is_empty() && !contract.is_deferred {
                 let message = "there is nothing to skip: remove this, \
                                or put `#[invariant(..)]` on the enclosing `impl`";
                 return Err(Error::new_spanned(&skip.arguments, message));
             }
             contract.object_invariants.clear();
+            contract.is_deferred = false;
         }
         Ok(contract)
     }

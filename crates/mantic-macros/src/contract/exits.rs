@@ -1,15 +1,16 @@
 //! Turns the exits of a body into `break`s, for a function whose body cannot be a closure.
 
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, Lifetime, Macro, parse_quote_spanned};
 
-use crate::syntax::tokens::{generated_at, local, macro_arguments};
+use crate::syntax::bodies::unparsed;
+use crate::syntax::tokens::{any_token, generated_at, is_punct, local, macro_arguments};
 
 /// The standard macros that never return from the function, and ours.
-const HARMLESS_MACROS: [&str; 24] = [
+const HARMLESS_MACROS: [&str; 26] = [
     "assert",
     "assert_eq",
     "assert_ne",
@@ -24,10 +25,12 @@ const HARMLESS_MACROS: [&str; 24] = [
     "format",
     "format_args",
     "line",
+    "matches",
     "panic",
     "print",
     "println",
     "probe",
+    "stringify",
     "todo",
     "unimplemented",
     "unreachable",
@@ -38,6 +41,9 @@ const HARMLESS_MACROS: [&str; 24] = [
 
 /// Makes each `return` and `?` break to `label`. Gives the first macro that may hide another exit.
 pub(super) fn redirect(body: &mut Block, label: &Lifetime, output: &Ident) -> Option<Span> {
+    if let Some(tokens) = unparsed(body) {
+        return Some(tokens.span());
+    }
     let mut redirect = Redirect {
         label,
         output,
@@ -45,6 +51,12 @@ pub(super) fn redirect(body: &mut Block, label: &Lifetime, output: &Ident) -> Op
     };
     redirect.visit_block_mut(body);
     redirect.opaque_macro
+}
+
+/// Whether the body has a macro that may return from it.
+pub(super) fn may_hide_exit(body: &Block) -> bool {
+    let label = Lifetime::new("'unused", Span::call_site());
+    redirect(&mut body.clone(), &label, &local("unused")).is_some()
 }
 
 struct Redirect<'a> {
@@ -88,6 +100,11 @@ impl VisitMut for Redirect<'_> {
     fn visit_macro_mut(&mut self, call: &mut Macro) {
         let name = call.path.segments.last().map(|segment| &segment.ident);
         let is_harmless = name.is_some_and(|name| HARMLESS_MACROS.iter().any(|each| name == each));
+        let is_exit =
+            |token: &TokenTree| token.to_string() == "return" || is_punct(Some(token), '?');
+        if is_harmless && !any_token(call.tokens.clone(), &is_exit) && !has_macro(&call.tokens) {
+            return;
+        }
         // Another macro may put its arguments into a closure, where a `break` would not compile.
         if is_harmless && let Some(mut arguments) = macro_arguments(call) {
             for argument in &mut arguments {
@@ -100,4 +117,9 @@ impl VisitMut for Redirect<'_> {
     }
 
     fn visit_item_mut(&mut self, _nested: &mut Item) {}
+}
+
+/// A `!` that only negates counts too.
+fn has_macro(tokens: &TokenStream) -> bool {
+    any_token(tokens.clone(), &|token| is_punct(Some(token), '!'))
 }

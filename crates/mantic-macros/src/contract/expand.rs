@@ -9,24 +9,29 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::parse_quote;
 
 use super::body::{self, Body};
+use super::captures::Captures;
 use super::clauses::Contract;
 use super::contexts::Contexts;
 use super::function::Function;
 use super::{closure_hint, docs, invariant, moves};
 use crate::clause::Clause;
 use crate::compare::{Callee, cross_check};
-use crate::syntax::tokens::{generated_at, local};
+use crate::syntax::borrows::may_borrow_receiver;
+use crate::syntax::tokens::{generated_at, local, rename};
+use crate::syntax::types::Passing;
 
 pub(super) fn expand(contract: &Contract, function: &Function) -> syn::Result<TokenStream> {
-    if contract.clauses().next().is_none() && contract.same_as.is_empty() {
+    if contract.clauses().next().is_none() && contract.same_as.is_empty() && !contract.is_deferred {
         return Ok(function.item.to_token_stream());
     }
     let is_always_on =
         contract.enclosing.is_wrapper || contract.clauses().any(Clause::is_always_on);
-    let names_caller = !contract.requires.is_empty() && can_name_caller(function);
+    let lent = contract.ensures.iter().flat_map(Clause::lent_variables);
+    let captures = Captures::new(function, lent.collect());
+    let names_caller = !contract.requires.is_empty() && can_name_caller(function, &captures);
     let checks = Checks::new(contract, function, names_caller)?;
 
-    let checked = checks.around_body(function);
+    let checked = checks.around_body(function, &captures);
     let mut item = function.with_body(if is_always_on {
         checked
     } else {
@@ -53,7 +58,7 @@ pub(super) fn expand(contract: &Contract, function: &Function) -> syn::Result<To
 
 /// Whether the function has `#[track_caller]` or can be given it unnoticed. The body then runs in
 /// a closure, so that its own panics keep their places.
-fn can_name_caller(function: &Function) -> bool {
+fn can_name_caller(function: &Function, captures: &Captures<'_>) -> bool {
     if function.is_async || function.is_const() {
         return false;
     }
@@ -62,7 +67,7 @@ fn can_name_caller(function: &Function) -> bool {
         || ["no_mangle", "export_name"]
             .iter()
             .any(|name| function.has_attribute(name));
-    !has_fixed_abi || function.has_attribute("track_caller")
+    !has_fixed_abi && captures.keep_order(&[]) || function.has_attribute("track_caller")
 }
 
 /// The statements that go before and after the body.
@@ -72,8 +77,7 @@ struct Checks {
     ret: Ident,
     call: Option<Ident>,
     read_after: Vec<Ident>,
-    /// If nothing follows the body and nothing tracks its caller, it can stay as it is.
-    must_wrap_body: bool,
+    gains_tracking: bool,
     /// An alternative may have an `.await`.
     may_wait: bool,
 }
@@ -102,7 +106,10 @@ impl Checks {
         before.extend(explain_moves(function, &read_after));
         for (index, clause) in contract.ensures.iter().enumerate() {
             let storage = local(&format!("old_values_{index}"));
-            let (save, check) = clause.check_around(&contexts.postcondition, &storage);
+            let (save, mut check) = clause.check_around(&contexts.postcondition, &storage);
+            if let Some(receiver) = lent_receiver(function, clause) {
+                check = explain_borrow(receiver, check);
+            }
             before.extend(save);
             after.extend(check);
         }
@@ -122,10 +129,9 @@ impl Checks {
         if guard.reads_receiver_at_exit {
             read_after.push(Ident::new("self", Span::call_site()));
         }
-        let adds_tracking = names_caller && !function.has_attribute("track_caller");
         Ok(Checks {
             may_wait: function.is_async && !contract.same_as.is_empty(),
-            must_wrap_body: !after.is_empty() || adds_tracking,
+            gains_tracking: names_caller && !function.has_attribute("track_caller"),
             before,
             after,
             ret,
@@ -134,38 +140,34 @@ impl Checks {
         })
     }
 
-    fn around_body(&self, function: &Function) -> TokenStream {
+    fn around_body(&self, function: &Function, captures: &Captures<'_>) -> TokenStream {
         let Checks {
             before, after, ret, ..
         } = self;
         let output = local("output");
         let declaration = body::declare(&output);
         let start = quote!(#declaration #before);
-        if !self.must_wrap_body {
+        if after.is_empty() && !self.gains_tracking {
             let result = body::labelled(function.body.clone(), &output);
             return quote!(#start #result);
         }
 
         let body = Body {
             function,
+            captures,
             output: &output,
             call: self.call.as_ref(),
             read_after: &self.read_after,
+            gains_tracking: self.gains_tracking,
         };
-        let result = body.run();
-        if function.never_returns() {
-            return quote!(#start #result);
-        }
         let hint = function
             .output()
             .and_then(|ty| closure_hint::hint(ty, &output));
-        quote! {
-            #start
-            #hint
-            let #ret = #result;
-            #after
-            #ret
-        }
+        let run = body.run(&|result| match function.never_returns() {
+            true => result,
+            false => quote!(let #ret = #result; #after #ret),
+        });
+        quote!(#start #hint #run)
     }
 
     /// The body comes first, since it alone tells the type behind an `impl Trait`. No path leads
@@ -176,7 +178,7 @@ impl Checks {
         } = self;
         let (output, checks) = (local("output"), local("_checks"));
         let declaration = body::declare(&output);
-        let (label, block) = (body::label(), &function.body);
+        let (label, block) = (body::label(&function.body), &function.body);
         let unused = if self.may_wait {
             quote!(async)
         } else {
@@ -214,4 +216,30 @@ fn explain_moves(function: &Function, read_after: &[Ident]) -> TokenStream {
         }
     }
     demands
+}
+
+/// The receiver, at the place where the clause reads it, if the result may still borrow it. Without
+/// a closure the compiler tells fields apart, so the clause may be fine as it is.
+fn lent_receiver(function: &Function, clause: &Clause) -> Option<Ident> {
+    let is_exclusive = function.argument("self")?.passing == Passing::Exclusive;
+    let is_lent = is_exclusive && may_borrow_receiver(function.output()?, &function.item.sig);
+    let has_closure = !function.is_const() && !function.has_attribute("track_caller");
+    let read = clause.variables().find(|name| name == "self");
+    let read = read.filter(|_| is_lent && has_closure)?;
+    let mut receiver = function.subject.clone()?;
+    receiver.set_span(receiver.span().located_at(read.span()));
+    Some(receiver)
+}
+
+/// Makes the check reach the receiver through a macro whose name advises on a borrow error.
+fn explain_borrow(receiver: Ident, check: TokenStream) -> TokenStream {
+    let this = local("receiver");
+    let check = rename(check, &receiver.to_string(), &this);
+    let reborrow = quote_spanned! {generated_at(receiver.span())=>
+        ::mantic::__private::the_result_borrows_self_so_write_this_with_ret_and_old!(#receiver)
+    };
+    quote!({
+        let #this = #reborrow;
+        #check
+    })
 }

@@ -6,7 +6,7 @@ use quote::{ToTokens, quote};
 use super::clauses::Contract;
 use super::contexts::Contexts;
 use super::function::Function;
-use super::returned;
+use super::{constness, returned};
 use crate::clause::{Access, Context, TypeClass, Variable};
 use crate::syntax::borrows::may_borrow_receiver;
 use crate::syntax::tokens::local;
@@ -33,8 +33,13 @@ pub(super) fn expand(
     let returns = contract.returns.as_ref();
     // A `const fn` cannot tell that an invariant, or a sibling in mid-update, has called it.
     let is_const_query = function.is_const() && passing == Some(Passing::Shared);
+    let is_due = !is_const_query || returns.is_some_and(returned::has_objects);
+    let warning = (contract.is_deferred && is_due).then(|| constness::warning(&function.item.sig));
     if contract.object_invariants.is_empty() {
-        return InvariantCheck::default();
+        return InvariantCheck {
+            entry: warning.unwrap_or_default(),
+            ..InvariantCheck::default()
+        };
     }
 
     let (at_entry, at_exit) = (&contexts.invariant_at_entry, &contexts.invariant_at_exit);
@@ -52,10 +57,18 @@ pub(super) fn expand(
     }
     let check_result = |object: &TokenStream| check(contract, object, at_exit);
     let ret = ret.to_token_stream();
-    let results = returns.and_then(|ty| returned::for_each_object(ty, &ret, &check_result));
-    checks.exit.extend(results);
+    checks.exit.extend(if contract.has_opaque_result {
+        let [visitors, visitor, object] = ["visitors", "visitor", "object"].map(local);
+        let check = check_result(&quote!(*#object));
+        Some(quote!(for #visitor in #visitors.into_iter().flatten() {
+            #visitor(&#ret, &mut |#object: &Self| #check);
+        }))
+    } else {
+        returns.and_then(|ty| returned::for_each_object(ty, &ret, &check_result))
+    });
 
     if function.is_const() {
+        checks.entry.extend(warning);
         return checks;
     }
     only_if_outermost(checks, contract, function)
@@ -82,19 +95,31 @@ fn only_if_outermost(
     let receiver = match function.argument("self").map(|receiver| receiver.passing) {
         Some(Passing::Shared) => quote!(Shared(#address)),
         Some(Passing::Exclusive) => quote!(Exclusive(#address)),
-        _ => quote!(NoAddress),
+        Some(Passing::Owned) => quote!(Moved),
+        None => quote!(Absent),
     };
-    let makes_objects = contract
-        .returns
-        .as_ref()
-        .is_some_and(returned::makes_objects);
+    let visitors = local("visitors");
+    let (search, makes_objects) = if contract.has_opaque_result {
+        let search = returned::search(&local("output"));
+        let is_found = quote!(#visitors.iter().any(::core::option::Option::is_some));
+        (Some(quote!(let #visitors = #search;)), is_found)
+    } else {
+        let makes_objects = contract.returns.iter().any(returned::makes_objects);
+        (None, quote!(#makes_objects))
+    };
+    let stated_on = match contract.is_on_trait {
+        true => quote!(Trait),
+        false => quote!(Impl),
+    };
     let call = local("call");
     let InvariantCheck { entry, exit, .. } = &checks;
     InvariantCheck {
         entry: quote! {
+            #search
             let #call = ::mantic::__private::GuardedCall::new::<Self>(
                 ::mantic::__private::ObjectRef::#receiver,
                 #makes_objects,
+                ::mantic::__private::StatedOn::#stated_on,
             );
             if #call.is_checked() { #entry }
         },

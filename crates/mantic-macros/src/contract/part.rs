@@ -25,10 +25,18 @@ pub(super) enum PartKind {
     Returns,
     /// The method is `Drop::drop`.
     Destructor,
+    /// The result may hold objects that its spelling does not show.
+    Opaque,
+    /// The invariant stands on a trait.
+    OnTrait,
+    /// The function is `const`, and an invariant of its `impl` is not.
+    Deferred,
+    /// The function as it was before its parts were expanded. See [`renamed`](super::renamed).
+    Expanded,
 }
 
 impl PartKind {
-    const ALL: [PartKind; 9] = [
+    const ALL: [PartKind; 13] = [
         PartKind::Requires,
         PartKind::Ensures,
         PartKind::Invariant,
@@ -38,6 +46,10 @@ impl PartKind {
         PartKind::ObjectInvariant,
         PartKind::Returns,
         PartKind::Destructor,
+        PartKind::Opaque,
+        PartKind::OnTrait,
+        PartKind::Deferred,
+        PartKind::Expanded,
     ];
 
     fn name(self) -> &'static str {
@@ -51,6 +63,10 @@ impl PartKind {
             PartKind::ObjectInvariant => "object_invariant",
             PartKind::Returns => "returns",
             PartKind::Destructor => "destructor",
+            PartKind::Opaque => "opaque",
+            PartKind::OnTrait => "on_trait",
+            PartKind::Deferred => "deferred",
+            PartKind::Expanded => "expanded",
         }
     }
 }
@@ -77,9 +93,17 @@ impl Part {
     pub(super) fn attach(&self, attributes: &mut Vec<Attribute>) {
         let is_contract = |attribute: &Attribute| is_public(attribute) || is_part(attribute);
         let last = attributes.iter().rposition(is_contract);
+        attributes.insert(last.map_or(0, |index| index + 1), self.attribute());
+    }
+
+    pub(super) fn attribute(&self) -> Attribute {
         let (name, arguments) = (&self.name, &self.arguments);
-        let attribute = parse_quote!(#[::mantic::__private::contract(#name(#arguments))]);
-        attributes.insert(last.map_or(0, |index| index + 1), attribute);
+        parse_quote!(#[::mantic::__private::contract(#name(#arguments))])
+    }
+
+    /// The part that an attribute carries.
+    pub(super) fn of(attribute: &Attribute) -> Option<Part> {
+        is_part(attribute).then(|| attribute.parse_args().ok())?
     }
 }
 
@@ -131,8 +155,7 @@ pub(super) fn more_are_coming(attributes: &[Attribute]) -> bool {
 pub(super) fn take_all(attributes: &mut Vec<Attribute>) -> Vec<Part> {
     let mut parts = Vec::new();
     attributes.retain(|attribute| {
-        let part = is_part(attribute).then(|| attribute.parse_args().ok());
-        let part = part.flatten();
+        let part = Part::of(attribute);
         let is_other = part.is_none();
         parts.extend(part);
         is_other

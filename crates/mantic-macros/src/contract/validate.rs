@@ -6,6 +6,7 @@ use syn::Error;
 use super::clauses::Contract;
 use super::function::Function;
 use crate::clause::{Clause, reject_ret};
+use crate::syntax::tokens::has_word;
 use crate::syntax::types::Passing;
 
 pub(super) fn validate(contract: &Contract, function: &Function) -> syn::Result<()> {
@@ -23,6 +24,7 @@ pub(super) fn validate(contract: &Contract, function: &Function) -> syn::Result<
                            remove it";
             return Err(Error::new_spanned(&function.item.sig.output, message));
         }
+        reject_result(clause, function)?;
         if !has_ret_argument {
             reject_ret(clause.old_variables())?;
         } else if let Some(ret) = clause.variables().find(|name| name == "ret") {
@@ -33,6 +35,19 @@ pub(super) fn validate(contract: &Contract, function: &Function) -> syn::Result<
 
     let mut read_at_exit = contract.own_at_exit().flat_map(Clause::variables);
     read_at_exit.try_for_each(|name| reject_mut_argument(&name, function))
+}
+
+/// Other contract languages call the result `result`. A function of that name is the user's own.
+fn reject_result(clause: &Clause, function: &Function) -> syn::Result<()> {
+    let is_declared =
+        has_word(&function.item.sig.inputs, "result") || clause.text().contains("result(");
+    match clause.variables().find(|name| name == "result") {
+        Some(name) if !is_declared => {
+            let message = "the result is called `ret`; write `ret` in place of `result`";
+            Err(Error::new(name.span(), message))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The caller would read the name as the value that it passed, and the body as the last one.

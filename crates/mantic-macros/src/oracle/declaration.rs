@@ -9,6 +9,7 @@ use syn::{
 };
 
 use super::options::Options;
+use crate::syntax::bodies;
 use crate::syntax::types::{spelling, ungroup};
 
 /// As much as the struct needs, so that it exists even if a method has a mistake.
@@ -47,7 +48,7 @@ impl Parse for Function {
 
 impl Declaration {
     pub(super) fn parse(arguments: TokenStream, item: TokenStream) -> syn::Result<Declaration> {
-        let block = syn::parse2::<ItemImpl>(item).ok();
+        let block = bodies::parse_impl(item).ok();
         let Some(mut block) = block.filter(|block| block.trait_.is_none()) else {
             let message = "put `#[oracle]` on `impl Name { .. }`, where `Name` is a new name \
                            for the wrapper; the macro defines its struct";

@@ -116,7 +116,7 @@ fn contracts(wrapper: &Wrapper<'_>, method: &Method) -> TokenStream {
 fn must_have_panicked(check: &Check) -> TokenStream {
     let span = check.name.span();
     let ensures = Ident::new("ensures", span);
-    let (old, condition) = (Ident::new("old", span), check.clause.first_condition());
+    let (old, condition) = (Ident::new("old", span), check.clause.conditions().next());
     let was_false = quote_spanned!(span=> !#old(#condition));
     quote!(#ensures(always = true, #was_false, "the call returned, but it must panic"))
 }

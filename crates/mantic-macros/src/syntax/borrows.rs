@@ -27,6 +27,11 @@ pub(crate) fn has_elided_lifetime(ty: &Type) -> bool {
     borrows(ty, false)
 }
 
+/// Whether the type is spelled with any lifetime but `'static`, or an `impl Trait`.
+pub(crate) fn has_lifetime(ty: &Type) -> bool {
+    borrows(ty, true)
+}
+
 fn borrows(ty: &Type, counts_named_lifetimes: bool) -> bool {
     let mut borrows = Borrows {
         counts_named_lifetimes,

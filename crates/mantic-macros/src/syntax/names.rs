@@ -1,10 +1,33 @@
 //! Finds the variables that code uses or binds. Scopes are ignored.
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
+use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, ExprPath, Item, Macro, Pat, PatIdent};
 
+use super::bodies::unparsed;
 use super::tokens::{macro_arguments, stands_alone};
+
+/// Starts the name of the hidden method that has the body of a `#[contract_trait]` method.
+const HIDDEN_PREFIX: &str = "__mantic_";
+
+/// A required method that `#[contract_trait]` adds to a trait and to its `impl`s. Where the attribute
+/// is missing, the compiler's error shows this name.
+pub(crate) const TRAIT_MARKER: &str = "__mantic_contract_trait_must_be_on_the_trait_and_each_impl";
+
+pub(crate) fn hidden_name(method: &Ident) -> Ident {
+    Ident::new(&format!("{HIDDEN_PREFIX}{}", method.unraw()), method.span())
+}
+
+pub(crate) fn is_hidden(method: &Ident) -> bool {
+    method.to_string().starts_with(HIDDEN_PREFIX)
+}
+
+/// The name by which a message calls a function.
+pub(crate) fn public_name(function: &Ident) -> String {
+    let name = function.unraw().to_string();
+    name.strip_prefix(HIDDEN_PREFIX).unwrap_or(&name).to_owned()
+}
 
 /// Each use of a variable that the expression binds nowhere.
 pub(crate) fn free_in(expr: &Expr) -> Vec<Ident> {
@@ -23,7 +46,10 @@ pub(crate) fn bound_by(pattern: &Pat) -> Vec<PatIdent> {
 
 pub(crate) fn used_in(block: &Block) -> Vec<Ident> {
     let mut names = Names::default();
-    names.visit_block(block);
+    match unparsed(block) {
+        Some(tokens) => names.add_words(tokens.clone()),
+        None => names.visit_block(block),
+    }
     names.used
 }
 

@@ -1,6 +1,7 @@
 //! Spans for generated code, and edits of token streams.
 
 use proc_macro2::{Group, Ident, Spacing, Span, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Macro, Token};
 
@@ -61,4 +62,17 @@ pub(crate) fn rename(tokens: TokenStream, old: &str, new: &Ident) -> TokenStream
 /// A macro's arguments, if they are expressions between commas.
 pub(crate) fn macro_arguments(call: &Macro) -> Option<Punctuated<Expr, Token![,]>> {
     call.parse_body_with(Punctuated::parse_terminated).ok()
+}
+
+/// Whether any token, at any depth, passes the test.
+pub(crate) fn any_token(tokens: TokenStream, test: &dyn Fn(&TokenTree) -> bool) -> bool {
+    tokens.into_iter().any(|token| match &token {
+        TokenTree::Group(group) => any_token(group.stream(), test),
+        other => test(other),
+    })
+}
+
+pub(crate) fn has_word(tokens: &impl ToTokens, word: &str) -> bool {
+    let is_word = |token: &TokenTree| matches!(token, TokenTree::Ident(ident) if ident == word);
+    any_token(tokens.to_token_stream(), &is_word)
 }

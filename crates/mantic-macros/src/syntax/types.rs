@@ -56,6 +56,14 @@ pub(crate) fn is_self(ty: &Type) -> bool {
     matches!(ungroup(ty), Type::Path(path) if path.qself.is_none() && path.path.is_ident("Self"))
 }
 
+/// Whether the type is `Self`, or a tuple that ends in it.
+pub(crate) fn holds_self_by_value(ty: &Type) -> bool {
+    match ungroup(ty) {
+        Type::Tuple(tuple) => tuple.elems.last().is_some_and(holds_self_by_value),
+        other => is_self(other),
+    }
+}
+
 /// The tokens with no space that can be left out, to compare or to show.
 pub(crate) fn spelling(ty: &impl ToTokens) -> String {
     let mut text = String::new();

@@ -11,7 +11,7 @@ use mantic::{ensures, invariant, requires};
 use crate::outcome::fires;
 
 /// It demands `Send`, so each test also shows that a contract keeps a future `Send`.
-fn block_on<F: Future + Send>(future: F) -> F::Output {
+pub(crate) fn block_on<F: Future + Send>(future: F) -> F::Output {
     let mut future = pin!(future);
     loop {
         if let Poll::Ready(output) = future

@@ -270,3 +270,37 @@ fn the_body_may_point_a_mutable_reference_elsewhere() {
     assert_eq!(clear(&mut [1, 2]), 2);
     fires(POST, || clear(&mut [1, 0]));
 }
+
+#[test]
+fn renamed_attributes_keep_the_order_of_checks() {
+    use mantic::{self as oracles, ensures as post, requires as pre};
+    #[pre(!v.is_empty())]
+    #[post(ret == old(v[0]))]
+    #[inline]
+    #[oracles::ensures(old(v[0]) > 0)]
+    #[requires(v.len() < 3)]
+    #[tracing::instrument]
+    fn take_first(v: &mut Vec<u8>) -> u8 {
+        v.pop().unwrap()
+    }
+    assert_eq!(take_first(&mut vec![1]), 1);
+    fires(PRE, || take_first(&mut vec![]));
+    fires(PRE, || take_first(&mut vec![1, 2, 3]));
+    fires("Post-condition of take_first violated: ret", || {
+        take_first(&mut vec![0, 1])
+    });
+    fires("Post-condition of take_first violated: old", || {
+        take_first(&mut vec![0])
+    });
+}
+
+#[test]
+fn question_mark_works_on_a_poll_where_the_body_is_no_closure() {
+    use std::task::Poll;
+    #[ensures(ret != Poll::Ready(Err(0)), !name.is_empty())]
+    fn forward(name: String, poll: Poll<Result<u8, u8>>) -> Poll<Result<u8, u8>> {
+        poll?.map(|n| Ok(n + name.len() as u8))
+    }
+    assert_eq!(forward("a".into(), Poll::Ready(Ok(1))), Poll::Ready(Ok(2)));
+    fires(POST, || forward("a".into(), Poll::Ready(Err(0))));
+}

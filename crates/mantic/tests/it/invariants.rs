@@ -381,3 +381,70 @@ fn unsized_and_pinned_objects_are_guarded() {
     fires(AT_EXIT, || [1, 2].raise_head());
     fires(AT_ENTRY, || Pin::new(&mut [2, 1][..]).head());
 }
+
+#[test]
+fn an_object_is_checked_whatever_its_result_type_is_called() {
+    type Parsed<T> = Result<T, String>;
+    type Rest<'a, T> = Result<(&'a str, T), ()>;
+    type Made = Option<Box<Even>>;
+    type Number = Parsed<u8>;
+    #[derive(Debug)]
+    struct Even(u8);
+    #[invariant(self.0.is_multiple_of(2))]
+    impl Even {
+        fn parse(n: u8) -> Parsed<Self> {
+            let mut even = Even(1);
+            even.set(n);
+            Ok(even)
+        }
+        fn prefix(n: u8) -> Rest<'static, Even> {
+            Ok(("", Even(n)))
+        }
+        fn make(n: u8) -> Made {
+            Some(Box::new(Even(n)))
+        }
+        fn several(&self, n: u8) -> Vec<[Self; 1]> {
+            vec![[Even(0)], [Even(n)]]
+        }
+        fn refuse(n: u8) -> Result<u8, Self> {
+            Err(Even(n))
+        }
+        fn number(n: u8) -> Number {
+            Ok(Even(0).set(n))
+        }
+        fn set(&mut self, n: u8) -> u8 {
+            std::mem::replace(&mut self.0, n)
+        }
+    }
+    let calls: [(&str, fn(u8)); 6] = [
+        ("parse", |n| _ = Even::parse(n)),
+        ("prefix", |n| _ = Even::prefix(n)),
+        ("make", |n| _ = Even::make(n)),
+        ("several", |n| _ = Even(0).several(n)),
+        ("refuse", |n| _ = Even::refuse(n)),
+        ("set", |n| _ = Even::number(n)),
+    ];
+    for (name, call) in calls {
+        call(2);
+        fires(&format!("{AT_EXIT} {name} violated"), || call(1));
+    }
+}
+
+#[test]
+#[expect(deprecated, reason = "the warning that `new` is not checked")]
+fn a_const_fn_leaves_an_invariant_that_is_not_const_to_the_next_call() {
+    struct Sorted([u8; 2]);
+    #[invariant(self.0.is_sorted())]
+    #[invariant(self.0[0] > 0)]
+    impl Sorted {
+        const fn new(items: [u8; 2]) -> Self {
+            Sorted(items)
+        }
+        fn least(&self) -> u8 {
+            self.0[0]
+        }
+    }
+    assert_eq!(const { Sorted::new([1, 2]) }.least(), 1);
+    fires(AT_ENTRY, || Sorted::new([2, 1]).least());
+    fires(AT_EXIT, || Sorted::new([0, 1]));
+}

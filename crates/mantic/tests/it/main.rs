@@ -4,8 +4,10 @@ mod arguments;
 mod asynchronous;
 mod builds;
 mod clauses;
+mod coroutines;
 mod cross_checks;
 mod driver;
+mod effects;
 mod exits;
 mod functions;
 mod invariants;
@@ -20,6 +22,7 @@ mod released;
 mod shrinking;
 mod spec;
 mod surface;
+mod traits;
 mod wrappers;
 
 // The saved wrapper in `released` knows its subject as `shop::Till`.

@@ -29,6 +29,7 @@ fn each_misuse_says_what_to_write() {
 }
 
 /// The diagnostics, without the summary, and each up to its first note about the library's source.
+/// Advice that comes as a macro's name follows that note, and is kept.
 fn errors(output: &str) -> String {
     let is_summary = |block: &&str| {
         let starts = [
@@ -40,7 +41,9 @@ fn errors(output: &str) -> String {
     };
     let mut errors = String::new();
     for block in output.split("\n\n").filter(|block| !is_summary(block)) {
-        for line in block.lines().take_while(|line| !line.contains(CRATE)) {
+        let own = block.lines().take_while(|line| !line.contains(CRATE));
+        let later = block.lines().skip(own.clone().count());
+        for line in own.chain(later.filter(|line| line.contains("so_write_this"))) {
             errors += line;
             errors.push('\n');
         }

@@ -19,15 +19,20 @@ pub(crate) struct Project {
 impl Project {
     /// `name` must be unique among the tests. `source` becomes `src/{target}`.
     pub(crate) fn new(name: &'static str, source: impl AsRef<Path>, target: &str) -> Project {
+        let path = Path::new(CRATE).join("tests/fixtures").join(source);
+        // Edition 2021 shows that generated code does not depend on the user's edition.
+        Project::with_text(name, &fs::read_to_string(path).unwrap(), target, 2021)
+    }
+
+    pub(crate) fn with_text(name: &'static str, text: &str, target: &str, edition: u16) -> Project {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR"))
             .join("projects")
             .join(name);
-        // Edition 2021 shows that generated code does not depend on the user's edition.
         let manifest = format!(
             r#"
             [package]
             name = "{name}"
-            edition = "2021"
+            edition = "{edition}"
 
             [features]
             default = ["std"]
@@ -48,8 +53,7 @@ impl Project {
         fs::create_dir_all(folder.join("src")).unwrap();
         fs::write(folder.join("Cargo.toml"), manifest).unwrap();
         fs::copy(root.join("../../Cargo.lock"), folder.join("Cargo.lock")).unwrap();
-        let source = fs::read(root.join("tests/fixtures").join(source)).unwrap();
-        fs::write(folder.join("src").join(target), source).unwrap();
+        fs::write(folder.join("src").join(target), text).unwrap();
         Project { name, folder }
     }
 

@@ -10,6 +10,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprBinary};
 
+use super::advice;
 use super::condition::Condition;
 use super::context::{Access, Context, Variable};
 use super::gate::Gate;
@@ -84,7 +85,11 @@ fn file_and_line(span: Span) -> (TokenStream, TokenStream) {
 fn in_const(condition: &Condition, claim: &str, context: &Context) -> TokenStream {
     let start = format!("{} violated: {claim}\n  at ", context.oracle);
     let (file, line) = file_and_line(condition.span);
-    let holds = boolean(&condition.expr);
+    let mut holds = boolean(&condition.expr);
+    // Only the invariant of an `impl` has a subject here. Its author has not seen this function.
+    if let (Some(_), Some((_, function))) = (&context.subject, context.oracle.rsplit_once(' ')) {
+        holds = advice::in_const_fn(holds, function);
+    }
     let message = quote!(::core::concat!(#start, #file, ":", #line));
     quote!((if #holds { true } else { ::core::panic!("{}", #message) }))
 }
