@@ -48,7 +48,7 @@ pub(crate) fn run() -> Result<(), Box<dyn Error>> {
 }
 
 /// Contracts that are off would give splendid figures.
-fn require_checks() -> Result<(), Box<dyn Error>> {
+pub(crate) fn require_checks() -> Result<(), Box<dyn Error>> {
     let hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
     let has_fired = catch_unwind(|| with_mantic::halve(0)).is_err();

@@ -4,6 +4,7 @@
 
 mod calls;
 mod compile;
+mod cross_checks;
 mod subjects;
 
 use std::error::Error;
@@ -12,6 +13,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     match std::env::args().nth(1).as_deref() {
         Some("calls") => calls::run(),
         Some("compile") => compile::run(),
-        _ => Err("say what to measure: `calls` or `compile`".into()),
+        Some("cross-checks") => cross_checks::run(),
+        _ => Err("say what to measure: `calls`, `compile` or `cross-checks`".into()),
     }
 }

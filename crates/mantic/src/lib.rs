@@ -68,6 +68,8 @@ extern crate alloc;
 mod drive;
 
 #[cfg(feature = "std")]
+mod isolated;
+#[cfg(feature = "std")]
 pub mod probe;
 #[cfg(feature = "std")]
 mod profile;
@@ -195,14 +197,14 @@ pub use mantic_macros::contract_trait;
 
 /// States that a call and an expression give the same result and leave the same state.
 ///
-/// A function may have several. With `&mut self` or `self`, the expression runs on a twin of the
-/// object, and a second twin checks the first. So each call copies a large object twice, unless
-/// `when` is false.
+/// A function may have several. The expression cannot have an effect: under the driver it runs on a
+/// replayed twin, and elsewhere in a forked process that may not write. Where neither can be had,
+/// the call panics with `could not be checked`.
 ///
 /// | Option | Means |
 /// |---|---|
 /// | `when = COND` | check only the calls at whose entry this holds |
-/// | `twin = EXPR` | how to make a twin; the default is a clone |
+/// | `twin = EXPR` | run in this process, on that twin: `self.clone()`; or `self` for `&self`, and `()` with no receiver |
 /// | `state = EXPR` | what to compare of the two objects; the default is `==` |
 ///
 /// ```
@@ -232,8 +234,9 @@ pub use mantic_macros::same_as;
 ///
 /// | Option | Means |
 /// |---|---|
-/// | `real = TYPE` | the wrapped type |
+/// | `real = TYPE` | the wrapped type; without it, the wrapper forwards to free functions |
 /// | `model = TYPE` | a field `model`, which gets each forwarded call too and must agree |
+/// | `fixtures(NAME: TYPE, ..)` | further fields, such as a temporary folder, which outlive `real` |
 /// | `drive(K = u8, ..)` | type arguments for the driver; it may repeat |
 /// | `forward(..)` | any of `DerefMut`, `Clone` and `IntoIterator`, unchecked |
 ///

@@ -19,6 +19,10 @@ pub use crate::{
 #[cfg(feature = "std")]
 pub use crate::{
     __mantic_if_drive as if_drive, __mantic_register_mark as register_mark,
+    isolated::sharing::clones_share_memory,
+    isolated::text::{Outcome, Part},
+    isolated::twin::{expect_comparable, guard_twin, make_twin},
+    isolated::{Isolated, send_alternative, send_comparison},
     probe::mark::{Link, Mark},
     probe::recording::Recorder,
     profile::record::record,
@@ -29,10 +33,7 @@ pub use mantic_core::compare::{
     attempt::{attempt, attempt_async, pause},
     comparable::Comparable,
     difference::Difference,
-    twin::{
-        MaybeTraits, MutArgumentCopy, PassedTwice, count_cross_check, driver_has_twins,
-        expect_comparable, guard_twin, make_twin,
-    },
+    twin::{MaybeTraits, MutArgumentCopy, PassedTwice, count_cross_check, driver_has_twins},
 };
 #[cfg(feature = "std")]
 pub use std::{boxed::Box, string::String, sync::Once, vec::Vec};

@@ -97,6 +97,12 @@ impl<T: Debug + ?Sized> Inspect<'_, T> {
     pub fn shown(&self) -> &dyn Debug {
         &self.value
     }
+
+    /// The whole text of the value, to be compared. `Fallible` explains the format.
+    #[cfg(feature = "std")]
+    pub fn text(&self) -> Option<String> {
+        Some(format!("{:-?}", self.value))
+    }
 }
 
 impl<T: ?Sized> Deref for Inspect<'_, T> {
@@ -112,6 +118,11 @@ pub struct TypeName(&'static str);
 impl TypeName {
     pub fn shown(&self) -> &dyn Debug {
         self
+    }
+
+    #[cfg(feature = "std")]
+    pub fn text(&self) -> Option<String> {
+        None
     }
 }
 

@@ -1,7 +1,12 @@
-//! Brings a result into a form that `==` can compare: an iterator becomes its items.
+//! Brings a result into a form that `==` can compare: an iterator becomes its items, and an
+//! error without `==` equals any other.
 //!
 //! As in `check::value`, method lookup follows `Deref` to the first `impl` whose bounds hold.
 //! Each form is a pointer, so that generated code can apply `*` to whichever it gets.
+
+use std::fmt::Debug;
+
+use super::fallible::{Fallible, HasErrors};
 
 /// An endless iterator is compared by this many items.
 const MAX_ITEMS: usize = 100_000;
@@ -37,16 +42,21 @@ lookup_step!(
     Comparable,
     Items
 );
-lookup_step!(Items, Unchanged);
+lookup_step!(Items, Errors);
+lookup_step!(Errors, ErrorItems);
+lookup_step!(ErrorItems, OpaqueError);
+lookup_step!(OpaqueError, Unchanged);
 
 #[derive(Debug)]
-pub struct Unchanged<T>(T);
+pub struct Unchanged<T> {
+    value: T,
+}
 
 impl<T> Comparable<T> {
     /// Wraps a reference to any value.
     #[inline(always)]
     pub fn new(value: T) -> Self {
-        Comparable(Items(Unchanged(value)))
+        Comparable(Items(Errors(ErrorItems(OpaqueError(Unchanged { value })))))
     }
 }
 
@@ -54,19 +64,7 @@ impl<T: PartialEq> Comparable<&T> {
     /// The value itself.
     #[inline(always)]
     pub fn of_borrowed(&self) -> &T {
-        self.0.0.0
-    }
-}
-
-impl<T: Iterator + Clone> Items<&T> {
-    pub fn of_borrowed(&self) -> Box<[T::Item]> {
-        T::clone(self.0.0).take(MAX_ITEMS).collect()
-    }
-}
-
-impl<T> Unchanged<&T> {
-    pub fn of_borrowed(&self) -> &T {
-        self.0
+        self.value
     }
 }
 
@@ -74,18 +72,73 @@ impl<T: PartialEq> Comparable<&mut T> {
     /// The value itself.
     #[inline(always)]
     pub fn of_consumable(&mut self) -> &T {
-        self.0.0.0
+        self.value
     }
 }
 
-impl<T: Iterator> Items<&mut T> {
+impl<T: Iterator<Item: PartialEq> + Clone> Items<&T> {
+    pub fn of_borrowed(&self) -> Box<[T::Item]> {
+        T::clone(self.value).take(MAX_ITEMS).collect()
+    }
+}
+
+impl<T: Iterator<Item: PartialEq>> Items<&mut T> {
     pub fn of_consumable(&mut self) -> Box<[T::Item]> {
-        self.0.0.by_ref().take(MAX_ITEMS).collect()
+        self.value.by_ref().take(MAX_ITEMS).collect()
+    }
+}
+
+impl<T: HasErrors> Errors<&T> {
+    pub fn of_borrowed(&self) -> Box<T::Form<'_>> {
+        Box::new(self.value.form())
+    }
+}
+
+impl<T: HasErrors> Errors<&mut T> {
+    pub fn of_consumable(&mut self) -> Box<T::Form<'_>> {
+        Box::new(T::form(self.value))
+    }
+}
+
+impl<T: Iterator<Item = Result<V, E>> + Clone, V, E: Debug> ErrorItems<&T> {
+    pub fn of_borrowed(&self) -> Box<[Fallible<V>]> {
+        T::clone(self.value)
+            .take(MAX_ITEMS)
+            .map(Fallible::new)
+            .collect()
+    }
+}
+
+impl<T: Iterator<Item = Result<V, E>>, V, E: Debug> ErrorItems<&mut T> {
+    pub fn of_consumable(&mut self) -> Box<[Fallible<V>]> {
+        self.value
+            .by_ref()
+            .take(MAX_ITEMS)
+            .map(Fallible::new)
+            .collect()
+    }
+}
+
+impl<T, E> OpaqueError<&Result<T, E>> {
+    pub fn of_borrowed(&self) -> Box<Fallible<&T>> {
+        Box::new(Fallible::new(self.value.as_ref().map_err(|_| ..)))
+    }
+}
+
+impl<T, E> OpaqueError<&mut Result<T, E>> {
+    pub fn of_consumable(&mut self) -> Box<Fallible<&T>> {
+        Box::new(Fallible::new(self.value.as_ref().map_err(|_| ..)))
+    }
+}
+
+impl<T> Unchanged<&T> {
+    pub fn of_borrowed(&self) -> &T {
+        self.value
     }
 }
 
 impl<T> Unchanged<&mut T> {
     pub fn of_consumable(&mut self) -> &T {
-        self.0
+        self.value
     }
 }

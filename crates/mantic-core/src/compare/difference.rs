@@ -10,9 +10,12 @@ pub const CROSS_CHECK: [&str; 2] = ["the call", "the alternative"];
 /// A result or a state, as the real call left it and as the other computation did.
 #[derive(Clone, Debug)]
 pub struct Difference {
-    what: String,
-    real: String,
-    other: String,
+    /// Such as `result`.
+    pub what: String,
+    /// The text of the real call's value.
+    pub real: String,
+    /// The text of the other computation's.
+    pub other: String,
 }
 
 impl Difference {

@@ -3,4 +3,5 @@
 pub mod attempt;
 pub mod comparable;
 pub mod difference;
+pub mod fallible;
 pub mod twin;

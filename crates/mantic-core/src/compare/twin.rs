@@ -5,8 +5,7 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use super::attempt::attempt;
-use super::difference::Difference;
+use crate::check::switch::Pause;
 use crate::check::violation::Site;
 
 thread_local! {
@@ -21,9 +20,9 @@ pub fn set_driver_has_twins(has_twins: bool) {
 }
 
 /// Whether the driver cross-checks this call. Reading clears the flag, since nested calls need
-/// twins of their own.
+/// twins of their own. A method that a clause calls is not checked, and leaves the flag alone.
 pub fn driver_has_twins() -> bool {
-    DRIVER_HAS_TWINS.replace(false)
+    Pause::begin().is_some() && DRIVER_HAS_TWINS.replace(false)
 }
 
 /// Counts a cross-check whose `when` held.
@@ -34,43 +33,6 @@ pub fn count_cross_check() {
 #[cfg(feature = "engine")]
 pub fn take_cross_check_count() -> u64 {
     CROSS_CHECKS.take()
-}
-
-/// A twin from `make`, which gives `None` if the type cannot be cloned.
-#[track_caller]
-pub fn make_twin<T>(site: &Site<'_>, make: impl FnOnce() -> Option<T>) -> T {
-    let cause = match attempt(make) {
-        Ok(Some(twin)) => return twin,
-        Ok(None) => "it needs a twin, and the type is not known to be `Clone` here; \
-                     add that bound, or say how to make one with `twin = EXPR`"
-            .to_owned(),
-        Err(message) => format!("making a twin panicked: {message}"),
-    };
-    panic!("{}", unchecked(site, &cause, ""));
-}
-
-/// The outcome of [`MaybeTraits::equals`], which must have been able to compare.
-#[track_caller]
-pub fn expect_comparable(site: &Site<'_>, is_equal: Option<bool>) -> bool {
-    let cause = "it must compare states, and the type is not known to be `PartialEq` here; \
-                 add that bound, `state = EXPR`, or in a wrapper a `#[view]`";
-    match is_equal {
-        Some(is_equal) => is_equal,
-        None => panic!("{}", unchecked(site, cause, "")),
-    }
-}
-
-/// Blames the twin for a failed cross-check, if one of the two guards found a difference.
-#[track_caller]
-pub fn guard_twin(site: &Site<'_>, before: Option<Difference>, after: Option<Difference>) {
-    let (cause, difference) = match (before, after) {
-        (Some(difference), _) => ("the twin does not equal the original", difference),
-        (None, Some(difference)) => (BEHAVES_DIFFERENTLY, difference),
-        (None, None) => return,
-    };
-    let lines = difference.lines(ORIGINAL_AND_TWIN);
-    let advice = "\n  the fault is in `Clone` or `twin = ..`, or the call is not deterministic";
-    panic!("{}{advice}", unchecked(site, cause, &lines));
 }
 
 pub const BEHAVES_DIFFERENTLY: &str =

@@ -6,6 +6,7 @@
 use std::any::Any;
 use std::collections::VecDeque;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::value::{Arguments, Value};
 use crate::compare::difference::Difference;
@@ -49,15 +50,31 @@ impl Subject {
         self.0.as_mut()?.downcast_mut()
     }
 
+    /// Borrows the object for a `&self` call.
+    #[inline]
+    pub fn get_shared<T: Any>(&self) -> Option<&T> {
+        self.0.as_deref().map(typed)
+    }
+
     /// Takes the object, for a call that consumes it.
     pub fn take<T: Any>(&mut self) -> Option<T> {
         Some(*self.0.take()?.downcast().ok()?)
     }
 }
 
-/// An object as its own type.
+/// An object that the frames of several threads have. It takes only `&self` calls.
+pub type SyncObject = Arc<dyn Any + Send + Sync>;
+
+/// An object as its own type. Several frames may have it, in an `Rc<dyn Any>` or a [`SyncObject`].
+#[inline]
 pub fn typed<T: Any>(object: &dyn Any) -> &T {
-    object.downcast_ref().expect(WRONG_TYPE)
+    let in_rc = || object.downcast_ref::<Rc<dyn Any>>()?.downcast_ref();
+    let in_arc = || object.downcast_ref::<SyncObject>()?.downcast_ref();
+    object
+        .downcast_ref()
+        .or_else(in_rc)
+        .or_else(in_arc)
+        .expect(WRONG_TYPE)
 }
 
 /// An object as its own type.

@@ -23,7 +23,7 @@ pub use block_on::{Task, block_on};
 pub use domain::{Distribution, Domain};
 pub use entropy::Entropy;
 pub use fault::{Cause, FailureKind, Fault, SilencePanics, catch, skip_call};
-pub use frame::{ArgText, Frame, Handle, Handles, Outputs, typed, typed_mut};
+pub use frame::{ArgText, Frame, Handle, Handles, Outputs, SyncObject, typed, typed_mut};
 pub use generate::{CurrentObject, EdgeCases, Generator};
 pub use input::Input;
 pub use runner::{CallOutcome, Runner, discard};

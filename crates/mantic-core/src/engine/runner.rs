@@ -35,7 +35,7 @@ impl Runner<'_> {
     pub fn fits(&self, frame: &Frame, call: &Call) -> Result<bool, Box<Fault>> {
         let operation = &self.table.operations[call.operation];
         let subject = frame.subject.0.as_deref();
-        if operation.is_constructor() != subject.is_none() {
+        if operation.is_constructor() != subject.is_none() && !self.table.has_only_functions() {
             return Ok(false);
         }
         catch("#[draw]", || {

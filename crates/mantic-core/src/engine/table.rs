@@ -109,6 +109,12 @@ impl OperationTable {
         self.operations.iter().position(|each| each.name == name)
     }
 
+    /// Whether the operations are free functions, so that a sequence needs no constructor.
+    pub fn has_only_functions(&self) -> bool {
+        let mut operations = self.operations.iter();
+        operations.all(|each| each.receiver == Receiver::Nothing && each.makes.is_none())
+    }
+
     /// The wrapper as a type, such as `Lru<u8, u8>`.
     pub fn type_name(&self) -> String {
         self.path.replacen("::<", "<", 1)

@@ -84,11 +84,6 @@ impl Callee {
         })
     }
 
-    /// Whether an alternative would change or consume the object.
-    pub(crate) fn needs_twin(&self) -> bool {
-        matches!(self.receiver, Some(Passing::Exclusive | Passing::Owned))
-    }
-
     /// The `&mut` arguments that are compared after the call, unless the result may borrow them.
     pub(crate) fn outputs(&self) -> impl Iterator<Item = &Parameter> {
         let are_lent = self.receiver.is_none() && self.output.iter().any(has_elided_lifetime);

@@ -20,6 +20,8 @@ pub(crate) struct Copies {
     pub(crate) differences: Vec<TokenStream>,
     /// The arguments that those read.
     pub(crate) compared: Vec<Ident>,
+    /// A reference to the copy of each of those.
+    pub(crate) outputs: Vec<TokenStream>,
 }
 
 impl Copies {
@@ -31,7 +33,7 @@ impl Copies {
         twin_of: impl Fn(TokenStream) -> TokenStream,
     ) -> Copies {
         let (mut values, mut names) = (Vec::new(), Vec::new());
-        let (mut differences, mut compared) = (Vec::new(), Vec::new());
+        let (mut differences, mut compared, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
         let mut bindings = TokenStream::new();
         for (position, parameter) in callee.parameters.iter().enumerate() {
             if !is_needed(parameter) {
@@ -59,6 +61,7 @@ impl Copies {
                 let sides = (quote!(&*#name), quote!(#copy.get()));
                 differences.push(compare_values(&what, &sides.0, &sides.1, span));
                 compared.push(name.clone());
+                outputs.push(sides.1);
             }
             bindings.extend(quote! {
                 #[allow(unused_mut, unused_variables)]
@@ -73,6 +76,7 @@ impl Copies {
             bindings,
             differences,
             compared,
+            outputs,
         }
     }
 }

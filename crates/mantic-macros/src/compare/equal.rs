@@ -3,11 +3,15 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
-use super::callee::Callee;
+use syn::Expr;
+
+use super::callee::{Callee, SelfContainer};
 use super::enclosing::EnclosingType;
 use super::same_as::SameAs;
 use crate::clause::site;
+use crate::syntax::names::as_variable;
 use crate::syntax::tokens::{generated_at, local, rename};
+use crate::syntax::types::Passing;
 
 /// Compares what two pointers point to. A type error stands at `span`.
 pub(crate) fn compare_values(
@@ -84,6 +88,38 @@ impl Comparison<'_> {
         condition.map_or(quote!(true), |when| rename(when.holds(), "self", this))
     }
 
+    /// Whether the check runs in a forked process, as it does unless the user has chosen a twin.
+    pub(super) fn is_isolated(&self) -> bool {
+        self.same_as.twin.is_none()
+    }
+
+    /// Whether, outside the driver, the alternative runs on a second object.
+    pub(super) fn has_twin(&self) -> bool {
+        let is_other = |twin: &Expr| as_variable(twin).is_none_or(|name| name != "self");
+        match self.callee.receiver {
+            None => false,
+            Some(Passing::Shared) => self.same_as.twin.as_ref().is_some_and(is_other),
+            Some(Passing::Exclusive | Passing::Owned) => true,
+        }
+    }
+
+    /// How the result holds an object, if that is compared as a state.
+    pub(super) fn made_objects(&self) -> Option<SelfContainer> {
+        self.callee
+            .makes
+            .filter(|_| self.enclosing.is_wrapper || self.has_view())
+    }
+
+    /// A reference to the state of the object that the variable `object` refers to.
+    pub(super) fn state_of(&self, object: &Ident) -> TokenStream {
+        match (&self.same_as.state, &self.enclosing.view) {
+            (Some(state), _) => rename(quote!(&(#state)), "self", object),
+            (None, Some(view)) => quote!(&#object.#view()),
+            (None, None) if self.enclosing.is_wrapper => quote!(&#object.real),
+            (None, None) => quote!(#object),
+        }
+    }
+
     /// Compares the states behind two references.
     pub(crate) fn states(
         &self,
@@ -92,13 +128,7 @@ impl Comparison<'_> {
         other: &TokenStream,
     ) -> TokenStream {
         let (first, second) = (local("first"), local("second"));
-        let state = |object: &Ident| match (&self.same_as.state, &self.enclosing.view) {
-            (Some(state), _) => rename(quote!(&(#state)), "self", object),
-            (None, Some(view)) => quote!(&#object.#view()),
-            (None, None) if self.enclosing.is_wrapper => quote!(&#object.real),
-            (None, None) => quote!(#object),
-        };
-        let (left, right) = (state(&first), state(&second));
+        let (left, right) = (self.state_of(&first), self.state_of(&second));
         let comparison = if self.has_view() {
             compare_values(what, &left, &right, self.same_as.span)
         } else {
@@ -123,8 +153,7 @@ impl Comparison<'_> {
 
     /// Evaluates `other`, and compares it with `ret`. Objects are compared as states.
     pub(crate) fn results(&self, ret: &Ident, other: &TokenStream) -> TokenStream {
-        let is_state = self.enclosing.is_wrapper || self.has_view();
-        let Some(self_container) = self.callee.makes.filter(|_| is_state) else {
+        let Some(self_container) = self.made_objects() else {
             return compare_results(self.callee, ret, other, self.same_as.span);
         };
         let (left, right) = (local("made"), local("other_made"));
@@ -165,7 +194,7 @@ impl Callee {
             let #outcome = #comparison;
             #outcome
         });
-        quote!(#attempt.unwrap_or_else(|#message| {
+        quote!(#attempt.unwrap_or_else(|#message: ::mantic::__private::String| {
             ::core::option::Option::Some(::mantic::__private::Difference::panicked(&#message))
         }))
     }

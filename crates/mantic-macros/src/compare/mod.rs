@@ -8,6 +8,7 @@ mod cross;
 mod enclosing;
 mod equal;
 mod same_as;
+mod texts;
 
 pub(crate) use callee::{Callee, Parameter, SelfContainer};
 pub(crate) use copies::Copies;

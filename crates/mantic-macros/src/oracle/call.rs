@@ -100,9 +100,10 @@ impl DriverCall<'_> {
     fn prepare(&self, frame: &Ident, label: &str) -> TokenStream {
         let this = &self.this;
         let mut statements = TokenStream::new();
-        if self.callee.receiver.is_some() {
-            statements.extend(quote!(let #this = #frame.subject.get::<Self>()?;));
-        }
+        statements.extend(self.callee.receiver.map(|passing| match passing {
+            Passing::Shared => quote!(let #this = #frame.subject.get_shared::<Self>()?;),
+            _ => quote!(let #this = #frame.subject.get::<Self>()?;),
+        }));
         let mut bindings = TokenStream::new();
         for (position, input) in self.operation.inputs.iter().enumerate() {
             let (value, owned) = (value_name(label, position), &input.owned);
@@ -231,8 +232,8 @@ impl DriverCall<'_> {
             ..
         } = self;
         let [twin, is_control, difference] = ["twin", "is_control", "difference"].map(local);
-        let compare_states = comparison.has_view().then(|| {
-            let other = quote!(#twin.subject.get::<Self>()?);
+        let compare_states = (comparison.has_view() && callee.receiver.is_some()).then(|| {
+            let other = quote!(#twin.subject.get_shared::<Self>()?);
             let states = comparison.states("state", &quote!(&*#this), &quote!(&*#other));
             quote!(#twin.outputs.note(#states);)
         });
@@ -271,7 +272,7 @@ impl DriverCall<'_> {
             let #difference = #attempt #(.or_else(|| #outputs))*;
             #twin.outputs.note(#difference);
         }));
-        if callee.receiver == Some(Passing::Exclusive) {
+        if matches!(callee.receiver, Some(Passing::Shared | Passing::Exclusive)) {
             code.afterwards.extend(compare_states.map(if_compared));
         }
     }

@@ -11,7 +11,7 @@ use crate::syntax::tokens::{generated_at, local};
 use crate::syntax::types::Passing;
 
 pub(super) fn expand(options: &Options, callee: &Callee) -> TokenStream {
-    let (real, call) = (local("real"), call(callee, "real", &options.real));
+    let (real, call) = (local("real"), call(callee, "real", options.real.as_ref()));
     let result = match (callee.makes, &callee.output) {
         _ if callee.returns_receiver => callee.subject.to_token_stream(),
         (Some(self_container), _) if options.model.is_none() => wrap(self_container, &real),
@@ -34,7 +34,7 @@ pub(super) fn expand(options: &Options, callee: &Callee) -> TokenStream {
             "the model gives the same result",
             callee.ident.span(),
         ),
-        call: self::call(callee, "model", model),
+        call: self::call(callee, "model", Some(model)),
         copies: Copies::new(callee, "copy", |it| !it.is_object, |object| object),
     };
     let (pattern, values) = (&model.copies.pattern, &model.copies.values);
@@ -54,7 +54,8 @@ pub(super) fn expand(options: &Options, callee: &Callee) -> TokenStream {
 }
 
 /// The call on one field of the wrapper, which also stands for the objects among the arguments.
-fn call(callee: &Callee, field: &str, ty: &Type) -> TokenStream {
+/// Without a type, it is the call of the free function that has the same name.
+fn call(callee: &Callee, field: &str, ty: Option<&Type>) -> TokenStream {
     let (ident, span) = (&callee.ident, generated_at(callee.ident.span()));
     let field = Ident::new(field, span);
     let argument = |parameter: &Parameter| {
@@ -67,9 +68,10 @@ fn call(callee: &Callee, field: &str, ty: &Type) -> TokenStream {
         }
     };
     let arguments = callee.parameters.iter().map(argument);
-    callee.complete(match &callee.subject {
-        Some(subject) => quote_spanned!(span=> #subject.#field.#ident(#(#arguments),*)),
-        None => quote_spanned!(span=> <#ty>::#ident(#(#arguments),*)),
+    callee.complete(match (&callee.subject, ty) {
+        (Some(subject), _) => quote_spanned!(span=> #subject.#field.#ident(#(#arguments),*)),
+        (None, Some(ty)) => quote_spanned!(span=> <#ty>::#ident(#(#arguments),*)),
+        (None, None) => quote_spanned!(span=> #ident(#(#arguments),*)),
     })
 }
 

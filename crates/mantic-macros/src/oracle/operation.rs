@@ -85,7 +85,7 @@ impl<'a> Operation<'a> {
     /// The cross-checks that the driver makes on twins of its own.
     pub(super) fn comparisons(&self) -> Vec<Comparison<'_>> {
         let (callee, enclosing) = (&self.method.callee, &self.wrapper.enclosing);
-        let all = self.method.same_as.iter().filter(|_| callee.needs_twin());
+        let all = self.method.same_as.iter();
         let comparison = |same_as| Comparison {
             same_as,
             callee,
@@ -197,7 +197,8 @@ impl<'a> Operation<'a> {
             kinds.extend(checks.iter().flat_map(|it| vec![kind; it.clause.len()]));
         }
         let is_forwarded = method.function.body.is_none();
-        if self.wrapper.enclosing.has_model && is_forwarded && method.callee.output.is_some() {
+        let has_model = self.wrapper.declaration.options.model.is_some();
+        if has_model && is_forwarded && method.callee.output.is_some() {
             kinds.extend(method.callee.makes.is_none().then_some(Kind::Model));
         }
         kinds

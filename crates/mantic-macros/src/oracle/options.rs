@@ -3,11 +3,16 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::meta::ParseNestedMeta;
 use syn::parse::Parser;
-use syn::{Error, GenericArgument, Type};
+use syn::{Error, GenericArgument, Token, Type};
+
+pub(super) const NEEDS_REAL: &str = "name the type to wrap, as in `#[oracle(real = Vec<u8>)]`";
 
 pub(super) struct Options {
-    pub(super) real: Type,
+    /// `None` for a wrapper of free functions.
+    pub(super) real: Option<Type>,
     pub(super) model: Option<Type>,
+    /// Further fields, which are dropped after the real object and the model.
+    pub(super) fixtures: Vec<(Ident, Type)>,
     /// One for each `drive(..)`.
     pub(super) drives: Vec<Drive>,
     pub(super) forwards: Vec<Forward>,
@@ -29,19 +34,19 @@ pub(super) enum Forward {
 impl Options {
     pub(super) fn parse(arguments: TokenStream) -> syn::Result<Options> {
         let (mut real, mut model) = (None, None);
-        let (mut drives, mut forwards) = (Vec::new(), Vec::new());
+        let (mut fixtures, mut drives, mut forwards) = (Vec::new(), Vec::new(), Vec::new());
         let parser = syn::meta::parser(|option| {
             match option.path.require_ident()?.to_string().as_str() {
                 "real" => set_type(&mut real, &option)?,
                 "model" => set_type(&mut model, &option)?,
+                "fixtures" => add_fixtures(&mut fixtures, &option)?,
                 "drive" => drives.push(drive(&option)?),
                 "forward" => option.parse_nested_meta(|name| {
                     forwards.push((forward(&name)?, name.path));
                     Ok(())
                 })?,
                 _ => {
-                    let message =
-                        "expected `real = ..`, `model = ..`, `drive(..)` or `forward(..)`";
+                    let message = "expected `real = ..`, `model = ..`, `fixtures(..)`, `drive(..)` or `forward(..)`";
                     return Err(option.error(message));
                 }
             }
@@ -49,10 +54,9 @@ impl Options {
         });
         parser.parse2(arguments)?;
 
-        let Some(real) = real else {
-            let message = "name the type to wrap, as in `#[oracle(real = Vec<u8>)]`";
-            return Err(Error::new(Span::call_site(), message));
-        };
+        if real.is_none() && (model.is_some() || !fixtures.is_empty() || !forwards.is_empty()) {
+            return Err(Error::new(Span::call_site(), NEEDS_REAL));
+        }
         let deref_mut = forwards.iter().find(|(it, _)| *it == Forward::DerefMut);
         if let (Some((_, name)), Some(_)) = (deref_mut, &model) {
             let message = "a call through `DerefMut` would leave the model behind; \
@@ -62,9 +66,20 @@ impl Options {
         Ok(Options {
             real,
             model,
+            fixtures,
             drives,
             forwards: forwards.into_iter().map(|(forward, _)| forward).collect(),
         })
+    }
+
+    /// The names of the wrapper's fields.
+    pub(super) fn fields(&self) -> Vec<Ident> {
+        let given = [("real", &self.real), ("model", &self.model)].into_iter();
+        let given =
+            given.filter_map(|(name, ty)| ty.as_ref().map(|_| Ident::new(name, Span::call_site())));
+        given
+            .chain(self.fixtures.iter().map(|(name, _)| name.clone()))
+            .collect()
     }
 }
 
@@ -74,6 +89,23 @@ fn set_type(slot: &mut Option<Type>, option: &ParseNestedMeta<'_>) -> syn::Resul
     }
     *slot = Some(option.value()?.parse()?);
     Ok(())
+}
+
+fn add_fixtures(
+    fixtures: &mut Vec<(Ident, Type)>,
+    option: &ParseNestedMeta<'_>,
+) -> syn::Result<()> {
+    option.parse_nested_meta(|field| {
+        let name = field.path.require_ident()?.clone();
+        if name == "real" || name == "model" || fixtures.iter().any(|(other, _)| *other == name) {
+            return Err(field.error("this name is taken; give the fixture another"));
+        }
+        if field.input.parse::<Option<Token![:]>>()?.is_none() {
+            return Err(field.error("write a name and a type, as in `fixtures(folder: TempDir)`"));
+        }
+        fixtures.push((name, field.input.parse()?));
+        Ok(())
+    })
 }
 
 fn drive(option: &ParseNestedMeta<'_>) -> syn::Result<Drive> {

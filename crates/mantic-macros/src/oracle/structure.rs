@@ -15,13 +15,25 @@ pub(super) fn expand(declaration: &Declaration) -> TokenStream {
         parameters,
         ..
     } = declaration;
-    let (real, bounds) = (&options.real, &block.generics.where_clause);
-    let model = options.model.iter();
+    let (model, bounds) = (options.model.iter(), &block.generics.where_clause);
+    let fixtures = options
+        .fixtures
+        .iter()
+        .map(|(name, ty)| quote!(pub #name: #ty));
     let attributes = block.attrs.iter();
     let mut docs = Vec::from_iter(attributes.filter(|it| it.path().is_ident("doc")).cloned());
     if docs.is_empty() {
         docs.push(parse_quote!(#[doc = " A wrapper that checks each call."]));
     }
+
+    let Some(real) = &options.real else {
+        let types = block.generics.type_params().map(|it| &it.ident);
+        return quote! {
+            #(#docs)*
+            #[allow(dead_code, missing_debug_implementations, unreachable_pub)]
+            pub struct #name<#(#parameters),*>(#(::core::marker::PhantomData<#types>),*) #bounds;
+        };
+    };
 
     let mut traits = vec![deref(declaration), debug(declaration)];
     let forwards = |forward: Forward| options.forwards.contains(&forward);
@@ -38,6 +50,10 @@ pub(super) fn expand(declaration: &Declaration) -> TokenStream {
             #(
                 /// The model that the real object is compared with.
                 pub model: #model,
+            )*
+            #(
+                /// What the real object needs for as long as it lives.
+                #fixtures,
             )*
         }
 
@@ -104,11 +120,17 @@ fn deref_mut(declaration: &Declaration) -> TokenStream {
 fn header_if_fields(
     declaration: &Declaration,
     path: &TokenStream,
-    with_model: bool,
+    with_all_fields: bool,
 ) -> TokenStream {
     let options = &declaration.options;
-    let model = options.model.iter().filter(|_| with_model);
-    let fields = [&options.real].into_iter().chain(model);
+    let others = options
+        .model
+        .iter()
+        .chain(options.fixtures.iter().map(|(_, ty)| ty));
+    let fields = options
+        .real
+        .iter()
+        .chain(others.filter(|_| with_all_fields));
     let bounds = fields.map(|ty| parse_quote!(for<'__any> #ty: #path));
     let generics = declaration.block.generics.clone();
     header(declaration, generics, &quote!(#path for), bounds.collect())
@@ -125,20 +147,20 @@ fn debug(declaration: &Declaration) -> TokenStream {
 
 fn clone(declaration: &Declaration) -> TokenStream {
     let header = header_if_fields(declaration, &quote!(::core::clone::Clone), true);
-    let model = declaration.options.model.as_ref();
-    let model = model.map(|_| quote!(model: ::core::clone::Clone::clone(&self.model)));
+    let fields = declaration.options.fields();
     quote!(#header {
         fn clone(&self) -> Self {
-            Self { real: ::core::clone::Clone::clone(&self.real), #model }
+            Self { #(#fields: ::core::clone::Clone::clone(&self.#fields)),* }
         }
     })
 }
 
 fn into_iterator(declaration: &Declaration) -> TokenStream {
-    let mut forms = vec![
-        (quote!(), quote!(this(self.real))),
-        (quote!(&'__lent), quote!(this_ref(&self.real))),
-    ];
+    let mut forms = vec![(quote!(&'__lent), quote!(this_ref(&self.real)))];
+    // An iterator that owns the real object would outlive the fixtures.
+    if declaration.options.fixtures.is_empty() {
+        forms.push((quote!(), quote!(this(self.real))));
+    }
     // Writing through the items would leave a model behind.
     if declaration.options.model.is_none() {
         forms.push((quote!(&'__lent mut), quote!(this_mut(&mut self.real))));

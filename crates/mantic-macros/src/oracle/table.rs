@@ -124,7 +124,7 @@ fn view(wrapper: &Wrapper<'_>) -> TokenStream {
 }
 
 fn swap_models(wrapper: &Wrapper<'_>) -> TokenStream {
-    if !wrapper.enclosing.has_model {
+    if wrapper.declaration.options.model.is_none() {
         return quote!(::core::option::Option::None);
     }
     let (first, second) = (local("first"), local("second"));

@@ -1,11 +1,13 @@
 //! A declaration whose attributes have been read and validated.
 
+use proc_macro2::Span;
 use quote::ToTokens;
 use syn::Error;
 
 use super::attribute::Keyword;
 use super::declaration::Declaration;
 use super::method::{Check, Method};
+use super::options::NEEDS_REAL;
 use crate::compare::EnclosingType;
 
 pub(super) struct Wrapper<'a> {
@@ -40,16 +42,40 @@ impl<'a> Wrapper<'a> {
             methods,
             enclosing: EnclosingType {
                 is_wrapper: true,
-                has_model: declaration.options.model.is_some(),
+                fields: declaration.options.fields(),
                 view,
             },
         };
+        wrapper.validate_fields()?;
         wrapper.validate_producers()?;
         Ok(wrapper)
     }
 
     pub(super) fn operations(&self) -> impl Iterator<Item = &Method> {
         self.methods.iter().filter(|method| method.is_operation())
+    }
+
+    fn validate_fields(&self) -> syn::Result<()> {
+        let options = &self.declaration.options;
+        for Method {
+            function, callee, ..
+        } in &self.methods
+        {
+            let makes_object = callee.makes.is_some();
+            if options.real.is_none() && (makes_object || callee.receiver.is_some()) {
+                return Err(Error::new(Span::call_site(), NEEDS_REAL));
+            }
+            if let Some((fixture, _)) = options.fixtures.first()
+                && makes_object
+                && function.body.is_none()
+            {
+                let message = format!(
+                    "this makes a wrapper, so it needs a body that sets up `{fixture}` too"
+                );
+                return Err(Error::new(callee.ident.span(), message));
+            }
+        }
+        Ok(())
     }
 
     fn validate_producers(&self) -> syn::Result<()> {

@@ -4,6 +4,7 @@ pub(crate) mod draw;
 mod encoding;
 mod environment;
 mod failure;
+mod observation;
 pub(crate) mod observe;
 mod report;
 mod search;

@@ -21,14 +21,16 @@ lookup_step!(
     Second
 );
 lookup_step!(Second, Third);
-lookup_step!(Third, Last);
+lookup_step!(Third, Fourth);
+lookup_step!(Fourth, Fifth);
+lookup_step!(Fifth, Last);
 
 #[derive(Debug)]
 pub struct Last<T>(PhantomData<T>);
 
 impl<T> Traits<T> {
     /// The lookup for a type that can be spelled.
-    pub const OF: Self = Traits(Second(Third(Last(PhantomData))));
+    pub const OF: Self = Traits(Second(Third(Fourth(Fifth(Last(PhantomData))))));
 
     /// The lookup for the type of a value.
     #[inline(always)]
@@ -56,7 +58,22 @@ impl<T: Iterator> Second<T> {
     }
 }
 
-impl<T: Debug> Third<T> {
+impl<T: Debug, E: Debug + PartialEq> Third<Result<T, E>> {
+    pub fn observe(&self, result: Result<T, E>, outputs: &mut Outputs) {
+        self.0.0.observe(result, outputs);
+    }
+}
+
+/// An error without `==` may name a twin's own fixture, so all such errors look alike.
+impl<T: Debug, E> Fourth<Result<T, E>> {
+    pub fn observe(&self, result: Result<T, E>, outputs: &mut Outputs) {
+        if outputs.observes {
+            outputs.observed = Value::Text(format!("{:?}", result.map_err(|_| ..)));
+        }
+    }
+}
+
+impl<T: Debug> Fifth<T> {
     pub fn observe(&self, result: T, outputs: &mut Outputs) {
         if outputs.observes {
             outputs.observed = Value::Text(format!("{result:?}"));

@@ -48,7 +48,13 @@ fn shrunk(
         Some(failing.calls)
     };
     let methods = profile.methods_to_add();
-    let calls = shrink(calls, &methods, &mut still_fails, &|| false);
+    let mut calls = shrink(calls, &methods, &mut still_fails, &|| false);
+    // The shrinker takes the first call for a constructor, and never deletes it.
+    while runner.table.has_only_functions()
+        && let Some(shorter) = calls.get(1..).and_then(&mut still_fails)
+    {
+        calls = shrink(shorter, &methods, &mut still_fails, &|| false);
+    }
     FailingSequence { fault, calls }
 }
 

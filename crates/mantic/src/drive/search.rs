@@ -239,7 +239,11 @@ impl<'a> Strategy<'a> for Search<'a> {
             _ if !self.has_work() => Progress::Ended,
             CallOutcome::Skipped => Progress::Skipped,
             // The call consumed the object, or a constructor returned an error.
-            _ if self.session.frame.subject.0.is_none() => Progress::Ended,
+            _ if self.session.frame.subject.0.is_none()
+                && !self.runner.table.has_only_functions() =>
+            {
+                Progress::Ended
+            }
             _ => Progress::Made,
         })
     }

@@ -4,7 +4,8 @@
 //! stays as a *shadow*: it gets the original's next calls, and must give the same results. That is
 //! observational equivalence, and a failure is still just a sequence that can be shrunk.
 
-use std::fmt::{self, Debug, Formatter};
+use std::any::Any;
+use std::rc::Rc;
 
 use mantic_core::check::kind::Kind;
 use mantic_core::check::switch::{Pause, is_on};
@@ -12,8 +13,10 @@ use mantic_core::check::violation::Site;
 use mantic_core::compare::difference::{CROSS_CHECK, Difference};
 use mantic_core::compare::twin::{BEHAVES_DIFFERENTLY, ORIGINAL_AND_TWIN, unchecked};
 use mantic_core::engine::{
-    Call, CallOutcome, Cause, FailureKind, Fault, Frame, Runner, Value, discard,
+    Call, CallOutcome, Cause, FailureKind, Fault, Frame, Receiver, Runner, discard,
 };
+
+use super::observation::{Observation, observe};
 
 const MAX_SHADOWS: usize = 10;
 const SHADOWED_CALLS: usize = 20;
@@ -32,14 +35,34 @@ pub(crate) struct Session<'a> {
 
 struct Shadow {
     frame: Frame,
+    donor: Option<Donor>,
     /// The position of the call that it replaced by an alternative.
     fork: usize,
     site: &'static Site<'static>,
 }
 
-/// The outcome and the result of one call.
-#[derive(PartialEq)]
-struct Observation(Result<CallOutcome, String>, Value);
+/// An object that has had the real call, and has exchanged models with a shadow.
+struct Donor {
+    frame: Frame,
+    swap_models: fn(&mut dyn Any, &mut dyn Any),
+}
+
+impl Donor {
+    fn swap_with(&mut self, shadow: &mut Frame) {
+        if let (Some(donor), Some(shadow)) = (&mut self.frame.subject.0, &mut shadow.subject.0) {
+            (self.swap_models)(&mut **donor, &mut **shadow);
+        }
+    }
+}
+
+/// A real object may depend on the model that it was made with, so each is dropped with its own.
+impl Drop for Shadow {
+    fn drop(&mut self) {
+        if let Some(donor) = &mut self.donor {
+            donor.swap_with(&mut self.frame);
+        }
+    }
+}
 
 impl<'a> Session<'a> {
     pub(crate) fn new(runner: Runner<'a>) -> Self {
@@ -115,7 +138,8 @@ impl<'a> Session<'a> {
     fn twin(&self, call: &Call, site: &Site<'_>) -> Result<Frame, Box<Fault>> {
         let _pause = Pause::begin();
         let twin = self.runner.build(&self.history).and_then(|mut twin| {
-            let is_ready = twin.subject.0.is_some() && self.runner.load(&mut twin, call)?;
+            let is_built = twin.subject.0.is_some() == self.frame.subject.0.is_some();
+            let is_ready = is_built && self.runner.load(&mut twin, call)?;
             Ok(is_ready.then_some(twin))
         });
         let cause = "the same calls did not build a twin";
@@ -127,18 +151,24 @@ impl<'a> Session<'a> {
     }
 
     fn check_twins(&mut self, call: &Call, twins: &mut [Frame]) -> Result<(), Box<Fault>> {
-        let alternatives = &self.runner.table.operations[call.operation].alternatives;
-        let fork = self.history.len();
-        for (twin, alternative) in twins.iter_mut().zip(alternatives) {
+        let operation = &self.runner.table.operations[call.operation];
+        let (has_receiver, fork) = (operation.receiver != Receiver::Nothing, self.history.len());
+        for (twin, alternative) in twins.iter_mut().zip(&operation.alternatives) {
             let site = alternative.site;
             if let Some(difference) = twin.outputs.difference.take() {
-                self.check_determinism(call, site)?;
+                if let Err(fault) = self.check_determinism(call, site) {
+                    return match operation.receiver {
+                        Receiver::Shared => self.check_on_one_twin(call, site),
+                        _ => Err(fault),
+                    };
+                }
                 return Err(violation(site, &difference, fork));
             }
-            let needs_shadow = twin.outputs.was_compared && !alternative.compares_states;
+            let needs_shadow =
+                has_receiver && twin.outputs.was_compared && !alternative.compares_states;
             if needs_shadow && twin.subject.0.is_some() && !call.replaces_self {
-                let frame = self.shadow(std::mem::take(twin), call)?;
-                self.shadows.push(Shadow { frame, fork, site });
+                let shadow = self.shadow(std::mem::take(twin), call, site)?;
+                self.shadows.push(shadow);
             }
         }
         let surplus = self.shadows.len().saturating_sub(MAX_SHADOWS);
@@ -170,19 +200,80 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
+    /// Runs a `&self` call and its alternatives on the same twin. That serves a type whose replays
+    /// differ from each other, as a hash map's do in their order.
+    fn check_on_one_twin(&self, call: &Call, site: &Site<'_>) -> Result<(), Box<Fault>> {
+        let alternatives = &self.runner.table.operations[call.operation].alternatives;
+        let _pause = Pause::begin();
+        let mut original = self.twin(call, site)?;
+        let object = original.subject.0.take().map(Rc::<dyn Any>::from);
+        let lend = || {
+            object
+                .clone()
+                .map(|object| Box::new(object) as Box<dyn Any>)
+        };
+        original.subject.0 = lend();
+        let mut twins = Vec::new();
+        for _ in alternatives {
+            let twin = twins.push_mut(Frame {
+                handles: original.handles.clone(),
+                ..Frame::default()
+            });
+            twin.subject.0 = lend();
+            self.runner.load(twin, call)?;
+        }
+        self.runner.invoke(&mut original, &mut twins, call)?;
+        let mut pairs = twins.iter_mut().zip(alternatives);
+        let found = pairs.find_map(|(twin, it)| Some((twin.outputs.difference.take()?, it.site)));
+        // If the call does not even repeat on one object, the difference proves nothing.
+        let mut repeat = || {
+            self.runner.load(&mut original, call)?;
+            for twin in &mut twins {
+                self.runner.load(twin, call)?;
+                twin.outputs.is_control = true;
+            }
+            self.runner.invoke(&mut original, &mut twins, call)?;
+            Ok::<_, Box<Fault>>(
+                twins
+                    .iter_mut()
+                    .find_map(|twin| twin.outputs.difference.take()),
+            )
+        };
+        let checked = found.map_or(Ok(()), |(difference, site)| match repeat()? {
+            Some(other) => Err(unrepeatable(
+                site,
+                BEHAVES_DIFFERENTLY,
+                &other.lines(ORIGINAL_AND_TWIN),
+            )),
+            None => Err(violation(site, &difference, self.history.len())),
+        });
+        let _ = discard((original, twins, object));
+        checked
+    }
+
     /// Makes a shadow of a twin. The twin lacks the handles that the real call returned, and the
     /// call's effect on the model.
-    fn shadow(&self, mut twin: Frame, call: &Call) -> Result<Frame, Box<Fault>> {
+    fn shadow(
+        &self,
+        mut twin: Frame,
+        call: &Call,
+        site: &'static Site<'static>,
+    ) -> Result<Shadow, Box<Fault>> {
         twin.handles.catch_up_with(&self.frame.handles);
+        let mut donor = None;
         if let Some(swap_models) = self.runner.table.swap_models {
             let calls = [&self.history[..], std::slice::from_ref(call)].concat();
-            let mut donor = self.runner.rebuild(&calls)?;
-            if let (Some(twin), Some(donor)) = (&mut twin.subject.0, &mut donor.subject.0) {
-                swap_models(&mut **twin, &mut **donor);
-            }
-            discard(donor)?;
+            let frame = self.runner.rebuild(&calls)?;
+            donor
+                .insert(Donor { frame, swap_models })
+                .swap_with(&mut twin);
         }
-        Ok(twin)
+        Ok(Shadow {
+            frame: twin,
+            donor,
+            fork: self.history.len(),
+            site,
+        })
     }
 
     fn compare_shadows(&mut self, call: &Call, outcome: CallOutcome) -> Result<(), Box<Fault>> {
@@ -192,7 +283,13 @@ impl<'a> Session<'a> {
             let seen = observe(self.runner, &mut self.shadows[position].frame, call);
             if seen != original {
                 let Shadow { fork, site, .. } = self.shadows[position];
-                self.check_observation(call, [&original, &seen], fork, site)?;
+                let forked = self.history[fork].operation;
+                let is_query = self.runner.table.operations[forked].receiver == Receiver::Shared;
+                match self.check_observation(call, [&original, &seen], fork, site) {
+                    // The check of a `&self` call stands on its result, whatever varies later.
+                    Err(fault) if is_query && fault.kind == FailureKind::Setup => {}
+                    checked => checked?,
+                }
             }
         }
         let now = self.history.len();
@@ -230,39 +327,6 @@ impl<'a> Session<'a> {
         }
         let difference = Difference::between(&what, original, seen);
         difference.map_or(Ok(()), |each| Err(violation(site, &each, fork)))
-    }
-}
-
-fn observe(runner: Runner<'_>, frame: &mut Frame, call: &Call) -> Observation {
-    let _pause = Pause::begin();
-    let outcome = runner.apply(frame, call, true);
-    let observed = std::mem::take(&mut frame.outputs.observed);
-    Observation(outcome.map_err(|fault| fault.message), observed)
-}
-
-impl Observation {
-    /// A key that is equal for results that differ only in order, at any depth.
-    fn as_bag(&self) -> Vec<char> {
-        let mut characters = Vec::from_iter(format!("{self:?}").chars());
-        characters.sort_unstable();
-        characters
-    }
-}
-
-impl Debug for Observation {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Observation(Err(message), _) => f.write_str(message),
-            Observation(Ok(CallOutcome::Skipped), _) => f.write_str("its precondition is false"),
-            Observation(Ok(CallOutcome::Panicked), _) => f.write_str("it panicked, as declared"),
-            Observation(_, Value::Text(text)) => f.write_str(text),
-            Observation(_, Value::Int(count)) => write!(f, "{count} item(s)"),
-            Observation(_, Value::List(items)) => {
-                let sight = |item: &Value| Observation(Ok(CallOutcome::Returned), item.clone());
-                f.debug_list().entries(items.iter().map(sight)).finish()
-            }
-            Observation(..) => f.write_str("it returned"),
-        }
     }
 }
 

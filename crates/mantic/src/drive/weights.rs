@@ -25,6 +25,7 @@ impl Settings {
 
 pub(super) struct Weights<'a> {
     table: &'a OperationTable,
+    has_only_functions: bool,
     /// The weights that replace a `#[weight]`.
     overrides: Vec<Option<u64>>,
     /// For each operation, the weights of what follows it.
@@ -42,6 +43,7 @@ impl<'a> Weights<'a> {
         let count = table.operations.len();
         let mut profile = Weights {
             table,
+            has_only_functions: table.has_only_functions(),
             overrides: vec![None; count],
             transitions: vec![vec![None; count]; count],
             is_closed: Vec::new(),
@@ -140,7 +142,7 @@ impl<'a> Weights<'a> {
         object: Option<&dyn Any>,
     ) -> u64 {
         let operation = &self.table.operations[next];
-        if operation.is_constructor() != previous.is_none() {
+        if operation.is_constructor() != previous.is_none() && !self.has_only_functions {
             return 0;
         }
         if let Some(previous) = previous {

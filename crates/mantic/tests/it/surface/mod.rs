@@ -53,6 +53,7 @@ fn what_is_not_public_is_used_only_by_its_own_version() {
     let version = env!("CARGO_PKG_VERSION");
     for (user, used) in [
         (".", "mantic-core"),
+        (".", "mantic-isolation"),
         (".", "mantic-macros"),
         ("../mantic-discover", "mantic-core"),
         ("../cargo-mantic", "mantic-discover"),
