@@ -1,6 +1,7 @@
-//! `speed`, `shrinking` or `quiet`. `docs/driver.md` has the figures.
+//! `speed`, `inputs`, `shrinking` or `quiet`. `docs/driver.md` has the figures.
 
 mod cache;
+mod inputs;
 mod peer;
 mod quiet;
 mod shrinking;
@@ -11,10 +12,11 @@ use std::time::Instant;
 fn main() -> ExitCode {
     match std::env::args().nth(1).as_deref() {
         Some("speed") => speed(),
+        Some("inputs") => inputs::report(),
         Some("shrinking") => shrinking::report(),
         Some("quiet") => quiet::report(),
         _ => {
-            eprintln!("usage: bench-driver speed|shrinking|quiet");
+            eprintln!("usage: bench-driver speed|inputs|shrinking|quiet");
             return ExitCode::FAILURE;
         }
     }

@@ -53,6 +53,7 @@
 //! | `alloc` | `spec::bag` and `spec::distinct` |
 //! | `std` (default) | `watch`, `#[oracle]`, `#[same_as]`, and the per-thread state that keeps nested calls from being checked |
 //! | `drive` | `drive`, with the `arbitrary` crate; turn it on under `[dev-dependencies]` |
+//! | `proptest` | `drive`, and `strategy`, by which `#[draw]` takes a proptest strategy |
 //!
 //! The macros name this crate as `::mantic`, so the dependency cannot be renamed. Hidden items
 //! are not public.
@@ -92,6 +93,9 @@ pub use {
     drive::{Driven, Driver, Failure, Summary, drive},
     mantic_core::engine::FailureKind,
 };
+
+#[cfg(feature = "proptest")]
+pub use drive::strategy::strategy;
 
 /// Runs the examples of the manual.
 #[cfg(doctest)]
@@ -250,7 +254,7 @@ pub use mantic_macros::same_as;
 /// | `#[view]` | this method gives the abstract state, to compare and to show |
 /// | `#[action]` | the driver calls this private function too |
 /// | `#[weight(EXPR)]` | how often the driver calls it; it may read `self`, and 0 leaves it out |
-/// | `#[draw(..)]`, on an argument | a range, an array of choices, `returned_by(METHOD)`, or a function of `&mut arbitrary::Unstructured` |
+/// | `#[draw(..)]`, on an argument | a range, an array of choices, `returned_by(METHOD)`, `mantic::strategy(..)`, or a function of `&mut arbitrary::Unstructured` |
 ///
 /// ```
 /// use std::collections::{BTreeSet, HashSet};

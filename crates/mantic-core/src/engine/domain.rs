@@ -13,6 +13,8 @@ pub enum Domain {
     Text,
     /// Any bytes.
     Bytes,
+    /// Any seed of a generator that shrinks its own values.
+    Seeded,
     /// Any number of items.
     List(Box<Domain>),
     /// One item of each.
@@ -71,6 +73,7 @@ impl Domain {
             (Domain::Float(None), Value::Float(_))
             | (Domain::Text, Value::Text(_))
             | (Domain::Bytes, Value::Bytes(_))
+            | (Domain::Seeded, Value::Seeded(..))
             | (Domain::State, Value::State(_)) => true,
             _ => false,
         }

@@ -4,8 +4,11 @@ use std::mem::discriminant;
 
 use super::value::{Call, Value};
 
-/// A longer list only loses large parts, since all its simpler copies would fill the memory.
+/// A longer list only changes in large parts and at its ends, since all its simpler copies would
+/// fill the memory.
 const MAX_LEN_FOR_ITEMS: usize = 256;
+/// In a longer list, whole runs of items are made simple before single ones.
+const MAX_LEN_WITHOUT_RUNS: usize = 48;
 
 /// The call with one argument replaced by a known value of its kind.
 pub(super) fn other_calls(call: &Call, known: &[Value]) -> Vec<Call> {
@@ -66,7 +69,7 @@ pub(super) fn simpler(value: &Value) -> Vec<Value> {
             let lists = simpler_lists(calls, simpler_calls);
             lists.into_iter().map(Value::State).collect()
         }
-        Value::Opaque => Vec::new(),
+        Value::Seeded(..) | Value::Opaque => Vec::new(),
     }
 }
 
@@ -97,13 +100,41 @@ fn simpler_lists<T: Clone>(items: &[T], simpler: impl Fn(&T) -> Vec<T>) -> Vec<V
         len /= 2;
     }
     if is_long {
+        let cuts = std::iter::successors(Some(len), |cut| Some(cut / 2)).take_while(|cut| *cut > 0);
+        for cut in cuts {
+            lists.extend([items[..items.len() - cut].to_vec(), items[cut..].to_vec()]);
+        }
+        lists.extend(with_simplest_runs(items, &simpler));
         return lists;
+    }
+    if items.len() > MAX_LEN_WITHOUT_RUNS {
+        lists.extend(with_simplest_runs(items, &simpler));
     }
     for (position, item) in items.iter().enumerate() {
         for replacement in simpler(item) {
             let mut list = items.to_owned();
             list[position] = replacement;
             lists.push(list);
+        }
+    }
+    lists
+}
+
+/// The list with all items of a run at their simplest. The runs are halves, quarters and so on of
+/// the items that are not yet so, and there are few enough of them for a long list.
+fn with_simplest_runs<T: Clone>(items: &[T], simpler: &impl Fn(&T) -> Vec<T>) -> Vec<Vec<T>> {
+    let simplest =
+        |(position, item): (usize, &T)| Some((position, simpler(item).into_iter().next()?));
+    let changes = Vec::from_iter(items.iter().enumerate().filter_map(simplest));
+    let mut lists = Vec::new();
+    for parts in [1, 2, 4, 8, 16]
+        .into_iter()
+        .filter(|parts| *parts / 2 < changes.len())
+    {
+        for run in changes.chunks(changes.len().div_ceil(parts)) {
+            let list = lists.push_mut(items.to_owned());
+            run.iter()
+                .for_each(|(position, item)| list[*position] = item.clone());
         }
     }
     lists

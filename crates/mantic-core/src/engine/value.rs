@@ -13,6 +13,9 @@ pub enum Value {
     Text(String),
     /// The input from which `arbitrary` or a user's function makes the argument.
     Bytes(Vec<u8>),
+    /// The seed of a generator that shrinks its own values, and the steps of that shrinking:
+    /// `true` for one towards a simpler value, and `false` for one back.
+    Seeded(u64, Box<[bool]>),
     /// A collection, a tuple, or the ends of a range.
     List(Vec<Value>),
     /// The position of an enum's variant, and its content.

@@ -31,7 +31,7 @@ impl<T: for<'a> Arbitrary<'a>> Drawable for T {
 #[diagnostic::on_unimplemented(
     message = "`#[draw(..)]` cannot make a `{T}` from this",
     note = "it takes a range with both ends, an array of choices, `returned_by(function)`, \
-            or a function of `&mut arbitrary::Unstructured`"
+            `mantic::strategy(..)`, or a function of `&mut arbitrary::Unstructured`"
 )]
 pub trait Draw<T, How> {
     /// The values that it offers.

@@ -32,6 +32,12 @@ fn encode_value(names: &[&str], value: &Value) -> String {
         Value::Float(number) => format!("~{number:?}"),
         Value::Text(text) => format!("'{}'", escape(text.as_bytes())),
         Value::Bytes(bytes) => format!("#'{}'", escape(bytes)),
+        Value::Seeded(seed, steps) => {
+            let steps = steps
+                .iter()
+                .map(|is_simpler| if *is_simpler { 's' } else { 'c' });
+            format!("@{seed}'{}'", String::from_iter(steps))
+        }
         Value::List(items) => format!("[{}]", encode_values(names, items)),
         Value::Variant(position, content) => format!("{position}:{}", encode_value(names, content)),
         Value::State(calls) => format!("{{{}}}", encode_calls(names, calls)),
@@ -150,6 +156,14 @@ impl<'a> Parser<'a> {
             return text.map_err(|_| "it has a string that is not UTF-8".to_owned());
         }
         let error = self.expected("a value");
+        if self.eat("@") {
+            let seed = self.word().parse().map_err(|_| error)?;
+            self.expect("'")?;
+            return Ok(Value::Seeded(
+                seed,
+                self.quoted()?.iter().map(|step| *step == b's').collect(),
+            ));
+        }
         if self.eat("~") {
             return self.word().parse().map(Value::Float).map_err(|_| error);
         }

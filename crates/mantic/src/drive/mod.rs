@@ -6,9 +6,12 @@ mod environment;
 mod failure;
 mod observation;
 pub(crate) mod observe;
+mod opaque;
 mod report;
 mod search;
 mod session;
+#[cfg(feature = "proptest")]
+pub(crate) mod strategy;
 mod summary;
 mod swarm;
 mod transcript;
@@ -202,7 +205,9 @@ impl<'a> Driver<'a> {
         let mut search = Search::new(runner, &profile, entropy, self.limits, watchdog)?;
         match search.run() {
             Ok(()) => finish(search),
-            Err(failing) if !environment.shrinks => Err(report::without_calls(failing)),
+            Err(failing) if !environment.shrinks => {
+                Err(report::without_calls(runner, failing, watchdog))
+            }
             Err(failing) => Err(report::explain(runner, &profile, failing, seed, watchdog)),
         }
     }
@@ -214,8 +219,9 @@ impl<'a> Driver<'a> {
         let environment = Environment::read().map_err(Failure::setup)?;
         let watchdog = Watchdog::start(&self.table, environment.call_timeout, environment.traces);
         let _silence = SilencePanics::begin();
-        let made = search::replay(self.runner(), &calls, &watchdog)
-            .map_err(|failing| report::describe(self.runner(), &failing, "replayed"))?;
+        let made = search::replay(self.runner(), &calls, &watchdog).map_err(|failing| {
+            report::describe(self.runner(), &failing, "replayed", &watchdog).0
+        })?;
 
         // A regression test must not pass because its calls were skipped.
         let skipped = (0..calls.len()).find(|index| made.get(*index) != Some(&calls[*index]));

@@ -1,18 +1,30 @@
 //! Turns a failing sequence into a report.
 
-use mantic_core::engine::{Body, Call, Cause, Fault, Runner, catch, discard, shrink};
+use mantic_core::engine::{Body, Call, Cause, Fault, Runner, Value, catch, discard, shrink};
 
 use super::encoding::encode;
 use super::failure::Failure;
+use super::opaque;
 use super::search::{FailingSequence, replay};
 use super::transcript::Transcript;
 use super::watchdog::Watchdog;
 use super::weights::Weights;
 
+/// How often a failing sequence is replayed, to tell whether it always fails.
+const REPLAYS: usize = 20;
+
 /// The violation alone. The calls as they were found can fill pages, and would bury it.
-pub(super) fn without_calls(failing: FailingSequence) -> Failure {
+pub(super) fn without_calls(
+    runner: Runner<'_>,
+    failing: FailingSequence,
+    watchdog: &Watchdog<'_>,
+) -> Failure {
+    let note = match replays(runner, &failing, watchdog).any(|fails| fails) {
+        true => String::new(),
+        false => repetition(0, REPLAYS),
+    };
     let Fault { kind, message, .. } = *failing.fault;
-    let report = format!("{message}\n\nTo see the calls, run it without MANTIC_SHRINK=0.\n");
+    let report = format!("{message}\n{note}\nTo see the calls, run it without MANTIC_SHRINK=0.\n");
     Failure { kind, report }
 }
 
@@ -20,17 +32,43 @@ pub(super) fn without_calls(failing: FailingSequence) -> Failure {
 pub(super) fn explain(
     runner: Runner<'_>,
     profile: &Weights<'_>,
-    failing: FailingSequence,
+    mut failing: FailingSequence,
     seed: Option<u64>,
     watchdog: &Watchdog<'_>,
 ) -> Failure {
-    let mut origin = format!("shrunk from {}", failing.calls.len());
-    let failing = shrunk(runner, profile, failing, watchdog);
-
+    let mut origin = "not shrunk".to_owned();
+    if replays(runner, &failing, watchdog).any(|fails| fails) {
+        origin = format!("shrunk from {}", failing.calls.len());
+        failing = shrunk(runner, profile, failing, watchdog);
+    }
     origin.extend(seed.map(|seed| format!(", seed {seed}")));
-    let mut failure = describe(runner, &failing, &origin);
-    failure.report += &format!("\nAs a test:\n\n{}", test(runner, &failing, watchdog));
+    let (mut failure, repeats) = describe(runner, &failing, &origin, watchdog);
+    if repeats {
+        failure.report += &format!("\nAs a test:\n\n{}", test(runner, &failing, watchdog));
+    }
     failure
+}
+
+/// For each replay of the calls, whether it fails as they did.
+fn replays(
+    runner: Runner<'_>,
+    failing: &FailingSequence,
+    watchdog: &Watchdog<'_>,
+) -> impl Iterator<Item = bool> {
+    let is_alike = |again: FailingSequence| again.fault.kind == failing.fault.kind;
+    (0..REPLAYS).map(move |_| replay(runner, &failing.calls, watchdog).is_err_and(is_alike))
+}
+
+/// A paragraph on calls that did not fail in each of their further runs.
+pub(super) fn repetition(failures: usize, runs: usize) -> String {
+    let cause = "It depends on more than these calls, such as a race, the time or a static.";
+    match failures {
+        _ if failures == runs => String::new(),
+        0 => format!("\nThe failure did not repeat in {runs} further runs.\n{cause}\n"),
+        _ => format!(
+            "\nThe failure does not always repeat: it did in {failures} of {runs} further runs.\n{cause}\n"
+        ),
+    }
 }
 
 fn shrunk(
@@ -49,16 +87,33 @@ fn shrunk(
     };
     let methods = profile.methods_to_add();
     let mut calls = shrink(calls, &methods, &mut still_fails, &|| false);
+    if calls
+        .iter()
+        .any(|call| call.any(&|value| matches!(value, Value::Seeded(..))))
+    {
+        opaque::shrink_seeded(&mut calls, &mut still_fails);
+        calls = shrink(calls, &methods, &mut still_fails, &|| false);
+    }
     // The shrinker takes the first call for a constructor, and never deletes it.
     while runner.table.has_only_functions()
         && let Some(shorter) = calls.get(1..).and_then(&mut still_fails)
     {
         calls = shrink(shorter, &methods, &mut still_fails, &|| false);
     }
+    let text = |calls: &[Call]| Transcript::new(runner, calls).text(None);
+    opaque::shrink_numbers_in_bytes(&mut calls, &mut still_fails, &text);
+    // The last candidate that failed need not be the one that was kept.
+    still_fails(&calls);
     FailingSequence { fault, calls }
 }
 
-pub(super) fn describe(runner: Runner<'_>, failing: &FailingSequence, origin: &str) -> Failure {
+/// The report without a test, and whether the calls ever failed again.
+pub(super) fn describe(
+    runner: Runner<'_>,
+    failing: &FailingSequence,
+    origin: &str,
+    watchdog: &Watchdog<'_>,
+) -> (Failure, bool) {
     let FailingSequence { fault, calls } = failing;
     let transcript = Transcript::new(runner, calls);
     let mut report = fault.message.clone();
@@ -75,8 +130,12 @@ pub(super) fn describe(runner: Runner<'_>, failing: &FailingSequence, origin: &s
         let statements = transcript.text(Some((position, alternative)));
         report += &format!("\nThe twin got:\n\n{statements}");
     }
-    let kind = fault.kind;
-    Failure { kind, report }
+    let (kind, failures) = (
+        fault.kind,
+        replays(runner, failing, watchdog).filter(|it| *it).count(),
+    );
+    report += &repetition(failures, REPLAYS);
+    (Failure { kind, report }, failures > 0)
 }
 
 fn view_before_last(runner: Runner<'_>, calls: &[Call]) -> Option<String> {
@@ -110,7 +169,10 @@ fn test(runner: Runner<'_>, failing: &FailingSequence, watchdog: &Watchdog<'_>) 
             false => "",
         };
         let (wrapper, calls) = (table.type_name(), encode(&table.names(), calls));
-        format!("{advice}    mantic::drive::<{wrapper}>().replay(\"{calls}\");\n")
+        let statements = transcript.text(None);
+        let comment = |line: &str| format!("    // {}\n", line.trim_start());
+        let comments = String::from_iter(statements.lines().map(comment));
+        format!("{comments}{advice}    mantic::drive::<{wrapper}>().replay(\"{calls}\");\n")
     };
     let last = calls.last().map(|call| &table.operations[call.operation]);
     let name = last.map_or("new", |operation| operation.name);

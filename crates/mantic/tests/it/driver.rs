@@ -412,3 +412,24 @@ fn shrinking_gets_past_sequences_from_which_no_call_can_be_deleted() {
         );
     }
 }
+
+#[oracle(real = (), drive(PERIOD = 1_000_000), drive(PERIOD = 7))]
+impl<const PERIOD: u32> Flaky<PERIOD> {
+    pub fn default() -> Self;
+    pub fn poll(&self) {
+        thread_local!(static POLLS: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
+        assert!(POLLS.replace(POLLS.get() + 1) % PERIOD != 5);
+    }
+}
+
+#[test]
+fn a_failure_that_does_not_repeat_is_said_not_to() {
+    let text = "The failure did not repeat in 20 further runs.";
+    let report = finds(drive::<Flaky<1_000_000>>(), FailureKind::Panic, text);
+    assert!(!report.contains("#[test]"), "{report}");
+    finds(
+        drive::<Flaky<7>>(),
+        FailureKind::Panic,
+        "does not always repeat",
+    );
+}

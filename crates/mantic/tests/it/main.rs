@@ -11,6 +11,7 @@ mod driver;
 mod effects;
 mod exits;
 mod functions;
+mod inputs;
 mod invariants;
 mod isolation;
 mod messages;

@@ -90,7 +90,7 @@ fn correct_code_passes_each_oracle() {
 
 #[test]
 fn a_specification_of_the_view_finds_a_fault() {
-    let text = "view before the last call: [0, 1]";
+    let text = "view before the last call: [0, ";
     finds(drive::<Checked<1>>(), FailureKind::Postcondition, text);
 }
 

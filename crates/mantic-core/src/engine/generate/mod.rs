@@ -4,6 +4,7 @@
 //! So most values are small, and about half repeat an earlier one of the same sequence.
 
 mod edge_cases;
+mod rare;
 
 pub use edge_cases::EdgeCases;
 
@@ -31,6 +32,8 @@ pub struct Generator<'a> {
     pub reuse_pct: u64,
     /// With this, the generator also draws edge cases. The driver has none.
     pub edge_cases: Option<EdgeCases>,
+    /// The chance, in percent, that a string or a list of this sequence is long.
+    long_pct: u64,
 }
 
 /// The object that a call is drawn for.
@@ -51,6 +54,7 @@ impl<'a> Generator<'a> {
             small_max: 0,
             reuse_pct: 0,
             edge_cases: None,
+            long_pct: 0,
         }
     }
 
@@ -58,6 +62,9 @@ impl<'a> Generator<'a> {
         self.integers.clear();
         self.others.clear();
         self.small_max = self.entropy.pick(&[2, 4, 8, 16, 100]);
+        if self.edge_cases.is_none() {
+            self.long_pct = self.entropy.pick(&[0, 0, 0, 6]);
+        }
     }
 
     /// Draws the arguments of `call`, unless one of its parameters has no possible value. The call
@@ -99,7 +106,7 @@ impl<'a> Generator<'a> {
             _ => {
                 let value = match self.earlier(domain) {
                     Some(earlier) => earlier,
-                    None => self.fresh(domain)?,
+                    None => self.rare(domain).or_else(|| self.fresh(domain))?,
                 };
                 self.others.push(value.clone());
                 Some(value)
@@ -126,9 +133,13 @@ impl<'a> Generator<'a> {
         let number = match (distribution, roll) {
             (Distribution::Range, 0..10) => self.entropy.pick(&[min, max]),
             (Distribution::Range, 10..25) => min.max(0).saturating_add(self.small()),
+            (Distribution::Number, 95..) => self.of_any_magnitude(min, max),
             (Distribution::Range, _)
             | (Distribution::Number, 88..)
             | (Distribution::Size, 96..) => self.entropy.between(min, max),
+            (Distribution::Letter, 0..20) if self.edge_cases.is_none() => {
+                self.awkward_letter() as i128
+            }
             (Distribution::Letter, _) => self.letter() as i128,
             (Distribution::Size, 0..45) => min + self.entropy.between(0, 3),
             (Distribution::Number, 0..20) if min < 0 => -self.small(),
@@ -214,6 +225,7 @@ impl<'a> Generator<'a> {
             Domain::Float(range) => Value::Float(self.float(*range)?),
             Domain::Text => Value::Text(String::from_iter((0..self.len()).map(|_| self.letter()))),
             Domain::Bytes => Value::Bytes(self.bytes()),
+            Domain::Seeded => Value::Seeded(self.entropy.up_to(u64::MAX), Box::default()),
             Domain::List(item) => {
                 let items = (0..self.len()).filter_map(|_| self.value(item, None));
                 Value::List(items.collect())
