@@ -154,6 +154,7 @@ impl Api {
             })),
             weight: ByState::Fixed(1),
             requires: "",
+            is_guarded_by_state: false,
             checks: &[],
             alternatives: Vec::new(),
             body: Body::Blocking(spec.body),
@@ -165,6 +166,7 @@ impl Api {
             private: &[],
             view: None,
             swap_models: None,
+            share: None,
         }
     }
 }

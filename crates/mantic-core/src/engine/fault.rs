@@ -28,6 +28,8 @@ pub enum FailureKind {
     /// The run could not do its job: a bad setting, an operation that never ran, or a check that
     /// could not be made.
     Setup,
+    /// Calls from several threads gave results that they give in no order on one thread.
+    Linearizability,
 }
 
 /// The failure of a sequence. Functions return it in a box, so that each `Result` stays small.

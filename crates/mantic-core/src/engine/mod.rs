@@ -30,7 +30,7 @@ pub use runner::{CallOutcome, Runner, discard};
 pub use sequence::{Phase, Progress, SequencePlan, Strategy};
 pub use shrink::{Replay, shrink};
 pub use table::{
-    Alternative, Body, ByState, Operation, OperationTable, Parameter, Receiver, weight,
+    Alternative, Body, ByState, Operation, OperationTable, Parameter, Receiver, Share, weight,
 };
 pub use value::{Arguments, Call, Value};
 pub use watchdog::CallLog;

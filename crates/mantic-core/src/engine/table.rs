@@ -4,7 +4,7 @@ use std::any::Any;
 use std::pin::Pin;
 
 use super::domain::Domain;
-use super::frame::Frame;
+use super::frame::{Frame, SyncObject};
 use crate::check::kind::Kind;
 use crate::check::violation::Site;
 
@@ -23,7 +23,12 @@ pub struct OperationTable {
     pub view: Option<fn(&dyn Any) -> String>,
     /// Exchanges the models of two objects. An alternative leaves its twin's model behind.
     pub swap_models: Option<fn(&mut dyn Any, &mut dyn Any)>,
+    /// `None` unless the type is `Send` and `Sync`.
+    pub share: Option<Share>,
 }
+
+/// Prepares an object for calls from several threads.
+pub type Share = fn(Box<dyn Any>) -> Option<SyncObject>;
 
 /// A function that the engine can call.
 #[derive(Debug)]
@@ -44,6 +49,8 @@ pub struct Operation {
     pub weight: ByState<u32>,
     /// The text of its preconditions.
     pub requires: &'static str,
+    /// Whether a precondition or a `#[panics_if]` reads the object.
+    pub is_guarded_by_state: bool,
     /// The checks that each call makes, apart from cross-checks.
     pub checks: &'static [Kind],
     /// The cross-checks that need a twin.
@@ -132,6 +139,16 @@ impl Operation {
 
     pub fn ends_object(&self) -> bool {
         self.receiver == Receiver::Owned && self.makes.is_none()
+    }
+
+    /// Whether other threads may call the object meanwhile. If the engine reads the object to
+    /// decide on the call, they could make that decision wrong.
+    pub fn may_overlap(&self) -> bool {
+        let mut domains = self.parameters.iter().map(|each| &each.domain);
+        self.receiver == Receiver::Shared
+            && !self.is_guarded_by_state
+            && matches!(self.weight, ByState::Fixed(_))
+            && domains.all(|domain| matches!(domain, ByState::Fixed(_)))
     }
 
     pub fn takes_other_objects(&self) -> bool {

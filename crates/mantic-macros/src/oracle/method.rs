@@ -37,7 +37,7 @@ impl Check {
         Ok(check)
     }
 
-    fn reads(&self, variable: &str) -> Option<Ident> {
+    pub(super) fn reads(&self, variable: &str) -> Option<Ident> {
         self.clause.variables().find(|name| name == variable)
     }
 }

@@ -129,6 +129,8 @@ impl<'a> Operation<'a> {
         let aliases = self.instance.aliases(&method.function.signature.generics);
         let (written_as, weight, checks) = (self.written_as(), self.weight(), self.checks());
         let must_use = self.must_use();
+        let mut guards = method.requires.iter().chain(&method.panics_if);
+        let is_guarded_by_state = guards.any(|check| check.reads("self").is_some());
         quote!({
             #aliases
             ::mantic::__private::Operation {
@@ -140,6 +142,7 @@ impl<'a> Operation<'a> {
                 parameters: ::mantic::__private::Vec::from([#(#parameters),*]),
                 weight: #weight,
                 requires: #requires,
+                is_guarded_by_state: #is_guarded_by_state,
                 checks: &[#(#checks),*],
                 alternatives: ::mantic::__private::Vec::from([#(#alternatives),*]),
                 body: #body,

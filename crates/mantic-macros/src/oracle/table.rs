@@ -89,6 +89,7 @@ fn table(wrapper: &Wrapper<'_>, drive: &Drive) -> syn::Result<TokenStream> {
                         private: &[#(#private),*],
                         view: #view,
                         swap_models: #swap_models,
+                        share: ::mantic::__private::Traits::<Self>::OF.share(),
                     }
                 }
             }

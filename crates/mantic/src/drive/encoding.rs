@@ -2,14 +2,28 @@
 //!
 //! The string names operations, so it stays valid when others are added. It has no double quote or
 //! backslash, so it can stand in a string literal as it is.
+//!
+//! Format 2 is for threads, and adds a [separator](SEPARATOR): `v2 new() | add(1) | add(2) | get()`.
 
 use mantic_core::engine::{Call, OperationTable, Value};
 
 const VERSION: &str = "v1";
+const VERSION_WITH_THREADS: &str = "v2";
+/// The operation that stands between the parts of a concurrent test, and is never called.
+pub(super) const SEPARATOR: usize = usize::MAX;
 const MAX_DEPTH: usize = 64;
 
 pub(crate) fn encode(names: &[&str], calls: &[Call]) -> String {
-    format!("{VERSION} {}", encode_calls(names, calls))
+    let version = if has_threads(calls) {
+        VERSION_WITH_THREADS
+    } else {
+        VERSION
+    };
+    format!("{version} {}", encode_calls(names, calls))
+}
+
+pub(super) fn has_threads(calls: &[Call]) -> bool {
+    calls.iter().any(|call| call.operation == SEPARATOR)
 }
 
 fn encode_calls(names: &[&str], calls: &[Call]) -> String {
@@ -17,6 +31,9 @@ fn encode_calls(names: &[&str], calls: &[Call]) -> String {
 }
 
 pub(crate) fn encode_call(names: &[&str], call: &Call) -> String {
+    if call.operation == SEPARATOR {
+        return "|".to_owned();
+    }
     let mark = if call.replaces_self { "!" } else { "" };
     let arguments = encode_values(names, &call.arguments);
     format!("{}{mark}({arguments})", names[call.operation])
@@ -56,13 +73,18 @@ fn escape(bytes: &[u8]) -> String {
 pub(crate) fn decode(table: &OperationTable, text: &str) -> Result<Vec<Call>, String> {
     let text = text.trim();
     let (version, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-    if version != VERSION {
+    if version != VERSION && version != VERSION_WITH_THREADS {
         return Err(format!(
-            "it starts with `{version:.20}`, and this version of mantic reads `{VERSION}`"
+            "it starts with `{version:.20}`, and this version of mantic reads `{VERSION}` \
+             and `{VERSION_WITH_THREADS}`"
         ));
     }
     let mut parser = Parser { table, rest };
-    let calls = parser.calls(0)?;
+    let mut calls = parser.calls(0)?;
+    while version == VERSION_WITH_THREADS && parser.eat("|") {
+        calls.push(Call::of(SEPARATOR));
+        calls.extend(parser.calls(0)?);
+    }
     match parser.rest {
         "" if !calls.is_empty() => Ok(calls),
         _ => Err(parser.expected("a call")),
@@ -98,7 +120,7 @@ impl<'a> Parser<'a> {
     /// A name or a number.
     fn word(&mut self) -> &'a str {
         let rest = self.rest.trim_start();
-        let end = rest.find(|c: char| c.is_whitespace() || "!()[]{},:'".contains(c));
+        let end = rest.find(|c: char| c.is_whitespace() || "!()[]{},:'|".contains(c));
         let word;
         (word, self.rest) = rest.split_at(end.unwrap_or(rest.len()));
         word

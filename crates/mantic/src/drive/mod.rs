@@ -1,5 +1,6 @@
 //! The random tester for `#[oracle]` wrappers.
 
+mod concurrent;
 pub(crate) mod draw;
 mod encoding;
 mod environment;
@@ -21,12 +22,15 @@ mod weights;
 use std::fmt::{self, Debug, Formatter};
 use std::path::Path;
 use std::pin::Pin;
+use std::sync::Arc;
+use std::thread;
 
 use mantic_core::engine::{Entropy, OperationTable, Runner, SilencePanics, Task, block_on};
 
 pub use failure::Failure;
 pub use summary::Summary;
 
+use concurrent::{ConcurrentRun, Executor, Scheduler};
 use environment::Environment;
 use search::{Limits, Search};
 use watchdog::Watchdog;
@@ -68,7 +72,7 @@ pub trait Driven {
 /// ```
 pub fn drive<'a, T: Driven>() -> Driver<'a> {
     Driver {
-        table: T::__table(),
+        table: Arc::new(T::__table()),
         limits: Limits {
             calls: 50_000,
             max_len: 100,
@@ -76,17 +80,21 @@ pub fn drive<'a, T: Driven>() -> Driver<'a> {
         seed: 0,
         settings: Settings::default(),
         block_on: Box::new(block_on),
+        threads: 1,
+        scheduler: None,
     }
 }
 
 /// The settings of a random test. [`drive`] makes one.
 #[must_use = "nothing is tested until `run` is called"]
 pub struct Driver<'a> {
-    table: OperationTable,
+    table: Arc<OperationTable>,
     limits: Limits,
     seed: u64,
     settings: Settings,
     block_on: Box<dyn Fn(Task) + 'a>,
+    threads: usize,
+    scheduler: Option<Scheduler<'a>>,
 }
 
 impl<'a> Driver<'a> {
@@ -135,6 +143,28 @@ impl<'a> Driver<'a> {
         self
     }
 
+    /// Calls the `&self` operations from up to `threads` threads at once, and checks that each
+    /// history is linearizable: some order of the same calls on one thread gives the same results.
+    /// The wrapper must be `Send` and `Sync`. The default is 1, and the most is 8.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = threads;
+        self
+    }
+
+    /// Lets loom or shuttle control the [`threads`](Self::threads) of a type that is built on it.
+    ///
+    /// `explore` runs a test under each schedule, as `loom::model` does. The other two are that
+    /// crate's `thread::spawn` and `thread::JoinHandle::join`.
+    pub fn scheduler<Handle: 'static>(
+        mut self,
+        explore: impl Fn(Box<dyn Fn() + Send + Sync>) + 'a,
+        spawn: fn(Box<dyn FnOnce() + Send>) -> Handle,
+        join: fn(Handle) -> thread::Result<()>,
+    ) -> Self {
+        self.scheduler = Some(Scheduler::new(explore, spawn, join));
+        self
+    }
+
     /// Runs the test.
     ///
     /// # Panics
@@ -154,6 +184,19 @@ impl<'a> Driver<'a> {
         let environment = Environment::read().map_err(Failure::setup)?;
         let seed = environment.seed.unwrap_or(self.seed);
         let watchdog = Watchdog::start(&self.table, environment.call_timeout, environment.traces);
+        if self.threads != 1 || self.scheduler.is_some() {
+            let profile = Weights::new(&self.table, &self.settings).map_err(Failure::setup)?;
+            let _silence = SilencePanics::begin();
+            let run = ConcurrentRun {
+                executor: self.executor(&watchdog),
+                profile: &profile,
+                limits: self.limits,
+                threads: self.threads,
+                seed,
+                shrinks: environment.shrinks,
+            };
+            return run.run();
+        }
         self.search(Entropy::Seeded(seed), &environment, &watchdog, |search| {
             search.into_summary(seed)
         })
@@ -182,6 +225,11 @@ impl<'a> Driver<'a> {
 
     fn try_run_bytes(&self, bytes: &[u8]) -> Result<(), Failure> {
         let environment = Environment::read().map_err(Failure::setup)?;
+        if self.threads != 1 || self.scheduler.is_some() {
+            let message =
+                "a fuzzer's bytes stand for calls on one thread; use `run` with `threads`";
+            return Err(Failure::setup(message.to_owned()));
+        }
         // A fuzzer has its own timeout, and keeps the input of a crash.
         let watchdog = Watchdog::start(&self.table, 0, false);
         self.search(Entropy::Bytes(bytes), &environment, &watchdog, |_| Ok(()))
@@ -219,6 +267,9 @@ impl<'a> Driver<'a> {
         let environment = Environment::read().map_err(Failure::setup)?;
         let watchdog = Watchdog::start(&self.table, environment.call_timeout, environment.traces);
         let _silence = SilencePanics::begin();
+        if encoding::has_threads(&calls) || self.scheduler.is_some() {
+            return concurrent::replay(&self.executor(&watchdog), calls);
+        }
         let made = search::replay(self.runner(), &calls, &watchdog).map_err(|failing| {
             report::describe(self.runner(), &failing, "replayed", &watchdog).0
         })?;
@@ -232,6 +283,15 @@ impl<'a> Driver<'a> {
                  `#[requires]` or the calls before it"
             )))
         })
+    }
+
+    fn executor<'b>(&'b self, watchdog: &'b Watchdog<'b>) -> Executor<'b> {
+        Executor {
+            table: Arc::clone(&self.table),
+            runner: self.runner(),
+            scheduler: self.scheduler.as_ref(),
+            watchdog,
+        }
     }
 
     fn runner(&self) -> Runner<'_> {

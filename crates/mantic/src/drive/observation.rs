@@ -3,7 +3,7 @@
 use std::fmt::{self, Debug, Formatter};
 
 use mantic_core::check::switch::Pause;
-use mantic_core::engine::{Call, CallOutcome, Frame, Runner, Value};
+use mantic_core::engine::{Call, CallOutcome, Fault, Frame, Runner, Value};
 
 /// The outcome and the result of one call.
 #[derive(Clone, PartialEq)]
@@ -13,11 +13,16 @@ pub(super) struct Observation(pub(super) Result<CallOutcome, String>, pub(super)
 pub(super) fn observe(runner: Runner<'_>, frame: &mut Frame, call: &Call) -> Observation {
     let _pause = Pause::begin();
     let outcome = runner.apply(frame, call, true);
-    let observed = std::mem::take(&mut frame.outputs.observed);
-    Observation(outcome.map_err(|fault| fault.message), observed)
+    Observation::of(outcome, frame)
 }
 
 impl Observation {
+    /// The call that has just been made on the frame.
+    pub(super) fn of(outcome: Result<CallOutcome, Box<Fault>>, frame: &mut Frame) -> Observation {
+        let observed = std::mem::take(&mut frame.outputs.observed);
+        Observation(outcome.map_err(|fault| fault.message), observed)
+    }
+
     /// A key that is equal for results that differ only in order, at any depth.
     pub(super) fn as_bag(&self) -> Vec<char> {
         let mut characters = Vec::from_iter(format!("{self:?}").chars());

@@ -2,12 +2,13 @@
 //!
 //! As in `check::value`, method lookup follows `Deref` to the first `impl` whose bounds hold.
 
-use std::any::type_name;
+use std::any::{Any, type_name};
 use std::fmt::Debug;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use mantic_core::check::value::Truncated;
-use mantic_core::engine::{ArgText, Domain, Input, Outputs, Value};
+use mantic_core::engine::{ArgText, Domain, Input, Outputs, Share, Value};
 use mantic_core::lookup_step;
 
 use super::draw::Drawable;
@@ -85,7 +86,18 @@ impl<T: Debug> Fifth<T> {
     }
 }
 
+impl<T: Any + Send + Sync> Traits<T> {
+    /// How an object gets to several threads.
+    pub fn share(&self) -> Option<Share> {
+        Some(|object| Some(Arc::<T>::from(object.downcast::<T>().ok()?)))
+    }
+}
+
 impl<T> Last<T> {
+    pub fn share(&self) -> Option<Share> {
+        None
+    }
+
     pub fn observe(&self, _result: T, _outputs: &mut Outputs) {}
 
     pub fn spell(&self, _argument: &T) -> ArgText {

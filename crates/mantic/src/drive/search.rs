@@ -2,8 +2,8 @@
 
 use mantic_core::compare::twin::take_cross_check_count;
 use mantic_core::engine::{
-    Call, CallOutcome, CurrentObject, Entropy, Fault, Generator, Operation, Phase, Progress,
-    Runner, SequencePlan, Strategy, catch,
+    Call, CallOutcome, CurrentObject, Entropy, Fault, Generator, Operation, OperationTable, Phase,
+    Progress, Runner, SequencePlan, Strategy, catch,
 };
 
 use super::failure::Failure;
@@ -64,24 +64,7 @@ impl<'a> Search<'a> {
         watchdog: &'a Watchdog<'a>,
     ) -> Result<Self, Failure> {
         let table = runner.table;
-        if limits.calls == 0 || limits.max_len == 0 {
-            let message = "`calls` and `max_len` must be at least 1, or nothing is tested";
-            return Err(Failure::setup(message.to_owned()));
-        }
-        if !profile.enabled.contains(&true) {
-            return Err(Failure::setup(format!(
-                "the driver cannot make a `{}`: it needs a `pub` function or an `#[action]` that \
-                 returns `Self`, takes no `self`, and has a weight above 0",
-                table.name
-            )));
-        }
-        if !table.private.is_empty() && table.operations.iter().all(Operation::is_constructor) {
-            return Err(Failure::setup(format!(
-                "the driver has only constructors to call on `{}`; put `pub` before {}",
-                table.name,
-                table.private.join(", ")
-            )));
-        }
+        validate(table, profile, limits)?;
         Ok(Search {
             runner,
             profile,
@@ -154,56 +137,16 @@ impl<'a> Search<'a> {
             let most_skips = SKIPS_TO_GIVE_UP + self.calls * MAX_SKIPS_FOR_EACH_CALL;
             self.has_given_up = is_impossible || self.skips > most_skips;
         } else {
-            counts.calls += 1;
-            counts.checks += take_cross_check_count();
-            counts.checks += match outcome {
-                CallOutcome::Panicked => 1,
-                _ => counts.checks_in_each_call,
-            };
+            counts.add_call(outcome);
             self.calls += 1;
         }
         Ok(outcome)
     }
 
-    /// A run that found no fault has still failed if it left part of the wrapper untested.
     pub(super) fn into_summary(self, seed: u64) -> Result<Summary, Failure> {
         let table = self.runner.table;
-        let summary = Summary {
-            wrapper: table.type_name(),
-            seed,
-            sequences: self.sequences,
-            operations: self.counts,
-            private: table.private,
-        };
-        let positions = (0..table.operations.len()).filter(|each| self.profile.enabled[*each]);
-        let untested =
-            positions.filter(|each| summary.operations[*each].calls == 0 || self.has_given_up);
-        let worst = untested.max_by_key(|each| {
-            let Counts { calls, skips, .. } = summary.operations[*each];
-            skips / (calls + 1)
-        });
-        let Some(position) = worst else {
-            return Ok(summary);
-        };
-
-        let operation = &table.operations[position];
-        let Counts { calls, skips, .. } = summary.operations[position];
-        let cause = match (skips, operation.requires) {
-            (0, _) => "it was never chosen; raise `calls`, `max_len` or its weight".to_owned(),
-            (_, "") => format!(
-                "{skips} times its arguments could not be drawn; check that its `#[draw]` is not \
-                 empty, and that what `returned_by` names does return a handle"
-            ),
-            (_, requires) => format!(
-                "{skips} times its precondition `{requires}` was false; narrow its arguments \
-                 with `#[draw(..)]`, or add an operation that makes it true"
-            ),
-        };
-        let (name, ran) = (operation.name, if calls == 0 { "never" } else { "hardly" });
-        Err(Failure::setup(format!(
-            "`{name}` {ran} ran: {cause}\n  to leave it out, give it the weight 0\n\n{}",
-            summary.table()
-        )))
+        let summary = Summary::new(table, seed, self.sequences, self.counts);
+        summary.if_complete(table, &self.profile.enabled, self.has_given_up)
     }
 }
 
@@ -249,7 +192,34 @@ impl<'a> Strategy<'a> for Search<'a> {
     }
 }
 
-fn step(
+/// Rejects a run that could test nothing.
+pub(super) fn validate(
+    table: &OperationTable,
+    profile: &Weights<'_>,
+    limits: Limits,
+) -> Result<(), Failure> {
+    if limits.calls == 0 || limits.max_len == 0 {
+        let message = "`calls` and `max_len` must be at least 1, or nothing is tested";
+        return Err(Failure::setup(message.to_owned()));
+    }
+    if !profile.enabled.contains(&true) {
+        return Err(Failure::setup(format!(
+            "the driver cannot make a `{}`: it needs a `pub` function or an `#[action]` that \
+                 returns `Self`, takes no `self`, and has a weight above 0",
+            table.name
+        )));
+    }
+    if !table.private.is_empty() && table.operations.iter().all(Operation::is_constructor) {
+        return Err(Failure::setup(format!(
+            "the driver has only constructors to call on `{}`; put `pub` before {}",
+            table.name,
+            table.private.join(", ")
+        )));
+    }
+    Ok(())
+}
+
+pub(super) fn step(
     session: &mut Session<'_>,
     call: &Call,
     watchdog: &Watchdog<'_>,

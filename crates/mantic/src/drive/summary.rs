@@ -3,7 +3,10 @@
 use std::fmt::{self, Debug, Display, Formatter};
 
 use mantic_core::check::switch::is_on;
-use mantic_core::engine::Operation;
+use mantic_core::compare::twin::take_cross_check_count;
+use mantic_core::engine::{CallOutcome, Operation, OperationTable};
+
+use super::failure::Failure;
 
 /// The counts of a run that passed. Print it for a table.
 #[derive(Clone)]
@@ -13,6 +16,17 @@ pub struct Summary {
     pub(super) sequences: u64,
     pub(super) operations: Vec<Counts>,
     pub(super) private: &'static [&'static str],
+    pub(super) threads: Option<ThreadCounts>,
+}
+
+/// What a run with threads has covered.
+#[derive(Clone, Default)]
+pub(super) struct ThreadCounts {
+    pub(super) histories: u64,
+    /// The histories in which two calls were running at once.
+    pub(super) overlapping: u64,
+    /// The operations that were called only before the threads started.
+    pub(super) sequential: Vec<&'static str>,
 }
 
 #[derive(Clone, Copy)]
@@ -36,9 +50,72 @@ impl Counts {
             checks_in_each_call: checks.count() as u64,
         }
     }
+
+    #[inline]
+    pub(super) fn add_call(&mut self, outcome: CallOutcome) {
+        self.calls += 1;
+        self.checks += take_cross_check_count();
+        self.checks += match outcome {
+            CallOutcome::Panicked => 1,
+            _ => self.checks_in_each_call,
+        };
+    }
 }
 
 impl Summary {
+    pub(super) fn new(
+        table: &OperationTable,
+        seed: u64,
+        sequences: u64,
+        operations: Vec<Counts>,
+    ) -> Summary {
+        Summary {
+            wrapper: table.type_name(),
+            seed,
+            sequences,
+            operations,
+            private: table.private,
+            threads: None,
+        }
+    }
+
+    /// A run that found no fault has still failed if it left part of the wrapper untested.
+    pub(super) fn if_complete(
+        self,
+        table: &OperationTable,
+        enabled: &[bool],
+        has_given_up: bool,
+    ) -> Result<Summary, Failure> {
+        let positions = (0..table.operations.len()).filter(|each| enabled[*each]);
+        let untested = positions.filter(|each| self.operations[*each].calls == 0 || has_given_up);
+        let worst = untested.max_by_key(|each| {
+            let Counts { calls, skips, .. } = self.operations[*each];
+            skips / (calls + 1)
+        });
+        let Some(position) = worst else {
+            return Ok(self);
+        };
+
+        let operation = &table.operations[position];
+        let Counts { calls, skips, .. } = self.operations[position];
+        let cause = match (skips, operation.requires) {
+            (0, _) => "it was never chosen; raise `calls`, `max_len` or its weight".to_owned(),
+            (_, "") => format!(
+                "{skips} times its arguments could not be drawn; check that its `#[draw]` is not \
+                 empty, and that what `returned_by` names does return a handle"
+            ),
+            (_, requires) => format!(
+                "{skips} times its precondition `{requires}` was false; narrow its arguments \
+                 with `#[draw(..)]`, or add an operation that makes it true"
+            ),
+        };
+        let (name, ran) = (operation.name, if calls == 0 { "never" } else { "hardly" });
+        Err(Failure::setup(format!(
+            "`{name}` {ran} ran: {cause}\n  to leave it out, give it the weight 0\n\n{}",
+            self.table()
+        )))
+    }
+
     /// How many calls were made.
     pub fn calls(&self) -> u64 {
         self.operations.iter().map(|counts| counts.calls).sum()
@@ -86,6 +163,22 @@ impl Summary {
         }
         if !self.private.is_empty() {
             table += &format!("  not `pub`, so not called: {}\n", self.private.join(", "));
+        }
+        if let Some(ThreadCounts {
+            histories,
+            overlapping,
+            sequential,
+        }) = &self.threads
+        {
+            table += &format!(
+                "  {histories} histories were linearizable; calls overlapped in {overlapping}\n"
+            );
+            if !sequential.is_empty() {
+                table += &format!(
+                    "  called only before the threads start: {}\n",
+                    sequential.join(", ")
+                );
+            }
         }
         table
     }

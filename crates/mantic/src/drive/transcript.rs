@@ -40,8 +40,22 @@ impl Transcript {
         String::from_iter(script.lines.iter().map(|line| format!("    {line}\n")))
     }
 
+    /// The last call as an expression, such as `push(1)`.
+    pub(super) fn last_call(&self) -> String {
+        let mut script = Script::new(|number| format!("other{number}"));
+        let call = self
+            .statements
+            .last()
+            .map(|last| script.call("subject", last));
+        call.unwrap_or_default().replacen("subject.", "", 1)
+    }
+
     /// `is_changed` says whether the object is lent mutably after the calls.
-    fn of_object(runner: Runner<'_>, calls: &[Call], mut is_changed: bool) -> Transcript {
+    pub(super) fn of_object(
+        runner: Runner<'_>,
+        calls: &[Call],
+        mut is_changed: bool,
+    ) -> Transcript {
         let mut transcript = Transcript {
             statements: Vec::new(),
             is_code: true,

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use mantic_core::engine::{Call, CallLog, OperationTable};
 
-use super::encoding::{encode, encode_call};
+use super::encoding::{encode, encode_call, has_threads};
 
 /// The watchdog counts ticks and not elapsed time, so that a suspended process is not taken for a
 /// hung one.
@@ -62,6 +62,23 @@ impl<'a> Watchdog<'a> {
         }
     }
 
+    /// Restarts the timeout for one batch of runs of a concurrent test.
+    pub(super) fn running_threads(&self, calls: &[Call]) {
+        if let Some((last, earlier)) = calls.split_last() {
+            self.log.set(earlier, last);
+        }
+        self.log.enter(None);
+        if let Some(table) = self.traced {
+            let calls = encode(&table.names(), calls);
+            let _ = writeln!(std::io::stderr(), "mantic: {} {calls}", table.name);
+        }
+    }
+
+    /// Suspends the timeout. A scheduler takes as long as it needs, and reports deadlocks itself.
+    pub(super) fn suspend(&self) {
+        self.log.leave();
+    }
+
     pub(super) fn dropping(&self) {
         self.log.enter(None);
     }
@@ -70,14 +87,15 @@ impl<'a> Watchdog<'a> {
 fn report_hang(log: &CallLog, wrapper: &str, names: &[&str], seconds: u64) -> ! {
     let calls = log.calls();
     let running = match (calls.last(), log.operation()) {
-        (Some(call), Some(_)) => encode_call(names, call),
-        _ => "drop".into(),
+        _ if has_threads(&calls) => "a call from a thread".into(),
+        (Some(call), Some(_)) => format!("`{}`", encode_call(names, call)),
+        _ => "`drop`".into(),
     };
     let calls = encode(names, &calls);
     // `eprintln!` would be captured by the test harness, and lost at the exit.
     let _ = writeln!(
         std::io::stderr(),
-        "\nmantic: `{running}` on `{wrapper}` hangs: it has not returned after {seconds} s \
+        "\nmantic: {running} on `{wrapper}` hangs: it has not returned after {seconds} s \
          (MANTIC_CALL_TIMEOUT sets the limit)\n\nAs a test:\n\n#[test]\nfn hang_regression() {{\n    \
          mantic::drive::<{wrapper}>().replay(\"{calls}\");\n}}\n"
     );
