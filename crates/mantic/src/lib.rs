@@ -105,6 +105,7 @@ pub use drive::strategy::strategy;
 #[doc = include_str!("../../../docs/wrappers.md")]
 #[doc = include_str!("../../../docs/cross-checks.md")]
 #[doc = include_str!("../../../docs/driver.md")]
+#[doc = include_str!("../../../docs/threads.md")]
 struct Manual;
 
 /// States what must hold when a function is called.

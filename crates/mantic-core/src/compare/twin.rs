@@ -73,6 +73,11 @@ impl<T: PartialEq> MaybeTraits<'_, T> {
     pub fn equals(&self, other: &T) -> Option<bool> {
         Some(self.value == other)
     }
+
+    /// `true`.
+    pub fn has_equality(&self) -> bool {
+        true
+    }
 }
 
 impl<T> Deref for MaybeTraits<'_, T> {
@@ -89,6 +94,10 @@ pub struct MissingTraits<T>(PhantomData<T>);
 impl<T> MissingTraits<T> {
     pub fn cloned(&self) -> Option<T> {
         None
+    }
+
+    pub fn has_equality(&self) -> bool {
+        false
     }
 
     pub fn equals(&self, _other: &T) -> Option<bool> {

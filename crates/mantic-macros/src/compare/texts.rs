@@ -78,6 +78,19 @@ impl Texts<'_> {
         part(kind, "state", &self.state_text(reference))
     }
 
+    fn own_state(&self, subject: &Ident) -> TokenStream {
+        let part = self.state("owned", &quote!(&*#subject));
+        if self.0.has_view() {
+            return part;
+        }
+        let object = local("object");
+        let state = self.0.state_of(&object);
+        quote!(#part.with_equality({
+            let #object: &Self = &*#subject;
+            ::mantic::__private::MaybeTraits::of(#state).has_equality()
+        }))
+    }
+
     fn state_text(&self, reference: &TokenStream) -> TokenStream {
         let [object, outcome] = ["object", "outcome"].map(local);
         let text = text(&self.0.state_of(&object));
@@ -129,7 +142,7 @@ impl Texts<'_> {
                     "state, which the result borrows,",
                     &quote!(::core::option::Option::None),
                 ),
-                false => self.state("owned", &quote!(&*#subject)),
+                false => self.own_state(subject),
             });
         }
         parts.extend(self.borrowed(subject));

@@ -3,7 +3,7 @@
 use std::io;
 
 use mantic_core::check::violation::Site;
-use mantic_core::compare::difference::Difference;
+use mantic_core::compare::difference::{CROSS_CHECK, Difference};
 use mantic_core::compare::fallible::ANY_ERROR;
 use mantic_core::compare::twin::{count_cross_check, unchecked};
 use mantic_isolation::{Ending, TIME_LIMIT};
@@ -87,6 +87,11 @@ impl Evidence {
             (Ok(Likeness::Same), Some(Ok(Some(seen)))) if seen.real != seen.other => return,
             (_, Some(Ok(Some(difference)))) if !self.is_shared => difference.clone(),
             (Ok(Likeness::Same | Likeness::Reordered), _) => return,
+            (Ok(Likeness::Doubtful(difference)), _) => {
+                let cause = "the states differ as text, and the type is not known to be `PartialEq` \
+                             here; say what must agree with `state = EXPR`, or in a wrapper a `#[view]`";
+                panic!("{}", unchecked(site, cause, &difference.lines(CROSS_CHECK)));
+            }
             (Ok(Likeness::Unknown(_)), Some(Err(report))) => panic!("{report}"),
             (Ok(Likeness::Unknown(what)), _) => {
                 let reason = match self.is_shared {
@@ -107,7 +112,12 @@ impl Evidence {
     fn compare_texts(&self, own_call: &dyn Fn() -> Outcome) -> Result<Likeness, String> {
         match &self.alternatives[..] {
             [Err(message), Err(_)] => Ok(Likeness::Different(Difference::panicked(message))),
-            [Ok(first), Ok(second)] if !matches!(first.compare(second), Likeness::Different(_)) => {
+            [Ok(first), Ok(second)]
+                if !matches!(
+                    first.compare(second),
+                    Likeness::Different(_) | Likeness::Doubtful(_)
+                ) =>
+            {
                 Ok(first.compare(&self.call.clone().unwrap_or_else(own_call)))
             }
             [_, _] => Err("the alternative does not give the same outcome twice".to_owned()),

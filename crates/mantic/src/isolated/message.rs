@@ -89,13 +89,14 @@ fn read_number(bytes: &mut &[u8]) -> Option<usize> {
     Some(usize::from_ne_bytes(number.try_into().ok()?))
 }
 
-/// A part is three fields. A text starts with `=`, so that an empty one differs from none.
+/// A part is four fields. A text starts with `=`, so that an empty one differs from none.
 fn outcome_fields(outcome: Outcome) -> Vec<String> {
     let fields = |part: Part| {
         let text = part.text.map(|text| format!("={text}"));
         [
             part.what,
             part.is_compared.to_string(),
+            part.is_decisive.to_string(),
             text.unwrap_or_default(),
         ]
     };
@@ -103,9 +104,10 @@ fn outcome_fields(outcome: Outcome) -> Vec<String> {
 }
 
 fn read_outcome(fields: &[&str]) -> Outcome {
-    let part = |[what, is_compared, text]: &[&str; 3]| Part {
+    let part = |[what, is_compared, is_decisive, text]: &[&str; 4]| Part {
         what: (*what).to_owned(),
         is_compared: *is_compared == "true",
+        is_decisive: *is_decisive == "true",
         text: text.strip_prefix('=').map(str::to_owned),
     };
     Outcome(fields.as_chunks().0.iter().map(part).collect())

@@ -13,6 +13,8 @@ pub struct Part {
     /// `None` for a type without `Debug`.
     pub(super) text: Option<String>,
     pub(super) is_compared: bool,
+    /// Whether a difference in the text is a fault.
+    pub(super) is_decisive: bool,
 }
 
 impl Part {
@@ -22,6 +24,7 @@ impl Part {
             what: what.to_owned(),
             text,
             is_compared: true,
+            is_decisive: true,
         }
     }
 
@@ -31,6 +34,15 @@ impl Part {
         Part {
             is_compared: false,
             ..Part::owned(what, text)
+        }
+    }
+
+    /// The state of an object for which the user has given no view. Without `==`, nothing says
+    /// that all which `Debug` shows must agree, such as the number of a file descriptor.
+    pub fn with_equality(self, has_equality: bool) -> Part {
+        Part {
+            is_decisive: has_equality,
+            ..self
         }
     }
 
@@ -47,6 +59,8 @@ pub(super) enum Likeness {
     /// Only the entries of a set or a map come in another order.
     Reordered,
     Different(Difference),
+    /// Only a state without `==` differs.
+    Doubtful(Difference),
     /// This part has no text, and the others do not differ.
     Unknown(String),
 }
@@ -75,7 +89,13 @@ impl Outcome {
                 (Some(left), Some(right)) => {
                     let sides = (format_args!("{left}"), format_args!("{right}"));
                     let difference = Difference::between(&real.what, &sides.0, &sides.1);
-                    return difference.map_or(Likeness::Same, Likeness::Different);
+                    match difference {
+                        Some(difference) if real.is_decisive => {
+                            return Likeness::Different(difference);
+                        }
+                        Some(difference) => likeness = Likeness::Doubtful(difference),
+                        None => {}
+                    }
                 }
                 _ => likeness = Likeness::Unknown(real.what.clone()),
             }

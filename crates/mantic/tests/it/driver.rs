@@ -59,7 +59,7 @@ fn arguments_that_are_no_code_are_printed_as_a_replay_string() {
 #[test]
 fn a_replay_string_that_does_not_fit_is_refused() {
     for (calls, cause) in [
-        ("v2 new()", "reads `v1`"),
+        ("v3 new()", "reads `v1`"),
         ("v1", "expected a call"),
         ("v1 new() shove(1)", "no operation `shove`"),
         ("v1 new() push(1", "expected `,` or `)`"),
@@ -405,10 +405,14 @@ impl Forgetful {
 #[test]
 fn shrinking_gets_past_sequences_from_which_no_call_can_be_deleted() {
     for seed in 0..10 {
-        finds(
-            drive::<Forgetful>().seed(seed),
-            FailureKind::Model,
-            "after 7 calls",
+        let report = drive::<Forgetful>()
+            .seed(seed)
+            .try_run()
+            .unwrap_err()
+            .to_string();
+        assert!(
+            report.starts_with("Model") && report.contains("after 7 calls"),
+            "{report}"
         );
     }
 }

@@ -308,3 +308,36 @@ fn a_query_is_checked_although_replays_differ() {
     passes(drive::<Hashed<0>>());
     finds(drive::<Hashed<1>>(), FailureKind::CrossCheck, "any_key");
 }
+
+/// It is neither `Clone` nor `PartialEq`.
+#[derive(Debug)]
+struct Gauge {
+    level: u8,
+    updates: u8,
+}
+
+impl Gauge {
+    #[same_as(self.level = level)]
+    fn set(&mut self, level: u8) {
+        (self.level, self.updates) = (level, self.updates + level.min(1));
+    }
+
+    #[same_as(self.level = level, state = self.level)]
+    fn set_up_to_nine(&mut self, level: u8) {
+        (self.level, self.updates) = (level.min(9), self.updates + 1);
+    }
+}
+
+#[test]
+fn the_text_of_a_state_without_eq_can_pass_a_call_but_not_blame_it() {
+    let mut gauge = Gauge {
+        level: 5,
+        updates: 0,
+    };
+    gauge.set(0);
+    is_refused("the states differ as text", || gauge.set(1));
+    gauge.set_up_to_nine(9);
+    fires("Cross-check of set_up_to_nine violated", || {
+        gauge.set_up_to_nine(10)
+    });
+}

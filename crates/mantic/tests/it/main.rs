@@ -25,6 +25,7 @@ mod released;
 mod shrinking;
 mod spec;
 mod surface;
+mod threads;
 mod traits;
 mod wrappers;
 
