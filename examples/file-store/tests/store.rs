@@ -60,30 +60,22 @@ impl<const FAULTY: bool> Checked<FAULTY> {
     }
 }
 
-const SEEDS: u64 = 20;
-
-#[test]
-fn the_bug_is_found_in_each_seed() {
-    for seed in 0..SEEDS {
-        let failure = drive::<Checked<true>>().seed(seed).try_run().unwrap_err();
-        let report = failure.to_string();
-        assert!(
-            matches!(failure.kind(), FailureKind::Model | FailureKind::CrossCheck),
-            "{report}"
-        );
-        assert!(
-            report.contains("compact()") && report.contains("reopen()"),
-            "{report}"
-        );
-        if seed == 0 {
-            println!("{report}");
-        }
-    }
+fn check(seed: u64, quiet_calls: u64) {
+    let failure = drive::<Checked<true>>().seed(seed).try_run().unwrap_err();
+    let report = failure.to_string();
+    println!("{report}");
+    assert!(matches!(failure.kind(), FailureKind::Model | FailureKind::CrossCheck));
+    assert!(report.contains("compact()") && report.contains("reopen()"));
+    drive::<Checked<false>>().seed(seed).calls(quiet_calls).run();
 }
 
 #[test]
-fn the_correct_store_passes_in_each_seed() {
-    for seed in 0..SEEDS {
-        drive::<Checked<false>>().seed(seed).calls(300).run();
-    }
+fn the_bug_is_found_and_the_correct_store_passes() {
+    check(0, 500);
+}
+
+#[test]
+#[ignore = "it takes minutes"]
+fn so_it_is_in_each_of_20_seeds() {
+    (0..20).for_each(|seed| check(seed, 2_000));
 }
