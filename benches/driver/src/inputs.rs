@@ -54,11 +54,15 @@ bugs! {
 
 pub fn report() {
     let results = results();
-    println!("{:<20}{:>8}{:>10}   of {SEEDS} seeds, {TIME:?} each", "", "mantic", "proptest");
+    println!(
+        "{:<20}{:>8}{:>10}   of {SEEDS} seeds, {TIME:?} each",
+        "", "mantic", "proptest"
+    );
     for (name, [ours, peer]) in &results {
         println!("{name:<20}{ours:>8}{peer:>10}");
     }
-    let mean = |side: usize| results.iter().map(|it| it.1[side]).sum::<usize>() as f64 / SEEDS as f64;
+    let mean =
+        |side: usize| results.iter().map(|it| it.1[side]).sum::<usize>() as f64 / SEEDS as f64;
     println!("{:<20}{:>8.1}{:>10.1}", "bugs in a seed", mean(0), mean(1));
 }
 
@@ -78,7 +82,11 @@ fn by_driver<T: Driven>(seed: u64) -> bool {
 }
 
 fn by_proptest<S: Strategy>(seed: u64, strategy: &S, holds: fn(S::Value) -> bool) -> bool {
-    let config = Config { failure_persistence: None, max_shrink_iters: 0, ..Config::default() };
+    let config = Config {
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..Config::default()
+    };
     let rng = TestRng::from_seed(RngAlgorithm::ChaCha, [seed.to_le_bytes(); 4].as_flattened());
     let result = TestRunner::new_with_rng(config, rng).run(strategy, |value| {
         prop_assert!(holds(value));

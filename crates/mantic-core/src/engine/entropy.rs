@@ -30,7 +30,7 @@ impl Entropy<'_> {
     }
 
     /// A number from `min` to `max`.
-    #[inline]
+    #[inline(always)]
     pub fn between(&mut self, min: i128, max: i128) -> i128 {
         let span = max.abs_diff(min);
         if span <= u64::MAX as u128 {
@@ -55,6 +55,7 @@ impl Entropy<'_> {
     }
 
     /// A position, in proportion to its weight, unless all weights are 0.
+    #[inline]
     pub fn weighted(&mut self, weights: &[u64]) -> Option<usize> {
         let mut total = 0;
         for weight in weights {

@@ -49,7 +49,7 @@ impl Runner<'_> {
 
     /// Puts a call's inputs into the frame. Returns `false` if an argument's object cannot be
     /// built.
-    #[inline]
+    #[inline(always)]
     pub fn load(&self, frame: &mut Frame, call: &Call) -> Result<bool, Box<Fault>> {
         frame.inputs.values.set(&call.arguments);
         frame.outputs = Outputs {
@@ -72,7 +72,7 @@ impl Runner<'_> {
     }
 
     /// Makes the call that has been loaded into the frame and its twins.
-    #[inline]
+    #[inline(always)]
     pub fn invoke(
         &self,
         frame: &mut Frame,

@@ -1,5 +1,6 @@
 //! Arguments and observations, free of their types.
 
+use std::mem;
 use std::ops::Deref;
 
 /// An argument, or what could be seen of a result.
@@ -89,15 +90,31 @@ impl Arguments {
 
     /// Copies integers in place. A clone is built in a temporary and then moved, which stalls the
     /// CPU.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, source: &Arguments) {
+        self.clear();
         match *source {
-            Arguments::None => *self = Arguments::None,
-            Arguments::One([Value::Int(only)]) => *self = Arguments::One([Value::Int(only)]),
+            Arguments::None => {}
+            Arguments::One([Value::Int(only)]) => {
+                mem::forget(mem::replace(self, Arguments::One([Value::Int(only)])));
+            }
             Arguments::Two([Value::Int(first), Value::Int(second)]) => {
-                *self = Arguments::Two([Value::Int(first), Value::Int(second)]);
+                let both = Arguments::Two([Value::Int(first), Value::Int(second)]);
+                mem::forget(mem::replace(self, both));
             }
             _ => self.clone_from(source),
+        }
+    }
+
+    /// Integers own nothing, and a call of the destructor for them would slow every call.
+    #[inline(always)]
+    fn clear(&mut self) {
+        match self {
+            Arguments::None => {}
+            Arguments::One([Value::Int(_)]) | Arguments::Two([Value::Int(_), Value::Int(_)]) => {
+                mem::forget(mem::take(self));
+            }
+            _ => *self = Arguments::None,
         }
     }
 
@@ -152,10 +169,13 @@ impl Call {
 
     #[inline]
     pub fn copy_onto(&self, calls: &mut Vec<Call>) {
-        let copy = calls.push_mut(Call {
+        const EMPTY: Call = Call {
+            operation: 0,
             arguments: Arguments::None,
-            ..*self
-        });
+            replaces_self: false,
+        };
+        let copy = calls.push_mut(EMPTY);
+        (copy.operation, copy.replaces_self) = (self.operation, self.replaces_self);
         copy.arguments.set(&self.arguments);
     }
 

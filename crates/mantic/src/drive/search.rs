@@ -219,6 +219,7 @@ pub(super) fn validate(
     Ok(())
 }
 
+#[inline]
 pub(super) fn step(
     session: &mut Session<'_>,
     call: &Call,

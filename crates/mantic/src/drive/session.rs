@@ -76,6 +76,7 @@ impl<'a> Session<'a> {
     }
 
     /// Makes a call that fits the object, with all its checks.
+    #[inline]
     pub(crate) fn step(&mut self, call: &Call) -> Result<CallOutcome, Box<Fault>> {
         let outcome = self.check(call);
         if !matches!(outcome, Ok(CallOutcome::Skipped)) {

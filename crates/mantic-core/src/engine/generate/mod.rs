@@ -80,7 +80,10 @@ impl<'a> Generator<'a> {
         for (parameter, slot) in operation.parameters.iter().zip(slots) {
             match (&parameter.domain, subject) {
                 (ByState::Fixed(Domain::Int(min, max, distribution)), _) if min <= max => {
-                    *slot = Value::Int(self.integer(*min, *max, *distribution));
+                    match (self.integer(*min, *max, *distribution), slot) {
+                        (number, Value::Int(earlier)) => *earlier = number,
+                        (number, slot) => *slot = Value::Int(number),
+                    }
                 }
                 (ByState::Fixed(domain), _) => *slot = self.value(domain, at)?,
                 (ByState::Varying(domain), Some(it)) => *slot = self.value(&domain(it), at)?,
@@ -118,7 +121,9 @@ impl<'a> Generator<'a> {
         if distribution == Distribution::Choice {
             return self.entropy.between(min, max);
         }
-        if let Some(number) = self.edge_integer(min, max, distribution) {
+        if self.edge_cases.is_some()
+            && let Some(number) = self.edge_integer(min, max, distribution)
+        {
             return number;
         }
         if !self.integers.is_empty() && self.entropy.percent(self.reuse_pct) {
