@@ -6,7 +6,7 @@ use std::ffi::{c_int, c_long, c_void};
 use std::os::fd::RawFd;
 use std::{io, mem, ptr};
 
-use seccompiler::SeccompCmpOp::{self, Eq, MaskedEq, Ne};
+use seccompiler::SeccompCmpOp::{self, Eq, Ge, Lt, MaskedEq};
 use seccompiler::{
     BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCondition, SeccompFilter,
     SeccompRule,
@@ -79,8 +79,7 @@ fn compile(output: RawFd, streams: &[RawFd]) -> Result<BpfProgram, Box<dyn Error
     let changes_file = libc::O_WRONLY | libc::O_RDWR | libc::O_CREAT | libc::O_TRUNC;
     let only_reads = |position: u8| one_of(position, MaskedEq(changes_file as u64), &[0]);
     let writable = one_of(0, Eq, &[output, libc::STDOUT_FILENO, libc::STDERR_FILENO])?;
-    let readable = streams.iter().map(|stream| argument(0, Ne, *stream));
-    let readable = vec![SeccompRule::new(readable.collect::<Result<_, _>>()?)?];
+    let readable = all_but(streams)?;
     let wakes = libc::FUTEX_WAKE | libc::FUTEX_PRIVATE_FLAG;
 
     let mut rules = BTreeMap::from_iter(HARMLESS.iter().map(|call| (*call, Vec::new())));
@@ -100,6 +99,15 @@ fn compile(output: RawFd, streams: &[RawFd]) -> Result<BpfProgram, Box<dyn Error
     let architecture = std::env::consts::ARCH.try_into()?;
     let filter = SeccompFilter::new(rules, SeccompAction::Trap, SeccompAction::Allow, architecture)?;
     Ok(filter.try_into()?)
+}
+
+/// Rules for a first argument that is none of `descriptors`. A filter has room for few conditions,
+/// so there is a rule for each gap between them.
+fn all_but(descriptors: &[RawFd]) -> Result<Vec<SeccompRule>, BackendError> {
+    let mut bounds = [&[-1, RawFd::MAX], descriptors].concat();
+    bounds.sort_unstable();
+    let gaps = bounds.windows(2).filter(|pair| pair[0] + 1 < pair[1]);
+    gaps.map(|pair| SeccompRule::new(vec![argument(0, Ge, pair[0] + 1)?, argument(0, Lt, pair[1])?])).collect()
 }
 
 fn argument(position: u8, operator: SeccompCmpOp, value: c_int) -> Result<SeccompCondition, BackendError> {

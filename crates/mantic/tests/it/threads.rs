@@ -173,3 +173,18 @@ fn loom_controls_the_schedule() {
         under_loom::<Loomed<1>>().replay(calls)
     });
 }
+
+#[oracle(real = [loom::sync::Mutex<()>; 2])]
+impl Locks {
+    pub fn default() -> Self;
+    pub fn take_both(&self, #[draw(0..2)] first: usize) {
+        let _first = self.real[first].lock().unwrap();
+        let _second = self.real[1 - first].lock().unwrap();
+    }
+}
+
+#[test]
+fn a_deadlock_under_loom_is_shrunk() {
+    let report = finds(under_loom::<Locks>(), FailureKind::Panic, "deadlock");
+    assert!(report.contains("It fails with 3 calls"), "{report}");
+}

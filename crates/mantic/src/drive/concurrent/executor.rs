@@ -4,6 +4,7 @@
 //! replays on one thread go through here.
 
 use std::mem;
+use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
@@ -54,7 +55,7 @@ fn spawner<Handle: 'static>(
 ) -> Spawn {
     Arc::new(move |job| {
         let handle = spawn(job);
-        Box::new(move || join(handle).unwrap_or_else(|payload| std::panic::resume_unwind(payload)))
+        Box::new(move || join(handle).unwrap_or_else(|payload| resume_unwind(payload)))
     })
 }
 
@@ -81,8 +82,10 @@ impl Executor<'_> {
             results.share(),
         );
         let explored = self.explore(scheduler, move || {
-            // Some schedulers reject a test that starts no thread.
-            spawn(Box::new(|| ()))();
+            // Some schedulers reject a test that leaves them no choice.
+            for join in [(); 2].map(|()| spawn(Box::new(|| ()))) {
+                join();
+            }
             for work in work.take() {
                 sink.add(work(runner_for(&table), &Watchdog::start(&table, 0, false)));
             }
@@ -141,15 +144,16 @@ impl Executor<'_> {
             table: Arc::clone(&self.table),
             scenario: Arc::clone(scenario),
             seed,
+            is_scheduled: self.scheduler.is_some(),
         };
         let Some(scheduler) = self.scheduler else {
             let spawn = spawner(thread::spawn, thread::JoinHandle::join);
-            return catch("a thread", || batch.run(self.runner, &spawn, false))?;
+            return catch("a thread", || batch.run(self.runner, &spawn))?;
         };
         let outcomes = Slot::holding(Vec::new());
         let (spawn, sink) = (Arc::clone(&scheduler.spawn), outcomes.share());
         self.explore(scheduler, move || {
-            sink.add(batch.run(runner_for(&batch.table), &spawn, true))
+            sink.add(batch.run(runner_for(&batch.table), &spawn))
         })?;
         let histories = outcomes.take().into_iter().collect::<Result<Vec<_>, _>>()?;
         Ok(histories.concat())
@@ -165,7 +169,7 @@ impl Executor<'_> {
             let _silence = SilencePanics::begin();
             test();
         };
-        catch("the scheduler", || (scheduler.explore)(Box::new(test)))
+        catch("a schedule", || (scheduler.explore)(Box::new(test)))
     }
 }
 
@@ -174,6 +178,7 @@ struct Batch {
     table: Arc<OperationTable>,
     scenario: Arc<Scenario>,
     seed: u64,
+    is_scheduled: bool,
 }
 
 /// One object of a batch, with what its threads share.
@@ -185,18 +190,13 @@ struct Run {
 }
 
 impl Batch {
-    fn run(
-        &self,
-        runner: Runner<'_>,
-        spawn: &Spawn,
-        is_scheduled: bool,
-    ) -> Result<Vec<History>, Box<Fault>> {
+    fn run(&self, runner: Runner<'_>, spawn: &Spawn) -> Result<Vec<History>, Box<Fault>> {
         let threads = self.scenario.threads();
         let gate = |round: usize| Gate::new(threads.iter().filter(|it| it.len() > round).count());
         let longest = threads.iter().map(Vec::len).max().unwrap_or(0);
         // Calls that start together race most, but one call must also be able to span several.
         let gates = |index: usize| {
-            if is_scheduled {
+            if self.is_scheduled {
                 0
             } else if index % 4 == 3 {
                 1
@@ -211,7 +211,7 @@ impl Batch {
                 gates: (0..gates(index)).map(gate).collect(),
             })
         };
-        let count = if is_scheduled { 1 } else { RUNS_IN_BATCH };
+        let count = if self.is_scheduled { 1 } else { RUNS_IN_BATCH };
         let runs = Arc::new(Vec::from_iter((0..count).filter_map(prepare)));
 
         let start = |lane: usize| {
@@ -261,6 +261,12 @@ impl Batch {
                     false => Ok(CallOutcome::Skipped),
                 });
                 let end = run.clock.fetch_add(1, SeqCst);
+                // The panic may be the scheduler's report of a deadlock, after which it cannot go on.
+                if self.is_scheduled
+                    && let Err(fault) = &outcome
+                {
+                    resume_unwind(Box::new(fault.message.clone()));
+                }
                 Event {
                     start,
                     end,

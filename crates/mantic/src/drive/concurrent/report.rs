@@ -84,7 +84,11 @@ pub(super) fn describe(checker: &mut Checker<'_>, finding: Finding, origin: &str
         }
         Finding::Fault(fault) => {
             let line = |calls: &Vec<String>| format!("    | {}\n", calls.join("; "));
-            (fault.kind, fault.message, calls.iter().map(line).collect())
+            (
+                fault.kind,
+                fault.message,
+                calls.iter().filter(|it| !it.is_empty()).map(line).collect(),
+            )
         }
     };
     let runs = FINAL_BATCHES[usize::from(executor.scheduler.is_some())];
