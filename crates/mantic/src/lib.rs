@@ -53,6 +53,7 @@
 //! | `alloc` | `spec::bag` and `spec::distinct` |
 //! | `std` (default) | `watch`, `#[oracle]`, `#[same_as]`, and the per-thread state that keeps nested calls from being checked |
 //! | `drive` | `drive`, with the `arbitrary` crate; turn it on under `[dev-dependencies]` |
+//! | `proptest` | `drive`, and `strategy`, by which `#[draw]` takes a proptest strategy |
 //!
 //! The macros name this crate as `::mantic`, so the dependency cannot be renamed. Hidden items
 //! are not public.
@@ -68,10 +69,13 @@ extern crate alloc;
 mod drive;
 
 #[cfg(feature = "std")]
+mod isolated;
+#[cfg(feature = "std")]
 pub mod probe;
 #[cfg(feature = "std")]
 mod profile;
 
+mod returned;
 pub mod spec;
 #[cfg(feature = "std")]
 mod wrapper;
@@ -90,6 +94,9 @@ pub use {
     mantic_core::engine::FailureKind,
 };
 
+#[cfg(feature = "proptest")]
+pub use drive::strategy::strategy;
+
 /// Runs the examples of the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
@@ -98,6 +105,7 @@ pub use {
 #[doc = include_str!("../../../docs/wrappers.md")]
 #[doc = include_str!("../../../docs/cross-checks.md")]
 #[doc = include_str!("../../../docs/driver.md")]
+#[doc = include_str!("../../../docs/threads.md")]
 struct Manual;
 
 /// States what must hold when a function is called.
@@ -165,16 +173,43 @@ pub use mantic_macros::ensures;
 /// ```
 pub use mantic_macros::invariant;
 
+/// Lets a trait state contracts that are checked in each of its implementations.
+///
+/// The attribute stands on the trait and on each `impl` of it; an `impl` without it does not compile.
+/// The trait's methods take [`requires`] and [`ensures`], with or without a body, and the trait itself
+/// takes [`invariant`].
+///
+/// ```should_panic
+/// #[mantic::contract_trait]
+/// trait Scale {
+///     #[mantic::ensures(ret >= size)]
+///     fn grow(&self, size: u32) -> u32;
+/// }
+///
+/// struct Halve;
+///
+/// #[mantic::contract_trait]
+/// impl Scale for Halve {
+///     fn grow(&self, size: u32) -> u32 {
+///         size / 2
+///     }
+/// }
+///
+/// let scale: &dyn Scale = &Halve;
+/// scale.grow(4); // Post-condition of grow violated: ret >= size
+/// ```
+pub use mantic_macros::contract_trait;
+
 /// States that a call and an expression give the same result and leave the same state.
 ///
-/// A function may have several. With `&mut self` or `self`, the expression runs on a twin of the
-/// object, and a second twin checks the first. So each call copies a large object twice, unless
-/// `when` is false.
+/// A function may have several. The expression cannot have an effect: under the driver it runs on a
+/// replayed twin, and elsewhere in a forked process that may not write. Where neither can be had,
+/// the call panics with `could not be checked`.
 ///
 /// | Option | Means |
 /// |---|---|
 /// | `when = COND` | check only the calls at whose entry this holds |
-/// | `twin = EXPR` | how to make a twin; the default is a clone |
+/// | `twin = EXPR` | run in this process, on that twin: `self.clone()`; or `self` for `&self`, and `()` with no receiver |
 /// | `state = EXPR` | what to compare of the two objects; the default is `==` |
 ///
 /// ```
@@ -204,8 +239,9 @@ pub use mantic_macros::same_as;
 ///
 /// | Option | Means |
 /// |---|---|
-/// | `real = TYPE` | the wrapped type |
+/// | `real = TYPE` | the wrapped type; without it, the wrapper forwards to free functions |
 /// | `model = TYPE` | a field `model`, which gets each forwarded call too and must agree |
+/// | `fixtures(NAME: TYPE, ..)` | further fields, such as a temporary folder, which outlive `real` |
 /// | `drive(K = u8, ..)` | type arguments for the driver; it may repeat |
 /// | `forward(..)` | any of `DerefMut`, `Clone` and `IntoIterator`, unchecked |
 ///
@@ -219,7 +255,7 @@ pub use mantic_macros::same_as;
 /// | `#[view]` | this method gives the abstract state, to compare and to show |
 /// | `#[action]` | the driver calls this private function too |
 /// | `#[weight(EXPR)]` | how often the driver calls it; it may read `self`, and 0 leaves it out |
-/// | `#[draw(..)]`, on an argument | a range, an array of choices, `returned_by(METHOD)`, or a function of `&mut arbitrary::Unstructured` |
+/// | `#[draw(..)]`, on an argument | a range, an array of choices, `returned_by(METHOD)`, `mantic::strategy(..)`, or a function of `&mut arbitrary::Unstructured` |
 ///
 /// ```
 /// use std::collections::{BTreeSet, HashSet};

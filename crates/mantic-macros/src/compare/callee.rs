@@ -2,10 +2,10 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use syn::ext::IdentExt;
 use syn::{Error, FnArg, GenericParam, Pat, ReceiverKind, Safety, Signature, Type};
 
 use crate::syntax::borrows::{has_elided_lifetime, may_borrow_receiver};
+use crate::syntax::names::public_name;
 use crate::syntax::types::{Passing, container, is_self, ungroup};
 
 pub(crate) struct Callee {
@@ -69,7 +69,7 @@ impl Callee {
         });
         Ok(Callee {
             ident: signature.ident.clone(),
-            name: signature.ident.unraw().to_string(),
+            name: public_name(&signature.ident),
             receiver,
             subject,
             parameters: parameters(signature)?,
@@ -82,11 +82,6 @@ impl Callee {
             is_unsafe: matches!(signature.safety, Safety::Unsafe(_)),
             generics: generics.collect(),
         })
-    }
-
-    /// Whether an alternative would change or consume the object.
-    pub(crate) fn needs_twin(&self) -> bool {
-        matches!(self.receiver, Some(Passing::Exclusive | Passing::Owned))
     }
 
     /// The `&mut` arguments that are compared after the call, unless the result may borrow them.

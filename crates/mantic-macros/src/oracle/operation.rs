@@ -85,7 +85,7 @@ impl<'a> Operation<'a> {
     /// The cross-checks that the driver makes on twins of its own.
     pub(super) fn comparisons(&self) -> Vec<Comparison<'_>> {
         let (callee, enclosing) = (&self.method.callee, &self.wrapper.enclosing);
-        let all = self.method.same_as.iter().filter(|_| callee.needs_twin());
+        let all = self.method.same_as.iter();
         let comparison = |same_as| Comparison {
             same_as,
             callee,
@@ -129,6 +129,8 @@ impl<'a> Operation<'a> {
         let aliases = self.instance.aliases(&method.function.signature.generics);
         let (written_as, weight, checks) = (self.written_as(), self.weight(), self.checks());
         let must_use = self.must_use();
+        let mut guards = method.requires.iter().chain(&method.panics_if);
+        let is_guarded_by_state = guards.any(|check| check.reads("self").is_some());
         quote!({
             #aliases
             ::mantic::__private::Operation {
@@ -140,6 +142,7 @@ impl<'a> Operation<'a> {
                 parameters: ::mantic::__private::Vec::from([#(#parameters),*]),
                 weight: #weight,
                 requires: #requires,
+                is_guarded_by_state: #is_guarded_by_state,
                 checks: &[#(#checks),*],
                 alternatives: ::mantic::__private::Vec::from([#(#alternatives),*]),
                 body: #body,
@@ -197,7 +200,8 @@ impl<'a> Operation<'a> {
             kinds.extend(checks.iter().flat_map(|it| vec![kind; it.clause.len()]));
         }
         let is_forwarded = method.function.body.is_none();
-        if self.wrapper.enclosing.has_model && is_forwarded && method.callee.output.is_some() {
+        let has_model = self.wrapper.declaration.options.model.is_some();
+        if has_model && is_forwarded && method.callee.output.is_some() {
             kinds.extend(method.callee.makes.is_none().then_some(Kind::Model));
         }
         kinds

@@ -89,6 +89,7 @@ fn table(wrapper: &Wrapper<'_>, drive: &Drive) -> syn::Result<TokenStream> {
                         private: &[#(#private),*],
                         view: #view,
                         swap_models: #swap_models,
+                        share: ::mantic::__private::Traits::<Self>::OF.share(),
                     }
                 }
             }
@@ -124,7 +125,7 @@ fn view(wrapper: &Wrapper<'_>) -> TokenStream {
 }
 
 fn swap_models(wrapper: &Wrapper<'_>) -> TokenStream {
-    if !wrapper.enclosing.has_model {
+    if wrapper.declaration.options.model.is_none() {
         return quote!(::core::option::Option::None);
     }
     let (first, second) = (local("first"), local("second"));

@@ -2,12 +2,13 @@
 //!
 //! As in `check::value`, method lookup follows `Deref` to the first `impl` whose bounds hold.
 
-use std::any::type_name;
+use std::any::{Any, type_name};
 use std::fmt::Debug;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use mantic_core::check::value::Truncated;
-use mantic_core::engine::{ArgText, Domain, Input, Outputs, Value};
+use mantic_core::engine::{ArgText, Domain, Input, Outputs, Share, Value};
 use mantic_core::lookup_step;
 
 use super::draw::Drawable;
@@ -21,14 +22,16 @@ lookup_step!(
     Second
 );
 lookup_step!(Second, Third);
-lookup_step!(Third, Last);
+lookup_step!(Third, Fourth);
+lookup_step!(Fourth, Fifth);
+lookup_step!(Fifth, Last);
 
 #[derive(Debug)]
 pub struct Last<T>(PhantomData<T>);
 
 impl<T> Traits<T> {
     /// The lookup for a type that can be spelled.
-    pub const OF: Self = Traits(Second(Third(Last(PhantomData))));
+    pub const OF: Self = Traits(Second(Third(Fourth(Fifth(Last(PhantomData))))));
 
     /// The lookup for the type of a value.
     #[inline(always)]
@@ -56,7 +59,22 @@ impl<T: Iterator> Second<T> {
     }
 }
 
-impl<T: Debug> Third<T> {
+impl<T: Debug, E: Debug + PartialEq> Third<Result<T, E>> {
+    pub fn observe(&self, result: Result<T, E>, outputs: &mut Outputs) {
+        self.0.0.observe(result, outputs);
+    }
+}
+
+/// An error without `==` may name a twin's own fixture, so all such errors look alike.
+impl<T: Debug, E> Fourth<Result<T, E>> {
+    pub fn observe(&self, result: Result<T, E>, outputs: &mut Outputs) {
+        if outputs.observes {
+            outputs.observed = Value::Text(format!("{:?}", result.map_err(|_| ..)));
+        }
+    }
+}
+
+impl<T: Debug> Fifth<T> {
     pub fn observe(&self, result: T, outputs: &mut Outputs) {
         if outputs.observes {
             outputs.observed = Value::Text(format!("{result:?}"));
@@ -68,7 +86,18 @@ impl<T: Debug> Third<T> {
     }
 }
 
+impl<T: Any + Send + Sync> Traits<T> {
+    /// How an object gets to several threads.
+    pub fn share(&self) -> Option<Share> {
+        Some(|object| Some(Arc::<T>::from(object.downcast::<T>().ok()?)))
+    }
+}
+
 impl<T> Last<T> {
+    pub fn share(&self) -> Option<Share> {
+        None
+    }
+
     pub fn observe(&self, _result: T, _outputs: &mut Outputs) {}
 
     pub fn spell(&self, _argument: &T) -> ArgText {

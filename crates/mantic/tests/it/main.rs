@@ -4,11 +4,16 @@ mod arguments;
 mod asynchronous;
 mod builds;
 mod clauses;
+mod components;
+mod coroutines;
 mod cross_checks;
 mod driver;
+mod effects;
 mod exits;
 mod functions;
+mod inputs;
 mod invariants;
+mod isolation;
 mod messages;
 mod misuse;
 mod outcome;
@@ -20,6 +25,8 @@ mod released;
 mod shrinking;
 mod spec;
 mod surface;
+mod threads;
+mod traits;
 mod wrappers;
 
 // The saved wrapper in `released` knows its subject as `shop::Till`.
