@@ -6,6 +6,7 @@ mod agreement;
 mod breadth;
 mod growth;
 mod mending;
+mod operators;
 mod patches;
 mod peers;
 mod rerun;
@@ -55,6 +56,14 @@ enum Measure {
         crates: Crates,
         #[command(flatten)]
         options: patches::Options,
+    },
+    /// What each operator finds, and a seeded sample of the findings
+    Operators {
+        #[command(flatten)]
+        crates: Crates,
+        /// How many findings of each crate to print
+        #[arg(long, default_value_t = 10)]
+        sample: usize,
     },
     /// What `suggest --inner --write` mends, and its time beside the audit's
     Suggest {
@@ -110,6 +119,9 @@ fn main() -> Result<()> {
         }
         Measure::Patches { crates, options } => {
             crates.measure(|subject| patches::measure(mantic, subject, &options))
+        }
+        Measure::Operators { crates, sample } => {
+            crates.measure(|subject| operators::measure(mantic, subject, sample))
         }
         Measure::Suggest { crates, rounds } => {
             crates.measure(|subject| mending::measure_suggest(mantic, subject, rounds))

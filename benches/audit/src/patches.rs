@@ -9,7 +9,7 @@ use bench_harness::{Mantic, Subject, read_json};
 use clap::Args;
 use serde_json::Value;
 
-use crate::tools::{self, items, text};
+use crate::tools::{self, is_survivor, items, text};
 
 /// Tests that take this many times as long as usual, and [`GRACE`] more, have hung.
 const HANG_FACTOR: u32 = 10;
@@ -29,9 +29,9 @@ pub(crate) struct Options {
     /// Of the caught mutants, apply only those that were caught as hangs
     #[arg(long)]
     hangs: bool,
-    /// Audit with --compile-time
-    #[arg(long)]
-    compile_time: bool,
+    /// Take one sample, of the mutants that release 0.1.0 did not have
+    #[arg(long, conflicts_with = "hangs")]
+    new: bool,
 }
 
 /// What `cargo test` does.
@@ -44,35 +44,29 @@ enum Truth {
 }
 
 pub(crate) fn measure(mantic: &Mantic, subject: &Subject, options: &Options) -> Result<()> {
-    let flags = Vec::from_iter(options.compile_time.then_some("--compile-time"));
-    tools::mantic(mantic, subject, &flags)?;
+    tools::mantic(mantic, subject, &[])?;
     let report: Value = read_json(&subject.beside("mantic/report.json"))?;
     subject.run(&mut cargo_test(BUILD_TIME), &[0])?;
     let limit = GRACE + HANG_FACTOR * subject.run(&mut cargo_test(BUILD_TIME), &[0])?;
 
-    let is_caught = |mutant: &&Value| {
-        mutant["verdict"] == "caught"
-            && (!options.hangs || mutant["caught_by"][0]["oracle"] == "hang")
-    };
-    let is_survivor = |mutant: &&Value| {
-        ["unnoticed", "uninfected", "unreached"].contains(&&*text(&mutant["verdict"]))
-    };
-    let caught: Vec<&Value> = items(&report["mutants"]).filter(is_caught).collect();
-    let survivors: Vec<&Value> = items(&report["mutants"]).filter(is_survivor).collect();
-    for (kind, mut mutants, should_pass) in
-        [("caught", caught, false), ("surviving", survivors, true)]
-    {
+    for (kind, mut mutants, size) in samples(&report, options) {
         let total = mutants.len();
         fastrand::Rng::with_seed(options.seed).shuffle(&mut mutants);
-        mutants.truncate(options.each);
+        mutants.truncate(size);
         let mut truths = Vec::new();
         for mutant in &mutants {
             let truth = with_patch(mantic, subject, mutant, || truth(subject, limit))?;
-            if (truth == Truth::Passes) != should_pass {
-                println!(
-                    "  {kind}, but `cargo test` says {truth:?}: {}",
-                    text(&mutant["name"])
-                );
+            let catch = text(&mutant["caught_by"][0]["message"]);
+            let agrees = match truth {
+                Truth::Passes => mutant["verdict"] != "caught",
+                Truth::Fails | Truth::Hangs => mutant["verdict"] == "caught",
+                Truth::DoesNotBuild => {
+                    catch.ends_with("does not compile") || catch.contains("procedural macro")
+                }
+            };
+            if !agrees {
+                let (verdict, name) = (text(&mutant["verdict"]), text(&mutant["name"]));
+                println!("  {verdict}, but `cargo test` says {truth:?}: {name}");
             }
             truths.push(truth);
         }
@@ -87,6 +81,35 @@ pub(crate) fn measure(mantic: &Mantic, subject: &Subject, options: &Options) -> 
         );
     }
     Ok(())
+}
+
+/// What to draw from, as (its name, its mutants, how many of them to apply).
+fn samples<'r>(report: &'r Value, options: &Options) -> Vec<(&'static str, Vec<&'r Value>, usize)> {
+    let all_that = |is_it: &dyn Fn(&Value) -> bool| -> Vec<&'r Value> {
+        items(&report["mutants"])
+            .filter(|mutant| is_it(mutant))
+            .collect()
+    };
+    let is_caught = |mutant: &Value| {
+        mutant["verdict"] == "caught"
+            && (!options.hangs || mutant["caught_by"][0]["oracle"] == "hang")
+    };
+    let is_new = |mutant: &Value| {
+        mutant["former_id"].is_null() && (is_caught(mutant) || is_survivor(mutant))
+    };
+    let mut samples = match options.new {
+        true => vec![("new", all_that(&is_new), options.each)],
+        false => vec![
+            ("caught", all_that(&is_caught), options.each),
+            ("surviving", all_that(&is_survivor), options.each),
+        ],
+    };
+    samples.push((
+        "equivalent",
+        all_that(&|mutant| mutant["cause"] == "equivalent"),
+        usize::MAX,
+    ));
+    samples
 }
 
 /// Calls `work` while the patch that `show --diff` prints is applied.

@@ -33,3 +33,7 @@ pub(crate) fn items(list: &Value) -> impl Iterator<Item = &Value> {
 pub(crate) fn text(value: &Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
 }
+
+pub(crate) fn is_survivor(mutant: &Value) -> bool {
+    ["unnoticed", "uninfected", "unreached"].contains(&&*text(&mutant["verdict"]))
+}

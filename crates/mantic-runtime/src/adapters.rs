@@ -2,6 +2,7 @@
 
 use core::iter::FusedIterator;
 use core::mem::forget;
+use core::option;
 
 /// A part of an arithmetic chain: its value, or its untouched operands when the active mutant
 /// groups them another way.
@@ -34,80 +35,87 @@ impl<Value, Parts> Operands<Value, Parts> {
     }
 }
 
-/// What a function that returns `impl Iterator` returns instead, so that its mutants can return
-/// no item or one.
+/// One type for the original's iterator and a mutant's.
 #[derive(Clone, Debug)]
-pub enum Replaceable<Original, Item> {
+pub enum Either<Original, Mutant> {
     Original(Original),
-    Mutant(Option<Item>),
+    Mutant(Mutant),
 }
 
-impl<I: Iterator> Replaceable<I, I::Item> {
+/// For a function that returns `impl Iterator`, whose mutants return no item or one.
+impl<I: Iterator> Either<I, option::IntoIter<I::Item>> {
     pub fn original(items: I) -> Self {
-        Replaceable::Original(items)
+        Either::Original(items)
     }
 
     pub fn mutant(mut items: impl Iterator<Item = I::Item>) -> Self {
-        Replaceable::Mutant(items.next())
+        Either::Mutant(items.next().into_iter())
     }
+}
+
+macro_rules! pass_on {
+    ($either:ident.$method:ident($($argument:ident),*)) => {
+        match $either {
+            Either::Original(items) => items.$method($($argument),*),
+            Either::Mutant(items) => items.$method($($argument),*),
+        }
+    };
 }
 
 // The methods that iterators commonly override are passed on, so that they still run.
-impl<I: Iterator> Iterator for Replaceable<I, I::Item> {
+impl<I: Iterator, M: Iterator<Item = I::Item>> Iterator for Either<I, M> {
     type Item = I::Item;
 
     fn next(&mut self) -> Option<I::Item> {
-        match self {
-            Replaceable::Original(items) => items.next(),
-            Replaceable::Mutant(item) => item.take(),
-        }
+        pass_on!(self.next())
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        match self {
-            Replaceable::Original(items) => items.size_hint(),
-            Replaceable::Mutant(item) => item.iter().size_hint(),
-        }
+        pass_on!(self.size_hint())
     }
 
     fn nth(&mut self, n: usize) -> Option<I::Item> {
-        match self {
-            Replaceable::Original(items) => items.nth(n),
-            Replaceable::Mutant(item) => item.take().into_iter().nth(n),
-        }
+        pass_on!(self.nth(n))
     }
 
     fn count(self) -> usize {
-        match self {
-            Replaceable::Original(items) => items.count(),
-            Replaceable::Mutant(item) => item.is_some().into(),
-        }
+        pass_on!(self.count())
     }
 
     fn last(self) -> Option<I::Item> {
-        match self {
-            Replaceable::Original(items) => items.last(),
-            Replaceable::Mutant(item) => item,
-        }
+        pass_on!(self.last())
     }
 
     fn fold<B, F: FnMut(B, I::Item) -> B>(self, first: B, step: F) -> B {
-        match self {
-            Replaceable::Original(items) => items.fold(first, step),
-            Replaceable::Mutant(item) => item.into_iter().fold(first, step),
-        }
+        pass_on!(self.fold(first, step))
+    }
+
+    fn find<P: FnMut(&I::Item) -> bool>(&mut self, predicate: P) -> Option<I::Item> {
+        pass_on!(self.find(predicate))
     }
 }
 
-impl<I: DoubleEndedIterator> DoubleEndedIterator for Replaceable<I, I::Item> {
+impl<I, M> DoubleEndedIterator for Either<I, M>
+where
+    I: DoubleEndedIterator,
+    M: DoubleEndedIterator<Item = I::Item>,
+{
     fn next_back(&mut self) -> Option<I::Item> {
-        match self {
-            Replaceable::Original(items) => items.next_back(),
-            Replaceable::Mutant(item) => item.take(),
-        }
+        pass_on!(self.next_back())
+    }
+
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
+        pass_on!(self.nth_back(n))
+    }
+
+    fn rfold<B, F: FnMut(B, I::Item) -> B>(self, first: B, step: F) -> B {
+        pass_on!(self.rfold(first, step))
     }
 }
 
-impl<I: ExactSizeIterator> ExactSizeIterator for Replaceable<I, I::Item> {}
+impl<I: ExactSizeIterator, M: ExactSizeIterator<Item = I::Item>> ExactSizeIterator
+    for Either<I, M>
+{
+}
 
-impl<I: FusedIterator> FusedIterator for Replaceable<I, I::Item> {}
+impl<I: FusedIterator, M: Iterator<Item = I::Item>> FusedIterator for Either<I, M> {}

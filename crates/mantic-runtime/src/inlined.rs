@@ -5,14 +5,16 @@
 //! is quicker to compile, and quicker to run than unoptimised code. But in an optimised loop, those
 //! calls take most of the time.
 
-pub use crate::adapters::{Operands, Replaceable};
+pub use crate::adapters::{Either, Operands};
 pub use crate::logic::Chain as Logic;
 pub use crate::op::Op;
 #[cfg(feature = "perturb")]
 pub use crate::perturb;
 pub use crate::probes::absent;
+pub use crate::ranges::range;
+pub use crate::results::{EarlyExit, differ};
 pub use crate::select::{regrouped, switch, tick, visit};
-pub use {switch as enter, switch as forced};
+pub use {switch as changed, switch as enter, switch as forced};
 
 #[inline(always)]
 pub const fn condition(_slot: u32, _count: u32, value: bool) -> bool {
@@ -47,4 +49,9 @@ pub fn assigned<R>(_slot: u32, _op: Op, value: R) -> R {
 #[inline(always)]
 pub fn unary<T>(slot: u32, _negates: bool, _value: &T) -> u32 {
     switch(slot, 1)
+}
+
+#[inline(always)]
+pub fn can_compare<T>(_slot: u32, _count: u32, _operands: &T) -> bool {
+    false
 }

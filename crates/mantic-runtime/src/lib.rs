@@ -24,15 +24,19 @@ mod op;
 #[cfg(feature = "perturb")]
 pub mod perturb;
 mod probes;
+mod ranges;
+mod results;
 mod select;
 pub mod server;
 pub mod table;
 mod values;
 
-pub use adapters::{Operands, Replaceable};
+pub use adapters::{Either, Operands};
 pub use logic::Logic;
 pub use op::Op;
-pub use probes::{absent, condition, enter, flip, forced, regrouped, switch, tick, visit};
+pub use probes::{absent, changed, condition, enter, flip, forced, regrouped, switch, tick, visit};
+pub use ranges::range;
+pub use results::{EarlyExit, can_compare, differ};
 pub use values::{arithmetic, assigned, assigned_to, compare, unary};
 
 /// The compile-time variable that holds the name of the run-time variable that holds the table's
@@ -52,6 +56,8 @@ pub const SOURCES: &[(&str, &str)] = &[
     ("op.rs", include_str!("op.rs")),
     ("perturb.rs", include_str!("perturb.rs")),
     ("probes.rs", include_str!("probes.rs")),
+    ("ranges.rs", include_str!("ranges.rs")),
+    ("results.rs", include_str!("results.rs")),
     ("server.rs", include_str!("server.rs")),
     ("table.rs", include_str!("table.rs")),
     ("values.rs", include_str!("values.rs")),

@@ -39,8 +39,8 @@ impl Op {
             Op::Ne => &[Op::Eq],
             Op::Lt => &[Op::Eq, Op::Gt, Op::Le],
             Op::Gt => &[Op::Eq, Op::Lt, Op::Ge],
-            Op::Le => &[Op::Gt],
-            Op::Ge => &[Op::Lt],
+            Op::Le => &[Op::Gt, Op::Lt],
+            Op::Ge => &[Op::Lt, Op::Gt],
         }
     }
 

@@ -22,6 +22,12 @@ pub const fn switch(slot: u32, count: u32) -> u32 {
     choose(slot, count, InfectionLevel::Assumed)
 }
 
+/// Chooses among `count` mutants that surely give another value.
+#[inline(never)]
+pub const fn changed(slot: u32, count: u32) -> u32 {
+    choose(slot, count, InfectionLevel::Observed)
+}
+
 /// Chooses among `count` mutants whose effect a later probe will judge.
 #[inline(never)]
 pub const fn enter(slot: u32, count: u32) -> u32 {

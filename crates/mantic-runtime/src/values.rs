@@ -58,20 +58,20 @@ pub fn unary<T>(slot: u32, negates: bool, value: &T) -> u32 {
 }
 
 #[inline(always)]
-fn is_recording() -> bool {
+pub(crate) fn is_recording() -> bool {
     // SAFETY: the only write happens before `main`.
     unsafe { RECORDING }
 }
 
 #[inline(always)]
-fn operand<T: ?Sized>(value: &T) -> Operand {
+pub(crate) fn operand<T: ?Sized>(value: &T) -> Operand {
     (type_name::<T>(), value as *const T as *const ())
 }
 
 /// The name of a type, and the address of a live value of that type.
-type Operand = (&'static str, *const ());
+pub(crate) type Operand = (&'static str, *const ());
 
-fn read((name, address): Operand) -> Option<Number> {
+pub(crate) fn read((name, address): Operand) -> Option<Number> {
     // SAFETY: only the functions above make operands, from references that outlive this call.
     unsafe { Number::read(name, address) }
 }
@@ -82,7 +82,7 @@ fn choose(slot: u32, op: Op) -> u32 {
 }
 
 /// The table, if more evidence about the `count` mutants from `slot` could change anything.
-fn wanting_evidence(slot: u32, count: usize) -> Option<Table> {
+pub(crate) fn wanting_evidence(slot: u32, count: usize) -> Option<Table> {
     Table::get(slot).filter(|table| table.wants_evidence(slot, count as u32))
 }
 

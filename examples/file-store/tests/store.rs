@@ -64,9 +64,15 @@ fn check(seed: u64, quiet_calls: u64) {
     let failure = drive::<Checked<true>>().seed(seed).try_run().unwrap_err();
     let report = failure.to_string();
     println!("{report}");
-    assert!(matches!(failure.kind(), FailureKind::Model | FailureKind::CrossCheck));
+    assert!(matches!(
+        failure.kind(),
+        FailureKind::Model | FailureKind::CrossCheck
+    ));
     assert!(report.contains("compact()") && report.contains("reopen()"));
-    drive::<Checked<false>>().seed(seed).calls(quiet_calls).run();
+    drive::<Checked<false>>()
+        .seed(seed)
+        .calls(quiet_calls)
+        .run();
 }
 
 #[test]

@@ -42,7 +42,9 @@ pub(super) fn measure<'b>(
     let (policy, jobs) = (scratch.policies.for_unmutated_code(), session.jobs());
     let mut measurements = Measurements {
         // Few tests have to do with a diff, but any may catch a mutant that has a build of its own.
-        spares_unrelated_tests: session.selection.lines.is_some() && !options.compile_time,
+        spares_unrelated_tests: session.selection.lines.is_some()
+            && !options.compile_time
+            && !session.has_own_macros(),
         ..session.measurements()
     };
     let mut run_unmutated = |suite: &Suite<'_>, doctests: bool| -> Result<()> {

@@ -24,6 +24,7 @@ pub(super) fn before_runs(build: &BuildInfo, baseline: &Baseline) -> Vec<MutantF
                 .max(mutant.exclusion.clone()),
             in_tests: baseline.reach.of(*slot).map(|(_, level)| level).max(),
             in_compiler: while_building.max(in_constant.then_some(InfectionLevel::Assumed)),
+            equivalence: mutant.equivalence,
             in_const_fn: mutant.in_const_fn,
             in_constant: in_constant && while_building.is_none(),
             ..MutantFacts::default()

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::logic_lines;
 use crate::build::{BuildInfo, Catalog};
 use crate::diff;
 use crate::events;
@@ -55,6 +56,10 @@ pub(super) fn apply(catalog: &mut Catalog, selection: &Selection, options: &Opti
         ..selection.clone()
     };
     let filter = everywhere.compile().map_err(anyhow::Error::msg)?;
+    let in_diff = selection.compile().map_err(anyhow::Error::msg)?;
+    if !options.foreign.has_their_mutants {
+        catalog.logic_lines = logic_lines::by_file(catalog, &in_diff);
+    }
     let is_filtered = !(options.file.is_empty() && options.re.is_empty());
     let had_mutants = !catalog.mutants.is_empty();
     catalog.mutants.retain(|(_, mutant)| filter.keeps(mutant));
@@ -66,9 +71,8 @@ pub(super) fn apply(catalog: &mut Catalog, selection: &Selection, options: &Opti
         let advice = "`cargo mantic --list` without them shows what there is";
         return Err(Exit::BadInput.error(format!("no mutant matches the filters; {advice}")));
     }
-    let filter = selection.compile().map_err(anyhow::Error::msg)?;
-    catalog.mutants.retain(|(_, mutant)| filter.keeps(mutant));
-    catalog.gaps.retain(|gap| filter.keeps_gap(gap));
+    catalog.mutants.retain(|(_, mutant)| in_diff.keeps(mutant));
+    catalog.gaps.retain(|gap| in_diff.keeps_gap(gap));
     Ok(())
 }
 

@@ -2,14 +2,18 @@
 
 mod accept;
 mod baseline;
+mod constants;
 mod facts;
 mod filter;
 mod keys;
 mod list;
+mod logic_lines;
+mod macro_builds;
 mod mutant_runs;
 mod optimise;
 mod own_builds;
 mod pipeline;
+mod rebuilds;
 mod session;
 mod shard;
 mod to_report;

@@ -9,7 +9,7 @@ use super::mutant_runs::{self, MutantRuns};
 use super::session::Session;
 use super::unprobed::{self, BrokenByProbes};
 use super::warnings::{self, Warnings};
-use super::{facts, own_builds, shard, to_report, together};
+use super::{facts, macro_builds, own_builds, shard, to_report, together};
 use crate::build::Builder;
 use crate::events;
 use crate::model::{Baseline, Slot, TestIdx};
@@ -63,6 +63,7 @@ pub(crate) fn run(
     )?;
     if !measured.failing.is_empty() {
         let failing = measured.into_failing();
+        builder.spare_exported_macros("");
         builder.keep_debug_information();
         let broken = unprobed::measure(session, builder, &filter, failing)?;
         measured = baseline::measure(session, builder, &filter, broken, &mut warnings)?;
@@ -98,11 +99,14 @@ pub(crate) fn run(
     // 4. Let the survivors that touch shared state meet their tests in one process.
     together::run(&runs, &mut suite, &mut facts)?;
 
-    // 5. Where probes cannot tell, build the mutant into the source.
+    // 5. Compile the tests again with each mutant that runs inside a macro.
+    macro_builds::run(&runs, builder, &filter, &mut facts)?;
+
+    // 6. Where probes cannot tell, build the mutant into the source.
     unprobed::note_unsure_tests(&runs, builder, &filter, &mut facts)?;
     own_builds::run(&runs, builder, &filter, &mut facts)?;
 
-    // 6. Give each mutant its verdict.
+    // 7. Give each mutant its verdict.
     let unsound_tests = runner.unsound_tests();
     warnings.extend(warnings::about_tests(&baseline, &unsound_tests));
     let matrix = session.options().matrix;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 
 use super::warnings::Warnings;
-use super::{accept, filter};
+use super::{accept, constants, filter};
 use crate::build::{BuildFailure, BuildInfo, BuildKind, Builder, Programs};
 use crate::cache;
 use crate::events::{self, Stage};
@@ -132,6 +132,7 @@ impl<'a> Session<'a> {
         let is_whole =
             self.packages.mutated.len() == self.workspace.metadata.workspace_members.len();
         let (catalog, options) = (&mut build.catalog, self.options());
+        constants::exclude_shared(catalog, &self.scratch);
         accept::apply(catalog, &options.accept, &self.scratch.layout, is_whole)?;
         filter::apply(catalog, &self.selection, options)?;
         warnings.extend(filter::about_uncompiled_changes(
@@ -166,6 +167,14 @@ impl<'a> Session<'a> {
         self.packages.untested_dependents(self.workspace)
     }
 
+    pub(super) fn has_own_macros(&self) -> bool {
+        let members = self.workspace.metadata.workspace_packages();
+        members
+            .iter()
+            .flat_map(|it| &it.targets)
+            .any(|it| it.is_proc_macro())
+    }
+
     pub(crate) fn has_empty_diff(&self) -> bool {
         self.selection
             .lines
@@ -176,6 +185,7 @@ impl<'a> Session<'a> {
     /// Adds what a report says about the project and the settings.
     pub(super) fn described(&self, mut report: Report) -> Report {
         report.workspace_path = self.workspace.path_in_repository();
+        report.is_for_diff = self.selection.lines.is_some();
         report.min_score = self.settings.options.min_score;
         report
     }

@@ -25,6 +25,7 @@ pub(super) fn report(
     let name_of = |&test: &TestIdx| baseline.tests[test].id.to_string();
     let mut report = Report::default();
     report.not_judged = catalog.gaps.iter().cloned().collect();
+    report.logic_lines = catalog.logic_lines.clone();
     report.tests = Tests {
         count: baseline.tests.len(),
         unstable: unsound

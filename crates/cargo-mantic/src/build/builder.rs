@@ -14,7 +14,7 @@ use camino::Utf8PathBuf;
 use super::collect::DamagedState;
 use super::kind::{BuildFailure, BuildKind, BuildSubset};
 use super::messages::{CargoOutput, last_step};
-use super::plan::{Mode, Plan};
+use super::plan::{Mode, Plan, SparedMacros};
 use super::result::{Binaries, BuildInfo};
 use super::roots::Roots;
 use super::shared_files;
@@ -45,6 +45,8 @@ pub(crate) struct Builder<'a> {
     has_library: bool,
     mutated_crates: BTreeSet<String>,
     test_dependencies: BTreeSet<String>,
+    /// What [`keep_macro_probes`](Self::keep_macro_probes) was last given.
+    macro_mutants: (BTreeSet<String>, BTreeSet<String>),
     /// The Rust files of the packages that are tested.
     pub sources: Vec<Utf8PathBuf>,
 }
@@ -126,6 +128,8 @@ impl<'a> Builder<'a> {
                 has_dylibs: dylib_count > 1,
                 observing: None,
                 optimises: BTreeSet::new(),
+                macro_packages: BTreeSet::new(),
+                spared_macros: SparedMacros::Named(BTreeSet::new()),
                 rules: settings.rules(),
                 selection,
             },
@@ -137,6 +141,7 @@ impl<'a> Builder<'a> {
                 .iter()
                 .flat_map(|package| &package.targets)
                 .any(is_library),
+            macro_mutants: Default::default(),
             mutated_crates: packages.mutated_crates(),
             test_dependencies: packages.test_dependencies(),
             sources: packages.tested_sources(workspace, &scratch.files),
@@ -189,6 +194,26 @@ impl<'a> Builder<'a> {
         self.plan.keeps_debug_information = true;
     }
 
+    /// Has later builds put no probes into the exported macros that may have caused `errors`. Returns
+    /// whether that can make a difference.
+    pub(crate) fn spare_exported_macros(&mut self, errors: &str) -> bool {
+        let exports = |file: &Utf8PathBuf| {
+            files::read(self.scratch.tree.join(file))
+                .is_ok_and(|text| text.contains("macro_export"))
+        };
+        let before = self.plan.spared_macros.clone();
+        if !self.plan.rules.like_cargo_mutants && self.sources.iter().any(exports) {
+            self.plan.spared_macros.widen(errors);
+        }
+        self.plan.spared_macros != before
+    }
+
+    /// Has later plain builds keep the probes of these mutants in the libraries of `packages`, for
+    /// [`Expansions`](super::Expansions) to activate.
+    pub(crate) fn keep_macro_probes(&mut self, packages: BTreeSet<String>, ids: BTreeSet<String>) {
+        self.macro_mutants = (packages, ids);
+    }
+
     /// Runs `cargo test` with inner oracles injected. Its output is the user's to read.
     pub(crate) fn test(&self, arguments: &[OsString]) -> Result<Finished> {
         let mut command = self.cargo.command("test");
@@ -216,12 +241,22 @@ impl<'a> Builder<'a> {
             .then(|| self.build_or_repair(BuildKind::Production, progress))
             .transpose()?;
         let untested = untested.and_then(|built| Some(built.ok()?.0.catalog));
-        let mut built = self.build_or_repair(kind, progress)?;
-        if let (Ok((BuildInfo { catalog, .. }, _)), true) = (&mut built, is_whole) {
-            catalog.add_missing(untested.unwrap_or_default());
-            catalog.gaps.extend(self.roots.gaps(catalog));
+        let (mut info, binaries) = loop {
+            let failure = match self.build_or_repair(kind, progress)? {
+                Ok((info, Programs { binaries, .. })) => break (info, binaries),
+                Err(failure) => failure,
+            };
+            if !is_whole || !self.spare_exported_macros(&failure.to_string()) {
+                return Ok(Err(failure));
+            }
+        };
+        if is_whole {
+            info.catalog.add_missing(untested.unwrap_or_default());
+            let gaps = self.roots.gaps(&info.catalog);
+            info.catalog.gaps.extend(gaps);
         }
-        Ok(built)
+        let builder = self;
+        Ok(Ok((info, Programs { builder, binaries })))
     }
 
     fn build_or_repair(
@@ -384,6 +419,7 @@ impl<'a> Builder<'a> {
             }
             BuildKind::Plain { doctests } => {
                 plan.mode = Mode::Plain;
+                (plan.macro_packages, plan.selection.ids) = self.macro_mutants.clone();
                 ("test", if doctests { chosen } else { without_doctests })
             }
         };

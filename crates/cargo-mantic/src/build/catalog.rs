@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::record::Record;
 use crate::files;
 use crate::inject::Point;
-use crate::model::{Gap, ProductionCode, ProductionFile, Slot};
+use crate::model::{Exclusion, Gap, LogicLines, ProductionCode, ProductionFile, Slot};
 use crate::mutate::Mutant;
 
 #[derive(Debug, Default)]
@@ -22,6 +22,8 @@ pub(crate) struct Catalog {
     pub points: HashMap<u64, Point>,
     /// The root files of the crates that have been searched for mutants.
     pub roots: BTreeSet<Utf8PathBuf>,
+    /// The audit fills this in, once it knows which lines are wanted.
+    pub logic_lines: Vec<LogicLines>,
     pub gaps: BTreeSet<Gap>,
     pub warnings: BTreeSet<String>,
 }
@@ -46,11 +48,12 @@ impl Catalog {
                 }
                 if !record.is_test_crate && !catalog.code.files.contains_key(&file.name) {
                     let text = files::read(tree.join(&file.name))?;
-                    let functions = file.functions;
-                    catalog
-                        .code
-                        .files
-                        .insert(file.name, ProductionFile { text, functions });
+                    let code = ProductionFile {
+                        text,
+                        functions: file.functions,
+                        logic_lines: file.logic_lines,
+                    };
+                    catalog.code.files.insert(file.name, code);
                 }
             }
             for (user, name) in record.const_uses {
@@ -70,6 +73,7 @@ impl Catalog {
             pending.extend(uses.remove(&Some(name.clone())).unwrap_or_default());
             catalog.called_by_constants.insert(name);
         }
+        by_slot.retain(|_, mutant| mutant.exclusion != Some(Exclusion::NotCode));
         catalog.mutants = by_slot.into_iter().collect();
         catalog.sort();
         Ok(catalog)

@@ -9,6 +9,7 @@ use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::inject::ObservationPlan;
+use crate::instrument::rustc_messages::failed_macros;
 use crate::mutate::{Rules, Selection};
 use crate::project::{Layout, Tools};
 
@@ -47,6 +48,9 @@ pub(super) struct Plan {
     /// The packages whose programs to optimise, if the user's profile does not. Every library is
     /// then optimised too, and the other programs stay as they are.
     pub optimises: BTreeSet<String>,
+    /// In a plain build, the packages whose libraries keep their probes, since a macro runs them.
+    pub macro_packages: BTreeSet<String>,
+    pub spared_macros: SparedMacros,
     pub rules: Rules,
     pub selection: Selection,
 }
@@ -59,6 +63,34 @@ pub(super) enum Mode {
     Plain,
     /// Without probes. The tests are run.
     Test,
+}
+
+/// The exported macros that get no probes. A probe there may fail in a crate that only uses the macro,
+/// whose compiler cannot take it out again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum SparedMacros {
+    Named(BTreeSet<String>),
+    All,
+}
+
+impl SparedMacros {
+    pub(super) fn has(&self, name: &str) -> bool {
+        match self {
+            SparedMacros::Named(names) => names.contains(name),
+            SparedMacros::All => true,
+        }
+    }
+
+    /// Adds the macros that `errors` name, or else all.
+    pub(super) fn widen(&mut self, errors: &str) {
+        if let SparedMacros::Named(names) = self {
+            let count = names.len();
+            names.extend(failed_macros(errors).map(str::to_owned));
+            if names.len() == count {
+                *self = SparedMacros::All;
+            }
+        }
+    }
 }
 
 impl Plan {

@@ -3,6 +3,7 @@
 //! The record's path travels as a compiler message, because Cargo repeats those for a crate that
 //! it does not rebuild. So the audit learns of exactly the crates in this build.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -34,6 +35,7 @@ pub(super) struct FileRecord {
     pub name: String,
     /// The lines of the functions that are not test code.
     pub functions: Vec<RangeInclusive<usize>>,
+    pub logic_lines: BTreeSet<usize>,
     /// The mutants that are compiled, wanted or not, with their slots.
     pub mutants: Vec<(u32, Mutant)>,
 }

@@ -49,6 +49,12 @@ pub(super) fn captures(layout: &Layout) -> Utf8PathBuf {
     layout.temporary("captures")
 }
 
+/// Between the audit and the wrappers: a folder that says which mutants of macros each compiler
+/// runs, and which it is to activate.
+pub(super) fn expansions(layout: &Layout) -> Utf8PathBuf {
+    layout.state("expansions")
+}
+
 /// Exists if the program with this crate name runs no constructors, so that its probes do nothing.
 pub(super) fn freestanding_mark(layout: &Layout, crate_name: &str) -> Utf8PathBuf {
     records(layout).join(format!("{crate_name}.freestanding"))

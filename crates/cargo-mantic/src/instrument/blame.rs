@@ -6,21 +6,38 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use mantic_runtime::table::IN_CONST_FN;
+use regex::bytes::Regex;
 
 use super::file::{FileInstrumentation, Fix};
 use super::injection::Injection;
 use super::rustc_messages::{CompileError, ErrorKind};
+use super::site_writer::RUNTIME_CRATE;
 use super::splice::Instrumented;
 use crate::mutate::{ProbeKind, Site};
-use crate::syntax::has_word;
+use crate::syntax::{contains, has_word, words};
+
+/// A call of the runtime, with its slot.
+static PROBE_TEXT: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = format!(r"(?-u){RUNTIME_CRATE}(?:\s*::\s*\w+)+\s*\(\s*(\d+)");
+    Regex::new(&pattern).expect("the pattern is valid")
+});
 
 /// How likely a probe is to have caused an error that lies elsewhere in its function, likeliest
 /// first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Suspicion {
+    /// Its guard may have left some value without an arm.
+    Pattern,
     /// A block's last statement may have been what made the block diverge.
     LastStatementInError,
     InError,
+    /// Without the assignment to a variable that the error names, an old borrow lives on.
+    Reassignment,
+    /// The code that follows sees more of what came before.
+    Jump,
     LastStatement,
     Statement,
     Expression,
@@ -70,6 +87,45 @@ pub(crate) fn blame(
         .collect()
 }
 
+/// Whether `span` is in a rule of a macro, in a function or an expression that still has probes.
+pub(crate) fn is_in_macro_rule(
+    file: &FileInstrumentation,
+    compiled: &Instrumented,
+    span: &Range<usize>,
+) -> bool {
+    let (found, offset) = (&file.schema.found, compiled.original_offset(span.start));
+    let mut definitions = found.macros.definitions.iter();
+    definitions
+        .find(|it| it.range.contains(&offset))
+        .is_some_and(|definition| {
+            let mut functions = compiled
+                .sites
+                .keys()
+                .map(|&site| &found.sites[site].function);
+            functions.any(|it| it.contains(&offset) && contains(&definition.range, it))
+        })
+}
+
+/// The fixes for the probes that a macro has made text of, as `stringify!` does. That text is then in
+/// `program`, which is what the compiler has made.
+pub(crate) fn quoted_probes(file: &FileInstrumentation, program: &[u8]) -> Vec<Fix> {
+    let schema = &file.schema;
+    let fix = |slot: &[u8]| {
+        let slot = str::from_utf8(slot).ok()?.parse::<u32>().ok()? & !IN_CONST_FN;
+        let mutant = schema
+            .found
+            .mutants
+            .get(slot.checked_sub(schema.first_slot)? as usize)?;
+        let mut calls = schema.found.macros.calls.iter().map(|call| &call.range);
+        let call = calls.find(|it| contains(it, &mutant.range) && schema.has_probes_in(it))?;
+        Some(Fix::MarkNotCode(call.start, call.end))
+    };
+    PROBE_TEXT
+        .captures_iter(program)
+        .filter_map(|found| fix(&found[1]))
+        .collect()
+}
+
 impl Blame<'_> {
     fn revealed_type(&self, error: &CompileError) -> Option<Fix> {
         let ErrorKind::TypeRevealed(slot, found) = error.kind else {
@@ -98,13 +154,18 @@ impl Blame<'_> {
         if let Some((tag, _)) = error.spans().find_map(injected) {
             return vec![Fix::RemoveInjection(*tag)];
         }
+        if matches!(error.kind, ErrorKind::Syntax | ErrorKind::NotConstant)
+            && let Some(fixes) = self.macro_round(error)
+        {
+            return fixes;
+        }
         if let Some(fixes) = self.control_flow(error).filter(|fixes| !fixes.is_empty()) {
             return fixes;
         }
         let is_expression = |probe: &ProbeKind| {
             !matches!(
                 probe,
-                ProbeKind::Body { .. } | ProbeKind::Statement | ProbeKind::Step
+                ProbeKind::Body { .. } | ProbeKind::Statement | ProbeKind::Jump | ProbeKind::Step
             )
         };
         if let Some(site) = error
@@ -113,10 +174,36 @@ impl Blame<'_> {
         {
             return vec![Fix::SimplifyProbe(site)];
         }
-        error
-            .spans()
-            .next()
-            .map_or(Vec::new(), |span| self.function(span))
+        let in_function = || Some(self.function(error, error.spans().next()?));
+        self.macro_round(error)
+            .or_else(in_function)
+            .unwrap_or_default()
+    }
+
+    /// For an error that shows a macro to do more with some tokens than run them.
+    fn macro_round(&self, error: &CompileError) -> Option<Vec<Fix>> {
+        let (schema, is_syntax) = (&self.file.schema, error.kind == ErrorKind::Syntax);
+        let macros = &schema.found.macros;
+        let has_error = |range: &Range<usize>| {
+            let mut offsets = error
+                .spans()
+                .map(|it| self.compiled.original_offset(it.start));
+            offsets.any(|it| range.contains(&it)) && schema.has_probes_in(range)
+        };
+        let fix = |range: &Range<usize>| Fix::MarkNotCode(range.start, range.end);
+        let Some(call) = macros.calls.iter().rfind(|call| has_error(&call.range)) else {
+            let definition = macros
+                .definitions
+                .iter()
+                .find(|it| is_syntax && has_error(&it.range))?;
+            return Some(vec![fix(&definition.range)]);
+        };
+        // A macro that refuses a probe in one call will do so in the others.
+        let alike = macros
+            .calls
+            .iter()
+            .filter(|it| it.range == call.range || is_syntax && it.name == call.name);
+        Some(alike.map(|it| fix(&it.range)).collect())
     }
 
     /// For an error at `span`, in the code of `mutant`.
@@ -125,7 +212,13 @@ impl Blame<'_> {
         match (&self.sites[site].probe, kind) {
             // Two copies of a closure have different types, although either would do alone.
             (ProbeKind::Switch, ErrorKind::IncompatibleArms) => vec![Fix::RemoveProbe(site)],
-            (ProbeKind::Arithmetic(_) | ProbeKind::Unary { .. }, ErrorKind::IncompatibleArms) => {
+            (
+                ProbeKind::Arithmetic(_)
+                | ProbeKind::Unary { .. }
+                | ProbeKind::Call(_)
+                | ProbeKind::Jump,
+                ErrorKind::IncompatibleArms,
+            ) => {
                 vec![Fix::BuildAlone(mutant)]
             }
             // rustc reports only one ambiguous call in a function. Where that is a guessed
@@ -146,13 +239,18 @@ impl Blame<'_> {
 
     /// For the errors that a statement causes once it does not always run.
     fn control_flow(&self, error: &CompileError) -> Option<Vec<Fix>> {
-        let primary = error.primary.as_ref()?;
+        let primary = error.spans().next()?;
         let statements = match &error.kind {
             // A block that used to leave its function no longer does.
             ErrorKind::MissingElse => vec![self.statement_round(primary)?],
             ErrorKind::Uninitialised(variable) => self.initialisations(error, variable),
             ErrorKind::UsedAfterMove(variable, moved) => {
-                let candidates = self.reassignments(primary, variable);
+                let mut candidates = self.reassignments(primary, variable);
+                if candidates.is_empty()
+                    && let Some(moved) = moved
+                {
+                    candidates = self.jumps_after(*moved);
+                }
                 if let [first, _, ..] = &candidates[..] {
                     // The assignment that follows the move is the likeliest, but only a guess.
                     let moved = moved.map_or(0, |at| self.compiled.original_offset(at));
@@ -202,6 +300,19 @@ impl Blame<'_> {
             .collect()
     }
 
+    /// The jumps that may have kept the code from using a value again, after its move at `moved`.
+    fn jumps_after(&self, moved: usize) -> Vec<usize> {
+        let binds = |probe: &ProbeKind| matches!(probe, ProbeKind::Call(_));
+        if self.site_round(&(moved..moved), binds).is_some() {
+            return Vec::new();
+        }
+        let sites = self.sites_in_function(&(moved..moved));
+        let later = sites.filter(|(site, probe)| {
+            probe.end > moved && matches!(self.sites[**site].probe, ProbeKind::Jump)
+        });
+        later.map(|(site, _)| *site).collect()
+    }
+
     /// The right side of `site`, if the site is a statement that assigns to `variable`.
     fn assigned_value(&self, site: usize, variable: &str) -> Option<&str> {
         let site = &self.sites[site];
@@ -212,7 +323,7 @@ impl Blame<'_> {
     }
 
     /// Removes the likeliest group of probes from the function that `span` is in.
-    fn function(&self, span: &Range<usize>) -> Vec<Fix> {
+    fn function(&self, error: &CompileError, span: &Range<usize>) -> Vec<Fix> {
         let offset = self.compiled.original_offset(span.start);
         // A body that is wrapped to capture its result may no longer compile.
         let wraps_error = |injection: &&Injection| {
@@ -225,7 +336,7 @@ impl Blame<'_> {
         }
         let ranked: Vec<(Suspicion, usize)> = self
             .sites_in_function(span)
-            .map(|(site, probe)| (self.suspicion(*site, probe, span), *site))
+            .map(|(site, probe)| (self.suspicion(*site, probe, error, span), *site))
             .collect();
         let Some((likeliest, _)) = ranked.iter().min() else {
             let bodies = self.file.schema.found.bodies.iter();
@@ -235,15 +346,41 @@ impl Blame<'_> {
                 .collect();
         };
         let chosen = ranked.iter().filter(|(rank, _)| rank == likeliest);
-        chosen.map(|(_, site)| Fix::RemoveProbe(*site)).collect()
+        let fix = match likeliest {
+            Suspicion::Pattern => Fix::SimplifyProbe,
+            _ => Fix::RemoveProbe,
+        };
+        chosen.map(|(_, site)| fix(*site)).collect()
     }
 
-    /// Ranks `site`, whose probe has the bytes `probe`, for an error at `span`.
-    fn suspicion(&self, site: usize, probe: &Range<usize>, span: &Range<usize>) -> Suspicion {
+    /// Ranks `site`, whose probe has the bytes `probe`, for an `error` at `span`.
+    fn suspicion(
+        &self,
+        site: usize,
+        probe: &Range<usize>,
+        error: &CompileError,
+        span: &Range<usize>,
+    ) -> Suspicion {
+        let assigns_named_variable = || {
+            let mut named = error
+                .others
+                .iter()
+                .flat_map(|it| words(&self.compiled.text[it.clone()]));
+            named.any(|variable| self.assigned_value(site, variable).is_some())
+        };
+        let is_about_flow = matches!(
+            error.kind,
+            ErrorKind::StillBorrowed | ErrorKind::Uninitialised(_) | ErrorKind::UsedAfterMove(..)
+        );
         let is_last = self.compiled.text[probe.end..]
             .trim_start()
             .starts_with('}');
-        match self.sites[site].probe {
+        match &self.sites[site].probe {
+            ProbeKind::Arm(_) if error.kind == ErrorKind::NotExhaustive => Suspicion::Pattern,
+            _ if error.kind == ErrorKind::StillBorrowed && assigns_named_variable() => {
+                Suspicion::Reassignment
+            }
+            ProbeKind::Jump if is_about_flow => Suspicion::Jump,
             ProbeKind::Statement if is_last && contains(span, probe) => {
                 Suspicion::LastStatementInError
             }
@@ -260,7 +397,7 @@ impl Blame<'_> {
     fn sites_in_function(
         &self,
         span: &Range<usize>,
-    ) -> impl Iterator<Item = (&usize, &Range<usize>)> {
+    ) -> impl Iterator<Item = (&usize, &Range<usize>)> + use<'_> {
         let offset = self.compiled.original_offset(span.start);
         let sites = self.compiled.sites.iter();
         sites.filter(move |(site, _)| self.sites[**site].function.contains(&offset))
@@ -277,8 +414,4 @@ impl Blame<'_> {
     fn statement_round(&self, span: &Range<usize>) -> Option<usize> {
         self.site_round(span, |probe| matches!(probe, ProbeKind::Statement))
     }
-}
-
-fn contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {
-    outer.start <= inner.start && inner.end <= outer.end
 }

@@ -7,7 +7,7 @@ use super::probes;
 use super::schema::Schema;
 use super::splice::{Instrumented, Splicer};
 use crate::model::Exclusion;
-use crate::mutate::{ProbeKind, ValueType, set_value_type};
+use crate::mutate::{ProbeKind, Site, ValueType, set_value_type};
 
 #[derive(Debug, Default)]
 pub(crate) struct FileInstrumentation {
@@ -25,10 +25,12 @@ pub(crate) enum Fix {
     MarkUnviable(usize),
     /// Exclude this mutant, which cannot stand beside the original but may compile by itself.
     BuildAlone(usize),
-    /// Give this site a [`ProbeKind::Switch`], or remove its probe if that cannot be done.
+    /// Give this site a simpler probe, or remove its probe if there is none.
     SimplifyProbe(usize),
     /// Remove this site's probe.
     RemoveProbe(usize),
+    /// Leave the bytes from one offset to another as they are, since a macro does not run them.
+    MarkNotCode(usize, usize),
     /// Remove the entry probe at this offset.
     RemoveEntryProbe(usize),
     /// Give this site the type of its stored value. `None` is a type that has no faults.
@@ -70,9 +72,19 @@ impl FileInstrumentation {
                 site if site.can_switch && !matches!(site.probe, ProbeKind::Switch) => {
                     site.probe = ProbeKind::Switch;
                 }
+                Site {
+                    probe: ProbeKind::Arm(arm),
+                    mutants,
+                    ..
+                } if !arm.literals.is_empty() => {
+                    arm.literals.clear();
+                    let changes = mutants.start + usize::from(arm.can_delete)..mutants.end;
+                    changes.for_each(|mutant| schema.exclude(mutant, Exclusion::NoProbe));
+                }
                 _ => schema.remove_site(index),
             },
             Fix::RemoveProbe(site) => schema.remove_site(site),
+            Fix::MarkNotCode(start, end) => schema.take_out(&(start..end), &Exclusion::NotCode),
             Fix::RemoveEntryProbe(start) => schema.found.bodies.retain(|body| body.start != start),
             Fix::SetType(site, found) => {
                 if let Some(found) = found {

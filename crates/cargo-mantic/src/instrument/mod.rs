@@ -5,8 +5,10 @@
 
 mod arithmetic;
 mod blame;
+mod calls;
 mod file;
 mod injection;
+mod patterns;
 mod probes;
 pub(crate) mod rustc_messages;
 mod schema;
@@ -15,7 +17,7 @@ mod splice;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use blame::blame;
+pub(crate) use blame::{blame, is_in_macro_rule, quoted_probes};
 pub(crate) use file::{FileInstrumentation, Fix};
 pub(crate) use injection::{Injection, Injections};
 pub(crate) use schema::Schema;

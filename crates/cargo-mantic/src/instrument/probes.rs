@@ -8,10 +8,10 @@ use std::ops::Range;
 
 use mantic_runtime::Op;
 
-use super::arithmetic;
 use super::schema::Schema;
-use super::site_writer::{SiteWriter, runtime_path, slot_flags};
+use super::site_writer::{RUNTIME_CRATE, SiteWriter, runtime_path, slot_flags};
 use super::splice::{Fragment, Splicer};
+use super::{arithmetic, calls, patterns};
 use crate::mutate::{ProbeKind, StoredValue, symbol};
 
 /// The text that goes before a site, and the text that goes after it.
@@ -24,27 +24,37 @@ pub(super) fn write_all(text: &str, edition: u16, schema: &Schema, splicer: &mut
     } else {
         ""
     };
-    let rt = &(runtime_path(edition) + module);
-    // Entry probes and steps come first, so that they run before any other probe at their offset.
-    for body in &schema.found.bodies {
-        splicer.insert(body.start, &format!("{rt}::visit({});", body.bucket));
+    let found = &schema.found;
+    let own = runtime_path(edition) + module;
+    // An exported macro also expands in crates that have no name for the runtime.
+    let exported = format!("$crate::{RUNTIME_CRATE}{module}");
+    let runtime_at = |offset: usize| {
+        let mut definitions = found.macros.definitions.iter();
+        let is_exported = definitions.any(|it| it.is_exported && it.range.contains(&offset));
+        if is_exported { &exported } else { &own }
+    };
+    if schema.exports_runtime {
+        let export = format!(" #[doc(hidden)] pub extern crate {RUNTIME_CRATE};");
+        splicer.insert(found.end_of_code, &export);
     }
-    for step in &schema.found.steps {
-        let flags = slot_flags(step.in_const_fn);
+    // Entry probes and steps come first, so that they run before any other probe at their offset.
+    for body in &found.bodies {
+        splicer.insert(body.start, &format!("{own}::visit({});", body.bucket));
+    }
+    for step in &found.steps {
+        let (rt, flags) = (runtime_at(step.at), slot_flags(step.in_const_fn));
         splicer.insert(step.at, &format!("{rt}::tick({flags});"));
     }
     for index in schema.live_sites() {
-        let site = &schema.found.sites[index];
-        write_site(
-            &SiteWriter {
-                text,
-                schema,
-                index,
-                site,
-                rt,
-            },
-            splicer,
-        );
+        let site = &found.sites[index];
+        let writer = SiteWriter {
+            text,
+            schema,
+            index,
+            site,
+            rt: runtime_at(site.range.start),
+        };
+        write_site(&writer, splicer);
     }
 }
 
@@ -59,16 +69,27 @@ fn write_site(writer: &SiteWriter<'_>, splicer: &mut Splicer) {
         }
         ProbeKind::Body { returns_iterator } => body(writer, *returns_iterator),
         ProbeKind::Compare { op, token } => comparison(writer, *op, token, splicer),
-        ProbeKind::Equality => plain(&format!("({rt}::flip({slot}, "), "))"),
+        ProbeKind::Call(call) => return calls::write(writer, call, splicer),
+        ProbeKind::Arm(arm) => return patterns::write(writer, arm, splicer),
         ProbeKind::Logic(operators) => logic(writer, operators, splicer),
         ProbeKind::Unary { negates } => unary(writer, *negates, splicer),
-        ProbeKind::Condition { has_effects } => {
-            let choice = writer.choose(if *has_effects { "forced" } else { "enter" });
-            let count = writer.site.mutants.len();
-            let open = format!("(match {choice} {{ 0 => {rt}::condition({slot}, {count}, ");
-            plain(&open, "), 1 => false, _ => true })")
+        ProbeKind::Condition { has_effects } => condition(writer, *has_effects),
+        ProbeKind::Jump => {
+            let mut close = Fragment::from(" } else { ");
+            close.push_arm(writer.site.mutants.start, &writer.mutant(0).replacement);
+            close.push(" } }");
+            (format!("{{ if {} {{ ", is_original()).into(), close)
         }
-        ProbeKind::Arm => plain("", &format!(" if {}", is_original())),
+        ProbeKind::Try => early_exit(writer, splicer),
+        ProbeKind::Range => plain(&format!("{rt}::range({slot}, "), ")"),
+        ProbeKind::Value { surely_infects } => {
+            copies(writer, if *surely_infects { "changed" } else { "switch" })
+        }
+        ProbeKind::Constant(_) => return,
+        ProbeKind::Read(mutant) => {
+            let site = &writer.schema.found.sites[writer.schema.site_of(*mutant)];
+            copies(&SiteWriter { site, ..*writer }, "switch")
+        }
         ProbeKind::Statement => plain(&format!("if {} {{ ", is_original()), " };"),
         ProbeKind::Step => plain(&format!("{{ {rt}::tick(0); "), " }"),
         ProbeKind::Store(stored) => store(writer, stored),
@@ -101,7 +122,7 @@ fn body(writer: &SiteWriter<'_>, returns_iterator: bool) -> Wrapping {
     writer.push_arms(&mut open, writer.all(), |offset| {
         let value = &writer.mutant(offset).replacement;
         Some(if returns_iterator {
-            format!("return {rt}::Replaceable::mutant({value})")
+            format!("return {rt}::Either::mutant({value})")
         } else {
             format!("return {value}")
         })
@@ -110,7 +131,7 @@ fn body(writer: &SiteWriter<'_>, returns_iterator: bool) -> Wrapping {
     if !returns_iterator {
         return (open, Fragment::default());
     }
-    open.push(&format!("{rt}::Replaceable::original({{"));
+    open.push(&format!("{rt}::Either::original({{"));
     (open, "})".into())
 }
 
@@ -120,19 +141,63 @@ fn comparison(
     token: &Range<usize>,
     splicer: &mut Splicer,
 ) -> Wrapping {
+    let (rt, swaps) = (writer.rt, op.alternatives().len());
+    let is_equality = matches!(op, Op::Eq | Op::Ne);
+    let flip = format!("{rt}::flip({}, ", writer.slot(0));
+    let has_literal = writer.live(swaps).is_some();
+    if is_equality && !has_literal {
+        return (format!("({flip}").into(), "))".into());
+    }
     splicer.replace(token.clone(), "), &(");
-    let operands = format!("{}::Op::{op:?}, __l, __r", writer.rt);
-    let choice = writer.choose_by("compare", &operands, writer.all());
     let compared = |op: Op| format!("*__l {} *__r", symbol(op));
     let original = compared(op);
-    let mut close = Fragment::from(format!(
-        ")) {{ (__l, __r) => match {choice} {{ 0 => {original}"
-    ));
-    writer.push_arms(&mut close, writer.all(), |offset| {
-        Some(compared(op.alternatives()[offset]))
-    });
+    let with_literal = |offset: usize| match writer.mutant(offset) {
+        mutant if mutant.range.start < token.start => original.replace("*__l", &mutant.replacement),
+        mutant => original.replace("*__r", &mutant.replacement),
+    };
+    let mut close = Fragment::from(")) { (__l, __r) => ");
+    if has_literal {
+        let differs = |offset: usize| format!("({original}) != ({})", with_literal(offset));
+        writer.push_measured_choice(&mut close, swaps..swaps + 1, "(__l, __r)", differs);
+    }
+    if is_equality {
+        close.push(&format!("{flip}{original})"));
+    } else {
+        let choice = writer.choose_by("compare", &format!("{rt}::Op::{op:?}, __l, __r"), 0..swaps);
+        close.push(&format!("match {choice} {{ 0 => {original}"));
+        writer.push_arms(&mut close, 0..swaps, |offset| {
+            Some(compared(op.alternatives()[offset]))
+        });
+    }
+    if has_literal {
+        writer.push_arms(&mut close, swaps..swaps + 1, |it| Some(with_literal(it)));
+    }
     close.push(" })");
     ("(match (&(".into(), close)
+}
+
+fn condition(writer: &SiteWriter<'_>, has_effects: bool) -> Wrapping {
+    let choice = writer.choose(if has_effects { "forced" } else { "enter" });
+    let (rt, slot, count) = (writer.rt, writer.slot(0), writer.site.mutants.len());
+    // The runtime takes the first mutant to force `false`.
+    let not = if writer.mutant(0).replacement == "true" {
+        "!"
+    } else {
+        ""
+    };
+    let open = format!("(match {choice} {{ 0 => {not}{rt}::condition({slot}, {count}, {not}(");
+    (
+        open.into(),
+        format!(")), 1 => {not}false, _ => true }})").into(),
+    )
+}
+
+fn early_exit(writer: &SiteWriter<'_>, splicer: &mut Splicer) -> Wrapping {
+    splicer.replace(writer.mutant(0).range.clone(), "");
+    let (rt, slot, choice) = (writer.rt, writer.slot(0), writer.choose("enter"));
+    let original = format!("let __e = {rt}::EarlyExit({slot}); __v?; __e.cancel();");
+    let close = format!(",) {{ (__v,) => if {choice} == 0 {{ {original} }} }})");
+    ("(match (".into(), close.into())
 }
 
 fn logic(

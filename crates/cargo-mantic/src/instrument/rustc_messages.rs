@@ -3,12 +3,18 @@
 //! If a new compiler words an error differently, the error becomes [`ErrorKind::Other`]. The tests
 //! read real diagnostics from `tests/fixtures/rustc`, whose README says how to add a compiler.
 
+use std::iter::successors;
 use std::ops::Range;
+use std::path::PathBuf;
 
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use mantic_runtime::perturb::TYPE_ERROR_PREFIX;
+use serde::Deserialize;
 
 use crate::mutate::ValueType;
+
+/// Gives the bytes of a span, if they are of interest.
+type Locate<'a> = &'a dyn Fn(&DiagnosticSpan) -> Option<Range<usize>>;
 
 /// One error, as far as it points into one instrumented file.
 #[derive(Debug)]
@@ -34,6 +40,14 @@ pub(super) enum ErrorKind {
     Uninitialised(String),
     /// This variable is used after a move, with the offset of a label about that move.
     UsedAfterMove(String, Option<usize>),
+    /// A value is changed, moved or dropped while it is borrowed.
+    StillBorrowed,
+    /// A `match` has no arm for some value.
+    NotExhaustive,
+    /// A macro has refused its tokens, or has put them where no expression can stand.
+    Syntax,
+    /// The compiler would have to evaluate code that only a running program can.
+    NotConstant,
     Other,
 }
 
@@ -66,6 +80,27 @@ pub(crate) fn lacks_personality(output: &str) -> bool {
 impl CompileError {
     /// `None` unless `error` points into the file that rustc calls `path`.
     pub(crate) fn in_file(error: &Diagnostic, path: &str) -> Option<CompileError> {
+        CompileError::new(error, &|span| bytes_in(span, path))
+    }
+
+    /// `None` unless `error` lies in the rule of a macro in that file, at bytes that `is_in_rule`.
+    pub(crate) fn in_macro_rule(
+        error: &Diagnostic,
+        path: &str,
+        is_in_rule: impl Fn(&Range<usize>) -> bool,
+    ) -> Option<CompileError> {
+        let locate = |span: &DiagnosticSpan| {
+            let calls = successors(Some(span), |it| Some(&it.expansion.as_ref()?.span));
+            calls.filter_map(|it| own_bytes(it, path)).find(&is_in_rule)
+        };
+        // A note may point at anything that a macro has made, but a move there is a cause.
+        let is_caused = |it: &CompileError| {
+            it.primary.is_some() || matches!(it.kind, ErrorKind::UsedAfterMove(_, Some(_)))
+        };
+        CompileError::new(error, &locate).filter(is_caused)
+    }
+
+    fn new(error: &Diagnostic, locate: Locate<'_>) -> Option<CompileError> {
         let (primary, labels): (Vec<&DiagnosticSpan>, _) =
             error.spans.iter().partition(|span| span.is_primary);
         let is_note = |child: &&Diagnostic| child.level == DiagnosticLevel::Note;
@@ -74,12 +109,11 @@ impl CompileError {
             .iter()
             .filter(is_note)
             .flat_map(|note| &note.spans);
-        let locate = |span: &DiagnosticSpan| bytes_in(span, path);
         let primary = primary.into_iter().find_map(locate);
         let others: Vec<Range<usize>> =
             labels.into_iter().chain(notes).filter_map(locate).collect();
         (primary.is_some() || !others.is_empty()).then(|| CompileError {
-            kind: classify(error, path),
+            kind: classify(error, locate),
             primary,
             others,
         })
@@ -91,7 +125,7 @@ impl CompileError {
     }
 }
 
-fn classify(error: &Diagnostic, path: &str) -> ErrorKind {
+fn classify(error: &Diagnostic, locate: Locate<'_>) -> ErrorKind {
     let message = &error.message;
     if let Some(rest) = message.strip_prefix(TYPE_ERROR_PREFIX) {
         let (slot, printed) = rest.split_once(' ').unwrap_or((rest, ""));
@@ -106,13 +140,13 @@ fn classify(error: &Diagnostic, path: &str) -> ErrorKind {
         Some("E0382") => {
             let is_move =
                 |span: &&DiagnosticSpan| span.label.iter().any(|label| label.contains("moved"));
-            let moved = error
-                .spans
-                .iter()
-                .filter(is_move)
-                .find_map(|span| bytes_in(span, path));
+            let moved = error.spans.iter().filter(is_move).find_map(locate);
             ErrorKind::UsedAfterMove(variable, moved.map(|bytes| bytes.start))
         }
+        Some("E0499" | "E0502" | "E0503" | "E0505" | "E0506" | "E0597") => ErrorKind::StillBorrowed,
+        Some("E0004") => ErrorKind::NotExhaustive,
+        Some("E0015" | "E0080" | "E0435" | "E0658") => ErrorKind::NotConstant,
+        None if !message.contains("lifetime") => ErrorKind::Syntax,
         _ if message.contains("incompatible types") => ErrorKind::IncompatibleArms,
         _ => ErrorKind::Other,
     }
@@ -122,8 +156,31 @@ fn classify(error: &Diagnostic, path: &str) -> ErrorKind {
 /// bytes of the outermost call.
 fn bytes_in(span: &DiagnosticSpan, path: &str) -> Option<Range<usize>> {
     let call = (span.expansion.as_ref()).filter(|call| !call.macro_decl_name.starts_with("#["));
-    let own = (span.file_name == path).then_some(span.byte_start as usize..span.byte_end as usize);
-    call.and_then(|call| bytes_in(&call.span, path)).or(own)
+    call.and_then(|call| bytes_in(&call.span, path))
+        .or(own_bytes(span, path))
+}
+
+fn own_bytes(span: &DiagnosticSpan, path: &str) -> Option<Range<usize>> {
+    (span.file_name == path).then_some(span.byte_start as usize..span.byte_end as usize)
+}
+
+/// The files that rustc says it has made, among its lines of JSON.
+pub(crate) fn artifacts(output: &str) -> Vec<PathBuf> {
+    #[derive(Deserialize)]
+    struct Notice {
+        artifact: PathBuf,
+    }
+
+    let notices = output
+        .lines()
+        .filter_map(|line| serde_json::from_str::<Notice>(line).ok());
+    notices.map(|notice| notice.artifact).collect()
+}
+
+/// The names of the macros in which the errors in `rendered` have arisen.
+pub(crate) fn failed_macros(rendered: &str) -> impl Iterator<Item = &str> {
+    let after_mention = rendered.split(" the macro `").skip(1);
+    after_mention.filter_map(|rest| rest.split('`').next()?.rsplit("::").next())
 }
 
 #[cfg(test)]

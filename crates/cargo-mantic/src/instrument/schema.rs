@@ -1,9 +1,11 @@
 //! Which of a file's mutants and probes are still in the build.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use crate::model::Exclusion;
 use crate::mutate::{FileMutants, Filter, ProbeKind};
+use crate::syntax::contains;
 
 /// A mutant is *live* if the audit wants it and nothing has excluded it.
 #[derive(Debug, Default)]
@@ -13,6 +15,8 @@ pub(crate) struct Schema {
     pub first_slot: u32,
     /// Whether to use the probes that suit an optimised build, and cannot record.
     pub uses_inlined_probes: bool,
+    /// Whether this is the root of a crate whose exported macros may have probes.
+    pub exports_runtime: bool,
     /// For each mutant, whether the audit wants it.
     wanted: Vec<bool>,
     /// The indexes of the sites whose probes have been taken out.
@@ -48,12 +52,35 @@ impl Schema {
         (0..self.found.mutants.len()).for_each(|it| self.exclude(it, Exclusion::ProbesFailed));
     }
 
+    /// Takes every probe out of the bytes in `range`, and excludes the mutants there.
+    pub(crate) fn take_out(&mut self, range: &Range<usize>, exclusion: &Exclusion) {
+        let found = &mut self.found;
+        found.steps.retain(|step| !range.contains(&step.at));
+        let sites = found.sites.iter().enumerate();
+        for (index, site) in sites.filter(|(_, site)| contains(range, &site.range)) {
+            self.removed.insert(index);
+            for mutant in &mut found.mutants[site.mutants.clone()] {
+                mutant.exclusion = mutant.exclusion.take().max(Some(exclusion.clone()));
+            }
+        }
+    }
+
+    pub(crate) fn has_probes_in(&self, range: &Range<usize>) -> bool {
+        let mut sites = self.live_sites().map(|index| &self.found.sites[index]);
+        sites.any(|site| contains(range, &site.range))
+    }
+
     /// The mutants that the compiler has rejected, by slot.
     pub(crate) fn rejections(&self) -> impl Iterator<Item = (u32, &Exclusion)> {
         let mutants = (self.first_slot..).zip(&self.found.mutants);
         mutants
             .filter_map(|(slot, mutant)| Some((slot, mutant.exclusion.as_ref()?)))
-            .filter(|(_, exclusion)| matches!(exclusion, Exclusion::Unviable | Exclusion::NoProbe))
+            .filter(|(_, exclusion)| {
+                matches!(
+                    exclusion,
+                    Exclusion::Unviable | Exclusion::NoProbe | Exclusion::NotCode
+                )
+            })
     }
 
     /// Takes out the mutants that another compiler has rejected. Returns whether any was live.
@@ -72,7 +99,7 @@ impl Schema {
 
     pub(super) fn remove_site(&mut self, site: usize) {
         self.removed.insert(site);
-        for mutant in self.found.sites[site].mutants.clone() {
+        for mutant in self.found.sites[site].switched_mutants() {
             self.exclude(mutant, Exclusion::NoProbe);
         }
     }
@@ -99,7 +126,7 @@ impl Schema {
     pub(super) fn live_sites(&self) -> impl Iterator<Item = usize> {
         (0..self.found.sites.len()).filter(|index| {
             let site = &self.found.sites[*index];
-            let has_mutants = site.mutants.clone().any(|mutant| self.is_live(mutant));
+            let has_mutants = site.switched_mutants().any(|mutant| self.is_live(mutant));
             (has_mutants || matches!(site.probe, ProbeKind::Step)) && !self.removed.contains(index)
         })
     }

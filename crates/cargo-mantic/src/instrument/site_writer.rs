@@ -44,7 +44,8 @@ impl SiteWriter<'_> {
 
     /// A mutant's index in the file, if the mutant is in the build.
     pub(super) fn live(&self, offset: usize) -> Option<usize> {
-        Some(self.site.mutants.start + offset).filter(|&mutant| self.schema.is_live(mutant))
+        let mutant = self.site.mutants.clone().nth(offset);
+        mutant.filter(|&mutant| self.schema.is_live(mutant))
     }
 
     /// A call of the runtime's `function` that chooses among all of the site's mutants.
@@ -71,6 +72,31 @@ impl SiteWriter<'_> {
         } else {
             format!("{rt}::{function}({slot}, {operands})")
         }
+    }
+
+    /// Begins a `match` on the choice among the mutants at `offsets`, up to the original's code.
+    /// While a run records, it first asks `differs` of each, if the `operands` allow that.
+    pub(super) fn push_measured_choice(
+        &self,
+        text: &mut Fragment,
+        offsets: Range<usize>,
+        operands: &str,
+        differs: impl Fn(usize) -> String,
+    ) {
+        let (rt, slot, count) = (self.rt, self.slot(offsets.start), offsets.len());
+        if self.site.in_const_fn {
+            return text.push(&format!("match {rt}::switch({slot}, {count}) {{ 0 => "));
+        }
+        text.push(&format!(
+            "match {{ if {rt}::can_compare({slot}, {count}, &{operands}) {{ "
+        ));
+        for offset in offsets {
+            if self.live(offset).is_some() {
+                let (slot, differs) = (self.slot(offset), differs(offset));
+                text.push(&format!("{rt}::condition({slot}, 1, {differs}); "));
+            }
+        }
+        text.push(&format!("}} {rt}::enter({slot}, {count}) }} {{ 0 => "));
     }
 
     /// The offsets of all of the site's mutants.

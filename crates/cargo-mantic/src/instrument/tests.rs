@@ -57,7 +57,7 @@ fn every_mutant_is_an_arm_beside_the_original() {
     let text = "fn is_adult(age: u8) -> bool {\n    age >= 18\n}\n";
     expect![[r#"
         fn is_adult(age: u8) -> bool {::__mantic::visit(1471);match ::__mantic::switch(0, 2) { 0 => {}, 1 => return true, 2 => return false, _ => ::__mantic::absent() };
-            (match (&(age ), &( 18)) { (__l, __r) => match ::__mantic::compare(2, ::__mantic::Op::Ge, __l, __r) { 0 => *__l >= *__r, 1 => *__l < *__r, _ => ::__mantic::absent() } })
+            (match (&(age ), &( 18)) { (__l, __r) => match { if ::__mantic::can_compare(4, 1, &(__l, __r)) { ::__mantic::condition(4, 1, (*__l >= *__r) != (*__l >= 17)); } ::__mantic::enter(4, 1) } { 0 => match ::__mantic::compare(2, ::__mantic::Op::Ge, __l, __r) { 0 => *__l >= *__r, 1 => *__l < *__r, 2 => *__l > *__r, _ => ::__mantic::absent() }, 1 => *__l >= 17, _ => ::__mantic::absent() } })
         }
     "#]].assert_eq(&file(text).instrument().text);
 }
@@ -95,7 +95,7 @@ fn the_only_assignment_after_a_move_cannot_be_deleted() {
 
 #[test]
 fn an_unexplained_error_costs_its_function_one_kind_of_probe_in_each_round() {
-    let mut file = file("fn f() -> Wrong { g(|| 1); h(); }");
+    let mut file = file("fn f() -> Wrong { g(|| a); h(); }");
     let mut round = || {
         let excluded = fix(&mut file, vec![(ErrorKind::Other, "Wrong")]);
         (excluded.len(), file.instrument().text.contains("tick"))

@@ -18,4 +18,6 @@ pub(crate) struct ProductionFile {
     pub text: String,
     /// The lines of the functions that are not test code.
     pub functions: Vec<RangeInclusive<usize>>,
+    /// The lines with an operator, a call, a literal or a jump.
+    pub logic_lines: BTreeSet<usize>,
 }

@@ -16,7 +16,7 @@ pub(crate) use code::{ProductionCode, ProductionFile};
 pub(crate) use deps::{PathAccess, RunDeps};
 pub(crate) use executor::Executor;
 pub(crate) use index::{PerTest, Slot, TestIdx, WorkerIdx};
-pub(crate) use mutant::{Exclusion, Gap};
+pub(crate) use mutant::{Equivalence, Exclusion, Gap, LogicLines};
 pub(crate) use reach::TestReach;
 pub(crate) use result::{
     CachedRuns, Catch, DecidingRun, InnerOracles, MutantResult, Oracle, RunCache, TestVerdict,

@@ -1,10 +1,10 @@
 //! Questions about expressions that syntax alone can answer. Each errs on the safe side.
 
 use syn::visit::{self, Visit};
-use syn::{BinOp, Block, Expr, Item, Stmt, UnOp};
+use syn::{BinOp, Block, Expr, ExprIf, Item, Stmt, UnOp};
 
 use super::binary::{self, Kind};
-use crate::syntax::attributes;
+use crate::syntax::{attributes, has_word, pretty};
 
 pub(super) fn without_parentheses(expr: &Expr) -> &Expr {
     match expr {
@@ -84,6 +84,11 @@ pub(super) fn has_temporaries(expr: &Expr) -> bool {
         Expr::MethodCall(call) => borrowed(&call.receiver) || call.args.iter().any(has_temporaries),
         Expr::Tuple(tuple) => tuple.elems.iter().any(has_temporaries),
         Expr::Array(array) => array.elems.iter().any(has_temporaries),
+        Expr::Range(range) => range
+            .start
+            .iter()
+            .chain(&range.end)
+            .any(|end| has_temporaries(end)),
         Expr::Struct(value) => {
             let fields = value.fields.iter().map(|field| &field.expr);
             fields.chain(value.rest.as_deref()).any(has_temporaries)
@@ -140,6 +145,48 @@ pub(super) fn is_signed_literal(expr: &Expr) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether `expr` surely makes an iterator, to judge by the names of the standard library.
+pub(super) fn is_iterator(expr: &Expr) -> bool {
+    const SOURCES: &str = "bytes chain char_indices chars chunks drain enumerate filter_map flat_map \
+        into_iter iter iter_mut keys lines peekable rev skip skip_while split split_whitespace step_by \
+        take_while values values_mut windows";
+    // `Option` has these too.
+    const ADAPTERS: &str = "by_ref cloned copied filter flatten map take zip";
+    match without_parentheses(expr) {
+        Expr::Range(_) => true,
+        Expr::MethodCall(call) => {
+            let name = call.method.to_string();
+            has_word(SOURCES, &name) || has_word(ADAPTERS, &name) && is_iterator(&call.receiver)
+        }
+        _ => false,
+    }
+}
+
+/// Whether `choice` only gives one operand of its comparison, or assigns one to the other.
+pub(super) fn chooses_operand(choice: &ExprIf) -> bool {
+    fn only(block: &Block) -> Option<&Expr> {
+        match &block.stmts[..] {
+            [Stmt::Expr(expr, _)] => Some(expr),
+            _ => None,
+        }
+    }
+
+    let Expr::Binary(both) = &*choice.cond else {
+        return false;
+    };
+    let otherwise = choice.else_branch.as_ref().map(|(_, it)| &**it);
+    let chosen: [Option<&Expr>; 2] = match (only(&choice.then_branch), otherwise) {
+        (Some(Expr::Assign(assign)), None) => [Some(&assign.left), Some(&assign.right)],
+        (first, Some(Expr::Block(second))) => [first, only(&second.block)],
+        _ => return false,
+    };
+    let [first, second] = chosen.map(|it| it.map(|expr| pretty(expr)));
+    let [left, right] = [&both.left, &both.right].map(|it| (!has_effects(it)).then(|| pretty(it)));
+    left.is_some()
+        && right.is_some()
+        && ((&first, &second) == (&left, &right) || (first, second) == (right, left))
 }
 
 /// Whether `expr` ends in `as TYPE`, after which `<` starts type arguments.

@@ -143,16 +143,13 @@ pub(super) fn precedence(op: Op) -> u8 {
 /// The condition under which `left OTHER right` differs from `left OP right`.
 fn difference(left: &str, op: Op, other: Op, right: &str) -> String {
     match (op, other) {
-        (Op::Lt, Op::Le) | (Op::Gt, Op::Ge) => format!("`{left}` equals `{right}`"),
-        (Op::Lt, Op::Eq) => format!("`{left}` is at most `{right}`"),
-        (Op::Gt, Op::Eq) => format!("`{left}` is at least `{right}`"),
-        (Op::Lt, Op::Gt) | (Op::Gt, Op::Lt) | (Op::BitAnd, Op::BitOr) | (Op::BitOr, Op::BitAnd) => {
+        (Op::BitAnd, Op::BitOr) | (Op::BitOr, Op::BitAnd) => {
             format!("`{left}` differs from `{right}`")
         }
         (Op::Add, Op::Sub) | (Op::Sub, Op::Add) => format!("`{right}` is not zero"),
         (Op::Shl | Op::Shr, _) => format!("neither `{left}` nor `{right}` is zero"),
         (Op::BitOr, Op::BitXor) | (Op::BitXor, Op::BitOr) => {
-            format!("`{left}` and `{right}` have a bit in common")
+            format!("`{left} & {right}` is true, or not zero")
         }
         _ => {
             let (op, other) = (symbol(op), symbol(other));
@@ -184,13 +181,10 @@ mod tests {
     #[test]
     fn the_advice_names_the_input_that_tells_two_operators_apart() {
         let advice = [
-            (Op::Gt, Op::Ge, "`a` equals `b`"),
-            (Op::Lt, Op::Eq, "`a` is at most `b`"),
-            (Op::Gt, Op::Eq, "`a` is at least `b`"),
             (Op::BitAnd, Op::BitOr, "`a` differs from `b`"),
             (Op::Add, Op::Sub, "`b` is not zero"),
             (Op::Shl, Op::Shr, "neither `a` nor `b` is zero"),
-            (Op::BitOr, Op::BitXor, "`a` and `b` have a bit in common"),
+            (Op::BitOr, Op::BitXor, "`a & b` is true, or not zero"),
             (Op::Mul, Op::Add, "`a * b` differs from `a + b`"),
         ];
         for (op, other, input) in advice {

@@ -8,6 +8,7 @@ use proc_macro2::TokenStream;
 use super::former_ids::FormerIds;
 use super::ids::{self, Origin};
 use super::includes::Includes;
+use super::macros::{self, Macros};
 use super::mutant::{self, Mutant, Operator};
 use super::proposal::{Candidate, Mutation, Proposal};
 use super::scope::Scope;
@@ -32,6 +33,11 @@ pub(crate) struct FileMutants {
     pub skipped_modules: Vec<SkippedModule>,
     /// The names that compile-time code uses: (the `const fn` that uses it, if any; the name).
     pub const_uses: Vec<(Option<String>, String)>,
+    pub macros: Macros,
+    /// The lines with an operator, a call, a literal or a jump.
+    pub logic_lines: BTreeSet<usize>,
+    /// Where an item can be added, after the file's last token.
+    pub end_of_code: usize,
     pub includes: Includes,
     pub gaps: Vec<Gap>,
     pub warnings: Vec<String>,
@@ -65,8 +71,10 @@ impl Collector {
     pub(super) fn add(&mut self, candidate: Candidate<'_>, proposal: Proposal, former: FormerId) {
         let (scope, first) = (candidate.scope, self.found.mutants.len());
         let mut former_ids = match former {
-            FormerId::Counted => self.former_ids.next(candidate, &proposal.mutations),
-            FormerId::None => Vec::new(),
+            FormerId::Counted if !scope.is_beyond_first_release => {
+                self.former_ids.next(candidate, &proposal.mutations)
+            }
+            _ => Vec::new(),
         }
         .into_iter();
         for mutation in proposal.mutations {
@@ -77,19 +85,21 @@ impl Collector {
             self.found.sites[site].mutants.end = end;
             return;
         }
-        let range = candidate.range();
+        let can_switch = proposal.part.is_none() && candidate.can_switch();
+        let range = proposal.part.unwrap_or_else(|| candidate.range());
         self.found.sites.push(Site {
             function: scope.function.as_ref().map_or(&range, |f| &f.range).clone(),
             range,
             probe: proposal.probe,
             mutants: first..end,
             in_const_fn: scope.in_const_fn(),
-            can_switch: candidate.can_switch(),
+            can_switch,
         });
     }
 
     /// Gives the mutants their ids. `tokens` are those of the whole file.
     pub(super) fn finish(mut self, tokens: TokenStream, source: &SourceText<'_>) -> FileMutants {
+        self.found.end_of_code = source.whole_range(&tokens).end;
         ids::assign(&mut self.found.mutants, &self.origins, tokens, source);
         self.found
     }
@@ -101,7 +111,7 @@ impl Collector {
         mutation: Mutation,
     ) {
         let Candidate { file, scope, .. } = candidate;
-        let function = scope.function.as_ref().map(|f| f.name.clone());
+        let function = (scope.function.as_ref()).map(|it| macros::as_written(&it.name));
         // The action of a replaced body names its function already.
         let named = function
             .as_deref()
@@ -127,14 +137,18 @@ impl Collector {
             start: file.source.position(mutation.range.start),
             end: file.source.position(mutation.range.end),
             range: mutation.range,
-            replacement: mutation.replacement,
-            description: mutant::describe(mutation.action, named),
+            replacement: macros::as_written(&mutation.replacement),
+            description: mutant::describe(macros::as_written(&mutation.action), named),
             function,
             function_head: scope.function.as_ref().and_then(|it| it.head.clone()),
             in_const_fn: scope.in_const_fn(),
             operator: mutation.operator,
             needs: mutation.needs,
             exclusion: mutation.exclusion,
+            equivalence: mutation
+                .equivalence
+                .filter(|_| !file.rules.like_cargo_mutants),
+            constant: None,
         };
         if (scope.excluded_names.iter()).any(|pattern| pattern.is_match(&mutant.name())) {
             let reason = "matches #[mutants::exclude_re]".to_owned();

@@ -9,7 +9,8 @@ use super::analysis;
 use super::proposal::{Candidate, Mutation, Node, Proposal};
 use super::scope::{Evaluation, Scope};
 use super::site::ProbeKind;
-use crate::model::Exclusion;
+use crate::model::{Equivalence, Exclusion};
+use crate::syntax::contains;
 
 type SiteFilter = fn(Candidate<'_>) -> bool;
 type MutantFilter = fn(Candidate<'_>, &ProbeKind, &Mutation) -> Option<Exclusion>;
@@ -27,10 +28,14 @@ const MUTANT_FILTERS: &[MutantFilter] = &[compile_time, has_temporaries, skipped
 
 /// What is left of `proposal` after every filter.
 pub(super) fn apply(candidate: Candidate<'_>, mut proposal: Proposal) -> Option<Proposal> {
-    if !allows_probes(candidate.scope) || SITE_FILTERS.iter().any(|drops| drops(candidate)) {
+    if candidate.scope.is_left_alone
+        || SITE_FILTERS.iter().any(|drops| drops(candidate))
+        || crosses_repetition(candidate, &proposal)
+    {
         return None;
     }
     for mutation in &mut proposal.mutations {
+        mutation.equivalence = unobserved(candidate.scope, mutation).or(mutation.equivalence);
         for filter in MUTANT_FILTERS {
             let exclusion = filter(candidate, &proposal.probe, mutation);
             mutation.exclusion = mutation.exclusion.take().max(exclusion);
@@ -39,11 +44,23 @@ pub(super) fn apply(candidate: Candidate<'_>, mut proposal: Proposal) -> Option<
     Some(proposal)
 }
 
-/// False for code that gets no sites of any kind. Its loops still count steps.
-///
-/// In an `unsafe fn`, the caller's promises may be all that keeps a mutant from the user's data.
-pub(super) fn allows_probes(scope: &Scope) -> bool {
-    !scope.in_unsafe_fn && !scope.is_left_alone
+/// In the rule of a macro, a probe and its mutants must be repeated together.
+fn crosses_repetition(candidate: Candidate<'_>, proposal: &Proposal) -> bool {
+    candidate
+        .scope
+        .repetitions
+        .as_ref()
+        .is_some_and(|repetitions| {
+            let site = proposal.part.clone().unwrap_or_else(|| candidate.range());
+            let mutations = proposal.mutations.iter().map(|mutation| &mutation.range);
+            !repetitions.allow(&site, mutations)
+        })
+}
+
+fn unobserved(scope: &Scope, mutation: &Mutation) -> Option<Equivalence> {
+    let mut regions = scope.function.as_ref()?.unobserved.iter();
+    let found = regions.find(|(region, _)| contains(region, &mutation.range));
+    found.map(|(_, equivalence)| *equivalence)
 }
 
 /// A constructor usually has no other value to return.

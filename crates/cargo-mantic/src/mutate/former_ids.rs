@@ -20,12 +20,15 @@ pub(super) struct FormerIds {
 }
 
 impl FormerIds {
-    /// The ids of the mutations of one proposal.
+    /// The ids of the mutations of one proposal. Those of later operators come last, and have none.
     pub(super) fn next(&mut self, at: Candidate<'_>, mutations: &[Mutation]) -> Vec<String> {
         let item = at.scope.item_path();
         let mut previous: Option<&Range<usize>> = None;
         let mut ids = Vec::new();
-        for mutation in mutations {
+        for mutation in mutations
+            .iter()
+            .filter(|it| it.operator.is_in_first_release())
+        {
             let is_perturb = mutation.operator == Operator::Perturb;
             let count = self.places.entry((item.clone(), is_perturb)).or_default();
             *count += usize::from(previous.replace(&mutation.range) != Some(&mutation.range));

@@ -7,13 +7,20 @@ mod analysis;
 mod binary;
 mod chain;
 mod collector;
+mod conditions;
+mod constants;
 mod filters;
 mod former_ids;
 mod ids;
 mod includes;
+mod literals;
+mod logic_lines;
+mod macros;
 mod mutant;
 mod operators;
+mod orders;
 mod proposal;
+mod roles;
 mod scope;
 mod selection;
 mod site;
@@ -21,6 +28,7 @@ mod skip_comments;
 mod stores;
 #[cfg(test)]
 mod tests;
+mod unobserved;
 mod value_type;
 mod visitor;
 
@@ -33,11 +41,13 @@ use crate::syntax::parse;
 pub(crate) use binary::symbol;
 pub(crate) use chain::{Chain, Subchain};
 pub(crate) use collector::FileMutants;
+pub(crate) use constants::mentions;
+pub(crate) use macros::{MacroDefinition, not_code};
 pub(crate) use mutant::{Mutant, Operator};
 pub(crate) use operators::perturb::set_value_type;
 pub(crate) use scope::{FileContext, Rules};
 pub(crate) use selection::{Filter, Lines, Selection, globs};
-pub(crate) use site::{EntryProbe, ProbeKind, Site, StoredValue};
+pub(crate) use site::{Arm, Binding, Call, Difference, EntryProbe, ProbeKind, Site, StoredValue};
 pub(crate) use value_type::ValueType;
 
 /// Finds the mutants of a file. Code that cannot be parsed has none, and is a [`Gap`].

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::Exclusion;
+use crate::model::{Equivalence, Exclusion};
 use crate::syntax::Position;
 
 /// A change to the text of one file. A mutant behaves as that edit to the source would.
@@ -30,6 +30,9 @@ pub(crate) struct Mutant {
     /// The input that tells this mutant from the original, where that can be said.
     pub needs: Option<String>,
     pub exclusion: Option<Exclusion>,
+    pub equivalence: Option<Equivalence>,
+    /// The name of the constant whose value this is. Only the reads in its own file have probes.
+    pub constant: Option<String>,
 }
 
 /// What cargo-mutants tells of a mutant's function, beside its name.
@@ -83,6 +86,11 @@ pub(crate) enum Operator {
     Field,
     Condition,
     Statement,
+    Boundary,
+    Method,
+    Chain,
+    Literal,
+    Flow,
     Perturb,
 }
 
@@ -100,7 +108,17 @@ impl Operator {
             Operator::Field => "field",
             Operator::Condition => "condition",
             Operator::Statement => "statement",
+            Operator::Boundary => "boundary",
+            Operator::Method => "method",
+            Operator::Chain => "chain",
+            Operator::Literal => "literal",
+            Operator::Flow => "flow",
             Operator::Perturb => "perturb",
         }
+    }
+
+    pub(super) fn is_in_first_release(self) -> bool {
+        use Operator::{Boundary, Chain, Flow, Literal, Method};
+        !matches!(self, Boundary | Method | Chain | Literal | Flow)
     }
 }

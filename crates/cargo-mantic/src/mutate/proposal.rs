@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use syn::{Arm, Expr, ExprMatch, Signature, Stmt};
+use syn::{Arm, Expr, ExprMatch, ExprMethodCall, Pat, Signature, Stmt};
 
 use super::analysis;
+use super::conditions::Conditions;
 use super::mutant::Operator;
+use super::roles::Role;
 use super::scope::{FileContext, Scope};
 use super::site::{ProbeKind, StoredValue};
-use crate::model::Exclusion;
+use crate::model::{Equivalence, Exclusion};
 use crate::syntax::SourceText;
 
 /// A piece of syntax that the visitor offers to the operators and the filters, with its
@@ -19,6 +21,7 @@ pub(super) struct Candidate<'a> {
     pub source: &'a SourceText<'a>,
     pub file: &'a FileContext<'a>,
     pub scope: &'a Scope,
+    pub role: &'a Role,
 }
 
 #[derive(Clone, Copy)]
@@ -38,6 +41,8 @@ pub(super) enum Node<'a> {
     Expr(&'a Expr, Temporaries),
     Condition(&'a Expr, ConditionKind),
     Arm(&'a Arm, &'a ExprMatch),
+    /// The pattern of a `matches!`, with any guard.
+    Matches(&'a Pat),
     /// An expression whose value is assigned, stored in a field or returned.
     Stored(&'a Expr, &'a StoredValue),
     ClosureBody(&'a Expr),
@@ -65,6 +70,8 @@ pub(super) struct Proposal {
     pub probe: ProbeKind,
     /// In the order in which the probe numbers them.
     pub mutations: Vec<Mutation>,
+    /// The bytes that the probe goes round, if they are only a part of the candidate.
+    pub part: Option<Range<usize>>,
 }
 
 /// A mutant before it has an id and a name.
@@ -78,6 +85,25 @@ pub(super) struct Mutation {
     /// The input that tells the mutant from the original, where that can be said.
     pub needs: Option<String>,
     pub exclusion: Option<Exclusion>,
+    pub equivalence: Option<Equivalence>,
+}
+
+impl Proposal {
+    pub(super) fn new(probe: ProbeKind, mutations: Vec<Mutation>) -> Proposal {
+        Proposal {
+            probe,
+            mutations,
+            part: None,
+        }
+    }
+
+    /// For a probe that goes round the very bytes which its one mutation replaces.
+    pub(super) fn round(probe: ProbeKind, mutation: Mutation) -> Proposal {
+        Proposal {
+            part: Some(mutation.range.clone()),
+            ..Proposal::new(probe, vec![mutation])
+        }
+    }
 }
 
 impl<'a> Candidate<'a> {
@@ -87,6 +113,7 @@ impl<'a> Candidate<'a> {
             Node::Function { inside, .. } => inside.clone(),
             Node::Statement { statement, .. } => self.source.range(statement),
             Node::Arm(arm, _) => self.source.range(&arm.pat),
+            Node::Matches(pattern) => self.source.range(pattern),
             Node::Expr(expr, _)
             | Node::Condition(expr, _)
             | Node::Stored(expr, _)
@@ -106,6 +133,18 @@ impl<'a> Candidate<'a> {
             _ => None,
         }
     }
+
+    pub(super) fn method_call(&self) -> Option<&'a ExprMethodCall> {
+        match self.expr()? {
+            Expr::MethodCall(call) if call.turbofish.is_none() => Some(call),
+            _ => None,
+        }
+    }
+
+    /// What the conditions on the way here say about the code.
+    pub(super) fn conditions(&self) -> Option<&'a Conditions> {
+        Some(&self.scope.function.as_ref()?.conditions)
+    }
 }
 
 impl Mutation {
@@ -122,12 +161,18 @@ impl Mutation {
             action,
             needs: None,
             exclusion: None,
+            equivalence: None,
         }
     }
 
     /// Says what an input must bring about for the mutant to differ from the original.
     pub(super) fn differs_where(mut self, condition: &str) -> Mutation {
         self.needs = Some(format!("an input where {condition}"));
+        self
+    }
+
+    pub(super) fn equivalent_if(mut self, applies: bool, equivalence: Equivalence) -> Mutation {
+        self.equivalence = self.equivalence.or(applies.then_some(equivalence));
         self
     }
 

@@ -1,12 +1,16 @@
 //! What the enclosing code means for the mutants in it.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use cargo_metadata::cargo_platform::Cfg;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use super::conditions::Conditions;
+use super::macros::Repetitions;
 use super::mutant::FunctionHead;
+use crate::model::Equivalence;
 use crate::syntax::SourceText;
 
 /// The settings that decide which mutants exist.
@@ -18,8 +22,8 @@ pub(crate) struct Rules {
     pub error_values: Vec<String>,
     /// Whether stored values are corrupted.
     pub perturb: bool,
-    /// Whether to leave alone all that cargo-mutants does: the whole of a constructor, and the
-    /// receiver of a skipped call.
+    /// Whether to leave alone all that cargo-mutants does: macros, an `unsafe fn`, the whole of a
+    /// constructor, and the receiver of a skipped call.
     pub like_cargo_mutants: bool,
 }
 
@@ -47,8 +51,14 @@ pub(super) struct Scope {
     /// The enclosing `const` or `static`.
     pub constant: Option<String>,
     pub evaluation: Evaluation,
-    pub in_unsafe_block: bool,
-    pub in_unsafe_fn: bool,
+    /// In an `unsafe` block or function.
+    pub is_unsafe: bool,
+    /// In a macro or an `unsafe fn`, where release 0.1.0 had no mutants.
+    pub is_beyond_first_release: bool,
+    /// In the arguments of a macro that may do anything with them.
+    pub in_unknown_macro: bool,
+    /// The repetitions of the enclosing rule of a `macro_rules!`.
+    pub repetitions: Option<Rc<Repetitions>>,
     pub in_default_impl: bool,
     /// Inside code that the [`Rules`] leave alone, such as the arguments of a skipped call.
     pub is_left_alone: bool,
@@ -71,6 +81,9 @@ pub(super) struct Function {
     pub head: Option<FunctionHead>,
     /// A method called `new`, or one of `Default`.
     pub is_constructor: bool,
+    pub conditions: Rc<Conditions>,
+    /// The code that cannot change what the function does.
+    pub unobserved: Rc<[(Range<usize>, Equivalence)]>,
 }
 
 /// When code is evaluated.
@@ -93,6 +106,11 @@ pub(super) struct Skip {
 impl Scope {
     pub(super) fn in_const_fn(&self) -> bool {
         self.evaluation == Evaluation::ConstFn
+    }
+
+    /// Whether the code may have many types, or be no code at all.
+    pub(super) fn is_opaque(&self) -> bool {
+        self.in_unknown_macro || self.repetitions.is_some()
     }
 
     pub(super) fn in_constructor(&self) -> bool {

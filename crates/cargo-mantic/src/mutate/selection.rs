@@ -72,7 +72,7 @@ impl Filter {
         (self.files.is_empty() || self.files.is_match(file)) && !self.excluded_files.is_match(file)
     }
 
-    fn keeps_lines(&self, file: &str, lines: RangeInclusive<usize>) -> bool {
+    pub(crate) fn keeps_lines(&self, file: &str, lines: RangeInclusive<usize>) -> bool {
         let is_touched = |touched: &Lines| {
             let mut ranges = touched.get(file).into_iter().flatten();
             ranges.any(|range| range.start() <= lines.end() && lines.start() <= range.end())

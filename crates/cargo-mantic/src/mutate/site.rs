@@ -22,6 +22,16 @@ pub(crate) struct Site {
     pub function: Range<usize>,
 }
 
+impl Site {
+    /// The mutants that this site's probe can activate.
+    pub(crate) fn switched_mutants(&self) -> Range<usize> {
+        match self.probe {
+            ProbeKind::Read(mutant) => mutant..mutant + 1,
+            _ => self.mutants.clone(),
+        }
+    }
+}
+
 /// How a site is instrumented. `instrument` has the text of each kind.
 #[derive(Debug)]
 pub(crate) enum ProbeKind {
@@ -30,13 +40,12 @@ pub(crate) enum ProbeKind {
         returns_iterator: bool,
     },
     Arithmetic(Chain),
-    /// `<`, `>`, `<=` or `>=`.
+    /// A comparison. After the mutants of its operator may come one of a literal operand.
     Compare {
         op: Op,
         token: Range<usize>,
     },
-    /// `==` or `!=`.
-    Equality,
+    Call(Call),
     /// A chain of `&&` and `||`, as (whether it is `||`, the token).
     Logic(Vec<(bool, Range<usize>)>),
     /// `-` or `!`, which is the first byte of the range.
@@ -49,18 +58,96 @@ pub(crate) enum ProbeKind {
         place: Option<Range<usize>>,
         value: Range<usize>,
     },
-    /// The condition of an `if`, a `while` or a match arm.
+    /// The condition of an `if`, a `while` or a match arm, or the body of a predicate.
     Condition {
         has_effects: bool,
     },
-    /// The pattern of a match arm that has no guard.
-    Arm,
+    /// The pattern of a match arm, with any guard.
+    Arm(Arm),
     Statement,
+    /// A `break`, a `continue`, a `return` or a branch, whose mutant goes another way.
+    Jump,
+    /// A statement's expression, whose last byte is `?`.
+    Try,
+    /// A range of integers or characters.
+    Range,
+    /// An expression without temporaries, whose mutant is another value of its type.
+    Value {
+        /// False if the other value may well come to nothing, as an argument can.
+        surely_infects: bool,
+    },
+    /// The value of the constant with this name. Its probes are at the [reads](Self::Read).
+    Constant(String),
+    /// A read of the constant whose value is the mutant with this index.
+    Read(usize),
     Store(StoredValue),
     /// A closure's body, which counts a step and has no mutants.
     Step,
     /// Any expression, with a whole copy for each mutant. Its temporaries are dropped at its end.
     Switch,
+}
+
+/// A call of a method. Its probe evaluates the receiver once, under the name [`Call::RECEIVER`].
+#[derive(Debug)]
+pub(crate) struct Call {
+    pub binding: Binding,
+    pub dot: Range<usize>,
+    /// The method's name and the two parentheses, if the arguments too are evaluated once, under the
+    /// names that [`Call::arguments`] gives. A closure cannot be, since the call gives it its type.
+    pub bound: Option<([Range<usize>; 3], usize)>,
+    /// Whether a mutant gives an iterator of another type.
+    pub changes_iterator: bool,
+    /// The call, and then each mutant of it, in terms of those names.
+    pub original: String,
+    pub mutants: Vec<(String, Difference)>,
+}
+
+/// How a method takes its receiver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Binding {
+    /// By `&self`, or by a copy.
+    Shared,
+    Mutable,
+    Moved,
+}
+
+/// How to tell whether a mutant of a [`Call`] changes its result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Difference {
+    Assumed,
+    /// By computing both results.
+    Results,
+    /// It does if the receiver has several elements.
+    Ends,
+}
+
+impl Call {
+    pub(crate) const RECEIVER: &str = "__r";
+
+    /// The names of `count` arguments, each with a comma after it.
+    pub(crate) fn arguments(count: usize) -> String {
+        (0..count).map(|index| format!("__a{index}, ")).collect()
+    }
+}
+
+impl Binding {
+    /// The receiver as the original has it, given its name in the probe.
+    pub(crate) fn receiver(self) -> String {
+        match self {
+            Binding::Shared | Binding::Mutable => format!("(*{})", Call::RECEIVER),
+            Binding::Moved => Call::RECEIVER.to_owned(),
+        }
+    }
+}
+
+/// A pattern, whose probe is a guard.
+#[derive(Debug)]
+pub(crate) struct Arm {
+    /// Whether the first mutant deletes the arm. The others lie in `literals`.
+    pub can_delete: bool,
+    /// The parts of the pattern that consist of literals and ranges alone.
+    pub literals: Vec<Range<usize>>,
+    pub guard: Option<Range<usize>>,
 }
 
 /// A value that is assigned, stored in a field or returned.

@@ -67,6 +67,7 @@ fn operators_have_the_names_that_cargo_mutants_gives_them() {
             lib.rs:1:57: replace < with > in f
             lib.rs:1:57: replace < with <= in f
             lib.rs:1:64: replace >= with < in f
+            lib.rs:1:64: replace >= with > in f
             lib.rs:1:72: replace != with == in f
             lib.rs:1:78: delete - in f
             lib.rs:1:82: delete ! in f
@@ -132,7 +133,9 @@ fn constructors_keep_their_bodies_but_not_their_operators() {
         "impl S { fn new() -> S { S(!0) } } impl Default for S { fn default() -> S { S(-1) } }",
         expect![[r#"
             lib.rs:1:28: delete ! in S::new
+            lib.rs:1:29: replace 0 with 1 in S::new
             lib.rs:1:79: delete - in <impl Default for S>::default
+            lib.rs:1:80: replace 1 with 2 in <impl Default for S>::default
         "#]],
     );
 }
@@ -147,10 +150,17 @@ S { a: 1, b, ..base }; S { a: 1 }
 } }",
         expect![[r#"
             lib.rs:2:11: delete match arm A | B in S::new
+            lib.rs:2:20: replace 1 with 2 in S::new
             lib.rs:2:31: replace match guard ready(n) with false in S::new
             lib.rs:2:31: replace match guard ready(n) with true in S::new
+            lib.rs:2:43: replace 2 with 1 in S::new
+            lib.rs:2:51: replace 3 with 2 in S::new
+            lib.rs:3:16: replace 1 with 2 in S::new
+            lib.rs:3:24: replace 2 with 1 in S::new
             lib.rs:4:5: delete field a from struct S expression in S::new
             lib.rs:4:11: delete field b from struct S expression in S::new
+            lib.rs:4:8: replace 1 with 2 in S::new
+            lib.rs:4:31: replace 1 with 2 in S::new
         "#]],
     );
 }
@@ -169,8 +179,10 @@ fn only() { g(); }",
             lib.rs:2:4: replace condition ready() with false in f
             lib.rs:2:4: replace condition ready() with true in f
             lib.rs:2:14: delete statement self.count = 0 in f
+            lib.rs:2:27: replace 0 with 1 in f
             lib.rs:2:56: replace && with || in f [Unviable]
             lib.rs:2:63: delete statement send(x).await? in f
+            lib.rs:2:76: ignore the error of send(x).await in f
             lib.rs:3:7: replace condition more with false in f
             lib.rs:6:13: replace only with ()
         "#]],
@@ -190,6 +202,7 @@ unsafe fn f() { x }
 #[mantic::oracle] impl Checked { fn g() { x } }"#,
         expect![[r#"
             lib.rs:6:59: replace kept with ()
+            lib.rs:7:17: replace f with ()
         "#]],
     );
 }
@@ -371,6 +384,7 @@ fn old_editions_are_understood() {
         "#!/usr/bin/env run\nfn async(dyn: Box<Fn(u8) -> u8>, f: &mut FnMut()) { try!(dyn(1)) }";
     expect![[r#"
         lib.rs:2:53: replace r#async with ()
+        lib.rs:2:62: replace 1 with 2 in r#async
     "#]]
     .assert_eq(&listing(text, 2015));
 }

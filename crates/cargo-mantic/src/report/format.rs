@@ -13,7 +13,7 @@ use super::outputs::{self, Outputs};
 use crate::digest::digest;
 use crate::exit::Exit;
 use crate::files;
-use crate::model::{Gap, Oracle};
+use crate::model::{Gap, LogicLines, Oracle};
 use crate::mutate::Operator;
 use crate::syntax::SourceText;
 use crate::verdict::{Cause, Infection, Verdict};
@@ -45,6 +45,12 @@ pub(crate) struct Report {
     /// The code that should have mutants, and has none because Mantic could not handle it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub not_judged: Vec<Gap>,
+    /// Whether only the lines of a diff were audited.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_for_diff: bool,
+    /// For the audited lines of each file.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub logic_lines: Vec<LogicLines>,
     #[serde(default)]
     pub tests: Tests,
     /// The text of each file that has mutants, as it was audited.
@@ -136,6 +142,8 @@ impl Default for Report {
             min_score: None,
             mutants: Vec::new(),
             not_judged: Vec::new(),
+            is_for_diff: false,
+            logic_lines: Vec::new(),
             tests: Tests::default(),
             sources: BTreeMap::new(),
             outputs: Outputs::new(),

@@ -2,13 +2,17 @@
 
 use super::format::{Entry, Report};
 use super::snippet::{self, printable};
+use super::unmutated;
 use super::wording::{self, ADVICE};
 use crate::terminal::BOLD;
 use crate::text::count;
-use crate::verdict::Verdict;
+use crate::verdict::{Infection, Verdict};
 
 /// The most snippets that a terminal shows for one verdict.
 const MAX_SNIPPETS: usize = 25;
+
+/// The most files whose logic without mutants a terminal counts.
+const MAX_FILES: usize = 10;
 
 /// One line for each survivor and timeout, for logs and for other programs.
 pub(crate) fn plain_lines(report: &Report) -> String {
@@ -29,7 +33,17 @@ pub(crate) fn plain_lines(report: &Report) -> String {
             text.push('\n');
         }
     }
-    text + &not_judged(report)
+    text + &no_mutant(report, usize::MAX) + &not_judged(report)
+}
+
+/// Of a whole audit, only the `most` files with the largest shares are named.
+fn no_mutant(report: &Report, most: usize) -> String {
+    let shares = unmutated::shares(report);
+    let shown = shares[shares.len().saturating_sub(most)..].iter().cloned();
+    let lines = unmutated::changed_lines(report).into_iter().chain(shown);
+    lines
+        .map(|line| format!("no mutant  {}\n", printable(&line)))
+        .collect()
 }
 
 fn not_judged(report: &Report) -> String {
@@ -58,7 +72,7 @@ pub(crate) fn snippets(report: &Report) -> String {
             );
         }
     }
-    match not_judged(report) {
+    match no_mutant(report, MAX_FILES) + &not_judged(report) {
         lines if lines.is_empty() => text + "\n",
         lines => format!("{text}\n{lines}\n"),
     }
@@ -67,7 +81,11 @@ pub(crate) fn snippets(report: &Report) -> String {
 fn group_snippet(report: &Report, verdict: Verdict, group: &[&Entry]) -> String {
     let first = group[0];
     let owner = first.function.as_ref().unwrap_or(&first.file);
-    let title = format!("{} in `{owner}`", count(group.len(), "mutant"));
+    let mutants = count(group.len(), "mutant");
+    let title = match verdict {
+        Verdict::Unreached => format!("{}, with {mutants}", wording::unreached_code(report, group)),
+        _ => format!("{mutants} in `{owner}`"),
+    };
     let label = |entry: &Entry| format!("{} [{}]", entry.action(), entry.id);
     let labels: Vec<(&Entry, String)> = match (verdict, group.len()) {
         (Verdict::Unreached, 2..) => vec![(
@@ -87,6 +105,14 @@ fn group_snippet(report: &Report, verdict: Verdict, group: &[&Entry]) -> String 
             .map(str::to_owned),
     );
     helps.dedup();
+    if verdict == Verdict::Unnoticed && first.refusal().is_none() {
+        let surest = group
+            .iter()
+            .find(|entry| entry.infection == Infection::Observed);
+        helps.extend(
+            wording::remedy(surest.unwrap_or(&first)).map(|it| it.to_lowercase().replace('.', "")),
+        );
+    }
     helps.extend(wording::tests_involved(first));
     snippet::render(report, verdict.name(), &title, &labels, &helps)
 }

@@ -47,6 +47,8 @@ impl Merger {
         let whole = &mut self.whole;
         whole.sources.extend(report.sources);
         whole.not_judged = report.not_judged;
+        whole.is_for_diff = report.is_for_diff;
+        whole.logic_lines = report.logic_lines;
         whole.outputs.extend(report.outputs);
         whole.tests.count = report.tests.count;
         whole.tests.ignored = report.tests.ignored;

@@ -20,6 +20,7 @@ mod stryker;
 pub(crate) mod suggestions;
 mod summary;
 mod test_index;
+mod unmutated;
 mod wording;
 
 pub(crate) use explain::explain;

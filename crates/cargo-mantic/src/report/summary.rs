@@ -18,6 +18,10 @@ pub(crate) struct Summary {
     oracles: BTreeMap<Oracle, usize>,
     /// The skipped mutants that `--compile-time` would test.
     awaiting_rebuild: usize,
+    equivalent: usize,
+    /// How many lines of logic have no mutant, and how many there are.
+    logic_lines: (usize, usize),
+    is_for_diff: bool,
     /// How many mutants were not judged, and how many places have no mutants for that cause.
     not_judged: (usize, usize),
     tests: usize,
@@ -31,6 +35,16 @@ impl Summary {
     pub(crate) fn of(report: &Report) -> Summary {
         let mut summary = Summary {
             awaiting_rebuild: report.with_cause(Cause::NeedsOwnBuild).count(),
+            equivalent: report.with_cause(Cause::Equivalent).count(),
+            logic_lines: (
+                report
+                    .logic_lines
+                    .iter()
+                    .map(|it| it.without_mutants.len())
+                    .sum(),
+                report.logic_lines.iter().map(|it| it.count).sum(),
+            ),
+            is_for_diff: report.is_for_diff,
             not_judged: (
                 report.with_cause(Cause::NotJudged).count(),
                 report.not_judged.len(),
@@ -137,6 +151,24 @@ impl fmt::Display for Summary {
                 out,
                 "Skipped for want of --compile-time, which builds each by itself: {skipped}"
             )?;
+        }
+        if self.equivalent > 0 {
+            writeln!(
+                out,
+                "Skipped since they cannot matter: {}",
+                count(self.equivalent, "mutant")
+            )?;
+        }
+        if let (without @ 1.., all) = self.logic_lines {
+            let lines = count(
+                all,
+                if self.is_for_diff {
+                    "changed line"
+                } else {
+                    "line"
+                },
+            );
+            writeln!(out, "Without a mutant: {without} of {lines} of logic")?;
         }
         self.write_tests_left_out(out)?;
         let (mutants, places) = self.not_judged;

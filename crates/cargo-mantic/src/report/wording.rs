@@ -12,7 +12,7 @@ pub(super) const ADVICE: [(Verdict, &str); 4] = [
     ),
     (
         Verdict::Unnoticed,
-        "Add an assertion, unless the change is harmless: tests pass with these faults.",
+        "Strengthen a test, unless the change is harmless: tests run these faults, and pass.",
     ),
     (
         Verdict::Uninfected,
@@ -23,13 +23,48 @@ pub(super) const ADVICE: [(Verdict, &str); 4] = [
 
 /// The mutants with this verdict, in groups that one change to the tests is likely to catch.
 pub(super) fn groups(report: &Report, verdict: Verdict) -> Vec<Vec<&Entry>> {
-    let entries: Vec<&Entry> = report.with_verdict(verdict).collect();
-    // One new test usually reaches a whole function.
+    // One new test usually reaches a whole branch, which ends at a mutant that tests do reach.
+    let is_relevant = |entry: &&Entry| {
+        entry.verdict == verdict || verdict == Verdict::Unreached && entry.test_count > 0
+    };
+    let entries: Vec<&Entry> = report.mutants.iter().filter(is_relevant).collect();
     let belong_together = |a: &&Entry, b: &&Entry| {
         let in_one_function = a.function.is_some() && a.function == b.function;
-        a.file == b.file && (a.line == b.line || verdict == Verdict::Unreached && in_one_function)
+        (a.verdict, &a.file) == (b.verdict, &b.file)
+            && (a.line == b.line || verdict == Verdict::Unreached && in_one_function)
     };
-    entries.chunk_by(belong_together).map(Vec::from).collect()
+    let groups = entries.chunk_by(belong_together);
+    groups
+        .filter(|group| group[0].verdict == verdict)
+        .map(Vec::from)
+        .collect()
+}
+
+/// Each mutant with this verdict by itself, except that code which no test runs is one finding.
+pub(super) fn findings(report: &Report, verdict: Verdict) -> Vec<Vec<&Entry>> {
+    match verdict {
+        Verdict::Unreached => groups(report, verdict),
+        _ => report
+            .with_verdict(verdict)
+            .map(|entry| vec![entry])
+            .collect(),
+    }
+}
+
+/// What no test runs, given one of the [`groups`] of unreached mutants.
+pub(super) fn unreached_code(report: &Report, group: &[&Entry]) -> String {
+    let first = group[0];
+    let Some(function) = &first.function else {
+        return format!("code in `{}`", first.file);
+    };
+    let mut siblings = report
+        .mutants
+        .iter()
+        .filter(|it| it.file == first.file && it.function == first.function);
+    match siblings.any(|entry| entry.test_count > 0) {
+        true => format!("a branch of `{function}`"),
+        false => format!("all of `{function}`"),
+    }
 }
 
 /// A line for each piece of code and each mutant that Mantic has failed to judge, with the reason.
@@ -62,6 +97,9 @@ pub(super) fn explanation(entry: &Entry) -> String {
         (Verdict::Unreached, _) => "No test runs it.".to_owned(),
         (Verdict::Timeout, _) => "It was stopped at the time limit.".to_owned(),
         (Verdict::Unviable, _) => "It does not compile, and is not scored.".to_owned(),
+        _ if entry.cause == Some(Cause::Equivalent) => {
+            "It cannot matter, and is not scored.".to_owned()
+        }
         (Verdict::Skipped, _) => "It was not tested, and is not scored.".to_owned(),
     }
 }
@@ -72,7 +110,10 @@ pub(super) fn remedy(entry: &Entry) -> Option<String> {
         _ if entry.refusal().is_some() => {
             "Test this code in a temporary folder, or on a process that the test starts.".to_owned()
         }
-        (Verdict::Unnoticed, _) => "Add an assertion on what this code computes.".to_owned(),
+        (Verdict::Unnoticed, _) if entry.infection == Infection::Observed => {
+            "Add an assertion on what this code computes.".to_owned()
+        }
+        (Verdict::Unnoticed, _) => "Add a test whose result depends on this code.".to_owned(),
         (Verdict::Uninfected, Some(input)) => format!("Add {input}."),
         (Verdict::Uninfected, None) => "Add an input on which it changes a value.".to_owned(),
         (Verdict::Unreached, _) => "Add a test that runs this code.".to_owned(),

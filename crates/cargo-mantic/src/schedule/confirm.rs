@@ -29,8 +29,12 @@ const STEPS_IN_A_LARGER_STACK: u64 = 1000;
 pub(super) enum Mutation {
     /// One of the mutants in the instrumented build.
     Activated(Slot, InnerOracles, Budget),
-    /// The mutant is in the source of its own build, so no run can be made without it.
-    BuiltIn { extra_time: Duration },
+    /// The mutant has shaped its own build, so no run can be made without it. It has a slot if the
+    /// build has its probe too.
+    BuiltIn {
+        slot: Option<Slot>,
+        extra_time: Duration,
+    },
 }
 
 /// What happens to a run that takes far more steps than usual.
@@ -67,8 +71,9 @@ impl TestRunner<'_> {
             Mutation::Activated(slot, inner_oracles, budget) => {
                 runs.spec_for(slot, inner_oracles, budget)
             }
-            Mutation::BuiltIn { extra_time } => {
+            Mutation::BuiltIn { slot, extra_time } => {
                 let mut spec = runs.unmutated_spec();
+                spec.mutant = slot;
                 spec.limits.time = spec.limits.time.map(|time| time + extra_time);
                 spec
             }

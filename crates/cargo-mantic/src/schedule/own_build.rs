@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::confirm::Mutation;
 use super::runner::TestRunner;
-use crate::model::{Baseline, Executor, RunDeps, RunSpec, TestIdx, TestVerdict};
+use crate::model::{Baseline, Executor, RunDeps, RunSpec, Slot, TestIdx, TestVerdict};
 
 /// The `tests` that pass, at the first try or else alone. Each may take `build_time` longer than
 /// usual, since it may have a build of its own to bring up to date.
@@ -29,11 +29,13 @@ pub(crate) fn passing(
     Ok(passing.into_iter().flatten().collect())
 }
 
-/// Runs `tests` side by side, the fastest first. Without `matrix`, one catch is enough.
+/// Runs `tests` side by side, the fastest first. Without `matrix`, one catch is enough. `slot` is
+/// that of the mutant, if the build still has its probe.
 pub(crate) fn run_against_own_build(
     executor: &impl Executor,
     runner: &TestRunner<'_>,
     mut tests: Vec<TestIdx>,
+    slot: Option<Slot>,
     build_time: Duration,
     matrix: bool,
 ) -> Result<Vec<TestVerdict>> {
@@ -49,7 +51,10 @@ pub(crate) fn run_against_own_build(
         } else {
             Duration::ZERO
         };
-        let (mutation, deps) = (Mutation::BuiltIn { extra_time }, &mut RunDeps::default());
+        let (mutation, deps) = (
+            Mutation::BuiltIn { slot, extra_time },
+            &mut RunDeps::default(),
+        );
         let verdict = runner.run_and_confirm(executor, worker, test, mutation, deps)?;
         is_caught.fetch_or(matches!(verdict, TestVerdict::Caught(_)), Ordering::Relaxed);
         Ok(verdict)

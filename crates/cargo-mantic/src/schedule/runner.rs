@@ -76,6 +76,11 @@ impl<'a> TestRunner<'a> {
     }
 
     /// The tests that have failed without a mutant.
+    pub(crate) fn sound_tests(&self) -> impl Iterator<Item = TestIdx> {
+        let all = self.baseline.tests.iter().map(|(test, _)| test);
+        all.filter(|&test| self.health(test) == Health::Sound)
+    }
+
     pub(crate) fn unsound_tests(&self) -> BTreeMap<TestIdx, Health> {
         let tests = self.trust.iter().map(|(test, _)| (test, self.health(test)));
         tests

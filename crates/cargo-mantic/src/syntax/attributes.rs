@@ -23,6 +23,8 @@ pub(crate) struct Effects {
     pub skipped: bool,
     /// The patterns of `#[mutants::exclude_re]`.
     pub excluded_names: Vec<String>,
+    /// Marked `#[macro_export]`.
+    pub is_exported: bool,
     /// The value of `#[path]`.
     pub path: Option<String>,
 }
@@ -39,6 +41,7 @@ pub(crate) fn read(attributes: &[Attribute], cfg: &[Cfg]) -> Effects {
 fn read_meta(meta: &Meta, applies: bool, cfg: &[Cfg], effects: &mut Effects) {
     match (path_of(meta.path()).as_str(), meta) {
         ("mutants::skip", _) => effects.skipped = true,
+        ("macro_export", _) => effects.is_exported = true,
         ("mutants::exclude_re", Meta::List(list)) => {
             let pattern = list.parse_args::<syn::LitStr>();
             effects.excluded_names.extend(pattern.map(|it| it.value()));
@@ -84,9 +87,13 @@ pub(crate) fn path_of(path: &syn::Path) -> String {
 
 /// A condition that cannot be read counts as true: its mutants then show as unreached.
 fn holds(condition: &str, cfg: &[Cfg]) -> bool {
+    evaluate(condition, cfg).unwrap_or(true)
+}
+
+/// The value of what stands in a `cfg`, if it can be read.
+pub(crate) fn evaluate(condition: &str, cfg: &[Cfg]) -> Option<bool> {
     let condition = condition.trim_end_matches([',', ' ']).replace('\n', " ");
-    let parsed = condition.parse::<CfgExpr>();
-    parsed.map_or(true, |condition| condition.matches(cfg))
+    Some(condition.parse::<CfgExpr>().ok()?.matches(cfg))
 }
 
 /// The `attrs` field of `$node`, if it is one of these variants of `$kind`.
@@ -105,8 +112,8 @@ pub(crate) fn of_item(item: &Item) -> &[Attribute] {
 
 pub(crate) fn of_expr(expr: &Expr) -> &[Attribute] {
     attributes_of!(expr, Expr:
-        Array Assign Async Await Binary Block Break Call Cast Closure Const Field ForLoop If Index
-        Loop Match MethodCall Paren Path Reference Repeat Return Struct Try Tuple Unary Unsafe While
+        Array Assign Async Await Binary Block Break Call Cast Closure Const Continue Field ForLoop If
+        Index Lit Loop Macro Match MethodCall Paren Path Range Reference Repeat Return Struct Try Tuple Unary Unsafe While
     )
 }
 

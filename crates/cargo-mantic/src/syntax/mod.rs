@@ -6,7 +6,7 @@ mod pretty;
 mod source;
 mod words;
 
-pub(crate) use parse::{Parsed, UnparsedItem, on_large_stack, on_one_line, parse, tokenize};
+pub(crate) use parse::{Parsed, UnparsedItem, on_large_stack, parse, parse_items, tokenize};
 pub(crate) use pretty::pretty;
-pub(crate) use source::{Position, SourceText, with_unix_line_ends};
+pub(crate) use source::{Position, SourceText, contains, on_one_line, with_unix_line_ends};
 pub(crate) use words::{has_word, without_spaces, words};

@@ -2,11 +2,13 @@
 
 use std::thread;
 
-use proc_macro2::{Delimiter, Group, Ident, Literal, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use quote::quote_spanned;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
 
-use super::source::{SourceText, with_unix_line_ends};
+use super::source::SourceText;
 
 const MAX_BYTES: usize = 16 << 20;
 const MAX_BRACKET_DEPTH: usize = 256;
@@ -118,7 +120,7 @@ fn check_nesting(tokens: &TokenStream) -> Result<(), String> {
 }
 
 /// Parses the items that syn accepts, and lists the others.
-fn parse_items(input: ParseStream<'_>) -> syn::Result<(syn::File, Vec<UnparsedItem>)> {
+pub(crate) fn parse_items(input: ParseStream<'_>) -> syn::Result<(syn::File, Vec<UnparsedItem>)> {
     let attrs = input.call(syn::Attribute::parse_inner)?;
     let mut items = Vec::new();
     let mut unparsed = Vec::new();
@@ -161,8 +163,8 @@ fn ends_an_item(token: &TokenTree) -> bool {
     }
 }
 
-/// Rewrites what old editions allow and syn does not: later keywords as names, and `Fn(..)` as a
-/// type without `dyn`. Every token keeps its place.
+/// Rewrites what old editions allow and syn does not: later keywords as names, `Fn(..)` as a type
+/// without `dyn`, and parameters without names. Every token keeps its place.
 fn modernised(stream: TokenStream, edition: u16) -> TokenStream {
     let tokens: Vec<TokenTree> = stream.into_iter().collect();
     let mut result: Vec<TokenTree> = Vec::with_capacity(tokens.len());
@@ -170,7 +172,11 @@ fn modernised(stream: TokenStream, edition: u16) -> TokenStream {
         let next = tokens.get(index + 1);
         match token {
             TokenTree::Group(group) => {
-                let mut inner = Group::new(group.delimiter(), modernised(group.stream(), edition));
+                let mut stream = modernised(group.stream(), edition);
+                if edition == 2015 && are_parameters(&tokens[..index], group) {
+                    stream = with_named_parameters(stream);
+                }
+                let mut inner = Group::new(group.delimiter(), stream);
                 inner.set_span(group.span());
                 result.push(inner.into());
             }
@@ -185,6 +191,62 @@ fn modernised(stream: TokenStream, edition: u16) -> TokenStream {
         }
     }
     result.into_iter().collect()
+}
+
+/// Whether `group` follows `fn NAME` and any generic parameters.
+fn are_parameters(before: &[TokenTree], group: &Group) -> bool {
+    let is_keyword = |token: &TokenTree| matches!(token, TokenTree::Ident(word) if word == "fn");
+    let head = before.rsplit(ends_an_item).next().unwrap_or_default();
+    let is_named = match head.iter().position(is_keyword).map(|at| &head[at + 1..]) {
+        Some([TokenTree::Ident(_), generics @ ..]) => {
+            let depths = angle_depths(generics);
+            let is_outside = |depth: &&usize| **depth == 0;
+            generics.is_empty()
+                || depths.last() == Some(&0) && depths.iter().filter(is_outside).count() == 1
+        }
+        _ => false,
+    };
+    is_named && group.delimiter() == Delimiter::Parenthesis
+}
+
+/// How many angle brackets are open after each of `tokens`.
+fn angle_depths(tokens: &[TokenTree]) -> Vec<usize> {
+    let (mut depth, mut previous): (usize, Option<char>) = (0, None);
+    let after = |token: &TokenTree| {
+        let sign = sign_of(token);
+        match (std::mem::replace(&mut previous, sign), sign) {
+            (_, Some('<')) => depth += 1,
+            (Some('-'), Some('>')) => {}
+            (_, Some('>')) => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth
+    };
+    tokens.iter().map(after).collect()
+}
+
+fn sign_of(token: &TokenTree) -> Option<char> {
+    match token {
+        TokenTree::Punct(punct) => Some(punct.as_char()),
+        _ => None,
+    }
+}
+
+/// Puts `_:` before each parameter that is only a type.
+fn with_named_parameters(stream: TokenStream) -> TokenStream {
+    let tokens: Vec<TokenTree> = stream.into_iter().collect();
+    let tokens: Vec<(usize, TokenTree)> = angle_depths(&tokens).into_iter().zip(tokens).collect();
+    let mut named = TokenStream::new();
+    for parameter in tokens.split_inclusive(|(depth, it)| *depth == 0 && sign_of(it) == Some(',')) {
+        let span = parameter[0].1.span();
+        let parameter: TokenStream = parameter.iter().map(|(_, token)| token.clone()).collect();
+        let with_name = Punctuated::<syn::FnArg, syn::Token![,]>::parse_terminated;
+        if with_name.parse2(parameter.clone()).is_err() {
+            named.extend(quote_spanned!(span=> _:));
+        }
+        named.extend(parameter);
+    }
+    named
 }
 
 fn is_later_keyword(word: &Ident, next: Option<&TokenTree>) -> bool {
@@ -208,33 +270,4 @@ fn is_bare_closure_type(before: &[TokenTree], word: &Ident, next: Option<&TokenT
         _ => false,
     };
     is_closure_trait && starts_a_type && matches!(next, Some(TokenTree::Group(_)))
-}
-
-/// `code` without line breaks, so that inserting a copy of it moves no line.
-pub(crate) fn on_one_line(code: &str) -> Option<String> {
-    if !code.contains('\n') {
-        return Some(code.to_owned());
-    }
-    let tokens: TokenStream = with_unix_line_ends(code).parse().ok()?;
-    let line = with_escaped_literals(tokens).to_string();
-    (!line.contains('\n')).then_some(line)
-}
-
-fn with_escaped_literals(stream: TokenStream) -> TokenStream {
-    let escaped = |token: TokenTree| -> TokenTree {
-        match token {
-            TokenTree::Group(group) => {
-                Group::new(group.delimiter(), with_escaped_literals(group.stream())).into()
-            }
-            TokenTree::Literal(literal) if literal.to_string().contains('\n') => {
-                match syn::Lit::new(literal.clone()) {
-                    syn::Lit::Str(text) => Literal::string(&text.value()).into(),
-                    syn::Lit::ByteStr(bytes) => Literal::byte_string(&bytes.value()).into(),
-                    _ => literal.into(),
-                }
-            }
-            other => other,
-        }
-    };
-    stream.into_iter().map(escaped).collect()
 }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Group, Literal, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use serde::{Deserialize, Serialize};
 use syn::{AttrStyle, Attribute, Block};
@@ -172,6 +172,11 @@ impl<'a> SourceText<'a> {
         text
     }
 
+    /// The code in `range` without line breaks or comments, so that a copy of it moves no line.
+    pub(crate) fn copy(&self, range: Range<usize>) -> Option<String> {
+        on_one_line(&self.text[range])
+    }
+
     /// The text of `range` on one line, cut short if it is long.
     pub(crate) fn excerpt(&self, range: Range<usize>) -> String {
         let end = self
@@ -190,9 +195,43 @@ impl<'a> SourceText<'a> {
     }
 }
 
+/// Whether all the bytes of `inner` are in `outer`.
+pub(crate) fn contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {
+    outer.start <= inner.start && inner.end <= outer.end
+}
+
 /// `text` with `\n` at the end of each line, which is how rustc reads it.
 pub(crate) fn with_unix_line_ends(text: &str) -> String {
     text.replace("\r\n", "\n")
+}
+
+/// `code` without line breaks, so that inserting a copy of it moves no line.
+pub(crate) fn on_one_line(code: &str) -> Option<String> {
+    if !code.contains('\n') {
+        return Some(code.to_owned());
+    }
+    let tokens: TokenStream = with_unix_line_ends(code).parse().ok()?;
+    let line = with_escaped_literals(tokens).to_string();
+    (!line.contains('\n')).then_some(line)
+}
+
+fn with_escaped_literals(stream: TokenStream) -> TokenStream {
+    let escaped = |token: TokenTree| -> TokenTree {
+        match token {
+            TokenTree::Group(group) => {
+                Group::new(group.delimiter(), with_escaped_literals(group.stream())).into()
+            }
+            TokenTree::Literal(literal) if literal.to_string().contains('\n') => {
+                match syn::Lit::new(literal.clone()) {
+                    syn::Lit::Str(text) => Literal::string(&text.value()).into(),
+                    syn::Lit::ByteStr(bytes) => Literal::byte_string(&bytes.value()).into(),
+                    _ => literal.into(),
+                }
+            }
+            other => other,
+        }
+    };
+    stream.into_iter().map(escaped).collect()
 }
 
 #[cfg(test)]

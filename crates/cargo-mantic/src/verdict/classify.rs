@@ -4,7 +4,7 @@ use mantic::ensures;
 use mantic_runtime::table::InfectionLevel;
 
 use super::{Cause, Infection, Verdict};
-use crate::model::{Exclusion, MutantResult};
+use crate::model::{Equivalence, Exclusion, MutantResult};
 use crate::secrets;
 
 const AT_COMPILE_TIME: &str = "only the compiler runs it; --compile-time tests it";
@@ -31,6 +31,9 @@ pub(crate) struct MutantFacts {
     pub in_const_fn: bool,
     /// Whether the code is in a `const fn` that a constant seems to call.
     pub in_constant: bool,
+    /// Whether the tests have also been compiled with the mutant active in their macros.
+    pub is_expanded: bool,
+    pub equivalence: Option<Equivalence>,
     pub result: MutantResult,
     /// Whether `result` is from tests that shared a process.
     pub fails_only_together: bool,
@@ -60,9 +63,17 @@ impl MutantFacts {
     pub(crate) fn needs_own_build(&self) -> bool {
         match self.exclusion {
             Some(Exclusion::CompileTime | Exclusion::NoProbe | Exclusion::ProbesFailed) => true,
-            Some(Exclusion::Unviable | Exclusion::Suppressed(_)) => false,
+            Some(Exclusion::Unviable | Exclusion::Suppressed(_) | Exclusion::NotCode) => false,
             None => (self.in_const_fn || self.infects_compiler()) && !self.result.is_caught(),
         }
+    }
+
+    /// Whether the mutant is still open, and changes what some code does inside the compiler.
+    pub(crate) fn needs_expansion(&self) -> bool {
+        self.exclusion.is_none()
+            && self.infects_compiler()
+            && !self.in_constant
+            && !self.result.is_caught()
     }
 
     /// Whether some test can judge the mutant only in a build without probes.
@@ -84,7 +95,7 @@ impl MutantFacts {
         let together = self.fails_only_together.then_some(ONLY_TOGETHER);
         match (&self.exclusion, &self.own_build) {
             (Some(Exclusion::Suppressed(reason)), _) => skipped(reason, Cause::Suppressed),
-            (Some(Exclusion::Unviable), _) | (_, Some(OwnBuild::Unviable)) => {
+            (Some(Exclusion::Unviable | Exclusion::NotCode), _) | (_, Some(OwnBuild::Unviable)) => {
                 Verdict::Unviable.into()
             }
             _ if self.result.is_caught() => with_note(Verdict::Caught, together),
@@ -98,6 +109,11 @@ impl MutantFacts {
                 let reason = format!("the sandbox stopped it when it tried to {refusal}");
                 Classification::from(Verdict::Unnoticed)
                     .because(&secrets::mask(&reason), Cause::Refused)
+            }
+            _ if let Some(equivalence) =
+                self.equivalence.filter(|it| it.holds_at(self.level())) =>
+            {
+                skipped(equivalence.reason(), Cause::Equivalent)
             }
             (Some(Exclusion::CompileTime), None) => skipped(AT_COMPILE_TIME, Cause::NeedsOwnBuild),
             (Some(Exclusion::NoProbe), None) => skipped(NO_PROBE, Cause::NeedsOwnBuild),
@@ -130,7 +146,7 @@ impl MutantFacts {
     }
 
     fn infects_compiler(&self) -> bool {
-        self.in_compiler > Some(InfectionLevel::Reached)
+        self.in_compiler > Some(InfectionLevel::Reached) && !self.is_expanded
     }
 
     fn level(&self) -> Option<InfectionLevel> {

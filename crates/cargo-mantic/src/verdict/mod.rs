@@ -39,6 +39,8 @@ pub(crate) enum Cause {
     Refused,
     /// The user has left the mutant out.
     Suppressed,
+    /// No test catches the mutant, and none should have to.
+    Equivalent,
     /// The compiler runs the code, so only `--compile-time` tests the mutant.
     NeedsOwnBuild,
     /// Mantic has failed to judge the mutant, which fails the audit.

@@ -142,6 +142,7 @@ fn since_takes_in_new_files_and_leaves_out_what_the_other_branch_did() {
         caught     src/fresh.rs:1:29: replace fresh -> u8 with 1
         caught     src/fresh.rs:1:31: replace + with - in fresh
         caught     src/fresh.rs:1:31: replace + with * in fresh
+        caught     src/fresh.rs:1:33: replace 7 with 6 in fresh
     "#]]
     .assert_eq(&project.audit(&["--since", "later"]).table());
 }

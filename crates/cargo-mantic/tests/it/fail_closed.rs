@@ -8,7 +8,7 @@ use crate::project::{CHECKED_SUM, Project, Run, text};
 
 const GATE: &str = "--min-score=100";
 
-/// Four mutants, all of which survive.
+/// Five mutants, all of which survive.
 const UNCHECKED: &str = "
 pub fn double(a: u32) -> u32 { a * 2 }
 #[test]
@@ -20,7 +20,7 @@ fn assert_all_survive(run: &Run) {
     assert_eq!(run.code, Some(2), "{}", run.stderr);
     assert_eq!(
         run.table().matches("unnoticed").count(),
-        4,
+        5,
         "{}",
         run.table()
     );

@@ -95,9 +95,6 @@ fn not_empty() { assert_eq!(code(false), "fn something() {}"); }"#;
         .file("tests/uses.rs", user);
     let run = project.audit(&["--operators=condition"]);
     assert_eq!(run.verdict("empty with true in code"), "caught");
-    assert_eq!(run.verdict("empty with false in code"), "skipped");
-
-    let run = project.audit(&["--operators=condition", "--compile-time"]);
     let (test, _) = run.catcher("empty with false in code");
     assert_eq!(test, "shop::test/uses empty");
 }

@@ -96,8 +96,7 @@ fn github_gets_paths_from_the_root_of_the_repository() {
 
         <details open><summary><b>2 unreached.</b> Add a test: none runs this code.</summary>
 
-        - [`mön projet/src/lib.rs:5`](https://example.com/team/shop/blob/abc/m%C3%B6n%20projet/src/lib.rs#L5) `replace % with / in rest` (`1489d4ac1490`)
-        - [`mön projet/src/lib.rs:5`](https://example.com/team/shop/blob/abc/m%C3%B6n%20projet/src/lib.rs#L5) `replace % with + in rest` (`36a5d1b293f9`)
+        - [`mön projet/src/lib.rs:5`](https://example.com/team/shop/blob/abc/m%C3%B6n%20projet/src/lib.rs#L5) `replace % with / in rest`, and 1 more there (`1489d4ac1490`)
 
         </details>
 

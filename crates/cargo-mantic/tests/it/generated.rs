@@ -23,9 +23,13 @@ mod support {
     }
     pub fn note(event: &str, id: u32) { super::LOG.with_borrow_mut(|log| log.push(format!("{event} {id}"))); }
     pub fn seen<T>(id: u32, value: T) -> T { note("see", id); value }
+    pub fn attempt(value: i32) -> Option<Temporary> { (value > 0).then(|| Temporary(value, 0)) }
     pub fn bump(place: &mut i32) -> i32 { *place = place.wrapping_add(1); *place }
 }
 use support::*;
+
+const THREE: i32 = 3;
+macro_rules! mix { ($a:expr, $b:expr) => { if $a < 2 { $b ^ 5 } else { i32::from($b).max($a) } }; }
 
 #[cfg(test)]
 fn behaviour(function: fn(i32, i32) -> i32) -> Vec<(Option<i32>, Vec<String>)> {
@@ -74,9 +78,9 @@ impl Generator {
 
     fn number_operand(&mut self, depth: u32) -> String {
         let inner = depth.saturating_sub(1);
-        match self.rng.u32(..if depth == 0 { 7 } else { 13 }) {
+        match self.rng.u32(..if depth == 0 { 7 } else { 18 }) {
             0..=2 => self.pick(&["a", "b", "x"]).to_owned(),
-            3 => self.pick(&["1", "2", "3", "-2", "!0"]).to_owned(),
+            3 => self.pick(&["1", "2", "3", "-2", "!0", "THREE"]).to_owned(),
             4 => format!("seen({}, {})", self.id(), self.pick(&["a", "b"])),
             5 => format!("Temporary({}, {}).0", self.pick(&["a", "b"]), self.id()),
             6 => "bump(&mut x)".to_owned(),
@@ -91,8 +95,32 @@ impl Generator {
                 "(match a {{ 0 | 1 => 5, _ if {} => b, _ => 9 }})",
                 self.truth(inner)
             ),
-            _ => format!("(({}) as i32)", self.truth(inner)),
+            12 => format!("(({}) as i32)", self.truth(inner)),
+            _ => self.idiom(inner),
         }
+    }
+
+    /// A number from a method, an iterator, a pattern or a macro.
+    fn idiom(&mut self, depth: u32) -> String {
+        let form = self.pick(&[
+            "i32::from(A)\n.min(B)",
+            "Temporary(A, 0).0.clamp(-9, 9).saturating_sub(B)",
+            "i32::from(A).abs().checked_add(B).unwrap_or(4)",
+            "[A, B].first().copied().unwrap_or(0)",
+            "([A, B].iter().any(|n| seen(0, *n) > 1) as i32)",
+            "(0..=i32::from(A) & 3).rev().skip(1).map(|n| seen(n as u32, n)).sum::<i32>()",
+            "([A, B].iter().filter(|n| seen(0, **n) != 3).take(1).count() as i32)",
+            "((1..=7).contains(&i32::from(A)) as i32)",
+            "(match (A, B) { (1 | 3..=7, n) if n > 2 => n, (_, 2) => 8, _ => 9 })",
+            "(if let Some(it) = attempt(A) { it.0 } else { B })",
+            "(|| { attempt(A)?; Some(B) })().unwrap_or(0)",
+            "vec![A, B][1]",
+            "(format!(\"{}\", A).len() as i32)",
+            "(matches!(A, 0 | 7 if a != b) as i32)",
+            "mix!(A, B)",
+        ]);
+        form.replace('B', &self.number(0))
+            .replace('A', &self.number(depth))
     }
 
     fn truth(&mut self, depth: u32) -> String {
@@ -119,8 +147,19 @@ impl Generator {
         let assignment = self.pick(&[
             "=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=",
         ]);
-        match self.rng.u32(..5) {
-            0 => format!("if {} {{ return {}; }}", self.truth(1), self.number(0)),
+        match self.rng.u32(..6) {
+            0 => format!(
+                "if {} {{ bump(&mut x); return {}; }}",
+                self.truth(1),
+                self.number(0)
+            ),
+            3 => {
+                let jump = self.pick(&["break", "continue"]);
+                format!(
+                    "for _ in 0..3 {{ if {} {{ {jump}; }} bump(&mut x); }}",
+                    self.truth(0)
+                )
+            }
             1 => format!(
                 "cells[seen({}, 1)] {assignment} {};",
                 self.id(),
@@ -166,9 +205,9 @@ fn audit(project: &Project, arguments: &[&str]) -> Run {
 
 #[test]
 fn probes_change_no_value_no_panic_and_no_order() {
-    let project = Project::library(&program(1, 60));
+    let project = Project::library(&program(1, 45));
     let run = audit(&project, &[]);
-    assert_eq!(run.report["tests"]["count"], 60);
+    assert_eq!(run.report["tests"]["count"], 45);
     let probed = run
         .mutants()
         .iter()

@@ -127,7 +127,7 @@ fn totals() {
     let run = Project::library(source).audit(&[]);
     assert_eq!(
         (run.code, run.mutants().len()),
-        (Some(0), 5),
+        (Some(0), 6),
         "{}",
         run.table()
     );

@@ -20,7 +20,9 @@ mod generated;
 mod inner;
 mod isolation;
 mod kinds_of_test;
+mod macros;
 mod manual;
+mod operators;
 mod perturb;
 #[cfg(feature = "portable")]
 mod portable;

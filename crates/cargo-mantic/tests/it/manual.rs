@@ -65,7 +65,7 @@ fn contracts_catch_what_calls_alone_leave_unnoticed() {
         };
         run.mutants().iter().filter(has_value).count()
     };
-    assert_eq!(count("none", "verdict", "unnoticed"), 24);
+    assert_eq!(count("none", "verdict", "unnoticed"), 31);
     assert_eq!(count("all", "verdict", "unnoticed"), 2);
     assert!(count("postcondition", "oracle", "postcondition") > 10);
     assert!(count("invariant", "oracle", "invariant") > 0);

@@ -11,7 +11,7 @@ fn a_no_std_crate_of_2015_is_audited() {
         .file("src/lib.rs", source)
         .audit(&[]);
     assert_eq!(run.code, Some(0), "{}", run.table());
-    assert_eq!(run.mutants().len(), 5);
+    assert_eq!(run.mutants().len(), 6);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //! This file runs rustc. [`retry_policy`](super::retry_policy) decides what follows a failure.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::process::{Command, Output};
 use std::time::{Duration, Instant};
 
@@ -19,7 +20,10 @@ use super::scanner::CrateFile;
 use super::{oracle_errors, tool};
 use crate::inject::{OracleError, Origin};
 use crate::instrument::rustc_messages::{self, CompileError};
-use crate::instrument::{Fix, Injection, Instrumented, RUNTIME_CRATE, blame};
+use crate::instrument::{
+    Fix, Injection, Instrumented, RUNTIME_CRATE, blame, is_in_macro_rule, quoted_probes,
+};
+use crate::model::Exclusion;
 use crate::process;
 use crate::project::Layout;
 
@@ -124,6 +128,10 @@ impl RetryCompiler<'_> {
             let errors = rustc_messages::errors(&String::from_utf8_lossy(&output.stderr));
             // A failure that points at no source, such as a full disk, is not the probes' doing.
             let has_other_cause = errors.is_empty() && output.status.code() == Some(1);
+            if output.status.success() && remove_quoted_probes(files, &output)? {
+                SharedRejections::new(self.layout).append(files)?;
+                continue;
+            }
             if output.status.success() || has_other_cause || process::was_killed(output.status) {
                 return Ok(Compiled {
                     lost_time,
@@ -172,6 +180,7 @@ impl RetryCompiler<'_> {
                 SharedRejections::new(self.layout).append(files)?;
                 None
             }
+            Action::StripFiles if strip_macros(files) => None,
             Action::StripFiles if self.strip(files, &diagnosis) => None,
             Action::StripFiles => Some(diagnosis.failure),
         })
@@ -222,10 +231,24 @@ impl RetryCompiler<'_> {
             cause: cause.to_owned(),
             ..Diagnosis::default()
         };
+        let in_rule = |diagnostic: &Diagnostic, file: &CrateFile, text: &Instrumented| {
+            let is_in_rule = |span: &Range<usize>| is_in_macro_rule(&file.code, text, span);
+            CompileError::in_macro_rule(diagnostic, file.path.as_str(), is_in_rule)
+        };
+        // An error in the rule of a macro is no fault of the probes round its call.
+        let is_in_a_rule = |diagnostic: &Diagnostic| {
+            let mut files = files.iter().zip(texts);
+            files.any(|(file, text)| in_rule(diagnostic, file, text).is_some())
+        };
+        let errors: Vec<(&Diagnostic, bool)> =
+            errors.iter().map(|it| (it, is_in_a_rule(it))).collect();
         for (file, text) in files.iter().zip(texts) {
             let mut in_file: Vec<CompileError> = Vec::new();
-            for diagnostic in errors {
-                let error = CompileError::in_file(diagnostic, file.path.as_str());
+            for &(diagnostic, is_in_a_rule) in &errors {
+                let error = match is_in_a_rule {
+                    true => in_rule(diagnostic, file, text),
+                    false => CompileError::in_file(diagnostic, file.path.as_str()),
+                };
                 if !self.oracles.is_empty()
                     && let [Fix::RemoveInjection(tag)] =
                         blame(&file.code, text, error.as_slice())[..]
@@ -275,4 +298,41 @@ fn apply_fixes(files: &mut [CrateFile], fixes: &[Vec<Fix>]) {
         }
         fixes.iter().for_each(|fix| file.code.apply(*fix));
     }
+}
+
+/// Takes the probes out of the rules of every macro, since those can cause an error in any file.
+/// Returns whether there were any.
+fn strip_macros(files: &mut [CrateFile]) -> bool {
+    let mut has_changed = false;
+    for schema in files.iter_mut().map(|file| &mut file.code.schema) {
+        let definitions = schema.found.macros.definitions.iter();
+        for range in Vec::from_iter(definitions.map(|it| it.range.clone())) {
+            has_changed |= schema.has_probes_in(&range);
+            schema.take_out(&range, &Exclusion::NoProbe);
+        }
+    }
+    has_changed
+}
+
+/// Takes out the probes that a macro has turned into text in a round that succeeded. Returns whether
+/// there were any.
+fn remove_quoted_probes(files: &mut [CrateFile], output: &Output) -> Result<bool> {
+    if files
+        .iter()
+        .all(|file| file.code.schema.found.macros.calls.is_empty())
+    {
+        return Ok(false);
+    }
+    let mut has_changed = false;
+    for artifact in rustc_messages::artifacts(&String::from_utf8_lossy(&output.stderr)) {
+        let program = fs_err::read(artifact)?;
+        let quoted = |file: &CrateFile| match file.code.schema.found.macros.calls.is_empty() {
+            true => Vec::new(),
+            false => quoted_probes(&file.code, &program),
+        };
+        let fixes: Vec<Vec<Fix>> = files.iter().map(quoted).collect();
+        has_changed |= fixes.iter().any(|fixes| !fixes.is_empty());
+        apply_fixes(files, &fixes);
+    }
+    Ok(has_changed)
 }

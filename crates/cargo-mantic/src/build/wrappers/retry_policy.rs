@@ -38,7 +38,10 @@ pub(super) fn next_action(round: FailedRound<'_>) -> Action {
     let is_expected = |fix: &Fix| {
         matches!(
             fix,
-            Fix::MarkUnviable(_) | Fix::RemoveInjection(_) | Fix::SetType(..)
+            Fix::MarkUnviable(_)
+                | Fix::MarkNotCode(..)
+                | Fix::RemoveInjection(_)
+                | Fix::SetType(..)
         )
     };
     let keeps_guessing = round.number > UNCHECKED_ROUNDS && !round.fixes.iter().any(is_expected);

@@ -17,6 +17,7 @@ use super::rustc_args::RustcArgs;
 use super::scanner::{CrateFile, CrateScanner};
 use super::tool::{self, exit_code};
 use super::unit_inputs::{self, ProbedBodies};
+use crate::build::expansions::{self, ENDLESS_MACRO, Product};
 use crate::build::plan::{Mode, Plan};
 use crate::build::record::{self, FileRecord, Record};
 use crate::build::{declared, runtime, shared_files};
@@ -90,6 +91,9 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
         let time = started.elapsed().saturating_sub(compiled.lost_time);
         unit_inputs::record(&args, Some(time), probed)?;
         add_input(&args, &Plan::path(layout))?;
+        if !plan.macro_packages.is_empty() && !config.has_mutants {
+            add_input(&args, &expansions::input(layout, &args.unit()))?;
+        }
         if compiled.has_crashed {
             // Cargo takes a missing input for a changed one, so the next build tries again.
             add_input(&args, &layout.temporary("never-made"))?;
@@ -113,10 +117,12 @@ impl CrateConfig {
             foreign.retain(|declaration| declaration.root == library);
         }
         let is_observed = plan.observing.is_some() && (is_production || args.has("--test"));
+        let runs_in_macro = library_name(plan, args).is_some()
+            && plan.macro_packages.contains(&env::var("CARGO_PKG_NAME")?);
         Ok(CrateConfig {
             is_production,
-            has_mutants: plan.mode == Mode::Mutants
-                && (is_production || may_include_other_files(args)),
+            has_mutants: runs_in_macro
+                || plan.mode == Mode::Mutants && (is_production || may_include_other_files(args)),
             is_injected: args.links()
                 && (is_observed || !foreign.is_empty() || plan.has_oracles && args.has("--test")),
             foreign,
@@ -143,10 +149,14 @@ fn compile(
     args: &RustcArgs,
     config: &CrateConfig,
 ) -> Result<(Compiled, Vec<ProbedBodies>)> {
-    if config.has_mutants || config.is_injected {
+    let expands_mutants = !plan.macro_packages.is_empty() && !config.has_mutants;
+    if config.has_mutants || config.is_injected && !expands_mutants {
         return on_large_stack(|| compile_instrumented(layout, plan, args, config))?;
     }
     let plain = args.clone().wrapped_in(plan.tools.rustc_wrapper.as_ref());
+    if expands_mutants {
+        return Ok((compile_with_mutated_macros(layout, &plain)?, Vec::new()));
+    }
     let mut output = plain.output()?;
     // As in the instrumented build, a mutant that only a lint refuses is still tested.
     let caps_lints = plan.mode == Mode::Plain && !plan.keeps_lints;
@@ -155,6 +165,25 @@ fn compile(
         output = capped.output()?;
     }
     Ok((output.into(), Vec::new()))
+}
+
+fn compile_with_mutated_macros(layout: &Layout, args: &RustcArgs) -> Result<Compiled> {
+    let product = match args.has_library_type() && !args.is_for_tests() {
+        true => Product::Library,
+        false => Product::Program,
+    };
+    let mut command = args
+        .without(&["--cap-lints="])
+        .with(["--cap-lints=allow"])
+        .command()?;
+    let hang = || Compiled {
+        stderr: record::diagnostic_line("error", ENDLESS_MACRO, ENDLESS_MACRO, &[]).into(),
+        ..Compiled::default()
+    };
+    Ok(
+        expansions::compile(layout, &args.unit(), product, &mut command)?
+            .map_or_else(hang, Compiled::from),
+    )
 }
 
 fn compile_instrumented(
@@ -186,7 +215,7 @@ fn compile_instrumented(
     };
     let bodies = |file: &CrateFile| (file.path.clone(), file.code.schema.found.bodies.clone());
     let probed = files.iter().map(bodies).collect();
-    if compiled.has_succeeded && plan.mode == Mode::Mutants {
+    if compiled.has_succeeded && (plan.mode == Mode::Mutants || config.has_mutants) {
         let path = shared_files::records(layout).join(format!("{}.json", args.unit()));
         let record = record_of(&args.source, files, injected, !config.is_production);
         files::write_json(&path, &record)?;
@@ -259,6 +288,7 @@ fn record_of(
         record.files.push(FileRecord {
             name,
             functions: found.functions,
+            logic_lines: found.logic_lines,
             mutants,
         });
         record.const_uses.extend(found.const_uses);

@@ -12,6 +12,7 @@ use super::runner::DOCTEST_MARKER;
 use super::tool::{self, exit_code};
 use crate::build::capture::{self, BrokenDoctest, CAPTURES_VARIABLE, Doctest, TestInvocation};
 use crate::build::doctests::{DeferredRustdoc, ORDERED_VARIABLE};
+use crate::build::expansions::{self, ENDLESS_MACRO, Product};
 use crate::build::plan::{Mode, Plan};
 use crate::build::shared_files;
 use crate::digest::digest;
@@ -41,7 +42,19 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
         .env(CAPTURES_VARIABLE, &unnamed)
         .env_remove(ORDERED_VARIABLE)
         .env_remove("RUST_TEST_NOCAPTURE");
-    let output = tool::output(&mut command)?;
+    let output = match plan.macro_packages.is_empty() {
+        true => Some(tool::output(&mut command)?),
+        false => expansions::compile(
+            layout,
+            &format!("doctests-{package}"),
+            Product::Doctests,
+            &mut command,
+        )?,
+    };
+    let Some(output) = output else {
+        eprintln!("error: {ENDLESS_MACRO}");
+        return Ok(ExitCode::FAILURE);
+    };
     let log = String::from_utf8_lossy(&output.stdout);
     if !output.status.success() && !log.contains("test result: ") {
         std::io::stderr().write_all(&output.stderr)?;

@@ -19,7 +19,7 @@ use crate::digest::digest;
 use crate::files;
 use crate::instrument::{FileInstrumentation, Schema};
 use crate::model::Exclusion;
-use crate::mutate::{FileContext, find_mutants};
+use crate::mutate::{FileContext, MacroDefinition, find_mutants, not_code};
 use crate::project::Layout;
 use crate::syntax::SourceText;
 
@@ -78,6 +78,7 @@ impl CrateScanner<'_> {
             files.retain(|file| file.path != args.source && may_be_production(&file.name));
         }
         skip_modules(&mut files, &args.source);
+        settle_macros(&mut files, plan, &args.source);
 
         let requests: Vec<(String, usize)> = files.iter().map(|f| f.slot_request(plan)).collect();
         for (file, first_slot) in files
@@ -209,6 +210,33 @@ fn drop_data_files(files: &mut Vec<CrateFile>, root: &Utf8Path) {
         let module = module_folder(&file.path);
         file.path == root || module.file_name().is_some_and(|name| code.contains(name))
     });
+}
+
+/// Takes the probes out of the macros that the crate as a whole shows to be unfit for them.
+fn settle_macros(files: &mut [CrateFile], plan: &Plan, root: &Utf8Path) {
+    let macros: Vec<_> = files
+        .iter()
+        .map(|file| &file.code.schema.found.macros)
+        .collect();
+    let exports = macros
+        .iter()
+        .flat_map(|it| &it.definitions)
+        .any(|it| it.is_exported);
+    let has_root = files.iter().any(|file| file.path == root);
+    for (ranges, file) in not_code(&macros).into_iter().zip(files) {
+        let schema = &mut file.code.schema;
+        schema.exports_runtime = exports && file.path == root;
+        ranges
+            .iter()
+            .for_each(|range| schema.take_out(range, &Exclusion::NotCode));
+        let is_spared = |it: &&MacroDefinition| {
+            it.is_exported && (!has_root || plan.spared_macros.has(&it.name))
+        };
+        let spared = schema.found.macros.definitions.iter().filter(is_spared);
+        for range in Vec::from_iter(spared.map(|it| it.range.clone())) {
+            schema.take_out(&range, &Exclusion::NoProbe);
+        }
+    }
 }
 
 /// Where the children of the module at `path` usually are.

@@ -44,5 +44,5 @@ pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
         );
     }
     let probe = ProbeKind::Arithmetic(chain);
-    Some(Proposal { probe, mutations })
+    Some(Proposal::new(probe, mutations))
 }

@@ -30,5 +30,5 @@ pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
     } else {
         ProbeKind::Switch
     };
-    Some(Proposal { probe, mutations })
+    Some(Proposal::new(probe, mutations))
 }

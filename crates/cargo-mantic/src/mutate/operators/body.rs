@@ -7,7 +7,7 @@ use crate::mutate::analysis;
 use crate::mutate::mutant::Operator;
 use crate::mutate::proposal::{Candidate, Mutation, Node, Proposal};
 use crate::mutate::site::ProbeKind;
-use crate::syntax::{pretty, without_spaces};
+use crate::syntax::{has_word, pretty, without_spaces};
 
 /// The most values for one type. A tuple has the product of its parts' values.
 const MAX_VALUES: usize = 64;
@@ -37,10 +37,14 @@ pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
     let cannot_wrap =
         returns_iterator && (signature.constness.is_some() || analysis::returns_early(statements));
     let original = without_spaces(&candidate.source.text[range.clone()]);
+    // Elsewhere these stay, to be unviable, since cargo-mutants has them.
+    let cannot_default = candidate.scope.is_beyond_first_release
+        && (signature.constness.is_some() || has_word(&pretty(&signature.output), "Ordering"));
     let mut mutations: Vec<Mutation> = Vec::new();
     for value in values {
         let is_repeated = mutations.iter().any(|earlier| earlier.replacement == value);
-        if is_repeated || without_spaces(&value) == original {
+        let is_hopeless = cannot_default && value.contains("Default::default()");
+        if is_repeated || is_hopeless || without_spaces(&value) == original {
             continue;
         }
         // Such as an iterator in a `Result`, which must have one type on every path.
@@ -50,7 +54,7 @@ pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
         mutations.push(mutation.excluded_if(cannot_wrap || has_another_type, Exclusion::NoProbe));
     }
     let probe = ProbeKind::Body { returns_iterator };
-    Some(Proposal { probe, mutations })
+    Some(Proposal::new(probe, mutations))
 }
 
 /// The item type, if `returned` is `impl Iterator<Item = ..>`.

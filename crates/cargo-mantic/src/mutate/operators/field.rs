@@ -25,5 +25,5 @@ pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
         mutations.push(mutation.excluded_if(is_inactive, Exclusion::Unviable));
     }
     let probe = ProbeKind::Switch;
-    Some(Proposal { probe, mutations })
+    Some(Proposal::new(probe, mutations))
 }

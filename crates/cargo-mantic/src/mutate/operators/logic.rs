@@ -5,12 +5,12 @@ use std::ops::Range;
 use mantic_runtime::Logic;
 use syn::{BinOp, Expr};
 
-use crate::model::Exclusion;
-use crate::mutate::analysis;
+use crate::model::{Equivalence, Exclusion};
 use crate::mutate::binary::{self, Kind};
 use crate::mutate::mutant::Operator;
 use crate::mutate::proposal::{Candidate, Mutation, Proposal};
 use crate::mutate::site::ProbeKind;
+use crate::mutate::{analysis, unobserved};
 
 pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
     let Expr::Binary(outermost) = candidate.expr()? else {
@@ -28,7 +28,13 @@ pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
     for ((is_or, token), sides) in operators.iter().zip(operands.windows(2)) {
         let (op, other) = if *is_or { ("||", "&&") } else { ("&&", "||") };
         let (left, right) = (source.quote(sides[0]), source.quote(sides[1]));
-        let mut difference = format!("just one of `{left}` and `{right}` is true");
+        let configured = |side: usize| unobserved::configured_value(sides[side], candidate.file);
+        let mut difference = match (configured(0), configured(1)) {
+            (Some(value), None) => format!("`{right}` is {}", !value),
+            (None, Some(value)) => format!("`{left}` is {}", !value),
+            _ => format!("just one of `{left}` and `{right}` is true"),
+        };
+        let is_settled = count == 1 && configured(0).is_some() && configured(0) == configured(1);
         if count > 1 {
             difference += ", and that decides the result";
         }
@@ -36,10 +42,11 @@ pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
         mutations.push(
             Mutation::new(Operator::Logic, token.clone(), other, action)
                 .differs_where(&difference)
+                .equivalent_if(is_settled, Equivalence::Configuration)
                 .excluded_if(binds, Exclusion::Unviable)
                 .excluded_if(count > Logic::MAX_OPERATORS, Exclusion::NoProbe),
         );
     }
     let probe = ProbeKind::Logic(operators);
-    Some(Proposal { probe, mutations })
+    Some(Proposal::new(probe, mutations))
 }

@@ -6,12 +6,18 @@
 mod arithmetic;
 mod assignment;
 mod body;
+mod call;
+mod chain;
 mod comparison;
 mod condition;
 mod field;
+mod flow;
+mod literal;
 mod logic;
 mod match_arm;
+mod method;
 pub(super) mod perturb;
+mod range;
 mod statement;
 mod unary;
 
@@ -34,4 +40,10 @@ pub(super) const OPERATORS: &[(Propose, FormerId)] = &[
     (perturb::propose, FormerId::Counted),
     (statement::propose, FormerId::Counted),
     (unary::propose, FormerId::Counted),
+    (statement::propose_for_output, FormerId::None),
+    (method::propose, FormerId::None),
+    (chain::propose, FormerId::None),
+    (range::propose, FormerId::None),
+    (literal::propose, FormerId::None),
+    (flow::propose, FormerId::None),
 ];

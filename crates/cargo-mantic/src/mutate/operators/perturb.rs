@@ -13,7 +13,7 @@ use crate::mutate::proposal::{Candidate, Mutation, Node, Proposal};
 use crate::mutate::scope::Evaluation;
 use crate::mutate::site::{ProbeKind, StoredValue};
 use crate::mutate::value_type::{FLOATS, UNSIGNED, ValueType};
-use crate::mutate::{analysis, binary};
+use crate::mutate::{analysis, binary, macros};
 
 struct Fault {
     action: String,
@@ -41,7 +41,7 @@ pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
         has_effects: analysis::has_effects(expr),
         ..stored.clone()
     });
-    Some(Proposal { probe, mutations })
+    Some(Proposal::new(probe, mutations))
 }
 
 /// False for an expression that surely has no type with faults, or is always empty.
@@ -56,11 +56,8 @@ fn may_have_faults(expr: &Expr) -> bool {
             !matches!(name.as_str(), "new" | "with_capacity")
         }
         Expr::Macro(call) => {
-            let never_returns = ["panic", "unreachable", "todo", "unimplemented"];
-            !call.mac.tokens.is_empty()
-                && !never_returns
-                    .iter()
-                    .any(|name| call.mac.path.is_ident(name))
+            let is_plain_name = call.mac.path.get_ident().is_some();
+            !call.mac.tokens.is_empty() && !(is_plain_name && macros::never_returns(&call.mac))
         }
         // A reference to a temporary would not outlive a probe.
         Expr::Reference(reference) => {

@@ -21,5 +21,5 @@ pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
         mutation = mutation.differs_where(&format!("`{}` is not zero", source.quote(&unary.expr)));
     }
     let (probe, mutations) = (ProbeKind::Unary { negates }, vec![mutation]);
-    Some(Proposal { probe, mutations })
+    Some(Proposal::new(probe, mutations))
 }

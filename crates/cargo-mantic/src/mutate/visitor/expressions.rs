@@ -6,21 +6,23 @@ use syn::{Attribute, Block, Expr, ExprMatch, Pat, Stmt};
 use super::MutantVisitor;
 use crate::mutate::proposal::Temporaries::{self, EndHere, LiveOn};
 use crate::mutate::proposal::{ConditionKind, Node};
+use crate::mutate::roles::Role;
 use crate::mutate::scope::Evaluation::{CompileTime, RunTime};
 use crate::mutate::site::ProbeKind;
-use crate::mutate::{analysis, binary, filters};
+use crate::mutate::{analysis, binary, logic_lines};
 use crate::syntax::attributes;
 
 impl MutantVisitor<'_> {
-    /// `is_unit_body` says that `block` is the body of a function that returns nothing.
-    pub(super) fn walk_block(&mut self, block: &Block, is_unit_body: bool) {
-        let is_whole_body = is_unit_body && block.stmts.len() == 1;
-        for statement in &block.stmts {
+    /// `is_unit_body` says that `statements` are the body of a function that returns nothing.
+    pub(super) fn walk_statements(&mut self, statements: &[Stmt], is_unit_body: bool) {
+        let is_whole_body = is_unit_body && statements.len() == 1;
+        for statement in statements {
             let attributes = match statement {
                 Stmt::Local(local) => &local.attrs,
                 Stmt::Expr(expr, _) => attributes::of_statement(expr),
-                Stmt::Item(_) | Stmt::Macro(_) => {
-                    visit::visit_stmt(self, statement);
+                Stmt::Macro(call) => &call.attrs,
+                Stmt::Item(item) => {
+                    self.visit_item(item);
                     continue;
                 }
             };
@@ -32,7 +34,8 @@ impl MutantVisitor<'_> {
                 match statement {
                     Stmt::Local(local) => visitor.walk_local(local),
                     Stmt::Expr(expr, _) => visitor.walk_expr(expr, EndHere),
-                    Stmt::Item(_) | Stmt::Macro(_) => {}
+                    Stmt::Macro(call) => visitor.visit_macro(&call.mac),
+                    Stmt::Item(_) => {}
                 }
             });
         }
@@ -52,6 +55,7 @@ impl MutantVisitor<'_> {
     pub(super) fn walk_expr(&mut self, expr: &Expr, temporaries: Temporaries) {
         self.with_attributes(attributes::of_expr(expr), None, |visitor| {
             if visitor.file.rules.perturb
+                && !visitor.scope.is_opaque()
                 && let Some(stored) = visitor.stores.enter(expr)
             {
                 visitor.offer(Node::Stored(expr, &stored));
@@ -65,7 +69,11 @@ impl MutantVisitor<'_> {
     }
 
     fn walk_parts(&mut self, expr: &Expr, temporaries: Temporaries) {
-        self.offer(Node::Expr(expr, temporaries));
+        let role = self.roles.enter(expr);
+        self.offer_as(Node::Expr(expr, temporaries), &role);
+        if self.scope.evaluation != CompileTime || self.scope.constant.is_some() {
+            self.note_logic(logic_lines::token_of(expr, &role));
+        }
         // For a part whose temporaries end with those of `expr` only if `applies`.
         let inherited_if = |applies: bool| if applies { temporaries } else { LiveOn };
         match expr {
@@ -146,7 +154,7 @@ impl MutantVisitor<'_> {
                 self.evaluated_at(CompileTime, |visitor| visitor.visit_expr(&repeat.len));
             }
             Expr::Unsafe(block) => self.scoped(|visitor| {
-                visitor.scope.in_unsafe_block = true;
+                visitor.scope.is_unsafe = true;
                 visitor.visit_block(&block.block);
             }),
             _ => visit::visit_expr(self, expr),
@@ -157,13 +165,16 @@ impl MutantVisitor<'_> {
     /// would cut a literal off from the type that it is cast to.
     fn must_be_one_site(&self, expr: &Expr) -> bool {
         self.scope.evaluation != CompileTime
-            && filters::allows_probes(&self.scope)
+            && !self.scope.is_left_alone
             && self.scope.enclosing_site.is_none()
             && match expr {
                 Expr::Reference(reference) => {
                     reference.mutability.is_none() && analysis::is_constant(&reference.expr)
                 }
-                Expr::Cast(cast) => analysis::is_signed_literal(&cast.expr),
+                Expr::Cast(cast) => {
+                    matches!(analysis::without_parentheses(&cast.expr), Expr::Lit(_))
+                        || analysis::is_signed_literal(&cast.expr)
+                }
                 _ => analysis::is_signed_literal(expr) && matches!(expr, Expr::Unary(_)),
             }
     }
@@ -186,7 +197,7 @@ impl MutantVisitor<'_> {
     }
 
     fn walk_closure_body(&mut self, body: &Expr) {
-        if !self.scope.inactive {
+        if self.counts_steps() {
             self.add_site(Node::ClosureBody(body), ProbeKind::Step);
         }
         self.walk_expr(body, EndHere);
@@ -210,7 +221,8 @@ impl MutantVisitor<'_> {
         self.visit_block(body);
     }
 
-    fn walk_condition(&mut self, condition: &Expr, kind: ConditionKind) {
+    pub(super) fn walk_condition(&mut self, condition: &Expr, kind: ConditionKind) {
+        self.roles.note(condition, Role::Condition);
         self.offer(Node::Condition(condition, kind));
         self.walk_expr(condition, EndHere);
     }

@@ -1,17 +1,17 @@
 //! The walk over items, which names the functions and gives them their entry probes.
 
 use mantic_runtime::table::FUNCTION_BUCKETS;
-use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Block, Expr, ImplItem, Item, ReturnType, Safety, Signature, TraitItem};
+use syn::{Attribute, Block, Expr, ImplItem, Item, ReturnType, Safety, Signature, Stmt, TraitItem};
 
-use super::MutantVisitor;
+use super::{MutantVisitor, analysed};
 use crate::digest;
 use crate::mutate::analysis;
 use crate::mutate::collector::SkippedModule;
 use crate::mutate::mutant::FunctionHead;
 use crate::mutate::proposal::{Node, Temporaries};
+use crate::mutate::roles::Role;
 use crate::mutate::scope::Evaluation::{CompileTime, ConstFn, RunTime};
 use crate::mutate::scope::Function;
 use crate::mutate::site::EntryProbe;
@@ -22,7 +22,7 @@ impl<'ast> Visit<'ast> for MutantVisitor<'_> {
         self.with_attributes(attributes::of_item(item), Some(item), |visitor| {
             visitor.scoped(|visitor| {
                 visitor.scope.evaluation = CompileTime;
-                visitor.scope.in_unsafe_block = false;
+                visitor.scope.is_unsafe = false;
                 visitor.scope.in_default_impl = false;
                 visitor.walk_item(item);
             });
@@ -36,6 +36,16 @@ impl<'ast> Visit<'ast> for MutantVisitor<'_> {
             }),
             ImplItem::Const(constant) => {
                 self.with_attributes(&constant.attrs, Some(item), |visitor| {
+                    // A trait's constant may be read by code that is not the project's.
+                    if !visitor
+                        .scope
+                        .path
+                        .last()
+                        .is_some_and(|owner| owner.starts_with("<impl"))
+                    {
+                        let role = Role::Constant(constant.ident.to_string());
+                        visitor.roles.note(&constant.expr, role);
+                    }
                     visitor.walk_constant(&constant.ident, &constant.ty, Some(&constant.expr));
                 })
             }
@@ -87,7 +97,7 @@ impl<'ast> Visit<'ast> for MutantVisitor<'_> {
     }
 
     fn visit_block(&mut self, block: &'ast Block) {
-        self.walk_block(block, false);
+        self.walk_statements(&block.stmts, false);
     }
 
     fn visit_expr(&mut self, expr: &'ast Expr) {
@@ -95,9 +105,7 @@ impl<'ast> Visit<'ast> for MutantVisitor<'_> {
     }
 
     fn visit_macro(&mut self, call: &'ast syn::Macro) {
-        if self.scope.evaluation != RunTime {
-            self.note_const_uses(call.tokens.clone());
-        }
+        self.walk_macro_call(call);
     }
 
     // A contract's clauses are in attributes, and must never be mutated.
@@ -117,6 +125,7 @@ impl MutantVisitor<'_> {
                 self.walk_function(item, &function.attrs, &function.sig, &function.block, false)
             }
             Item::Const(constant) => {
+                (self.roles).note(&constant.expr, Role::Constant(constant.ident.to_string()));
                 self.walk_constant(&constant.ident, &constant.ty, Some(&constant.expr))
             }
             Item::Static(variable) => {
@@ -138,8 +147,7 @@ impl MutantVisitor<'_> {
                 self.scope.in_default_impl = last.is_some_and(|name| name.ident == "Default");
                 visit::visit_item_impl(self, block);
             }
-            // What a macro's definition or an item macro does with a name cannot be known.
-            Item::Macro(_) => {}
+            Item::Macro(item) => self.walk_item_macro(item),
             _ => visit::visit_item(self, item),
         }
     }
@@ -217,21 +225,26 @@ impl MutantVisitor<'_> {
         let name = scope.path.join("::");
         let bucket = (digest::number(&[self.file.name, &name]) % FUNCTION_BUCKETS as u64) as u16;
         let outer = scope.function.replace(Function {
-            name,
-            range,
             head,
             is_constructor,
+            ..analysed(name, range, &body.stmts, self.file)
         });
         scope.constant = None;
-        scope.is_left_alone |= is_constructor && self.file.rules.like_cargo_mutants;
-        scope.in_unsafe_fn |= matches!(signature.safety, Safety::Unsafe(_));
+        scope.is_unsafe = matches!(signature.safety, Safety::Unsafe(_));
+        scope.is_beyond_first_release |= scope.is_unsafe;
+        scope.is_left_alone |=
+            (is_constructor || scope.is_unsafe) && self.file.rules.like_cargo_mutants;
         self.visit_signature(signature);
         self.scope.evaluation = signature.constness.map_or(RunTime, |_| ConstFn);
 
         let inside = &self.source.inside(attributes, body);
         // An entry probe must see every use. The compiler may run a `const fn` without it, and a
         // nested function is covered by the probe of the outer one.
-        if outer.is_some() || self.scope.in_const_fn() || analysis::has_items_for_others(body) {
+        if outer.is_some()
+            || self.scope.is_opaque()
+            || self.scope.in_const_fn()
+            || analysis::has_items_for_others(body)
+        {
             self.add_step(inside.start);
         } else if !self.scope.inactive {
             let start = inside.start;
@@ -251,16 +264,11 @@ impl MutantVisitor<'_> {
         if !returns_nothing {
             self.stores.note_result(body);
         }
-        self.walk_block(body, returns_nothing);
-    }
-
-    fn note_const_uses(&mut self, tokens: TokenStream) {
-        for token in tokens {
-            match token {
-                TokenTree::Ident(name) => self.note_const_use(&name),
-                TokenTree::Group(group) => self.note_const_uses(group.stream()),
-                _ => {}
-            }
+        if let [Stmt::Expr(only, None)] = &statements[..]
+            && !is_constructor
+        {
+            self.roles.note(only, Role::Body);
         }
+        self.walk_statements(statements, returns_nothing);
     }
 }

@@ -3,22 +3,28 @@
 
 mod expressions;
 mod items;
+mod macros;
 
+use std::any::Any;
 use std::ops::Range;
+use std::rc::Rc;
 
+use proc_macro2::Span;
 use quote::ToTokens;
 use regex::Regex;
-use syn::Attribute;
 use syn::visit::Visit;
+use syn::{Attribute, Stmt};
 
 use super::collector::{Collector, FileMutants, FormerId};
-use super::filters;
+use super::conditions::Conditions;
 use super::operators::OPERATORS;
 use super::proposal::{Candidate, Node, Proposal};
-use super::scope::{Evaluation, FileContext, Scope, Skip};
+use super::roles::{Role, Roles};
+use super::scope::{Evaluation, FileContext, Function, Scope, Skip};
 use super::site::{ProbeKind, Step};
 use super::skip_comments::{self, SkipComment};
 use super::stores::Stores;
+use super::{constants, filters, unobserved};
 use crate::model::Gap;
 use crate::syntax::{Parsed, SourceText, UnparsedItem, attributes};
 
@@ -28,6 +34,9 @@ struct MutantVisitor<'a> {
     comments: &'a [SkipComment],
     scope: Scope,
     stores: Stores<'a>,
+    roles: Roles,
+    /// The syntax that was parsed out of macros. Nodes are known by their addresses, so it must last.
+    parsed_macros: Vec<Rc<dyn Any>>,
     collector: Collector,
 }
 
@@ -40,6 +49,8 @@ pub(super) fn visit(file: &FileContext<'_>, parsed: &Parsed) -> FileMutants {
         comments: &comments,
         scope: Scope::default(),
         stores: Stores::new(&file.source),
+        roles: Roles::default(),
+        parsed_macros: Vec::new(),
         collector: Collector::default(),
     };
     visitor.with_attributes(&syntax.attrs, None, |visitor| {
@@ -50,6 +61,7 @@ pub(super) fn visit(file: &FileContext<'_>, parsed: &Parsed) -> FileMutants {
         (parsed.unparsed.iter()).for_each(|item| visitor.note_gap(item));
     });
     let mut collector = visitor.collector;
+    constants::add_reads(&mut collector.found, syntax, &file.source);
     for comment in &comments {
         if !collector.used_comments.contains(&comment.line) {
             collector.found.warnings.push(format!(
@@ -62,25 +74,48 @@ pub(super) fn visit(file: &FileContext<'_>, parsed: &Parsed) -> FileMutants {
     collector.finish(parsed.tokens.clone(), &file.source)
 }
 
+/// A function or the rule of a macro, with what its `statements` say about the mutants in them.
+fn analysed(
+    name: String,
+    range: Range<usize>,
+    statements: &[Stmt],
+    file: &FileContext<'_>,
+) -> Function {
+    let own_name = name.rsplit("::").next().unwrap_or_default();
+    Function {
+        conditions: Rc::new(Conditions::of(statements)),
+        unobserved: unobserved::regions(own_name, statements, file).into(),
+        name,
+        range,
+        head: None,
+        is_constructor: false,
+    }
+}
+
 impl MutantVisitor<'_> {
     /// Runs the operators on `node`, and collects what the filters let through.
     fn offer(&mut self, node: Node<'_>) {
+        self.offer_as(node, &Role::Other);
+    }
+
+    fn offer_as(&mut self, node: Node<'_>, role: &Role) {
         for (propose, former_id) in OPERATORS {
-            self.collect(node, *former_id, propose);
+            self.collect(node, role, *former_id, propose);
         }
     }
 
     /// Adds a site that has no mutants of its own.
     fn add_site(&mut self, node: Node<'_>, probe: ProbeKind) {
         let mutations = Vec::new();
-        self.collect(node, FormerId::None, |_| {
-            Some(Proposal { probe, mutations })
+        self.collect(node, &Role::Other, FormerId::None, |_| {
+            Some(Proposal::new(probe, mutations))
         });
     }
 
     fn collect(
         &mut self,
         node: Node<'_>,
+        role: &Role,
         former_id: FormerId,
         propose: impl FnOnce(Candidate<'_>) -> Option<Proposal>,
     ) {
@@ -89,6 +124,7 @@ impl MutantVisitor<'_> {
             source: self.source,
             file: self.file,
             scope: &self.scope,
+            role,
         };
         if let Some(proposal) = propose(candidate).and_then(|all| filters::apply(candidate, all)) {
             self.collector.add(candidate, proposal, former_id);
@@ -149,9 +185,26 @@ impl MutantVisitor<'_> {
     /// Counts a step at offset `at`. Steps do not depend on which mutants are in a build, so
     /// neither does the verdict on a hang.
     fn add_step(&mut self, at: usize) {
-        if self.scope.evaluation != Evaluation::CompileTime && !self.scope.inactive {
+        // In a macro's rule, what was parsed as a block may be a `$body`.
+        let is_block = self.scope.repetitions.is_none() || self.source.text[..at].ends_with('{');
+        if self.scope.evaluation != Evaluation::CompileTime && is_block && self.counts_steps() {
             let in_const_fn = self.scope.in_const_fn();
             self.collector.found.steps.push(Step { at, in_const_fn });
+        }
+    }
+
+    /// A step in an unknown macro would have no slot to show that the macro has made text of it.
+    fn counts_steps(&self) -> bool {
+        !self.scope.inactive && !self.scope.in_unknown_macro
+    }
+
+    fn note_logic(&mut self, tokens: impl IntoIterator<Item = Span>) {
+        if !self.scope.inactive && !self.scope.is_left_alone && self.scope.skip.is_none() {
+            let line = |token: Span| self.source.line(self.source.span(token).start);
+            self.collector
+                .found
+                .logic_lines
+                .extend(tokens.into_iter().map(line));
         }
     }
 
@@ -179,7 +232,7 @@ impl MutantVisitor<'_> {
     }
 
     /// Notes that the code here uses `name`, if the compiler may evaluate the code here.
-    fn note_const_use(&mut self, name: &syn::Ident) {
+    fn note_const_use(&mut self, name: &dyn ToString) {
         let user = match self.scope.evaluation {
             Evaluation::RunTime => return,
             Evaluation::CompileTime => None,

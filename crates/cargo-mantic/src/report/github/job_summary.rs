@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use crate::report::format::{Entry, Report};
 use crate::report::score::{Score, ThresholdResult};
 use crate::report::summary::Summary;
+use crate::report::unmutated;
 use crate::report::wording::{self, ADVICE, visible};
 use crate::verdict::Verdict;
 
@@ -16,7 +17,15 @@ const MAX_UNFOLDED: usize = 10;
 
 /// As many whole sections as fit in `room` bytes. Places link below `address`, if there is one.
 pub(super) fn render(report: &Report, address: Option<&str>, room: usize) -> String {
-    let mut sections = vec![heading(report), not_judged(report), files(report)];
+    let mut sections = vec![
+        heading(report),
+        list("Not judged", &wording::not_judged(report)),
+        list(
+            "Changed logic without a mutant",
+            &unmutated::changed_lines(report),
+        ),
+        files(report),
+    ];
     sections.extend(ADVICE.map(|(verdict, advice)| mutants(report, verdict, advice, address)));
     let mut text = String::new();
     for section in sections {
@@ -42,12 +51,11 @@ fn heading(report: &Report) -> String {
     text + "\n"
 }
 
-fn not_judged(report: &Report) -> String {
-    let lines = wording::not_judged(report);
+fn list(title: &str, lines: &[String]) -> String {
     if lines.is_empty() {
         return String::new();
     }
-    let mut text = "**Not judged:**\n\n".to_owned();
+    let mut text = format!("**{title}:**\n\n");
     for line in lines.iter().take(MAX_MUTANTS) {
         text += &format!("- {}\n", code(line));
     }
@@ -83,8 +91,7 @@ fn files(report: &Report) -> String {
 }
 
 fn mutants(report: &Report, verdict: Verdict, advice: &str, address: Option<&str>) -> String {
-    let entries: Vec<&Entry> = report.with_verdict(verdict).collect();
-    let (total, name) = (entries.len(), verdict.name());
+    let (total, name) = (report.with_verdict(verdict).count(), verdict.name());
     let state = match total {
         0 => return String::new(),
         1..=MAX_UNFOLDED => " open",
@@ -92,14 +99,15 @@ fn mutants(report: &Report, verdict: Verdict, advice: &str, address: Option<&str
     };
     let mut text =
         format!("<details{state}><summary><b>{total} {name}.</b> {advice}</summary>\n\n");
-    for entry in entries.iter().take(MAX_MUTANTS) {
-        text += &item(report, entry, address);
+    let findings = wording::findings(report, verdict);
+    for finding in findings.iter().take(MAX_MUTANTS) {
+        text += &item(report, finding, address);
     }
-    text + &rest(total, MAX_MUTANTS) + "\n</details>\n\n"
+    text + &rest(findings.len(), MAX_MUTANTS) + "\n</details>\n\n"
 }
 
-fn item(report: &Report, entry: &Entry, address: Option<&str>) -> String {
-    let line = entry.line;
+fn item(report: &Report, finding: &[&Entry], address: Option<&str>) -> String {
+    let (entry, line) = (finding[0], finding[0].line);
     let mut place = code(&format!("{}:{line}", report.path_of(&entry.file)));
     if let Some(address) = address {
         let uri = report.uri_of(&entry.file);
@@ -107,6 +115,7 @@ fn item(report: &Report, entry: &Entry, address: Option<&str>) -> String {
     }
     let needs = match &entry.needs {
         Some(input) => format!("; add {}", prose(input)),
+        None if finding.len() > 1 => format!(", and {} more there", finding.len() - 1),
         None => String::new(),
     };
     let (description, id) = (code(entry.description()), code(&entry.id));

@@ -12,7 +12,7 @@ import { badge, card, listAddress, note, prose, verdictBar } from "./widgets.js"
 const FIRST_FILES = 12;
 
 const TASKS = {
-  unnoticed: ["Add an assertion", "Tests pass although the fault changed something."],
+  unnoticed: ["Strengthen a test", "Tests run the fault, and pass."],
   uninfected: ["Add an input", "Tests run the code, but the fault never changes a value."],
   unreached: ["Add a test", "No test runs the code."],
   timeout: ["Have a look", "A test neither failed nor ended."],
