@@ -17,6 +17,9 @@ const CRATES: &str = include_str!("../breadth.txt");
 /// A crate is audited in one shard for each this many lines, and only the first is run.
 const LINES_PER_SHARD: usize = 500;
 
+/// The same for a procedural macro, each of whose mutants has its tests compiled again.
+const MACRO_LINES_PER_SHARD: usize = 50;
+
 const TIME_LIMIT: &str = "10m";
 
 /// Prints a row of a table for each crate whose line has one of `words`, or for all.
@@ -29,7 +32,7 @@ pub(crate) fn measure(mantic: &Mantic, folder: &Path, words: &[String]) -> Resul
         let (kind, spec) = line.split_once(' ').context("a line lacks its kind")?;
         // The crates take turns in one folder, so that a dependency is built once for all.
         let subject = Subject::download(spec, folder);
-        match subject.and_then(|subject| cells(mantic, &subject)) {
+        match subject.and_then(|subject| cells(mantic, &subject, kind)) {
             Ok(cells) => println!("| {} | {kind} | {cells} |", spec.replace('@', " ")),
             Err(error) => {
                 eprintln!("{spec}: {error:#}");
@@ -41,8 +44,13 @@ pub(crate) fn measure(mantic: &Mantic, folder: &Path, words: &[String]) -> Resul
     Ok(())
 }
 
-fn cells(mantic: &Mantic, subject: &Subject) -> Result<String> {
-    let shard = format!("0/{}", lines_of(subject).div_ceil(LINES_PER_SHARD).max(1));
+fn cells(mantic: &Mantic, subject: &Subject, kind: &str) -> Result<String> {
+    let size = if kind == "macro" {
+        MACRO_LINES_PER_SHARD
+    } else {
+        LINES_PER_SHARD
+    };
+    let shard = format!("0/{}", lines_of(subject).div_ceil(size).max(1));
     let limited = |program: &Path| {
         let mut command = Command::new("timeout");
         command.arg(TIME_LIMIT).arg(program);

@@ -261,6 +261,16 @@ impl Blame<'_> {
                 }
                 candidates
             }
+            // The borrow may have ended at a jump between the conflict and its later use.
+            ErrorKind::StillBorrowed => {
+                let last_use = error.spans().map(|span| span.start).max()?;
+                let mut jumps = self.jumps_after(primary.end);
+                jumps.retain(|site| self.compiled.sites[site].end <= last_use);
+                if let [first, _, ..] = &jumps[..] {
+                    return Some(vec![Fix::RemoveProbe(*first)]);
+                }
+                jumps
+            }
             _ => return None,
         };
         let unviable = |site: usize| Fix::MarkUnviable(self.sites[site].mutants.start);
@@ -300,7 +310,8 @@ impl Blame<'_> {
             .collect()
     }
 
-    /// The jumps that may have kept the code from using a value again, after its move at `moved`.
+    /// The jumps that may have kept the code from using a value again, after its move or change at
+    /// `moved`.
     fn jumps_after(&self, moved: usize) -> Vec<usize> {
         let binds = |probe: &ProbeKind| matches!(probe, ProbeKind::Call(_));
         if self.site_round(&(moved..moved), binds).is_some() {

@@ -10,8 +10,11 @@ use super::call::{self, CallProbe};
 use crate::mutate::analysis;
 use crate::mutate::mutant::Operator;
 use crate::mutate::proposal::{Candidate, Mutation, Proposal};
+use crate::mutate::roles::Role;
 use crate::mutate::site::Binding::{self, Moved, Mutable, Shared};
 use crate::mutate::site::Difference::{self, Assumed, Ends, Results};
+use crate::mutate::site::ProbeKind;
+use crate::syntax::has_word;
 
 /// Two methods that stand in for each other, with the number of their arguments.
 const PAIRS: &[(&str, &str, usize, Binding, Difference)] = &[
@@ -58,16 +61,55 @@ enum Change {
     Uncheck(&'static str),
 }
 
+impl Change {
+    fn needs_overflow(&self) -> bool {
+        match self {
+            Change::Rename(other) => {
+                other.starts_with("saturating_") || other.starts_with("wrapping_")
+            }
+            Change::Disable(_) => false,
+            Change::Uncheck(_) => true,
+        }
+    }
+}
+
+/// Swaps `cmp::min` and `cmp::max`.
+pub(super) fn propose_for_function(candidate: Candidate<'_>) -> Option<Proposal> {
+    let Expr::Call(call) = candidate.expr()? else {
+        return None;
+    };
+    let Expr::Path(function) = &*call.func else {
+        return None;
+    };
+    let name = &function.path.segments.last()?.ident;
+    let other = [("min", "max"), ("max", "min")]
+        .into_iter()
+        .find(|(it, _)| name == it)?
+        .1;
+    // A bare name may have been imported without the other.
+    let is_known = function.path.segments.len() > 1 || has_word(candidate.source.text, other);
+    let action = format!("replace {name} with {other}");
+    let mutation = Mutation::new(
+        Operator::Method,
+        candidate.source.range(name),
+        other,
+        action,
+    );
+    (is_known && call.args.len() == 2 && candidate.can_switch())
+        .then(|| Proposal::new(ProbeKind::Switch, vec![mutation]))
+}
+
 pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
     let call = candidate.method_call()?;
     let name = call.method.to_string();
     let pair = pair(&name, call);
     let (binding, difference) = pair.map_or((Shared, Results), |(_, binding, it)| (binding, it));
     let renamed = pair.map(|(other, ..)| Change::Rename(other));
-    let changes: Vec<Change> = renamed
+    let mut changes: Vec<Change> = renamed
         .into_iter()
         .chain(further_change(&name, call))
         .collect();
+    changes.retain(|change| !change.needs_overflow() || may_overflow(candidate, call));
     if changes.is_empty() {
         return None;
     }
@@ -85,6 +127,15 @@ pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
         probe.choosing(mutants)?,
         mutations.collect::<Option<_>>()?,
     ))
+}
+
+/// False where the code asserts that there is no overflow, or adds lengths, which memory keeps small.
+fn may_overflow(candidate: Candidate<'_>, call: &ExprMethodCall) -> bool {
+    let is_asserted =
+        matches!(candidate.role, Role::Receiver(next) if next == "unwrap" || next == "expect");
+    let adds_lengths = call.method.to_string().ends_with("_add")
+        && candidate.source.text[candidate.range()].contains(".len()");
+    !is_asserted && !adds_lengths
 }
 
 fn pair(name: &str, call: &ExprMethodCall) -> Option<(&'static str, Binding, Difference)> {
@@ -140,9 +191,7 @@ fn mutation(
             let action = format!("replace {name} with {other}");
             let difference = match difference {
                 Ends => format!("`{receiver}` has several elements"),
-                _ if other.starts_with("saturating_") || other.starts_with("wrapping_") => {
-                    overflows
-                }
+                _ if change.needs_overflow() => overflows,
                 _ => format!("`{name}` and `{other}` give different results"),
             };
             (

@@ -42,6 +42,7 @@ pub(super) const OPERATORS: &[(Propose, FormerId)] = &[
     (unary::propose, FormerId::Counted),
     (statement::propose_for_output, FormerId::None),
     (method::propose, FormerId::None),
+    (method::propose_for_function, FormerId::None),
     (chain::propose, FormerId::None),
     (range::propose, FormerId::None),
     (literal::propose, FormerId::None),
