@@ -1,12 +1,11 @@
 //! A published crate or one of the examples, as a project of its own.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use cargo_metadata::MetadataCommand;
 use walkdir::WalkDir;
 
 use crate::in_workspace;
@@ -25,23 +24,24 @@ impl Subject {
         let (name, version) = spec
             .split_once('@')
             .context("write a crate as NAME@VERSION")?;
-        let fetcher = folder.join("fetcher");
-        fs::create_dir_all(fetcher.join("src"))?;
-        fs::write(fetcher.join("src/lib.rs"), "")?;
-        let manifest =
-            format!("package.name = 'fetcher'\ndependencies.{name} = '={version}'\n[workspace]");
-        fs::write(fetcher.join("Cargo.toml"), manifest)?;
-        let metadata = MetadataCommand::new().current_dir(&fetcher).exec()?;
-        let package = metadata
-            .packages
-            .iter()
-            .find(|package| package.name == name);
-        let unpacked = package
-            .context("Cargo did not fetch it")?
-            .manifest_path
-            .with_file_name("");
+        // Outside any workspace, this unpacks the crate. A dependency on it would need a library.
+        let info = Command::new("cargo")
+            .args(["info", spec])
+            .current_dir(folder)
+            .output()?;
+        ensure!(
+            info.status.success(),
+            "{}",
+            String::from_utf8_lossy(&info.stderr)
+        );
+        let home = env::var_os("CARGO_HOME").context("run this with `cargo run`")?;
+        let registries = fs::read_dir(Path::new(&home).join("registry/src"))?.flatten();
+        let mut places = registries.map(|it| it.path().join(format!("{name}-{version}")));
+        let unpacked = places
+            .find(|it| it.is_dir())
+            .context("Cargo did not fetch it")?;
 
-        let subject = Subject::copy(unpacked.as_std_path(), folder)?;
+        let subject = Subject::copy(&unpacked, folder)?;
         if !subject.read("Cargo.toml")?.contains("\n[workspace") {
             subject.append("Cargo.toml", "[workspace]")?;
         }

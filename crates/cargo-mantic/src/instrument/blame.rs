@@ -6,24 +6,14 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::LazyLock;
-
-use mantic_runtime::table::IN_CONST_FN;
-use regex::bytes::Regex;
 
 use super::file::{FileInstrumentation, Fix};
 use super::injection::Injection;
+use super::macros;
 use super::rustc_messages::{CompileError, ErrorKind};
-use super::site_writer::RUNTIME_CRATE;
 use super::splice::Instrumented;
 use crate::mutate::{ProbeKind, Site};
 use crate::syntax::{contains, has_word, words};
-
-/// A call of the runtime, with its slot.
-static PROBE_TEXT: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = format!(r"(?-u){RUNTIME_CRATE}(?:\s*::\s*\w+)+\s*\(\s*(\d+)");
-    Regex::new(&pattern).expect("the pattern is valid")
-});
 
 /// How likely a probe is to have caused an error that lies elsewhere in its function, likeliest
 /// first.
@@ -70,7 +60,10 @@ pub(crate) fn blame(
         .filter_map(|error| blame.revealed_type(error))
         .collect();
     if fixes.is_empty() {
-        fixes.extend(errors.iter().flat_map(|error| blame.error(error)));
+        let own = errors
+            .iter()
+            .filter(|error| !blame.repeats_an_arm(error, errors));
+        fixes.extend(own.flat_map(|error| blame.error(error)));
     }
     // A probe that is wrong in itself also fails in its mutants' arms, through no fault of theirs.
     let is_excused = |fix: &Fix| match *fix {
@@ -87,45 +80,6 @@ pub(crate) fn blame(
         .collect()
 }
 
-/// Whether `span` is in a rule of a macro, in a function or an expression that still has probes.
-pub(crate) fn is_in_macro_rule(
-    file: &FileInstrumentation,
-    compiled: &Instrumented,
-    span: &Range<usize>,
-) -> bool {
-    let (found, offset) = (&file.schema.found, compiled.original_offset(span.start));
-    let mut definitions = found.macros.definitions.iter();
-    definitions
-        .find(|it| it.range.contains(&offset))
-        .is_some_and(|definition| {
-            let mut functions = compiled
-                .sites
-                .keys()
-                .map(|&site| &found.sites[site].function);
-            functions.any(|it| it.contains(&offset) && contains(&definition.range, it))
-        })
-}
-
-/// The fixes for the probes that a macro has made text of, as `stringify!` does. That text is then in
-/// `program`, which is what the compiler has made.
-pub(crate) fn quoted_probes(file: &FileInstrumentation, program: &[u8]) -> Vec<Fix> {
-    let schema = &file.schema;
-    let fix = |slot: &[u8]| {
-        let slot = str::from_utf8(slot).ok()?.parse::<u32>().ok()? & !IN_CONST_FN;
-        let mutant = schema
-            .found
-            .mutants
-            .get(slot.checked_sub(schema.first_slot)? as usize)?;
-        let mut calls = schema.found.macros.calls.iter().map(|call| &call.range);
-        let call = calls.find(|it| contains(it, &mutant.range) && schema.has_probes_in(it))?;
-        Some(Fix::MarkNotCode(call.start, call.end))
-    };
-    PROBE_TEXT
-        .captures_iter(program)
-        .filter_map(|found| fix(&found[1]))
-        .collect()
-}
-
 impl Blame<'_> {
     fn revealed_type(&self, error: &CompileError) -> Option<Fix> {
         let ErrorKind::TypeRevealed(slot, found) = error.kind else {
@@ -136,16 +90,35 @@ impl Blame<'_> {
         (site < self.sites.len()).then_some(Fix::SetType(site, found))
     }
 
+    /// Whether `error` is in the copy of a mutant's call that measures its infection, and the
+    /// mutant's own arm lacks the same method.
+    fn repeats_an_arm(&self, error: &CompileError, errors: &[CompileError]) -> bool {
+        let missing = |error: &CompileError| {
+            let span = error
+                .primary
+                .clone()
+                .filter(|_| error.kind == ErrorKind::NoSuchMethod)?;
+            let site = self.site_round(&span, |probe| matches!(probe, ProbeKind::Call(_)))?;
+            Some((
+                site,
+                self.mutant_round(&span).is_some(),
+                &self.compiled.text[span],
+            ))
+        };
+        missing(error).is_some_and(|(site, is_in_arm, method)| {
+            !is_in_arm
+                && errors
+                    .iter()
+                    .any(|other| missing(other) == Some((site, true, method)))
+        })
+    }
+
     /// Tries the surest explanations first.
     fn error(&self, error: &CompileError) -> Vec<Fix> {
         if let Some(primary) = &error.primary
-            && let Some((mutant, _)) = self
-                .compiled
-                .arms
-                .iter()
-                .find(|(_, arm)| contains(arm, primary))
+            && let Some(mutant) = self.mutant_round(primary)
         {
-            return self.arm(*mutant, &error.kind, primary);
+            return self.arm(mutant, &error.kind, primary);
         }
         let injected = |span: &Range<usize>| {
             let mut injections = self.compiled.injections.iter();
@@ -155,7 +128,7 @@ impl Blame<'_> {
             return vec![Fix::RemoveInjection(*tag)];
         }
         if matches!(error.kind, ErrorKind::Syntax | ErrorKind::NotConstant)
-            && let Some(fixes) = self.macro_round(error)
+            && let Some(fixes) = macros::misused_probes(self.file, self.compiled, error)
         {
             return fixes;
         }
@@ -175,35 +148,9 @@ impl Blame<'_> {
             return vec![Fix::SimplifyProbe(site)];
         }
         let in_function = || Some(self.function(error, error.spans().next()?));
-        self.macro_round(error)
+        macros::misused_probes(self.file, self.compiled, error)
             .or_else(in_function)
             .unwrap_or_default()
-    }
-
-    /// For an error that shows a macro to do more with some tokens than run them.
-    fn macro_round(&self, error: &CompileError) -> Option<Vec<Fix>> {
-        let (schema, is_syntax) = (&self.file.schema, error.kind == ErrorKind::Syntax);
-        let macros = &schema.found.macros;
-        let has_error = |range: &Range<usize>| {
-            let mut offsets = error
-                .spans()
-                .map(|it| self.compiled.original_offset(it.start));
-            offsets.any(|it| range.contains(&it)) && schema.has_probes_in(range)
-        };
-        let fix = |range: &Range<usize>| Fix::MarkNotCode(range.start, range.end);
-        let Some(call) = macros.calls.iter().rfind(|call| has_error(&call.range)) else {
-            let definition = macros
-                .definitions
-                .iter()
-                .find(|it| is_syntax && has_error(&it.range))?;
-            return Some(vec![fix(&definition.range)]);
-        };
-        // A macro that refuses a probe in one call will do so in the others.
-        let alike = macros
-            .calls
-            .iter()
-            .filter(|it| it.range == call.range || is_syntax && it.name == call.name);
-        Some(alike.map(|it| fix(&it.range)).collect())
     }
 
     /// For an error at `span`, in the code of `mutant`.
@@ -245,11 +192,9 @@ impl Blame<'_> {
             ErrorKind::MissingElse => vec![self.statement_round(primary)?],
             ErrorKind::Uninitialised(variable) => self.initialisations(error, variable),
             ErrorKind::UsedAfterMove(variable, moved) => {
-                let mut candidates = self.reassignments(primary, variable);
-                if candidates.is_empty()
-                    && let Some(moved) = moved
-                {
-                    candidates = self.jumps_after(*moved);
+                let candidates = self.reassignments(primary, variable);
+                if candidates.is_empty() {
+                    return self.jump_within((*moved)?..usize::MAX);
                 }
                 if let [first, _, ..] = &candidates[..] {
                     // The assignment that follows the move is the likeliest, but only a guess.
@@ -264,12 +209,7 @@ impl Blame<'_> {
             // The borrow may have ended at a jump between the conflict and its later use.
             ErrorKind::StillBorrowed => {
                 let last_use = error.spans().map(|span| span.start).max()?;
-                let mut jumps = self.jumps_after(primary.end);
-                jumps.retain(|site| self.compiled.sites[site].end <= last_use);
-                if let [first, _, ..] = &jumps[..] {
-                    return Some(vec![Fix::RemoveProbe(*first)]);
-                }
-                jumps
+                return self.jump_within(primary.end..last_use);
             }
             _ => return None,
         };
@@ -310,18 +250,36 @@ impl Blame<'_> {
             .collect()
     }
 
-    /// The jumps that may have kept the code from using a value again, after its move or change at
-    /// `moved`.
-    fn jumps_after(&self, moved: usize) -> Vec<usize> {
-        let binds = |probe: &ProbeKind| matches!(probe, ProbeKind::Call(_));
-        if self.site_round(&(moved..moved), binds).is_some() {
-            return Vec::new();
+    /// Blames the jump that kept the code from going on, from a move or a change at the start of
+    /// `span` to a use of the same value.
+    fn jump_within(&self, span: Range<usize>) -> Option<Vec<Fix>> {
+        let start = span.start..span.start;
+        if self
+            .site_round(&start, |probe| matches!(probe, ProbeKind::Call(_)))
+            .is_some()
+        {
+            return None;
         }
-        let sites = self.sites_in_function(&(moved..moved));
-        let later = sites.filter(|(site, probe)| {
-            probe.end > moved && matches!(self.sites[**site].probe, ProbeKind::Jump)
-        });
-        later.map(|(site, _)| *site).collect()
+        // A block's last statement may have ended the program.
+        let may_jump = |(site, probe): &(&usize, &Range<usize>)| match self.sites[**site].probe {
+            _ if probe.end <= span.start || probe.end > span.end => false,
+            ProbeKind::Statement => self.ends_block(probe),
+            ref other => matches!(other, ProbeKind::Jump),
+        };
+        let candidates = self.sites_in_function(&start).filter(may_jump);
+        Some(
+            match Vec::from_iter(candidates.map(|(site, _)| *site))[..] {
+                [] => return None,
+                [only] => vec![Fix::MarkUnviable(self.sites[only].mutants.start)],
+                [first, ..] => vec![Fix::RemoveProbe(first)],
+            },
+        )
+    }
+
+    fn ends_block(&self, probe: &Range<usize>) -> bool {
+        self.compiled.text[probe.end..]
+            .trim_start()
+            .starts_with('}')
     }
 
     /// The right side of `site`, if the site is a statement that assigns to `variable`.
@@ -383,9 +341,7 @@ impl Blame<'_> {
             error.kind,
             ErrorKind::StillBorrowed | ErrorKind::Uninitialised(_) | ErrorKind::UsedAfterMove(..)
         );
-        let is_last = self.compiled.text[probe.end..]
-            .trim_start()
-            .starts_with('}');
+        let is_last = self.ends_block(probe);
         match &self.sites[site].probe {
             ProbeKind::Arm(_) if error.kind == ErrorKind::NotExhaustive => Suspicion::Pattern,
             _ if error.kind == ErrorKind::StillBorrowed && assigns_named_variable() => {
@@ -420,6 +376,13 @@ impl Blame<'_> {
         let found = sites
             .rfind(|(site, probe)| contains(probe, span) && accepts(&self.sites[**site].probe));
         found.map(|(site, _)| *site)
+    }
+
+    /// The mutant whose own code holds all of `span`.
+    fn mutant_round(&self, span: &Range<usize>) -> Option<usize> {
+        let mut arms = self.compiled.arms.iter();
+        arms.find(|(_, arm)| contains(arm, span))
+            .map(|(mutant, _)| *mutant)
     }
 
     fn statement_round(&self, span: &Range<usize>) -> Option<usize> {

@@ -8,6 +8,7 @@ mod blame;
 mod calls;
 mod file;
 mod injection;
+mod macros;
 mod patterns;
 mod probes;
 pub(crate) mod rustc_messages;
@@ -17,9 +18,10 @@ mod splice;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use blame::{blame, is_in_macro_rule, quoted_probes};
+pub(crate) use blame::blame;
 pub(crate) use file::{FileInstrumentation, Fix};
 pub(crate) use injection::{Injection, Injections};
+pub(crate) use macros::{is_in_macro_rule, quoted_probes};
 pub(crate) use schema::Schema;
 pub(crate) use site_writer::{RUNTIME_CRATE, runtime_path};
 pub(crate) use splice::Instrumented;

@@ -42,6 +42,7 @@ pub(super) enum ErrorKind {
     UsedAfterMove(String, Option<usize>),
     /// A value is changed, moved or dropped while it is borrowed.
     StillBorrowed,
+    NoSuchMethod,
     /// A `match` has no arm for some value.
     NotExhaustive,
     /// A macro has refused its tokens, or has put them where no expression can stand.
@@ -144,6 +145,7 @@ fn classify(error: &Diagnostic, locate: Locate<'_>) -> ErrorKind {
             ErrorKind::UsedAfterMove(variable, moved.map(|bytes| bytes.start))
         }
         Some("E0499" | "E0502" | "E0503" | "E0505" | "E0506" | "E0597") => ErrorKind::StillBorrowed,
+        Some("E0599") => ErrorKind::NoSuchMethod,
         Some("E0004") => ErrorKind::NotExhaustive,
         Some("E0015" | "E0080" | "E0435" | "E0658") => ErrorKind::NotConstant,
         None if !message.contains("lifetime") => ErrorKind::Syntax,

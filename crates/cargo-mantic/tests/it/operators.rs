@@ -75,6 +75,7 @@ fn idiomatic_code_has_mutants_and_each_survivor_says_what_it_needs() {
         unnoticed replace 9 with 8 in digit
         unnoticed replace 0 with 1 in total
         unnoticed replace ..= with .. in total
+        unnoticed replace sum with product in total
         caught replace ..= with .. in head
         uninfected drop .min(LIMIT) in capped: an input where `.min(LIMIT)` changes `n`
         caught replace min with max in capped
@@ -146,6 +147,27 @@ pub fn once(names: Vec<String>, found: &mut Vec<String>, mark: String) {
         assert_eq!(run.verdict(name), "unnoticed", "{name}");
     }
     assert_eq!(run.verdict("break with continue in once"), "unviable");
+}
+
+#[test]
+fn a_method_of_the_projects_own_is_never_called_twice_and_may_lack_its_counterpart() {
+    let source = "
+use std::cell::Cell;
+pub struct Meter(pub Cell<u8>);
+// mantic: skip only its callers are of interest
+impl Meter {
+    fn floor(&self) -> u8 { self.0.replace(self.0.get() + 1) }
+    fn ceil(&self) -> u8 { 9 }
+    fn is_ok(&self) -> bool { true }
+}
+pub fn low(meter: &Meter) -> u8 { meter.floor() }
+pub fn fine(meter: &Meter) -> bool { meter.is_ok() }
+#[test] fn once() { let meter = Meter(Cell::new(0)); assert!(low(&meter) == 0 && fine(&meter)); }
+";
+    let run = Project::library(source).audit(&["--operators=method"]);
+    assert_eq!(run.verdict("floor with ceil in low"), "caught");
+    assert_eq!(run.mutant("floor with ceil in low")["infection"], "assumed");
+    assert_eq!(run.verdict("is_ok with is_err in fine"), "unviable");
 }
 
 #[test]

@@ -416,7 +416,8 @@ fn an_object_is_checked_whatever_its_result_type_is_called() {
             std::mem::replace(&mut self.0, n)
         }
     }
-    let calls: [(&str, fn(u8)); 6] = [
+    type Call = fn(u8);
+    let calls: [(&str, Call); 6] = [
         ("parse", |n| _ = Even::parse(n)),
         ("prefix", |n| _ = Even::prefix(n)),
         ("make", |n| _ = Even::make(n)),

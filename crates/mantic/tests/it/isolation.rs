@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, BufReader, Read, Seek, Write};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
@@ -62,7 +62,7 @@ fn a_file_is_written_once() {
     assert_eq!(fs::read_to_string(&journal.0).unwrap(), "pay 10\npay5");
 }
 
-#[same_as(source.bytes().next().unwrap().unwrap())]
+#[same_as(BufReader::new(source).bytes().next().unwrap().unwrap())]
 fn next_byte<R>(mut source: &R, skew: u8) -> u8
 where
     for<'a> &'a R: Read,

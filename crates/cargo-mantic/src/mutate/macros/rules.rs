@@ -154,9 +154,8 @@ impl Transcriber<'_> {
                     after
                 }
                 [dollar, TokenTree::Group(group), after @ ..] if is_one_of(dollar, "$") => {
-                    // A separator has up to two characters, and may be `+` or `*` itself.
-                    let ends = |at: &usize| after.get(*at).is_some_and(|it| is_one_of(it, "*+?"));
-                    let length = [1, 0, 2].into_iter().find(ends).map_or(0, |at| at + 1);
+                    let end = after.iter().position(|it| is_one_of(it, "*+?"));
+                    let length = end.map_or(0, |at| at + 1);
                     code.extend(self.repetition(dollar, group, &after[..length]));
                     &after[length..]
                 }

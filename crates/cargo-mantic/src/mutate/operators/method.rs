@@ -22,6 +22,7 @@ const PAIRS: &[(&str, &str, usize, Binding, Difference)] = &[
     ("min", "max", 0, Moved, Assumed),
     ("min_by", "max_by", 1, Moved, Assumed),
     ("min_by_key", "max_by_key", 1, Moved, Assumed),
+    ("sum", "product", 0, Moved, Assumed),
     ("any", "all", 1, Mutable, Assumed),
     ("first", "last", 0, Shared, Ends),
     ("first_mut", "last_mut", 0, Mutable, Assumed),

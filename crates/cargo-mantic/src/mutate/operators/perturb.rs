@@ -57,7 +57,7 @@ fn may_have_faults(expr: &Expr) -> bool {
         }
         Expr::Macro(call) => {
             let is_plain_name = call.mac.path.get_ident().is_some();
-            !call.mac.tokens.is_empty() && !(is_plain_name && macros::never_returns(&call.mac))
+            !(call.mac.tokens.is_empty() || is_plain_name && macros::never_returns(&call.mac))
         }
         // A reference to a temporary would not outlive a probe.
         Expr::Reference(reference) => {
