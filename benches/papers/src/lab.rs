@@ -7,6 +7,10 @@ use bench_harness::{Mantic, Subject, read_json};
 
 use crate::report::Report;
 
+/// The figures are for the mutants of release 0.1.0, so that a new operator does not move them.
+const OPERATORS: &str =
+    "--operators=body,arithmetic,bitwise,comparison,logic,unary,match,field,condition,statement";
+
 /// The command, and a folder for one subject at a time. Subjects share what has been built there.
 #[derive(Debug)]
 pub struct Lab {
@@ -51,11 +55,15 @@ impl Lab {
             .args(arguments)
             .arg("--no-cache")
             .env("MANTIC_ORACLES", oracles);
+        if !arguments.iter().any(|it| it.starts_with("--operators")) {
+            command.arg(OPERATORS);
+        }
         subject.run(&mut command, Mantic::FINISHED)?;
         let mut report: Report = read_json(&subject.beside("mantic/report.json"))?;
         report
             .mutants
             .retain(|mutant| !["unviable", "skipped"].contains(&mutant.verdict.as_str()));
+        report.mutants.retain(|mutant| mutant.former_id.is_some());
         Ok(report)
     }
 }

@@ -18,6 +18,7 @@ pub struct Tests {
 #[derive(Debug, Deserialize)]
 pub struct Mutant {
     pub id: String,
+    pub former_id: Option<String>,
     pub name: String,
     pub verdict: String,
     pub caught_by: Vec<Catch>,

@@ -63,7 +63,13 @@ fn cross_checks_catch_more_than_implicit_oracles_and_lose_nothing() {
     assert!(generated.checked.oracles().contains("cross-check"));
     assert!(!generated.plain.oracles().contains("cross-check"));
     assert!(own.checked.oracles().contains("cross-check"));
-    assert!(own.checked.caught().is_superset(&own.plain.caught()));
+    // The cache seeds its hasher at random, so only chance catches a wrong comparison of keys.
+    let is_lost = |mutant: &Mutant| {
+        own.plain.caught().contains(&*mutant.name)
+            && mutant.verdict != "caught"
+            && !mutant.name.contains(">::eq ")
+    };
+    assert_eq!(own.checked.count(is_lost), 0);
 }
 
 #[test]

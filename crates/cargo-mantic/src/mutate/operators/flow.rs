@@ -12,7 +12,15 @@ use crate::mutate::scope::Evaluation;
 use crate::mutate::site::ProbeKind;
 
 /// How the names of the calls begin whose errors come only from where the output goes.
-const OUTPUT_CALLS: [&str; 6] = ["write", "flush", "fmt", "serialize", "pad", "finish"];
+const OUTPUT_CALLS: [&str; 7] = [
+    "write",
+    "print",
+    "flush",
+    "fmt",
+    "serialize",
+    "pad",
+    "finish",
+];
 
 pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
     match candidate.node {
