@@ -15,7 +15,7 @@ use crate::tools::{self, is_survivor, items, text};
 const HANG_FACTOR: u32 = 10;
 const GRACE: Duration = Duration::from_secs(2);
 
-const BUILD_TIME: Duration = Duration::from_secs(600);
+const BUILD_TIME: Duration = Duration::from_secs(120);
 const MEMORY_LIMIT: u64 = 4 << 30;
 
 #[derive(Debug, Args)]
@@ -56,13 +56,10 @@ pub(crate) fn measure(mantic: &Mantic, subject: &Subject, options: &Options) -> 
         let mut truths = Vec::new();
         for mutant in &mutants {
             let truth = with_patch(mantic, subject, mutant, || truth(subject, limit))?;
-            let catch = text(&mutant["caught_by"][0]["message"]);
             let agrees = match truth {
                 Truth::Passes => mutant["verdict"] != "caught",
                 Truth::Fails | Truth::Hangs => mutant["verdict"] == "caught",
-                Truth::DoesNotBuild => {
-                    catch.ends_with("does not compile") || catch.contains("procedural macro")
-                }
+                Truth::DoesNotBuild => false,
             };
             if !agrees {
                 let (verdict, name) = (text(&mutant["verdict"]), text(&mutant["name"]));
@@ -147,7 +144,14 @@ fn truth(subject: &Subject, limit: Duration) -> Result<Truth> {
             .context("cannot run `timeout`")
     };
     if !status(cargo_test(BUILD_TIME).arg("--no-run"))?.success() {
-        return Ok(Truth::DoesNotBuild);
+        // A macro that compiles is caught by a user that then does not.
+        let mut build = Command::new("cargo");
+        build.arg("build").env("RUSTFLAGS", "--cap-lints=allow");
+        let is_macro = subject.read("Cargo.toml")?.contains("proc-macro = true");
+        return Ok(match is_macro && status(&mut build)?.success() {
+            true => Truth::Fails,
+            false => Truth::DoesNotBuild,
+        });
     }
     Ok(match status(&mut cargo_test(limit))?.code() {
         Some(0) => Truth::Passes,

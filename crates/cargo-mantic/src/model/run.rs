@@ -104,6 +104,10 @@ pub(crate) enum Termination {
 
 /// Something that the sandbox did not let a process do. Its text completes "it tried to".
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    any(not(target_os = "linux"), feature = "portable"),
+    allow(dead_code, reason = "only Linux says what it has refused")
+)]
 pub(crate) enum Refusal {
     Change(PathBuf),
     Read(PathBuf),

@@ -139,5 +139,5 @@ pub(crate) fn was_killed(status: ExitStatus) -> bool {
     #[cfg(unix)]
     return std::os::unix::process::ExitStatusExt::signal(&status) == Some(libc::SIGKILL);
     #[cfg(not(unix))]
-    return false;
+    return status.code().is_none();
 }

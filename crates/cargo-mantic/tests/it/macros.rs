@@ -26,6 +26,10 @@ pub fn asserted(a: bool) { assert!(!a); }
 pub fn quoted(a: bool) -> (&'static str, bool) { named!(!a) }
 pub fn foreign(a: bool) -> (&'static str, bool) { helper::spelled!(!a) }
 pub fn constant() -> bool { fixed!(!true) }
+macro_rules! inlined { ($($item:item)*) => { $(#[inline] $item)* }; }
+macro_rules! on_haiku { ($($item:item)*) => { $(#[cfg(target_os = "haiku")] $item)* }; }
+inlined! { pub fn wrapped(a: bool) -> bool { !a } }
+on_haiku! { pub fn absent(a: bool) -> bool { !a } }
 #[test]
 fn all() {
     assert_eq!((listed(true), own(true), selected(Some(true))), (vec![false], [false; 2], false));
@@ -52,6 +56,7 @@ fn all() {
         caught src/lib.rs:8:66: delete ! in matched
         caught src/lib.rs:9:43: delete ! in own
         caught src/lib.rs:10:78: delete ! in selected
+        unreached src/lib.rs:17:46: delete ! in wrapped
     "#]]
     .assert_eq(&verdicts(&run));
 }

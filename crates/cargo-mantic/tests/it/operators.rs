@@ -5,7 +5,7 @@ use expect_test::expect;
 use crate::project::{Project, Run, text};
 
 const IDIOMS: &str = r#"
-const LIMIT: u32 = 100;
+static LIMIT: u32 = 100;
 const SIZE: usize = 2;
 pub fn adult(age: u8) -> bool { age >= 18 }
 pub fn digit(n: i32) -> bool { (0..=9).contains(&n) }

@@ -34,6 +34,8 @@ pub(crate) struct MacroDefinition {
 pub(crate) struct MacroCall {
     pub name: String,
     pub range: Range<usize>,
+    /// Whether the arguments are items, which the macro may put under a `cfg` or make tests of.
+    pub makes_items: bool,
 }
 
 impl MacroDefinition {
@@ -61,7 +63,9 @@ impl MacroDefinition {
             inspects_arguments: rules.len() > 1 && rules.iter().any(matches_tokens)
                 || rules.iter().any(drops_arguments)
                 || calls.iter().any(is_not_run)
-                || has_word(&source.text[range.clone()], "cfg"),
+                || ["cfg", "test"]
+                    .iter()
+                    .any(|word| has_word(&source.text[range.clone()], word)),
             name,
             range,
             is_exported,
@@ -90,7 +94,7 @@ pub(in crate::mutate) fn called_in(tokens: TokenStream) -> BTreeSet<String> {
 }
 
 /// For each of a crate's `files`, the bytes that turn out not to be production code: the arguments
-/// of a macro that inspects them, and the definition of one that only tests call, or nothing does.
+/// of a macro that inspects them, the items for another crate's macro, and the definition of one that only tests call, or nothing does.
 pub(crate) fn not_code(files: &[&Macros]) -> Vec<Vec<Range<usize>>> {
     let definitions = || files.iter().flat_map(|file| &file.definitions);
     let mut used: BTreeSet<&String> = files.iter().flat_map(|file| &file.called).collect();
@@ -117,7 +121,10 @@ pub(crate) fn not_code(files: &[&Macros]) -> Vec<Vec<Range<usize>>> {
             .definitions
             .iter()
             .filter(|it| !used.contains(&it.name));
-        let inspected = file.calls.iter().filter(|it| inspecting.contains(&it.name));
+        let inspected = file.calls.iter().filter(|call| {
+            let is_own = || definitions().any(|it| it.name == call.name);
+            inspecting.contains(&call.name) || call.makes_items && !is_own()
+        });
         let ranges = unused
             .map(|it| &it.range)
             .chain(inspected.map(|it| &it.range));

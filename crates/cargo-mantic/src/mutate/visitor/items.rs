@@ -3,7 +3,10 @@
 use mantic_runtime::table::FUNCTION_BUCKETS;
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Block, Expr, ImplItem, Item, ReturnType, Safety, Signature, Stmt, TraitItem};
+use syn::{
+    Attribute, Block, Expr, ImplItem, Item, ReturnType, Safety, Signature, StaticMutability, Stmt,
+    TraitItem,
+};
 
 use super::{MutantVisitor, analysed};
 use crate::digest;
@@ -129,6 +132,12 @@ impl MutantVisitor<'_> {
                 self.walk_constant(&constant.ident, &constant.ty, Some(&constant.expr))
             }
             Item::Static(variable) => {
+                // Other code can change a `static mut`, and can know an exported one by another name.
+                if matches!(variable.mutability, StaticMutability::None)
+                    && variable.attrs.iter().all(|it| it.path().is_ident("doc"))
+                {
+                    (self.roles).note(&variable.expr, Role::Constant(variable.ident.to_string()));
+                }
                 self.walk_constant(&variable.ident, &variable.ty, Some(&variable.expr))
             }
             Item::Mod(module) => self.walk_module(module),

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use proc_macro2::{TokenStream, TokenTree};
+use syn::visit::Visit;
 use syn::{Expr, ItemMacro, Macro, Pat};
 
 use super::{MutantVisitor, analysed};
@@ -36,8 +37,7 @@ impl MutantVisitor<'_> {
         let parts = Rc::new(parts);
         self.parsed_macros.push(Rc::<Vec<Part>>::clone(&parts));
         if kind == Kind::Unknown {
-            let range = self.source.range(call);
-            (self.collector.found.macros.calls).push(MacroCall { name, range });
+            self.note_unknown_call(call, false);
         }
         if kind == Kind::Vec {
             let items = parts.iter().filter_map(|part| match part {
@@ -53,16 +53,32 @@ impl MutantVisitor<'_> {
         });
     }
 
-    /// A call that makes items has no mutants, since it may put them under a `cfg` or into tests.
     pub(super) fn walk_item_macro(&mut self, item: &ItemMacro) {
-        let can_mutate = !self.file.rules.like_cargo_mutants && !self.scope.is_opaque();
-        match &item.ident {
-            Some(name) if can_mutate => self.walk_definition(name.to_string(), item),
-            _ => {
-                self.note_called(&item.mac);
-                self.note_unparsed(item.mac.tokens.clone());
-            }
+        let (call, rules) = (&item.mac, self.file.rules);
+        let can_mutate = !rules.like_cargo_mutants && !self.scope.is_opaque();
+        if let Some(name) = item.ident.as_ref().filter(|_| can_mutate) {
+            return self.walk_definition(name.to_string(), item);
         }
+        self.note_called(call);
+        let items = call.parse_body::<syn::File>().ok();
+        let Some(items) = items.filter(|_| can_mutate).map(Rc::new) else {
+            return self.note_unparsed(call.tokens.clone());
+        };
+        self.parsed_macros.push(Rc::<syn::File>::clone(&items));
+        self.note_unknown_call(call, true);
+        (
+            self.scope.is_beyond_first_release,
+            self.scope.in_unknown_macro,
+        ) = (true, true);
+        items.items.iter().for_each(|item| self.visit_item(item));
+    }
+
+    fn note_unknown_call(&mut self, call: &Macro, makes_items: bool) {
+        self.collector.found.macros.calls.push(MacroCall {
+            name: macros::name_of(call),
+            range: self.source.range(call),
+            makes_items,
+        });
     }
 
     fn walk_definition(&mut self, name: String, item: &ItemMacro) {
