@@ -82,6 +82,15 @@ fn a_mutant_that_a_denied_lint_refuses_keeps_a_gate_green() {
 }
 
 #[test]
+fn a_constant_that_would_overflow_is_unviable_as_under_the_compilers_lint() {
+    let source = "pub fn top(a: u8) -> u8 { a >> (8 - 1) }
+        #[test] fn takes() { assert_eq!(top(128), 1); }";
+    let project = Project::library(source);
+    project.mantic(&["mutants", "-F", "- with \\+", "--", "--lib"]);
+    assert!(result(&project, "unviable.txt").ends_with("- with + in top\n"));
+}
+
+#[test]
 fn a_mutant_meets_only_its_own_packages_tests_unless_the_workspaces_are_asked_for() {
     let project = Project::package(2024, "[dependencies]\nengine.path = 'engine'")
         .file(

@@ -30,6 +30,9 @@ pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
             .map(|operand| source.range(operand))
             .collect(),
     };
+    // cargo-mutants keeps the lint against a constant that overflows, which a probe would hide.
+    let needs_lints = candidate.file.rules.like_cargo_mutants
+        && operands.iter().all(|it| analysis::is_constant(it));
     let mut mutations = Vec::new();
     for (number, (index, other)) in chain.mutants().enumerate() {
         let (op, token) = chain.operators[index].clone();
@@ -40,7 +43,7 @@ pub(super) fn propose(candidate: Candidate<'_>) -> Option<Proposal> {
         mutations.push(
             binary::swap(source, operation, token, op, other)
                 .excluded_if(starts_generics, Exclusion::Unviable)
-                .excluded_if(is_beyond_mask, Exclusion::NoProbe),
+                .excluded_if(is_beyond_mask || needs_lints, Exclusion::NoProbe),
         );
     }
     let probe = ProbeKind::Arithmetic(chain);
