@@ -24,7 +24,8 @@ impl Subject {
         let (name, version) = spec
             .split_once('@')
             .context("write a crate as NAME@VERSION")?;
-        // Outside any workspace, this unpacks the crate. A dependency on it would need a library.
+        fs::create_dir_all(folder)?;
+        // This unpacks the crate. A dependency on it would need a library.
         let info = Command::new("cargo")
             .args(["info", spec])
             .current_dir(folder)
@@ -34,8 +35,11 @@ impl Subject {
             "{}",
             String::from_utf8_lossy(&info.stderr)
         );
-        let home = env::var_os("CARGO_HOME").context("run this with `cargo run`")?;
-        let registries = fs::read_dir(Path::new(&home).join("registry/src"))?.flatten();
+        let home = env::var_os("CARGO_HOME")
+            .map(PathBuf::from)
+            .or_else(|| Some(env::home_dir()?.join(".cargo")))
+            .context("Cargo has no home folder")?;
+        let registries = fs::read_dir(home.join("registry/src"))?.flatten();
         let mut places = registries.map(|it| it.path().join(format!("{name}-{version}")));
         let unpacked = places
             .find(|it| it.is_dir())

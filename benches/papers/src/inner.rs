@@ -74,7 +74,9 @@ pub fn measure(lab: &Lab, spec: &str, flags: &[&str]) -> Result<Outcome> {
     let arguments = [&["suggest", "--matrix"], flags].concat();
     let mut report = lab.audit(&subject, Oracles::All, &arguments)?;
     report.mutants.retain(|mutant| mutant.verdict != "timeout");
-    let Advice { pairs } = read_json(&subject.beside("mantic/suggestions.json"))?;
+    let Advice { mut pairs } = read_json(&subject.beside("mantic/suggestions.json"))?;
+    let ids: BTreeSet<&str> = report.mutants.iter().map(|mutant| &*mutant.id).collect();
+    pairs.retain(|pair| ids.contains(&*pair.id));
 
     let with_outer = matrix(&report, &pairs, Propagation::Test);
     let with_inner = matrix(&report, &pairs, Propagation::Path);
