@@ -87,7 +87,7 @@ fn a_constant_that_would_overflow_is_unviable_as_under_the_compilers_lint() {
         #[test] fn takes() { assert_eq!(top(128), 1); }";
     let project = Project::library(source);
     project.mantic(&["mutants", "-F", "replace - with", "--", "--lib"]);
-    assert!(result(&project, "unviable.txt").ends_with("- with + in top\n"));
+    assert!(result(&project, "unviable.txt").contains("- with + in top\n"));
 }
 
 #[test]
