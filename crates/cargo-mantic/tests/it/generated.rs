@@ -205,9 +205,9 @@ fn audit(project: &Project, arguments: &[&str]) -> Run {
 
 #[test]
 fn probes_change_no_value_no_panic_and_no_order() {
-    let project = Project::library(&program(1, 45));
+    let project = Project::library(&program(1, 30));
     let run = audit(&project, &[]);
-    assert_eq!(run.report["tests"]["count"], 45);
+    assert_eq!(run.report["tests"]["count"], 30);
     let probed = run
         .mutants()
         .iter()

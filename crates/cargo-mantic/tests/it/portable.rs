@@ -56,6 +56,6 @@ pub fn harm(skips: bool) {
     assert_eq!(run.catcher("in sum").1, "assertion");
     assert_eq!(run.catcher("in count_to").1, "hang");
     assert_eq!(run.catcher("in hoard").1, "crash");
-    assert_eq!(run.mutant("in harm")["cause"], "refused");
+    assert_eq!(run.mutant("false in harm")["cause"], "refused");
     assert_eq!(fs::read(project.outside("decoy")).unwrap(), b"precious");
 }

@@ -14,6 +14,9 @@ use crate::process::usage::{Activity, ResourceLimits};
 /// `ps` costs several milliseconds, so all workers share its answer for this long.
 const AGE_OF_A_LISTING: Duration = Duration::from_millis(100);
 
+/// The state in `ps` may be that of the first thread alone, so this share of a processor counts too.
+const BUSY_PERCENTAGE: f64 = 10.0;
+
 static LISTING: Mutex<Option<(Instant, Vec<Listed>)>> = Mutex::new(None);
 
 /// One line of `ps`.
@@ -88,21 +91,24 @@ fn family_of(root: u32, all: &[Listed]) -> Vec<Listed> {
 
 fn list() -> Vec<Listed> {
     let mut ps = Command::new("ps");
-    ps.args(["-A", "-opid=", "-oppid=", "-orss=", "-ostate=", "-otime="]);
+    ps.env("LC_ALL", "C").args([
+        "-A", "-opid=", "-oppid=", "-orss=", "-ostate=", "-opcpu=", "-otime=",
+    ]);
     let printed = ps.output().map(|it| it.stdout).unwrap_or_default();
     let text = String::from_utf8_lossy(&printed);
     text.lines().filter_map(parse_line).collect()
 }
 
 fn parse_line(line: &str) -> Option<Listed> {
-    let [id, parent, kib, state, time] = Vec::from_iter(line.split_whitespace())[..] else {
+    let [id, parent, kib, state, share, time] = Vec::from_iter(line.split_whitespace())[..] else {
         return None;
     };
     let add_part = |sum: f64, part: &str| Some(60.0 * sum + part.parse::<f64>().ok()?);
     let activity = Activity {
         cpu_time: Duration::try_from_secs_f64(time.split(':').try_fold(0.0, add_part)?).ok()?,
         memory: kib.parse::<u64>().ok()? * 1024,
-        is_runnable: state.starts_with(['R', 'D', 'U']),
+        is_runnable: state.starts_with(['R', 'D', 'U'])
+            || share.parse::<f64>().ok()? >= BUSY_PERCENTAGE,
     };
     Some(Listed {
         id: id.parse().ok()?,
@@ -117,7 +123,10 @@ mod tests {
 
     #[test]
     fn the_lines_of_macos_and_of_linux_are_read_alike() {
-        for line in ["  812   7  2048 R+     1:02.00", "812 7 2048 R 00:01:02"] {
+        for line in [
+            "  812   7  2048 R+   0.0   1:02.00",
+            "812 7 2048 S 99.0 00:01:02",
+        ] {
             let Listed { id, activity, .. } = parse_line(line).unwrap();
             assert_eq!((id, activity.memory), (812, 2 << 20));
             assert!(activity.is_runnable && activity.cpu_time.as_secs() == 62);
