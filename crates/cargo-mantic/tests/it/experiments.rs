@@ -1,4 +1,6 @@
 //! A small version of each experiment of `docs/experiments.md`, and what its findings rest on.
+//!
+//! `cargo test -p cargo-mantic experiments -- --include-ignored` runs them all.
 
 use std::path::Path;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
@@ -18,6 +20,7 @@ fn lab() -> MutexGuard<'static, Lab> {
 }
 
 #[test]
+#[ignore = "it audits several times, which `.ci/run` has no time for"]
 fn each_kind_of_wrapper_catches_more_than_bare_calls_and_more_in_a_longer_run() {
     let sweep = Sweep {
         calls: &[25, 250],
@@ -51,6 +54,7 @@ fn an_api_that_is_wrong_throughout_hides_a_fault_from_itself() {
 }
 
 #[test]
+#[ignore = "it audits several times, which `.ci/run` has no time for"]
 fn cross_checks_catch_more_than_implicit_oracles_and_lose_nothing() {
     let size = cross_checks::Size {
         calls: 300,
@@ -106,6 +110,7 @@ fn a_whole_specification_catches_the_papers_faults_whenever_they_run() {
 }
 
 #[test]
+#[ignore = "it audits several times, which `.ci/run` has no time for"]
 fn a_whole_specification_catches_most_corrupted_values_and_ordinary_assertions_few() {
     let outcome = assertions::perturb(&lab(), JOB_SERVER).unwrap();
     let faults = outcome.specified.mutants.len();
