@@ -122,3 +122,26 @@ pub(super) fn end_like(status: ExitStatus) {
         let _ = signal_hook::low_level::emulate_default_handler(signal);
     }
 }
+
+/// A session whose leader is outside this container has the id 0, which `rustix` takes for
+/// impossible.
+pub(super) fn is_in_this_session(process: u32) -> bool {
+    // SAFETY: it takes and returns a number.
+    unsafe { libc::getsid(process as i32) == libc::getsid(0) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_in_this_session;
+
+    #[test]
+    fn a_session_without_an_id_can_be_asked_about() {
+        // Such a session is that of a kernel thread, or in a container often this test's own.
+        let this_process = std::process::id();
+        let members: Vec<u32> = (1..10)
+            .chain([this_process])
+            .filter(|&process| is_in_this_session(process))
+            .collect();
+        assert!(members.contains(&this_process));
+    }
+}

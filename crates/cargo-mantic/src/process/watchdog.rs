@@ -98,7 +98,7 @@ pub(super) fn run(arguments: &[OsString]) -> ExitCode {
         return ExitCode::FAILURE;
     }
     // A daemon that a build has started, such as sccache, has a session of its own.
-    os::end_processes(|process, owner| owner == tools && os::is_in_this_session(process));
+    os::end_processes(|process, owner| owner == tools && system::is_in_this_session(process));
     match leftovers.clean_up() {
         Ok(()) => ExitCode::SUCCESS,
         Err(_) => ExitCode::FAILURE,

@@ -28,3 +28,7 @@ pub(super) fn finish(mut child: Child) -> io::Result<(ExitStatus, Usage)> {
 }
 
 pub(super) fn end_like(_status: ExitStatus) {}
+
+pub(super) fn is_in_this_session(_process: u32) -> bool {
+    false
+}

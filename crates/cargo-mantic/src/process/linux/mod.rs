@@ -17,7 +17,7 @@ pub(super) use fork::{Channel, end_fork, exit_status};
 pub(super) use hang::{is_deadlocked, loops_for_ever};
 pub(super) use ownership::{
     adopt, all_processes, become_reaper, end_children_of, end_processes, in_session_below,
-    is_in_this_session, owner_of, spawn_owned, this_program,
+    owner_of, spawn_owned, this_program,
 };
 pub(super) use sockets::sockets_in;
 pub(crate) use watcher::Watcher;

@@ -13,6 +13,7 @@ use procfs::process::Process;
 use rustix::process::{self as sys, Pid, Resource, Rlimit, Signal, WaitOptions};
 
 use crate::process::owner::Owner;
+use crate::process::system::is_in_this_session;
 use crate::process::usage::ResourceLimits;
 
 /// A process that is stuck in the kernel does not die, and is not waited for beyond this.
@@ -73,10 +74,6 @@ pub(in crate::process) fn owner_of(process: u32) -> Option<Owner> {
     let limits = fs::read_to_string(format!("/proc/{process}/limits")).ok()?;
     let (_, locks) = limits.split_once("Max file locks")?;
     locks.split_whitespace().next()?.parse().ok().map(Owner)
-}
-
-pub(in crate::process) fn is_in_this_session(process: u32) -> bool {
-    Pid::from_raw(process as i32).is_some_and(|pid| sys::getsid(Some(pid)) == sys::getsid(None))
 }
 
 /// The processes that a launcher has started or that its runs have detached, but for fork servers.

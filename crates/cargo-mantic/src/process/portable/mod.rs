@@ -38,10 +38,6 @@ pub(super) fn owner_of(_process: u32) -> Option<Owner> {
     None
 }
 
-pub(super) fn is_in_this_session(_process: u32) -> bool {
-    false
-}
-
 pub(super) fn end_children_of(_owner: Owner) {}
 
 pub(super) fn end_processes(_is_wanted: impl Fn(u32, Owner) -> bool) {}

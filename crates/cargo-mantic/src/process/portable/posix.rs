@@ -6,9 +6,10 @@ use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use rustix::process::{self as sys, Pid, Resource};
+use rustix::process::{self as sys, Resource};
 
 use crate::process::owner::Owner;
+use crate::process::system::is_in_this_session;
 use crate::process::usage::{Activity, ResourceLimits};
 
 /// `ps` costs several milliseconds, so all workers share its answer for this long.
@@ -74,9 +75,8 @@ pub(crate) fn activity_of(root: u32) -> Option<Activity> {
 
 /// `root` and all that it has started, but for the daemons that have left this session.
 pub(in crate::process) fn in_session_below(root: u32) -> Vec<u32> {
-    let is_in_session = |id: &u32| sys::getsid(Pid::from_raw(*id as i32)) == sys::getsid(None);
-    let family = family_of(root, &list()).into_iter();
-    family.map(|it| it.id).filter(is_in_session).collect()
+    let family = family_of(root, &list()).into_iter().map(|it| it.id);
+    family.filter(|&id| is_in_this_session(id)).collect()
 }
 
 fn family_of(root: u32, all: &[Listed]) -> Vec<Listed> {
