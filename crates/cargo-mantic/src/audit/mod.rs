@@ -2,6 +2,7 @@
 
 mod accept;
 mod baseline;
+mod constant_readers;
 mod constants;
 mod facts;
 mod filter;

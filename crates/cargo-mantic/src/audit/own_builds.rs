@@ -34,7 +34,9 @@ pub(super) fn run(
 ) -> Result<()> {
     let compile_time = runs.session.options().compile_time;
     let needs_all_tests = |facts: &MutantFacts| {
-        facts.exclusion == Some(Exclusion::ProbesFailed) || compile_time && facts.needs_own_build()
+        facts.exclusion == Some(Exclusion::ProbesFailed)
+            || facts.has_withdrawn_catch
+            || compile_time && facts.needs_own_build()
     };
     let mutants = runs
         .build
@@ -50,7 +52,12 @@ pub(super) fn run(
         let may_be_unviable = checks_lints && facts.classify().verdict.is_survivor();
         needs_all_tests(facts) || facts.has_unsure_tests() || may_be_unviable
     });
-    if mutants.is_empty() || !compile_time && mutants.len() > MOST_UNASKED_BUILDS {
+    let are_too_many = |count: usize| !compile_time && count > MOST_UNASKED_BUILDS;
+    // Without their builds these are only skipped, where the others would fail the audit.
+    if are_too_many(mutants.len()) {
+        mutants.retain(|(_, facts)| !facts.has_withdrawn_catch);
+    }
+    if mutants.is_empty() || are_too_many(mutants.len()) {
         return Ok(());
     }
     let sound: Vec<TestIdx> = runs.runner.sound_tests().collect();

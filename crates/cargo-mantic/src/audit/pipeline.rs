@@ -9,7 +9,7 @@ use super::mutant_runs::{self, MutantRuns};
 use super::session::Session;
 use super::unprobed::{self, BrokenByProbes};
 use super::warnings::{self, Warnings};
-use super::{facts, macro_builds, own_builds, shard, to_report, together};
+use super::{constant_readers, facts, macro_builds, own_builds, shard, to_report, together};
 use crate::build::Builder;
 use crate::events;
 use crate::model::{Baseline, Slot, TestIdx};
@@ -104,6 +104,7 @@ pub(crate) fn run(
 
     // 6. Where probes cannot tell, build the mutant into the source.
     unprobed::note_unsure_tests(&runs, builder, &filter, &mut facts)?;
+    constant_readers::withdraw_catches(&runs, &mut facts)?;
     own_builds::run(&runs, builder, &filter, &mut facts)?;
 
     // 7. Give each mutant its verdict.

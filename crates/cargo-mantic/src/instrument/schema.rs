@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use crate::model::Exclusion;
-use crate::mutate::{FileMutants, Filter, ProbeKind};
+use crate::mutate::{FileMutants, Filter, MacroDefinition, ProbeKind};
 use crate::syntax::contains;
 
 /// A mutant is *live* if the audit wants it and nothing has excluded it.
@@ -63,6 +63,25 @@ impl Schema {
                 mutant.exclusion = mutant.exclusion.take().max(Some(exclusion.clone()));
             }
         }
+    }
+
+    /// Takes every probe out of the `macro_rules!` that are chosen. Returns whether they had any.
+    pub(crate) fn take_out_of_macros(
+        &mut self,
+        is_chosen: impl Fn(&MacroDefinition) -> bool,
+    ) -> bool {
+        let chosen = self
+            .found
+            .macros
+            .definitions
+            .iter()
+            .filter(|it| is_chosen(it));
+        let ranges: Vec<Range<usize>> = chosen.map(|it| it.range.clone()).collect();
+        let had_probes = ranges.iter().any(|range| self.has_probes_in(range));
+        for range in &ranges {
+            self.take_out(range, &Exclusion::NoProbe);
+        }
+        had_probes
     }
 
     pub(crate) fn has_probes_in(&self, range: &Range<usize>) -> bool {

@@ -13,7 +13,7 @@ use super::collector::FileMutants;
 use super::site::{ProbeKind, Site};
 use super::{analysis, macros};
 use crate::model::Exclusion;
-use crate::syntax::SourceText;
+use crate::syntax::{SourceText, places_of_word};
 
 /// The uses of one name that a probe can serve.
 #[derive(Default)]
@@ -32,12 +32,8 @@ struct Search<'a> {
 
 /// How often `text` has the word `name`, other than at the start of a quotation in backticks.
 pub(crate) fn mentions(text: &str, name: &str) -> usize {
-    let continues = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let stands_alone = |(at, _): &(usize, &str)| {
-        !text[..*at].ends_with(|letter: char| continues(letter) || letter == '`')
-            && !text[at + name.len()..].starts_with(continues)
-    };
-    text.match_indices(name).filter(stands_alone).count()
+    let places = places_of_word(text, name);
+    places.filter(|&at| !text[..at].ends_with('`')).count()
 }
 
 pub(super) fn add_reads(found: &mut FileMutants, syntax: &syn::File, source: &SourceText<'_>) {

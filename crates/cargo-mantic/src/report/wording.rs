@@ -57,10 +57,9 @@ pub(super) fn unreached_code(report: &Report, group: &[&Entry]) -> String {
     let Some(function) = &first.function else {
         return format!("code in `{}`", first.file);
     };
-    let mut siblings = report
-        .mutants
-        .iter()
-        .filter(|it| it.file == first.file && it.function == first.function);
+    let from_file = &report.mutants[report.mutants.partition_point(|it| it.file < first.file)..];
+    let in_file = from_file.iter().take_while(|it| it.file == first.file);
+    let mut siblings = in_file.filter(|it| it.function == first.function);
     match siblings.any(|entry| entry.test_count > 0) {
         true => format!("a branch of `{function}`"),
         false => format!("all of `{function}`"),

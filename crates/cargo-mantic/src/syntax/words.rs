@@ -6,13 +6,17 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-/// Whether `word` is in `text`, and not as a part of a longer name.
-pub(crate) fn has_word(text: &str, word: &str) -> bool {
+/// The offsets at which `word` is in `text`, and not as a part of a longer name.
+pub(crate) fn places_of_word<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> {
     let continues = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let stands_alone = |(at, _): (usize, &str)| {
+    let places = text.match_indices(word).map(|(at, _)| at);
+    places.filter(move |&at| {
         !text[..at].ends_with(continues) && !text[at + word.len()..].starts_with(continues)
-    };
-    text.match_indices(word).any(stands_alone)
+    })
+}
+
+pub(crate) fn has_word(text: &str, word: &str) -> bool {
+    places_of_word(text, word).next().is_some()
 }
 
 pub(crate) fn without_spaces(text: &str) -> String {

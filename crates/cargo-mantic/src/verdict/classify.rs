@@ -31,6 +31,8 @@ pub(crate) struct MutantFacts {
     pub in_const_fn: bool,
     /// Whether the code is in a `const fn` that a constant seems to call.
     pub in_constant: bool,
+    /// Whether the test that failed under the probe may have read a constant that the code computes.
+    pub has_withdrawn_catch: bool,
     /// Whether the tests have also been compiled with the mutant active in their macros.
     pub is_expanded: bool,
     pub equivalence: Option<Equivalence>,

@@ -242,3 +242,24 @@ fn changed_logic_without_a_mutant_is_named() {
     let share = "no mutant  src/lib.rs: 100% (1 of 1 line of logic)";
     assert!(run.stdout.contains(share), "{}", run.stdout);
 }
+
+#[test]
+fn a_test_that_compares_a_call_with_a_constant_of_the_same_code_catches_nothing() {
+    let source = "
+pub const fn twice(n: u8) -> u8 { n * 2 }
+pub const fn next(n: u8) -> u8 { n + 3 }
+macro_rules! less { ($n:expr) => { $n - 2 }; }
+pub fn lessened(n: u8) -> u8 { less!(n) }
+pub const SIX: u8 = twice(3);
+pub const FOUR: u8 = next(1);
+fn six() -> u8 { SIX }
+#[test] fn same() { assert_eq!(twice(3), six()); }
+#[test] fn local() { assert_eq!(lessened(9), const { less!(9) }); }
+#[test] fn exact() { assert_eq!(next(2), 5); }
+";
+    let run = Project::library(source).audit(&["-F", r"\* with \+|\+ with \*|- with \+", "--lib"]);
+    assert_eq!(run.verdict("* with + in twice"), "unnoticed");
+    assert_eq!(run.verdict("- with + in less!"), "unnoticed");
+    assert_eq!(run.verdict("+ with * in next"), "caught");
+    run.assert_says("Rebuilding for 2 mutants");
+}

@@ -243,3 +243,15 @@ test("with hundreds of files, the list and the menu lead to every one", () =>
     await page.getByLabel("File", { exact: true }).selectOption("51 earlier files");
     assert.equal(await page.textContent(".file-heading h2"), "src/part_0050.rs");
   }));
+
+test("code that no test runs is one row, whatever its number of mutants", () => {
+  const report = madeUp({ files: 1, lines: 3, verdicts: ["unreached"] });
+  report.mutants[1].function = report.mutants[0].function;
+  return withPage(browser, published(report).page, async (page) => {
+    await page.keyboard.press("3");
+    assert.deepEqual(await texts(page, "tbody td:nth-child(2) a"), [
+      "all of sum_0, with 2 mutants",
+      "replace + with -",
+    ]);
+  });
+});

@@ -23,7 +23,6 @@ use crate::instrument::rustc_messages::{self, CompileError};
 use crate::instrument::{
     Fix, Injection, Instrumented, RUNTIME_CRATE, blame, is_in_macro_rule, quoted_probes,
 };
-use crate::model::Exclusion;
 use crate::process;
 use crate::project::Layout;
 
@@ -305,11 +304,7 @@ fn apply_fixes(files: &mut [CrateFile], fixes: &[Vec<Fix>]) {
 fn strip_macros(files: &mut [CrateFile]) -> bool {
     let mut has_changed = false;
     for schema in files.iter_mut().map(|file| &mut file.code.schema) {
-        let definitions = schema.found.macros.definitions.iter();
-        for range in Vec::from_iter(definitions.map(|it| it.range.clone())) {
-            has_changed |= schema.has_probes_in(&range);
-            schema.take_out(&range, &Exclusion::NoProbe);
-        }
+        has_changed |= schema.take_out_of_macros(|_| true);
     }
     has_changed
 }

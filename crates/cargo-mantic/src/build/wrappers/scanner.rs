@@ -19,7 +19,7 @@ use crate::digest::digest;
 use crate::files;
 use crate::instrument::{FileInstrumentation, Schema};
 use crate::model::Exclusion;
-use crate::mutate::{FileContext, MacroDefinition, find_mutants, not_code};
+use crate::mutate::{FileContext, find_mutants, not_code};
 use crate::project::Layout;
 use crate::syntax::SourceText;
 
@@ -229,13 +229,9 @@ fn settle_macros(files: &mut [CrateFile], plan: &Plan, root: &Utf8Path) {
         ranges
             .iter()
             .for_each(|range| schema.take_out(range, &Exclusion::NotCode));
-        let is_spared = |it: &&MacroDefinition| {
+        schema.take_out_of_macros(|it| {
             it.is_exported && (!has_root || plan.spared_macros.has(&it.name))
-        };
-        let spared = schema.found.macros.definitions.iter().filter(is_spared);
-        for range in Vec::from_iter(spared.map(|it| it.range.clone())) {
-            schema.take_out(&range, &Exclusion::NoProbe);
-        }
+        });
     }
 }
 

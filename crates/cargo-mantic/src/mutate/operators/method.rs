@@ -147,6 +147,7 @@ fn pair(name: &str, call: &ExprMethodCall) -> Option<(&'static str, Binding, Dif
     let is_iterator = analysis::is_iterator(&call.receiver);
     let is_meant = match first {
         "first" => !is_iterator,
+        "sum" => true,
         "find" => matches!(call.args[0], Expr::Lit(_)),
         _ => binding != Moved || is_iterator || analysis::is_place(&call.receiver),
     };

@@ -1,5 +1,7 @@
 //! The data in the page. Only `scripts/report.js` reads it, so it is not a stored format.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use crate::model::Oracle;
@@ -53,11 +55,21 @@ struct Mutant<'a> {
     reason: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     remedy: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unreached: Option<UnreachedCode<'a>>,
     catches: Vec<Catch<'a>>,
     test_count: usize,
     tests: Vec<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     infected: Option<Vec<usize>>,
+}
+
+/// A branch or a function that no test runs, and that has several mutants.
+#[derive(Clone, Serialize)]
+struct UnreachedCode<'a> {
+    /// The id of its first mutant.
+    first: &'a str,
+    title: String,
 }
 
 #[derive(Serialize)]
@@ -71,11 +83,13 @@ impl<'a> Page<'a> {
     pub(super) fn of(report: &'a Report, suggestions: &'a [Suggestion]) -> Page<'a> {
         let mut test_index = TestIndex::default();
         let mut files = Vec::new();
+        let mut unreached = unreached_code(report);
         for (path, entries) in report.by_file() {
             let columns = Columns::of(report, path);
-            let mutants = entries
-                .into_iter()
-                .map(|entry| mutant(entry, &columns, &mut test_index));
+            let mutants = entries.into_iter().map(|entry| Mutant {
+                unreached: unreached.remove(&*entry.id),
+                ..mutant(entry, &columns, &mut test_index)
+            });
             files.push(File {
                 path,
                 text: columns.text,
@@ -99,6 +113,21 @@ impl<'a> Page<'a> {
             suggestions,
         }
     }
+}
+
+/// By the ids of the mutants in it.
+fn unreached_code(report: &Report) -> HashMap<&str, UnreachedCode<'_>> {
+    let mut by_id = HashMap::new();
+    for group in wording::groups(report, Verdict::Unreached) {
+        if let [first, _, ..] = group[..] {
+            let code = UnreachedCode {
+                first: &first.id,
+                title: wording::unreached_code(report, &group),
+            };
+            by_id.extend(group.iter().map(|entry| (&*entry.id, code.clone())));
+        }
+    }
+    by_id
 }
 
 fn mutant<'a>(entry: &'a Entry, columns: &Columns<'_>, test_index: &mut TestIndex) -> Mutant<'a> {
@@ -128,6 +157,7 @@ fn mutant<'a>(entry: &'a Entry, columns: &Columns<'_>, test_index: &mut TestInde
         explanation: wording::explanation(entry),
         reason: entry.reason.as_deref(),
         remedy: wording::remedy(entry),
+        unreached: None,
         catches,
         test_count: entry.test_count,
         tests: numbers(tests),

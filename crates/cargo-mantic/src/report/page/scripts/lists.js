@@ -17,7 +17,7 @@ const MUTANT_COLUMNS = [
     title: "Mutant",
     key: (mutant) => mutant.index,
     cell: (mutant) => [
-      element("a.name", { href: addressOf(toMutant(mutant)) }, mutant.action),
+      element("a.name", { href: addressOf(toMutant(mutant)) }, titleOf(mutant)),
       note(placeOf(mutant), mutant.owner && ` in ${mutant.owner}`),
     ],
   },
@@ -35,8 +35,23 @@ export function mutantList() {
     const clear = element("button", { click: clearFilters }, "Clear the filters");
     return element("div.sheet", {}, card("No mutant passes the filters", clear));
   }
-  const list = table(MUTANT_COLUMNS, mutants, { sortedBy: "Verdict" });
+  const list = table(MUTANT_COLUMNS, findings(mutants), { sortedBy: "Verdict" });
   return element("div.sheet", {}, card("Mutants", list));
+}
+
+/** One row for each mutant, except that code which no test runs has one for all of its mutants. */
+function findings(mutants) {
+  const rows = new Map();
+  for (const mutant of mutants) {
+    const key = mutant.unreached?.first ?? mutant.id;
+    const row = rows.get(key) ?? { ...mutant, size: 0 };
+    rows.set(key, { ...row, size: row.size + 1 });
+  }
+  return [...rows.values()];
+}
+
+function titleOf({ action, unreached, size }) {
+  return size > 1 ? prose(`${unreached.title}, with ${size} mutants`) : action;
 }
 
 function outcome(mutant) {
