@@ -114,7 +114,13 @@ pub(crate) struct DiscoverArgs {
     /// Never call this method
     #[arg(long, value_name = "OP")]
     pub skip: Vec<String>,
-    /// Search for this much processor time
+    /// Make this many calls in each search
+    #[arg(long, value_name = "N")]
+    pub calls: Option<u64>,
+    /// Draw other inputs
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Stop each search after this much processor time, even if it has calls left
     #[arg(long, value_name = "SECONDS", default_value = "8", value_parser = parse_seconds)]
     pub time: Duration,
     /// Turn on these features of the project's own package

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::cli::{DiscoverArgs, GlobalArgs};
-use crate::discover::{Task, discover, listing};
+use crate::discover::{Budget, Task, discover, listing};
 use crate::events;
 use crate::exit::Exit;
 use crate::files;
@@ -28,7 +28,11 @@ pub(super) fn run(global: &GlobalArgs, arguments: DiscoverArgs) -> Result<Exit> 
     let task = Task {
         subject: &arguments.subject,
         skipped: &arguments.skip,
-        time: arguments.time,
+        budget: Budget {
+            calls: arguments.calls,
+            seed: arguments.seed,
+            time: arguments.time,
+        },
         options: &settings.options,
         sandbox_mode: global.sandbox_mode(),
     };

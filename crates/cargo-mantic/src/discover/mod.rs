@@ -5,16 +5,16 @@
 //! ```
 
 mod api;
+mod budget;
 mod format;
 mod harness;
 mod listing;
 mod plan;
 
-use std::time::Duration;
-
 use anyhow::Result;
 use cargo_metadata::Edition;
 
+pub(crate) use budget::Budget;
 pub(crate) use format::Discovered;
 pub(crate) use listing::listing;
 
@@ -37,7 +37,7 @@ pub(crate) struct Task<'a> {
     /// The type, as the user wrote it.
     pub subject: &'a str,
     pub skipped: &'a [String],
-    pub time: Duration,
+    pub budget: Budget,
     pub options: &'a Options,
     pub sandbox_mode: Mode,
 }
@@ -83,7 +83,7 @@ pub(crate) fn discover(workspace: &Workspace, task: &Task<'_>) -> Result<Discove
     let program = harness.build(&mut plan, &subject, &krate.words)?;
     drop(progress);
     check_constructors(&subject, &plan)?;
-    let findings = harness.search(&program, &mut plan, task.time)?;
+    let findings = harness.search(&program, &mut plan, task.budget)?;
     check_constructors(&subject, &plan)?;
     if findings.objects == 0 {
         return Err(no_constructor(

@@ -8,6 +8,7 @@ use camino::Utf8Path;
 use serde::Deserialize;
 
 use super::{CALL_LIMITS, Harness, command_for_calls};
+use crate::discover::Budget;
 use crate::discover::format::Law;
 use crate::discover::plan::Plan;
 use crate::events::{self, Stage};
@@ -58,8 +59,9 @@ impl Harness {
         &self,
         program: &Utf8Path,
         plan: &mut Plan,
-        time: Duration,
+        budget: Budget,
     ) -> Result<Findings> {
+        let time = budget.time;
         let progress = Stage::begin("Searching", "for laws and suspects");
         let (mut restrictions, mut unverified): (Vec<String>, Vec<UnverifiedSuspect>) =
             (Vec::new(), Vec::new());
