@@ -2,6 +2,7 @@
 //!
 //! ARCHITECTURE.md maps the modules.
 
+mod api;
 mod audit;
 mod build;
 mod cache;
@@ -17,6 +18,7 @@ mod events;
 mod exec;
 mod exit;
 mod files;
+mod harness;
 mod inject;
 mod instrument;
 mod model;
@@ -26,6 +28,7 @@ mod project;
 mod reduce;
 mod report;
 mod schedule;
+mod search;
 mod secrets;
 mod suggest;
 #[cfg(test)]
@@ -44,7 +47,10 @@ use crate::exit::Exit;
 fn main() -> ExitCode {
     debug_log::start();
     // Cargo and the sandbox run this same program for jobs of their own.
-    if let Some(code) = build::run_wrapper().or_else(process::run_helper) {
+    if let Some(code) = build::run_wrapper()
+        .or_else(search::run_wrapper)
+        .or_else(process::run_helper)
+    {
         return code;
     }
     let exit = match catch_unwind(|| cli::parse()?.map_or(Ok(Exit::Clean), commands::run)) {

@@ -6,6 +6,20 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{plural}")
 }
 
+/// `VersionReq` as `version_req`.
+pub(crate) fn snake_case(name: &str) -> String {
+    let mut snake = String::new();
+    let mut is_after_lower = false;
+    for letter in name.chars() {
+        if letter.is_uppercase() && is_after_lower {
+            snake.push('_');
+        }
+        is_after_lower = letter.is_lowercase() || letter.is_numeric();
+        snake.extend(letter.to_lowercase());
+    }
+    snake
+}
+
 /// `word` as it must be typed into a shell.
 pub(crate) fn quoted(word: &str) -> String {
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_-:/.".contains(letter);

@@ -105,13 +105,17 @@ pub(crate) struct SuggestArgs {
 
 #[derive(Debug, Args)]
 pub(crate) struct DiscoverArgs {
-    /// A type of the project or of a dependency, such as 'lru::LruCache<u8, u8>'
-    #[arg(value_name = "TYPE")]
-    pub subject: String,
-    /// Write the laws to this new file, as an `#[oracle]` wrapper with a `drive` test
-    #[arg(long, value_name = "FILE")]
+    /// A crate, module, type or function of the project or of a dependency, such as `semver` or
+    /// 'lru::LruCache<u8, u8>' [default: the project's library]
+    #[arg(value_name = "PATH")]
+    pub path: Option<String>,
+    /// Report what behaves differently from this git revision, or from the release @VERSION
+    #[arg(long, value_name = "BASE", conflicts_with = "save")]
+    pub against: Option<String>,
+    /// Write the laws of a type to this new file, as an `#[oracle]` wrapper with a `drive` test
+    #[arg(long, value_name = "FILE", requires = "path")]
     pub save: Option<Utf8PathBuf>,
-    /// Never call this method
+    /// Never call this function or method
     #[arg(long, value_name = "OP")]
     pub skip: Vec<String>,
     /// Make this many calls in each search
@@ -120,8 +124,8 @@ pub(crate) struct DiscoverArgs {
     /// Draw other inputs
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
-    /// Stop each search after this much processor time, even if it has calls left
-    #[arg(long, value_name = "SECONDS", default_value = "8", value_parser = parse_seconds)]
+    /// Stop each search after this long, even if it has calls left
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = parse_seconds)]
     pub time: Duration,
     /// Turn on these features of the project's own package
     #[arg(long, value_name = "LIST")]

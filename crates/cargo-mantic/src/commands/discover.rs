@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::cli::{DiscoverArgs, GlobalArgs};
-use crate::discover::{Budget, Task, discover, listing};
+use crate::discover::{Acceptances, Budget, Task, discover, listing};
 use crate::events;
 use crate::exit::Exit;
 use crate::files;
@@ -26,7 +26,11 @@ pub(super) fn run(global: &GlobalArgs, arguments: DiscoverArgs) -> Result<Exit> 
     }
     let folder = global.prepare_output(&workspace)?;
     let task = Task {
-        subject: &arguments.subject,
+        workspace: &workspace,
+        path: arguments.path.as_deref(),
+        base: arguments.against.as_deref(),
+        needs_wrapper: arguments.save.is_some(),
+        accepted: Acceptances::new(&settings.options.accept_suspects),
         skipped: &arguments.skip,
         budget: Budget {
             calls: arguments.calls,
@@ -36,11 +40,10 @@ pub(super) fn run(global: &GlobalArgs, arguments: DiscoverArgs) -> Result<Exit> 
         options: &settings.options,
         sandbox_mode: global.sandbox_mode(),
     };
-    let outcome = discover(&workspace, &task)?;
+    let outcome = discover(&task)?;
     files::write_pretty_json(folder.join("discovered.json"), &outcome.discovered)?;
     terminal::print(&listing(&outcome.discovered));
-    if let Some(path) = &arguments.save {
-        let wrapper = outcome.wrapper()?;
+    if let Some((path, wrapper)) = arguments.save.as_ref().zip(outcome.wrapper) {
         let saved = path
             .parent()
             .map_or(Ok(()), files::create_folder)
@@ -55,15 +58,15 @@ pub(super) fn run(global: &GlobalArgs, arguments: DiscoverArgs) -> Result<Exit> 
     }
     events::status(
         "Finished",
-        &format!("all laws and suspects are in {folder}/discovered.json"),
+        &format!("all results are in {folder}/discovered.json"),
     );
-    Ok(match outcome.discovered.suspects.is_empty() {
+    Ok(match outcome.discovered.is_clean() {
         true => Exit::Clean,
         false => Exit::Survivors,
     })
 }
 
-/// The harness passes on only those that the type's package has, so Cargo never sees a wrong one.
+/// The harness passes on only those that the crate's package has, so Cargo never sees a wrong one.
 fn check_features(workspace: &Workspace, lists: &[String]) -> Result<()> {
     let packages = workspace.metadata.workspace_packages();
     let exists = |name: &str| {

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use anyhow::Result;
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use walkdir::WalkDir;
 
 use super::parse::{self, WHOLE_FILE};
@@ -40,6 +40,8 @@ const MISLEADING_VARIABLES: [&str; 10] = [
     "GIT_PREFIX",
     "GIT_WORK_TREE",
 ];
+
+const ADVICE: &str = "a shallow clone may lack it, so fetch the whole history";
 
 const SUBMODULE_MODE: &str = "160000";
 
@@ -105,25 +107,66 @@ fn rust_files(folder: &Utf8Path, path: &str) -> impl Iterator<Item = String> {
     })
 }
 
-fn fork_point(root: &Utf8Path, revision: &str) -> Result<String, String> {
-    const ADVICE: &str = "a shallow clone may lack it, so fetch the whole history";
-    git(root, &["rev-parse", "--git-dir"])?;
+/// Writes the files of `revision` into `place`, and returns where `folder` of the repository is
+/// among them. The repository, its index included, is left as it is.
+pub(crate) fn check_out(
+    folder: &Utf8Path,
+    revision: &str,
+    place: &Utf8Path,
+) -> Result<Utf8PathBuf, String> {
+    let commit = commit_of(folder, revision)?;
+    let (tree, index) = (place.join(&commit), place.join("index"));
+    let is_whole = tree.with_extension("whole");
+    if !is_whole.exists() {
+        files::empty_folder(place).map_err(|error| format!("{error:#}"))?;
+        let top = git(folder, &["rev-parse", "--show-toplevel"])?;
+        let with_own_index = |arguments: &[&str]| {
+            run(command(top.trim_end_matches('\n').into(), arguments).env("GIT_INDEX_FILE", &index))
+        };
+        with_own_index(&[
+            "-c",
+            "core.sparseCheckout=false",
+            "-c",
+            "core.splitIndex=false",
+            "read-tree",
+            &commit,
+        ])?;
+        with_own_index(&["checkout-index", "--all", &format!("--prefix={tree}/")])?;
+        files::write(is_whole, "").map_err(|error| format!("{error:#}"))?;
+    }
+    Ok(tree.join(git(folder, &["rev-parse", "--show-prefix"])?.trim_end_matches('\n')))
+}
+
+fn commit_of(folder: &Utf8Path, revision: &str) -> Result<String, String> {
+    git(folder, &["rev-parse", "--git-dir"])?;
     let commit = format!("{revision}^{{commit}}");
     let verify = ["rev-parse", "--verify", "--end-of-options", &commit];
-    let commit = git(root, &verify).map_err(|_| format!("git knows no such commit; {ADVICE}"))?;
-    let base = git(root, &["merge-base", commit.trim(), "HEAD"])
+    let commit = git(folder, &verify).map_err(|_| format!("git knows no such commit; {ADVICE}"))?;
+    Ok(commit.trim().to_owned())
+}
+
+fn fork_point(root: &Utf8Path, revision: &str) -> Result<String, String> {
+    let base = git(root, &["merge-base", &commit_of(root, revision)?, "HEAD"])
         .map_err(|_| format!("it has no commit in common with HEAD; {ADVICE}"))?;
     Ok(base.trim().to_owned())
 }
 
 fn git(folder: &Utf8Path, arguments: &[&str]) -> Result<String, String> {
+    run(&mut command(folder, arguments))
+}
+
+fn command(folder: &Utf8Path, arguments: &[&str]) -> Command {
     let mut command = Command::new("git");
-    process::log_start(command.args(arguments));
+    command.args(arguments).current_dir(folder);
     for name in MISLEADING_VARIABLES {
         command.env_remove(name);
     }
+    command
+}
+
+fn run(command: &mut Command) -> Result<String, String> {
+    process::log_start(command);
     let output = command
-        .current_dir(folder)
         .output()
         .map_err(|error| format!("cannot run git: {error}"))?;
     if output.status.success() {

@@ -10,6 +10,8 @@ use std::io::Read;
 use anyhow::Result;
 use camino::Utf8Path;
 
+pub(crate) use git::check_out;
+
 use crate::exit::Exit;
 use crate::mutate::Lines;
 use crate::project::{Options, Workspace};

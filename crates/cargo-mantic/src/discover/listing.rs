@@ -1,11 +1,15 @@
 //! What discovery found, as text for people.
 
-use super::format::Discovered;
+use std::cmp::Reverse;
+
+use super::format::{Discovered, NotDriven};
 use crate::terminal::{BOLD, DOUBTFUL};
 use crate::text::count;
 
 const MAX_LAWS: usize = 15;
 const MAX_LAW_LEN: usize = 140;
+const MAX_REASONS: usize = 12;
+const MAX_NAMES: usize = 4;
 
 pub(crate) fn listing(found: &Discovered) -> String {
     let mut text = String::new();
@@ -28,10 +32,31 @@ pub(crate) fn listing(found: &Discovered) -> String {
     }
     if !found.not_driven.is_empty() {
         line(format!("{BOLD}not driven{BOLD:#}:"));
-        found
-            .not_driven
+        let mut by_reason: Vec<(&str, Vec<&str>)> = Vec::new();
+        for NotDriven { name, reason } in &found.not_driven {
+            match by_reason.iter_mut().find(|it| it.0 == reason) {
+                Some((_, names)) => names.push(name),
+                None => by_reason.push((reason, vec![name])),
+            }
+        }
+        by_reason.sort_by_key(|it| Reverse(it.1.len()));
+        for (reason, names) in by_reason.iter().take(MAX_REASONS) {
+            let more = names
+                .len()
+                .checked_sub(MAX_NAMES)
+                .filter(|it| *it > 0)
+                .map(|it| format!(" and {it} more"));
+            let shown = names[..names.len().min(MAX_NAMES)].join(", ");
+            line(format!("  {shown}{}: {reason}", more.unwrap_or_default()));
+        }
+        if let hidden @ 1.. = by_reason
             .iter()
-            .for_each(|it| line(format!("  {}: {}", it.name, it.reason)));
+            .skip(MAX_REASONS)
+            .map(|it| it.1.len())
+            .sum()
+        {
+            line(format!("  {hidden} more, for other reasons"));
+        }
         line(String::new());
     }
     for suspect in &found.suspects {
@@ -41,13 +66,28 @@ pub(crate) fn listing(found: &Discovered) -> String {
         ));
         line(suspect.test.clone());
     }
+    for difference in found.differences.iter().flatten() {
+        line(format!(
+            "{DOUBTFUL}difference{DOUBTFUL:#} [{}]: {}\n",
+            difference.id, difference.text
+        ));
+        line(difference.test.clone());
+    }
+    let all = found.driven.len() + found.not_driven.len();
+    let outcome = match &found.differences {
+        Some(differences) => count(differences.len(), "difference"),
+        None => format!(
+            "{}, {}",
+            count(found.laws.len(), "law"),
+            count(found.suspects.len(), "suspect")
+        ),
+    };
     line(format!(
-        "{BOLD}{}{BOLD:#}: {} of {} driven, {}, {}",
+        "{BOLD}{}{BOLD:#}: {} of {} driven ({}%), {outcome}",
         found.subject,
         found.driven.len(),
-        count(found.driven.len() + found.not_driven.len(), "function"),
-        count(found.laws.len(), "law"),
-        count(found.suspects.len(), "suspect"),
+        count(all, "function"),
+        100 * found.driven.len() / all.max(1),
     ));
     text
 }

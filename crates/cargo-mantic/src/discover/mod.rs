@@ -1,42 +1,52 @@
-//! Discovery: laws and likely bugs from a type's API.
+//! Discovery: laws and likely bugs from a crate's API, and what has changed since another version.
 //!
 //! ```text
-//! api -> plan -> harness -> format, listing
+//! api -+-> functions, against  (on `search`)  -+-> findings -> format, listing
+//!      +-> types  (on `plan` and `harness`)   -+
 //! ```
 
-mod api;
+mod accepted;
+mod against;
 mod budget;
+mod findings;
 mod format;
+mod functions;
 mod harness;
 mod listing;
 mod plan;
+mod targets;
+mod types;
 
 use anyhow::Result;
-use cargo_metadata::Edition;
 
+pub(crate) use accepted::Acceptances;
 pub(crate) use budget::Budget;
 pub(crate) use format::Discovered;
 pub(crate) use listing::listing;
 
-use crate::digest::digest;
-use crate::events::{self, Stage};
+use crate::api::{self, Crate, Request, Scope};
+use crate::events::Stage;
 use crate::exit::Exit;
-use crate::process::{self, Mode};
+use crate::harness::{Dependencies, Subject, formatted, open_sandbox};
+use crate::process::{self, Mode, Sandbox};
 use crate::project::{Options, Workspace};
-use crate::text::count;
-use api::{Crate, Naming, Request, Ty};
-use format::{FORMAT, NotDriven, Suspect};
-use harness::{Dependencies, Harness, UnverifiedSuspect, formatted};
-use plan::{Operation, Plan};
+use findings::Findings;
+use format::FORMAT;
+use types::Driven;
 
-/// Stands between tests while they are formatted together.
-const SEPARATOR: &str = "\n// ----\n";
+/// The package in which functions are called.
+const HARNESS: &str = "mantic-search";
 
 #[derive(Debug)]
 pub(crate) struct Task<'a> {
-    /// The type, as the user wrote it.
-    pub subject: &'a str,
+    pub workspace: &'a Workspace,
+    /// What to search, as the user wrote it. `None` for the project's library.
+    pub path: Option<&'a str>,
+    /// The version to compare with, as the user wrote it.
+    pub base: Option<&'a str>,
+    pub needs_wrapper: bool,
     pub skipped: &'a [String],
+    pub accepted: Acceptances,
     pub budget: Budget,
     pub options: &'a Options,
     pub sandbox_mode: Mode,
@@ -45,177 +55,165 @@ pub(crate) struct Task<'a> {
 #[derive(Debug)]
 pub(crate) struct Discovery {
     pub discovered: Discovered,
-    wrapper: String,
+    /// The laws as an `#[oracle]` wrapper with a `drive` test, if the task needs that.
+    pub wrapper: Option<String>,
 }
 
-pub(crate) fn discover(workspace: &Workspace, task: &Task<'_>) -> Result<Discovery> {
-    let request = Request::parse(task.subject)?;
-    let dependencies = Dependencies::find(workspace, &request, task.options)?;
-    let naming = dependencies.naming();
-    let progress = Stage::begin("Building", &format!("`{}`", naming.root));
+pub(crate) fn discover(task: &Task<'_>) -> Result<Discovery> {
+    let request = task
+        .path
+        .map(Request::parse)
+        .transpose()?
+        .unwrap_or_default();
+    let dependencies = Dependencies::find(task.workspace, &request, task.options);
     process::catch_interrupts()?;
-    let harness = Harness::create(workspace, &dependencies, task.sandbox_mode)?;
+    let sandbox = open_sandbox(task.workspace, task.sandbox_mode)?;
+    let progress = Stage::begin("Reading", "the API");
+    let Opened {
+        mut subject,
+        json,
+        krate,
+        scope,
+    } = match dependencies.and_then(|it| open(task, &sandbox, it, &request)) {
+        Err(error) if Exit::of(&error) == Exit::BadInput => {
+            // The path may start with a library whose package has another name.
+            let root = request.first().unwrap_or_default();
+            let other = Subject::dependency_with_library(task.workspace, &sandbox, &root)
+                .unwrap_or_default();
+            open(task, &sandbox, other.ok_or(error)?, &request)?
+        }
+        opened => opened?,
+    };
     drop(progress);
 
-    let progress = Stage::begin("Reading", "its API");
-    let mut krate = Crate::read(
-        &harness.document(&|it| dependencies.is_subject(it))?,
-        &naming,
-    )?;
-    if let Some((path, origin)) = request.origin(&krate) {
-        tracing::debug!("`{path}` is a re-export, so the API is read from `{origin}`");
-        // A crate that re-exports another mostly keeps that crate's names.
-        let root = path.rsplit_once("::").map_or("", |it| it.0).to_owned();
-        let json = harness.document(&|it| it.target.name.replace('-', "_") == *origin)?;
-        krate = Crate::read(&json, &Naming { root, ..naming })?;
-    }
-    let (ty, subject) = krate.find(&request)?;
-    let mut plan = Plan::new(&krate, &ty);
-    if let Some(name) = task.skipped.iter().find(|name| !plan.knows(name)) {
-        return Err(Exit::BadInput.error(format!("`--skip {name}` names no method of `{subject}`")));
-    }
-    plan.omit("it is skipped", |operation| {
-        task.skipped.iter().any(|name| operation.involves(name))
-    });
-    drop(progress);
-
-    let progress = Stage::begin("Compiling", &format!("a harness for `{subject}`"));
-    let program = harness.build(&mut plan, &subject, &krate.words)?;
-    drop(progress);
-    check_constructors(&subject, &plan)?;
-    let findings = harness.search(&program, &mut plan, task.budget)?;
-    check_constructors(&subject, &plan)?;
-    if findings.objects == 0 {
-        return Err(no_constructor(
-            &subject,
-            &plan,
-            "was refused by its constructors for all arguments that were tried",
-        ));
-    }
-    events::status(
-        "Tried",
-        &format!(
-            "{} on {}",
-            count(findings.cases, "case"),
-            count(findings.objects, "object")
-        ),
-    );
-
-    let mut suspects = suspects(&ty, findings.suspects)?;
-    drop_accepted(&mut suspects, &ty, task.options);
-    let _progress =
-        (!suspects.is_empty()).then(|| Stage::begin("Checking", "that each suspect's test fails"));
-    harness.verify(&mut suspects)?;
-    let functions = plan.operations.into_iter().filter(|it| it.is_function);
-    let omissions = plan.omissions.into_iter();
+    let root = subject.dependencies.naming().root;
+    let findings = match (&scope, task.base) {
+        (_, Some(base)) => against::compare(task, &mut subject, &json, &scope, base)?,
+        (Scope::Type(ty, code), None) => search_type(
+            task,
+            &mut subject,
+            &json,
+            Driven {
+                krate: &krate,
+                ty,
+                code,
+            },
+        )?,
+        _ if task.needs_wrapper => {
+            return Err(Exit::BadInput.error("--save writes the laws of one type; name the type"));
+        }
+        _ => search_all(task, &mut subject, &json, &krate, &scope)?,
+    };
     Ok(Discovery {
+        wrapper: findings
+            .wrapper
+            .filter(|_| task.needs_wrapper)
+            .map(|it| formatted(&it))
+            .transpose()?,
         discovered: Discovered {
             format: FORMAT,
-            subject,
+            subject: match scope {
+                Scope::Crate => root,
+                Scope::Type(_, code) => code,
+                Scope::Path(names) => format!("{root}::{}", names.join("::")),
+            },
             laws: findings.laws,
-            suspects,
-            driven: functions.map(|it| it.name).collect(),
-            not_driven: omissions
-                .map(|it| NotDriven {
-                    name: it.name,
-                    reason: it.reason,
-                })
-                .collect(),
+            suspects: findings.suspects,
+            driven: findings.driven,
+            not_driven: findings.not_driven,
+            differences: findings.differences,
         },
-        wrapper: for_edition(workspace, findings.wrapper),
     })
 }
 
-impl Discovery {
-    /// The laws as an `#[oracle]` wrapper with a `drive` test.
-    pub(crate) fn wrapper(&self) -> Result<String> {
-        formatted(&self.wrapper)
-    }
+/// The crate, and what the request names in it.
+struct Opened<'a> {
+    subject: Subject<'a>,
+    json: serde_json::Value,
+    krate: Crate,
+    scope: Scope,
 }
 
-/// The edition of 2015 needs the crates declared that the wrapper's macro names.
-fn for_edition(workspace: &Workspace, wrapper: String) -> String {
-    let packages = workspace.metadata.workspace_default_packages();
-    if packages.iter().all(|it| it.edition != Edition::E2015) {
-        return wrapper;
-    }
-    let crates = ["core", "mantic"].map(|it| format!("extern crate {it};\n"));
-    wrapper.replacen(
-        "type Subject",
-        &format!("{}\ntype Subject", crates.concat()),
-        1,
-    )
-}
-
-fn check_constructors(subject: &str, plan: &Plan) -> Result<()> {
-    if plan.operations.iter().any(Operation::is_constructor) {
-        return Ok(());
-    }
-    Err(no_constructor(
+fn open<'a>(
+    task: &Task<'a>,
+    sandbox: &'a Sandbox,
+    dependencies: Dependencies,
+    request: &Request,
+) -> Result<Opened<'a>> {
+    let subject = Subject::open(task.workspace, sandbox, dependencies, HARNESS)?;
+    let json = subject.documentation()?;
+    let krate = subject.api_for(&json, request)?;
+    let scope = krate.scope(request, &subject.dependencies.naming().root)?;
+    Ok(Opened {
         subject,
-        plan,
-        "has no constructor that can be called",
-    ))
+        json,
+        krate,
+        scope,
+    })
 }
 
-fn no_constructor(subject: &str, plan: &Plan, problem: &str) -> anyhow::Error {
-    let omissions = plan
-        .omissions
-        .iter()
-        .take(10)
-        .map(|it| format!("\n  not driven: {}: {}", it.name, it.reason));
-    Exit::BadInput.error(format!(
-        "`{subject}` {problem}; try other type arguments, or write an `#[oracle]` wrapper that \
-         makes one{}",
-        String::from_iter(omissions)
-    ))
+/// A type that no constructor of its own can make is left to the search of functions.
+fn search_type(
+    task: &Task<'_>,
+    subject: &mut Subject<'_>,
+    json: &serde_json::Value,
+    driven: Driven<'_>,
+) -> Result<Findings> {
+    let Driven { krate, ty, code } = driven;
+    let plan = types::plan(krate, ty, task.skipped);
+    if let Some(name) = task.skipped.iter().find(|name| !plan.knows(name)) {
+        return Err(Exit::BadInput.error(format!("`--skip {name}` names no method of `{code}`")));
+    }
+    match types::search(task, subject, driven, plan, task.budget)? {
+        Ok(findings) => {
+            task.accepted.warn_of_the_rest(&types::id_prefix(ty));
+            Ok(findings)
+        }
+        Err(problem) if task.needs_wrapper => Err(problem),
+        Err(problem) => {
+            let findings = functions::search(
+                task,
+                subject,
+                json,
+                &Scope::Type(ty.clone(), code.to_owned()),
+            );
+            findings.map_err(|error| {
+                if Exit::of(&error) == Exit::BadInput {
+                    problem
+                } else {
+                    error
+                }
+            })
+        }
+    }
 }
 
-/// The start of the id of each suspect of the type.
-fn id_prefix(ty: &Ty) -> String {
-    format!("{}-", ty.short_text().split('<').next().unwrap_or_default())
-}
-
-fn suspects(ty: &Ty, unverified: Vec<UnverifiedSuspect>) -> Result<Vec<Suspect>> {
-    let mut suspects = Vec::new();
-    for found in unverified {
-        let mut suspect = Suspect {
-            id: id_prefix(ty) + &digest(&[&found.cause])[..8],
-            text: found.text,
-            tier: found.tier,
-            test: String::new(),
-        };
-        suspect.test = format!(
-            "#[test]\n#[allow(unused, deprecated)]\nfn {}() {{\n{}\n}}\n",
-            suspect.test_name(),
-            found.body
+/// Calls every function in `scope`, and then drives the types that most need sequences of calls.
+fn search_all(
+    task: &Task<'_>,
+    subject: &mut Subject<'_>,
+    json: &serde_json::Value,
+    krate: &Crate,
+    scope: &Scope,
+) -> Result<Findings> {
+    let mut findings = functions::search(task, subject, json, scope)?;
+    if matches!(scope, Scope::Crate) {
+        task.accepted
+            .warn_of_the_rest(&subject.dependencies.naming().root);
+    }
+    for (ty, code) in types::with_state(krate, |path| scope.has(path)) {
+        let (driven, plan) = (
+            Driven {
+                krate,
+                ty: &ty,
+                code: &code,
+            },
+            types::plan(krate, &ty, task.skipped),
         );
-        if !suspects.iter().any(|it: &Suspect| it.id == suspect.id) {
-            suspects.push(suspect);
+        match types::search(task, subject, driven, plan, task.budget)? {
+            Ok(of_type) => findings.add(&types::id_prefix(&ty), of_type),
+            Err(problem) => tracing::debug!("{problem}"),
         }
     }
-    let all = Vec::from_iter(suspects.iter().map(|it| it.test.as_str())).join(SEPARATOR);
-    for (suspect, test) in suspects.iter_mut().zip(formatted(&all)?.split(SEPARATOR)) {
-        suspect.test = format!("{}\n", test.trim());
-    }
-    Ok(suspects)
-}
-
-fn drop_accepted(suspects: &mut Vec<Suspect>, ty: &Ty, options: &Options) {
-    let own = options
-        .accept_suspects
-        .iter()
-        .filter(|it| it.id.starts_with(&id_prefix(ty)) || !it.id.contains('-'));
-    for entry in own {
-        match suspects.iter().position(|it| it.id == entry.id) {
-            Some(position) => events::status(
-                "Accepted",
-                &format!("{}: {}", suspects.remove(position).id, entry.reason),
-            ),
-            None => events::warning(&format!(
-                "`{}` in `accept_suspects` matches no suspect",
-                entry.id
-            )),
-        }
-    }
+    Ok(findings)
 }

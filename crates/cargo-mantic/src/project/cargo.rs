@@ -57,6 +57,29 @@ impl Cargo {
         command
     }
 
+    /// The package with all that it depends on for `triple`. This may write its lock file.
+    pub(crate) fn resolve(&self, triple: &str) -> Result<Metadata> {
+        let flags = [
+            self.flags.clone(),
+            vec![format!("--filter-platform={triple}")],
+        ];
+        let mut command = MetadataCommand::new();
+        command
+            .cargo_path(program())
+            .current_dir(&self.folder)
+            .manifest_path(&self.manifest);
+        command
+            .other_options(flags.concat())
+            .exec()
+            .map_err(|error| match error {
+                cargo_metadata::Error::CargoMetadata { stderr } => Exit::BadInput.error(format!(
+                    "Cargo cannot get the crate:\n{}",
+                    stderr.trim_end()
+                )),
+                other => Exit::BadInput.error(format!("cannot run Cargo: {other}")),
+            })
+    }
+
     /// A command that prints its messages as JSON.
     pub(crate) fn command_for_json(&self, verb: &str) -> Command {
         let mut command = self.command(verb);

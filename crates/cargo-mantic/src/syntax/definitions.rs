@@ -25,6 +25,8 @@ pub(crate) struct Definition {
     pub kind: DefinitionKind,
     /// A byte offset in its body.
     pub inside: usize,
+    /// Its tokens as text, which has neither layout nor comments.
+    pub code: String,
     pub uses: HashSet<String>,
 }
 
@@ -49,13 +51,16 @@ fn collect(tokens: TokenStream, source: &SourceText<'_>, owner: &str, found: &mu
             let length = tokens[index..].iter().position(is_last);
             end = length.map_or(tokens.len() - 1, |length| index + length);
             let mut uses = HashSet::new();
-            add_names(tokens[index..=end].iter().cloned().collect(), &mut uses);
+            let own: TokenStream = tokens[index..=end].iter().cloned().collect();
+            let code = own.to_string();
+            add_names(own, &mut uses);
             inner_owner.clone_from(&name);
             let inside = source.span(tokens[end].span()).start;
             found.push(Definition {
                 name,
                 kind,
                 inside,
+                code,
                 uses,
             });
         } else if let TokenTree::Group(group) = token {

@@ -54,7 +54,7 @@ struct FatalError {
     suspect: Option<UnverifiedSuspect>,
 }
 
-impl Harness {
+impl Harness<'_> {
     pub(in crate::discover) fn search(
         &self,
         program: &Utf8Path,

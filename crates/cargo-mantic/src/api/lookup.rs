@@ -1,4 +1,4 @@
-//! Finds the type that the user has named.
+//! Finds what the user has named.
 
 use std::collections::BTreeSet;
 
@@ -23,11 +23,42 @@ const STD_MODULES: [(&str, &[&str]); 7] = [
     ("collections", &["BTree", "HashMap", "HashSet", "VecDeque"]),
 ];
 
-/// The `TYPE` of the command line.
-pub(in crate::discover) struct Request {
+/// The `PATH` of the command line. The default names the project's library.
+pub(crate) struct Request {
     path: syn::Path,
     /// The first segments of all paths in it that have more than one.
     pub roots: BTreeSet<String>,
+}
+
+/// What a request names.
+#[derive(Debug)]
+pub(crate) enum Scope {
+    Crate,
+    /// A type with all its arguments, and its path as the user's tests will have it.
+    Type(Ty, String),
+    /// A module, a trait or a function, by its path without the crate.
+    Path(Vec<String>),
+}
+
+impl Default for Request {
+    fn default() -> Request {
+        Request {
+            path: syn::parse_quote!(crate),
+            roots: BTreeSet::new(),
+        }
+    }
+}
+
+impl Scope {
+    /// Whether the item with this path is inside the scope.
+    pub(crate) fn has(&self, path: &str) -> bool {
+        let own = Vec::from_iter(path.split("::").skip(1));
+        match self {
+            Scope::Crate => true,
+            Scope::Type(ty, _) => matches!(ty, Ty::Named(name, _) if own.contains(&&*name.name)),
+            Scope::Path(wanted) => own.windows(wanted.len()).any(|it| it == wanted),
+        }
+    }
 }
 
 fn bad(message: String) -> anyhow::Error {
@@ -40,7 +71,7 @@ fn segments(path: &syn::Path) -> Vec<String> {
 }
 
 impl Request {
-    pub(in crate::discover) fn parse(text: &str) -> Result<Request> {
+    pub(crate) fn parse(text: &str) -> Result<Request> {
         let parsed = (text.len() <= MAX_TYPE_LEN).then(|| syn::parse_str(text).ok());
         let Some(Type::Path(syn::TypePath {
             qself: None, path, ..
@@ -48,7 +79,7 @@ impl Request {
         else {
             let shown: String = text.chars().take(80).collect();
             return Err(bad(format!(
-                "`{shown}` is not the name of a type; write one such as 'lru::LruCache<u8, u8>'"
+                "`{shown}` is not the name of a type, a function, a module or a crate; write one such as 'lru::LruCache<u8, u8>'"
             )));
         };
         let paths = text.split(|letter: char| !letter.is_alphanumeric() && !"_:".contains(letter));
@@ -60,13 +91,12 @@ impl Request {
     }
 
     /// The first segment, which may name a crate.
-    pub(in crate::discover) fn root(&self) -> Option<String> {
-        let segments = segments(&self.path);
-        (segments.len() > 1).then(|| segments[0].clone())
+    pub(crate) fn first(&self) -> Option<String> {
+        segments(&self.path).into_iter().next()
     }
 
     /// The crate from which `krate` has the type, if it does not define it.
-    pub(in crate::discover) fn origin<'a>(&self, krate: &'a Crate) -> Option<&'a (String, String)> {
+    pub(crate) fn origin<'a>(&self, krate: &'a Crate) -> Option<&'a (String, String)> {
         let name = segments(&self.path).pop()?;
         let ending = |last: &str| {
             krate
@@ -74,18 +104,68 @@ impl Request {
                 .iter()
                 .find(|it| it.0.ends_with(&format!("::{last}")))
         };
-        let is_own = !krate.matches(&self.path).is_empty();
+        let is_own = krate
+            .paths
+            .iter()
+            .any(|it| it.0.split("::").any(|it| it == name))
+            || name == "crate";
         ending(&name).or_else(|| ending("*")).filter(|_| !is_own)
     }
 }
 
 impl Crate {
+    /// `root` is the crate's name in the user's code.
+    pub(crate) fn scope(&self, request: &Request, root: &str) -> Result<Scope> {
+        let mut wanted = segments(&request.path);
+        if [root, "crate"].contains(&wanted[0].as_str()) {
+            wanted.remove(0);
+        }
+        if wanted.is_empty() {
+            return Ok(Scope::Crate);
+        }
+        let members = self.impls.iter().flat_map(|block| {
+            let owners = [
+                block.target.local(),
+                block.of_trait.as_ref().and_then(|it| it.name.local),
+            ];
+            let paths = self
+                .paths
+                .iter()
+                .filter(move |it| owners.contains(&Some(it.1)));
+            paths.flat_map(|(path, _)| {
+                block
+                    .functions
+                    .iter()
+                    .map(move |it| format!("{path}::{}", it.name))
+            })
+        });
+        let scope = Scope::Path(wanted);
+        let is_other = self
+            .paths
+            .iter()
+            .map(|it| it.0.clone())
+            .chain(members)
+            .any(|it| scope.has(&it));
+        if is_other && self.matches(&request.path).is_empty() {
+            return Ok(scope);
+        }
+        self.find(request).map(|(ty, code)| Scope::Type(ty, code))
+    }
+
     /// The type with all its arguments, and its path as the user's tests will have it.
-    pub(in crate::discover) fn find(&self, request: &Request) -> Result<(Ty, String)> {
+    pub(crate) fn find(&self, request: &Request) -> Result<(Ty, String)> {
         let (definition, wanted) = (self.definition(&request.path)?, &request.path);
         let (name, generics) = (&definition.name, &definition.generics);
-        let arguments = self.arguments(wanted)?;
+        let mut arguments = self.arguments(wanted)?;
         let needed = generics.parameters.iter().filter(|it| it.default.is_none());
+        if arguments.is_empty()
+            && let Some(Ty::Named(own, chosen)) = name
+                .local
+                .and_then(|id| self.instances(id).into_iter().next())
+            && own == *name
+        {
+            arguments = chosen.into_iter().take(needed.clone().count()).collect();
+        }
         if arguments.len() < needed.clone().count() || arguments.len() > generics.parameters.len() {
             let names = Vec::from_iter(needed.clone().map(|it| it.name.as_str()));
             let example = Vec::from_iter(needed.map(|it| if it.is_const { "4" } else { "u8" }));
@@ -146,16 +226,16 @@ impl Crate {
         };
         match &self.matches(path)[..] {
             [(_, id)] => Ok(&self.types[id]),
-            [] if self.exports.is_empty() => Err(bad(format!(
-                "there is no `{text}`: the crate has no public type"
+            [] if self.paths.is_empty() => Err(bad(format!(
+                "there is no `{text}`: the crate has no public item"
             ))),
             [] => {
                 let last = |path: &str| path.rsplit("::").next().unwrap_or_default().to_lowercase();
-                let mut near = Vec::from_iter(&self.exports);
+                let mut near = Vec::from_iter(&self.paths);
                 near.sort_by_key(|it| strsim::levenshtein(&last(&it.0), &last(&text)));
                 near.truncate(3);
                 Err(bad(format!(
-                    "there is no public type `{text}`; the nearest are {}",
+                    "there is no public `{text}`; the nearest are {}",
                     list(near)
                 )))
             }

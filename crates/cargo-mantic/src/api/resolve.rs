@@ -11,24 +11,29 @@ use super::{Bound, Crate, DefinitionKind, Generics, Impl, Ty};
 const MAX_DEPTH: usize = 16;
 
 #[derive(Clone, Debug, Default)]
-pub(in crate::discover) struct Substitution {
-    pub(super) types: BTreeMap<String, Ty>,
+pub(crate) struct Substitution {
+    pub(crate) types: BTreeMap<String, Ty>,
     /// The associated types of the `impl` at hand.
     own: Vec<(String, Ty)>,
 }
 
 impl Substitution {
-    pub(super) fn set(&mut self, parameter: &str, ty: Ty) {
+    pub(crate) fn set(&mut self, parameter: &str, ty: Ty) {
         self.types.insert(parameter.to_owned(), ty);
     }
 
-    pub(super) fn bind(&mut self, generics: &Generics, arguments: &[Ty]) {
+    /// The same parameters, with these as the associated types of `Self`.
+    pub(crate) fn with_associated(self, own: Vec<(String, Ty)>) -> Substitution {
+        Substitution { own, ..self }
+    }
+
+    pub(crate) fn bind(&mut self, generics: &Generics, arguments: &[Ty]) {
         let names = generics.parameters.iter().map(|it| it.name.clone());
         self.types.extend(names.zip(arguments.iter().cloned()));
     }
 
     /// Extends itself so that `pattern` becomes `ty`, if it can.
-    pub(super) fn unify(&mut self, pattern: &Ty, ty: &Ty) -> bool {
+    pub(crate) fn unify(&mut self, pattern: &Ty, ty: &Ty) -> bool {
         let mut all = |patterns: &[Ty], types: &[Ty]| {
             patterns
                 .iter()
@@ -45,7 +50,7 @@ impl Substitution {
             (Ty::Array(item, len), Ty::Array(own, own_len)) => {
                 self.unify(item, own) && self.unify(len, own_len)
             }
-            (Ty::Ref(pattern), Ty::Ref(ty) | Ty::StaticRef(ty))
+            (Ty::Ref(pattern) | Ty::StaticRef(pattern), Ty::Ref(ty) | Ty::StaticRef(ty))
             | (Ty::RefMut(pattern), Ty::RefMut(ty))
             | (Ty::Slice(pattern), Ty::Slice(ty)) => self.unify(pattern, ty),
             (Ty::Generic(name), _) => {
@@ -58,7 +63,7 @@ impl Substitution {
 }
 
 impl Crate {
-    pub(in crate::discover) fn resolve(&self, ty: &Ty, with: &Substitution) -> Ty {
+    pub(crate) fn resolve(&self, ty: &Ty, with: &Substitution) -> Ty {
         self.resolve_within(ty, with, MAX_DEPTH)
     }
 
@@ -115,7 +120,7 @@ impl Crate {
             is_meant.then(|| self.resolve_within(ty, &with, depth))
         });
         found.or_else(|| match (base, name) {
-            (Ty::Array(item, _), "Item") => Some((**item).clone()),
+            (_, "Item") => base.std_item(),
             (Ty::Primitive(_), "Output") => Some(base.clone()),
             _ => None,
         })
@@ -127,12 +132,7 @@ impl Crate {
     }
 
     /// The `impl`'s parameters, if `pattern`, a part of the `impl`'s header, can be `ty`.
-    pub(in crate::discover) fn matching_at(
-        &self,
-        block: &Impl,
-        pattern: &Ty,
-        ty: &Ty,
-    ) -> Option<Substitution> {
+    pub(crate) fn matching_at(&self, block: &Impl, pattern: &Ty, ty: &Ty) -> Option<Substitution> {
         let may_be_alias = pattern.peeled().local().and_then(|id| self.types.get(&id));
         let may_be_alias =
             may_be_alias.is_some_and(|it| matches!(it.body, DefinitionKind::Alias(_)));
@@ -153,7 +153,7 @@ impl Crate {
     }
 
     /// The `impl`s for exactly this type.
-    pub(in crate::discover) fn impls_of(&self, ty: &Ty) -> Vec<(&Impl, Substitution)> {
+    pub(crate) fn impls_of(&self, ty: &Ty) -> Vec<(&Impl, Substitution)> {
         let all = self
             .impls
             .iter()
@@ -162,29 +162,20 @@ impl Crate {
             .collect()
     }
 
-    pub(in crate::discover) fn implementation(
-        &self,
-        ty: &Ty,
-        name: &str,
-    ) -> Option<(&Impl, Substitution)> {
+    pub(crate) fn implementation(&self, ty: &Ty, name: &str) -> Option<(&Impl, Substitution)> {
         self.impls_of(ty)
             .into_iter()
             .find(|(block, _)| block.trait_name() == Some(name))
     }
 
-    pub(in crate::discover) fn associated(
-        &self,
-        ty: &Ty,
-        of_trait: &str,
-        name: &str,
-    ) -> Option<Ty> {
+    pub(crate) fn associated(&self, ty: &Ty, of_trait: &str, name: &str) -> Option<Ty> {
         let (block, mut with) = self.implementation(ty, of_trait)?;
         self.solve(&block.generics, &mut with);
         Some(self.resolve(&block.types.iter().find(|it| it.0 == name)?.1, &with))
     }
 
     /// The arguments of a local type, for the types of its fields.
-    pub(in crate::discover) fn body_of(&self, ty: &Ty) -> Option<(&DefinitionKind, Substitution)> {
+    pub(crate) fn body_of(&self, ty: &Ty) -> Option<(&DefinitionKind, Substitution)> {
         let (definition, Ty::Named(_, arguments)) = (self.types.get(&ty.local()?)?, ty) else {
             return None;
         };

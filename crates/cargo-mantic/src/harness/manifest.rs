@@ -3,63 +3,41 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use cargo_metadata::{Artifact, Dependency, DependencyKind, Package};
+use camino::Utf8PathBuf;
+use cargo_metadata::{Dependency, DependencyKind, Package};
 use toml::{Table, Value};
 
-use crate::discover::api::{Naming, Request};
+use crate::api::{Naming, Request};
 use crate::exit::Exit;
 use crate::files;
 use crate::project::{Options, Workspace};
 
-/// The manifests of the embedded crates, by folder. The core has another package name here, since
-/// the crate under test may depend on the real `mantic-core`.
-pub(super) const EMBEDDED: [(&str, &str); 2] = [
-    (
-        "mantic-core",
-        r#"package = { name = "mantic-harness-core", edition = "2024" }
-        lib = { name = "mantic_core" }
-        features = { default = ["std", "engine"], std = [], engine = [], sources = [] }"#,
-    ),
-    (
-        "mantic-discover",
-        r#"package = { name = "mantic-discover", edition = "2024" }
-        dependencies = { mantic-harness-core = { path = "../mantic-core" } }
-        features = { sources = [] }"#,
-    ),
-];
-
-/// Only the embedded crates are optimized, since they are compiled once. The rest is built as for
-/// `cargo test`.
-const HEAD: &str = r#"
-package = { name = "mantic-harness", edition = "2021", resolver = "2" }
-workspace = {}
-dependencies = { mantic-discover = { path = "embedded/mantic-discover" } }
-
-[profile.dev]
-debug = false
-incremental = false
-package.mantic-harness-core = { opt-level = 1, debug-assertions = false, overflow-checks = false }
-package.mantic-discover = { opt-level = 1, debug-assertions = false, overflow-checks = false }
-"#;
-
 /// Other crates offer methods through their traits, so the harness gets them if the project does.
 const TRAIT_CRATES: [&str; 2] = ["num_traits", "num_integer"];
 
-/// The crate of the type, first, and the others that its tests may name.
-#[derive(Debug)]
-pub(in crate::discover) struct Dependencies {
+/// The crate under test, first, and the others that its tests may name.
+#[derive(Clone, Debug)]
+pub(crate) struct Dependencies {
     crates: Vec<Source>,
 }
 
+/// Where another version of the crate under test is.
 #[derive(Debug)]
+pub(crate) enum Origin {
+    Release(String),
+    Folder(Utf8PathBuf),
+}
+
+#[derive(Clone, Debug)]
 struct Source {
     /// The crate's name in Rust code.
     root: String,
     /// The dependency's key in a manifest.
     key: String,
     package: String,
-    requirement: cargo_metadata::semver::VersionReq,
     entry: Table,
+    /// Whether this is not the version that the project has, so that no patch may replace it.
+    is_other_version: bool,
 }
 
 fn identifier(name: &str) -> String {
@@ -67,7 +45,8 @@ fn identifier(name: &str) -> String {
 }
 
 impl Dependencies {
-    pub(in crate::discover) fn find(
+    /// The crate that `request` starts with, or else the project's own library.
+    pub(crate) fn find(
         workspace: &Workspace,
         request: &Request,
         options: &Options,
@@ -84,12 +63,12 @@ impl Dependencies {
                 .map(Source::of_dependency);
             own.chain(used).find(|it| it.root == root)
         };
-        let root = request.root();
+        let root = request.first();
         if root
             .as_deref()
             .is_some_and(|it| ["std", "core", "alloc"].contains(&it))
         {
-            let advice = "name a type of the project or of a dependency";
+            let advice = "name a part of the project or of a dependency";
             return Err(Exit::BadInput.error(format!("the types of std cannot be read; {advice}")));
         }
         let mut libraries = Vec::from_iter(
@@ -111,7 +90,7 @@ impl Dependencies {
                     .filter_map(|it| Some(Source::of_member(it, options)?.root));
                 let known = Vec::from_iter(BTreeSet::from_iter(own.chain(keys))).join(", ");
                 return Err(Exit::BadInput.error(format!(
-                    "start the type with the name of a library that the project has or depends \
+                    "start the path with the name of a library that the project has or depends \
                      on: {}",
                     if known.is_empty() {
                         "it has none"
@@ -130,40 +109,88 @@ impl Dependencies {
         })
     }
 
-    pub(in crate::discover) fn naming(&self) -> Naming {
+    pub(crate) fn naming(&self) -> Naming {
         Naming {
             root: self.crates[0].root.clone(),
             others: self.crates[1..].iter().map(|it| it.root.clone()).collect(),
         }
     }
 
-    /// Whether Cargo has built this from the type's own package.
-    pub(in crate::discover) fn is_subject(&self, artifact: &Artifact) -> bool {
-        // An id ends in `#NAME@VERSION`, or in `/NAME#VERSION`.
-        let (place, ending) = artifact
-            .package_id
-            .repr
-            .rsplit_once('#')
-            .unwrap_or_default();
-        let folder = place
-            .split('?')
-            .next()
-            .unwrap_or_default()
-            .rsplit('/')
-            .next()
-            .unwrap_or_default();
-        let (name, version) = ending.split_once('@').unwrap_or((folder, ending));
-        let source = &self.crates[0];
-        let is_any = source.requirement.comparators.is_empty();
-        name == source.package
-            && (is_any
-                || version
-                    .parse()
-                    .is_ok_and(|it| source.requirement.matches(&it)))
+    /// The library of one of the workspace's packages, if it has one.
+    pub(crate) fn of_member(package: &Package, options: &Options) -> Option<Dependencies> {
+        Some(Dependencies {
+            crates: vec![Source::of_member(package, options)?],
+        })
     }
 
-    pub(super) fn manifest(&self, workspace: &Workspace) -> Result<String> {
-        let mut manifest: Table = HEAD.parse()?;
+    /// The project's dependency from the package `name`, as code that calls it `root` has it.
+    pub(crate) fn of_package(
+        workspace: &Workspace,
+        name: &str,
+        root: &str,
+    ) -> Option<Dependencies> {
+        let members = workspace.metadata.workspace_packages();
+        let dependency = members
+            .iter()
+            .flat_map(|it| &it.dependencies)
+            .find(|it| it.name == name)?;
+        Some(Dependencies {
+            crates: vec![Source::named(dependency, root)],
+        })
+    }
+
+    /// Every library that the project's tests can name.
+    pub(super) fn all(workspace: &Workspace) -> Dependencies {
+        let members = workspace.metadata.workspace_packages();
+        let used = members
+            .iter()
+            .flat_map(|it| &it.dependencies)
+            .filter(|it| it.kind != DependencyKind::Build);
+        let mut names = BTreeSet::new();
+        Dependencies {
+            crates: used
+                .filter(|it| names.insert(&it.name))
+                .map(Source::of_dependency)
+                .collect(),
+        }
+    }
+
+    /// The name of the package under test.
+    pub(crate) fn package(&self) -> &str {
+        &self.crates[0].package
+    }
+
+    /// Lets tests name `dependency` as `root`, unless that name or that package is there already.
+    pub(super) fn add(&mut self, dependency: &Dependency, root: &str) {
+        if !self
+            .crates
+            .iter()
+            .any(|it| it.root == root || it.package == dependency.name)
+        {
+            self.crates.push(Source::named(dependency, root));
+        }
+    }
+
+    /// The crate under test alone, in another version.
+    pub(crate) fn in_version(&self, origin: &Origin) -> Dependencies {
+        let mut source = self.crates[0].clone();
+        source.entry.retain(|key, _| {
+            ["package", "features", "default-features", "registry-index"].contains(&key)
+        });
+        let (key, value) = match origin {
+            Origin::Release(version) => ("version", format!("={version}")),
+            Origin::Folder(folder) => ("path", folder.to_string()),
+        };
+        source.entry.insert(key.to_owned(), value.into());
+        source.is_other_version = true;
+        Dependencies {
+            crates: vec![source],
+        }
+    }
+
+    /// `head` is the rest of the manifest.
+    pub(crate) fn manifest(&self, workspace: &Workspace, head: &str) -> Result<String> {
+        let mut manifest: Table = head.parse()?;
         for source in &self.crates {
             table_at(&mut manifest, &["dependencies"])
                 .insert(source.key.clone(), source.entry.clone().into());
@@ -171,10 +198,17 @@ impl Dependencies {
         let text = files::read_text(workspace.root().join("Cargo.toml"))?;
         let mut project: Table = text.parse().unwrap_or_default();
         if let Some(Value::Table(mut patches)) = project.remove("patch") {
-            let registries = patches.iter_mut().filter_map(|(_, it)| it.as_table_mut());
-            for (_, entry) in registries.flat_map(|it| it.iter_mut()) {
-                if let Some(Value::String(path)) = entry.get_mut("path") {
-                    *path = workspace.root().join(&*path).into_string();
+            let is_exempt = |name: &str| {
+                self.crates
+                    .iter()
+                    .any(|it| it.is_other_version && it.package == name)
+            };
+            for registry in patches.iter_mut().filter_map(|(_, it)| it.as_table_mut()) {
+                registry.retain(|name, _| !is_exempt(name));
+                for (_, entry) in registry.iter_mut() {
+                    if let Some(Value::String(path)) = entry.get_mut("path") {
+                        *path = workspace.root().join(&*path).into_string();
+                    }
                 }
             }
             manifest.insert("patch".into(), patches.into());
@@ -219,9 +253,17 @@ impl Source {
             root: identifier(&library.name),
             key: package.name.to_string(),
             package: package.name.to_string(),
-            requirement: Default::default(),
             entry,
+            is_other_version: false,
         })
+    }
+
+    fn named(dependency: &Dependency, root: &str) -> Source {
+        Source {
+            root: root.to_owned(),
+            key: root.to_owned(),
+            ..Source::of_dependency(dependency)
+        }
     }
 
     fn of_dependency(dependency: &Dependency) -> Source {
@@ -250,8 +292,8 @@ impl Source {
             root: identifier(key),
             key: key.clone(),
             package: dependency.name.clone(),
-            requirement: dependency.req.clone(),
             entry,
+            is_other_version: false,
         }
     }
 }

@@ -6,7 +6,7 @@ use regex::Regex;
 use serde_json::Value as Json;
 
 use super::{Reader, is_public, items, tagged, text};
-use crate::discover::api::{Crate, Definition, DefinitionKind, Fields, Function, Id, Impl, Trait};
+use crate::api::{Crate, Definition, DefinitionKind, Fields, Function, Impl, Trait, Ty};
 
 const MAX_WORDS: usize = 400;
 
@@ -26,7 +26,9 @@ impl Reader<'_> {
         let literal = Regex::new(r#""([^"\\\n]{1,80})""#).expect("the pattern is valid");
         let mut words = BTreeSet::new();
         for item in all {
-            let id = item["id"].as_u64().unwrap_or(Id::MAX);
+            let number = item["id"].as_u64().unwrap_or_default();
+            let id = self.first_id + number;
+            let is_exported = self.first_id == 0 && self.paths.contains_key(&number);
             let (kind, inner) = tagged(&item["inner"]);
             if item["crate_id"] == 0 {
                 let docs = item["docs"].as_str().unwrap_or_default();
@@ -56,6 +58,17 @@ impl Reader<'_> {
                     );
                     continue;
                 }
+                "function" if is_exported => {
+                    let name = self.name(&item["id"], &item["name"]);
+                    let function = self.function(item, &[]);
+                    krate.functions.extend(function.map(|it| (name, it)));
+                    continue;
+                }
+                "constant" if is_exported => {
+                    let name = self.name(&item["id"], &item["name"]);
+                    krate.constants.push((name, self.ty(&inner["type"])));
+                    continue;
+                }
                 "impl" => {
                     krate.impls.extend(self.implementation(item, inner));
                     continue;
@@ -76,7 +89,9 @@ impl Reader<'_> {
             );
         }
         let step = words.len().div_ceil(MAX_WORDS).max(1);
-        krate.words = words.into_iter().step_by(step).collect();
+        if self.first_id == 0 {
+            krate.words = words.into_iter().step_by(step).collect();
+        }
     }
 
     fn fields(&self, owner: &Json, kind: &Json) -> Fields {
@@ -133,26 +148,43 @@ impl Reader<'_> {
             types: members("assoc_type"),
             constants: members("assoc_const"),
             docs: text(&item["docs"]),
+            is_of_dependency: self.first_id != 0,
         })
     }
 
     fn functions(&self, owner: &Json) -> Vec<Function> {
-        let function = |id: &Json| {
-            let item = self.item(id);
-            let function = item["inner"].get("function").filter(|_| is_public(item))?;
-            let inputs = items(&function["sig"]["inputs"]).iter();
-            Some(Function {
-                name: text(&item["name"]),
-                docs: text(&item["docs"]),
-                generics: self.generics(&function["generics"]),
-                inputs: inputs
-                    .map(|input| (text(&input[0]), self.ty(&input[1])))
-                    .collect(),
-                output: self.ty(&function["sig"]["output"]),
-                is_unsafe: function["header"]["is_unsafe"] == true,
-                is_async: function["header"]["is_async"] == true,
-            })
+        let arguments = items(&owner["for"]["resolved_path"]["args"]["angle_bracketed"]["args"]);
+        let lifetimes = Vec::from_iter(arguments.iter().filter_map(|it| it.get("lifetime")));
+        let members = items(&owner["items"]).iter().map(|id| self.item(id));
+        let public = members.filter(|item| is_public(item));
+        public
+            .filter_map(|item| self.function(item, &lifetimes))
+            .collect()
+    }
+
+    /// `lifetimes` are those of the function's type, which a harness makes `'static`.
+    fn function(&self, item: &Json, lifetimes: &[&Json]) -> Option<Function> {
+        let function = item["inner"].get("function")?;
+        let input = |input: &Json| {
+            let is_kept = lifetimes.contains(&&input[1]["borrowed_ref"]["lifetime"]);
+            let ty = match self.ty(&input[1]) {
+                Ty::Ref(inner) if is_kept && input[0] != "self" => Ty::StaticRef(inner),
+                other => other,
+            };
+            (text(&input[0]), ty)
         };
-        items(&owner["items"]).iter().filter_map(function).collect()
+        Some(Function {
+            name: text(&item["name"]),
+            docs: text(&item["docs"]),
+            generics: self.generics(&function["generics"]),
+            inputs: items(&function["sig"]["inputs"])
+                .iter()
+                .map(input)
+                .collect(),
+            output: self.ty(&function["sig"]["output"]),
+            is_unsafe: function["header"]["is_unsafe"] == true,
+            is_async: function["header"]["is_async"] == true,
+            is_deprecated: item["deprecation"].is_object(),
+        })
     }
 }

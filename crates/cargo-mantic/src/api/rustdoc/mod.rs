@@ -5,11 +5,12 @@ mod items;
 mod types;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::rc::Rc;
 
 use anyhow::Result;
 use serde_json::Value as Json;
 
-use crate::discover::api::{Crate, Id};
+use crate::api::{Crate, Id};
 use crate::exit::Exit;
 
 /// The formats of Rust 1.89 to 1.95. A newer one is read if it has the fields that are needed.
@@ -18,19 +19,25 @@ const DEEPEST_MODULE: usize = 12;
 
 /// How a user's test names the items of a crate.
 #[derive(Debug)]
-pub(in crate::discover) struct Naming {
+pub(crate) struct Naming {
     /// The name of the crate in the user's code.
     pub root: String,
     /// The other crates that the test may name.
     pub others: BTreeSet<String>,
 }
 
+/// The id and the exported path of each item of the dependencies, by the path of its definition.
+type Exported = BTreeMap<Vec<String>, (Id, String)>;
+
 struct Reader<'a> {
     json: &'a Json,
     root: &'a str,
+    /// What is added to each id, to tell the crates apart.
+    first_id: Id,
     paths: BTreeMap<Id, String>,
     /// The path of each other crate that a test can name.
     crates: BTreeMap<String, String>,
+    of_dependencies: Rc<Exported>,
 }
 
 fn items(json: &Json) -> &[Json] {
@@ -56,16 +63,50 @@ fn tagged(json: &Json) -> (&str, &Json) {
 }
 
 impl Crate {
-    pub(in crate::discover) fn read(json: &Json, naming: &Naming) -> Result<Crate> {
-        let mut reader = Reader {
+    pub(crate) fn read(json: &Json, naming: &Naming) -> Result<Crate> {
+        Crate::read_with(json, naming, &[])
+    }
+
+    /// Also takes in the types, traits and `impl`s of `dependencies`, each with its name in code.
+    pub(crate) fn read_with(
+        json: &Json,
+        naming: &Naming,
+        dependencies: &[(String, Json)],
+    ) -> Result<Crate> {
+        let mut krate = Crate::default();
+        let mut readers = vec![Reader::new(json, &naming.root, 0, naming)?];
+        readers[0].walk_modules(&mut krate);
+        let mut exported = Exported::new();
+        for (number, (root, json)) in (1..).zip(dependencies) {
+            let mut reader = Reader::new(json, root, number << 32, naming)?;
+            reader.walk_modules(&mut Crate::default());
+            for (id, path) in &reader.paths {
+                if json["index"][id.to_string()]["crate_id"] == 0 {
+                    let definition = reader.definition_path(&Json::from(*id));
+                    exported.insert(definition, (reader.first_id + id, path.clone()));
+                }
+            }
+            readers.push(reader);
+        }
+        let exported = Rc::new(exported);
+        for reader in &mut readers {
+            reader.of_dependencies = Rc::clone(&exported);
+            reader.read_items(&mut krate);
+        }
+        Ok(krate)
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn new(json: &'a Json, root: &'a str, first_id: Id, naming: &Naming) -> Result<Reader<'a>> {
+        let others = naming.others.iter().map(|it| (it.clone(), it.clone()));
+        let reader = Reader {
             json,
-            root: &naming.root,
+            root,
+            first_id,
             paths: BTreeMap::new(),
-            crates: naming
-                .others
-                .iter()
-                .map(|it| (it.clone(), it.clone()))
-                .collect(),
+            crates: others.collect(),
+            of_dependencies: Rc::default(),
         };
         let format = json["format_version"].as_u64().unwrap_or(0);
         let mut functions = json["index"].as_object().into_iter().flatten();
@@ -83,14 +124,14 @@ impl Crate {
                 KNOWN_FORMATS.end()
             )));
         }
-        let mut krate = Crate::default();
-        reader.walk_modules(&mut krate);
-        reader.read_items(&mut krate);
-        Ok(krate)
+        Ok(reader)
     }
-}
 
-impl<'a> Reader<'a> {
+    fn definition_path(&self, id: &Json) -> Vec<String> {
+        let path = &self.json["paths"][id.to_string()]["path"];
+        items(path).iter().map(text).collect()
+    }
+
     fn item(&self, id: &Json) -> &'a Json {
         &self.json["index"][id.to_string()]
     }
@@ -140,6 +181,7 @@ impl<'a> Reader<'a> {
                     _ => {}
                 }
                 if name != "*" {
+                    krate.paths.push((path.clone(), number));
                     self.paths.entry(number).or_insert(path);
                 }
             }

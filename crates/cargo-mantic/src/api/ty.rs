@@ -5,7 +5,7 @@ use mantic_discover::tuple;
 use super::Id;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(in crate::discover) enum Ty {
+pub(crate) enum Ty {
     /// Such as `u8` or `str`.
     Primitive(String),
     Named(Name, Vec<Ty>),
@@ -24,12 +24,14 @@ pub(in crate::discover) enum Ty {
     Impl(Vec<Bound>),
     /// An associated type of the first, by its name, and the trait if that is known.
     Projection(Box<Ty>, String, Option<Box<Bound>>),
+    /// A function pointer, by its inputs and its output.
+    Function(Vec<Ty>, Box<Ty>),
     /// What discovery has no use for, such as a raw pointer.
     Other(&'static str),
 }
 
 #[derive(Clone, Debug)]
-pub(in crate::discover) struct Name {
+pub(crate) struct Name {
     /// The last segment.
     pub name: String,
     /// The item's id, if the crate under test defines it.
@@ -40,7 +42,7 @@ pub(in crate::discover) struct Name {
 
 /// A trait with its arguments. Those of `Fn` are its inputs.
 #[derive(Clone, Debug, PartialEq)]
-pub(in crate::discover) struct Bound {
+pub(crate) struct Bound {
     pub name: Name,
     pub arguments: Vec<Ty>,
     pub bindings: Vec<(String, Ty)>,
@@ -54,26 +56,26 @@ impl PartialEq for Name {
 
 impl Name {
     /// An item of another crate.
-    pub(super) fn foreign(name: String, path: String) -> Name {
+    pub(crate) fn foreign(name: String, path: String) -> Name {
         let (local, path) = (None, Some(path));
         Name { name, local, path }
     }
 
-    pub(in crate::discover) fn is_std(&self) -> bool {
+    pub(crate) fn is_std(&self) -> bool {
         self.path.as_ref().is_some_and(|it| it.starts_with("std::"))
     }
 }
 
 impl Bound {
-    pub(in crate::discover) fn is(&self, names: &[&str]) -> bool {
+    pub(crate) fn is(&self, names: &[&str]) -> bool {
         names.contains(&self.name.name.as_str())
     }
 
-    pub(in crate::discover) fn binding(&self, name: &str) -> Option<&Ty> {
+    pub(crate) fn binding(&self, name: &str) -> Option<&Ty> {
         Some(&self.bindings.iter().find(|it| it.0 == name)?.1)
     }
 
-    pub(in crate::discover) fn map(&self, change: &mut dyn FnMut(&Ty) -> Ty) -> Bound {
+    pub(crate) fn map(&self, change: &mut dyn FnMut(&Ty) -> Ty) -> Bound {
         let arguments = self.arguments.iter().map(&mut *change).collect();
         let bindings = self.bindings.iter();
         Bound {
@@ -85,30 +87,111 @@ impl Bound {
         }
     }
 
+    pub(crate) fn names(&self) -> Vec<&Name> {
+        let parts = self
+            .arguments
+            .iter()
+            .chain(self.bindings.iter().map(|it| &it.1));
+        parts.flat_map(Ty::names).chain([&self.name]).collect()
+    }
+
     /// The trait as Rust, with `_` for an argument that has no name.
-    pub(in crate::discover) fn code(&self) -> Option<String> {
+    pub(crate) fn code(&self) -> Option<String> {
         let arguments = self.arguments.iter().map(Ty::code_or_blank);
         Some(self.name.path.clone()? + &angled(arguments.collect()))
     }
 }
 
 impl Ty {
-    pub(in crate::discover) const UNIT: Ty = Ty::Tuple(Vec::new());
+    pub(crate) const UNIT: Ty = Ty::Tuple(Vec::new());
 
-    pub(in crate::discover) fn primitive(name: &str) -> Ty {
+    pub(crate) fn primitive(name: &str) -> Ty {
         Ty::Primitive(name.to_owned())
     }
 
-    pub(in crate::discover) fn borrowed(&self) -> Ty {
+    /// A type of std, by its path there.
+    pub(crate) fn of_std(path: &str, arguments: Vec<Ty>) -> Ty {
+        let name = path.rsplit("::").next().unwrap_or(path).to_owned();
+        Ty::Named(Name::foreign(name, format!("std::{path}")), arguments)
+    }
+
+    pub(crate) fn string() -> Ty {
+        Ty::of_std("string::String", Vec::new())
+    }
+
+    pub(crate) fn vec(&self) -> Ty {
+        Ty::of_std("vec::Vec", vec![self.clone()])
+    }
+
+    pub(crate) fn slice(&self) -> Ty {
+        Ty::Slice(Box::new(self.clone()))
+    }
+
+    pub(crate) fn optional(&self) -> Ty {
+        Ty::of_std("option::Option", vec![self.clone()])
+    }
+
+    /// Whether this is one of the primitive types that `names` lists.
+    pub(crate) fn is_primitive(&self, names: &[&str]) -> bool {
+        matches!(self, Ty::Primitive(name) if names.contains(&name.as_str()))
+    }
+
+    /// Whether the type has nothing left to choose or to work out.
+    pub(crate) fn is_concrete(&self) -> bool {
+        !self.any(&|it| {
+            matches!(
+                it,
+                Ty::Generic(_) | Ty::Impl(_) | Ty::Projection(..) | Ty::Other(_)
+            )
+        })
+    }
+
+    /// The name and the arguments of a type of std.
+    pub(crate) fn in_std(&self) -> Option<(&str, &[Ty])> {
+        self.foreign()
+            .filter(|_| matches!(self, Ty::Named(name, _) if name.is_std()))
+    }
+
+    /// What a collection or an iterator of std yields.
+    pub(crate) fn std_item(&self) -> Option<Ty> {
+        let is_text = |name: &str| {
+            self.code()
+                .is_some_and(|it| it == format!("std::str::{name}"))
+        };
+        match self {
+            Ty::Array(item, _) => Some((**item).clone()),
+            Ty::Ref(inner) | Ty::StaticRef(inner) => match &**inner {
+                Ty::Slice(item) | Ty::Array(item, _) => Some(item.borrowed()),
+                list => Some(
+                    list.std_item()
+                        .filter(|_| list.in_std().is_some_and(|it| it.0 == "Vec"))?
+                        .borrowed(),
+                ),
+            },
+            _ => match self.in_std()? {
+                (
+                    "Vec" | "VecDeque" | "BTreeSet" | "IntoIter" | "Range" | "RangeInclusive",
+                    [item],
+                ) => Some(item.clone()),
+                ("BTreeMap", [key, value]) => Some(Ty::Tuple(vec![key.clone(), value.clone()])),
+                ("Iter", [item]) => Some(item.borrowed()),
+                _ if is_text("Chars") => Some(Ty::primitive("char")),
+                _ if is_text("Bytes") => Some(Ty::primitive("u8")),
+                _ => None,
+            },
+        }
+    }
+
+    pub(crate) fn borrowed(&self) -> Ty {
         Ty::Ref(Box::new(self.clone()))
     }
 
-    pub(in crate::discover) fn is_result(&self) -> bool {
+    pub(crate) fn is_result(&self) -> bool {
         self.foreign().is_some_and(|(name, _)| name == "Result")
     }
 
     /// The type behind any number of references.
-    pub(in crate::discover) fn peeled(&self) -> &Ty {
+    pub(crate) fn peeled(&self) -> &Ty {
         match self {
             Ty::Ref(inner) | Ty::StaticRef(inner) | Ty::RefMut(inner) => inner.peeled(),
             other => other,
@@ -116,14 +199,14 @@ impl Ty {
     }
 
     /// The name and the arguments of a type from outside the crate.
-    pub(in crate::discover) fn foreign(&self) -> Option<(&str, &[Ty])> {
+    pub(crate) fn foreign(&self) -> Option<(&str, &[Ty])> {
         match self {
             Ty::Named(name, arguments) if name.local.is_none() => Some((&name.name, arguments)),
             _ => None,
         }
     }
 
-    pub(in crate::discover) fn local(&self) -> Option<Id> {
+    pub(crate) fn local(&self) -> Option<Id> {
         match self {
             Ty::Named(name, _) => name.local,
             _ => None,
@@ -131,7 +214,7 @@ impl Ty {
     }
 
     /// What an `Option` or a `Result` holds, and the code that makes an `Option` of either.
-    pub(in crate::discover) fn success(&self) -> Option<(&Ty, &'static str)> {
+    pub(crate) fn success(&self) -> Option<(&Ty, &'static str)> {
         match self.foreign()? {
             ("Option", [inner]) => Some((inner, "")),
             ("Result", [inner, ..]) => Some((inner, ".ok()")),
@@ -141,7 +224,7 @@ impl Ty {
     }
 
     /// The type with each direct part changed.
-    pub(in crate::discover) fn map(&self, change: &mut dyn FnMut(&Ty) -> Ty) -> Ty {
+    pub(crate) fn map(&self, change: &mut dyn FnMut(&Ty) -> Ty) -> Ty {
         let mut boxed = |inner: &Ty| Box::new(change(inner));
         match self {
             Ty::Ref(inner) => Ty::Ref(boxed(inner)),
@@ -154,6 +237,10 @@ impl Ty {
                 let of_trait = of_trait.as_ref().map(|it| Box::new(it.map(change)));
                 Ty::Projection(base, name.clone(), of_trait)
             }
+            Ty::Function(inputs, output) => {
+                let output = boxed(output);
+                Ty::Function(inputs.iter().map(change).collect(), output)
+            }
             Ty::Named(name, parts) => Ty::Named(name.clone(), parts.iter().map(change).collect()),
             Ty::Tuple(parts) => Ty::Tuple(parts.iter().map(change).collect()),
             Ty::Impl(bounds) => Ty::Impl(bounds.iter().map(|it| it.map(change)).collect()),
@@ -161,8 +248,23 @@ impl Ty {
         }
     }
 
+    /// The names of the types and traits in this type.
+    pub(crate) fn names(&self) -> Vec<&Name> {
+        match self {
+            Ty::Named(name, parts) => parts.iter().flat_map(Ty::names).chain([name]).collect(),
+            Ty::Tuple(parts) | Ty::Function(parts, _) => parts.iter().flat_map(Ty::names).collect(),
+            Ty::Ref(inner)
+            | Ty::StaticRef(inner)
+            | Ty::RefMut(inner)
+            | Ty::Slice(inner)
+            | Ty::Array(inner, _) => inner.names(),
+            Ty::Impl(bounds) => bounds.iter().flat_map(Bound::names).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// Whether this type, or any inside it, passes the test.
-    pub(in crate::discover) fn any(&self, test: &dyn Fn(&Ty) -> bool) -> bool {
+    pub(crate) fn any(&self, test: &dyn Fn(&Ty) -> bool) -> bool {
         let mut is_found = test(self);
         self.map(&mut |part| {
             is_found = is_found || part.any(test);
@@ -172,17 +274,17 @@ impl Ty {
     }
 
     /// The type as Rust, if a user can name it.
-    pub(in crate::discover) fn code(&self) -> Option<String> {
+    pub(crate) fn code(&self) -> Option<String> {
         self.written(&|name| name.path.clone(), &|_| None)
     }
 
-    pub(in crate::discover) fn code_or_blank(&self) -> String {
+    pub(crate) fn code_or_blank(&self) -> String {
         let code = self.written(&|name| name.path.clone(), &|_| Some("_".to_owned()));
         code.unwrap_or_else(|| "_".to_owned())
     }
 
     /// The type for a reader.
-    pub(in crate::discover) fn short_text(&self) -> String {
+    pub(crate) fn short_text(&self) -> String {
         let unnamed = |ty: &Ty| match ty {
             Ty::Generic(name) | Ty::Projection(_, name, _) => Some(name.clone()),
             Ty::Impl(bounds) => Some(format!("impl {}", bounds.first()?.name.name)),
@@ -208,6 +310,9 @@ impl Ty {
             Ty::RefMut(inner) => format!("&mut {}", one(inner)?),
             Ty::Slice(item) => format!("[{}]", one(item)?),
             Ty::Array(item, len) => format!("[{}; {}]", one(item)?, one(len)?),
+            Ty::Function(inputs, output) => {
+                format!("fn({}) -> {}", all(inputs)?.join(", "), one(output)?)
+            }
             Ty::Tuple(fields) => tuple(all(fields)?),
             Ty::Generic(_) | Ty::Impl(_) | Ty::Projection(..) | Ty::Other(_) => unnamed(self)?,
         })

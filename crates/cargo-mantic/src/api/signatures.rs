@@ -7,7 +7,7 @@ const CONSTANT: &str = "3";
 
 /// A function of an `impl`, with concrete types.
 #[derive(Debug)]
-pub(in crate::discover) struct Signature<'a> {
+pub(crate) struct Signature<'a> {
     pub block: &'a Impl,
     pub function: &'a Function,
     pub target: Ty,
@@ -21,24 +21,20 @@ pub(in crate::discover) struct Signature<'a> {
 
 impl Signature<'_> {
     /// Why the harness cannot call the function, or `None` if it can.
-    pub(in crate::discover) fn skip_reason(&self) -> Option<&'static str> {
-        if self.function.is_unsafe {
-            Some("it is unsafe")
-        } else {
-            self.function.is_async.then_some("it is async")
-        }
+    pub(crate) fn skip_reason(&self) -> Option<&'static str> {
+        self.function.skip_reason()
     }
 }
 
 impl Crate {
     /// The functions of every `impl` for `ty`.
-    pub(in crate::discover) fn functions_of(&self, ty: &Ty) -> impl Iterator<Item = Signature<'_>> {
+    pub(crate) fn functions_of(&self, ty: &Ty) -> impl Iterator<Item = Signature<'_>> {
         let blocks = self.impls_of(ty).into_iter();
         blocks.flat_map(|(block, with)| self.signatures(block, &with))
     }
 
     /// The functions of an `impl`, with those that a local trait provides.
-    pub(in crate::discover) fn signatures<'a>(
+    pub(crate) fn signatures<'a>(
         &'a self,
         block: &'a Impl,
         with: &Substitution,

@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::{Reader, items, tagged, text};
-use crate::discover::api::{Bound, Generics, Name, Parameter, Ty};
+use crate::api::{Bound, Generics, Name, Parameter, Ty};
 
 impl Reader<'_> {
     pub(super) fn generics(&self, json: &Json) -> Generics {
@@ -79,11 +79,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn name(&self, id: &Json, written: &Json) -> Name {
-        let definition = Vec::from_iter(
-            items(&self.json["paths"][id.to_string()]["path"])
-                .iter()
-                .map(text),
-        );
+        let definition = self.definition_path(id);
         let written = text(written)
             .rsplit("::")
             .next()
@@ -98,7 +94,17 @@ impl Reader<'_> {
             [root, ..] => exported.or_else(|| Some(format!("{}::{name}", self.crates.get(root)?))),
             [] => exported,
         };
-        let local = id.as_u64().filter(|_| self.item(id)["crate_id"] == 0);
+        let own = id.as_u64().filter(|_| self.item(id)["crate_id"] == 0);
+        let (local, path) = match (own, self.of_dependencies.get(&definition)) {
+            (None, Some((number, theirs))) => {
+                let is_reexported = id.as_u64().is_some_and(|id| self.paths.contains_key(&id));
+                (
+                    Some(*number),
+                    path.filter(|_| is_reexported).or(Some(theirs.clone())),
+                )
+            }
+            _ => (own.map(|id| self.first_id + id), path),
+        };
         Name { name, local, path }
     }
 
@@ -145,7 +151,11 @@ impl Reader<'_> {
                 )
             }
             ("raw_pointer", _) => Ty::Other("a raw pointer"),
-            ("function_pointer", _) => Ty::Other("a function pointer"),
+            ("function_pointer", it) => {
+                let inputs = items(&it["sig"]["inputs"]).iter();
+                let inputs = inputs.map(|input| self.ty(&input[1])).collect();
+                Ty::Function(inputs, boxed(&it["sig"]["output"]))
+            }
             _ => Ty::Other("an unusual type"),
         }
     }

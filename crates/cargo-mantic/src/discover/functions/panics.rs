@@ -1,0 +1,482 @@
+//! The cases that have panicked, hung or crashed, and which of them look like bugs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use mantic_calls::{Ending, Value};
+
+use super::test_body;
+use crate::api::Ty;
+use crate::discover::findings::Candidate;
+use crate::harness::Subject;
+use crate::search::{self, CallTable, Expr, FunctionIdx, Graph, Item, Kind, Root, Runner};
+
+const MAX_SHRUNK: usize = 60;
+/// Each costs seconds to confirm.
+const MAX_HANGS: usize = 2;
+const STEPS_OF_A_SURE_HANG: u64 = 300_000_000;
+/// A function that fails more often than this on everyday inputs is refusing them.
+const MOST_OFTEN: f64 = 0.4;
+const RARELY: f64 = 0.03;
+
+/// Parts of the messages of the compiler's and std's own checks. Such a panic is rarely meant as an
+/// answer to a caller.
+const OF_BOUNDS: [&str; 7] = [
+    "index out of bounds",
+    "out of range for slice",
+    "slice index starts at",
+    "is out of bounds",
+    "begin <= end",
+    "mid > len",
+    "source slice length",
+];
+const OF_UNWRAPS: [&str; 2] = ["called `Option::unwrap()`", "called `Result::unwrap()`"];
+const NEVER_MEANT: [&str; 4] = [
+    "internal error",
+    "unsafe precondition",
+    "already borrowed",
+    "already mutably borrowed",
+];
+const OF_EXHAUSTION: [&str; 4] = [
+    "capacity overflow",
+    "CapacityOverflow",
+    "allocation",
+    "LayoutError",
+];
+/// Their functions should take any value.
+const TOTAL_TRAITS: [&str; 10] = [
+    "Clone",
+    "Debug",
+    "Default",
+    "Display",
+    "FromStr",
+    "Hash",
+    "Ord",
+    "PartialEq",
+    "PartialOrd",
+    "TryFrom",
+];
+const TOTAL_PREFIXES: [&str; 5] = [
+    "checked_",
+    "try_",
+    "saturating_",
+    "wrapping_",
+    "overflowing_",
+];
+/// A function with one of these in its name leaves it to the caller to pass valid values.
+const TRUSTING: [&str; 4] = ["unchecked", "raw", "assume", "unwrap"];
+/// A function with one of these in its name overflows as the operators do.
+const ARITHMETIC: [&str; 16] = [
+    "add",
+    "sub",
+    "mul",
+    "div",
+    "rem",
+    "neg",
+    "abs",
+    "pow",
+    "shl",
+    "shr",
+    "sum",
+    "product",
+    "lcm",
+    "factorial",
+    "inc",
+    "dec",
+];
+
+#[derive(Debug)]
+pub(super) struct Panics<'a> {
+    table: &'a CallTable,
+    /// By function: its calls with everyday inputs.
+    calls: Vec<usize>,
+    sites: BTreeMap<Site, Failures>,
+}
+
+/// One way in which one function fails.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Site {
+    function: FunctionIdx,
+    failure: Failure,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Failure {
+    /// The place, and the start of the message without its numbers.
+    Panic(String, String),
+    Crash,
+    Hang,
+    OutOfMemory,
+}
+
+#[derive(Debug)]
+struct Failures {
+    /// How many had everyday inputs.
+    count: usize,
+    simplest: Expr,
+    /// Whether `simplest` has other than everyday inputs, and its cost.
+    rank: (bool, usize),
+    message: String,
+}
+
+impl Site {
+    fn of(ending: &Ending) -> Option<Site> {
+        let failure = match ending {
+            Ending::Value(_) | Ending::Rejected(_) => return None,
+            Ending::Panic(_, message, place) => {
+                let words = message
+                    .split(|it: char| !it.is_ascii_alphabetic())
+                    .filter(|it| !it.is_empty());
+                Failure::Panic(place.clone(), Vec::from_iter(words.take(4)).join(" "))
+            }
+            Ending::Crash(_) => Failure::Crash,
+            Ending::Hang(_) => Failure::Hang,
+            Ending::OutOfMemory(_) => Failure::OutOfMemory,
+        };
+        Some(Site {
+            function: ending.function()?,
+            failure,
+        })
+    }
+}
+
+impl<'a> Panics<'a> {
+    pub(super) fn new(table: &'a CallTable) -> Panics<'a> {
+        Panics {
+            table,
+            calls: vec![0; table.functions.len()],
+            sites: BTreeMap::new(),
+        }
+    }
+
+    pub(super) fn note(&mut self, case: &Expr, ending: &Ending) {
+        let is_everyday = case.is_everyday(self.table);
+        let Some(site) = Site::of(ending) else {
+            if is_everyday && matches!(ending, Ending::Value(_)) {
+                case.nodes()
+                    .iter()
+                    .for_each(|it| self.calls[it.function] += 1);
+            }
+            return;
+        };
+        self.calls[site.function] += usize::from(is_everyday);
+        let nodes = case.nodes();
+        let call = nodes
+            .iter()
+            .find(|it| it.function == site.function)
+            .copied()
+            .unwrap_or(case);
+        let rank = (!call.is_everyday(self.table), call.cost(self.table));
+        let known = self.sites.entry(site).or_insert_with(|| Failures {
+            count: 0,
+            simplest: call.clone(),
+            rank,
+            message: message_of(ending),
+        });
+        known.count += usize::from(is_everyday);
+        if rank < known.rank {
+            (known.simplest, known.rank) = (call.clone(), rank);
+        }
+    }
+
+    /// One suspect for each place at which a failure looks like a bug.
+    pub(super) fn suspects(
+        self,
+        graph: &Graph<'_>,
+        runner: &mut Runner<'_>,
+        subject: &Subject<'_>,
+    ) -> Result<Vec<Candidate>> {
+        let table = self.table;
+        let mut sites = self.worth_shrinking();
+        let mut finds = Vec::from_iter(sites.iter().map(|it| vec![it.1.simplest.clone()]));
+        search::shrink(graph, &mut finds, Root::AnyPart, |candidates| {
+            // A hang or a crash costs a process, so only its function's own call is tried.
+            let is_cheap = |(find, case): &(usize, Vec<Expr>)| {
+                matches!(sites[*find].0.failure, Failure::Panic(..))
+                    || case[0].size() < sites[*find].1.simplest.size()
+            };
+            let tried = Vec::from_iter(
+                candidates
+                    .iter()
+                    .filter(|it| is_cheap(it))
+                    .map(|it| it.1[0].clone()),
+            );
+            let mut records = runner.run(&tried)?.into_iter();
+            let holds = |candidate: &(usize, Vec<Expr>)| {
+                let (site, failures) = sites[candidate.0];
+                let record = is_cheap(candidate).then(|| records.next()).flatten();
+                record.is_some_and(|it| Site::of(&it.ending).as_ref() == Some(site))
+                    && (failures.rank.0 || candidate.1[0].is_everyday(table))
+            };
+            Ok(candidates.iter().map(holds).collect())
+        })?;
+        let usual_steps = std::mem::replace(&mut runner.max_steps, STEPS_OF_A_SURE_HANG);
+        let cases = finds.concat();
+        let records = runner.run_unrestricted(&cases)?;
+        runner.max_steps = usual_steps;
+
+        let mut judged = Vec::new();
+        for (((site, failures), case), record) in sites.drain(..).zip(&cases).zip(records) {
+            let message = message_of(&record.ending);
+            if Site::of(&record.ending).as_ref() == Some(site)
+                && let Some(tier) = self
+                    .call(site, failures, case, &message)
+                    .and_then(|it| it.tier())
+            {
+                judged.push((tier, case.cost(table), site, case, message));
+            }
+        }
+        judged.sort_by_key(|it| (it.0, it.1));
+        let (mut causes, mut suspects) = (BTreeSet::new(), Vec::new());
+        for (tier, _, site, case, message) in judged {
+            let Some(item) = blamed_item(table, case) else {
+                continue;
+            };
+            let (text, place) = describe(&item.name, &site.failure, &message, subject);
+            let kind = if let Failure::Panic(_, kind) = &site.failure {
+                kind
+            } else {
+                &text
+            };
+            // One check in shared code fails for many functions, and one function at many like checks.
+            let own_place = place.clone().filter(|it| !it.starts_with("std's"));
+            let keys = [own_place, Some(format!("{} {kind}", item.method))];
+            if keys
+                .into_iter()
+                .flatten()
+                .fold(true, |is_new, key| causes.insert(key) && is_new)
+            {
+                let file = place
+                    .as_deref()
+                    .and_then(|it| it.split(':').next())
+                    .unwrap_or_default();
+                let cause = format!("{} {kind} {file}", item.name);
+                suspects.push(Candidate {
+                    cause,
+                    text,
+                    tier,
+                    body: test_body(table, |it| it.evaluate(case)),
+                });
+            }
+        }
+        Ok(suspects)
+    }
+
+    /// The sites that could be bugs if their cases were simple, at most two for each place.
+    fn worth_shrinking(&self) -> Vec<(&Site, &Failures)> {
+        let mut sites = Vec::from_iter(self.sites.iter().filter_map(|(site, failures)| {
+            let call = self.call(site, failures, &failures.simplest, &failures.message)?;
+            let is_panic = matches!(site.failure, Failure::Panic(..));
+            let at_best = FailedCall {
+                is_everyday: call.is_everyday || is_panic,
+                is_trusted: false,
+                ..call
+            };
+            Some((at_best.tier()?, site, failures))
+        }));
+        sites.sort_by_key(|(tier, _, failures)| (*tier, failures.rank));
+        let mut counts: BTreeMap<&Failure, usize> = BTreeMap::new();
+        sites.retain(|(_, site, _)| {
+            let count = counts.entry(&site.failure).or_default();
+            *count += 1;
+            *count <= if matches!(&site.failure, Failure::Panic(place, _) if place.contains("/library/")) { 6 } else { MAX_HANGS }
+        });
+        sites
+            .into_iter()
+            .take(MAX_SHRUNK)
+            .map(|(_, site, failures)| (site, failures))
+            .collect()
+    }
+
+    /// `None` if the failure is not the crate's.
+    fn call<'c>(
+        &'c self,
+        site: &'c Site,
+        failures: &Failures,
+        case: &'c Expr,
+        message: &'c str,
+    ) -> Option<FailedCall<'c>> {
+        let table = self.table;
+        let item = blamed_item(table, case).filter(|it| it.is_target)?;
+        let function = &table.functions[case.function];
+        let inputs = || function.inputs.iter().map(|&it| &table.types[it]);
+        let result = &table.types[function.output].ty;
+        let offers_error = result.is_result()
+            || result.success().is_some() && !inputs().any(|it| matches!(it.ty, Ty::RefMut(_)));
+        let is_trusting = |expr: &Expr| match table.item_of(expr.function) {
+            Some(item) => item.method.split('_').any(|it| TRUSTING.contains(&it)),
+            // Public fields can be given values that no function of the crate would make.
+            None => {
+                table.functions[expr.function].kind == Kind::Build
+                    && table.types[expr.ty(table)].ty.local().is_some()
+                    && expr.arguments.iter().any(|it| it.literal.is_some())
+            }
+        };
+        let has_only_extreme_text = !case.any(&|it| {
+            it.literal
+                .as_ref()
+                .is_some_and(|it| !matches!(it, Value::Text(_)))
+                && !it.is_everyday(table)
+        });
+        Some(FailedCall {
+            item,
+            failure: &site.failure,
+            message,
+            rate: failures.count as f64 / self.calls[site.function].max(1) as f64,
+            is_everyday: case.is_everyday(table),
+            has_only_extreme_text,
+            is_trusted: case.any(&is_trusting),
+            promises: item
+                .of_trait
+                .as_ref()
+                .is_some_and(|it| TOTAL_TRAITS.contains(&it.as_str()))
+                || TOTAL_PREFIXES.iter().any(|it| item.method.starts_with(it)),
+            offers_error,
+            takes_position: inputs().any(|it| {
+                it.ty.any(&|part| part.is_primitive(&["usize", "isize"]))
+                    && it.ty.peeled().local().is_none()
+                    || matches!(&it.ty, Ty::RefMut(inner) if matches!(**inner, Ty::Slice(_)))
+            }) || matches!(function.kind, Kind::Change(at) if table.types[function.inputs[at]].plain.is_some())
+                || matches!(&*item.method, "index" | "index_mut"),
+            takes_number: inputs().any(|it| {
+                it.plain
+                    .as_ref()
+                    .is_some_and(|it| !it.is_text() && !it.is_bytes())
+            }),
+        })
+    }
+}
+
+/// What decides whether a failure is a bug, or the function's way to refuse its arguments.
+#[derive(Clone, Copy, Debug)]
+struct FailedCall<'a> {
+    item: &'a Item,
+    failure: &'a Failure,
+    message: &'a str,
+    /// The share of the function's everyday calls that fail in this way.
+    rate: f64,
+    is_everyday: bool,
+    /// Whether each number that is not an everyday one is inside a string.
+    has_only_extreme_text: bool,
+    /// Whether some value in the case has not been checked by the crate.
+    is_trusted: bool,
+    /// Whether its trait or its name says that it takes any value.
+    promises: bool,
+    offers_error: bool,
+    /// Whether it takes an index, a size, or a buffer that may be too short.
+    takes_position: bool,
+    takes_number: bool,
+}
+
+impl FailedCall<'_> {
+    fn says(&self, phrases: &[&str]) -> bool {
+        phrases.iter().any(|it| self.message.contains(it))
+    }
+
+    /// `None` if the failure is no suspect.
+    fn tier(&self) -> Option<u8> {
+        if self.is_trusted {
+            return None;
+        }
+        match self.failure {
+            Failure::Panic(..) => self.tier_of_panic(),
+            Failure::Crash => {
+                (self.has_only_extreme_text && !self.item.documents_panic()).then_some(1)
+            }
+            Failure::Hang | Failure::OutOfMemory => (self.is_everyday
+                && !self.is_arithmetic()
+                && self.item.of_trait.as_deref() != Some("Iterator"))
+            .then_some(2),
+        }
+    }
+
+    fn is_arithmetic(&self) -> bool {
+        self.item.method.split('_').any(|word| {
+            ARITHMETIC
+                .iter()
+                .any(|it| word.starts_with(it) && word.len() <= it.len() + 1)
+        })
+    }
+
+    fn tier_of_panic(&self) -> Option<u8> {
+        let is_cut_letter = self.says(&["char boundary"]);
+        let is_out_of_bounds = self.says(&OF_BOUNDS) || is_cut_letter;
+        let is_internal = is_out_of_bounds || self.says(&OF_UNWRAPS) || self.says(&["attempt to "]);
+        let is_well_formed = self.has_only_extreme_text;
+        match () {
+            () if self.says(&OF_EXHAUSTION)
+                || self.says(&["not implemented", "not yet implemented"]) =>
+            {
+                None
+            }
+            () if self.says(&NEVER_MEANT) && (self.rate < MOST_OFTEN || !self.takes_number) => {
+                Some(1)
+            }
+            () if is_cut_letter && !self.takes_position => Some(1),
+            () if self.item.documents_panic() => None,
+            () if self.promises => Some(if is_well_formed || self.item.method.contains('_') {
+                1
+            } else {
+                2
+            }),
+            () if is_out_of_bounds && self.takes_position => None,
+            () if self.offers_error && is_well_formed => {
+                (is_internal || self.rate < RARELY && !self.takes_position).then_some(1)
+            }
+            () if self.offers_error => {
+                (is_internal && !self.is_arithmetic() && !self.takes_position).then_some(2)
+            }
+            () if !is_internal
+                || !is_well_formed
+                || self.rate > MOST_OFTEN
+                || self.says(&["by zero", "divisor of zero"]) =>
+            {
+                None
+            }
+            () if self.says(&["with overflow"]) => {
+                (self.is_everyday && !self.is_arithmetic() && !self.takes_position).then_some(2)
+            }
+            () => Some(2),
+        }
+    }
+}
+
+fn message_of(ending: &Ending) -> String {
+    match ending {
+        Ending::Panic(_, message, _) => message.clone(),
+        _ => String::new(),
+    }
+}
+
+/// The item that `case` calls last. Collecting an iterator runs the code of the call that made it.
+fn blamed_item<'a>(table: &'a CallTable, case: &Expr) -> Option<&'a Item> {
+    let is_lazy = matches!(
+        table.functions[case.function].kind,
+        Kind::Observe | Kind::Format | Kind::Unwrap | Kind::Borrow
+    );
+    table
+        .item_of(case.function)
+        .or_else(|| blamed_item(table, case.arguments.first().filter(|_| is_lazy)?))
+}
+
+/// A sentence about the failure, and its place in words if it has one.
+fn describe(
+    name: &str,
+    failure: &Failure,
+    message: &str,
+    subject: &Subject<'_>,
+) -> (String, Option<String>) {
+    match failure {
+        Failure::Panic(place, _) => {
+            let place = subject.describe_place(place);
+            let at = place
+                .as_ref()
+                .map(|it| format!(" (in {it})"))
+                .unwrap_or_default();
+            (format!("`{name}` panics: {message}{at}"), place)
+        }
+        Failure::Crash => (format!("`{name}` aborts the process"), None),
+        Failure::Hang => (format!("`{name}` does not return"), None),
+        Failure::OutOfMemory => (format!("`{name}` exhausts memory"), None),
+    }
+}

@@ -1,0 +1,33 @@
+//! The search for inputs, which `discover` and `suggest` share. They differ only in the oracle.
+//!
+//! ```text
+//! api -> table -> program -> runner <-> explorer -> shrink -> print
+//! ```
+//!
+//! A *case* is one expression that calls a crate's public API. A generated program can make any
+//! call of the [`CallTable`], so trying a case takes no build.
+
+mod explorer;
+mod expr;
+mod graph;
+mod instrument;
+mod literals;
+mod plain;
+mod print;
+mod program;
+mod runner;
+mod seeds;
+mod shrink;
+mod table;
+
+pub(crate) use explorer::Explorer;
+pub(crate) use expr::Expr;
+pub(crate) use graph::Graph;
+pub(crate) use instrument::run_wrapper;
+pub(crate) use plain::{Plain, are_close};
+pub(crate) use print::{Imports, Printer};
+pub(crate) use program::build_with_coverage;
+pub(crate) use runner::Runner;
+pub(crate) use seeds::Seeds;
+pub(crate) use shrink::{Root, shrink};
+pub(crate) use table::{CallTable, FunctionIdx, Item, Kind, Planner, TypeIdx};
