@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
-use mantic_calls::{Ending, Record};
+use mantic_calls::{Ending, Record, Value};
 
 use super::expr::Expr;
 use super::graph::Graph;
@@ -79,7 +79,7 @@ impl<'a> Explorer<'a> {
 
     /// Gives every string of the crate to each function that takes nothing else, such as a parser.
     fn queue_seeds(&mut self, seeds: &Seeds) {
-        const MAX_CASES: usize = 20_000;
+        const MAX_CASES: usize = 10_000;
         let table = self.graph.table;
         for &function in self.targets.iter().flatten() {
             if let [input] = table.functions[function].inputs[..]
@@ -92,7 +92,7 @@ impl<'a> Explorer<'a> {
                 let texts = seeds
                     .texts
                     .iter()
-                    .map(|it| Some(mantic_calls::Value::Text(it.clone())));
+                    .map(|it| Some(Value::Text(it.clone())));
                 let literals = texts.map(|text| Expr {
                     literal: text,
                     ..Expr::call(literal, Vec::new())
@@ -127,6 +127,7 @@ impl<'a> Explorer<'a> {
     pub(crate) fn propose(&mut self, count: usize) -> Vec<Expr> {
         let queued = self.queue.len().min(count / 2);
         let mut cases = Vec::from_iter(self.queue.drain(..queued));
+        cases = cases.into_iter().map(|it| self.with_view(it)).collect();
         for _ in queued..count {
             let case = match self.turns.is_empty() || self.literals.chance(30) {
                 true => self.new_case(),
@@ -187,12 +188,27 @@ impl<'a> Explorer<'a> {
             });
             self.turns
                 .extend(vec![self.corpus.len(); if is_preferred { 4 } else { 1 }]);
-            self.corpus.push(Entry {
-                case: case.clone(),
-                operands: record.operands.clone(),
-            });
+            self.corpus.push(Entry { case: case.clone(), operands: record.operands.clone() });
+            self.queue_hard_texts(self.without_view(case));
         }
         is_kept
+    }
+
+    /// Queues the case with each edit of a string that parsers most often get wrong.
+    fn queue_hard_texts(&mut self, case: &Expr) {
+        for (position, node) in case.nodes().into_iter().enumerate() {
+            let Some(Value::Text(text)) = &node.literal else { continue };
+            for hard in self.literals.hard_variants(text) {
+                let mut varied = case.clone();
+                varied.node_mut(position).literal = Some(Value::Text(hard));
+                self.queue.push_back(varied);
+            }
+        }
+    }
+
+    /// Has `case` proposed next.
+    pub(crate) fn queue(&mut self, case: Expr) {
+        self.queue.push_front(case);
     }
 
     /// Charges a case to the budget.

@@ -85,11 +85,11 @@ impl Expr {
             .collect()
     }
 
-    /// Whether no literal has a number that is huge, tiny or not finite.
+    /// Whether no literal or constant has a number that is huge, tiny or not finite.
     pub(crate) fn is_everyday(&self, table: &CallTable) -> bool {
         !self.any(&|node| {
             let literal = node.literal.as_ref().zip(table.plain_result(node.function));
-            literal.is_some_and(|(value, plain)| !plain.is_everyday(value))
+            table.functions[node.function].is_extreme || literal.is_some_and(|(value, plain)| !plain.is_everyday(value))
         })
     }
 

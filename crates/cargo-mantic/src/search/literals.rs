@@ -165,6 +165,21 @@ impl Literals {
         }
     }
 
+    /// `text` with one of its numbers too long for a float or for any integer, and with one of its
+    /// letters wider than a byte.
+    pub(super) fn hard_variants(&mut self, text: &str) -> Vec<String> {
+        let is_digit = |letter: char| letter.is_ascii_digit();
+        let starts = text.match_indices(is_digit).map(|it| it.0).filter(|&at| !text[..at].ends_with(is_digit));
+        let mut variants = Vec::new();
+        if let Some(start) = self.random.choice(Vec::from_iter(starts)) {
+            let rest = text[start..].trim_start_matches(is_digit);
+            variants.extend([(1 << 53) + 1, 10_i128.pow(20)].map(|number| format!("{}{number}{rest}", &text[..start])));
+        }
+        let letter = self.random.choice(Vec::from_iter(text.char_indices()));
+        variants.extend(letter.map(|(at, letter)| format!("{}é{}", &text[..at], &text[at + letter.len_utf8()..])));
+        variants
+    }
+
     fn vary_list(&mut self, plain: &Plain, items: &[Value], hints: Hints<'_>) -> Vec<Value> {
         let (mut items, at) = (items.to_vec(), self.random.usize(..items.len()));
         match (plain.item(), self.random.u32(..8)) {

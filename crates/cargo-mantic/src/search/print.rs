@@ -9,11 +9,11 @@ use regex::{Captures, Regex};
 use super::expr::Expr;
 use super::plain::Plain;
 use super::table::{CallTable, Form, Function, Kind};
-use crate::api::{Ty, is_sized};
+use crate::api::{FLOATS, INTEGERS, Ty, is_sized};
 use crate::text::snake_case;
 
 /// A value whose code is longer than this gets a variable before it is lent.
-const LONGEST_INLINE: usize = 50;
+const LONGEST_INLINE: usize = 64;
 const HASH_HELPER: &str = "let state = std::collections::hash_map::RandomState::new();\n\
     let hash = |value| state.hash_one(value);";
 const PRELUDE: [&str; 5] = [
@@ -48,6 +48,8 @@ pub(crate) struct Printer<'a> {
     /// The variables whose values are only ever lent, and so can be used again.
     lent: HashMap<Expr, String>,
     names: HashSet<String>,
+    /// Whether the code is only to be read, so that it does not matter how long a temporary lives.
+    is_for_reading: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -63,6 +65,8 @@ struct Printed {
 struct Position<'a> {
     /// Whether its place there decides its type.
     has_type: bool,
+    /// Whether a method is called on it.
+    is_receiver: bool,
     /// Whether it is in a `let`, which no temporary outlives.
     is_kept: bool,
     /// The name of the parameter that it is for.
@@ -71,26 +75,17 @@ struct Position<'a> {
 
 impl Imports {
     /// `code` with each path cut to its last name, where no other path has that name.
-    fn shorten(&mut self, code: &str) -> String {
+    fn shorten(&mut self, code: &str, table: &CallTable) -> String {
         let shortened = PATH.replace_all(code, |found: &Captures<'_>| {
-            let path = &found[0];
-            let (root, name) = (
-                path.split("::").next().unwrap_or(path),
-                path.rsplit("::").next().unwrap_or(path),
-            );
-            let is_primitive = Plain::of(&Ty::primitive(root)).is_some() || root == "str";
-            // A type may have a name in lower case, as those of numbers do.
-            let is_member = name.starts_with(char::is_lowercase) && path.matches("::").count() > 1;
-            let is_prelude = |path: &str| PRELUDE.iter().any(|it| it.ends_with(path));
-            match PRELUDE.contains(&path)
-                || !is_primitive
-                    && !is_member
-                    && !is_prelude(&format!("::{name}"))
-                    && self.add(path)
-            {
-                true => name.to_owned(),
-                false => path.to_owned(),
-            }
+            // A type may have a name in lower case, as those of numbers do, and so look like a module.
+            let is_type = |path: &&str| table.types.iter().any(|it| it.code.split('<').next() == Some(path));
+            let mut prefixes = found[0].match_indices("::").map(|(at, _)| &found[0][..at]);
+            let path = prefixes.find(is_type).unwrap_or(&found[0]);
+            let start = path.rfind("::").map_or(0, |at| at + 2);
+            let is_primitive = INTEGERS.iter().chain(&FLOATS).any(|it| path.starts_with(&format!("{it}::")));
+            let hides_prelude = PRELUDE.iter().any(|it| it.ends_with(&format!("::{}", &path[start..])));
+            let is_short = PRELUDE.contains(&path) || start > 0 && !is_primitive && !hides_prelude && self.add(path);
+            found[0][if is_short { start } else { 0 }..].to_owned()
         });
         shortened.into_owned()
     }
@@ -139,8 +134,7 @@ impl<'a> Printer<'a> {
             imports,
             lines: Vec::new(),
             lent: HashMap::new(),
-            names: HashSet::new(),
-        }
+            names: HashSet::new(), is_for_reading: false }
     }
 
     pub(crate) fn finish(self) -> Vec<String> {
@@ -150,8 +144,9 @@ impl<'a> Printer<'a> {
     /// The expression for a reader, in one line.
     pub(crate) fn text(table: &CallTable, expr: &Expr) -> String {
         let mut imports = Imports::default();
-        let mut printer = Printer::new(table, &mut imports);
-        let last = printer.top(expr).text;
+        let mut printer = Printer { is_for_reading: true, ..Printer::new(table, &mut imports) };
+        let last = printer.top(expr);
+        let last = if last.text.contains(" == ") && !last.is_atom { format!("({})", last.text) } else { last.text };
         match printer.lines.is_empty() {
             true => last,
             false => format!("{{ {} {last} }}", printer.lines.join(" ")),
@@ -292,16 +287,14 @@ impl<'a> Printer<'a> {
         if code.contains('"') {
             code
         } else {
-            self.imports.shorten(&code)
+            self.imports.shorten(&code, self.table)
         }
     }
 
     fn top(&mut self, expr: &Expr) -> Printed {
         self.print(
             expr,
-            Position {
-                has_type: false,
-                is_kept: false,
+            Position { has_type: false, is_receiver: false, is_kept: false,
                 name: None,
             },
             true,
@@ -359,10 +352,8 @@ impl<'a> Printer<'a> {
             "&"
         };
         let mut printed = match self.lent.get(owner) {
-            _ if matches!(self.table.functions[owner.function].kind, Kind::Variable(_)) => {
-                self.top(owner)
-            }
-            _ if function.kind == Kind::BorrowMut => {
+            _ if self.is_for_reading => self.top(owner),
+_ if function.kind == Kind::BorrowMut => {
                 Printed::variable(self.bind(owner, position.name, "mut "))
             }
             Some(name) => Printed::variable(name.clone()),
@@ -387,7 +378,7 @@ impl<'a> Printer<'a> {
                 is_atom: false,
             };
         }
-        if !position.has_type && !is_sized(self.table.types[function.output].ty.peeled()) {
+        if !position.has_type && !position.is_receiver && !self.is_for_reading && !is_sized(self.table.types[function.output].ty.peeled()) {
             printed = Printed::variable(format!("{}[..]", printed.as_receiver()));
         }
         Printed { lend, ..printed }
@@ -398,7 +389,7 @@ impl<'a> Printer<'a> {
             Some((value, plain)) => plain.code(value, false).len(),
             None if matches!(table.functions[expr.function].kind, Kind::Borrow) => 0,
             None => Imports::default()
-                .shorten(&table.functions[expr.function].written)
+                .shorten(&table.functions[expr.function].written, table)
                 .len(),
         };
         own + expr
@@ -412,9 +403,7 @@ impl<'a> Printer<'a> {
     fn bind(&mut self, expr: &Expr, parameter: Option<&str>, mutability: &str) -> String {
         let printed = self.print(
             expr,
-            Position {
-                has_type: false,
-                is_kept: true,
+            Position { has_type: false, is_receiver: false, is_kept: true,
                 name: parameter,
             },
             true,
@@ -426,6 +415,7 @@ impl<'a> Printer<'a> {
         let of_type = match (&ty.plain, &ty.ty) {
             (Some(plain), _) if plain.is_text() => "text".to_owned(),
             (Some(plain), _) if plain.is_bytes() => "bytes".to_owned(),
+            (None, Ty::Named(name, _)) if name.name.ends_with("Error") => "error".to_owned(),
             (None, Ty::Named(name, _)) if name.name != "Vec" => snake_case(&name.name),
             _ => "value".to_owned(),
         };
@@ -473,21 +463,21 @@ impl<'a> Printer<'a> {
     ) -> Printed {
         let table = self.table;
         let item = function.item.map(|it| &table.items[it]);
-        let mut template = self.imports.shorten(&function.written);
+        let mut template = self.imports.shorten(&function.written, table);
         function
             .imports
             .iter()
             .for_each(|it| self.imports.add_trait(it));
         if template.starts_with("hash(") && self.names.insert("hash".to_owned()) {
             self.imports.add_trait("std::hash::BuildHasher");
-            let helper = self.imports.shorten(HASH_HELPER);
+            let helper = self.imports.shorten(HASH_HELPER, table);
             self.lines.extend(helper.lines().map(str::to_owned));
         }
         // Only the type of the result can tell what an empty container is of.
         if ["None", "Vec::new()"].contains(&&*template)
             && let Ty::Named(_, parts) = &table.types[function.output].ty
         {
-            let part = self.imports.shorten(&parts[0].code_or_blank());
+            let part = self.imports.shorten(&parts[0].code_or_blank(), table);
             template = template
                 .replace("None", &format!("None::<{part}>"))
                 .replace("Vec::new", &format!("Vec::<{part}>::new"));
@@ -507,7 +497,7 @@ impl<'a> Printer<'a> {
                     self.print(
                         argument,
                         Position {
-                            has_type: function.is_exact && !is_receiver,
+                            has_type: function.is_exact.get(at) == Some(&true) && !is_receiver, is_receiver,
                             is_kept,
                             name,
                         },

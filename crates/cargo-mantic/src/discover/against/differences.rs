@@ -7,7 +7,7 @@ use mantic_calls::{Ending, Record, Value};
 
 use crate::discover::findings::Candidate;
 use crate::discover::functions::test_body;
-use crate::search::{self, CallTable, Expr, Graph, Kind, Plain, Printer, Root, Runner, are_close};
+use crate::search::{self, CallTable, Expr, FunctionIdx, Graph, Plain, Printer, Root, Runner, are_close};
 
 const MAX_SHRUNK: usize = 60;
 const CASES_OF_A_KIND: usize = 2;
@@ -27,9 +27,14 @@ pub(super) struct Versions<'a> {
 #[derive(Debug)]
 pub(super) struct Differences<'a> {
     graph: &'a Graph<'a>,
-    /// The simplest cases with their costs, by the items that they call last and first.
-    found: BTreeMap<([Behaviour; 2], [Option<usize>; 2]), BTreeSet<(usize, Expr)>>,
+    /// The simplest cases, with their costs.
+    found: BTreeMap<Signature, BTreeSet<(usize, Expr)>>,
+    /// By function: the least cost of a call whose result only one version can unwrap.
+    simplest_wrapped: BTreeMap<FunctionIdx, usize>,
 }
+
+/// What each version does with a case, and the items that the case calls last and first.
+type Signature = ([Behaviour; 2], [Option<usize>; 2]);
 
 /// What one version does with a case. Shrinking keeps this, so as not to slip to another cause.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,22 +79,29 @@ impl<'a> Differences<'a> {
     pub(super) fn new(graph: &'a Graph<'a>) -> Differences<'a> {
         Differences {
             graph,
-            found: BTreeMap::new(),
-        }
+            found: BTreeMap::new(), simplest_wrapped: BTreeMap::new() }
     }
 
-    pub(super) fn note(&mut self, case: &Expr, records: &[Record; 2]) {
-        let table = self.graph.table;
+    /// Returns the cases that would show more plainly what `case` has shown.
+    pub(super) fn note(&mut self, case: &Expr, records: &[Record; 2]) -> Vec<Expr> {
+        let (graph, table) = (self.graph, self.graph.table);
         if let Some(behaviours) = difference(table, case, records) {
-            let cases = self
-                .found
-                .entry((behaviours, ends(table, case)))
-                .or_default();
+            let cases = self.found.entry((behaviours, ends(table, case))).or_default();
             cases.insert((case.cost(table), case.clone()));
             if cases.len() > CASES_OF_A_KIND {
                 cases.pop_last();
             }
         }
+        // Where only one version has a value to unwrap, a test should ask whether it has one.
+        let rejections = records.iter().filter(|it| it.steps > 0 && records[0].ending != records[1].ending);
+        let unwraps = Vec::from_iter(rejections.filter(|it| matches!(it.ending, Ending::Rejected(_))).filter_map(|it| it.ending.function()));
+        let wrapped = case.nodes().into_iter().filter(|it| unwraps.contains(&it.function)).filter_map(|it| it.arguments.first());
+        let is_simplest = |expr: &&Expr| {
+            let known = self.simplest_wrapped.entry(expr.function).or_insert(usize::MAX);
+            *known = expr.cost(table).min(*known);
+            expr.cost(table) < 2 * *known
+        };
+        wrapped.filter(is_simplest).flat_map(|it| graph.viewed(it).take(2)).collect()
     }
 
     /// One candidate for each cause, with the attributes of its test. `base` names the other version.
@@ -122,10 +134,9 @@ impl<'a> Differences<'a> {
                 continue;
             };
             let [last, _] = ends(table, case);
-            match causes
-                .iter_mut()
-                .find(|it| it.explains(table, case, &behaviours))
-            {
+            let inner = self.inner_differences(versions, case)?;
+            let is_inside = |cause: &Cause<'_>| inner.contains(&ends(table, cause.case)[1]);
+            match causes.iter_mut().find(|it| it.explains(table, case, &behaviours) || is_inside(it)) {
                 Some(cause) => cause.items.extend(last),
                 None => causes.push(Cause {
                     case,
@@ -136,6 +147,15 @@ impl<'a> Differences<'a> {
             }
         }
         Ok(causes.iter().map(|it| it.candidate(table, base)).collect())
+    }
+
+    /// The first items of the calls inside `case` on whose results the versions already differ.
+    fn inner_differences(&self, versions: &mut Versions<'_>, case: &Expr) -> Result<Vec<Option<usize>>> {
+        let table = self.graph.table;
+        let calls = case.nodes().into_iter().filter(|it| table.functions[it.function].item.is_some());
+        let views = Vec::from_iter(calls.skip(1).flat_map(|it| self.graph.viewed(it)));
+        let differing = views.iter().zip(versions.run(&views)?).filter(|(view, records)| difference(table, view, records).is_some());
+        Ok(differing.map(|(view, _)| ends(table, view)[1]).collect())
     }
 
     /// The simplest cases that differ every time, with some of each kind.
@@ -246,19 +266,14 @@ fn difference(
                 Some(Behaviour::Rejects)
             }
             Ending::Value(_) => Some(Behaviour::Accepts),
-            // Any other function rejects a case only if it is not run, or its result is too long.
-            Ending::Rejected(function) => (table.functions[*function].kind == Kind::Unwrap
-                && record.steps > 0)
-                .then_some(Behaviour::Rejects),
-            Ending::Panic(_, _, place) => Some(Behaviour::Panics(place.clone())),
+            Ending::Rejected(_) => None,
+Ending::Panic(_, _, place) => Some(Behaviour::Panics(place.clone())),
             _ => Some(Behaviour::Fails),
         }
     };
     let differs = match (&earlier.ending, &present.ending) {
         (Ending::Value(before), Ending::Value(now)) => !are_close(before, now),
-        (Ending::Panic(..), Ending::Panic(..)) | (Ending::Rejected(_), Ending::Rejected(_)) => {
-            false
-        }
+        (Ending::Panic(..), Ending::Panic(..)) => false,
         // No test passes on a version that hangs or crashes.
         (before, _) if before.is_fatal() => false,
         (_, now) if now.is_fatal() => earlier.steps < QUICK_STEPS,
@@ -302,7 +317,7 @@ fn describe(plain: Option<&Plain>, ending: &Ending) -> String {
     };
     match (ending, plain) {
         (Ending::Value(value), Some(plain)) if *plain != Plain::Tuple(Vec::new()) => {
-            format!("gives `{}`", cut(plain.expected_code(value)))
+            format!("gives `{}`", cut(plain.peeled().expected_code(value)))
         }
         (Ending::Value(_), _) => "returns".to_owned(),
         (Ending::Rejected(_), _) => "fails to unwrap".to_owned(),

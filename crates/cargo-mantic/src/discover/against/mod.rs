@@ -96,7 +96,7 @@ pub(super) fn compare(
             if explorer.learn(case, &records[1], 1) | explorer.learn(case, &records[0], 0) {
                 explorer.queue_views(case);
             }
-            differences.note(case, &records);
+            differences.note(case, &records).into_iter().for_each(|it| explorer.queue(it));
         }
         progress.describe(&format!(
             "for differences: {} of {} calls",

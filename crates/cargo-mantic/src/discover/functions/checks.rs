@@ -248,20 +248,16 @@ impl<'a> Checks<'a> {
 
         let mut shrunk = Vec::from_iter(laws.into_iter().map(|it| &self.laws[it]).zip(finds));
         shrunk.sort_by_key(|((law, _), inputs)| {
-            (
-                law.expectation.tier(),
-                inputs.iter().map(|it| it.cost(table)).sum::<usize>(),
-            )
+            (law.expectation.tier(), table.items[law.item].method.len(), inputs.iter().map(|it| it.cost(table)).sum::<usize>())
         });
         let (mut blamed, mut suspects) = (BTreeSet::new(), Vec::new());
         for ((law, tally), inputs) in shrunk {
             let name = |expr: &Expr| table.item_of(expr.function).map(|it| &it.method);
             let [left, right] = law.sides.each_ref().map(|it| Law::fill(table, it, &inputs));
-            // A function that has broken one law explains every later failure that it takes part in.
-            if [&left, &right]
-                .iter()
-                .any(|side| side.any(&|it| name(it).is_some_and(|it| blamed.contains(it))))
-            {
+            // A function that has broken one law explains every later failure that it or a namesake
+            // takes part in.
+            let is_blamed = |method: &String| blamed.iter().any(|it: &String| it.split('_').all(|word| method.split('_').any(|it| it == word)));
+            if [&left, &right].iter().any(|side| side.any(&|it| name(it).is_some_and(is_blamed))) {
                 continue;
             }
             blamed.insert(table.items[law.item].method.clone());

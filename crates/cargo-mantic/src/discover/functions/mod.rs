@@ -68,10 +68,16 @@ pub(super) fn search(
     allowance.report(&explorer);
 
     progress.describe("for the simplest failing cases");
-    let mut candidates = panics.suspects(&graph, &mut runner, subject)?;
-    candidates.extend(checks.suspects(&mut runner)?);
-    candidates.extend(lost_digits.suspects(&graph, &mut runner)?);
-    candidates.sort_by_key(|it: &Candidate| it.tier);
+    let of_each_oracle = [
+        panics.suspects(&graph, &mut runner, subject)?,
+        checks.suspects(&mut runner)?,
+        lost_digits.suspects(&graph, &mut runner)?,
+    ];
+    // The oracles take turns, so that one with many finds does not bury those of another.
+    let turns = |candidates: Vec<Candidate>| Vec::from_iter(candidates.chunk_by(|a, b| a.tier == b.tier).flat_map(|it| 0..it.len())).into_iter().zip(candidates);
+    let mut candidates = Vec::from_iter(of_each_oracle.into_iter().flat_map(turns));
+    candidates.sort_by_key(|(turn, candidate)| (candidate.tier, *turn));
+    let candidates = candidates.into_iter().map(|it| it.1).collect();
     drop(progress);
     Ok(Findings {
         laws: checks.holding().map(|text| Law { text }).collect(),

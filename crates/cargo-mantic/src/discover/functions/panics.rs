@@ -226,7 +226,7 @@ impl<'a> Panics<'a> {
                 judged.push((tier, case.cost(table), site, case, message));
             }
         }
-        judged.sort_by_key(|it| (it.0, it.1));
+        judged.sort_by_key(|it| (it.0, !matches!(it.2.failure, Failure::Panic(..)), it.1));
         let (mut causes, mut suspects) = (BTreeSet::new(), Vec::new());
         for (tier, _, site, case, message) in judged {
             let Some(item) = blamed_item(table, case) else {
@@ -240,7 +240,7 @@ impl<'a> Panics<'a> {
             };
             // One check in shared code fails for many functions, and one function at many like checks.
             let own_place = place.clone().filter(|it| !it.starts_with("std's"));
-            let keys = [own_place, Some(format!("{} {kind}", item.method))];
+            let keys = [own_place.or(place.clone().filter(|_| kind.contains("byte index"))), Some(item.method.clone())];
             if keys
                 .into_iter()
                 .flatten()
@@ -269,7 +269,7 @@ impl<'a> Panics<'a> {
             let is_panic = matches!(site.failure, Failure::Panic(..));
             let at_best = FailedCall {
                 is_everyday: call.is_everyday || is_panic,
-                is_trusted: false,
+                is_direct: true, is_trusted: false,
                 ..call
             };
             Some((at_best.tier()?, site, failures))
@@ -312,19 +312,15 @@ impl<'a> Panics<'a> {
                     && expr.arguments.iter().any(|it| it.literal.is_some())
             }
         };
-        let has_only_extreme_text = !case.any(&|it| {
-            it.literal
-                .as_ref()
-                .is_some_and(|it| !matches!(it, Value::Text(_)))
-                && !it.is_everyday(table)
-        });
+        let has_only_extreme_text = !case.any(&|it| it.arguments.is_empty() && !matches!(it.literal, Some(Value::Text(_))) && !it.is_everyday(table));
         Some(FailedCall {
             item,
             failure: &site.failure,
             message,
             rate: failures.count as f64 / self.calls[site.function].max(1) as f64,
             is_everyday: case.is_everyday(table),
-            has_only_extreme_text,
+ is_direct: case.nodes().iter().filter(|it| table.item_of(it.function).is_some()).count() <= 2,
+ has_only_extreme_text,
             is_trusted: case.any(&is_trusting),
             promises: item
                 .of_trait
@@ -356,6 +352,8 @@ struct FailedCall<'a> {
     /// The share of the function's everyday calls that fail in this way.
     rate: f64,
     is_everyday: bool,
+    /// Whether no chain of calls can have made a huge number of its everyday ones.
+    is_direct: bool,
     /// Whether each number that is not an everyday one is inside a string.
     has_only_extreme_text: bool,
     /// Whether some value in the case has not been checked by the crate.
@@ -383,9 +381,7 @@ impl FailedCall<'_> {
             Failure::Crash => {
                 (self.has_only_extreme_text && !self.item.documents_panic()).then_some(1)
             }
-            Failure::Hang | Failure::OutOfMemory => (self.is_everyday
-                && !self.is_arithmetic()
-                && self.item.of_trait.as_deref() != Some("Iterator"))
+            Failure::Hang | Failure::OutOfMemory => (self.is_everyday && self.is_direct && !self.is_arithmetic() && self.item.of_trait.as_deref() != Some("Iterator"))
             .then_some(2),
         }
     }
@@ -434,7 +430,9 @@ impl FailedCall<'_> {
                 None
             }
             () if self.says(&["with overflow"]) => {
-                (self.is_everyday && !self.is_arithmetic() && !self.takes_position).then_some(2)
+                let can_grow = self.takes_number && self.says(&["to add", "to multiply"]);
+                let is_expected = can_grow || self.is_arithmetic() || self.takes_position;
+                (self.is_everyday && self.is_direct && !is_expected).then_some(2)
             }
             () => Some(2),
         }

@@ -12,6 +12,7 @@ use crate::api::{
 /// More functions than this would take minutes to compile.
 const MAX_FUNCTIONS: usize = 6000;
 const MAX_CONSTRUCTORS_OF_DEPENDENCY: usize = 4;
+const NO_TYPES: &str = "no type was found for its parameters";
 /// Their functions are called only by the compiler, or only by code that a test does not write.
 const NOT_CALLED: [&str; 4] = ["Drop", "Eq", "Error", "Termination"];
 
@@ -23,7 +24,7 @@ struct Instance {
     of_trait: Option<Bound>,
 }
 
-impl Planner<'_> {
+impl<'a> Planner<'a> {
     pub(super) fn add_items(&mut self) {
         let krate = self.krate;
         for (name, function) in &krate.functions {
@@ -55,31 +56,52 @@ impl Planner<'_> {
             })
         });
         let mut known: BTreeMap<Id, Vec<Ty>> = BTreeMap::new();
+        let mut planned = Vec::new();
         for block in blocks {
-            let id = block
-                .target
-                .peeled()
-                .local()
-                .filter(|_| !block.generics.parameters.is_empty());
-            let forms = id.map_or(&[][..], |id| {
-                known.entry(id).or_insert_with(|| krate.instances(id))
-            });
-            let instances = self.instances(block, forms);
-            for (function, is_provided) in self.functions_of(block) {
+            let id = block.target.peeled().local().filter(|_| !block.generics.parameters.is_empty());
+            let forms = id.map_or(&[][..], |id| known.entry(id).or_insert_with(|| krate.instances(id)));
+            let mut instances = self.instances(block, forms);
+            if instances.is_empty() {
+                let ways = krate.choose(&block.generics, &Substitution::default(), 1);
+                instances.extend(ways.into_iter().map(|with| self.instance(block, with)));
+            }
+            let first_item = self.table.items.len();
+            for (function, _) in self.functions_of(block) {
                 let item = self.add_item(function, self.member(block, function));
                 if instances.is_empty() {
-                    self.table.items[item].omission =
-                        Some("no type was found for its parameters".to_owned());
-                }
-                for instance in &instances {
-                    let with = if is_provided {
-                        self.in_trait(instance, block)
-                    } else {
-                        instance.with.clone()
-                    };
-                    self.add_calls(item, function, &with, Some(instance));
+                    self.table.items[item].omission.get_or_insert(NO_TYPES.to_owned());
                 }
             }
+            instances.iter().for_each(|it| self.add_members(block, first_item, it));
+            planned.extend(id.map(|id| (id, block, first_item, instances)));
+        }
+        // A function may give a generic type in another form than the one that was chosen for it.
+        for (id, block, first_item, instances) in planned {
+            let is_made = |ty: &Ty| self.results().any(|it| it == ty);
+            if !instances.iter().any(|it| is_made(it.target.peeled())) {
+                let made = self.results().find(|it| it.local() == Some(id)).cloned();
+                for instance in self.instances(block, made.as_slice()) {
+                    self.add_members(block, first_item, &instance);
+                }
+            }
+        }
+    }
+
+    /// The types that calls give, be it inside an `Option` or a `Result`, without taking them.
+    fn results(&self) -> impl Iterator<Item = &Ty> {
+        let types = &self.table.types;
+        self.table.functions.iter().filter(|it| it.kind == Kind::Call).filter_map(|function| {
+            let output = &types[function.output].ty;
+            let made = output.success().map_or(output, |it| it.0).peeled();
+            function.inputs.iter().all(|&it| types[it].ty.peeled() != made).then_some(made)
+        })
+    }
+
+    /// The functions of `block` have their items from `first_item` on.
+    fn add_members(&mut self, block: &'a Impl, first_item: usize, instance: &Instance) {
+        for (item, (function, is_provided)) in (first_item..).zip(self.functions_of(block)) {
+            let with = if is_provided { self.in_trait(instance, block) } else { instance.with.clone() };
+            self.add_calls(item, function, &with, Some(instance));
         }
     }
 
@@ -113,15 +135,10 @@ impl Planner<'_> {
             }
         }
         let mut names = HashSet::new();
+        // Of several conversions, the one from the widest integer reaches the most values.
         found.sort_by_key(|(block, function, _)| {
-            let is_wide = function
-                .inputs
-                .iter()
-                .any(|it| it.1.is_primitive(&["i64", "u64"]));
-            (
-                block.of_trait.is_some(),
-                !is_wide && block.of_trait.is_some(),
-            )
+            let is_wide = function.inputs.iter().any(|it| it.1.is_primitive(&["i64", "u64"]));
+            (block.of_trait.is_some(), block.of_trait.is_some() && !is_wide)
         });
         found.retain(|(_, function, _)| names.insert(&function.name));
         let (inherent, of_traits): (Vec<_>, Vec<_>) =
@@ -216,11 +233,8 @@ impl Planner<'_> {
     }
 
     /// Each with whether the crate's own trait provides it.
-    fn functions_of<'b>(&self, block: &'b Impl) -> Vec<(&'b Function, bool)>
-    where
-        Self: 'b,
-    {
-        let id = block
+    fn functions_of(&self, block: &'a Impl) -> Vec<(&'a Function, bool)> {
+let id = block
             .of_trait
             .as_ref()
             .and_then(|it| it.name.local)
@@ -246,14 +260,8 @@ impl Planner<'_> {
         let fitted = forms
             .iter()
             .filter_map(|form| krate.matching_at(block, block.target.peeled(), form));
-        let mut ways =
-            Vec::from_iter(fitted.flat_map(|with| krate.choose(&block.generics, &with, 1)));
-        if ways.is_empty() {
-            ways = krate.choose(&block.generics, &Substitution::default(), 1);
-        }
-        ways.into_iter()
-            .map(|with| self.instance(block, with))
-            .collect()
+        let ways = fitted.flat_map(|with| krate.choose(&block.generics, &with, 1));
+        ways.map(|with| self.instance(block, with)).collect()
     }
 
     fn instance(&self, block: &Impl, with: Substitution) -> Instance {
@@ -314,7 +322,7 @@ impl Planner<'_> {
                 1
             },
         );
-        let mut reason = "no type was found for its parameters".to_owned();
+        let mut reason = NO_TYPES.to_owned();
         for with in ways {
             let resolve = |ty: &Ty| self.krate.resolve(ty, &with);
             let call = Call {
@@ -330,7 +338,7 @@ impl Planner<'_> {
                     .iter()
                     .map(|it| resolve(&Ty::Generic(it.name.clone())))
                     .collect(),
-                is_generic: !generics.parameters.is_empty(),
+                is_exact: inputs.iter().map(|it| is_exact(it, &resolve(it), &generics)).collect(),
             };
             let unnamed = call.inputs.iter().find(|it| self.code_of(it).is_none());
             match (unnamed, self.spell(&call)) {
@@ -442,6 +450,14 @@ impl Planner<'_> {
             ..call.clone()
         })
     }
+}
+
+/// Whether a literal needs no suffix to be a `chosen`, where a function has the input `declared`.
+fn is_exact(declared: &Ty, chosen: &Ty, generics: &Generics) -> bool {
+    let is_own = |ty: &Ty| matches!(ty, Ty::Generic(name) if generics.parameters.iter().any(|it| it.name == *name));
+    let is_only_lent = generics.bounds.iter().any(|(ty, bound)| ty == declared && bound.is(&["AsRef"]));
+    let is_default = chosen.is_primitive(&["i32", "f64"]);
+    !declared.any(&is_own) || is_only_lent || is_default
 }
 
 fn as_receiver(call: &Draft) -> String {

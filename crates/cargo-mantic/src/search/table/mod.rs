@@ -19,6 +19,7 @@ pub(crate) type FunctionIdx = usize;
 
 /// A type that nests more than this is not worth its functions.
 const MAX_TYPE_LENGTH: usize = 300;
+const EXTREMES: [&str; 6] = ["epsilon", "inf", "infinity", "max", "min", "nan"];
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct CallTable {
@@ -73,8 +74,10 @@ pub(crate) struct Function {
     pub form: Form,
     /// The traits that `written` needs in scope.
     pub imports: Vec<String>,
-    /// Whether `written` gives its arguments their types, so that literals need no suffix.
-    pub is_exact: bool,
+    /// For each argument, whether `written` decides its type, so that a literal needs no suffix.
+    pub is_exact: Vec<bool>,
+    /// Whether it gives a value such as the greatest of its type, or one that is no number.
+    pub is_extreme: bool,
     pub item: Option<usize>,
     pub is_usable: bool,
 }
@@ -141,7 +144,7 @@ pub(crate) struct Draft {
     written: String,
     form: Form,
     imports: Vec<String>,
-    is_exact: bool,
+    is_exact: Vec<bool>,
     item: Option<usize>,
 }
 
@@ -203,7 +206,9 @@ impl<'a> Planner<'a> {
         let key = (draft.kind, draft.code.clone(), inputs.clone(), output);
         let functions = &mut self.table.functions;
         Some(*self.functions.entry(key).or_insert_with(|| {
+            let name = draft.code.rsplit("::").next().unwrap_or_default().to_lowercase();
             functions.push(Function {
+                is_extreme: inputs.is_empty() && name.split(['_', '(']).any(|it| EXTREMES.contains(&it)),
                 kind: draft.kind,
                 inputs,
                 output,
@@ -313,7 +318,7 @@ impl Draft {
             written: code.to_owned(),
             form: Form::Atom,
             imports: Vec::new(),
-            is_exact: false,
+            is_exact: Vec::new(),
             item: None,
         }
     }
@@ -340,10 +345,7 @@ impl Draft {
     }
 
     fn exact(self) -> Draft {
-        Draft {
-            is_exact: true,
-            ..self
-        }
+        Draft { is_exact: vec![true; self.inputs.len()], ..self }
     }
 
     fn taking(self, inputs: Vec<Ty>) -> Draft {

@@ -33,7 +33,8 @@ pub(super) struct Call<'a> {
     pub inputs: Vec<Ty>,
     pub output: Ty,
     pub type_arguments: Vec<Ty>,
-    pub is_generic: bool,
+    /// For each input, whether any literal that fits it compiles without a suffix.
+    pub is_exact: Vec<bool>,
 }
 
 impl Planner<'_> {
@@ -58,7 +59,7 @@ impl Planner<'_> {
         };
         let draft = Draft {
             inputs: call.inputs.clone(),
-            is_exact: !call.is_generic,
+            is_exact: call.is_exact.clone(),
             ..Draft::new(Kind::Call, &code, [], &call.output)
         };
         let Some(target) = call.target else {
@@ -79,10 +80,10 @@ impl Planner<'_> {
         let Some(of_trait) = call.of_trait else {
             return Some(draft.written(&usual));
         };
-        let draft = Draft {
-            is_exact: draft.is_exact && of_trait.arguments.is_empty(),
-            ..draft
-        };
+        // The arguments' types choose among the `impl`s of such a trait.
+        let qualified = draft.clone();
+        let is_overloaded = !of_trait.arguments.is_empty() || of_trait.is(&["FromIterator", "Extend"]);
+        let draft = Draft { is_exact: if is_overloaded { Vec::new() } else { draft.is_exact }, ..draft };
         if let Some((written, form)) = self.idiom(call, target, of_trait) {
             return Some(Draft {
                 form,
@@ -103,10 +104,7 @@ impl Planner<'_> {
                 .local
                 .is_some_and(crate::api::is_of_dependency);
         if is_hidden || may_be_hidden || of_trait.is(&AMBIGUOUS) {
-            return Some(Draft {
-                is_exact: !call.is_generic,
-                ..draft
-            });
+            return Some(qualified);
         }
         let is_in_scope = of_trait.name.is_std() && of_trait.is(&IN_PRELUDE);
         let imports = Vec::from_iter(of_trait.name.path.clone().filter(|_| !is_in_scope));

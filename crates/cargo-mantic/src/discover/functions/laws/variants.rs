@@ -7,8 +7,8 @@ use crate::api::Ty;
 use crate::search::{Expr, FunctionIdx, Kind};
 
 /// Words that say only in which form a function takes or gives its data, or how it fails.
-const FORMS: [&str; 18] = [
-    "as", "assign", "bytes", "checked", "generic", "in", "into", "mut", "opt", "owned", "place",
+const FORMS: [&str; 17] = [
+    "as", "assign", "bytes", "checked",  "in", "into", "mut", "opt", "owned", "place",
     "ref", "slice", "str", "string", "to", "try", "vec",
 ];
 /// Each type of integers, and the next wider one.
