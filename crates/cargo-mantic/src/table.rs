@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
+use mantic_calls::MarkTable;
 use mantic_runtime::table::{FUNCTION_BUCKETS, Header, InfectionLevel, NO_MUTANT, SLOT_SIZE};
 
 use crate::files;
@@ -99,6 +100,26 @@ impl Table {
         self.write_at(
             offset_of_slot(slots.start),
             &vec![0; slots.len() * SLOT_SIZE],
+        )
+    }
+
+    /// Where a harness finds the marks of the first `slot_count` slots, and those of `watched`.
+    pub(crate) fn for_harness(&self, slot_count: u32, watched: &[Slot]) -> MarkTable {
+        let marks = |slot: &Slot| slot.0 * SLOT_SIZE as u32..(slot.0 + 1) * SLOT_SIZE as u32;
+        MarkTable {
+            path: self.path.to_string(),
+            steps_at: offset_of!(Header, steps) as u64,
+            marks_at: offset_of_slot(0),
+            length: slot_count as usize * SLOT_SIZE,
+            watched: watched.iter().flat_map(marks).collect(),
+        }
+    }
+
+    /// What the mark with this number, as a harness reports it, says.
+    pub(crate) fn meaning_of_mark(mark: u32) -> (Slot, InfectionLevel) {
+        (
+            Slot(mark / SLOT_SIZE as u32),
+            InfectionLevel::ALL[mark as usize % SLOT_SIZE],
         )
     }
 

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
+use cargo_metadata::Package;
 
 use super::warnings::Warnings;
 use super::{accept, constants, filter};
@@ -87,6 +88,10 @@ impl<'a> Session<'a> {
 
     pub(crate) fn options(&self) -> &Options {
         &self.settings.options
+    }
+
+    pub(crate) fn tested_packages(&self) -> &[&'a Package] {
+        &self.packages.tested
     }
 
     pub(crate) fn jobs(&self) -> Jobs {

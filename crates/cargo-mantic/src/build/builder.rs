@@ -214,6 +214,14 @@ impl<'a> Builder<'a> {
         self.macro_mutants = (packages, ids);
     }
 
+    /// Has later builds make the integration test `name` too, whichever targets the user has chosen.
+    pub(crate) fn add_test_target(&mut self, name: &str) {
+        if !self.targets.is_empty() {
+            self.targets.retain(|it| it != "--doc");
+            self.targets.extend(["--test".to_owned(), name.to_owned()]);
+        }
+    }
+
     /// Runs `cargo test` with inner oracles injected. Its output is the user's to read.
     pub(crate) fn test(&self, arguments: &[OsString]) -> Result<Finished> {
         let mut command = self.cargo.command("test");

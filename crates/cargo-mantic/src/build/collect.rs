@@ -63,6 +63,7 @@ pub(super) fn collect(
     let mut binaries = Binaries {
         invocations: capture::read_all(&shared_files::captures(layout), "capture")?,
         artifacts: output.artifacts,
+        libraries: output.others,
         doctests: Doctests::default(),
         slot_count: Slots::load(layout)?.used,
         mutants,

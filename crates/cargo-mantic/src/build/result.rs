@@ -45,6 +45,8 @@ impl BuildInfo {
 pub(crate) struct Binaries {
     pub invocations: Vec<TestInvocation>,
     pub artifacts: Vec<Artifact>,
+    /// What the build has made that is no test program.
+    pub libraries: Vec<Artifact>,
     pub doctests: Doctests,
     pub slot_count: u32,
     /// The mutants that can be activated.

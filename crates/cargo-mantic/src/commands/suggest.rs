@@ -1,15 +1,14 @@
 //! `cargo mantic suggest`.
 
 use anyhow::Result;
-use camino::Utf8PathBuf;
 
 use crate::audit::{self, Session};
 use crate::cli::{GlobalArgs, SuggestArgs};
 use crate::events;
 use crate::exit::Exit;
-use crate::project::{Settings, Workspace, replace_all};
+use crate::project::{Settings, replace_all};
 use crate::report;
-use crate::suggest::{self, Advice};
+use crate::suggest;
 use crate::terminal;
 
 pub(super) fn run(global: &GlobalArgs, arguments: SuggestArgs) -> Result<Exit> {
@@ -20,6 +19,9 @@ pub(super) fn run(global: &GlobalArgs, arguments: SuggestArgs) -> Result<Exit> {
         global.sandbox_mode(),
         global.results_folder(&workspace),
     )?;
+    if arguments.inner {
+        check_library(&session, arguments.write)?;
+    }
     let folder = global.prepare_output(&workspace)?;
     let mut builder = session.builder()?;
     let audit_result = audit::run(&session, &mut builder, None)?;
@@ -29,64 +31,68 @@ pub(super) fn run(global: &GlobalArgs, arguments: SuggestArgs) -> Result<Exit> {
     // The page now has suggestions to show.
     report::write_page(&audit_result.report, &folder)?;
 
-    terminal::note(&advice.summary(arguments.inner));
-    let lacking = packages_without_the_library(&workspace, &advice);
-    let remedy: Vec<String> = lacking
-        .iter()
-        .map(|package| format!("cargo add --dev mantic -p {package}"))
-        .collect();
-    let remedy = format!(
-        "inner oracles need the `mantic` library in the tests; add it with `{}`",
-        remedy.join("; ")
-    );
+    let changes = &advice.changes.0;
     if !arguments.write {
-        for change in &advice.changes {
+        for (file, change) in changes {
             terminal::print_exactly(&report::file_patch(
-                &change.file,
-                &change.before,
+                file,
+                change.before.as_deref(),
                 &change.after,
             ));
         }
-        if !lacking.is_empty() {
-            events::warning(&remedy);
-        }
-        if !advice.changes.is_empty() {
+    }
+    terminal::note(&advice.summary());
+    if arguments.write {
+        let texts = changes.iter().map(|(file, it)| {
+            (
+                workspace.root().join(file),
+                it.before.as_deref(),
+                it.after.as_str(),
+            )
+        });
+        replace_all(&Vec::from_iter(texts), session.scratch.sandbox.undo_log())
+            .map_err(|error| Exit::BadInput.error(format!("{error:#}")))?;
+        for (file, change) in changes {
             events::status(
-                "Next",
-                "these pin what the code does today; review them, and add them with --write",
+                if change.before.is_some() {
+                    "Changed"
+                } else {
+                    "Created"
+                },
+                file,
             );
         }
-    } else if !lacking.is_empty() {
-        return Err(Exit::BadInput.error(format!("nothing was written, because {remedy}")));
-    } else {
-        let mut changes: Vec<(Utf8PathBuf, &str, &str)> = Vec::new();
-        for change in &advice.changes {
-            changes.push((
-                workspace.root().join(&change.file),
-                &change.before,
-                &change.after,
-            ));
-        }
-        replace_all(&changes, session.scratch.sandbox.undo_log())
-            .map_err(|error| Exit::BadInput.error(format!("{error:#}")))?;
-        for change in &advice.changes {
-            events::status("Changed", &change.file);
-        }
+    }
+    if !changes.is_empty() {
+        let then = if arguments.write {
+            ""
+        } else {
+            ", and add them with --write"
+        };
+        events::status(
+            "Next",
+            &format!("these pin what the code does today, which may be wrong; review them{then}"),
+        );
     }
     Ok(Exit::Clean)
 }
 
-/// The packages whose tests would get inner oracles, and could not compile them.
-fn packages_without_the_library<'a>(workspace: &'a Workspace, advice: &Advice) -> Vec<&'a str> {
-    let packages = workspace.metadata.packages.iter();
-    let lacking = packages.filter(|package| {
-        package
-            .dependencies
-            .iter()
-            .all(|dependency| dependency.name != "mantic")
-    });
-    lacking
-        .map(|package| package.name.as_str())
-        .filter(|name| advice.packages_with_inner_oracles.contains(*name))
-        .collect()
+/// Says before any work that some tests could not compile an inner oracle.
+fn check_library(session: &Session<'_>, is_to_write: bool) -> Result<()> {
+    let lacking = session
+        .tested_packages()
+        .iter()
+        .filter(|package| package.dependencies.iter().all(|it| it.name != "mantic"));
+    let commands =
+        Vec::from_iter(lacking.map(|it| format!("cargo add --dev mantic -p {}", it.name)));
+    let problem = format!(
+        "inner oracles need the `mantic` library in the tests; add it with `{}`",
+        commands.join("; ")
+    );
+    match (commands.is_empty(), is_to_write) {
+        (true, _) => {}
+        (false, true) => return Err(Exit::BadInput.error(problem)),
+        (false, false) => events::warning(&problem),
+    }
+    Ok(())
 }

@@ -17,3 +17,4 @@ pub(crate) use filter::TestFilter;
 pub(crate) use list::test_target;
 pub(crate) use pool::{Jobs, Pool};
 pub(crate) use suite::Suite;
+pub(crate) use worker::table_path;

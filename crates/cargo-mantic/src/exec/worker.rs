@@ -10,18 +10,21 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
+use camino::Utf8PathBuf;
 use mantic_runtime::server::NAME_FROM_END;
 use parking_lot::Mutex;
 
 use super::program::TestCommand;
 use super::servers::ForkServers;
 use super::watch::{WaitingRun, Watch};
-use crate::model::{Launch, PathAccess, Refusal, RunDeps, RunOutcome, RunSpec, Termination};
+use crate::model::{
+    Launch, PathAccess, Refusal, RunDeps, RunOutcome, RunSpec, Termination, WorkerIdx,
+};
 use crate::process::{
     self, AccessLog, Concurrency, Contained, Finished, ForkRequest, Launcher, Output, Policy,
     ResourceLimits,
 };
-use crate::project::Scratch;
+use crate::project::{Layout, Scratch};
 use crate::secrets;
 use crate::table::{Setting, Table};
 
@@ -58,6 +61,11 @@ pub(super) struct Worker {
     launcher: Launcher,
 }
 
+/// The file that a worker's runs find in the layout's table variable.
+pub(crate) fn table_path(layout: &Layout, WorkerIdx(number): WorkerIdx) -> Utf8PathBuf {
+    layout.temporary(&format!("table-{number}"))
+}
+
 impl Worker {
     pub(super) fn new(
         scratch: &Scratch,
@@ -67,7 +75,7 @@ impl Worker {
         slot_count: u32,
     ) -> Result<Worker> {
         let layout = &scratch.layout;
-        let table = Table::create(&layout.temporary(&format!("table-{number}")), slot_count)?;
+        let table = Table::create(&table_path(layout, WorkerIdx(number)), slot_count)?;
         let launcher = Launcher::new(&scratch.sandbox, policy, &[table.path.as_ref()])?;
         Ok(Worker {
             table,

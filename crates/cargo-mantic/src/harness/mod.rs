@@ -13,11 +13,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::Message;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
-use cargo_metadata::{Artifact, Message};
 
 pub(crate) use manifest::{Dependencies, Origin};
-pub(crate) use plain_tests::{PlainTest, TestResult, formatted};
+pub(crate) use plain_tests::{PlainTest, TestResult, formatted, formatted_for};
 pub(crate) use subject::Subject;
 
 use crate::process::{
@@ -44,11 +44,11 @@ pub(crate) struct Harness<'a> {
     readable: Vec<PathBuf>,
 }
 
-/// The output of one run of Cargo.
+/// The output of one run of Cargo or of the compiler.
 #[derive(Debug)]
 pub(crate) struct Build {
-    pub succeeded: bool,
-    pub artifacts: Vec<Artifact>,
+    /// The program or the test program, if the build has succeeded and made one.
+    pub program: Option<Utf8PathBuf>,
     pub errors: Vec<Diagnostic>,
     pub log: String,
 }
@@ -120,6 +120,7 @@ impl<'a> Harness<'a> {
         let policy = Policy {
             kept,
             undone: Vec::new(),
+            is_offline: true,
             elsewhere: Elsewhere::Nothing {
                 readable: self.readable.clone(),
             },
@@ -133,22 +134,50 @@ impl<'a> Harness<'a> {
             .args(arguments)
             .stdout(output.stream()?)
             .stderr(log.stream()?);
-        let mut build = Build {
-            succeeded: Group::spawn(command)?.wait(|_| false)?.succeeded(),
-            artifacts: Vec::new(),
-            errors: Vec::new(),
-            log: log.whole()?,
-        };
+        let succeeded = Group::spawn(command)?.wait(|_| false)?.succeeded();
+        let (mut programs, mut errors) = (Vec::new(), Vec::new());
         for message in Message::parse_stream(output.whole()?.as_bytes()) {
             match message.context("cannot read Cargo's output")? {
-                Message::CompilerArtifact(artifact) => build.artifacts.push(artifact),
+                Message::CompilerArtifact(it) => {
+                    programs.extend(it.executable.map(|path| (it.profile.test, path)))
+                }
                 Message::CompilerMessage(it) if it.message.level == DiagnosticLevel::Error => {
-                    build.errors.push(it.message);
+                    errors.push(it.message)
                 }
                 _ => {}
             }
         }
-        Ok(build)
+        let program = programs
+            .into_iter()
+            .max()
+            .filter(|_| succeeded)
+            .map(|it| it.1);
+        Ok(Build {
+            program,
+            errors,
+            log: log.whole()?,
+        })
+    }
+
+    /// Runs a compiler, which is to make `output`.
+    pub(crate) fn run_rustc(&self, mut command: Command, output: &Utf8Path) -> Result<Build> {
+        let log = self.output()?;
+        command
+            .current_dir(&self.cargo.folder)
+            .args(["--error-format=json", "-o", output.as_str()])
+            .stderr(log.stream()?);
+        let succeeded = Group::spawn(command)?.wait(|_| false)?.succeeded();
+        let mut errors: Vec<Diagnostic> = log
+            .whole()?
+            .lines()
+            .filter_map(|it| serde_json::from_str(it).ok())
+            .collect();
+        errors.retain(|it| it.level == DiagnosticLevel::Error);
+        Ok(Build {
+            program: succeeded.then(|| output.to_owned()),
+            errors,
+            log: String::new(),
+        })
     }
 
     pub(crate) fn output(&self) -> Result<Output> {
@@ -172,15 +201,6 @@ pub(crate) fn command_for_calls(program: &Utf8Path, launcher: &Launcher) -> Cont
 }
 
 impl Build {
-    pub(crate) fn program(&self) -> Option<Utf8PathBuf> {
-        let mut programs = self.artifacts.iter().filter(|_| self.succeeded);
-        let tests = programs.clone().find(|it| it.profile.test);
-        tests
-            .or_else(|| programs.find(|it| it.executable.is_some()))?
-            .executable
-            .clone()
-    }
-
     pub(crate) fn report(&self) -> String {
         let errors = self
             .errors

@@ -4,6 +4,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use cargo_metadata::Package;
 
 use super::{CALL_LIMITS, Harness, command_for_calls, line_in};
 use crate::files;
@@ -44,7 +45,7 @@ impl Harness<'_> {
                 self.cargo.command_for_json("test"),
                 &["--no-run", "--test=shown"],
             )?;
-            if let Some(program) = build.program() {
+            if let Some(program) = build.program {
                 break program;
             }
             let (mut first_line, mut has_blamed) = (2, false);
@@ -98,14 +99,36 @@ impl Harness<'_> {
     }
 }
 
-/// The code as rustfmt lays it out, or as it is if that is not installed.
+/// The code as rustfmt lays it out to be shown, or as it is if that is not installed.
 pub(crate) fn formatted(code: &str) -> Result<String> {
+    formatted_with(
+        code,
+        &["--edition=2021", "--config=use_small_heuristics=Max"],
+    )
+}
+
+/// The code as `cargo fmt` would leave it in `package`.
+pub(crate) fn formatted_for(package: &Package, code: &str) -> Result<String> {
+    let folders = package.manifest_path.ancestors().skip(1);
+    let mut settings =
+        folders.flat_map(|it| [".rustfmt.toml", "rustfmt.toml"].map(|name| it.join(name)));
+    let settings = settings
+        .find(|it| it.is_file())
+        .map(|it| format!("--config-path={it}"));
+    let edition = format!("--edition={}", package.edition);
+    formatted_with(
+        code,
+        &Vec::from_iter(settings.iter().chain([&edition]).map(String::as_str)),
+    )
+}
+
+fn formatted_with(code: &str, flags: &[&str]) -> Result<String> {
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("code.rs");
     files::write(&path, code)?;
     let mut command = Command::new("rustfmt");
     command
-        .args(["--edition=2021", "--config=use_small_heuristics=Max"])
+        .args(flags)
         .arg(&path)
         .stdout(Stdio::null())
         .stderr(Stdio::null());

@@ -16,6 +16,7 @@ use super::locals;
 use super::observers::Observers;
 use super::statements::{self, StatementKind};
 use super::target::TargetFn;
+use crate::api::INTEGERS;
 use crate::digest::number;
 use crate::instrument::Injections;
 use crate::syntax::pretty;
@@ -47,6 +48,8 @@ pub(crate) enum PointKind {
     Variable { after: Range<usize> },
     /// A statement of a test whose value is dropped.
     Dropped { statement: Range<usize> },
+    /// An argument of the function with this path, as it is at the exit.
+    Argument { path: String },
     /// In the code under test.
     Inside {
         /// The function's whole path, as a test of this build would write it.
@@ -161,6 +164,20 @@ impl PointWriter<'_> {
             let id = self.list(inside(Place::Returns, None), expression);
             self.target.on_return(id, &self.code(id, expression));
         }
+        for name in function
+            .signature
+            .inputs
+            .iter()
+            .filter_map(unchanged_argument)
+        {
+            let id = self.list(
+                PointKind::Argument {
+                    path: path.to_owned(),
+                },
+                &name,
+            );
+            self.target.on_return(id, &self.code(id, &name));
+        }
         if !has_mutants {
             return;
         }
@@ -260,6 +277,24 @@ impl PointWriter<'_> {
                 self.target.surround(call, id, "match (", &close);
             }
         }
+    }
+}
+
+/// The name of an argument that the function cannot change, and that is a primitive or a `&str`.
+fn unchanged_argument(input: &FnArg) -> Option<String> {
+    let FnArg::Typed(typed) = input else {
+        return None;
+    };
+    let written = pretty(&typed.ty);
+    let is_plain = ["bool", "char", "&str"]
+        .iter()
+        .chain(&INTEGERS)
+        .any(|it| *it == written);
+    match &*typed.pat {
+        Pat::Ident(binding) if is_plain && binding.mutability.is_none() => {
+            Some(binding.ident.to_string())
+        }
+        _ => None,
     }
 }
 

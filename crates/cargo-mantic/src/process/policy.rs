@@ -14,6 +14,8 @@ pub(crate) struct Policy {
     /// What may be changed, and is put back after each run.
     pub undone: Vec<PathBuf>,
     pub elsewhere: Elsewhere,
+    /// Whether no socket may be opened, as is right for any input that no user has chosen.
+    pub is_offline: bool,
 }
 
 /// The rule for every other path, which also says how far the code is trusted.
@@ -24,8 +26,8 @@ pub(crate) enum Elsewhere {
     /// For mutants: only what the user's own code has changed, and that is put back after each run.
     /// Mutants may signal only their own processes.
     Only(KnownChanges),
-    /// For generated calls: no changes, no reads but in these folders and the system's, no network
-    /// and no programs. The first refusal aborts the thread that asked.
+    /// For generated calls: no changes, no reads but in these folders and the system's, and no
+    /// programs. The first refusal aborts the thread that asked.
     Nothing { readable: Vec<PathBuf> },
 }
 
@@ -116,6 +118,7 @@ mod tests {
             kept: vec!["/project/target".into()],
             undone: vec!["/project".into(), "/project/target/copy".into()],
             elsewhere: elsewhere.clone(),
+            is_offline: false,
         };
         policy.rule_on(Path::new(path), exists)
     }

@@ -53,6 +53,7 @@ fn run_probe(sandbox: &Sandbox, decoy: &Path) -> Result<Option<AccessLog>> {
         kept: Vec::new(),
         undone: Vec::new(),
         elsewhere: Elsewhere::Only(KnownChanges::default()),
+        is_offline: false,
     };
     let launcher = Launcher::new(sandbox, Arc::new(policy), &[])?;
     let allowed = launcher.temporary_folder().join("allowed");

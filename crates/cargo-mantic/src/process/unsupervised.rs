@@ -27,8 +27,7 @@ const FOR_MUTANTS: &str = r#"(version 1)
 (allow file-write* (literal "/dev/null" "/dev/zero" "/dev/ptmx" "/dev/dtracehelper") (subpath "/dev/fd"))
 "#;
 
-const FOR_GENERATED_CALLS: &str = r#"(deny network*)
-(deny process-fork)
+const FOR_GENERATED_CALLS: &str = r#"(deny process-fork)
 (deny process-exec)
 (allow process-exec (literal (param "PROGRAM") "/usr/bin/env"))
 (deny file-read-data)
@@ -45,6 +44,9 @@ pub(super) fn contain(command: Command, confinement: &Confinement) -> Command {
     let mut contained = Command::new("sandbox-exec");
     let mut profile = FOR_MUTANTS.to_owned();
     let mut readable: &[PathBuf] = &[];
+    if policy.is_offline {
+        profile += "(deny network*)\n";
+    }
     if let Elsewhere::Nothing { readable: folders } = &policy.elsewhere {
         profile += FOR_GENERATED_CALLS;
         readable = folders;

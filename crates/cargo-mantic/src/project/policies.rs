@@ -53,6 +53,7 @@ impl Policies {
             kept: kept.into_iter().chain(self.cargo_home.clone()).collect(),
             undone: vec![self.project.clone(), self.layout.mirror().into()],
             elsewhere: Elsewhere::Anything,
+            is_offline: false,
         }
     }
 
@@ -68,6 +69,15 @@ impl Policies {
             kept: self.cargo_home.iter().flat_map(bookkeeping).collect(),
             undone: vec![self.layout.mirror().into(), self.layout.build().into()],
             elsewhere: Elsewhere::Only(known),
+            is_offline: false,
+        }
+    }
+
+    /// For tests with generated inputs, which could name any file or any host.
+    pub(crate) fn for_new_tests(&self) -> Policy {
+        Policy {
+            is_offline: true,
+            ..self.for_mutants(&BTreeSet::new())
         }
     }
 

@@ -143,6 +143,36 @@ impl Scratch {
         result
     }
 
+    /// Does `work` while the copy has some new files, each given as (the file, its text).
+    pub(crate) fn with_new_files<T>(
+        &self,
+        new: &[(&str, &str)],
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let mut made = Vec::new();
+        for (file, text) in new {
+            let path = self.tree.join(file);
+            let outermost = path
+                .ancestors()
+                .take_while(|it| !it.exists())
+                .last()
+                .unwrap_or(&path);
+            let is_own = outermost.parent().is_some_and(|it| {
+                it.canonicalize_utf8()
+                    .is_ok_and(|it| it.starts_with(&self.tree))
+            });
+            ensure!(
+                is_own,
+                "the folder of {file} is a link out of the workspace"
+            );
+            made.push(outermost.to_owned());
+            files::write(&path, text)?;
+        }
+        let result = work();
+        made.into_iter().try_for_each(files::remove)?;
+        result
+    }
+
     /// A file that exists while the copy may differ from the original. If an audit is killed, the
     /// next one finds it and starts from a fresh copy.
     pub(super) fn dirty_marker(&self) -> Utf8PathBuf {

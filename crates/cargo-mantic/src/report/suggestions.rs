@@ -20,6 +20,8 @@ pub(crate) struct Suggestions {
     pub suggestions: Vec<Suggestion>,
     pub mutants: Vec<Unnoticed>,
     pub pairs: Vec<Pair>,
+    #[serde(default)]
+    pub left: Vec<Left>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -38,6 +40,16 @@ pub(crate) struct Suggestion {
 pub(crate) enum Kind {
     Outer,
     Inner,
+    Test,
+}
+
+/// A survivor that no suggestion catches.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Left {
+    pub id: String,
+    pub name: String,
+    /// On how many generated inputs it has changed a value, and no result.
+    pub tries: usize,
 }
 
 /// An unnoticed mutant.
@@ -76,6 +88,7 @@ impl Suggestions {
             suggestions: Vec::new(),
             mutants: Vec::new(),
             pairs: Vec::new(),
+            left: Vec::new(),
         }
     }
 

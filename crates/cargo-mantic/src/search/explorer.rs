@@ -89,10 +89,7 @@ impl<'a> Explorer<'a> {
                     .as_ref()
                     .is_some_and(|it| it.is_text())
             {
-                let texts = seeds
-                    .texts
-                    .iter()
-                    .map(|it| Some(Value::Text(it.clone())));
+                let texts = seeds.texts.iter().map(|it| Some(Value::Text(it.clone())));
                 let literals = texts.map(|text| Expr {
                     literal: text,
                     ..Expr::call(literal, Vec::new())
@@ -122,6 +119,17 @@ impl<'a> Explorer<'a> {
         let count = self.targets.len();
         self.targets
             .extend(preferred.into_iter().cycle().take(count));
+    }
+
+    /// A case near `case`, with a view of its result.
+    pub(crate) fn propose_near(&mut self, case: &Expr) -> Option<Expr> {
+        let call = if self.literals.chance(40) {
+            self.without_view(case)
+        } else {
+            case
+        };
+        let varied = Some(self.vary(call, &[])).filter(|it| it.size() <= MAX_SIZE)?;
+        Some(self.with_view(varied))
     }
 
     pub(crate) fn propose(&mut self, count: usize) -> Vec<Expr> {
@@ -188,7 +196,10 @@ impl<'a> Explorer<'a> {
             });
             self.turns
                 .extend(vec![self.corpus.len(); if is_preferred { 4 } else { 1 }]);
-            self.corpus.push(Entry { case: case.clone(), operands: record.operands.clone() });
+            self.corpus.push(Entry {
+                case: case.clone(),
+                operands: record.operands.clone(),
+            });
             self.queue_hard_texts(self.without_view(case));
         }
         is_kept
@@ -197,7 +208,9 @@ impl<'a> Explorer<'a> {
     /// Queues the case with each edit of a string that parsers most often get wrong.
     fn queue_hard_texts(&mut self, case: &Expr) {
         for (position, node) in case.nodes().into_iter().enumerate() {
-            let Some(Value::Text(text)) = &node.literal else { continue };
+            let Some(Value::Text(text)) = &node.literal else {
+                continue;
+            };
             for hard in self.literals.hard_variants(text) {
                 let mut varied = case.clone();
                 varied.node_mut(position).literal = Some(Value::Text(hard));
@@ -347,7 +360,7 @@ impl<'a> Explorer<'a> {
     }
 
     /// A case near `case`, which has compared `operands`.
-    pub(crate) fn vary(&mut self, case: &Expr, operands: &[(u64, u64)]) -> Expr {
+    fn vary(&mut self, case: &Expr, operands: &[(u64, u64)]) -> Expr {
         let mut varied = case.clone();
         loop {
             varied = match self.literals.chance(60) {

@@ -89,7 +89,8 @@ impl Expr {
     pub(crate) fn is_everyday(&self, table: &CallTable) -> bool {
         !self.any(&|node| {
             let literal = node.literal.as_ref().zip(table.plain_result(node.function));
-            table.functions[node.function].is_extreme || literal.is_some_and(|(value, plain)| !plain.is_everyday(value))
+            table.functions[node.function].is_extreme
+                || literal.is_some_and(|(value, plain)| !plain.is_everyday(value))
         })
     }
 

@@ -83,7 +83,7 @@ impl Literals {
         }
     }
 
-    pub(super) fn chance(&mut self, percent: u32) -> bool {
+    pub(crate) fn chance(&mut self, percent: u32) -> bool {
         self.random.u32(..100) < percent
     }
 
@@ -169,15 +169,46 @@ impl Literals {
     /// letters wider than a byte.
     pub(super) fn hard_variants(&mut self, text: &str) -> Vec<String> {
         let is_digit = |letter: char| letter.is_ascii_digit();
-        let starts = text.match_indices(is_digit).map(|it| it.0).filter(|&at| !text[..at].ends_with(is_digit));
+        let starts = text
+            .match_indices(is_digit)
+            .map(|it| it.0)
+            .filter(|&at| !text[..at].ends_with(is_digit));
         let mut variants = Vec::new();
         if let Some(start) = self.random.choice(Vec::from_iter(starts)) {
             let rest = text[start..].trim_start_matches(is_digit);
-            variants.extend([(1 << 53) + 1, 10_i128.pow(20)].map(|number| format!("{}{number}{rest}", &text[..start])));
+            variants.extend(
+                [(1 << 53) + 1, 10_i128.pow(20)]
+                    .map(|number| format!("{}{number}{rest}", &text[..start])),
+            );
         }
         let letter = self.random.choice(Vec::from_iter(text.char_indices()));
-        variants.extend(letter.map(|(at, letter)| format!("{}é{}", &text[..at], &text[at + letter.len_utf8()..])));
         variants
+            .extend(letter.map(|(at, letter)| {
+                format!("{}é{}", &text[..at], &text[at + letter.len_utf8()..])
+            }));
+        variants
+    }
+
+    /// One of the crate's strings that starts as `text` does, as another flag of a program would.
+    pub(crate) fn alike(&mut self, text: &str) -> Option<String> {
+        let class = |letter: Option<char>| {
+            letter.map(|it| {
+                if it.is_alphabetic() {
+                    'a'
+                } else if it.is_numeric() {
+                    '0'
+                } else {
+                    it
+                }
+            })
+        };
+        let alike = self
+            .texts
+            .iter()
+            .filter(|it| class(it.first().copied()) == class(text.chars().next()));
+        self.random
+            .choice(Vec::from_iter(alike))
+            .map(String::from_iter)
     }
 
     fn vary_list(&mut self, plain: &Plain, items: &[Value], hints: Hints<'_>) -> Vec<Value> {

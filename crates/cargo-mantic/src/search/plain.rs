@@ -200,7 +200,7 @@ impl Plain {
     }
 
     /// An expression of this type. With `is_typed`, it needs no help from where it stands.
-    pub(super) fn code(&self, value: &Value, is_typed: bool) -> String {
+    pub(crate) fn code(&self, value: &Value, is_typed: bool) -> String {
         let items = || {
             let parts = self.parts(value.items()).enumerate();
             let is_tuple = matches!(self, Plain::Tuple(_));

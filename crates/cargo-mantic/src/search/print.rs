@@ -36,8 +36,8 @@ static PLACEHOLDER: LazyLock<Regex> =
 pub(crate) struct Imports {
     /// The path of each imported name.
     paths: BTreeMap<String, String>,
-    /// The traits that are needed in scope, though their names are taken.
-    unnamed: BTreeSet<String>,
+    /// What the code needs in scope. A trait whose name is taken has `as _` after its path.
+    uses: BTreeSet<String>,
 }
 
 #[derive(Debug)]
@@ -78,13 +78,24 @@ impl Imports {
     fn shorten(&mut self, code: &str, table: &CallTable) -> String {
         let shortened = PATH.replace_all(code, |found: &Captures<'_>| {
             // A type may have a name in lower case, as those of numbers do, and so look like a module.
-            let is_type = |path: &&str| table.types.iter().any(|it| it.code.split('<').next() == Some(path));
+            let is_type = |path: &&str| {
+                table
+                    .types
+                    .iter()
+                    .any(|it| it.code.split('<').next() == Some(path))
+            };
             let mut prefixes = found[0].match_indices("::").map(|(at, _)| &found[0][..at]);
             let path = prefixes.find(is_type).unwrap_or(&found[0]);
             let start = path.rfind("::").map_or(0, |at| at + 2);
-            let is_primitive = INTEGERS.iter().chain(&FLOATS).any(|it| path.starts_with(&format!("{it}::")));
-            let hides_prelude = PRELUDE.iter().any(|it| it.ends_with(&format!("::{}", &path[start..])));
-            let is_short = PRELUDE.contains(&path) || start > 0 && !is_primitive && !hides_prelude && self.add(path);
+            let is_primitive = INTEGERS
+                .iter()
+                .chain(&FLOATS)
+                .any(|it| path.starts_with(&format!("{it}::")));
+            let hides_prelude = PRELUDE
+                .iter()
+                .any(|it| it.ends_with(&format!("::{}", &path[start..])));
+            let is_short = PRELUDE.contains(&path)
+                || start > 0 && !is_primitive && !hides_prelude && self.add(path);
             found[0][if is_short { start } else { 0 }..].to_owned()
         });
         shortened.into_owned()
@@ -93,27 +104,34 @@ impl Imports {
     /// Returns false if the path's name is taken.
     fn add(&mut self, path: &str) -> bool {
         let name = path.rsplit("::").next().unwrap_or(path);
-        self.paths
+        let is_free = self
+            .paths
             .entry(name.to_owned())
             .or_insert_with(|| path.to_owned())
-            == path
+            == path;
+        self.uses.extend(is_free.then(|| path.to_owned()));
+        is_free
+    }
+
+    /// Begins another test of the same file. The names that have been given stay taken.
+    pub(crate) fn forget_uses(&mut self) {
+        self.uses.clear();
+    }
+
+    pub(crate) fn add_uses_of(&mut self, other: &Imports) {
+        self.uses.extend(other.uses.iter().cloned());
     }
 
     fn add_trait(&mut self, path: &str) {
         if !self.add(path) {
-            self.unnamed.insert(format!("{path} as _"));
+            self.uses.insert(format!("{path} as _"));
         }
     }
 
     /// One `use` for each module, with those of std first.
     pub(crate) fn declarations(&self) -> Vec<String> {
         let mut by_module: BTreeMap<(bool, &str), Vec<&str>> = BTreeMap::new();
-        for (module, name) in self
-            .paths
-            .values()
-            .chain(&self.unnamed)
-            .filter_map(|it| it.rsplit_once("::"))
-        {
+        for (module, name) in self.uses.iter().filter_map(|it| it.rsplit_once("::")) {
             by_module
                 .entry((!module.starts_with("std::"), module))
                 .or_default()
@@ -134,7 +152,9 @@ impl<'a> Printer<'a> {
             imports,
             lines: Vec::new(),
             lent: HashMap::new(),
-            names: HashSet::new(), is_for_reading: false }
+            names: HashSet::new(),
+            is_for_reading: false,
+        }
     }
 
     pub(crate) fn finish(self) -> Vec<String> {
@@ -144,9 +164,16 @@ impl<'a> Printer<'a> {
     /// The expression for a reader, in one line.
     pub(crate) fn text(table: &CallTable, expr: &Expr) -> String {
         let mut imports = Imports::default();
-        let mut printer = Printer { is_for_reading: true, ..Printer::new(table, &mut imports) };
+        let mut printer = Printer {
+            is_for_reading: true,
+            ..Printer::new(table, &mut imports)
+        };
         let last = printer.top(expr);
-        let last = if last.text.contains(" == ") && !last.is_atom { format!("({})", last.text) } else { last.text };
+        let last = if last.text.contains(" == ") && !last.is_atom {
+            format!("({})", last.text)
+        } else {
+            last.text
+        };
         match printer.lines.is_empty() {
             true => last,
             false => format!("{{ {} {last} }}", printer.lines.join(" ")),
@@ -294,7 +321,10 @@ impl<'a> Printer<'a> {
     fn top(&mut self, expr: &Expr) -> Printed {
         self.print(
             expr,
-            Position { has_type: false, is_receiver: false, is_kept: false,
+            Position {
+                has_type: false,
+                is_receiver: false,
+                is_kept: false,
                 name: None,
             },
             true,
@@ -353,7 +383,7 @@ impl<'a> Printer<'a> {
         };
         let mut printed = match self.lent.get(owner) {
             _ if self.is_for_reading => self.top(owner),
-_ if function.kind == Kind::BorrowMut => {
+            _ if function.kind == Kind::BorrowMut => {
                 Printed::variable(self.bind(owner, position.name, "mut "))
             }
             Some(name) => Printed::variable(name.clone()),
@@ -378,7 +408,11 @@ _ if function.kind == Kind::BorrowMut => {
                 is_atom: false,
             };
         }
-        if !position.has_type && !position.is_receiver && !self.is_for_reading && !is_sized(self.table.types[function.output].ty.peeled()) {
+        if !position.has_type
+            && !position.is_receiver
+            && !self.is_for_reading
+            && !is_sized(self.table.types[function.output].ty.peeled())
+        {
             printed = Printed::variable(format!("{}[..]", printed.as_receiver()));
         }
         Printed { lend, ..printed }
@@ -403,7 +437,10 @@ _ if function.kind == Kind::BorrowMut => {
     fn bind(&mut self, expr: &Expr, parameter: Option<&str>, mutability: &str) -> String {
         let printed = self.print(
             expr,
-            Position { has_type: false, is_receiver: false, is_kept: true,
+            Position {
+                has_type: false,
+                is_receiver: false,
+                is_kept: true,
                 name: parameter,
             },
             true,
@@ -497,7 +534,8 @@ _ if function.kind == Kind::BorrowMut => {
                     self.print(
                         argument,
                         Position {
-                            has_type: function.is_exact.get(at) == Some(&true) && !is_receiver, is_receiver,
+                            has_type: function.is_exact.get(at) == Some(&true) && !is_receiver,
+                            is_receiver,
                             is_kept,
                             name,
                         },

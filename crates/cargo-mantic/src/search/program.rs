@@ -1,15 +1,22 @@
 //! The program that can make every call of a table. Each function has one line, so that a compile
 //! error names the one to drop.
 
-use anyhow::{Result, bail};
-use camino::Utf8PathBuf;
+use std::collections::BTreeSet;
+use std::env::consts::EXE_SUFFIX;
+use std::process::Command;
+
+use anyhow::{Result, bail, ensure};
+use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::Artifact;
 use cargo_metadata::diagnostic::Diagnostic;
 use mantic_discover::fill;
 
 use super::instrument;
 use super::table::{CallTable, Function, Kind};
+use crate::digest::digest;
 use crate::exit::Exit;
 use crate::harness::{Build, Harness, line_in};
+use crate::project::Tools;
 
 /// Each build drops every function that has an error, so few are needed.
 const MAX_BUILDS: usize = 10;
@@ -35,6 +42,87 @@ pub(crate) fn build_with_coverage(
     })
 }
 
+/// The compiler and the libraries of an audit's build.
+#[derive(Debug)]
+pub(crate) struct Linkage<'a> {
+    pub tools: &'a Tools,
+    pub libraries: &'a [Artifact],
+    /// The names of the libraries that calls may name.
+    pub names: Vec<String>,
+}
+
+/// The same, linked to the libraries that an audit has instrumented.
+pub(crate) fn build_with_probes(
+    harness: &Harness<'_>,
+    table: &mut CallTable,
+    linkage: &Linkage<'_>,
+) -> Result<Utf8PathBuf> {
+    let rustc = |source: &Utf8Path, flags: &[&str]| {
+        let mut command = Command::new(&linkage.tools.rustc);
+        command.arg(source).args(flags).args(
+            linkage
+                .tools
+                .cross_target
+                .iter()
+                .map(|it| format!("--target={it}")),
+        );
+        command
+    };
+    let version = digest(&[&linkage.tools.rustc_version, &linkage.tools.triple]);
+    let embedded = harness.folder.join("embedded/mantic-calls");
+    let calls = embedded.join(format!("libmantic_calls-{}.rlib", &version[..12]));
+    if !calls.exists() {
+        let flags = [
+            "--crate-name=mantic_calls",
+            "--crate-type=rlib",
+            "--edition=2024",
+            "-Copt-level=2",
+            "--cap-lints=allow",
+        ];
+        let build = harness.run_rustc(rustc(&embedded.join("src/lib.rs"), &flags), &calls)?;
+        ensure!(
+            build.program.is_some(),
+            "the harness's library does not compile:\n{}",
+            build.report()
+        );
+    }
+    let files = || {
+        linkage
+            .libraries
+            .iter()
+            .flat_map(|it| it.filenames.iter().map(move |file| (it, file)))
+    };
+    let folders = files()
+        .filter_map(|(_, file)| file.parent())
+        .flat_map(|it| [it.to_owned(), it.join("deps")]);
+    let mut flags = Vec::from_iter(
+        BTreeSet::from_iter(folders)
+            .iter()
+            .map(|it| format!("-Ldependency={it}")),
+    );
+    for name in &linkage.names {
+        let is_it = |(library, file): &(&Artifact, &Utf8PathBuf)| {
+            library.target.name.replace('-', "_") == *name && file.extension() == Some("rlib")
+        };
+        flags.extend(
+            files()
+                .filter(is_it)
+                .last()
+                .map(|(_, file)| format!("--extern={name}={file}")),
+        );
+    }
+    let package = harness.folder.join(&harness.name);
+    build(table, |source| {
+        harness.write("src/main.rs", source)?;
+        let mut command = rustc(
+            &package.join("src/main.rs"),
+            &["--edition=2021", &format!("--extern=mantic_calls={calls}")],
+        );
+        command.args(&flags);
+        harness.run_rustc(command, &package.join(format!("calls{EXE_SUFFIX}")))
+    })
+}
+
 /// Has `compile` make the program from its source, as often as it takes.
 fn build(
     table: &mut CallTable,
@@ -42,7 +130,7 @@ fn build(
 ) -> Result<Utf8PathBuf> {
     for _ in 0..MAX_BUILDS {
         let build = compile(&source(table))?;
-        if let Some(program) = build.program() {
+        if let Some(program) = build.program {
             return Ok(program);
         }
         let blamed = |error: &Diagnostic| {

@@ -14,7 +14,9 @@ use super::expr::Expr;
 use super::table::{CallTable, FunctionIdx};
 use crate::files;
 use crate::harness::{CALL_LIMITS, Harness, command_for_calls};
+use crate::model::Slot;
 use crate::process::{Concurrency, Launcher, activity_of};
+use crate::table::{Setting, Table};
 
 /// The cases of one process. The number is fixed, so that results do not depend on the machine.
 const CASES_PER_PROCESS: usize = 500;
@@ -35,8 +37,18 @@ pub(crate) struct Runner<'a> {
     program: Utf8PathBuf,
     workers: Vec<Worker>,
     restrictions: Restrictions,
-    /// A case is stopped after this many comparisons.
+    /// A case is stopped after this many comparisons, or steps of an audit's probes.
     pub max_steps: u64,
+    probes: Option<Probes>,
+    /// The mutants whose marks each record has.
+    pub watched: Vec<Slot>,
+}
+
+/// How a program that is linked to an audit's build finds its table.
+#[derive(Clone, Debug)]
+pub(crate) struct Probes {
+    pub variable: String,
+    pub slot_count: u32,
 }
 
 #[derive(Debug)]
@@ -44,6 +56,8 @@ struct Worker {
     launcher: Launcher,
     batch: Utf8PathBuf,
     records: Utf8PathBuf,
+    /// The table of an audit's probes, if the program has those.
+    table: Option<Table>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -67,6 +81,7 @@ impl<'a> Runner<'a> {
         harness: &Harness<'_>,
         table: &'a CallTable,
         program: &Utf8Path,
+        probes: Option<Probes>,
     ) -> Result<Runner<'a>> {
         static FOLDERS: AtomicUsize = AtomicUsize::new(0);
         let worker = |_| {
@@ -79,6 +94,10 @@ impl<'a> Runner<'a> {
                 launcher,
                 batch: folder.join("batch"),
                 records: folder.join("records"),
+                table: probes
+                    .as_ref()
+                    .map(|it| Table::create(&folder.join("table"), it.slot_count))
+                    .transpose()?,
             })
         };
         let count = thread::available_parallelism()
@@ -90,6 +109,8 @@ impl<'a> Runner<'a> {
             workers: (0..count).map(worker).collect::<Result<_>>()?,
             restrictions: Restrictions::default(),
             max_steps: MAX_STEPS,
+            probes,
+            watched: Vec::new(),
         })
     }
 
@@ -128,6 +149,21 @@ impl<'a> Runner<'a> {
                 self.run_chunk(worker, chunk, &mut Restrictions::default())
             })?
             .concat())
+    }
+
+    /// The records of each list of cases with its mutant active. A list ends with its first case that
+    /// hangs or crashes, or that the sandbox stops.
+    pub(crate) fn run_mutants(&self, jobs: &[(Slot, Vec<&Expr>)]) -> Result<Vec<Vec<Record>>> {
+        self.map(jobs, |worker, (mutant, cases)| {
+            let (mut records, failure) = self.run_process(worker, cases, Some(*mutant))?;
+            let next = cases.get(records.len()).map(|it| it.function);
+            records.extend(match failure.zip(next) {
+                Some((Failure::Stalled, function)) => Some(Record::of(Ending::Hang(function))),
+                Some((Failure::Crashed, function)) => Some(Record::of(Ending::Crash(function))),
+                _ => None,
+            });
+            Ok(records)
+        })
     }
 
     /// Does `work` for each item, on every worker at once.
@@ -177,6 +213,7 @@ impl<'a> Runner<'a> {
             let (mut made, failure) = self.run_process(
                 worker,
                 &Vec::from_iter(pending.iter().map(|&it| &cases[it])),
+                None,
             )?;
             if let Some(function) = made
                 .last()
@@ -205,7 +242,7 @@ impl<'a> Runner<'a> {
         let passed = if inner.is_empty() {
             0
         } else {
-            self.run_process(worker, inner)?.0.len()
+            self.run_process(worker, inner, None)?.0.len()
         };
         Ok(inner.get(passed).unwrap_or(last).function)
     }
@@ -215,21 +252,45 @@ impl<'a> Runner<'a> {
         &self,
         worker: &Worker,
         cases: &[&Expr],
+        mutant: Option<Slot>,
     ) -> Result<(Vec<Record>, Option<Failure>)> {
+        let mut command = command_for_calls(&self.program, &worker.launcher);
+        let mut marks = None;
+        if let Some((table, probes)) = worker.table.as_ref().zip(self.probes.as_ref()) {
+            table.reset(Setting {
+                active: mutant,
+                recording: mutant.is_none(),
+                ..Setting::default()
+            })?;
+            command.env(&probes.variable, &table.path);
+            marks = Some(table.for_harness(
+                if mutant.is_none() {
+                    probes.slot_count
+                } else {
+                    0
+                },
+                &self.watched,
+            ));
+        }
         let steps = cases.iter().map(|it| it.steps(self.table));
         let batch = Batch {
             max_steps: self.max_steps,
-            marks: None,
+            marks,
             cases: steps.collect(),
         };
         fs_err::write(&worker.batch, batch.to_bytes())?;
         fs_err::write(&worker.records, [])?;
-        let mut command = command_for_calls(&self.program, &worker.launcher);
         command.args([&worker.batch, &worker.records]);
         worker.launcher.begin_run(Concurrency::Alone);
         let group = worker.launcher.spawn(command, CALL_LIMITS)?;
         let mut progress = Progress::of(group.id(), &worker.records);
-        let finished = group.wait(|elapsed| progress.has_stalled(elapsed))?;
+        let is_over_budget = || {
+            worker
+                .table
+                .as_ref()
+                .is_some_and(|it| it.counters().is_ok_and(|it| it.steps > self.max_steps))
+        };
+        let finished = group.wait(|elapsed| is_over_budget() || progress.has_stalled(elapsed))?;
         let refusals = worker.launcher.end_run()?.unwrap_or_default().refusals;
 
         let bytes = fs_err::read(&worker.records)?;

@@ -164,7 +164,7 @@ fn replacements(graph: &Graph<'_>, node: &Expr) -> Vec<Expr> {
     others
 }
 
-fn simpler_values(plain: &Plain, value: &Value) -> Vec<Value> {
+pub(crate) fn simpler_values(plain: &Plain, value: &Value) -> Vec<Value> {
     let mut values = vec![plain.simplest()];
     match (plain.peeled(), value) {
         (Plain::Char, _) => values.extend("1A é".chars().map(|it| Value::Int(it as i128))),

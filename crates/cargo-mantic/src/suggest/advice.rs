@@ -3,61 +3,47 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Context;
-use super::edits::Change;
-use super::proof::Proven;
+use super::candidate::Candidate;
+use super::changes::Changes;
+use super::new_tests::NewTest;
 use crate::model::TestIdx;
-use crate::report::Report;
-use crate::report::suggestions::{Kind, Pair, Propagation, Suggestion, Suggestions, Unnoticed};
+use crate::report::suggestions::{
+    Kind, Left, Pair, Propagation, Suggestion, Suggestions, Unnoticed,
+};
+use crate::secrets;
+use crate::terminal::{BOLD, DOUBTFUL};
 use crate::text::count;
+
+/// A mutant that has changed a value on this many inputs, and no result, is probably harmless.
+pub(super) const TRIES_OF_A_HARMLESS_MUTANT: usize = 300;
+const MAX_LISTED: usize = 20;
 
 #[derive(Debug)]
 pub(crate) struct Advice {
     pub found: Suggestions,
-    pub changes: Vec<Change>,
-    /// The packages whose tests would get inner oracles.
-    pub packages_with_inner_oracles: BTreeSet<String>,
+    pub changes: Changes,
+    /// A sentence for each call on which the original seems to be wrong.
+    suspects: Vec<String>,
+    survivor_count: usize,
+    /// How many more mutants `--inner` may catch.
+    only_inner: usize,
 }
 
-const HEADINGS: [(Propagation, &str); 6] = [
-    (Propagation::Test, "The change reaches the test"),
-    (
-        Propagation::Function,
-        "The change reaches a function's result or state, and no further",
-    ),
-    (
-        Propagation::Local,
-        "The change dies in a local variable; it may be harmless, or an optimisation",
-    ),
-    (
-        Propagation::Path,
-        "The change is only in which code runs; it may be harmless, or an optimisation",
-    ),
-    (
-        Propagation::Nowhere,
-        "The change shows nowhere; it may be harmless, or in a type without Debug",
-    ),
-    (
-        Propagation::Unknown,
-        "Not followed: no test that runs it can take an assertion",
-    ),
-];
+/// What the stages have proven and observed.
+pub(super) struct Outcome {
+    pub assertions: Vec<Candidate>,
+    pub tests: Vec<NewTest>,
+    pub changes: Changes,
+    /// For a followed mutant and a test, how far out the change shows.
+    pub propagation: BTreeMap<(usize, TestIdx), Propagation>,
+    /// By survivor: on how many generated inputs it has changed a value, and no result.
+    pub tries: BTreeMap<usize, usize>,
+    pub suspects: Vec<String>,
+}
 
 impl Advice {
-    /// For an audit that has left nothing to follow.
-    pub(super) fn empty(report: &Report) -> Advice {
-        Advice {
-            found: Suggestions::empty(report),
-            changes: Vec::new(),
-            packages_with_inner_oracles: BTreeSet::new(),
-        }
-    }
-
-    pub(super) fn new(
-        context: &Context<'_>,
-        proven: Proven,
-        propagation: &BTreeMap<(usize, TestIdx), Propagation>,
-    ) -> Advice {
-        let suggestions = proven.assertions.iter().map(|assertion| Suggestion {
+    pub(super) fn new(context: &Context<'_>, outcome: Outcome, only_inner: usize) -> Advice {
+        let assertions = outcome.assertions.iter().map(|assertion| Suggestion {
             test: context.test_id(assertion.test).to_string(),
             file: assertion.test_place.0.clone(),
             kind: if assertion.is_inner() {
@@ -69,103 +55,164 @@ impl Advice {
             catches: assertion
                 .catches
                 .iter()
-                .map(|&mutant| context.mutants[mutant].mutant.id.clone())
+                .map(|&it| context.id_of(it).to_owned())
                 .collect(),
         });
-        let mut found = Suggestions::empty(&context.audit.report);
-        for (index, target) in context.mutants.iter().enumerate() {
-            let observed = propagation.range((index, TestIdx(0))..(index + 1, TestIdx(0)));
-            let travels: BTreeMap<&str, Propagation> = observed
-                .map(|(&(_, test), how_far)| {
-                    (context.audit.baseline.tests[test].id.name(), *how_far)
-                })
-                .collect();
-            let id = &target.entry.id;
-            if target.is_unnoticed() {
-                found.mutants.push(Unnoticed {
-                    id: id.clone(),
-                    name: target.entry.name.clone(),
-                    travels: travels
-                        .values()
-                        .copied()
-                        .min()
-                        .unwrap_or(Propagation::Unknown),
-                });
+        let tests = outcome.tests.iter().map(|test| {
+            let indent = &test.code[..test.code.len() - test.code.trim_start().len()];
+            let lines = test
+                .code
+                .lines()
+                .map(|it| it.strip_prefix(indent).unwrap_or(it));
+            Suggestion {
+                test: test.id.to_string(),
+                file: test.file.clone(),
+                kind: Kind::Test,
+                code: Vec::from_iter(lines).join("\n"),
+                catches: test
+                    .catches
+                    .iter()
+                    .map(|&it| context.survivors[it].mutant.id.clone())
+                    .collect(),
             }
-            found.pairs.extend(target.missed_by().map(|test| {
-                Pair {
-                    id: id.clone(),
-                    test: *test,
-                    travels: travels
-                        .get(test.as_str())
-                        .copied()
-                        .unwrap_or(Propagation::Unknown),
-                }
-            }));
-        }
-        found.suggestions = suggestions.collect();
-        let inner = proven.assertions.iter().filter(|it| it.is_inner());
-        let packages = inner.map(|it| context.test_id(it.test).package.clone());
+        });
+        let mut found = Suggestions::empty(&context.audit.report);
+        found.suggestions = assertions.chain(tests).collect();
+        add_propagation(&mut found, context, &outcome.propagation);
+        let caught = BTreeSet::from_iter(found.suggestions.iter().flat_map(|it| &it.catches));
+        let left = context
+            .survivors
+            .iter()
+            .enumerate()
+            .filter(|it| !caught.contains(&it.1.entry.id));
+        found.left = Vec::from_iter(left.map(|(index, survivor)| Left {
+            id: survivor.entry.id.clone(),
+            name: survivor.entry.name.clone(),
+            tries: outcome.tries.get(&index).copied().unwrap_or(0),
+        }));
         Advice {
             found,
-            packages_with_inner_oracles: packages.collect(),
-            changes: proven.draft.changes,
+            changes: outcome.changes,
+            suspects: outcome
+                .suspects
+                .iter()
+                .map(|it| secrets::mask(it))
+                .collect(),
+            survivor_count: context.survivors.len(),
+            only_inner,
         }
     }
 
-    pub(crate) fn summary(&self, allows_inner: bool) -> String {
-        if self.found.mutants.is_empty() {
-            return "No mutant is unnoticed, so there is nothing to suggest.".to_owned();
+    pub(crate) fn summary(&self) -> String {
+        if self.survivor_count == 0 {
+            return "No mutant has survived, so there is nothing to suggest.".to_owned();
         }
-        let caught_by = |kind: Kind| -> BTreeSet<&String> {
-            let of_kind = self
-                .found
+        let mut text = String::new();
+        let (harmless, others): (Vec<&Left>, Vec<&Left>) = self
+            .found
+            .left
+            .iter()
+            .partition(|it| it.tries >= TRIES_OF_A_HARMLESS_MUTANT);
+        if let Some(first) = harmless.first() {
+            text += &format!(
+                "\n{BOLD}Probably harmless: each changes a value on this many inputs, and never a result.{BOLD:#}\n"
+            );
+            text += &listed(&harmless, |it| format!("{:>6} ", it.tries));
+            text += &format!(
+                "To accept one, put this in .cargo/mantic.toml:\n  accept = [{{ id = \"{}\", reason = \"..\" }}]\n",
+                first.id
+            );
+        }
+        if !others.is_empty() {
+            text += &format!(
+                "\n{BOLD}No test was found for these:{BOLD:#}\n{}",
+                listed(&others, |_| String::new())
+            );
+        }
+        for suspect in &self.suspects {
+            text += &format!("\n{DOUBTFUL}suspect{DOUBTFUL:#}: {suspect}\n");
+        }
+        let of_kind = |kind: Kind| {
+            self.found
                 .suggestions
                 .iter()
-                .filter(|suggestion| suggestion.kind == kind);
-            of_kind.flat_map(|suggestion| &suggestion.catches).collect()
+                .filter(move |it| it.kind == kind)
         };
-        let outer = caught_by(Kind::Outer);
-        let inner = &caught_by(Kind::Inner) - &outer;
-        let mut text = String::new();
-        for (travel, heading) in HEADINGS {
-            let mutants: Vec<&Unnoticed> = self
-                .found
-                .mutants
-                .iter()
-                .filter(|mutant| mutant.travels == travel)
-                .collect();
-            if !mutants.is_empty() {
-                text += &format!("\n{heading}:\n");
-            }
-            for Unnoticed { id, name, .. } in mutants {
-                let state = if outer.contains(id) || inner.contains(id) {
-                    "mended"
-                } else {
-                    ""
-                };
-                text += &format!("  {state:<6} {id} {name}\n");
-            }
-        }
-        let (suggestions, unnoticed) = (
-            count(self.found.suggestions.len(), "suggestion"),
-            count(self.found.mutants.len(), "unnoticed mutant"),
+        let plain = BTreeSet::from_iter(
+            of_kind(Kind::Test)
+                .chain(of_kind(Kind::Outer))
+                .flat_map(|it| &it.catches),
         );
-        let (outer, inner) = (outer.len(), inner.len());
+        let inner = BTreeSet::from_iter(of_kind(Kind::Inner).flat_map(|it| &it.catches));
+        let (tests, assertions) = (
+            count(of_kind(Kind::Test).count(), "new test"),
+            count(of_kind(Kind::Outer).count(), "new assertion"),
+        );
         text += &format!(
-            "\n{suggestions} for {} of {unnoticed}: {outer} by outer assertions, {inner} by inner oracles\n",
-            outer + inner
+            "\n{tests} and {assertions} catch {} of {}\n",
+            plain.len(),
+            count(self.survivor_count, "survivor")
         );
-        let is_inside = |mutant: &&Unnoticed| {
-            matches!(
-                mutant.travels,
-                Propagation::Function | Propagation::Local | Propagation::Path
-            )
-        };
-        let inside = self.found.mutants.iter().filter(is_inside).count();
-        if !allows_inner && inside > 0 {
-            text += &format!("With --inner, {inside} more could be caught inside the code.\n");
+        if let more @ 1.. = inner.difference(&plain).count() {
+            text += &format!(
+                "{} catch {more} more\n",
+                count(of_kind(Kind::Inner).count(), "inner oracle")
+            );
+        }
+        if self.only_inner > 0 {
+            text += &format!(
+                "With --inner, {} more could be caught inside the code.\n",
+                self.only_inner
+            );
         }
         text
+    }
+}
+
+/// A line for each of the first mutants. `note` goes before a mutant's id.
+fn listed(mutants: &[&Left], note: impl Fn(&Left) -> String) -> String {
+    let lines = mutants
+        .iter()
+        .take(MAX_LISTED)
+        .map(|it| format!("  {}{} {}\n", note(it), it.id, it.name));
+    let rest = mutants.len().checked_sub(MAX_LISTED).filter(|it| *it > 0);
+    lines
+        .chain(rest.map(|it| format!("  and {it} more, which suggestions.json lists\n")))
+        .collect()
+}
+
+/// Says how far the change of each followed mutant travels.
+fn add_propagation(
+    found: &mut Suggestions,
+    context: &Context<'_>,
+    propagation: &BTreeMap<(usize, TestIdx), Propagation>,
+) {
+    for (index, target) in context.mutants.iter().enumerate() {
+        let observed = propagation.range((index, TestIdx(0))..(index + 1, TestIdx(0)));
+        let travels: BTreeMap<&str, Propagation> = observed
+            .map(|(&(_, test), how_far)| (context.audit.baseline.tests[test].id.name(), *how_far))
+            .collect();
+        let id = &target.entry.id;
+        if target.is_unnoticed() {
+            found.mutants.push(Unnoticed {
+                id: id.clone(),
+                name: target.entry.name.clone(),
+                travels: travels
+                    .values()
+                    .copied()
+                    .min()
+                    .unwrap_or(Propagation::Unknown),
+            });
+        }
+        found.pairs.extend(target.missed_by().map(|test| {
+            Pair {
+                id: id.clone(),
+                test: *test,
+                travels: travels
+                    .get(test.as_str())
+                    .copied()
+                    .unwrap_or(Propagation::Unknown),
+            }
+        }));
     }
 }

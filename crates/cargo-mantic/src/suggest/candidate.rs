@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 
 use super::values::Value;
 use crate::cover::Cover;
-use crate::inject::{Place, Point, PointKind};
+use crate::inject::{Point, PointKind};
 use crate::model::TestIdx;
-use crate::report::suggestions::Propagation;
 
 #[derive(Clone, Debug)]
 pub(super) struct Candidate {
@@ -15,9 +14,9 @@ pub(super) struct Candidate {
     /// The test's file, and where its function starts there.
     pub test_place: (String, usize),
     pub point: Point,
-    pub claim: Claim,
-    /// Whether the mutants change the number of hits, so that other hits stand in for the claimed ones.
-    pub is_by_count: bool,
+    pub value: Value,
+    /// For an inner oracle, the arguments for which the value holds. Empty if it always does.
+    pub guard: Vec<(String, Value)>,
     /// Whether the test's runs differ among themselves.
     pub is_in_varying_test: bool,
     /// Set once the value has failed to compile as a literal.
@@ -25,87 +24,40 @@ pub(super) struct Candidate {
     pub catches: BTreeSet<usize>,
 }
 
-#[derive(Clone, Debug)]
-pub(super) enum Claim {
-    Always(Value),
-    /// At this hit, from 1.
-    Once(u32, Value),
-    Unreachable,
-}
-
 impl Candidate {
-    /// How far from the mutants the claim is.
-    pub(super) fn propagation(&self) -> Propagation {
-        match &self.point.kind {
-            PointKind::Inside { .. } if self.is_by_count => Propagation::Path,
-            PointKind::Inside {
-                place: Place::Returns,
-                ..
-            } => Propagation::Function,
-            PointKind::Inside { .. } => Propagation::Local,
-            _ => Propagation::Test,
-        }
-    }
-
     pub(super) fn is_inner(&self) -> bool {
-        self.propagation() != Propagation::Test
-    }
-
-    pub(super) fn value(&self) -> Option<&Value> {
-        match &self.claim {
-            Claim::Always(value) | Claim::Once(_, value) => Some(value),
-            Claim::Unreachable => None,
-        }
+        matches!(self.point.kind, PointKind::Inside { .. })
     }
 
     /// Whether the claim is short, and says what it means without a `Debug` text.
-    fn is_plain(&self) -> bool {
+    pub(super) fn is_plain(&self) -> bool {
         const SHORT: usize = 40;
-        self.value().is_none_or(|value| {
-            value.text.len() <= SHORT && value.as_literal("").is_some() && !self.needs_debug_text
-        })
+        self.value.text.len() <= SHORT
+            && self.value.as_literal("").is_some()
+            && !self.needs_debug_text
     }
 
     /// A candidate of a lesser rank is preferred, however little it catches.
-    fn rank(&self) -> (bool, Propagation) {
-        // Else one local that tells all would lose to a row of single hits.
-        let is_one_hit = matches!(self.claim, Claim::Once(..));
+    fn rank(&self) -> (bool, bool, bool) {
         (
             self.is_in_varying_test,
-            self.propagation().max(if is_one_hit {
-                Propagation::Local
-            } else {
-                Propagation::Test
-            }),
+            self.is_inner(),
+            !self.guard.is_empty(),
         )
     }
 
-    /// What each catch is worth. A long value has to earn its length, and a claim that
-    /// merely counts calls means little.
+    /// What each catch is worth. A long value has to earn its length.
     fn weight(&self) -> usize {
-        match self.claim {
-            Claim::Once(..) if self.is_by_count => 1,
-            _ if self.is_plain() => 9,
-            _ => 6,
-        }
+        if self.is_plain() { 3 } else { 2 }
     }
 
     /// Of two that catch as much, the lesser is preferred.
     fn tie_break(&self) -> impl Ord + use<> {
-        let hit = match self.claim {
-            Claim::Always(_) | Claim::Unreachable => 0,
-            Claim::Once(hit, _) => hit,
-        };
-        let (depth, length) = self
-            .value()
-            .map_or((0, 0), |value| (value.depth, value.text.len()));
+        let length = self.value.text.len() / 8;
         (
-            self.propagation(),
             !self.is_plain(),
-            depth,
-            hit.min(1),
-            length / 8,
-            hit,
+            self.value.depth,
+            length,
             self.test,
             self.point.id,
         )

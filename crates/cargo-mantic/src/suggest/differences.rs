@@ -7,6 +7,7 @@ use mantic_runtime::injected::observe::MAX_HITS;
 use super::values::{BaselineValues, Observations, Value};
 use crate::inject::{Place, Point, PointKind};
 use crate::mutate::Mutant;
+use crate::report::suggestions::Propagation;
 
 /// A claim about one point in one test.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,6 +16,21 @@ pub(super) struct Key {
     /// `None` is every hit, or that there is none.
     pub hit: Option<u32>,
     pub is_by_count: bool,
+}
+
+impl Key {
+    /// How far from the mutant a difference at `point` is.
+    pub(super) fn propagation(self, point: &Point) -> Propagation {
+        match &point.kind {
+            PointKind::Inside { .. } if self.is_by_count => Propagation::Path,
+            PointKind::Inside {
+                place: Place::Returns,
+                ..
+            } => Propagation::Function,
+            PointKind::Inside { .. } => Propagation::Local,
+            _ => Propagation::Test,
+        }
+    }
 }
 
 /// The claims that hold without `mutant`, and fail with it.
@@ -52,7 +68,7 @@ pub(super) fn differences(
                 },
                 None,
             ) => keys.push(key(None)),
-            (_, None) => {}
+            (PointKind::Argument { .. }, _) | (_, None) => {}
             (
                 PointKind::Inside {
                     computed_by: Some(code),

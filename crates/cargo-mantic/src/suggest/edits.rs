@@ -4,21 +4,15 @@ use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
 
 use super::candidate::Candidate;
+use super::changes::Changes;
 use super::examples::Examples;
 use crate::inject::PointKind;
 use crate::syntax::SourceText;
 
-#[derive(Clone, Debug)]
-pub(crate) struct Change {
-    pub file: String,
-    pub before: String,
-    pub after: String,
-}
-
 /// The tests with some candidates in them.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Draft {
-    pub changes: Vec<Change>,
+    pub changes: Changes,
     /// Where each candidate now is, as (its index, its file, its lines).
     places: Vec<(usize, String, RangeInclusive<usize>)>,
 }
@@ -73,11 +67,7 @@ impl Draft {
                 (a.range.start, a.range.end, &a.code).cmp(&(b.range.start, b.range.end, &b.code))
             });
             let after = draft.apply(file, text, edits);
-            draft.changes.push(Change {
-                file: file.clone(),
-                before: original.clone(),
-                after,
-            });
+            draft.changes.set(file, Some(original), after);
         }
         draft
     }
@@ -143,7 +133,7 @@ impl Edit {
                     ..edit(at..at, indent)
                 }
             }
-            PointKind::Test { .. } | PointKind::Inside { .. } => {
+            PointKind::Test { .. } | PointKind::Argument { .. } | PointKind::Inside { .. } => {
                 let start = candidate.test_place.1;
                 let indent = indent_at(text, start);
                 Edit {
@@ -155,7 +145,7 @@ impl Edit {
     }
 }
 
-fn indent_at(text: &str, offset: usize) -> &str {
+pub(super) fn indent_at(text: &str, offset: usize) -> &str {
     let line = text[..offset].rsplit('\n').next().unwrap_or_default();
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }

@@ -1,19 +1,30 @@
-//! Assertions for unnoticed mutants.
+//! Tests and assertions for the mutants that have survived.
 //!
-//! One more build observes what each mutant changes ([`observation`]). Each difference is a
-//! [`candidate`] assertion, and a few of those are chosen, written into the scratch copy
-//! ([`wording`], [`edits`]) and tested there ([`proof`]).
+//! There are four kinds. Each is offered only for the mutants that those before it leave:
+//!
+//! 1. an assertion in a test that exists, on something that it could have seen ([`observation`],
+//!    [`candidate`], [`wording`], [`edits`], [`proof`]);
+//! 2. a new test that [`calls`] the public API;
+//! 3. a new test that is one of the [`variations`] of an existing one;
+//! 4. an inner oracle, which is found as the first kind is.
+//!
+//! All are written into the scratch copy and tested there before they are shown.
 
 mod advice;
+mod calls;
 mod candidate;
+mod changes;
 mod differences;
 mod edits;
 mod examples;
+mod new_tests;
 mod observation;
 mod proof;
 mod rerun;
 mod values;
+mod variations;
 mod wording;
+mod words;
 
 use std::collections::BTreeSet;
 
@@ -21,7 +32,11 @@ use anyhow::Result;
 use mantic_runtime::table::InfectionLevel;
 
 pub(crate) use advice::Advice;
+use advice::{Outcome, TRIES_OF_A_HARMLESS_MUTANT};
 use examples::Examples;
+use new_tests::NewTest;
+use observation::Observed;
+use proof::Proven;
 
 use crate::audit::{AuditResult, Session};
 use crate::build::Builder;
@@ -37,13 +52,16 @@ struct Context<'a> {
     session: &'a Session<'a>,
     filter: TestFilter,
     audit: &'a AuditResult,
-    /// The mutants that are followed. Elsewhere a mutant is an index here.
+    /// The mutants that are followed through the existing tests. An assertion has their positions.
     mutants: Vec<Target<'a>>,
     ids: BTreeSet<String>,
+    /// The mutants that a new test could catch.
+    survivors: Vec<Target<'a>>,
     examples: Examples,
 }
 
-/// An unnoticed mutant or, under `--matrix`, a caught one that some test has missed.
+/// A survivor or, under `--matrix`, a caught mutant that some test has missed.
+#[derive(Clone, Copy)]
 struct Target<'a> {
     /// The slot in the audit's build.
     slot: Slot,
@@ -72,7 +90,29 @@ impl Target<'_> {
     }
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    /// The id of the mutant at this position among those that are followed.
+    fn id_of(&self, mutant: usize) -> &'a str {
+        &self.mutants[mutant].mutant.id
+    }
+
+    fn caught_by_assertions(&self, proven: &Proven) -> BTreeSet<&'a str> {
+        proven
+            .assertions
+            .iter()
+            .flat_map(|it| &it.catches)
+            .map(|&it| self.id_of(it))
+            .collect()
+    }
+
+    fn caught_by_tests(&self, tests: &[NewTest]) -> BTreeSet<&'a str> {
+        tests
+            .iter()
+            .flat_map(|it| &it.catches)
+            .map(|&it| &*self.survivors[it].mutant.id)
+            .collect()
+    }
+
     /// The test that runs for the baseline's `test`: itself, or the function made from a doctest.
     fn test_id(&self, test: TestIdx) -> &TestId {
         let own = &self.audit.baseline.tests[test].id;
@@ -115,17 +155,12 @@ pub(crate) fn advise(
     allows_inner: bool,
 ) -> Result<Advice> {
     let all = audit.mutants.iter().zip(&audit.report.mutants);
-    let mutants: Vec<Target<'_>> = all
-        .map(|((slot, mutant), entry)| Target {
-            slot: *slot,
-            mutant,
-            entry,
-        })
-        .filter(Target::is_wanted)
-        .collect();
-    if mutants.is_empty() {
-        return Ok(Advice::empty(&audit.report));
-    }
+    let all = all.map(|((slot, mutant), entry)| Target {
+        slot: *slot,
+        mutant,
+        entry,
+    });
+    let mutants = Vec::from_iter(all.clone().filter(Target::is_wanted));
     let mut context = Context {
         session,
         filter: session.test_filter(builder),
@@ -135,28 +170,116 @@ pub(crate) fn advise(
             .map(|target| target.mutant.id.clone())
             .collect(),
         mutants,
+        survivors: all
+            .filter(|it| it.entry.verdict.is_survivor() && it.entry.refusal().is_none())
+            .collect(),
         examples: Examples::default(),
     };
+    let mut of_api = calls::find(&context, builder)?;
+    let Observed {
+        mut candidates,
+        propagation,
+    } = observe(&mut context, builder)?;
+    let mut inner = Vec::from_iter(candidates.extract_if(.., |it| it.is_inner()));
+
+    // A long text in an old test is worth less than a short new test.
+    let of_calls = context.caught_by_tests(&of_api.tests);
+    candidates
+        .iter_mut()
+        .filter(|it| !it.is_plain())
+        .for_each(|it| {
+            it.catches
+                .retain(|&it| !of_calls.contains(context.id_of(it)))
+        });
+    let mut proven = proof::prove(&context, builder, candidates)?;
+    let asserted = context.caught_by_assertions(&proven);
+    let mut tests = std::mem::take(&mut of_api.tests);
+    tests.iter_mut().for_each(|it| {
+        it.catches
+            .retain(|&it| !asserted.contains(&*context.survivors[it].mutant.id))
+    });
+    let mut tests = new_tests::fewest(tests);
+    of_api
+        .files
+        .iter()
+        .try_for_each(|it| it.format(&mut tests))?;
+
+    let is_open = |survivor: &usize| {
+        let id = &*context.survivors[*survivor].mutant.id;
+        !asserted.contains(id)
+            && !of_calls.contains(id)
+            && of_api
+                .tries
+                .get(survivor)
+                .is_none_or(|it| *it < TRIES_OF_A_HARMLESS_MUTANT)
+    };
+    let open = (0..context.survivors.len()).filter(is_open).collect();
+    tests.extend(variations::find(
+        &context,
+        builder,
+        &proven.draft.changes,
+        &open,
+    )?);
+    let tests = new_tests::prove(
+        &context,
+        builder,
+        &proven.draft.changes,
+        &of_api.files,
+        tests,
+    )?;
+
+    let caught = &context.caught_by_tests(&tests) | &asserted;
+    inner
+        .iter_mut()
+        .for_each(|it| it.catches.retain(|&it| !caught.contains(context.id_of(it))));
+    let only_inner = BTreeSet::from_iter(inner.iter().flat_map(|it| &it.catches)).len();
+    if allows_inner && only_inner > 0 {
+        let with_inner = proof::prove(
+            &context,
+            builder,
+            [proven.assertions.clone(), inner].concat(),
+        )?;
+        if context
+            .caught_by_assertions(&with_inner)
+            .is_superset(&asserted)
+        {
+            proven = with_inner;
+        }
+    }
+    let changes = new_tests::place(&context, &proven.draft.changes, &of_api.files, &tests)?.changes;
+    let outcome = Outcome {
+        assertions: proven.assertions,
+        tests,
+        changes,
+        propagation,
+        tries: of_api.tries,
+        suspects: of_api.suspects,
+    };
+    Ok(Advice::new(
+        &context,
+        outcome,
+        if allows_inner { 0 } else { only_inner },
+    ))
+}
+
+/// Follows the unnoticed mutants through the existing tests.
+fn observe(context: &mut Context<'_>, builder: &mut Builder<'_>) -> Result<Observed> {
+    if context.mutants.is_empty() {
+        return Ok(Observed::default());
+    }
+    let (session, baseline) = (context.session, &context.audit.baseline);
     context.examples = Examples::of(
         &context.lone_doctests(),
-        &audit.baseline,
+        baseline,
         session.workspace,
         &session.scratch,
     );
-    let mut observed = observation::observe(&context, builder)?;
+    let mut observed = observation::observe(context, builder)?;
     if observed.is_err() && !context.examples.tests.is_empty() {
         // An example may lean on something that only rustdoc gives it.
         tracing::debug!("observing again, without the tests made from doctests");
         context.examples = Examples::default();
-        observed = observation::observe(&context, builder)?;
+        observed = observation::observe(context, builder)?;
     }
-    let observed = observed
-        .map_err(|failure| Exit::Internal.error(format!("cannot observe the tests: {failure}")))?;
-    let observation::Observed {
-        mut candidates,
-        propagation,
-    } = observed;
-    candidates.retain(|candidate| allows_inner || !candidate.is_inner());
-    let proven = proof::prove(&context, builder, candidates)?;
-    Ok(Advice::new(&context, proven, &propagation))
+    observed.map_err(|failure| Exit::Internal.error(format!("cannot observe the tests: {failure}")))
 }

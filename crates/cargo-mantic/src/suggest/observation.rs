@@ -6,10 +6,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use anyhow::Result;
 use mantic_runtime::table::InfectionLevel;
 
-use super::candidate::{Candidate, Claim};
+use super::candidate::Candidate;
 use super::differences::{Key, differences};
 use super::rerun::Reruns;
-use super::values::{BaselineValues, Observations};
+use super::values::{BaselineValues, Observations, Value};
 use super::{Context, Target};
 use crate::build::{BuildFailure, BuildKind, Builder};
 use crate::events::Stage;
@@ -28,7 +28,7 @@ const LIGHT_STEPS: u64 = 500_000;
 const RUNS: usize = 3;
 const RUNS_IF_VARYING: usize = 12;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Observed {
     pub candidates: Vec<Candidate>,
     /// For each mutant and test that could be observed, how far out the change shows.
@@ -74,7 +74,7 @@ pub(super) fn observe(
         Err(failure) => return Ok(Err(failure)),
     };
     let points = &build.catalog.points;
-    Reruns::with(context, &build, programs, |reruns| {
+    Reruns::with(context, &context.audit.policy, &build, programs, |reruns| {
         let unmutated = reruns.pool.map(&tests, |worker, &test| {
             let observed = observe_unmutated(|| reruns.run(worker, test, None), points)?;
             Ok(observed.map(|observed| (test, observed)))
@@ -111,24 +111,28 @@ fn to_candidates(
     unmutated: &HashMap<TestIdx, ObservedTest>,
     points: &HashMap<u64, Point>,
 ) -> Observed {
-    let mut candidates: BTreeMap<(TestIdx, Key), Candidate> = BTreeMap::new();
+    let mut candidates: BTreeMap<(TestIdx, Key), Option<Candidate>> = BTreeMap::new();
     let mut propagation: BTreeMap<(usize, TestIdx), Propagation> = BTreeMap::new();
     for ((mutant, test), keys) in differences {
         let mut farthest = Propagation::Nowhere;
         for key in keys {
+            let point = &points[&key.point];
+            farthest = farthest.min(key.propagation(point));
             let candidate = candidates
                 .entry((test, key))
-                .or_insert_with(|| candidate(test, &unmutated[&test], &points[&key.point], key));
-            if context.mutants[mutant].is_unnoticed() {
+                .or_insert_with(|| candidate(test, &unmutated[&test], key, points));
+            if let Some(candidate) = candidate
+                .as_mut()
+                .filter(|_| context.mutants[mutant].is_unnoticed())
+            {
                 candidate.catches.insert(mutant);
             }
-            farthest = farthest.min(candidate.propagation());
         }
         propagation.insert((mutant, test), farthest);
     }
-    candidates.retain(|_, candidate| !candidate.catches.is_empty());
+    let candidates = candidates.into_values().flatten();
     Observed {
-        candidates: candidates.into_values().collect(),
+        candidates: candidates.filter(|it| !it.catches.is_empty()).collect(),
         propagation,
     }
 }
@@ -241,20 +245,65 @@ fn observe_unmutated(
     Ok(Some(observed))
 }
 
-fn candidate(test: TestIdx, observed: &ObservedTest, point: &Point, key: Key) -> Candidate {
-    let values = observed.baseline.values.of(point.id);
-    Candidate {
+/// `None` for a claim that would say nothing of behaviour: one on a local, or on how often code runs.
+fn candidate(
+    test: TestIdx,
+    observed: &ObservedTest,
+    key: Key,
+    points: &HashMap<u64, Point>,
+) -> Option<Candidate> {
+    let point = &points[&key.point];
+    if key.propagation(point) > Propagation::Function {
+        return None;
+    }
+    let hit = key.hit.map(|it| it as usize - 1);
+    Some(Candidate {
         test,
         test_place: observed.place.clone(),
         point: point.clone(),
-        claim: match (key.hit, values.first()) {
-            (Some(hit), _) => Claim::Once(hit, values[hit as usize - 1].clone()),
-            (None, Some(value)) => Claim::Always(value.clone()),
-            (None, None) => Claim::Unreachable,
+        value: observed
+            .baseline
+            .values
+            .of(point.id)
+            .get(hit.unwrap_or(0))?
+            .clone(),
+        guard: match hit {
+            Some(hit) => guard(&observed.baseline.values, point, hit, points)?,
+            None => Vec::new(),
         },
-        is_by_count: key.is_by_count,
         is_in_varying_test: observed.is_varying,
         needs_debug_text: false,
         catches: BTreeSet::new(),
-    }
+    })
+}
+
+/// The arguments of the call that has made this hit of `point`, if they decide its value.
+fn guard(
+    values: &Observations,
+    point: &Point,
+    hit: usize,
+    points: &HashMap<u64, Point>,
+) -> Option<Vec<(String, Value)>> {
+    let PointKind::Inside { path, .. } = &point.kind else {
+        return None;
+    };
+    let results = values.of(point.id);
+    let is_argument = |other: &&Point| {
+        matches!(&other.kind, PointKind::Argument { path: own } if own == path)
+            && values.of(other.id).len() == results.len()
+    };
+    let mut arguments = Vec::from_iter(points.values().filter(is_argument));
+    arguments.sort_by_key(|it| &it.expression);
+    let is_alike = |other: &usize| {
+        arguments
+            .iter()
+            .all(|it| values.of(it.id)[*other].text == values.of(it.id)[hit].text)
+    };
+    let decides = (0..results.len())
+        .filter(is_alike)
+        .all(|other| results[other].text == results[hit].text);
+    let guard = arguments.iter().map(|it| {
+        Some((it.expression.clone(), values.of(it.id)[hit].clone())).filter(|it| it.1.is_usable())
+    });
+    guard.collect::<Option<_>>().filter(|_| decides)
 }

@@ -70,9 +70,10 @@ pub(super) fn prove(
         let mut is_clean = false;
         match build(context, builder, &draft, &progress)? {
             Ok((build, programs)) => {
-                let results = Reruns::with(context, &build, programs, |reruns| {
-                    test_draft(context, reruns, &draft, &candidates, &chosen)
-                })?;
+                let results =
+                    Reruns::with(context, &context.audit.policy, &build, programs, |reruns| {
+                        test_draft(context, reruns, &draft, &candidates, &chosen)
+                    })?;
                 is_clean = results.wrong.is_empty();
                 keep_proven_catches(&mut candidates, &chosen, results);
             }
@@ -112,23 +113,13 @@ fn build<'b>(
     draft: &Draft,
     progress: &Stage,
 ) -> Result<BuildResult<'b>> {
-    let texts = draft.changes.iter().map(|change| {
-        (
-            change.file.as_str(),
-            change.before.as_str(),
-            change.after.as_str(),
-        )
-    });
     let kind = BuildKind::Focused {
         ids: &context.ids,
         observing: None,
     };
-    context
-        .session
-        .scratch
-        .with_texts(&texts.collect::<Vec<_>>(), || {
-            builder.build(kind, Some(progress))
-        })
+    draft.changes.in_place(&context.session.scratch, || {
+        builder.build(kind, Some(progress))
+    })
 }
 
 /// Rewords or drops the candidates that do not compile. Returns false if none is to blame.
@@ -142,10 +133,7 @@ fn drop_uncompilable(candidates: &mut [Candidate], draft: &Draft, failure: &Buil
         .collect();
     for &index in &blamed {
         let candidate = &mut candidates[index];
-        let was_literal = !candidate.needs_debug_text
-            && candidate
-                .value()
-                .is_some_and(|value| value.as_literal("").is_some());
+        let was_literal = !candidate.needs_debug_text && candidate.value.as_literal("").is_some();
         candidate.needs_debug_text = true;
         if !was_literal {
             candidate.catches.clear();

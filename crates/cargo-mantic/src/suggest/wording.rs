@@ -1,6 +1,6 @@
 //! A candidate as code, laid out as rustfmt would leave it.
 
-use super::candidate::{Candidate, Claim};
+use super::candidate::Candidate;
 use super::values::Value;
 use crate::inject::PointKind;
 
@@ -72,37 +72,46 @@ impl Value {
 }
 
 impl Candidate {
-    fn statement(&self) -> Option<Statement> {
-        let (value, expression) = (self.value()?, &self.point.expression);
+    fn statement(&self) -> Statement {
+        let (value, expression) = (&self.value, &self.point.expression);
         let literal = value
             .as_literal(expression)
             .filter(|_| !self.needs_debug_text);
-        Some(literal.unwrap_or_else(|| value.as_debug_text(expression)))
+        literal.unwrap_or_else(|| value.as_debug_text(expression))
     }
 
     /// The assertion or attribute. It starts after `indent`, which its later lines repeat.
     pub(super) fn code(&self, indent: &str) -> String {
         let PointKind::Inside { path, place, .. } = &self.point.kind else {
             return match self.statement() {
-                Some(Statement::Equals(left, right)) => {
+                Statement::Equals(left, right) => {
                     call("assert_eq!(", &[left, right], ");", indent, ARGUMENTS_WIDTH)
                 }
-                Some(Statement::Holds(condition)) => {
+                Statement::Holds(condition) => {
                     call("assert!(", &[condition], ");", indent, LINE_WIDTH)
                 }
-                None => String::new(),
             };
         };
-        let mut arguments = vec![path.clone(), place.to_string()];
-        if let Claim::Once(hit, _) = self.claim {
-            arguments.push(format!("hit = {hit}"));
-        }
-        arguments.push(match self.statement() {
-            Some(Statement::Equals(left, right)) => format!("{left} == {right}"),
-            Some(Statement::Holds(condition)) => condition,
-            None => "unreachable".to_owned(),
-        });
-        call("#[mantic::inner(", &arguments, ")]", indent, LINE_WIDTH)
+        let exceptions = self
+            .guard
+            .iter()
+            .map(|(name, value)| match value.text.as_str() {
+                "true" => format!("!{name}"),
+                "false" => name.clone(),
+                text => format!("{name} != {text}"),
+            });
+        let claim = match self.statement() {
+            Statement::Equals(left, right) => format!("{left} == {right}"),
+            Statement::Holds(condition) => condition,
+        };
+        let condition = Vec::from_iter(exceptions.chain([claim])).join(" || ");
+        call(
+            "#[mantic::inner(",
+            &[path.clone(), place.to_string(), condition],
+            ")]",
+            indent,
+            LINE_WIDTH,
+        )
     }
 }
 

@@ -7,7 +7,9 @@ use mantic_calls::{Ending, Record, Value};
 
 use crate::discover::findings::Candidate;
 use crate::discover::functions::test_body;
-use crate::search::{self, CallTable, Expr, FunctionIdx, Graph, Plain, Printer, Root, Runner, are_close};
+use crate::search::{
+    self, CallTable, Expr, FunctionIdx, Graph, Plain, Printer, Root, Runner, are_close,
+};
 
 const MAX_SHRUNK: usize = 60;
 const CASES_OF_A_KIND: usize = 2;
@@ -79,29 +81,50 @@ impl<'a> Differences<'a> {
     pub(super) fn new(graph: &'a Graph<'a>) -> Differences<'a> {
         Differences {
             graph,
-            found: BTreeMap::new(), simplest_wrapped: BTreeMap::new() }
+            found: BTreeMap::new(),
+            simplest_wrapped: BTreeMap::new(),
+        }
     }
 
     /// Returns the cases that would show more plainly what `case` has shown.
     pub(super) fn note(&mut self, case: &Expr, records: &[Record; 2]) -> Vec<Expr> {
         let (graph, table) = (self.graph, self.graph.table);
         if let Some(behaviours) = difference(table, case, records) {
-            let cases = self.found.entry((behaviours, ends(table, case))).or_default();
+            let cases = self
+                .found
+                .entry((behaviours, ends(table, case)))
+                .or_default();
             cases.insert((case.cost(table), case.clone()));
             if cases.len() > CASES_OF_A_KIND {
                 cases.pop_last();
             }
         }
         // Where only one version has a value to unwrap, a test should ask whether it has one.
-        let rejections = records.iter().filter(|it| it.steps > 0 && records[0].ending != records[1].ending);
-        let unwraps = Vec::from_iter(rejections.filter(|it| matches!(it.ending, Ending::Rejected(_))).filter_map(|it| it.ending.function()));
-        let wrapped = case.nodes().into_iter().filter(|it| unwraps.contains(&it.function)).filter_map(|it| it.arguments.first());
+        let rejections = records
+            .iter()
+            .filter(|it| it.steps > 0 && records[0].ending != records[1].ending);
+        let unwraps = Vec::from_iter(
+            rejections
+                .filter(|it| matches!(it.ending, Ending::Rejected(_)))
+                .filter_map(|it| it.ending.function()),
+        );
+        let wrapped = case
+            .nodes()
+            .into_iter()
+            .filter(|it| unwraps.contains(&it.function))
+            .filter_map(|it| it.arguments.first());
         let is_simplest = |expr: &&Expr| {
-            let known = self.simplest_wrapped.entry(expr.function).or_insert(usize::MAX);
+            let known = self
+                .simplest_wrapped
+                .entry(expr.function)
+                .or_insert(usize::MAX);
             *known = expr.cost(table).min(*known);
             expr.cost(table) < 2 * *known
         };
-        wrapped.filter(is_simplest).flat_map(|it| graph.viewed(it).take(2)).collect()
+        wrapped
+            .filter(is_simplest)
+            .flat_map(|it| graph.viewed(it).take(2))
+            .collect()
     }
 
     /// One candidate for each cause, with the attributes of its test. `base` names the other version.
@@ -136,7 +159,10 @@ impl<'a> Differences<'a> {
             let [last, _] = ends(table, case);
             let inner = self.inner_differences(versions, case)?;
             let is_inside = |cause: &Cause<'_>| inner.contains(&ends(table, cause.case)[1]);
-            match causes.iter_mut().find(|it| it.explains(table, case, &behaviours) || is_inside(it)) {
+            match causes
+                .iter_mut()
+                .find(|it| it.explains(table, case, &behaviours) || is_inside(it))
+            {
                 Some(cause) => cause.items.extend(last),
                 None => causes.push(Cause {
                     case,
@@ -150,11 +176,21 @@ impl<'a> Differences<'a> {
     }
 
     /// The first items of the calls inside `case` on whose results the versions already differ.
-    fn inner_differences(&self, versions: &mut Versions<'_>, case: &Expr) -> Result<Vec<Option<usize>>> {
+    fn inner_differences(
+        &self,
+        versions: &mut Versions<'_>,
+        case: &Expr,
+    ) -> Result<Vec<Option<usize>>> {
         let table = self.graph.table;
-        let calls = case.nodes().into_iter().filter(|it| table.functions[it.function].item.is_some());
+        let calls = case
+            .nodes()
+            .into_iter()
+            .filter(|it| table.functions[it.function].item.is_some());
         let views = Vec::from_iter(calls.skip(1).flat_map(|it| self.graph.viewed(it)));
-        let differing = views.iter().zip(versions.run(&views)?).filter(|(view, records)| difference(table, view, records).is_some());
+        let differing = views
+            .iter()
+            .zip(versions.run(&views)?)
+            .filter(|(view, records)| difference(table, view, records).is_some());
         Ok(differing.map(|(view, _)| ends(table, view)[1]).collect())
     }
 
@@ -267,7 +303,7 @@ fn difference(
             }
             Ending::Value(_) => Some(Behaviour::Accepts),
             Ending::Rejected(_) => None,
-Ending::Panic(_, _, place) => Some(Behaviour::Panics(place.clone())),
+            Ending::Panic(_, _, place) => Some(Behaviour::Panics(place.clone())),
             _ => Some(Behaviour::Fails),
         }
     };

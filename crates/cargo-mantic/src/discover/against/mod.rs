@@ -84,8 +84,8 @@ pub(super) fn compare(
     (0..WEIGHT_OF_CHANGED_LITERALS).for_each(|_| explorer.literals.add(&changed_literals));
     explorer.prefer(|item| changed.contains(&item.method));
     let mut versions = Versions {
-        earlier: Runner::new(&earlier.harness, &table, &earlier_program)?,
-        present: Runner::new(&subject.harness, &table, &program)?,
+        earlier: Runner::new(&earlier.harness, &table, &earlier_program, None)?,
+        present: Runner::new(&subject.harness, &table, &program, None)?,
     };
     let mut differences = Differences::new(&graph);
     let progress = Stage::begin("Searching", "for differences");
@@ -96,7 +96,10 @@ pub(super) fn compare(
             if explorer.learn(case, &records[1], 1) | explorer.learn(case, &records[0], 0) {
                 explorer.queue_views(case);
             }
-            differences.note(case, &records).into_iter().for_each(|it| explorer.queue(it));
+            differences
+                .note(case, &records)
+                .into_iter()
+                .for_each(|it| explorer.queue(it));
         }
         progress.describe(&format!(
             "for differences: {} of {} calls",

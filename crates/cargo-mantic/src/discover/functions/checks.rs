@@ -6,10 +6,10 @@ use anyhow::Result;
 use mantic_calls::{Ending, Value};
 
 use super::laws::{Expectation, Law};
-use super::panics::Panics;
+
 use super::test_body;
 use crate::discover::findings::Candidate;
-use crate::search::{self, Explorer, Expr, Graph, Kind, Root, Runner, are_close};
+use crate::search::{self, Explorer, Expr, Graph, Kind, Panics, Root, Runner, are_close};
 
 const CASES_OF_FIRST_TRY: usize = 40;
 const CASES_PER_ROUND: usize = 3000;
@@ -248,7 +248,11 @@ impl<'a> Checks<'a> {
 
         let mut shrunk = Vec::from_iter(laws.into_iter().map(|it| &self.laws[it]).zip(finds));
         shrunk.sort_by_key(|((law, _), inputs)| {
-            (law.expectation.tier(), table.items[law.item].method.len(), inputs.iter().map(|it| it.cost(table)).sum::<usize>())
+            (
+                law.expectation.tier(),
+                table.items[law.item].method.len(),
+                inputs.iter().map(|it| it.cost(table)).sum::<usize>(),
+            )
         });
         let (mut blamed, mut suspects) = (BTreeSet::new(), Vec::new());
         for ((law, tally), inputs) in shrunk {
@@ -256,8 +260,16 @@ impl<'a> Checks<'a> {
             let [left, right] = law.sides.each_ref().map(|it| Law::fill(table, it, &inputs));
             // A function that has broken one law explains every later failure that it or a namesake
             // takes part in.
-            let is_blamed = |method: &String| blamed.iter().any(|it: &String| it.split('_').all(|word| method.split('_').any(|it| it == word)));
-            if [&left, &right].iter().any(|side| side.any(&|it| name(it).is_some_and(is_blamed))) {
+            let is_blamed = |method: &String| {
+                blamed.iter().any(|it: &String| {
+                    it.split('_')
+                        .all(|word| method.split('_').any(|it| it == word))
+                })
+            };
+            if [&left, &right]
+                .iter()
+                .any(|side| side.any(&|it| name(it).is_some_and(is_blamed)))
+            {
                 continue;
             }
             blamed.insert(table.items[law.item].method.clone());

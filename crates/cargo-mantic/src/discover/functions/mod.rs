@@ -2,7 +2,7 @@
 
 mod checks;
 mod laws;
-mod panics;
+
 mod precision;
 
 use anyhow::Result;
@@ -14,9 +14,9 @@ use super::targets::{self, Allowance, CASES_PER_ROUND};
 use crate::api::Scope;
 use crate::events::Stage;
 use crate::harness::Subject;
-use crate::search::{self, CallTable, Explorer, Graph, Imports, Printer, Runner, Seeds};
+use crate::search::{self, CallTable, Explorer, Graph, Imports, Panics, Printer, Runner, Seeds};
 use checks::Checks;
-use panics::Panics;
+
 use precision::LostDigits;
 
 /// The percentage of the budget that goes to exploring. Laws get the rest.
@@ -43,7 +43,7 @@ pub(super) fn search(
     let seeds = Seeds::of_files(&Seeds::files_of_package(subject.folder()))?;
     let mut explorer = Explorer::new(&graph, &seeds, task.budget.seed);
     targets::check(&explorer, &krate)?;
-    let mut runner = Runner::new(&subject.harness, &table, &program)?;
+    let mut runner = Runner::new(&subject.harness, &table, &program, None)?;
     let (mut panics, mut lost_digits) = (Panics::new(&table), LostDigits::default());
     let progress = Stage::begin("Searching", "for laws and suspects");
     let allowance = Allowance::start(task.budget, &table);
@@ -68,13 +68,27 @@ pub(super) fn search(
     allowance.report(&explorer);
 
     progress.describe("for the simplest failing cases");
+    let failing = panics.suspects(&graph, &mut runner, subject)?.into_iter();
     let of_each_oracle = [
-        panics.suspects(&graph, &mut runner, subject)?,
+        Vec::from_iter(failing.map(|it| Candidate {
+            body: test_body(&table, |printer| printer.evaluate(&it.case)),
+            cause: it.cause,
+            text: it.text,
+            tier: it.tier,
+        })),
         checks.suspects(&mut runner)?,
         lost_digits.suspects(&graph, &mut runner)?,
     ];
     // The oracles take turns, so that one with many finds does not bury those of another.
-    let turns = |candidates: Vec<Candidate>| Vec::from_iter(candidates.chunk_by(|a, b| a.tier == b.tier).flat_map(|it| 0..it.len())).into_iter().zip(candidates);
+    let turns = |candidates: Vec<Candidate>| {
+        Vec::from_iter(
+            candidates
+                .chunk_by(|a, b| a.tier == b.tier)
+                .flat_map(|it| 0..it.len()),
+        )
+        .into_iter()
+        .zip(candidates)
+    };
     let mut candidates = Vec::from_iter(of_each_oracle.into_iter().flat_map(turns));
     candidates.sort_by_key(|(turn, candidate)| (candidate.tier, *turn));
     let candidates = candidates.into_iter().map(|it| it.1).collect();

@@ -45,7 +45,7 @@ impl Harness<'_> {
             );
             self.write("src/main.rs", &source::program(plan, subject, words))?;
             let build = self.run_cargo(self.cargo.command_for_json("build"), &["--bins"])?;
-            if let Some(program) = build.program() {
+            if let Some(program) = build.program {
                 return Ok(program);
             }
             let mut blamed = Vec::from_iter(build.errors.iter().filter_map(|error| {

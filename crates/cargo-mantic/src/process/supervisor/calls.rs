@@ -148,8 +148,9 @@ const WHEN_RESTRICTED: Table = &[
     (libc::SYS_pidfd_send_signal, Form::SignalsHandle),
 ];
 
+const WHEN_OFFLINE: Table = &[(libc::SYS_socket, Is(|| Request::NewSocket))];
+
 const FOR_GENERATED_CALLS: Table = &[
-    (libc::SYS_socket, Is(|| Request::NewSocket)),
     (libc::SYS_clone, Form::Clones),
     (libc::SYS_clone3, Form::ClonesWithOptions),
     #[cfg(target_arch = "x86_64")]
@@ -165,6 +166,7 @@ pub(super) fn stopped_under(policy: &Policy) -> impl Iterator<Item = c_long> {
         (ALWAYS, true),
         (OLDER, true),
         (WHEN_RESTRICTED, policy.restricts()),
+        (WHEN_OFFLINE, policy.is_offline),
         (FOR_GENERATED_CALLS, policy.is_for_generated_calls()),
     ];
     let tables = tables.into_iter().filter(|(_, applies)| *applies);
@@ -172,7 +174,13 @@ pub(super) fn stopped_under(policy: &Policy) -> impl Iterator<Item = c_long> {
 }
 
 pub(super) fn form_of(call: c_long) -> Option<Form> {
-    let tables = [ALWAYS, OLDER, WHEN_RESTRICTED, FOR_GENERATED_CALLS];
+    let tables = [
+        ALWAYS,
+        OLDER,
+        WHEN_RESTRICTED,
+        WHEN_OFFLINE,
+        FOR_GENERATED_CALLS,
+    ];
     let known = tables
         .into_iter()
         .flatten()

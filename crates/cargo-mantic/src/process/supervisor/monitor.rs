@@ -154,7 +154,7 @@ impl Monitor {
                 }
             }
             Request::NewSession => self.log.has_started_processes = true,
-            Request::NewSocket => self.refuse_if_generated(Refusal::Network)?,
+            Request::NewSocket => return self.refuse_if_restricted(Refusal::Network),
             Request::NewProcess if self.launch.is_some() => {}
             Request::NewProcess => self.refuse_if_generated(Refusal::Program)?,
             // Only the main thread makes the calls. A thread of the type's own may wait.

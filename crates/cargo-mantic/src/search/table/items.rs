@@ -58,8 +58,14 @@ impl<'a> Planner<'a> {
         let mut known: BTreeMap<Id, Vec<Ty>> = BTreeMap::new();
         let mut planned = Vec::new();
         for block in blocks {
-            let id = block.target.peeled().local().filter(|_| !block.generics.parameters.is_empty());
-            let forms = id.map_or(&[][..], |id| known.entry(id).or_insert_with(|| krate.instances(id)));
+            let id = block
+                .target
+                .peeled()
+                .local()
+                .filter(|_| !block.generics.parameters.is_empty());
+            let forms = id.map_or(&[][..], |id| {
+                known.entry(id).or_insert_with(|| krate.instances(id))
+            });
             let mut instances = self.instances(block, forms);
             if instances.is_empty() {
                 let ways = krate.choose(&block.generics, &Substitution::default(), 1);
@@ -69,10 +75,14 @@ impl<'a> Planner<'a> {
             for (function, _) in self.functions_of(block) {
                 let item = self.add_item(function, self.member(block, function));
                 if instances.is_empty() {
-                    self.table.items[item].omission.get_or_insert(NO_TYPES.to_owned());
+                    self.table.items[item]
+                        .omission
+                        .get_or_insert(NO_TYPES.to_owned());
                 }
             }
-            instances.iter().for_each(|it| self.add_members(block, first_item, it));
+            instances
+                .iter()
+                .for_each(|it| self.add_members(block, first_item, it));
             planned.extend(id.map(|id| (id, block, first_item, instances)));
         }
         // A function may give a generic type in another form than the one that was chosen for it.
@@ -90,17 +100,29 @@ impl<'a> Planner<'a> {
     /// The types that calls give, be it inside an `Option` or a `Result`, without taking them.
     fn results(&self) -> impl Iterator<Item = &Ty> {
         let types = &self.table.types;
-        self.table.functions.iter().filter(|it| it.kind == Kind::Call).filter_map(|function| {
-            let output = &types[function.output].ty;
-            let made = output.success().map_or(output, |it| it.0).peeled();
-            function.inputs.iter().all(|&it| types[it].ty.peeled() != made).then_some(made)
-        })
+        self.table
+            .functions
+            .iter()
+            .filter(|it| it.kind == Kind::Call)
+            .filter_map(|function| {
+                let output = &types[function.output].ty;
+                let made = output.success().map_or(output, |it| it.0).peeled();
+                function
+                    .inputs
+                    .iter()
+                    .all(|&it| types[it].ty.peeled() != made)
+                    .then_some(made)
+            })
     }
 
     /// The functions of `block` have their items from `first_item` on.
     fn add_members(&mut self, block: &'a Impl, first_item: usize, instance: &Instance) {
         for (item, (function, is_provided)) in (first_item..).zip(self.functions_of(block)) {
-            let with = if is_provided { self.in_trait(instance, block) } else { instance.with.clone() };
+            let with = if is_provided {
+                self.in_trait(instance, block)
+            } else {
+                instance.with.clone()
+            };
             self.add_calls(item, function, &with, Some(instance));
         }
     }
@@ -137,8 +159,14 @@ impl<'a> Planner<'a> {
         let mut names = HashSet::new();
         // Of several conversions, the one from the widest integer reaches the most values.
         found.sort_by_key(|(block, function, _)| {
-            let is_wide = function.inputs.iter().any(|it| it.1.is_primitive(&["i64", "u64"]));
-            (block.of_trait.is_some(), block.of_trait.is_some() && !is_wide)
+            let is_wide = function
+                .inputs
+                .iter()
+                .any(|it| it.1.is_primitive(&["i64", "u64"]));
+            (
+                block.of_trait.is_some(),
+                block.of_trait.is_some() && !is_wide,
+            )
         });
         found.retain(|(_, function, _)| names.insert(&function.name));
         let (inherent, of_traits): (Vec<_>, Vec<_>) =
@@ -234,7 +262,7 @@ impl<'a> Planner<'a> {
 
     /// Each with whether the crate's own trait provides it.
     fn functions_of(&self, block: &'a Impl) -> Vec<(&'a Function, bool)> {
-let id = block
+        let id = block
             .of_trait
             .as_ref()
             .and_then(|it| it.name.local)
@@ -338,7 +366,10 @@ let id = block
                     .iter()
                     .map(|it| resolve(&Ty::Generic(it.name.clone())))
                     .collect(),
-                is_exact: inputs.iter().map(|it| is_exact(it, &resolve(it), &generics)).collect(),
+                is_exact: inputs
+                    .iter()
+                    .map(|it| is_exact(it, &resolve(it), &generics))
+                    .collect(),
             };
             let unnamed = call.inputs.iter().find(|it| self.code_of(it).is_none());
             match (unnamed, self.spell(&call)) {
@@ -455,7 +486,10 @@ let id = block
 /// Whether a literal needs no suffix to be a `chosen`, where a function has the input `declared`.
 fn is_exact(declared: &Ty, chosen: &Ty, generics: &Generics) -> bool {
     let is_own = |ty: &Ty| matches!(ty, Ty::Generic(name) if generics.parameters.iter().any(|it| it.name == *name));
-    let is_only_lent = generics.bounds.iter().any(|(ty, bound)| ty == declared && bound.is(&["AsRef"]));
+    let is_only_lent = generics
+        .bounds
+        .iter()
+        .any(|(ty, bound)| ty == declared && bound.is(&["AsRef"]));
     let is_default = chosen.is_primitive(&["i32", "f64"]);
     !declared.any(&is_own) || is_only_lent || is_default
 }

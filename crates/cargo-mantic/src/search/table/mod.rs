@@ -206,9 +206,15 @@ impl<'a> Planner<'a> {
         let key = (draft.kind, draft.code.clone(), inputs.clone(), output);
         let functions = &mut self.table.functions;
         Some(*self.functions.entry(key).or_insert_with(|| {
-            let name = draft.code.rsplit("::").next().unwrap_or_default().to_lowercase();
+            let name = draft
+                .code
+                .rsplit("::")
+                .next()
+                .unwrap_or_default()
+                .to_lowercase();
             functions.push(Function {
-                is_extreme: inputs.is_empty() && name.split(['_', '(']).any(|it| EXTREMES.contains(&it)),
+                is_extreme: inputs.is_empty()
+                    && name.split(['_', '(']).any(|it| EXTREMES.contains(&it)),
                 kind: draft.kind,
                 inputs,
                 output,
@@ -345,7 +351,10 @@ impl Draft {
     }
 
     fn exact(self) -> Draft {
-        Draft { is_exact: vec![true; self.inputs.len()], ..self }
+        Draft {
+            is_exact: vec![true; self.inputs.len()],
+            ..self
+        }
     }
 
     fn taking(self, inputs: Vec<Ty>) -> Draft {

@@ -82,8 +82,16 @@ impl Planner<'_> {
         };
         // The arguments' types choose among the `impl`s of such a trait.
         let qualified = draft.clone();
-        let is_overloaded = !of_trait.arguments.is_empty() || of_trait.is(&["FromIterator", "Extend"]);
-        let draft = Draft { is_exact: if is_overloaded { Vec::new() } else { draft.is_exact }, ..draft };
+        let is_overloaded =
+            !of_trait.arguments.is_empty() || of_trait.is(&["FromIterator", "Extend"]);
+        let draft = Draft {
+            is_exact: if is_overloaded {
+                Vec::new()
+            } else {
+                draft.is_exact
+            },
+            ..draft
+        };
         if let Some((written, form)) = self.idiom(call, target, of_trait) {
             return Some(Draft {
                 form,

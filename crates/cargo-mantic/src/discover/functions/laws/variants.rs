@@ -8,8 +8,8 @@ use crate::search::{Expr, FunctionIdx, Kind};
 
 /// Words that say only in which form a function takes or gives its data, or how it fails.
 const FORMS: [&str; 17] = [
-    "as", "assign", "bytes", "checked",  "in", "into", "mut", "opt", "owned", "place",
-    "ref", "slice", "str", "string", "to", "try", "vec",
+    "as", "assign", "bytes", "checked", "in", "into", "mut", "opt", "owned", "place", "ref",
+    "slice", "str", "string", "to", "try", "vec",
 ];
 /// Each type of integers, and the next wider one.
 const WIDENINGS: [(&str, &str); 8] = [

@@ -76,16 +76,24 @@ function diff(mutant) {
   );
 }
 
+const HEADINGS_OF_SUGGESTIONS = {
+  outer: "Suggested assertion",
+  inner: "Suggested inner oracle",
+  test: "Suggested test",
+};
+
 function suggested({ kind, test, file, code, catches }) {
   const others = catches.length - 1;
   const command = `cargo mantic suggest ${kind === "inner" ? "--inner " : ""}--write`;
   return element(
     "div.suggestion",
     {},
-    element("h3", {}, kind === "inner" ? "Suggested inner oracle" : "Suggested assertion"),
+    element("h3", {}, HEADINGS_OF_SUGGESTIONS[kind]),
     copyable(code, "the suggestion"),
     note(
-      ["For ", element("span.name", {}, test), ` in ${file}. `],
+      kind === "test"
+        ? `For ${file}. `
+        : ["For ", element("span.name", {}, test), ` in ${file}. `],
       others > 0 && `It also catches ${count(others, "other mutant")}. `,
       prose(`\`${command}\` adds it.`),
     ),

@@ -81,16 +81,17 @@ function task(verdict, number) {
     {},
     figure,
     element("h2", {}, element("a", { href }, title)),
-    note(meaning, " ", verdict === "unnoticed" && suggestionsHint()),
+    note(meaning, " ", verdict !== "timeout" && suggestionsHint(verdict)),
   );
 }
 
-function suggestionsHint() {
-  const mended = allMutants.filter((mutant) => mutant.suggestions.length > 0).length;
+function suggestionsHint(verdict) {
+  const isMended = (mutant) => mutant.verdict === verdict && mutant.suggestions.length > 0;
+  const mended = allMutants.filter(isMended).length;
   if (mended === 0) {
-    return prose("`cargo mantic suggest` looks for assertions.");
+    return prose("`cargo mantic suggest` looks for tests.");
   }
-  const href = listAddress({ suggested: "yes" });
+  const href = listAddress({ verdicts: verdict, suggested: "yes" });
   return element("a", { href }, `Suggestions catch ${numeral(mended)}.`);
 }
 

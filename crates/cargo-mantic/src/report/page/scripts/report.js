@@ -55,7 +55,7 @@ allMutants.forEach((mutant, index) => {
 for (const suggestion of report.suggestions) {
   for (const id of suggestion.catches) {
     const mutant = mutantsById.get(id);
-    if (mutant?.verdict === "unnoticed") {
+    if (mutant && isOpen(mutant)) {
       mutant.suggestions.push(suggestion);
     }
   }

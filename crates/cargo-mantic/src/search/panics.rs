@@ -5,11 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use mantic_calls::{Ending, Value};
 
-use super::test_body;
+use super::expr::Expr;
+use super::graph::Graph;
+use super::runner::Runner;
+use super::shrink::{Root, shrink};
+use super::table::{CallTable, FunctionIdx, Item, Kind};
 use crate::api::Ty;
-use crate::discover::findings::Candidate;
 use crate::harness::Subject;
-use crate::search::{self, CallTable, Expr, FunctionIdx, Graph, Item, Kind, Root, Runner};
 
 const MAX_SHRUNK: usize = 60;
 /// Each costs seconds to confirm.
@@ -86,11 +88,21 @@ const ARITHMETIC: [&str; 16] = [
 ];
 
 #[derive(Debug)]
-pub(super) struct Panics<'a> {
+pub(crate) struct Panics<'a> {
     table: &'a CallTable,
     /// By function: its calls with everyday inputs.
     calls: Vec<usize>,
     sites: BTreeMap<Site, Failures>,
+}
+
+/// A failure that looks like a bug.
+#[derive(Debug)]
+pub(crate) struct SuspectCall {
+    /// What stays the same when the code moves.
+    pub cause: String,
+    pub text: String,
+    pub tier: u8,
+    pub case: Expr,
 }
 
 /// One way in which one function fails.
@@ -141,7 +153,7 @@ impl Site {
 }
 
 impl<'a> Panics<'a> {
-    pub(super) fn new(table: &'a CallTable) -> Panics<'a> {
+    pub(crate) fn new(table: &'a CallTable) -> Panics<'a> {
         Panics {
             table,
             calls: vec![0; table.functions.len()],
@@ -149,7 +161,7 @@ impl<'a> Panics<'a> {
         }
     }
 
-    pub(super) fn note(&mut self, case: &Expr, ending: &Ending) {
+    pub(crate) fn note(&mut self, case: &Expr, ending: &Ending) {
         let is_everyday = case.is_everyday(self.table);
         let Some(site) = Site::of(ending) else {
             if is_everyday && matches!(ending, Ending::Value(_)) {
@@ -180,16 +192,16 @@ impl<'a> Panics<'a> {
     }
 
     /// One suspect for each place at which a failure looks like a bug.
-    pub(super) fn suspects(
+    pub(crate) fn suspects(
         self,
         graph: &Graph<'_>,
         runner: &mut Runner<'_>,
         subject: &Subject<'_>,
-    ) -> Result<Vec<Candidate>> {
+    ) -> Result<Vec<SuspectCall>> {
         let table = self.table;
         let mut sites = self.worth_shrinking();
         let mut finds = Vec::from_iter(sites.iter().map(|it| vec![it.1.simplest.clone()]));
-        search::shrink(graph, &mut finds, Root::AnyPart, |candidates| {
+        shrink(graph, &mut finds, Root::AnyPart, |candidates| {
             // A hang or a crash costs a process, so only its function's own call is tried.
             let is_cheap = |(find, case): &(usize, Vec<Expr>)| {
                 matches!(sites[*find].0.failure, Failure::Panic(..))
@@ -240,7 +252,10 @@ impl<'a> Panics<'a> {
             };
             // One check in shared code fails for many functions, and one function at many like checks.
             let own_place = place.clone().filter(|it| !it.starts_with("std's"));
-            let keys = [own_place.or(place.clone().filter(|_| kind.contains("byte index"))), Some(item.method.clone())];
+            let keys = [
+                own_place.or(place.clone().filter(|_| kind.contains("byte index"))),
+                Some(item.method.clone()),
+            ];
             if keys
                 .into_iter()
                 .flatten()
@@ -251,11 +266,11 @@ impl<'a> Panics<'a> {
                     .and_then(|it| it.split(':').next())
                     .unwrap_or_default();
                 let cause = format!("{} {kind} {file}", item.name);
-                suspects.push(Candidate {
+                suspects.push(SuspectCall {
                     cause,
                     text,
                     tier,
-                    body: test_body(table, |it| it.evaluate(case)),
+                    case: case.clone(),
                 });
             }
         }
@@ -269,7 +284,8 @@ impl<'a> Panics<'a> {
             let is_panic = matches!(site.failure, Failure::Panic(..));
             let at_best = FailedCall {
                 is_everyday: call.is_everyday || is_panic,
-                is_direct: true, is_trusted: false,
+                is_direct: true,
+                is_trusted: false,
                 ..call
             };
             Some((at_best.tier()?, site, failures))
@@ -312,15 +328,24 @@ impl<'a> Panics<'a> {
                     && expr.arguments.iter().any(|it| it.literal.is_some())
             }
         };
-        let has_only_extreme_text = !case.any(&|it| it.arguments.is_empty() && !matches!(it.literal, Some(Value::Text(_))) && !it.is_everyday(table));
+        let has_only_extreme_text = !case.any(&|it| {
+            it.arguments.is_empty()
+                && !matches!(it.literal, Some(Value::Text(_)))
+                && !it.is_everyday(table)
+        });
         Some(FailedCall {
             item,
             failure: &site.failure,
             message,
             rate: failures.count as f64 / self.calls[site.function].max(1) as f64,
             is_everyday: case.is_everyday(table),
- is_direct: case.nodes().iter().filter(|it| table.item_of(it.function).is_some()).count() <= 2,
- has_only_extreme_text,
+            is_direct: case
+                .nodes()
+                .iter()
+                .filter(|it| table.item_of(it.function).is_some())
+                .count()
+                <= 2,
+            has_only_extreme_text,
             is_trusted: case.any(&is_trusting),
             promises: item
                 .of_trait
@@ -381,7 +406,10 @@ impl FailedCall<'_> {
             Failure::Crash => {
                 (self.has_only_extreme_text && !self.item.documents_panic()).then_some(1)
             }
-            Failure::Hang | Failure::OutOfMemory => (self.is_everyday && self.is_direct && !self.is_arithmetic() && self.item.of_trait.as_deref() != Some("Iterator"))
+            Failure::Hang | Failure::OutOfMemory => (self.is_everyday
+                && self.is_direct
+                && !self.is_arithmetic()
+                && self.item.of_trait.as_deref() != Some("Iterator"))
             .then_some(2),
         }
     }

@@ -1,0 +1,380 @@
+//! Looks for cases on which a surviving mutant and the original give different results.
+//!
+//! The original runs each case once, and says which mutants the case infects. A mutant runs only
+//! those cases.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use mantic_calls::{Ending, Record, Value};
+use mantic_runtime::table::InfectionLevel;
+
+use crate::events::Stage;
+use crate::harness::Subject;
+use crate::model::Slot;
+use crate::search::{self, Explorer, Expr, Panics, Plain, Root, Runner, are_close};
+use crate::table::Table;
+
+const CASES_PER_ROUND: usize = 1500;
+/// The budget grows with the survivors, between two bounds.
+const CALLS_PER_MUTANT: u64 = 15_000;
+const CALLS: (u64, u64) = (60_000, 1_600_000);
+const TIME_LIMIT: Duration = Duration::from_secs(90);
+const TRIES_PER_ROUND: usize = 100;
+/// A mutant that has changed a value this often, and no result, is given up.
+const MAX_TRIES: usize = 1500;
+const MAX_NEAR_CASES: usize = 12;
+/// A case that takes more steps than this would make a slow test.
+const MAX_STEPS: u64 = 100_000;
+/// How often a result must repeat. The order of a hash table can, a few times, by chance.
+const REPEATS: usize = 16;
+const MAX_RESULT_COST: usize = 1100;
+const MAX_SIZE_OF_PIN: usize = 28;
+
+#[derive(Debug)]
+pub(super) struct Search<'a> {
+    explorer: Explorer<'a>,
+    runner: Runner<'a>,
+    panics: Panics<'a>,
+    mutants: BTreeMap<Slot, Progress>,
+}
+
+/// How far the search has got with one mutant.
+#[derive(Debug, Default)]
+struct Progress {
+    /// Cases to vary, each with whether it infects the mutant or only reaches it.
+    near: Vec<(bool, Expr)>,
+    /// The cases that infect it and have not been run with it, each with the original's result.
+    untried: Vec<(Expr, Value)>,
+    tries: usize,
+    catch: Option<Expr>,
+    /// A case on which it does not end, which is worth a test only if nothing else is.
+    hang: Option<Expr>,
+}
+
+/// A case with the original's result, and the mutants that give another.
+#[derive(Debug)]
+pub(super) struct Pin {
+    pub case: Expr,
+    pub value: Value,
+    pub catches: BTreeSet<Slot>,
+}
+
+impl Progress {
+    fn is_open(&self) -> bool {
+        self.catch.is_none() && self.tries < MAX_TRIES
+    }
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn new(
+        explorer: Explorer<'a>,
+        runner: Runner<'a>,
+        mutants: impl Iterator<Item = Slot>,
+    ) -> Search<'a> {
+        let panics = Panics::new(explorer.graph.table);
+        Search {
+            explorer,
+            runner,
+            panics,
+            mutants: mutants.map(|it| (it, Progress::default())).collect(),
+        }
+    }
+
+    pub(super) fn explore(&mut self, progress: &Stage) -> Result<()> {
+        let budget = (self.mutants.len() as u64 * CALLS_PER_MUTANT).clamp(CALLS.0, CALLS.1);
+        let started = Instant::now();
+        while self.explorer.has_targets()
+            && self.explorer.calls < budget
+            && started.elapsed() < TIME_LIMIT
+        {
+            self.runner.watched = self
+                .mutants
+                .iter()
+                .filter(|it| it.1.is_open())
+                .map(|it| *it.0)
+                .collect();
+            if self.runner.watched.is_empty() {
+                break;
+            }
+            let cases = self.propose();
+            for (case, record) in cases.iter().zip(self.runner.run(&cases)?) {
+                self.learn(case, &record);
+            }
+            self.try_mutants()?;
+            let caught = self
+                .mutants
+                .values()
+                .filter(|it| it.catch.is_some())
+                .count();
+            progress.describe(&format!(
+                "the API: {caught} of {} mutants are caught",
+                self.mutants.len()
+            ));
+        }
+        Ok(())
+    }
+
+    /// Half of the cases are near those that get to an open mutant.
+    fn propose(&mut self) -> Vec<Expr> {
+        let open = Vec::from_iter(
+            self.mutants
+                .values()
+                .filter(|it| it.is_open() && !it.near.is_empty()),
+        );
+        let mut cases = Vec::new();
+        for mutant in open.iter().cycle().take(CASES_PER_ROUND / 2) {
+            let (_, case) = &mutant.near[self.explorer.literals.random.usize(..mutant.near.len())];
+            cases.extend(self.explorer.propose_near(case));
+        }
+        cases.extend(self.explorer.propose(CASES_PER_ROUND - cases.len()));
+        cases
+    }
+
+    fn learn(&mut self, case: &Expr, record: &Record) {
+        let is_new = self.explorer.learn(case, record, 0);
+        self.panics.note(case, &record.ending);
+        let value = self.pinned_value(case, record);
+        for (slot, is_infected) in levels(record) {
+            let Some(mutant) = self
+                .mutants
+                .get_mut(&slot)
+                .filter(|_| record.steps <= MAX_STEPS)
+            else {
+                continue;
+            };
+            if let Some(value) =
+                value.filter(|_| is_infected && mutant.untried.len() < 3 * TRIES_PER_ROUND)
+            {
+                mutant.untried.push((case.clone(), value.clone()));
+            }
+            if is_infected && !mutant.near.iter().any(|it| it.0) {
+                self.explorer.queue_views(case);
+            }
+            let at = self.explorer.literals.random.usize(..MAX_NEAR_CASES);
+            match mutant.near.get_mut(at) {
+                None => mutant.near.push((is_infected, case.clone())),
+                // Without a bound on their size, the cases would grow with each round.
+                Some(known)
+                    if is_infected > known.0
+                        || is_infected == known.0 && (is_new || case.size() <= known.1.size()) =>
+                {
+                    *known = (is_infected, case.clone());
+                }
+                Some(_) => {}
+            }
+        }
+    }
+
+    /// The result of `case`, if a test could state it in a line or two.
+    fn pinned_value<'r>(&self, case: &Expr, record: &'r Record) -> Option<&'r Value> {
+        let plain = self.explorer.graph.table.plain_result(case.function)?;
+        let Ending::Value(value) = &record.ending else {
+            return None;
+        };
+        let says_something = *plain != Plain::Tuple(Vec::new());
+        (says_something && record.steps <= MAX_STEPS && plain.cost(value) <= MAX_RESULT_COST)
+            .then_some(value)
+    }
+
+    fn try_mutants(&mut self) -> Result<()> {
+        let table = self.explorer.graph.table;
+        let mut tried = Vec::new();
+        for (&slot, mutant) in self
+            .mutants
+            .iter_mut()
+            .filter(|it| !it.1.untried.is_empty())
+        {
+            let mut cases = std::mem::take(&mut mutant.untried);
+            self.explorer.literals.random.shuffle(&mut cases);
+            cases.truncate(TRIES_PER_ROUND);
+            tried.push((slot, cases));
+        }
+        let jobs = Vec::from_iter(
+            tried
+                .iter()
+                .map(|(slot, cases)| (*slot, Vec::from_iter(cases.iter().map(|it| &it.0)))),
+        );
+        for ((slot, cases), records) in tried.iter().zip(self.runner.run_mutants(&jobs)?) {
+            let mutant = self.mutants.entry(*slot).or_default();
+            mutant.tries += records.len();
+            for ((case, value), record) in cases.iter().zip(records) {
+                self.explorer.count(case, &record);
+                let known = if matches!(record.ending, Ending::Hang(_)) {
+                    &mut mutant.hang
+                } else {
+                    &mut mutant.catch
+                };
+                if differs(value, &record)
+                    && known
+                        .as_ref()
+                        .is_none_or(|it| case.cost(table) < it.cost(table))
+                {
+                    *known = Some(case.clone());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Shrinks a case for one mutant after another, and finds all the mutants that each catches.
+    pub(super) fn simplest_pins(&mut self) -> Result<Vec<Pin>> {
+        let table = self.explorer.graph.table;
+        let found = self
+            .mutants
+            .iter()
+            .filter_map(|(slot, it)| Some((*slot, it.catch.clone().or(it.hang.clone())?)));
+        let mut open: BTreeMap<Slot, Expr> = found.collect();
+        let caught = Vec::from_iter(open.keys().copied());
+        let mut pins = Vec::new();
+        while !open.is_empty() {
+            // Mutants that stand close together tend to be caught together.
+            let chosen =
+                Vec::from_iter(
+                    open.keys()
+                        .copied()
+                        .step_by(if open.len() > 24 { 3 } else { 1 }),
+                );
+            let mut finds = Vec::from_iter(
+                chosen
+                    .iter()
+                    .filter_map(|it| open.remove(it))
+                    .map(|it| vec![it]),
+            );
+            self.shrink(&chosen, &mut finds)?;
+            let mut cases = finds.concat();
+            cases.retain(|it| it.size() <= MAX_SIZE_OF_PIN);
+            cases.sort();
+            cases.dedup();
+            let new = self.pins(&cases, &caught)?;
+            open.retain(|slot, _| !new.iter().any(|it| it.catches.contains(slot)));
+            pins.extend(new);
+        }
+        pins.sort_by_cached_key(|it| {
+            (
+                table.functions[self.explorer.without_view(&it.case).function].item,
+                it.case.cost(table),
+            )
+        });
+        Ok(pins)
+    }
+
+    /// Each of `finds` must go on catching its mutant.
+    fn shrink(&mut self, mutants: &[Slot], finds: &mut [Vec<Expr>]) -> Result<()> {
+        self.runner.watched = mutants.to_vec();
+        search::shrink(self.explorer.graph, finds, Root::AnyView, |candidates| {
+            let cases = Vec::from_iter(candidates.iter().map(|it| it.1[0].clone()));
+            let records = self.runner.run(&cases)?;
+            let pairs = candidates
+                .iter()
+                .enumerate()
+                .map(|(at, (find, _))| (at, mutants[*find]));
+            let catches = self.catches(&cases, &records, pairs)?;
+            Ok((0..cases.len())
+                .map(|at| catches.contains(&(at, mutants[candidates[at].0])))
+                .collect())
+        })
+    }
+
+    /// Those of `cases` whose results are always the same, each with all that it catches of `mutants`.
+    fn pins(&mut self, cases: &[Expr], mutants: &[Slot]) -> Result<Vec<Pin>> {
+        self.runner.watched = mutants.to_vec();
+        let repeated = self
+            .runner
+            .run_unrestricted(&vec![cases; REPEATS].concat())?;
+        let records = &repeated[..cases.len()];
+        let steady = (0..cases.len()).filter(|&at| {
+            repeated
+                .iter()
+                .skip(at)
+                .step_by(cases.len())
+                .all(|it| it.ending == records[at].ending)
+        });
+        let steady = Vec::from_iter(steady);
+        let catches = self.catches(
+            cases,
+            records,
+            steady
+                .iter()
+                .flat_map(|&at| mutants.iter().map(move |&it| (at, it))),
+        )?;
+        let pin = |at: usize| {
+            let own = catches
+                .range((at, Slot(0))..(at + 1, Slot(0)))
+                .map(|it| it.1);
+            Some(Pin {
+                case: cases[at].clone(),
+                value: self.pinned_value(&cases[at], &records[at])?.clone(),
+                catches: own.collect(),
+            })
+        };
+        Ok(steady.into_iter().filter_map(pin).collect())
+    }
+
+    /// Those of the `pairs` of a case's position and a mutant in which the mutant gives another result
+    /// than the original has in `records`.
+    fn catches(
+        &self,
+        cases: &[Expr],
+        records: &[Record],
+        pairs: impl Iterator<Item = (usize, Slot)>,
+    ) -> Result<BTreeSet<(usize, Slot)>> {
+        let infected = Vec::from_iter(records.iter().map(levels));
+        let mut by_mutant: BTreeMap<Slot, Vec<(usize, &Value)>> = BTreeMap::new();
+        for (at, slot) in pairs.filter(|(at, slot)| infected[*at].get(slot) == Some(&true)) {
+            if let Some(value) = self.pinned_value(&cases[at], &records[at]) {
+                by_mutant.entry(slot).or_default().push((at, value));
+            }
+        }
+        let jobs = Vec::from_iter(
+            by_mutant
+                .iter()
+                .map(|(slot, tried)| (*slot, Vec::from_iter(tried.iter().map(|it| &cases[it.0])))),
+        );
+        let mut catches = BTreeSet::new();
+        for ((slot, tried), records) in by_mutant.iter().zip(self.runner.run_mutants(&jobs)?) {
+            let is_wanted = |record: &Record| {
+                !matches!(record.ending, Ending::Hang(_)) || self.mutants[slot].catch.is_none()
+            };
+            let caught = tried
+                .iter()
+                .zip(records)
+                .filter(|((_, value), record)| differs(value, record) && is_wanted(record));
+            catches.extend(caught.map(|((at, _), _)| (*at, *slot)));
+        }
+        Ok(catches)
+    }
+
+    /// For each mutant that nothing has caught, on how many cases it has changed a value.
+    pub(super) fn tries(&self) -> impl Iterator<Item = (Slot, usize)> {
+        let uncaught = self
+            .mutants
+            .iter()
+            .filter(|(_, it)| it.catch.is_none() && it.hang.is_none());
+        uncaught.map(|(slot, it)| (*slot, it.tries))
+    }
+
+    /// The calls on which the original fails and should not, each with a sentence.
+    pub(super) fn suspects(mut self, subject: &Subject<'_>) -> Result<Vec<(String, Expr)>> {
+        self.runner.watched.clear();
+        let suspects = self
+            .panics
+            .suspects(self.explorer.graph, &mut self.runner, subject)?;
+        Ok(suspects.into_iter().map(|it| (it.text, it.case)).collect())
+    }
+}
+
+/// The watched mutants that a case has reached, each with whether it may have changed a value.
+fn levels(record: &Record) -> BTreeMap<Slot, bool> {
+    let marks = record.marks.iter().map(|&it| Table::meaning_of_mark(it));
+    // A mutant's marks come in the order of their levels, so the highest stays.
+    marks
+        .map(|(slot, level)| (slot, level > InfectionLevel::Reached))
+        .collect()
+}
+
+/// Whether a test that expects `value` would fail, where a mutant has made `record`.
+fn differs(value: &Value, record: &Record) -> bool {
+    !matches!(&record.ending, Ending::Value(other) if are_close(value, other))
+}
