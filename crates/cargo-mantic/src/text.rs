@@ -6,6 +6,11 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{plural}")
 }
 
+/// `name`, `name_2`, `name_3` and so on.
+pub(crate) fn numbered(name: &str) -> impl Iterator<Item = String> {
+    std::iter::once(name.to_owned()).chain((2..).map(move |number| format!("{name}_{number}")))
+}
+
 /// `VersionReq` as `version_req`.
 pub(crate) fn snake_case(name: &str) -> String {
     let mut snake = String::new();

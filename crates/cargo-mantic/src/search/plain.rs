@@ -174,6 +174,9 @@ impl Plain {
             (plain, Value::Float(_)) => {
                 2 + digits(plain.code(value, false)) + 30 * usize::from(!plain.is_everyday(value))
             }
+            (_, Value::Text(text)) if let Some((only, count)) = repetition(text) => {
+                150 + letter(only) + count / 4
+            }
             (_, Value::Text(text)) => text.chars().map(letter).sum(),
             (_, Value::List(items)) if self.is_bytes() => items
                 .iter()
@@ -236,6 +239,9 @@ impl Plain {
             (Plain::Float(name), Value::Float(bits)) => {
                 float_code(name, f64::from_bits(*bits), is_typed)
             }
+            (Plain::Str, Value::Text(text)) if let Some((only, count)) = repetition(text) => {
+                format!("&{:?}.repeat({count})", only.to_string())
+            }
             (Plain::Str, Value::Text(text)) => format!("{text:?}"),
             (Plain::String(".into()"), Value::Text(text)) if is_typed => {
                 format!("std::borrow::Cow::from({text:?})")
@@ -270,6 +276,9 @@ impl Plain {
     /// What a value of this type can be compared with, which may be shorter than its own code.
     pub(crate) fn expected_code(&self, value: &Value) -> String {
         match (self.peeled(), value) {
+            (_, Value::Text(text)) if let Some((only, count)) = repetition(text) => {
+                format!("{:?}.repeat({count})", only.to_string())
+            }
             (_, Value::Text(text)) => format!("{text:?}"),
             (Plain::Slice(item) | Plain::Vec(item), _) => {
                 byte_string(self, value).unwrap_or_else(|| {
@@ -319,6 +328,12 @@ pub(crate) fn are_close(left: &Value, right: &Value) -> bool {
         }
         _ => false,
     }
+}
+
+/// The letter and its count, if `text` is long and has no other letter.
+fn repetition(text: &str) -> Option<(char, usize)> {
+    let (first, count) = (text.chars().next()?, text.chars().count());
+    (count > 24 && text.chars().all(|it| it == first)).then_some((first, count))
 }
 
 /// Such as `b"abc"`, for bytes that are mostly text.

@@ -232,6 +232,7 @@ fn simpler_integers(number: i128) -> impl Iterator<Item = i128> {
 fn simpler_texts(text: &str) -> Vec<String> {
     let letters = Vec::from_iter(text.chars());
     let mut texts = Vec::from_iter(shorter(&letters).iter().map(String::from_iter));
+    texts.push("a".repeat(letters.len()));
     let with = |range: std::ops::Range<usize>, new: &str| {
         format!("{}{new}{}", &text[..range.start], &text[range.end..])
     };

@@ -115,7 +115,7 @@ impl Advice {
             .partition(|it| it.tries >= TRIES_OF_A_HARMLESS_MUTANT);
         if let Some(first) = harmless.first() {
             text += &format!(
-                "\n{BOLD}Probably harmless: each changes a value on this many inputs, and never a result.{BOLD:#}\n"
+                "\n{BOLD}Probably harmless: each was reached and infected on this many inputs, and no result changed.{BOLD:#}\n"
             );
             text += &listed(&harmless, |it| format!("{:>6} ", it.tries));
             text += &format!(

@@ -12,6 +12,7 @@ use crate::files;
 use crate::model::{Baseline, TestCase, TestId, TestIdx, TestTarget};
 use crate::project::{Scratch, Workspace};
 use crate::syntax::SourceText;
+use crate::text::numbered;
 
 #[derive(Debug, Default)]
 pub(super) struct Examples {
@@ -75,10 +76,7 @@ impl Examples {
                 .to_lowercase()
                 .replace(|letter: char| !letter.is_alphanumeric(), "_")
         );
-        let mut names = [stem.clone()]
-            .into_iter()
-            .chain((2..).map(|number| format!("{stem}_{number}")));
-        let function = names.find(|name| !text.contains(&format!("fn {name}(")))?;
+        let function = numbered(&stem).find(|name| !text.contains(&format!("fn {name}(")))?;
         let code = format!("\n#[test]\nfn {function}() {{\n{body}}}\n");
         let start = text.len();
         let code = SourceText::new(text).with_own_line_ends(&code);

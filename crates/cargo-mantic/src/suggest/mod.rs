@@ -199,10 +199,10 @@ pub(crate) fn advise(
             .retain(|&it| !asserted.contains(&*context.survivors[it].mutant.id))
     });
     let mut tests = new_tests::fewest(tests);
-    of_api
-        .files
-        .iter()
-        .try_for_each(|it| it.format(&mut tests))?;
+    for file in &of_api.files {
+        let finished = file.finish(&mut tests)?;
+        tests.extend(finished);
+    }
 
     let is_open = |survivor: &usize| {
         let id = &*context.survivors[*survivor].mutant.id;

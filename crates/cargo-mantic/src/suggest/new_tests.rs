@@ -274,7 +274,7 @@ fn proven_catches(
 /// Those of `tests`, in their order, that it takes to catch what they all do. Short ones go first.
 pub(super) fn fewest(tests: Vec<NewTest>) -> Vec<NewTest> {
     let mut cover = Cover::new(tests.iter().map(|it| &it.catches).collect(), &[]);
-    cover.complete(|index, gain| 1000 * tests[index].code.len() / gain);
+    cover.complete(|index, gain| 1000 * tests[index].code.len() / gain.max(1));
     let chosen = BTreeSet::from_iter(cover.pruned(|_, _| true));
     tests
         .into_iter()

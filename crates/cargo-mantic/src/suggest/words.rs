@@ -5,7 +5,7 @@ use mantic_calls::Value;
 use crate::search::Plain;
 
 const MAX_LENGTH: usize = 40;
-const MAX_WORDS: usize = 7;
+const MAX_WORDS: usize = 8;
 const LONG_TEXT: usize = 14;
 const SIGNS: [(&str, &str); 27] = [
     (">=", "at_least"),
@@ -37,16 +37,11 @@ const SIGNS: [(&str, &str); 27] = [
     ("!", "bang"),
 ];
 
-/// Such as `empty_and_non_ascii`. Empty if the values take too many words.
-pub(super) fn of_values(values: &[(&Plain, &Value)]) -> String {
-    let mut words = Vec::from_iter(values.iter().map(|(plain, value)| of_value(plain, value)));
-    let joined = match &mut words[..] {
-        [first, second] if first == second && values[0].1 == values[1].1 => {
-            format!("{first}_twice")
-        }
-        [first, second] if first == second => format!("{first}_inputs"),
-        [first, second] => format!("{first}_and_{second}"),
-        all => all.join("_"),
+/// Such as `empty_and_non_ascii`, from the words for each argument. Empty if that is too long.
+pub(super) fn joined(arguments: &[String]) -> String {
+    let joined = match arguments {
+        [first, second] if first == second => format!("two_of_{first}"),
+        all => all.join("_and_"),
     };
     if joined.len() <= MAX_LENGTH {
         joined
@@ -61,12 +56,14 @@ pub(super) fn of_message(message: &str) -> String {
     let words = unquoted
         .flat_map(|it| it.split(|it: char| !it.is_ascii_alphabetic()))
         .filter(|it| !it.is_empty());
-    Vec::from_iter(words.take(MAX_WORDS))
-        .join("_")
-        .to_lowercase()
+    let mut words = Vec::from_iter(words.take(MAX_WORDS));
+    while words.len() > 1 && words.last().is_some_and(|it| it.len() <= 3) {
+        words.pop();
+    }
+    words.join("_").to_lowercase()
 }
 
-fn of_value(plain: &Plain, value: &Value) -> String {
+pub(super) fn of_value(plain: &Plain, value: &Value) -> String {
     match value {
         Value::Text(text) => of_text(text),
         Value::Int(code) if *plain.peeled() == Plain::Char => {
@@ -81,6 +78,10 @@ fn of_value(plain: &Plain, value: &Value) -> String {
                 }
             })))
         }
+        Value::List(items) if let (Plain::Option(inner), [item]) = (plain.peeled(), &items[..]) => {
+            of_value(inner, item)
+        }
+        Value::List(_) if matches!(plain.peeled(), Plain::Option(_)) => "none".to_owned(),
         Value::List(items) if items.is_empty() => "empty".to_owned(),
         Value::List(items) => crate::text::count(items.len(), "item").replace(' ', "_"),
         number => match plain
@@ -134,12 +135,9 @@ mod tests {
 
     #[test]
     fn any_input_becomes_a_part_of_a_name() {
-        let of = |texts: &[&str]| {
-            let values = Vec::from_iter(texts.iter().map(|it| Value::Text((*it).to_owned())));
-            of_values(&Vec::from_iter(values.iter().map(|it| (&Plain::Str, it))))
-        };
+        let of = |texts: &[&str]| joined(&Vec::from_iter(texts.iter().map(|it| of_text(it))));
         assert_eq!(of(&[">=1.2", ""]), "at_least_1_2_and_empty");
-        assert_eq!(of(&["é", "é"]), "non_ascii_twice");
+        assert_eq!(of(&["é", "é"]), "two_of_non_ascii");
         assert_eq!(of(&["(){}"]), "punctuation");
         assert_eq!(
             of_message("unexpected character 'x' after 2 parts"),

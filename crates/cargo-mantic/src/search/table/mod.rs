@@ -284,7 +284,8 @@ impl<'a> Planner<'a> {
     /// The type as Rust, without the arguments that are its defaults, since those may be private.
     fn code_of(&self, ty: &Ty) -> Option<String> {
         let code = self.without_defaults(&with_plain_references(ty)).code()?;
-        (code.len() <= MAX_TYPE_LENGTH && !ty.is_primitive(&["never"])).then_some(code)
+        (code.len() <= MAX_TYPE_LENGTH && !ty.is_primitive(&["never"]) && !ty.any(&is_huge_array))
+            .then_some(code)
     }
 
     fn without_defaults(&self, ty: &Ty) -> Ty {
@@ -298,6 +299,11 @@ impl<'a> Planner<'a> {
         }
         short
     }
+}
+
+/// Such a value overflows the stack of whoever holds it.
+fn is_huge_array(ty: &Ty) -> bool {
+    matches!(ty, Ty::Array(_, length) if length.short_text().parse().is_ok_and(|it: u64| it > 4096))
 }
 
 /// A harness lends everything for ever, so `'static` makes no other type there.

@@ -13,11 +13,13 @@ use crate::project::{Scratch, Workspace};
 use crate::search::{CallTable, Expr, Imports, Printer};
 use crate::suggest::changes::Changes;
 use crate::suggest::new_tests::{NewTest, Place};
-use crate::syntax::{SourceText, has_word};
+use crate::syntax::{SourceText, has_word, with_unix_line_ends};
+use crate::text::numbered;
 use crate::{files, secrets};
 
 const STEM: &str = "edge_cases";
 const MAX_STATEMENTS: usize = 7;
+const MAX_SHARED_ASSERTIONS: usize = 4;
 
 #[derive(Debug)]
 pub(in crate::suggest) struct TestFile {
@@ -30,7 +32,6 @@ pub(in crate::suggest) struct TestFile {
     crates: Vec<String>,
     /// Those of all tests so far, so that no two give one name to different items.
     imports: Imports,
-    names: BTreeSet<String>,
 }
 
 impl TestFile {
@@ -46,10 +47,7 @@ impl TestFile {
             !workspace.root().join(path(target)).exists()
                 && package.targets.iter().all(|it| it.name != *target)
         };
-        let mut targets = [STEM.to_owned()]
-            .into_iter()
-            .chain((2..).map(|number| format!("{STEM}_{number}")));
-        let target = targets.find(is_free).unwrap_or_default();
+        let target = numbered(STEM).find(is_free).unwrap_or_default();
         Ok(TestFile {
             file: files::without_dots(&path(&target)),
             target,
@@ -57,11 +55,11 @@ impl TestFile {
             manifest: files::without_dots(manifest),
             crates,
             imports: Imports::default(),
-            names: BTreeSet::new(),
         })
     }
 
-    /// The test that `case` gives `value`, unless it would be long or show a secret.
+    /// The test that `case` gives `value`, unless it would be long or show a secret. Its name may
+    /// not be unique yet.
     pub(super) fn test(
         &mut self,
         table: &CallTable,
@@ -73,21 +71,13 @@ impl TestFile {
         let mut printer = Printer::new(table, &mut self.imports);
         printer.assert_value(case, value);
         let lines = printer.finish();
-        let wanted = names::of_test(table, case, value);
-        let mut names = [wanted.clone()]
-            .into_iter()
-            .chain((2..).map(|number| format!("{wanted}_{number}")));
-        let name = names.find(|it| self.names.insert(it.clone()))?;
+        let name = names::of_test(table, case, value);
         let code = format!(
             "#[test]\nfn {name}() {{\n    {}\n}}\n",
             lines.join("\n    ")
         );
         (lines.len() <= MAX_STATEMENTS && !secrets::are_in(&code)).then(|| NewTest {
-            id: TestId::function(
-                &self.package.name,
-                TestTarget::Test(self.target.clone()),
-                &name,
-            ),
+            id: self.id_of(&name),
             file: self.file.clone(),
             place: Place::InTestFile(self.imports.clone()),
             code,
@@ -95,19 +85,77 @@ impl TestFile {
         })
     }
 
-    /// Lays out `tests` as rustfmt would, which must come before they are placed.
-    pub(in crate::suggest) fn format(&self, tests: &mut [NewTest]) -> Result<()> {
-        let mut own = Vec::from_iter(tests.iter_mut().filter(|it| it.file == self.file));
+    /// Takes this file's tests from `tests`, and gives them as they are to be placed. Single
+    /// assertions of one behaviour share a function, and all is laid out as rustfmt would.
+    pub(in crate::suggest) fn finish(&self, tests: &mut Vec<NewTest>) -> Result<Vec<NewTest>> {
+        let mut own: Vec<NewTest> = Vec::new();
+        let statements = |test: &NewTest| {
+            Vec::from_iter(
+                test.code
+                    .lines()
+                    .filter(|it| it.starts_with(' '))
+                    .map(str::to_owned),
+            )
+        };
+        let only_asserts = |test: &NewTest| {
+            statements(test)
+                .iter()
+                .all(|it| it.trim_start().starts_with("assert"))
+        };
+        for test in tests.extract_if(.., |it| it.file == self.file) {
+            let has_room = |it: &&mut NewTest| {
+                it.id == test.id && only_asserts(it) && statements(it).len() < MAX_SHARED_ASSERTIONS
+            };
+            match own
+                .iter_mut()
+                .find(has_room)
+                .filter(|_| only_asserts(&test))
+            {
+                Some(NewTest {
+                    code,
+                    catches,
+                    place: Place::InTestFile(imports),
+                    ..
+                }) if let Place::InTestFile(more) = &test.place => {
+                    code.insert_str(
+                        code.len() - "}\n".len(),
+                        &(statements(&test).join("\n") + "\n"),
+                    );
+                    catches.extend(&test.catches);
+                    imports.add_uses_of(more);
+                }
+                _ => own.push(test),
+            }
+        }
+        let mut names = BTreeSet::new();
+        for test in &mut own {
+            let wanted = test.id.case_name().to_owned();
+            let name = numbered(&wanted)
+                .find(|it| names.insert(it.clone()))
+                .unwrap_or_default();
+            test.code = test
+                .code
+                .replacen(&format!("fn {wanted}("), &format!("fn {name}("), 1);
+            test.id = self.id_of(&name);
+        }
         let all = formatted_for(
             &self.package,
             &Vec::from_iter(own.iter().map(|it| it.code.as_str())).join("\n"),
         )?;
         // No string has a line break in it, so this can only be the start of a test.
-        let all = crate::syntax::with_unix_line_ends(&format!("\n{all}"));
+        let all = with_unix_line_ends(&format!("\n{all}"));
         for (test, code) in own.iter_mut().zip(all.split("\n#[test]\n").skip(1)) {
             test.code = format!("#[test]\n{}\n", code.trim_end());
         }
-        Ok(())
+        Ok(own)
+    }
+
+    fn id_of(&self, name: &str) -> TestId {
+        TestId::function(
+            &self.package.name,
+            TestTarget::Test(self.target.clone()),
+            name,
+        )
     }
 
     /// Adds the file with `tests` in it to `changes`, and its entry to a manifest that needs one.
@@ -148,7 +196,7 @@ impl TestFile {
                 .map(|it| it.join("\n")),
         )
         .join("\n\n");
-        let head = crate::syntax::with_unix_line_ends(&formatted_for(&self.package, &head)?);
+        let head = with_unix_line_ends(&formatted_for(&self.package, &head)?);
 
         let manifest = changes.text(scratch, &self.manifest)?;
         let source = SourceText::new(&manifest);

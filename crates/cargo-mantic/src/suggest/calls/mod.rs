@@ -19,8 +19,8 @@ use crate::exit::Exit;
 use crate::harness::{Dependencies, Subject};
 use crate::model::Slot;
 use crate::search::{
-    CallTable, Explorer, Graph, Item, Linkage, Planner, Printer, Probes, Runner, Seeds,
-    build_with_probes,
+    CallTable, Explorer, Function, Graph, Item, Kind, Linkage, Planner, Printer, Probes, Runner,
+    Seeds, build_with_probes,
 };
 use crate::text::count;
 use search::Search;
@@ -160,7 +160,7 @@ fn find_in(
         // `Debug` text is pinned only against the mutants of the code that writes it.
         if pin
             .case
-            .any(&|it| table.functions[it.function].kind == crate::search::Kind::Debug)
+            .any(&|it| table.functions[it.function].kind == Kind::Debug)
         {
             catches.retain(|&it| {
                 context.survivors[it]
@@ -186,8 +186,25 @@ fn omit_unpinned(table: &mut CallTable) {
             || item.method != "with_capacity"
                 && item.method.split('_').any(|it| UNPINNED.contains(&it))
     };
+    let parsers = table.functions.iter().filter(|it| {
+        it.item
+            .is_some_and(|it| table.items[it].method == "from_str")
+    });
+    let parsed: BTreeSet<String> = parsers
+        .filter_map(|it| table.types[it.output].ty.success()?.0.code())
+        .collect();
     for function in 0..table.functions.len() {
-        if table.item_of(function).is_some_and(is_unpinned) {
+        let Function {
+            kind,
+            output,
+            written,
+            ..
+        } = &table.functions[function];
+        // A literal with all its fields takes many lines to say what a constructor says in one.
+        let is_long_literal = *kind == Kind::Build
+            && written.ends_with('}')
+            && parsed.contains(&table.types[*output].code);
+        if is_long_literal || table.item_of(function).is_some_and(is_unpinned) {
             table.omit(function, "no test should call it");
         }
     }

@@ -3,7 +3,7 @@
 use mantic_calls::Value;
 
 use crate::search::{CallTable, Expr, Item, Kind, Plain};
-use crate::suggest::words::{of_message, of_values};
+use crate::suggest::words::{joined, of_message, of_value};
 use crate::text::snake_case;
 
 pub(super) fn of_test(table: &CallTable, case: &Expr, value: &Value) -> String {
@@ -16,11 +16,9 @@ pub(super) fn of_test(table: &CallTable, case: &Expr, value: &Value) -> String {
             .filter(is_call)
             .filter_map(|it| Some((*it, table.item_of(it.function)?))),
     );
-    let literals = case
-        .nodes()
-        .into_iter()
-        .filter_map(|it| table.plain_result(it.function).zip(it.literal.as_ref()));
-    let inputs = of_values(&Vec::from_iter(literals));
+    let mut arguments = Vec::new();
+    add_arguments(table, case, &mut arguments);
+    let inputs = joined(&arguments);
     let with_inputs = |start: String, link: &str| {
         if inputs.is_empty() {
             start
@@ -34,7 +32,7 @@ pub(super) fn of_test(table: &CallTable, case: &Expr, value: &Value) -> String {
         .unwrap_or_default();
     let is_about = |ending: &str| spine.iter().any(|it| function(it).code.ends_with(ending));
     let Some(&(last, item)) = calls.first() else {
-        return with_inputs(format!("{shown}_is_formatted"), "for_");
+        return as_identifier(&with_inputs(format!("{shown}_displays"), ""));
     };
     let name = match (function(case).kind, value) {
         (Kind::Debug, _) => format!("{shown}_has_debug_output"),
@@ -74,6 +72,18 @@ pub(super) fn of_test(table: &CallTable, case: &Expr, value: &Value) -> String {
                     format!("{}_equality_{truth}", snake_case(&item.owner)),
                     "for_",
                 ),
+                None if is_truth && item.method == "hash" => with_inputs(
+                    format!(
+                        "{}_hashes_{}",
+                        snake_case(&item.owner),
+                        if *value == Value::Int(1) {
+                            "agree"
+                        } else {
+                            "differ"
+                        }
+                    ),
+                    "for_",
+                ),
                 None if is_truth => with_inputs(
                     format!("{}_is_{}", subject(item), *value == Value::Int(1)),
                     "for_",
@@ -86,16 +96,55 @@ pub(super) fn of_test(table: &CallTable, case: &Expr, value: &Value) -> String {
         }
     };
     // A test must not hide the function that it calls.
-    let name = Vec::from_iter(
-        name.split(|it: char| !it.is_ascii_alphanumeric())
-            .filter(|it| !it.is_empty()),
-    )
-    .join("_");
+    let name = as_identifier(&name);
     if table.items.iter().any(|it| it.method == name) {
         name + "_works"
     } else {
         name
     }
+}
+
+fn as_identifier(name: &str) -> String {
+    let words = name
+        .split(|it: char| !it.is_ascii_alphanumeric())
+        .filter(|it| !it.is_empty());
+    Vec::from_iter(words).join("_")
+}
+
+/// Words for each argument of the first call that has several, or else for the one input.
+fn add_arguments(table: &CallTable, expr: &Expr, arguments: &mut Vec<String>) {
+    let is_constructor = table
+        .item_of(expr.function)
+        .is_none_or(|it| it.method == "new" || it.method.starts_with("from"));
+    match &expr.arguments[..] {
+        [only] => add_arguments(table, only, arguments),
+        [_, _, ..] if !is_constructor => {
+            arguments.extend(expr.arguments.iter().map(|it| of_argument(table, it)))
+        }
+        _ => arguments.push(of_argument(table, expr)),
+    }
+    arguments.retain(|it| !it.is_empty());
+}
+
+/// The literals and the constants in an argument.
+fn of_argument(table: &CallTable, argument: &Expr) -> String {
+    let leaves = argument
+        .nodes()
+        .into_iter()
+        .filter(|it| it.arguments.is_empty());
+    let words = leaves.filter_map(|leaf| {
+        match leaf.literal.as_ref().zip(table.plain_result(leaf.function)) {
+            Some((value, plain)) => Some(of_value(plain, value)),
+            None => match table.functions[leaf.function].written.rsplit("::").next()? {
+                "new()" | "default()" => Some("empty".to_owned()),
+                name => name
+                    .chars()
+                    .all(|it| it.is_alphanumeric() || it == '_')
+                    .then(|| snake_case(name)),
+            },
+        }
+    });
+    Vec::from_iter(words).join("_")
 }
 
 fn method(item: &Item) -> &str {

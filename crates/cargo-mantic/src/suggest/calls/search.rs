@@ -21,9 +21,10 @@ const CASES_PER_ROUND: usize = 1500;
 const CALLS_PER_MUTANT: u64 = 15_000;
 const CALLS: (u64, u64) = (60_000, 1_600_000);
 const TIME_LIMIT: Duration = Duration::from_secs(90);
-const TRIES_PER_ROUND: usize = 100;
+const TRIES_PER_ROUND: usize = 80;
+const DOUBTFUL_TRIES_PER_ROUND: usize = 10;
 /// A mutant that has changed a value this often, and no result, is given up.
-const MAX_TRIES: usize = 1500;
+const MAX_TRIES: usize = 1000;
 const MAX_NEAR_CASES: usize = 12;
 /// A case that takes more steps than this would make a slow test.
 const MAX_STEPS: u64 = 100_000;
@@ -43,10 +44,12 @@ pub(super) struct Search<'a> {
 /// How far the search has got with one mutant.
 #[derive(Debug, Default)]
 struct Progress {
-    /// Cases to vary, each with whether it infects the mutant or only reaches it.
-    near: Vec<(bool, Expr)>,
+    /// Cases to vary, each with how far it infects the mutant.
+    near: Vec<(InfectionLevel, Expr)>,
     /// The cases that infect it and have not been run with it, each with the original's result.
     untried: Vec<(Expr, Value)>,
+    /// The same for cases in which it only skips or adds work. They do not count as tries.
+    doubtful: Vec<(Expr, Value)>,
     tries: usize,
     catch: Option<Expr>,
     /// A case on which it does not end, which is worth a test only if nothing else is.
@@ -136,7 +139,7 @@ impl<'a> Search<'a> {
         let is_new = self.explorer.learn(case, record, 0);
         self.panics.note(case, &record.ending);
         let value = self.pinned_value(case, record);
-        for (slot, is_infected) in levels(record) {
+        for (slot, level) in levels(record) {
             let Some(mutant) = self
                 .mutants
                 .get_mut(&slot)
@@ -144,23 +147,26 @@ impl<'a> Search<'a> {
             else {
                 continue;
             };
-            if let Some(value) =
-                value.filter(|_| is_infected && mutant.untried.len() < 3 * TRIES_PER_ROUND)
-            {
-                mutant.untried.push((case.clone(), value.clone()));
+            let (untried, room) = match level {
+                InfectionLevel::Reached => (&mut mutant.untried, 0),
+                InfectionLevel::Doubtful => (&mut mutant.doubtful, DOUBTFUL_TRIES_PER_ROUND),
+                _ => (&mut mutant.untried, 3 * TRIES_PER_ROUND),
+            };
+            if let Some(value) = value.filter(|_| untried.len() < room) {
+                untried.push((case.clone(), value.clone()));
             }
-            if is_infected && !mutant.near.iter().any(|it| it.0) {
+            if level > InfectionLevel::Doubtful && mutant.near.iter().all(|it| it.0 < level) {
                 self.explorer.queue_views(case);
             }
             let at = self.explorer.literals.random.usize(..MAX_NEAR_CASES);
             match mutant.near.get_mut(at) {
-                None => mutant.near.push((is_infected, case.clone())),
+                None => mutant.near.push((level, case.clone())),
                 // Without a bound on their size, the cases would grow with each round.
                 Some(known)
-                    if is_infected > known.0
-                        || is_infected == known.0 && (is_new || case.size() <= known.1.size()) =>
+                    if level > known.0
+                        || level == known.0 && (is_new || case.size() <= known.1.size()) =>
                 {
-                    *known = (is_infected, case.clone());
+                    *known = (level, case.clone());
                 }
                 Some(_) => {}
             }
@@ -184,11 +190,13 @@ impl<'a> Search<'a> {
         for (&slot, mutant) in self
             .mutants
             .iter_mut()
-            .filter(|it| !it.1.untried.is_empty())
+            .filter(|it| !it.1.untried.is_empty() || !it.1.doubtful.is_empty())
         {
             let mut cases = std::mem::take(&mut mutant.untried);
             self.explorer.literals.random.shuffle(&mut cases);
             cases.truncate(TRIES_PER_ROUND);
+            mutant.tries += cases.len();
+            cases.append(&mut mutant.doubtful);
             tried.push((slot, cases));
         }
         let jobs = Vec::from_iter(
@@ -198,7 +206,7 @@ impl<'a> Search<'a> {
         );
         for ((slot, cases), records) in tried.iter().zip(self.runner.run_mutants(&jobs)?) {
             let mutant = self.mutants.entry(*slot).or_default();
-            mutant.tries += records.len();
+
             for ((case, value), record) in cases.iter().zip(records) {
                 self.explorer.count(case, &record);
                 let known = if matches!(record.ending, Ending::Hang(_)) {
@@ -322,7 +330,9 @@ impl<'a> Search<'a> {
     ) -> Result<BTreeSet<(usize, Slot)>> {
         let infected = Vec::from_iter(records.iter().map(levels));
         let mut by_mutant: BTreeMap<Slot, Vec<(usize, &Value)>> = BTreeMap::new();
-        for (at, slot) in pairs.filter(|(at, slot)| infected[*at].get(slot) == Some(&true)) {
+        for (at, slot) in
+            pairs.filter(|(at, slot)| infected[*at].get(slot) > Some(&InfectionLevel::Reached))
+        {
             if let Some(value) = self.pinned_value(&cases[at], &records[at]) {
                 by_mutant.entry(slot).or_default().push((at, value));
             }
@@ -365,12 +375,13 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The watched mutants that a case has reached, each with whether it may have changed a value.
-fn levels(record: &Record) -> BTreeMap<Slot, bool> {
-    let marks = record.marks.iter().map(|&it| Table::meaning_of_mark(it));
+/// How far a case has infected each watched mutant that it has reached.
+fn levels(record: &Record) -> BTreeMap<Slot, InfectionLevel> {
     // A mutant's marks come in the order of their levels, so the highest stays.
-    marks
-        .map(|(slot, level)| (slot, level > InfectionLevel::Reached))
+    record
+        .marks
+        .iter()
+        .map(|&it| Table::meaning_of_mark(it))
         .collect()
 }
 

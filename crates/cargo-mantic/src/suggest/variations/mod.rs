@@ -26,7 +26,7 @@ use crate::secrets;
 use crate::syntax::{
     SourceText, functions_with_attributes, on_large_stack, parse, with_unix_line_ends,
 };
-use crate::text::count;
+use crate::text::{count, numbered};
 use search::{Search, Variation};
 use template::Template;
 
@@ -110,36 +110,27 @@ pub(super) fn find(
     ) in found.unwrap_or_default()
     {
         let source = &sources[source];
-        let changed = source
+        let mut changed = source
             .template
             .holes
             .iter()
             .zip(&values)
             .zip(&source.seeds[seed])
             .filter(|((_, new), old)| new != old);
-        let inputs = words::of_values(&Vec::from_iter(
-            changed
-                .map(|((hole, value), _)| (&hole.plain, value))
-                .take(1),
-        ));
+        let input = changed
+            .next()
+            .map_or("other_input".to_owned(), |((hole, value), _)| {
+                words::of_value(&hole.plain, value)
+            });
         let wanted = format!(
-            "{}_with_{}",
-            source.test.path_segments().last().unwrap_or_default(),
-            if inputs.is_empty() {
-                "other_input"
-            } else {
-                &inputs
-            }
+            "{}_with_{input}",
+            source.test.path_segments().last().unwrap_or_default()
         );
         let is_free = |name: &String| {
             !texts.iter().any(|it| it.1.contains(&format!("fn {name}(")))
                 && names.insert(name.clone())
         };
-        let name = [wanted.clone()]
-            .into_iter()
-            .chain((2..).map(|number| format!("{wanted}_{number}")))
-            .find(is_free)
-            .unwrap_or_default();
+        let name = numbered(&wanted).find(is_free).unwrap_or_default();
         let members = context.session.workspace.metadata.workspace_packages();
         if let Some(package) = members
             .into_iter()
