@@ -31,6 +31,11 @@ static PATH: LazyLock<Regex> = LazyLock::new(|| {
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(\*?)\$(\d+)(\.\.|\.|\[|)").expect("the pattern is valid"));
 
+/// A `format!` of one variable, which can stand in the string itself.
+static FORMATTED_VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"^format!\("\{(:[^}]*)\}", ([a-z_][a-z0-9_]*)\)$"#).expect("the pattern is valid")
+});
+
 /// The `use` declarations of a test or of a file of tests.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Imports {
@@ -452,8 +457,14 @@ impl<'a> Printer<'a> {
         let of_type = match (&ty.plain, &ty.ty) {
             (Some(plain), _) if plain.is_text() => "text".to_owned(),
             (Some(plain), _) if plain.is_bytes() => "bytes".to_owned(),
-            (None, Ty::Named(name, _)) if name.name.ends_with("Error") => "error".to_owned(),
-            (None, Ty::Named(name, _)) if name.name != "Vec" => snake_case(&name.name),
+            (None, Ty::Named(name, _)) if name.name != "Vec" => {
+                let words = snake_case(&name.name);
+                let last = words
+                    .rsplit('_')
+                    .next()
+                    .filter(|it| it.len() > 2 && it.starts_with(char::is_alphabetic));
+                last.unwrap_or(&words).to_owned()
+            }
             _ => "value".to_owned(),
         };
         let wanted = parameter
@@ -558,6 +569,7 @@ impl<'a> Printer<'a> {
             };
             text + &found[3]
         });
+        let text = FORMATTED_VARIABLE.replace(&text, r#"format!("{$2$1}")"#);
         Printed {
             is_atom: function.form != Form::Operator && !text.starts_with('*'),
             text: text.into_owned(),

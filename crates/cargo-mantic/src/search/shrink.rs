@@ -139,6 +139,29 @@ fn replacements(graph: &Graph<'_>, node: &Expr) -> Vec<Expr> {
             .chain(graph.simplest(ty))
             .cloned(),
     );
+    // A computed number or string may be near one that it is computed from.
+    if let Some((simplest, plain)) = graph
+        .simplest(ty)
+        .filter(|it| it.literal.is_some())
+        .zip(table.types[ty].plain.as_ref())
+    {
+        let parts = node
+            .literals()
+            .into_iter()
+            .flat_map(|it| it.items().iter().chain([it]));
+        let fits = |value: &&Value| match (plain, value) {
+            (Plain::Int(name), Value::Int(number)) => {
+                let (least, greatest) = Plain::ends(name);
+                (least..=greatest).contains(number)
+            }
+            (_, Value::Text(_)) => plain.is_text(),
+            _ => false,
+        };
+        let near = parts
+            .filter(fits)
+            .flat_map(|it| simpler_values(plain, it).into_iter().chain([it.clone()]));
+        others.extend(near.map(|it| with(simplest.function, it)));
+    }
     // A constructor with the same literals may give the same value more directly.
     let own = node.nodes();
     for &function in graph.producers[ty].iter().take(8) {

@@ -28,12 +28,13 @@ use search::Search;
 /// The package in which the API is read.
 const HARNESS: &str = "mantic-suggest";
 /// A function with one of these in its name gives what no test should pin.
-const UNPINNED: [&str; 12] = [
+const UNPINNED: [&str; 13] = [
     "addr",
     "capacity",
     "current",
     "elapsed",
     "env",
+    "hint",
     "local",
     "now",
     "ptr",

@@ -38,11 +38,12 @@ pub(super) fn of_test(table: &CallTable, case: &Expr, value: &Value) -> String {
         (Kind::Debug, _) => format!("{shown}_has_debug_output"),
         (Kind::Format, Value::Text(_)) => format!("{shown}_{}", of_format(&function(case).code)),
         (_, Value::Text(message)) if is_about(".err()?") => {
-            format!("{}_reports_{}", subject(item), of_message(message))
+            format!("{}_reports_{}", subject(table, item), of_message(message))
         }
-        _ if is_about(".err()?") => {
-            with_inputs(format!("{}_rejects", subject(calls[calls.len() - 1].1)), "")
-        }
+        _ if is_about(".err()?") => with_inputs(
+            format!("{}_rejects", subject(table, calls[calls.len() - 1].1)),
+            "",
+        ),
         (_, Value::Int(truth))
             if function(case).code.ends_with(".is_ok()")
                 || function(case).code.ends_with(".is_some()") =>
@@ -50,7 +51,7 @@ pub(super) fn of_test(table: &CallTable, case: &Expr, value: &Value) -> String {
             with_inputs(
                 format!(
                     "{}_{}",
-                    subject(item),
+                    subject(table, item),
                     if *truth == 0 { "rejects" } else { "accepts" }
                 ),
                 "",
@@ -85,13 +86,11 @@ pub(super) fn of_test(table: &CallTable, case: &Expr, value: &Value) -> String {
                     "for_",
                 ),
                 None if is_truth => with_inputs(
-                    format!("{}_is_{}", subject(item), *value == Value::Int(1)),
+                    format!("{}_is_{}", subject(table, item), *value == Value::Int(1)),
                     "for_",
                 ),
-                None if !shown.is_empty() && last != case => {
-                    with_inputs(format!("{}_displays", subject(item)), "")
-                }
-                None => with_inputs(subject(item), "of_"),
+
+                None => with_inputs(subject(table, item), "of_"),
             }
         }
     };
@@ -155,9 +154,14 @@ fn method(item: &Item) -> &str {
     }
 }
 
-/// A method with its type, or a function.
-fn subject(item: &Item) -> String {
-    match item.owner.starts_with(char::is_uppercase) {
+/// A function's name, with its type if that tells it from others.
+fn subject(table: &CallTable, item: &Item) -> String {
+    let has_namesake = table
+        .items
+        .iter()
+        .any(|it| method(it) == method(item) && it.owner != item.owner);
+    let is_vague = has_namesake || method(item).len() < 6;
+    match is_vague && item.owner.starts_with(char::is_uppercase) {
         true => format!("{}_{}", snake_case(&item.owner), method(item)),
         false => method(item).to_owned(),
     }
