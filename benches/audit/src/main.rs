@@ -65,7 +65,7 @@ enum Measure {
         #[arg(long, default_value_t = 10)]
         sample: usize,
     },
-    /// What `suggest --inner --write` mends, and its time beside the audit's
+    /// What `suggest --write` catches, and its time beside the audit's
     Suggest {
         #[command(flatten)]
         crates: Crates,

@@ -9,61 +9,47 @@ use serde_json::Value;
 
 use crate::tools::{self, items, text};
 
-/// The mended tests must pass `rounds` times running, with and without their inner oracles.
+/// The project's tests must then pass `rounds` times running, and a fresh audit must bear out every claim.
 pub(crate) fn measure_suggest(mantic: &Mantic, subject: &Subject, rounds: u32) -> Result<()> {
-    let library = concat!(env!("CARGO_MANIFEST_DIR"), "/../../crates/mantic");
-    subject.run(
-        Command::new("cargo").args(["add", "--dev", "--path", library]),
-        &[0],
-    )?;
-    subject.run(Command::new("cargo").arg("fetch"), &[0])?;
     let audit = tools::mantic(mantic, subject, &[])?;
-    let suggest = tools::mantic(mantic, subject, &["suggest", "--inner", "--write"])?;
+    let before: Value = read_json(&subject.beside("mantic/report.json"))?;
+    let survivors = BTreeSet::from_iter(
+        items(&before["mutants"])
+            .filter(|it| tools::is_survivor(it))
+            .map(|it| text(&it["id"])),
+    );
+    let suggest = tools::mantic(mantic, subject, &["suggest", "--write"])?;
     let advice: Value = read_json(&subject.beside("mantic/suggestions.json"))?;
-    let claimed_by = |kind: &str| -> BTreeSet<String> {
-        let of_kind = items(&advice["suggestions"]).filter(|suggestion| suggestion["kind"] == kind);
-        of_kind
-            .flat_map(|suggestion| items(&suggestion["catches"]).map(text))
-            .collect()
-    };
-    let outer = claimed_by("outer");
-    let inner = &claimed_by("inner") - &outer;
+    let suggestions = Vec::from_iter(items(&advice["suggestions"]));
 
     for _ in 0..rounds {
         subject.run(Command::new("cargo").arg("test"), &[0])?;
-        subject.run(mantic.command(subject).arg("test"), &[0])?;
     }
-    let after = verdicts(mantic, subject, &[])?;
-    let unkept: Vec<&String> = outer
-        .union(&inner)
-        .filter(|id| after[*id] != "caught")
-        .collect();
+    let after = verdicts(mantic, subject, &["--no-cache".to_owned()])?;
+    let is_caught = |id: &String| after.get(id).is_some_and(|it| it == "caught");
+    let claimed = suggestions
+        .iter()
+        .flat_map(|it| items(&it["catches"]).map(text));
+    let unkept = BTreeSet::from_iter(claimed.filter(|id| !is_caught(id)));
+    let caught = survivors.iter().filter(|id| is_caught(id)).count();
+    // A new test has a blank line before it.
+    let lines: usize = suggestions
+        .iter()
+        .map(|it| text(&it["code"]).lines().count() + usize::from(it["kind"] == "test"))
+        .sum();
+    println!(
+        "  {caught} of {} survivors are now caught, by {} suggestions of {lines} lines",
+        survivors.len(),
+        suggestions.len()
+    );
+    println!(
+        "  suggest took {:.1?}, and the audit {:.1?}",
+        suggest.time, audit.time
+    );
     ensure!(
         unkept.is_empty(),
         "these were claimed, and are not caught: {unkept:?}"
     );
-    let unnoticed: Vec<String> = items(&advice["mutants"])
-        .map(|mutant| text(&mutant["id"]))
-        .collect();
-    let caught = unnoticed.iter().filter(|id| after[*id] == "caught").count();
-
-    let (suggestions, outer, inner) = (
-        items(&advice["suggestions"]).count(),
-        outer.len(),
-        inner.len(),
-    );
-    println!(
-        "  {caught} of {} unnoticed mutants are now caught",
-        unnoticed.len()
-    );
-    println!(
-        "  {suggestions} suggestions claim {outer} by outer assertions and {inner} by inner oracles"
-    );
-    let (ratio, seconds) = (
-        suggest.time.div_duration_f64(audit.time),
-        suggest.time.as_secs_f64(),
-    );
-    println!("  suggest took {seconds:.1} s, {ratio:.2} x the audit");
     Ok(())
 }
 

@@ -1,7 +1,10 @@
 //! Measures discovery on published crates. `docs/discover.md` has the current figures.
 
 mod bugs;
+mod crates;
+mod forms;
 mod project;
+mod table;
 mod types;
 mod wrappers;
 
@@ -11,6 +14,7 @@ use anyhow::Result;
 use bench_harness::{Mantic, in_workspace};
 use clap::{Parser, Subcommand};
 
+use crate::bugs::Oracle;
 use crate::project::Bench;
 
 #[derive(Debug, Parser)]
@@ -34,7 +38,14 @@ enum Measure {
     Bugs {
         /// A folder with a `bugs.tsv` [default: this benchmark's own]
         folder: Option<PathBuf>,
+        /// Judge the differences from the fixed release, and not the suspects
+        #[arg(long)]
+        against: bool,
     },
+    /// The share of functions driven, the time and the suspects on whole crates
+    Crates,
+    /// The differences that are reported between versions that differ only in form
+    Forms,
     /// The share of functions driven, the time and the suspects on current releases
     Types,
     /// Whether saved wrappers pass on fresh seeds, and which share of mutants they catch
@@ -56,10 +67,17 @@ fn main() -> Result<()> {
         only: arguments.only,
     };
     match arguments.measure {
-        Measure::Bugs { folder } => bugs::measure(
+        Measure::Bugs { folder, against } => bugs::measure(
             &bench,
             &folder.unwrap_or_else(|| in_workspace("benches/discover")),
+            if against {
+                Oracle::FixedRelease
+            } else {
+                Oracle::Laws
+            },
         ),
+        Measure::Crates => crates::measure(&bench),
+        Measure::Forms => forms::measure(&bench),
         Measure::Types => types::measure(&bench),
         Measure::Wrappers => wrappers::measure(&bench),
     }
