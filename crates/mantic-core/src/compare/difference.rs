@@ -94,7 +94,10 @@ fn from_first_difference(texts: &[String; 2]) -> [String; 2] {
     const KEPT_BYTES: usize = 40;
     let pairs = texts[0].bytes().zip(texts[1].bytes());
     let common = pairs.take_while(|(real, other)| real == other).count();
-    let start = texts[0].floor_char_boundary(common.saturating_sub(KEPT_BYTES));
+    let mut starts = 0..=common.saturating_sub(KEPT_BYTES);
+    let start = starts
+        .rfind(|it| texts[0].is_char_boundary(*it))
+        .unwrap_or(0);
     let rest = |text: &String| {
         format!(
             "(cut) ...{}",

@@ -74,7 +74,7 @@ impl<T: HasErrors> HasErrors for Option<T> {
         Self: 'a;
 
     fn form(&self) -> Self::Form<'_> {
-        self.as_ref().map(T::form)
+        Some(self.as_ref()?.form())
     }
 }
 
@@ -85,6 +85,11 @@ impl<T: HasErrors> HasErrors for Vec<T> {
         Self: 'a;
 
     fn form(&self) -> Self::Form<'_> {
-        self.iter().map(T::form).collect()
+        // Rust 1.89 cannot prove that `T` outlives the borrow if the items go through `map`.
+        let mut forms = Vec::with_capacity(self.len());
+        for item in self {
+            forms.push(item.form());
+        }
+        forms
     }
 }

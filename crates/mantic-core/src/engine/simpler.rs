@@ -132,9 +132,10 @@ fn with_simplest_runs<T: Clone>(items: &[T], simpler: &impl Fn(&T) -> Vec<T>) ->
         .filter(|parts| *parts / 2 < changes.len())
     {
         for run in changes.chunks(changes.len().div_ceil(parts)) {
-            let list = lists.push_mut(items.to_owned());
+            let mut list = items.to_owned();
             run.iter()
                 .for_each(|(position, item)| list[*position] = item.clone());
+            lists.push(list);
         }
     }
     lists

@@ -174,7 +174,9 @@ impl Call {
             arguments: Arguments::None,
             replaces_self: false,
         };
-        let copy = calls.push_mut(EMPTY);
+        let position = calls.len();
+        calls.push(EMPTY);
+        let copy = &mut calls[position];
         (copy.operation, copy.replaces_self) = (self.operation, self.replaces_self);
         copy.arguments.set(&self.arguments);
     }
