@@ -26,6 +26,8 @@ pub struct Api {
 pub struct Spec {
     /// Unique among the type's operations.
     pub name: &'static str,
+    /// The crate's function that the operation is a use of, as in `insert` or `entry.or_insert`.
+    pub function: Option<&'static str>,
     /// The function that the operation calls or checks.
     pub method: &'static str,
     /// What the operation is for.
@@ -40,11 +42,17 @@ pub struct Spec {
     pub code: &'static str,
     /// The call alone, or with as much of `code` as it needs to have its effect.
     pub call: &'static str,
+    /// For a rule about an iterator, the lines that a saved wrapper has in place of `code`. The
+    /// first, which collects the items, is the same for all rules about that iterator.
+    pub short_check: &'static [&'static str],
     /// Whether the function's documentation mentions panics.
     pub documents_panic: bool,
     /// Whether the function should never panic: it can return an error, or its trait forbids a
     /// panic.
     pub is_total: bool,
+    /// Whether an argument is one of the object's keys. Without any, the harness skips the call, and
+    /// `code` panics.
+    pub needs_key: bool,
     /// Runs `code`.
     pub body: fn(&mut Frame, &mut [Frame]) -> Option<()>,
 }
@@ -140,6 +148,10 @@ impl Spec {
 }
 
 impl Api {
+    pub(crate) fn view(&self) -> Option<&'static Spec> {
+        self.specs.iter().find(|spec| spec.role == Role::View)
+    }
+
     /// The engine's table, in which no integer argument is beyond its operation's limit.
     pub(crate) fn table(&self, limits: &[i128]) -> OperationTable {
         let operation = |(spec, limit): (&Spec, &i128)| Operation {

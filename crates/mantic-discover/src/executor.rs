@@ -110,6 +110,11 @@ impl CallExecutor {
         self.find(|spec| spec.is_query() && spec.result.is_integer() && is_named(spec.name))
     }
 
+    /// Whether a saved wrapper must keep some calls from the operation.
+    pub(crate) fn needs_precondition(&self, operation: usize) -> bool {
+        self.panics.borrow().has_panicked(operation) || self.spec(operation).needs_key
+    }
+
     fn runner(&self) -> Runner<'_> {
         Runner {
             table: &self.table,
@@ -163,6 +168,10 @@ impl CallExecutor {
                 let changes = matches!(spec.receiver, Receiver::Exclusive | Receiver::Owned);
                 if changes || frame.outputs.has_new_object {
                     call.copy_onto(&mut object.calls);
+                }
+                // The digits of a collection, such as a set of bits, are no number.
+                if !self.is_collection() {
+                    watchdog::count_digits(&frame.outputs.observed);
                 }
                 Ok(std::mem::take(&mut frame.outputs.observed))
             }

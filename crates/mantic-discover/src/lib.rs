@@ -8,6 +8,7 @@
 #![deny(unsafe_code)]
 
 mod api;
+mod budget;
 mod executor;
 mod limits;
 mod mine;
@@ -15,6 +16,7 @@ mod names;
 mod objects;
 mod observed;
 mod panics;
+mod randomness;
 mod report;
 mod search;
 mod shape;
@@ -24,6 +26,7 @@ pub use api::{Api, Role, Spec};
 pub use mantic_core::engine::script::{fill, tuple};
 pub use mantic_core::engine::{Frame, Receiver, Value, skip_call};
 pub use observed::{attempt, clone, plain, show, variant};
+pub use randomness::fill_repeatably;
 pub use report::SORTED_HELPER;
 pub use search::run;
 pub use shape::{BOUNDS, Shape, Template};

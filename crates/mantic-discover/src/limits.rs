@@ -1,27 +1,29 @@
 //! Finds out which operations take an integer as a size, before a huge one exhausts memory.
-
-use std::time::{Duration, Instant};
+//!
+//! No call is timed, since the limits would then differ between runs. An operation that counts up to
+//! its argument hangs at the last step, and the harness is started again with small values for it.
 
 use mantic_core::engine::{ByState, Call, Domain, Value};
 
 use super::executor::{CallExecutor, Object};
 use super::objects::ObjectGenerator;
-use super::watchdog::{self, CALL_LOG};
+use super::watchdog::{CALL_LOG, CostCounter};
 
 pub(crate) const SMALL: i128 = 300;
 pub(crate) const UNLIMITED: i128 = i128::MAX;
 /// The limits that are tried in turn. What is cheap at the last is taken to be cheap beyond it.
 const STEPS: [i128; 4] = [5_000, 140_000, 1 << 24, 1 << 30];
 const TRIALS: usize = 8;
-const MAX_BYTES: usize = 100_000;
-const MAX_TIME: Duration = Duration::from_millis(4);
+const MAX_BYTES_OF_COLLECTION: usize = 100_000;
+/// A value of this size, such as a long number, is already slow to work with.
+const MAX_BYTES_OF_VALUE: usize = 10_000;
 
 /// The limit of each operation, which is at most its present one in `executor`.
-pub(crate) fn measure(executor: &CallExecutor) -> Vec<i128> {
+pub(crate) fn measure(executor: &CallExecutor, seed: u64) -> Vec<i128> {
     let small = Vec::from_iter(executor.limits.iter().map(|limit| SMALL.min(*limit)));
     let small_executor = CallExecutor::new(executor.api, small);
 
-    let mut objects = ObjectGenerator::new(&small_executor);
+    let mut objects = ObjectGenerator::new(&small_executor, seed);
     let samples = Vec::from_iter((0..40).filter_map(|round| objects.next(round)));
     let mut limits = small_executor.limits.clone();
     for (operation, _) in executor.operations() {
@@ -32,17 +34,14 @@ pub(crate) fn measure(executor: &CallExecutor) -> Vec<i128> {
             };
             Some((state, objects.call(operation)?))
         });
-        let trials = Vec::from_iter(trials);
-        let is_cheap_at = |step: &&i128| {
-            let mut trials = trials.iter().enumerate();
-            trials.all(|(trial, (state, call))| {
-                is_cheap(executor, state, &raised(executor, call, **step, trial))
-            })
-        };
-        let allowed = STEPS
-            .iter()
-            .filter(|step| **step <= executor.limits[operation]);
-        limits[operation] = match allowed.take_while(is_cheap_at).last() {
+        let allowed = STEPS.partition_point(|step| *step <= executor.limits[operation]);
+        let mut cheap = &STEPS[..allowed];
+        for (trial, (state, call)) in trials.enumerate() {
+            let is_cheap_at =
+                |step: &&i128| is_cheap(executor, state, &raised(executor, &call, **step, trial));
+            cheap = &cheap[..cheap.iter().take_while(is_cheap_at).count()];
+        }
+        limits[operation] = match cheap.last() {
             Some(step) if Some(step) == STEPS.last() => executor.limits[operation],
             Some(step) => *step,
             None => limits[operation],
@@ -53,14 +52,16 @@ pub(crate) fn measure(executor: &CallExecutor) -> Vec<i128> {
 
 fn is_cheap(executor: &CallExecutor, state: &[Call], call: &Call) -> bool {
     CALL_LOG.set(state, call);
-    // A busy machine can delay one call, but hardly three.
-    (0..3).any(|_| {
+    let max_bytes = match executor.is_collection() {
+        true => MAX_BYTES_OF_COLLECTION,
+        false => MAX_BYTES_OF_VALUE,
+    };
+    // The first call may also set up a table that later ones share.
+    (0..2).any(|_| {
         let mut object: Object = executor.build(state).unwrap_or_default();
-        let (before, start) = (watchdog::allocated(), Instant::now());
-        let is_returned = executor.try_call(&mut object, call, false).is_ok();
-        let bytes = watchdog::allocated().wrapping_sub(before);
-        // Unwinding is slow, so a call that panics is not timed.
-        bytes <= MAX_BYTES && (!is_returned || start.elapsed() <= MAX_TIME)
+        let counter = CostCounter::start();
+        let _ = executor.try_call(&mut object, call, false);
+        counter.bytes() <= max_bytes
     })
 }
 

@@ -1,6 +1,7 @@
 //! The panics that calls have raised, and which of them look like bugs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, PoisonError};
 
 use mantic_core::engine::{Call, Value};
 
@@ -55,7 +56,8 @@ const INTERNAL: [&str; 11] = [
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Panic {
     pub(crate) message: String,
-    pub(crate) place: String,
+    /// `FILE:LINE:COLUMN`.
+    pub(crate) place: &'static str,
 }
 
 impl Panic {
@@ -63,7 +65,7 @@ impl Panic {
         let first_line = text.lines().next().unwrap_or("");
         Panic {
             message: first_line.chars().take(MAX_MESSAGE_CHARS).collect(),
-            place: location.unwrap_or_default(),
+            place: interned(location.unwrap_or_default()),
         }
     }
 
@@ -110,6 +112,16 @@ impl Panic {
             "layouterr",
         ])
     }
+}
+
+/// Copies of a path would add its length, which differs between machines, to the cost of calls.
+fn interned(place: String) -> &'static str {
+    static PLACES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    let mut places = PLACES.lock().unwrap_or_else(PoisonError::into_inner);
+    let known = places.get(place.as_str()).copied();
+    let place = known.unwrap_or_else(|| place.leak());
+    places.insert(place);
+    place
 }
 
 /// How likely a call's arguments are to be valid for the object, from the most ordinary to the
@@ -175,7 +187,7 @@ pub(crate) struct PanicSite {
 #[derive(Debug)]
 pub(crate) struct PanicLog {
     pub(crate) calls: Vec<usize>,
-    pub(crate) sites: BTreeMap<(usize, String, ArgumentClass), PanicSite>,
+    pub(crate) sites: BTreeMap<(usize, &'static str, ArgumentClass), PanicSite>,
 }
 
 impl PanicLog {
@@ -200,7 +212,7 @@ impl PanicLog {
     ) {
         let key = (
             call.operation,
-            panic.place.clone(),
+            panic.place,
             ArgumentClass::of(spec, state, call, len),
         );
         let site = self.sites.entry(key).or_insert_with(|| PanicSite {
@@ -216,7 +228,7 @@ impl PanicLog {
     }
 
     pub(crate) fn has_panicked(&self, operation: usize) -> bool {
-        let first = (operation, String::new(), ArgumentClass::Ordinary);
+        let first = (operation, "", ArgumentClass::Ordinary);
         self.sites
             .range(first..)
             .next()
@@ -242,7 +254,7 @@ impl PanicLog {
     ) -> Option<(u8, f64)> {
         use ArgumentClass::{Extreme, Huge, MaybeInvalid, Ordinary};
 
-        let rate = self.rate(operation, Some(&panic.place));
+        let rate = self.rate(operation, Some(panic.place));
         let is_internal = panic.is_internal() && !panic.checks_argument_of(spec);
         let is_certain_bug = panic.mentions(&["internal error", "unsafe precondition"]);
         if panic.is_exhaustion() && (class == Huge || !spec.parameters.is_empty()) {

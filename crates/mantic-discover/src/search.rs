@@ -7,6 +7,7 @@ use std::time::Duration;
 use mantic_core::engine::{Receiver, SilencePanics, Value};
 
 use crate::api::{Api, Role};
+use crate::budget::Budget;
 use crate::executor::CallExecutor;
 use crate::limits::{self, SMALL, UNLIMITED};
 use crate::mine::candidates::{OperationLaws, propose};
@@ -18,26 +19,29 @@ use crate::objects::{ObjectGenerator, WARM_UP_ROUNDS};
 use crate::report::{self, Output};
 use crate::watchdog::{CALL_LOG, CostCounter, cpu_time};
 
-/// Each round has one new object. A small type is done after this many, however much time is left.
+/// Each round has one new object. A small type is done after this many, however many calls are left.
 const MAX_ROUNDS: usize = 60_000;
 const MIN_ROUNDS: usize = 10;
 /// A round ends once it has cost this many times as much as building its object.
 const ROUND_COST_FACTOR: usize = 4;
 /// Large objects are rare, so a round with one may cost this much even if it was cheap to build.
 const LARGE_ROUND_COST: usize = 2_000_000;
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
+const CALLS_BETWEEN_REPORTS: usize = 200_000;
 
 /// The `main` of a harness.
 ///
-/// The process's arguments are the folder for its output, the milliseconds that it may search, and
-/// any number of `small=NAME` and `skip=NAME`, which restrict operations after a fatal error.
+/// The process's arguments are the folder for its output, the calls that it may make, the seed, its
+/// time limit in milliseconds, and any number of `small=NAME` and `skip=NAME`, which restrict
+/// operations after a fatal error.
 pub fn run(api: &'static Api) {
     let arguments = Vec::from_iter(env::args().skip(1));
-    let [folder, milliseconds, restrictions @ ..] = &arguments[..] else {
+    let [folder, calls, seed, milliseconds, restrictions @ ..] = &arguments[..] else {
         panic!("a harness is run by `cargo mantic discover`");
     };
     let output = Output::new(folder);
-    let budget = Duration::from_millis(milliseconds.parse().unwrap_or(0));
+    let calls: usize = calls.parse().unwrap_or(usize::MAX);
+    let seed: u64 = seed.parse().unwrap_or(0);
+    let time_limit = Duration::from_millis(milliseconds.parse().unwrap_or(u64::MAX));
     let limit = |name: &str| match () {
         () if restrictions.contains(&format!("skip={name}")) => 0,
         () if restrictions.contains(&format!("small={name}")) => SMALL,
@@ -47,8 +51,8 @@ pub fn run(api: &'static Api) {
     report::fatal_errors::watch(api, output.clone());
 
     let unmeasured = CallExecutor::new(api, api.specs.iter().map(|it| limit(it.name)).collect());
-    let executor = CallExecutor::new(api, limits::measure(&unmeasured));
-    let mut objects = ObjectGenerator::new(&executor);
+    let executor = CallExecutor::new(api, limits::measure(&unmeasured, seed));
+    let mut objects = ObjectGenerator::new(&executor, seed);
     let facts = TypeFacts::measure(&executor, &mut objects);
     objects.is_cheap.clone_from(&facts.is_cheap);
     let mut terms = Terms::new(api);
@@ -57,27 +61,34 @@ pub fn run(api: &'static Api) {
 
     let mut evaluator = Evaluator::new(&executor, &terms);
     // The time spent on measuring counts, unless it would leave too little.
-    let time = budget.saturating_sub(cpu_time()).max(budget / 2);
+    let time = time_limit.saturating_sub(cpu_time()).max(time_limit / 2);
     let (mut object_count, mut rounds, mut suspects) = (0, 0..MAX_ROUNDS, Vec::new());
     // The second half avoids what the first has found, so that one frequent bug hides no other.
     for _ in 0..2 {
-        let (end, mut last_progress) = (cpu_time() + time / 2, Duration::ZERO);
+        let (budget, mut unreported) = (Budget::start(calls / 2, time / 2), CostCounter::start());
         for round in rounds.by_ref().take(MAX_ROUNDS / 2) {
             let had_object = try_round(&mut objects, &mut evaluator, &mut targets, round);
             object_count += usize::from(had_object);
-            let now = cpu_time();
-            if now > end && round >= MIN_ROUNDS {
+            if round >= MIN_ROUNDS && budget.is_spent() {
                 break;
             }
-            if now > last_progress + PROGRESS_INTERVAL {
-                last_progress = now;
+            if unreported.calls() >= CALLS_BETWEEN_REPORTS {
+                unreported = CostCounter::start();
                 output.progress(targets.iter().map(|it| it.cases).sum());
             }
         }
         report::suspects::find(&mut evaluator, &mut targets, &mut suspects);
         objects.faulty_ops = suspects.iter().filter_map(|it| it.faulty_op).collect();
     }
-    report::write(&evaluator, &targets, &suspects, object_count, &output);
+    report::write(
+        &evaluator,
+        &targets,
+        &suspects,
+        &mut objects,
+        &facts,
+        object_count,
+        &output,
+    );
 }
 
 /// Tries random operations on a new object. Returns whether an object could be built.
@@ -151,16 +162,12 @@ fn try_case(
     let has_panicked = matches!(result, TermValue::Failed);
     target.cases +=
         usize::from(!matches!(result, TermValue::Undefined) || !target.outcomes.is_empty());
-    if evaluator
-        .executor
-        .panics
-        .borrow()
-        .has_panicked(target.operation)
-    {
+    if evaluator.executor.needs_precondition(target.operation) {
+        let lacks_key = target.spec.needs_key && matches!(result, TermValue::Undefined);
         target.preconditions.retain_mut(|(conditions, count)| {
             let holds = conditions.iter().all(|it| evaluator.is_true(*it));
             *count += u32::from(holds);
-            !(holds && has_panicked)
+            !(holds && (has_panicked || lacks_key))
         });
     }
     let is_negative = matches!(&result,

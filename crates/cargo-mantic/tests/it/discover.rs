@@ -7,19 +7,36 @@ use serde_json::Value;
 
 use crate::project::{Project, Run, shared_target, text};
 
-const LIBRARY: &str = "mod money; mod odd; mod shelf; pub use {money::*, odd::*, shelf::*};";
+const LIBRARY: &str =
+    "mod money; mod odd; mod shelf; mod spans; pub use {money::*, odd::*, shelf::*, spans::*};";
 
 fn shop() -> Project {
     Project::library(LIBRARY)
         .file("src/money.rs", include_str!("../subjects/money.rs"))
         .file("src/odd.rs", include_str!("../subjects/odd.rs"))
         .file("src/shelf.rs", include_str!("../subjects/shelf.rs"))
+        .file("src/spans.rs", include_str!("../subjects/spans.rs"))
 }
 
-fn cargo_test(project: &Project) -> (bool, String) {
+/// A project in which a saved wrapper can run.
+fn shop_with_driver() -> Project {
+    let project = shop().with_library();
+    let manifest = fs::read_to_string(project.root.join("Cargo.toml")).unwrap();
+    let with_driver = "[dev-dependencies]\nmantic.features = ['drive']";
+    project.write(
+        "Cargo.toml",
+        manifest.replace("[dependencies]", with_driver),
+    );
+    project
+}
+
+/// Runs `tests` as the file `tests/NAME.rs`. The projects share a target folder, where Cargo would
+/// take two such files of one name for the same.
+fn cargo_test(project: &Project, name: &str, tests: &str) -> (bool, String) {
+    project.write(format!("tests/{name}.rs"), tests);
     let mut command: Command = project.command(env!("CARGO"));
     let output = command
-        .args(["test", "--test=found"])
+        .args(["test", "--test", name])
         .env("CARGO_TARGET_DIR", shared_target())
         .output()
         .unwrap();
@@ -61,14 +78,11 @@ fn assert_law(run: &Run, law: &str) {
 }
 
 /// Each suspect's test fails as it stands, and passes on the twin without the bugs.
-fn assert_tests_tell_twins_apart(project: &Project, tests: &[&str]) {
+fn assert_tests_tell_twins_apart(project: &Project, name: &str, tests: &[&str]) {
     let (count, tests) = (tests.len(), tests.concat());
     let fixed = tests.replace("<true>", "<false>");
-    project.write(
-        "tests/found.rs",
-        format!("mod buggy {{ {tests} }} mod fixed {{ {fixed} }}"),
-    );
-    let (_, log) = cargo_test(project);
+    let both = format!("mod buggy {{ {tests} }} mod fixed {{ {fixed} }}");
+    let (_, log) = cargo_test(project, name, &both);
     let results = Vec::from_iter(
         log.lines()
             .filter(|line| line.starts_with("test ") && line.contains("...")),
@@ -87,7 +101,7 @@ fn assert_tests_tell_twins_apart(project: &Project, tests: &[&str]) {
 fn each_bug_of_a_collection_gets_a_short_test_that_tells_it_from_its_fix() {
     let project = shop();
     let before = project.files();
-    let run = discover(&project, &["shop::Shelf<true>", "--time=3"]);
+    let run = discover(&project, &["shop::Shelf<true>", "--calls=4000000"]);
     assert_eq!(run.code, Some(2), "{}", run.stderr);
     assert!(project.files() == before, "discovery changed the project");
 
@@ -100,24 +114,16 @@ fn each_bug_of_a_collection_gets_a_short_test_that_tells_it_from_its_fix() {
         large.contains("for ") && large.lines().count() < 80,
         "{large}"
     );
-    assert_tests_tell_twins_apart(&project, &texts(&run, "suspects", "test"));
+    assert_tests_tell_twins_apart(&project, "shelf_suspects", &texts(&run, "suspects", "test"));
 }
 
 #[test]
 fn a_correct_collection_has_laws_and_no_suspects_and_its_saved_wrapper_guards_them() {
-    let project = shop().with_library();
-    let manifest = fs::read_to_string(project.root.join("Cargo.toml")).unwrap();
-    project.write(
-        "Cargo.toml",
-        manifest.replace(
-            "[dependencies]",
-            "[dev-dependencies]\nmantic.features = ['drive']",
-        ),
-    );
+    let project = shop_with_driver();
     let saved = project.root.join("tests/found.rs");
     let arguments = [
         "Shelf<false>",
-        "--time=2",
+        "--calls=2000000",
         "--skip=save",
         "--save",
         saved.to_str().unwrap(),
@@ -138,6 +144,12 @@ fn a_correct_collection_has_laws_and_no_suspects_and_its_saved_wrapper_guards_th
     let laws = texts(&run, "laws", "text");
     let repeats = |law: &&&str| laws.iter().filter(|other| other == law).count() > 1;
     assert_eq!(laws.iter().find(repeats), None);
+    assert_law(&run, "a.len() == a.iter().len()");
+    let has_mirror_image = |law: &&&str| {
+        let sides = law.split_once(" == ");
+        sides.is_some_and(|(left, right)| laws.contains(&&*format!("{right} == {left}")))
+    };
+    assert_eq!(laws.iter().find(has_mirror_image), None);
     assert_eq!(texts(&run, "not_driven", "name"), ["save", "fill_from"]);
     assert!(
         run.stdout.contains("save: it takes `Path`"),
@@ -150,35 +162,85 @@ fn a_correct_collection_has_laws_and_no_suspects_and_its_saved_wrapper_guards_th
         wrapper.contains("#[requires((index < self.real.len()))]"),
         "{wrapper}"
     );
-    let (passes, log) = cargo_test(&project);
+    let (passes, log) = cargo_test(&project, "shelf_laws", &wrapper);
     assert!(passes, "{log}");
-    project.write("tests/found.rs", wrapper.replace("<false>", "<true>"));
-    assert!(!cargo_test(&project).0, "the wrapper misses every bug");
+    let buggy = wrapper.replace("<false>", "<true>");
+    assert!(
+        !cargo_test(&project, "shelf_laws", &buggy).0,
+        "the wrapper misses every bug"
+    );
     discover(&project, &arguments).assert_fails(1, "exists already");
+}
+
+#[test]
+fn a_saved_wrapper_fails_if_a_mutator_does_nothing() {
+    let project = shop_with_driver();
+    let saved = project.root.join("tests/found.rs");
+    let arguments = [
+        "Spans<0>",
+        "--calls=500000",
+        "--save",
+        saved.to_str().unwrap(),
+    ];
+    let run = discover(&project, &arguments);
+    assert_law(
+        &run,
+        "(!range.is_empty()) => { a.insert(range, value); a }.get(range.start) == Some(value)",
+    );
+    let wrapper = fs::read_to_string(&saved).unwrap();
+    let variant = |idle: u8| {
+        let wrapper = wrapper.replace("Spans<0>", &format!("Spans<{idle}>"));
+        format!("mod idle_{idle} {{\n{wrapper}}}\n")
+    };
+    let (_, log) = cargo_test(&project, "spans_laws", &[0, 1, 2].map(variant).concat());
+    for result in [
+        "idle_0::the_laws_hold ... ok",
+        "idle_0::scramble_has_an_effect ... ok",
+        "idle_1::the_laws_hold ... FAILED",
+        "idle_2::scramble_has_an_effect ... FAILED",
+    ] {
+        assert!(log.contains(result), "no `{result}` in:\n{log}\n{wrapper}");
+    }
+}
+
+#[test]
+fn a_seed_gives_the_same_search_unless_the_time_runs_out() {
+    let project = shop();
+    let search = |flags: &[&str]| {
+        let run = discover(&project, &[&["Scattered"], flags].concat());
+        let effort = run.stderr.lines().find(|line| line.contains("Tried"));
+        let effort = effort.expect(&run.stderr).to_owned();
+        (effort, run.stderr.contains("the time ran out"), run.report)
+    };
+    let first = search(&["--calls=300000", "--seed=1"]);
+    assert!(!first.1);
+    assert_eq!(search(&["--calls=300000", "--seed=1"]), first);
+    assert_ne!(search(&["--calls=300000", "--seed=2"]).0, first.0);
+    assert!(search(&["--time=0.001"]).1);
 }
 
 #[test]
 fn each_bug_of_a_value_type_is_found_and_can_be_accepted() {
     let project = shop();
-    let run = discover(&project, &["Money<true>", "--time=1"]);
+    let run = discover(&project, &["Money<true>", "--calls=1500000"]);
     suspect(
         &run,
-        "`checked_neg` panics: attempt to negate with overflow",
+        "`checked_neg` panics: attempt to negate with overflow (in shop's src/money.rs:24)",
     );
     suspect(&run, "+= &other");
     let manual = include_str!("../../../../docs/discover.md");
     let shown = manual.split("```text\n").nth(1).unwrap();
     let shown = shown.split("```").next().unwrap();
-    // The calls that a test is shrunk to depend on how far the search gets in its time.
+    // The calls that a test is shrunk to depend on how far the search gets.
     for line in shown.lines().filter(|line| !line.starts_with("    let ")) {
         let line = line.trim_end_matches("...");
         assert!(run.stdout.contains(line), "no `{line}` in:\n{}", run.stdout);
     }
-    suspect(&run, "parse");
+    suspect(&run, "a.to_string().parse::<Subject>()");
     let shown_test = shown[shown.find("#[test]").unwrap()..].replace("suspect_", "shown_");
     let mut tests = texts(&run, "suspects", "test");
     tests.push(&shown_test);
-    assert_tests_tell_twins_apart(&project, &tests);
+    assert_tests_tell_twins_apart(&project, "money_suspects", &tests);
 
     let ids = texts(&run, "suspects", "id");
     let entries = ids.iter().chain(&["Money-00000000", "Shelf-00000000"]);
@@ -188,7 +250,7 @@ fn each_bug_of_a_value_type_is_found_and_can_be_accepted() {
         ".cargo/mantic.toml",
         format!("accept_suspects = [{entries}]"),
     );
-    let again = discover(&project, &["Money<true>", "--time=1"]);
+    let again = discover(&project, &["Money<true>", "--calls=1500000"]);
     assert_eq!(again.code, Some(0), "{}", again.stdout);
     again.assert_says("`Money-00000000` in `accept_suspects` matches no suspect");
     assert!(!again.stderr.contains("Shelf-"), "{}", again.stderr);
@@ -205,7 +267,7 @@ fn a_correct_value_type_of_a_dependency_has_no_suspects() {
     let project = Project::empty()
         .file("Cargo.toml", manifest)
         .file("src/main.rs", "fn main() {}");
-    let run = discover(&project, &["till::Money<false>", "--time=1"]);
+    let run = discover(&project, &["till::Money<false>", "--calls=1500000"]);
     assert_eq!(run.code, Some(0), "{}{}", run.stderr, run.stdout);
     assert_law(&run, "Subject::from_cents(cents).cents() == cents");
     assert_law(&run, "(a + other).cents() == sum(a.cents(), other.cents())");
@@ -222,7 +284,7 @@ fn a_correct_value_type_of_a_dependency_has_no_suspects() {
 
 #[test]
 fn calls_that_hang_abort_or_exhaust_memory_are_reported_and_the_run_goes_on() {
-    let run = discover(&shop(), &["Unruly", "--time=1"]);
+    let run = discover(&shop(), &["Unruly", "--calls=300000"]);
     assert_eq!(run.code, Some(2), "{}", run.stderr);
     suspect(&run, "`spin` does not return");
     suspect(&run, "`recurse` aborts the process");
@@ -236,7 +298,7 @@ fn entries_keys_and_associated_types_are_driven_and_skip_leaves_a_method_out() {
         &shop(),
         &[
             "shop::Store<shop::Words>",
-            "--time=0.5",
+            "--calls=300000",
             "--skip=halved",
             "--skip=halved",
         ],
@@ -306,7 +368,7 @@ impl Store {
     let address = listener.local_addr().unwrap().to_string();
     let project =
         Project::library(&source.replace("ADDRESS", &address)).file("../decoy", "precious");
-    let run = discover(&project, &["Store", "--time=1"]);
+    let run = discover(&project, &["Store", "--calls=300000"]);
     assert_eq!(run.code, Some(0), "{}{}", run.stderr, run.stdout);
     let decoy = project.outside("decoy").canonicalize().unwrap();
     assert_eq!(fs::read(&decoy).unwrap(), b"precious");

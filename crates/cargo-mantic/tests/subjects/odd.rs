@@ -98,3 +98,22 @@ impl<K: Kind> Slot<'_, K> {
         self.0.push(item);
     }
 }
+
+/// The order of its items depends on the random seed of a hash table.
+#[derive(Debug, Default)]
+pub struct Scattered(std::collections::HashSet<u8>);
+
+impl Scattered {
+    pub fn insert(&mut self, item: u8) -> bool {
+        self.0.insert(item)
+    }
+
+    pub fn take_any(&mut self) -> Option<u8> {
+        let item = *self.0.iter().next()?;
+        self.0.take(&item)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = u8> + '_ {
+        self.0.iter().copied()
+    }
+}

@@ -76,6 +76,26 @@ pub(crate) static RANGE_WITHIN: Function =
     function("within", (&[], BOOL), "", "($0.end <= $1)", |it| {
         Some(truth(it.span(0, it.size(1)?).is_some()))
     });
+/// For a half-open range. A closed one always has an item, since its ends are drawn in order.
+pub(crate) static IS_EMPTY_RANGE: Function =
+    function("is_empty", (&[], BOOL), "", "$0.is_empty()", |it| {
+        Some(truth(
+            order(it.items(0).first()?, it.items(0).get(1)?).is_ge(),
+        ))
+    });
+/// The start of a half-open range, and of a closed one.
+pub(crate) static STARTS: [Function; 2] = [
+    function("start", (&[], ShapePattern::Item), "", "$0.start", |it| {
+        it.items(0).first().cloned()
+    }),
+    function(
+        "start",
+        (&[], ShapePattern::Item),
+        "",
+        "(*$0.start())",
+        |it| it.items(0).first().cloned(),
+    ),
+];
 pub(crate) static UNITS_OF_TEXT: [Function; 2] = [
     function(
         "chars",

@@ -2,7 +2,7 @@
 
 use mantic_core::engine::Receiver;
 
-use super::basics::{AT_MOST, BELOW, IS_SOME, LEN, NOT, RANGE_WITHIN, SOME, TRUE};
+use super::basics::{AT_MOST, BELOW, IS_EMPTY_RANGE, IS_SOME, LEN, NOT, RANGE_WITHIN, SOME, TRUE};
 use super::law::{Law, LawKind};
 use super::term::{Id, Terms};
 use super::type_facts::TypeFacts;
@@ -188,6 +188,14 @@ impl Proposer<'_> {
         }
     }
 
+    /// The condition that an argument has an item, if it is a range that may have none.
+    pub(super) fn has_items(&mut self, argument: Id) -> Option<Id> {
+        matches!(self.terms.shape(argument), Shape::Range(_, false)).then(|| {
+            let is_empty = self.terms.apply(&IS_EMPTY_RANGE, &[argument]);
+            self.terms.apply(&NOT, &[is_empty])
+        })
+    }
+
     /// A saved wrapper must not make the calls that the type refuses by a panic.
     fn preconditions(&mut self) {
         let Some(state) = self.receiver() else {
@@ -206,6 +214,8 @@ impl Proposer<'_> {
                 _ => {}
             }
         }
+        let ranges = arguments.iter().filter_map(|it| self.has_items(*it));
+        conditions.extend(ranges.map(|it| vec![it]));
         if let Some(bound) = self.facts.bound.zip(self.executor.len) {
             let [capacity, len] = [bound.0, bound.1].map(|it| self.terms.call(it, &[state]));
             let has_room = self.terms.apply(&BELOW, &[len, capacity]);

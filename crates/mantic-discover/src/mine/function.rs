@@ -64,7 +64,7 @@ pub(crate) const SIZE: ShapePattern = ShapePattern::Is(Shape::SIZE);
 impl ShapePattern {
     fn resolve(self, inputs: &[Shape]) -> Option<Shape> {
         let item = match inputs.first() {
-            Some(Shape::List(item) | Shape::Option(item)) => Some(**item),
+            Some(Shape::List(item) | Shape::Option(item) | Shape::Range(item, _)) => Some(**item),
             _ => None,
         };
         match (self, item) {

@@ -1,7 +1,7 @@
 //! Proposes laws for each operation, and counts the cases for and against them.
 
 mod abstractions;
-mod basics;
+pub(crate) mod basics;
 pub(crate) mod candidates;
 mod equivalence;
 pub(crate) mod evaluate;

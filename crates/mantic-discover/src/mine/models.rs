@@ -33,6 +33,7 @@ impl Proposer<'_> {
         for outcome in self.target.outcomes.clone() {
             self.unchanged(outcome);
             self.observer_models(outcome);
+            self.range_models(outcome);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use mantic_core::engine::Receiver;
 
-use super::basics::{CONTENT, FALSE, FIELDS, IS_SOME, SOME, TRUE, ZERO};
+use super::basics::{CONTENT, FALSE, FIELDS, IS_SOME, SOME, STARTS, TRUE, ZERO};
 use super::candidates::Proposer;
 use super::law::{Law, LawKind};
 use super::numbers::COUNTING;
@@ -62,6 +62,30 @@ impl Proposer<'_> {
                     let law = Law::new(LawKind::Model, left, left, right).with_baseline(baseline);
                     self.add(law, reads_back && position < given && given == 1);
                 }
+            }
+        }
+    }
+
+    /// A call that gets a range of keys and a value may be seen to give that value to the first key.
+    pub(super) fn range_models(&mut self, outcome: Id) {
+        let (Some(state), &[range, value]) = (self.receiver(), &self.arguments()[..]) else {
+            return;
+        };
+        let Shape::Range(_, is_closed) = self.terms.shape(range) else {
+            return;
+        };
+        let start = self.terms.apply(&STARTS[usize::from(is_closed)], &[range]);
+        for (observer, inputs) in self.observations(&[start]) {
+            if inputs.is_empty() {
+                continue;
+            }
+            let [after, before] = [outcome, state].map(|it| self.observe(it, observer, &inputs));
+            for [left, right] in self.matchings(after, value) {
+                let baseline = self.like(left, before);
+                let mut law =
+                    Law::new(LawKind::Model, left, left, right).with_baseline(Some(baseline));
+                law.guards.extend(self.has_items(range));
+                self.add(law, false);
             }
         }
     }

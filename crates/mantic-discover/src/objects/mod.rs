@@ -36,8 +36,9 @@ pub(crate) struct ObjectGenerator<'a> {
 }
 
 impl<'a> ObjectGenerator<'a> {
-    pub(crate) fn new(executor: &'a CallExecutor) -> ObjectGenerator<'a> {
-        let mut generator = Generator::new(&executor.table, Entropy::Seeded(0), &executor.enabled);
+    pub(crate) fn new(executor: &'a CallExecutor, seed: u64) -> ObjectGenerator<'a> {
+        let entropy = Entropy::Seeded(seed);
+        let mut generator = Generator::new(&executor.table, entropy, &executor.enabled);
         generator.edge_cases = Some(EdgeCases::new(executor.api.words));
         let specs = executor.api.specs;
         let overloads = |spec: &Spec| {

@@ -51,7 +51,7 @@ fn panic_anomalies<'a>(executor: &CallExecutor) -> Vec<Anomaly<'a>> {
     let mut anomalies = Vec::new();
     for ((operation, place, class), site) in &panics.sites {
         let spec = executor.spec(*operation);
-        let is_own = |((other, at, _), _): (&(usize, String, ArgumentClass), _)| {
+        let is_own = |((other, at, _), _): (&(usize, &str, ArgumentClass), _)| {
             executor.spec(*other).rule().is_none()
                 && (at == place || executor.spec(*other).method == spec.method)
         };

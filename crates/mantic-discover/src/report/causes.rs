@@ -61,12 +61,14 @@ pub(super) fn cause(
 }
 
 /// Panics at one place have one cause, unless that place is in std or in the harness.
-pub(super) fn place_in_crate(anomaly: &Anomaly<'_>) -> Option<String> {
+pub(super) fn place_in_crate(anomaly: &Anomaly<'_>) -> Option<&'static str> {
     let Symptom::Panic(Panic { place, .. }, _) = &anomaly.symptom else {
         return None;
     };
-    let is_elsewhere = place.starts_with("/rustc/") || place.starts_with("src/main.rs");
-    (!is_elsewhere).then(|| place.clone())
+    // The second form is that of a toolchain which has std's source.
+    let is_in_std = place.starts_with("/rustc/") || place.contains("/rustlib/src/");
+    let is_elsewhere = is_in_std || place.starts_with("src/main.rs");
+    (!is_elsewhere).then_some(*place)
 }
 
 /// The operation that corrupted the object: the first call after which rebuilding the object makes

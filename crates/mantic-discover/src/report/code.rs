@@ -1,4 +1,4 @@
-//! Writes terms and laws: as prose for a reader, and as Rust.
+//! Writes terms and laws as Rust.
 
 use mantic_core::engine::Receiver;
 use mantic_core::engine::script::fill;
@@ -21,8 +21,7 @@ pub(super) fn helpers(api: &Api, code: &str) -> String {
         calls.any(|(at, _)| !code[..at].ends_with(is_longer))
     };
     let mut text = String::new();
-    let mut views = api.specs.iter().filter(|spec| spec.role == Role::View);
-    if let Some(view) = views.next().filter(|_| is_called("view(&")) {
+    if let Some(view) = api.view().filter(|_| is_called("view(&")) {
         let body = call(view, view.code, &["a".to_string()]).replace("(&a)", "a");
         text += &format!(
             "fn view(a: &Subject) -> {} {{ {body} }}\n\n",
@@ -136,53 +135,4 @@ impl TermPrinter<'_> {
             )
         })
     }
-
-    /// A term in short, for a law about the operation `target`.
-    pub(super) fn brief_text(&self, id: Id, target: &Spec) -> String {
-        let term = self.0.term(id);
-        let inputs = Vec::from_iter(term.inputs().iter().map(|it| self.brief_text(*it, target)));
-        let spec = term.operation().map(|it| &self.0.api.specs[it]);
-        match (term, spec) {
-            (Term::State, _) => "a".into(),
-            (Term::Argument(position, _), _) => target.parameters[*position].0.into(),
-            (Term::Apply(function, _), _) if inputs.is_empty() => {
-                function.code.replace("_usize", "")
-            }
-            (Term::Apply(function, _), _)
-                if function.code.len() <= 13 && !function.code.contains('[') =>
-            {
-                fill(&function.code.replace("$k", ""), "", &inputs)
-            }
-            (Term::Apply(function, _), _) => format!("{}({})", function.name, inputs.join(", ")),
-            (Term::After(..), Some(spec)) => format!("{{ {}; a }}", brief(spec, &inputs)),
-            (Term::Call(..), Some(spec)) if spec.makes_optionally() => {
-                brief(spec, &inputs) + ".is_some()"
-            }
-            (_, Some(spec)) => brief(spec, &inputs),
-            _ => String::new(),
-        }
-    }
-
-    pub(super) fn law_text(&self, law: &Law, target: &Spec, is_bag: bool) -> String {
-        if let Some(rule) = target.rule() {
-            return rule.into();
-        }
-        let [left, right] = [law.left, law.right].map(|it| self.brief_text(it, target));
-        let order = if is_bag { ", in any order" } else { "" };
-        format!("{left} == {right}{order}")
-    }
-}
-
-/// A call without the code that observes its result.
-fn brief(spec: &Spec, inputs: &[String]) -> String {
-    if spec.role == Role::Rebuild {
-        return format!("{}({})", spec.name, inputs.join(", "));
-    }
-    let plain = spec.call.split(TAKE_MAX_ITEMS).next().unwrap_or("");
-    let unlent = (0..spec.parameters.len()).fold(plain.to_string(), |code, at| {
-        let place = format!("${at}");
-        code.replace(&format!("{place}.as_str()"), &place)
-            .replace(&format!("{place}.as_slice()"), &place)
-    });
-    call(spec, &unlent, inputs)
 }

@@ -3,7 +3,7 @@
 use mantic_core::engine::{Call, Receiver, Value};
 
 use super::suspects::Suspect;
-use super::{Output, array, script, string, suspect};
+use super::{Output, array, script, string, suspect, wording};
 use crate::api::{Api, Role};
 use crate::limits::SMALL;
 use crate::shape::Shape;
@@ -76,12 +76,12 @@ fn describe(api: &'static Api, error: FatalError, operation: usize, calls: &[Cal
         FatalError::Exit => ("ends the process", 1),
         FatalError::Abort => ("aborts the process", 1),
     };
-    let text = format!("`{}` {verb}", api.specs[operation].name);
+    let spec = &api.specs[operation];
     Suspect {
-        cause: text.clone(),
-        method: api.specs[operation].method,
-        place: None,
-        text,
+        cause: format!("`{}` {verb}", spec.name),
+        method: spec.method,
+        location: None,
+        text: format!("{} {verb}", wording::operation(api, spec)),
         tier,
         penalty: 0.0,
         body: script::of_fatal_error(api, &calls, error == FatalError::Hang),

@@ -1,9 +1,10 @@
 //! Chooses, of the laws that held, those that say something new.
 
-use super::code::TermPrinter;
+use super::mirror::remove_mirror_images;
+use super::wording::Wording;
 use crate::mine::candidates::OperationLaws;
 use crate::mine::law::{Law, LawKind, MIN_CASES};
-use crate::mine::term::{Id, Terms};
+use crate::mine::term::Terms;
 use crate::shape::Shape;
 
 const MAX_OBSERVER_LAWS: usize = 4;
@@ -20,26 +21,25 @@ pub(super) struct HeldLaw<'a> {
 
 impl HeldLaw<'_> {
     pub(super) fn text(&self, terms: &Terms) -> String {
-        let (printer, spec) = (TermPrinter(terms), self.target.spec);
-        let mut guards = Vec::from_iter(
-            self.law
-                .guards
-                .iter()
-                .map(|it| printer.brief_text(*it, spec)),
-        );
+        let wording = Wording::new(terms, self.target.spec);
+        self.condition(wording) + &wording.law(self.law, self.is_bag)
+    }
+
+    /// What stands before the law if it does not hold in every case, up to the `=>`.
+    pub(super) fn condition(&self, wording: Wording<'_>) -> String {
+        let mut guards = Vec::from_iter(self.law.guards.iter().map(|it| wording.term(*it)));
         if let Some(is_positive) = self.when {
-            let result = printer.brief_text(self.target.result, spec);
-            guards.push(match (spec.seen(), is_positive) {
+            let result = wording.term(self.target.result);
+            guards.push(match (self.target.spec.seen(), is_positive) {
                 (Shape::Bool, true) => result,
                 (Shape::Bool, false) => format!("!{result}"),
                 (_, true) => format!("{result}.is_some()"),
                 (_, false) => format!("{result}.is_none()"),
             });
         }
-        let law = printer.law_text(self.law, spec, self.is_bag);
         match guards.is_empty() {
-            true => law,
-            false => format!("{} => {law}", guards.join(" && ")),
+            true => String::new(),
+            false => format!("{} => ", guards.join(" && ")),
         }
     }
 
@@ -78,9 +78,8 @@ pub(super) fn choose<'a>(terms: &Terms, targets: &'a [OperationLaws]) -> Vec<Hel
         let mut laws = Vec::from_iter(target.laws.iter().filter_map(|law| held(target, law)));
         laws.retain(|it| it.law.kind != LawKind::Equivalence);
         laws.retain(|it| it.law.kind != LawKind::Sorted || !it.is_bag);
-        let printer = TermPrinter(terms);
-        let brief_text = |id: Id| printer.brief_text(id, target.spec);
-        laws.retain(|it| brief_text(it.law.left) != brief_text(it.law.right));
+        let wording = Wording::new(terms, target.spec);
+        laws.retain(|it| wording.term(it.law.left) != wording.term(it.law.right));
         laws.sort_by_key(|it| it.rank(terms));
 
         let is_pure = laws
@@ -113,5 +112,6 @@ pub(super) fn choose<'a>(terms: &Terms, targets: &'a [OperationLaws]) -> Vec<Hel
         _ if it.target.is_outcome(it.law.topic) => 1,
         _ => 2,
     });
+    remove_mirror_images(terms, &mut all);
     all
 }

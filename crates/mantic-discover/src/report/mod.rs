@@ -2,13 +2,14 @@
 
 mod anomalies;
 mod causes;
-mod clauses;
 mod code;
 pub(crate) mod fatal_errors;
 mod laws;
+mod mirror;
 mod replay;
 mod script;
 pub(crate) mod suspects;
+mod wording;
 mod wrapper;
 
 use std::collections::BTreeSet;
@@ -16,25 +17,36 @@ use std::fmt::Write;
 use std::fs;
 use std::path::PathBuf;
 
+use super::budget;
 use super::mine::candidates::OperationLaws;
 use super::mine::evaluate::Evaluator;
+use super::mine::type_facts::TypeFacts;
+use super::objects::ObjectGenerator;
 pub use code::SORTED_HELPER;
 use suspects::Suspect;
+use wrapper::EffectFinder;
 
 #[derive(Clone)]
-pub(crate) struct Output(PathBuf);
+pub(crate) struct Output {
+    folder: PathBuf,
+    /// Made once, since the cost of the search must not depend on the length of a path.
+    progress: PathBuf,
+}
 
 impl Output {
     pub(crate) fn new(folder: &str) -> Output {
-        Output(folder.into())
+        let folder = PathBuf::from(folder);
+        let progress = folder.join("progress");
+        Output { folder, progress }
     }
 
     pub(crate) fn progress(&self, cases: usize) {
-        let _ = fs::write(self.0.join("progress"), cases.to_string());
+        let _ = fs::write(&self.progress, cases.to_string());
     }
 
     fn json(&self, name: &str, fields: &[(&str, String)]) {
-        fs::write(self.0.join(name), object(fields)).expect("the harness can write its results");
+        fs::write(self.folder.join(name), object(fields))
+            .expect("the harness can write its results");
     }
 }
 
@@ -42,7 +54,9 @@ pub(crate) fn write(
     evaluator: &Evaluator<'_>,
     targets: &[OperationLaws],
     suspects: &[Suspect],
-    objects: usize,
+    objects: &mut ObjectGenerator<'_>,
+    facts: &TypeFacts,
+    object_count: usize,
     output: &Output,
 ) {
     let (executor, terms) = (evaluator.executor, evaluator.terms);
@@ -55,10 +69,16 @@ pub(crate) fn write(
     let law = |text: String| object(&[("text", string(&text))]);
     let uncalled = targets.iter().filter(|it| it.cases == 0);
     let cases: usize = targets.iter().map(|it| it.cases).sum();
-    let wrapper = wrapper::write(executor, terms, targets, &kept);
+    let mut effects = EffectFinder {
+        executor,
+        objects,
+        observers: &facts.observers,
+    };
+    let wrapper = wrapper::write(executor, terms, targets, &kept, &mut effects);
     let fields = [
-        ("objects", objects.to_string()),
+        ("objects", object_count.to_string()),
         ("cases", cases.to_string()),
+        ("is_cut_short", budget::is_cut_short().to_string()),
         ("uncalled", array(uncalled.map(|it| string(it.spec.name)))),
         ("laws", array(texts.map(law))),
         ("suspects", array(suspects.iter().map(suspect))),
@@ -71,6 +91,7 @@ fn suspect(suspect: &Suspect) -> String {
     object(&[
         ("cause", string(&suspect.cause)),
         ("text", string(&suspect.text)),
+        ("location", suspect.location.map_or("null".into(), string)),
         ("tier", suspect.tier.to_string()),
         ("body", string(&suspect.body)),
     ])

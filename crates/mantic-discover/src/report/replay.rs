@@ -6,13 +6,15 @@ use std::time::Duration;
 use mantic_core::engine::{Call, Receiver, Replay, shrink};
 
 use super::anomalies::{Anomaly, Symptom};
+use crate::budget::Budget;
 use crate::executor::{CallError, Object};
 use crate::mine::evaluate::Evaluator;
 use crate::panics::ArgumentClass;
-use crate::watchdog::{self, CALL_LOG};
+use crate::watchdog::CALL_LOG;
 
 const LONG_HISTORY: usize = 16;
-const TIME_FOR_ONE: Duration = Duration::from_millis(300);
+const CALLS_FOR_ONE: usize = 700_000;
+const TIME_LIMIT_FOR_ONE: Duration = Duration::from_secs(3);
 
 /// If the calls still show the symptom, those of them that were made.
 pub(super) fn replay(
@@ -52,8 +54,8 @@ pub(super) fn shrunk(
     calls: &[Call],
 ) -> Option<Vec<Call>> {
     let executor = evaluator.executor;
-    let end = watchdog::cpu_time() + TIME_FOR_ONE;
-    let must_stop = || watchdog::cpu_time() > end;
+    let budget = budget_for_shrinking();
+    let must_stop = || budget.is_spent();
     let mut replay = |calls: &[Call]| replay(evaluator, anomaly, calls);
     let calls = with_equal_calls(replay(calls)?, &mut replay);
     let calls = shrink(calls, &[], &mut replay, &must_stop);
@@ -63,6 +65,10 @@ pub(super) fn shrunk(
     let mut shortcuts = shortcuts.into_iter().flatten();
     let shorter = shortcuts.find_map(|it| replay(&[it, call.clone()]));
     Some(shorter.map_or(calls, |it| shrink(it, &[], &mut replay, &must_stop)))
+}
+
+pub(super) fn budget_for_shrinking() -> Budget {
+    Budget::start(CALLS_FOR_ONE, TIME_LIMIT_FOR_ONE)
 }
 
 /// Where only the size of an object matters, its many calls can all be the same. That is found

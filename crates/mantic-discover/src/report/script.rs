@@ -4,7 +4,7 @@ use mantic_core::engine::script::{Argument, ResultUse, Script, Statement};
 use mantic_core::engine::{Call, Receiver, Value};
 
 use super::code::{self, Scope, TAKE_MAX_ITEMS, TermPrinter};
-use crate::api::Api;
+use crate::api::{Api, Role};
 use crate::mine::law::Law;
 use crate::mine::term::{Id, Term, Terms};
 use crate::shape::Shape;
@@ -86,6 +86,26 @@ pub(super) fn of_law(terms: &Terms, law: &Law, calls: &[Call], is_bag: bool) -> 
     finish(api, scope.script)
         .replace(&format!("{TAKE_MAX_ITEMS}.map"), ".map")
         .replace(&format!("{TAKE_MAX_ITEMS}.collect"), ".collect")
+}
+
+/// The statements of a test which asserts that `call` changes what the call `probe` returns.
+pub(super) fn of_effect(api: &Api, state: &[Call], call: &Call, probe: &Call) -> String {
+    let mut script = Script::new(object_name);
+    script.add("a", &statements(api, state));
+    let observer = &api.specs[probe.operation];
+    let template = match observer.role {
+        Role::View => "view(&$s)",
+        _ => observer.code,
+    };
+    let probe = Statement {
+        template: template.to_owned(),
+        ..statement(api, probe)
+    };
+    let seen = script.call("a", &probe);
+    script.lines.push(format!("let before = {seen};"));
+    script.add("a", &[statement(api, call)]);
+    script.lines.push(format!("assert_ne!({seen}, before);"));
+    script.lines.join("\n")
 }
 
 fn finish(api: &Api, script: Script) -> String {
@@ -180,12 +200,13 @@ impl Scope for TestScope<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::api::{Role, Spec};
+    use crate::api::Spec;
     use mantic_core::engine::script::MIN_LOOP_LEN;
 
     const fn maker(receiver: Receiver, call: &'static str) -> Spec {
         Spec {
             name: call,
+            function: None,
             method: call,
             role: Role::Call,
             receiver,
@@ -193,8 +214,10 @@ mod tests {
             result: Shape::Object,
             code: call,
             call,
+            short_check: &[],
             documents_panic: false,
             is_total: false,
+            needs_key: false,
             body: |_, _| None,
         }
     }

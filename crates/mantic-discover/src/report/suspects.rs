@@ -6,20 +6,21 @@ use mantic_core::engine::Call;
 
 use super::anomalies::{self, Anomaly, GUESS_PENALTY, Symptom};
 use super::causes::{self, common_constructor, faulty_op, kind, place_in_crate};
-use super::code::TermPrinter;
 use super::replay::{replay, shrunk};
 use super::script;
+use super::wording::{self, Wording};
+use crate::budget::Budget;
 use crate::mine::candidates::OperationLaws;
 use crate::mine::evaluate::Evaluator;
 use crate::mine::law::CheckResult;
 use crate::names;
 use crate::panics::Panic;
-use crate::watchdog;
 
 const MAX_SUSPECTS: usize = 20;
 /// The most suspects from laws that no name suggests.
 const MAX_GUESSES: usize = 2;
-const TIME_FOR_ALL: Duration = Duration::from_millis(1500);
+const CALLS_FOR_ALL: usize = 3_500_000;
+const TIME_LIMIT_FOR_ALL: Duration = Duration::from_secs(10);
 /// A failure that depends on a random hasher would give a test that fails only at times.
 const CONFIRMATIONS: usize = 8;
 
@@ -28,8 +29,9 @@ pub(crate) struct Suspect {
     pub(super) cause: String,
     /// The method that fails, or the kind of law if it spans methods.
     pub(super) method: &'static str,
-    /// The location of the panic, if there is one.
-    pub(super) place: Option<String>,
+    /// The `FILE:LINE:COLUMN` of the panic, if there is one. Only the command knows whose file that
+    /// is, so it adds this to the text.
+    pub(super) location: Option<&'static str>,
     pub(super) text: String,
     pub(super) tier: u8,
     pub(super) penalty: f64,
@@ -59,11 +61,11 @@ fn examine_all(
     suspects: &mut Vec<Suspect>,
 ) {
     let anomalies = anomalies::all(evaluator.executor, evaluator.terms, targets);
-    let end = watchdog::cpu_time() + TIME_FOR_ALL;
+    let budget = Budget::start(CALLS_FOR_ALL, TIME_LIMIT_FOR_ALL);
     for anomaly in &anomalies {
         let (method, max_of_method) = kind(evaluator.terms, anomaly);
         let likelier = || suspects.iter().filter(|it| it.penalty <= anomaly.penalty);
-        if watchdog::cpu_time() > end || likelier().count() >= MAX_SUSPECTS {
+        if likelier().count() >= MAX_SUSPECTS || budget.is_spent() {
             break;
         }
         let guesses = suspects.iter().filter(|it| it.penalty >= GUESS_PENALTY);
@@ -73,7 +75,7 @@ fn examine_all(
             continue;
         }
         let place = place_in_crate(anomaly);
-        if place.is_some() && suspects.iter().any(|old| old.place == place) {
+        if place.is_some() && suspects.iter().any(|old| old.location == place) {
             continue;
         }
         // One frequent bug must not hide another that breaks the same law.
@@ -106,25 +108,28 @@ fn examine(
     let proven = faulty_op(evaluator, anomaly, &calls);
     let faulty_op = proven.or_else(|| common_constructor(executor, anomaly));
     let after = proven.map_or(String::new(), |it| {
-        format!(", after `{}`", executor.spec(it).name)
+        format!(
+            ", after {}",
+            wording::operation(executor.api, executor.spec(it))
+        )
     });
-    let (cause, text, body);
+    let (cause, text, body, location);
     match &anomaly.symptom {
         Symptom::Panic(Panic { message, place }, _) => {
-            let wording = message.replace(|it: char| it.is_ascii_digit(), "");
-            let (name, place) = (spec.name, short_place(place));
-            cause = format!("{}: {wording}", names::family(spec.method));
-            text = format!("`{name}` panics{after}: {message} (at {place})");
+            let words = message.replace(|it: char| it.is_ascii_digit(), "");
+            let name = wording::operation(executor.api, spec);
+            cause = format!("{}: {words}", names::family(spec.method));
+            text = format!("{name} panics{after}: {message}");
+            location = Some(*place);
             body = script::of_calls(executor.api, &calls);
         }
         Symptom::Law(law, verdict) => {
             let is_bag =
                 *verdict == CheckResult::Fails && law.tallies.iter().any(|it| it.reordered > 0);
             cause = causes::cause(terms, law, &calls, faulty_op)?;
-            text = format!(
-                "fails{after}: {}",
-                TermPrinter(terms).law_text(law, spec, is_bag)
-            );
+            let wording = Wording::new(terms, spec).marking_models();
+            text = format!("fails{after}: {}", wording.law(law, is_bag));
+            location = None;
             body = script::of_law(terms, law, &calls, is_bag);
         }
     }
@@ -132,16 +137,11 @@ fn examine(
     Some(Suspect {
         cause,
         method: kind(terms, anomaly).0,
-        place: place_in_crate(anomaly),
+        location,
         text,
         tier: if is_proven { 1 } else { anomaly.tier },
         penalty: anomaly.penalty,
         body,
         faulty_op,
     })
-}
-
-/// A place from its package's `src` on, which is the same on every machine.
-fn short_place(place: &str) -> &str {
-    place.rfind("src/").map_or(place, |start| &place[start..])
 }

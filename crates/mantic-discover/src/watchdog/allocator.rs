@@ -6,23 +6,13 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::ptr;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
+use super::cost::{add, count_allocation};
+
 const MAX_MEMORY: usize = 1 << 30;
 
-static ALLOCATED: AtomicUsize = AtomicUsize::new(0);
 pub(super) static IN_USE: AtomicUsize = AtomicUsize::new(0);
 /// Whether an allocation has been refused during the running call.
 pub(super) static IS_OUT_OF_MEMORY: AtomicBool = AtomicBool::new(false);
-
-/// The total of all allocations so far, in bytes.
-pub(crate) fn allocated() -> usize {
-    ALLOCATED.load(Relaxed)
-}
-
-/// Adds without a locked instruction, which would slow each allocation. The counts need not be
-/// exact.
-fn add(counter: &AtomicUsize, amount: usize) {
-    counter.store(counter.load(Relaxed).wrapping_add(amount), Relaxed);
-}
 
 /// The system's allocator, with a count and a limit.
 #[derive(Debug)]
@@ -35,7 +25,7 @@ impl Allocator {
         let is_granted = in_use.saturating_add(bytes) <= MAX_MEMORY;
 
         if is_granted {
-            add(&ALLOCATED, bytes);
+            count_allocation(bytes);
             add(&IN_USE, bytes);
         } else {
             IS_OUT_OF_MEMORY.store(true, Relaxed);

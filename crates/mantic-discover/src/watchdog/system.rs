@@ -38,7 +38,7 @@ mod platform {
         fn sigaction(signal: c_int, new: *const Action, old: *mut Action) -> c_int;
     }
 
-    /// A budget in CPU time gives a busy machine as many cases as an idle one.
+    /// A limit in CPU time allows a busy machine as much as an idle one.
     pub(crate) fn cpu_time() -> Duration {
         Duration::from_micros(clock().unsigned_abs())
     }

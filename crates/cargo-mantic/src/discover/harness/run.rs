@@ -1,6 +1,8 @@
 //! Runs the harness, and restarts it without the operations that hung, aborted or were refused by
 //! the sandbox.
 
+mod place;
+
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
@@ -15,6 +17,9 @@ use crate::events::{self, Stage};
 use crate::files;
 use crate::process::{Concurrency, ResourceLimits};
 
+/// A call counts as several if it allocates much, so this many take most types about eight
+/// seconds.
+pub(in crate::discover) const DEFAULT_CALLS: u64 = 20_000_000;
 const MAX_FATAL_ERRORS: usize = 30;
 /// The harness has a watchdog. This margin is for when that fails, as after heap corruption.
 const TIMEOUT_MARGIN: Duration = Duration::from_secs(120);
@@ -23,6 +28,8 @@ const TIMEOUT_MARGIN: Duration = Duration::from_secs(120);
 pub(in crate::discover) struct Findings {
     pub objects: usize,
     pub cases: usize,
+    /// Whether the time ran out before the calls did.
+    is_cut_short: bool,
     /// The operations for which no arguments could be made.
     uncalled: Vec<String>,
     pub laws: Vec<Law>,
@@ -35,6 +42,8 @@ pub(in crate::discover) struct Findings {
 pub(in crate::discover) struct UnverifiedSuspect {
     pub cause: String,
     pub text: String,
+    /// The `FILE:LINE:COLUMN` of a panic, as the compiler wrote it.
+    location: Option<String>,
     pub tier: u8,
     pub body: String,
 }
@@ -61,7 +70,7 @@ impl Harness {
         plan: &mut Plan,
         budget: Budget,
     ) -> Result<Findings> {
-        let time = budget.time;
+        let (calls, time) = (budget.calls.unwrap_or(DEFAULT_CALLS), budget.time);
         let progress = Stage::begin("Searching", "for laws and suspects");
         let (mut restrictions, mut unverified): (Vec<String>, Vec<UnverifiedSuspect>) =
             (Vec::new(), Vec::new());
@@ -82,6 +91,7 @@ impl Harness {
             let mut command = command_for_calls(program, &launcher);
             command
                 .arg(&results)
+                .args([calls, budget.seed].map(|it| it.to_string()))
                 .arg(left.as_millis().to_string())
                 .args(&restrictions)
                 .stderr(log.stream()?);
@@ -99,9 +109,19 @@ impl Harness {
                 .map(|refusal| format!("it tried to {refusal}"));
             if finished.succeeded() && results.join("findings.json").exists() {
                 let mut findings: Findings = files::read_json(results.join("findings.json"))?;
+                if findings.is_cut_short {
+                    events::warning(
+                        "the time ran out before the calls did, so another run may find other \
+                         things; raise `--time`, or lower `--calls`",
+                    );
+                }
                 plan.omit("no arguments for it could be made", |it| {
                     findings.uncalled.contains(&it.name) && findings.objects > 0
                 });
+                findings
+                    .suspects
+                    .iter_mut()
+                    .for_each(|it| self.add_place(it));
                 findings.suspects.extend(unverified);
                 findings.suspects.sort_by_key(|it| it.tier);
                 return Ok(findings);
@@ -149,5 +169,19 @@ impl Harness {
             }
         }
         bail!("{MAX_FATAL_ERRORS} calls hung or aborted; leave such methods out with `--skip`")
+    }
+
+    fn add_place(&self, suspect: &mut UnverifiedSuspect) {
+        let Some(location) = suspect.location.take().filter(|it| !it.is_empty()) else {
+            return;
+        };
+        let libraries = self
+            .libraries
+            .iter()
+            .filter(|it| !it.target.is_custom_build());
+        let crates =
+            libraries.filter_map(|it| Some((&*it.target.name, it.manifest_path.parent()?)));
+        let place = place::describe(&location, &Vec::from_iter(crates), &self.folder);
+        suspect.text += &format!(" (in {place})");
     }
 }

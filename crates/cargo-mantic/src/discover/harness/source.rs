@@ -4,18 +4,22 @@ use mantic_discover::{BOUNDS, Receiver, Role, SORTED_HELPER, Shape, Template, fi
 
 use crate::discover::plan::{Operation, Plan, UNWRAP_KEY};
 
-/// The assertion macros return `false`, since a panic would cost a thousand times as much.
+/// The assertion macros return `false`, since a panic would cost a thousand times as much. std
+/// looks for a `getrandom` in the program before it asks the system.
 const HEAD: &str = "\
 #![allow(warnings, clippy::all, arithmetic_overflow, unconditional_panic)]
 use mantic_discover::{Allocator, Api, Frame, Receiver, Role, Shape, Spec, Template, Value};
-use mantic_discover::{attempt, clone, enter, plain, run, show, skip_call, variant};
+use mantic_discover::{attempt, clone, enter, fill_repeatably, plain, run, show, skip_call, variant};
 macro_rules! assert { ($holds:expr) => { if !($holds) { return false } } }
 macro_rules! assert_eq { ($left:expr, $right:expr) => { if ($left) != ($right) { return false } } }
 #[global_allocator] static ALLOCATOR: Allocator = Allocator;
+#[cfg(target_os = \"linux\")] #[no_mangle] \
+unsafe extern \"C\" fn getrandom(buffer: *mut u8, len: usize, _flags: u32) -> isize { \
+if len > 0 { fill_repeatably(std::slice::from_raw_parts_mut(buffer, len)) } len as isize }
 fn main() { run(&API) }
 ";
 /// The line after `HEAD` and `SORTED_HELPER`.
-pub(super) const SUBJECT_LINE: usize = 9;
+pub(super) const SUBJECT_LINE: usize = 10;
 
 pub(super) fn program(plan: &Plan, subject: &str, words: &[String]) -> String {
     let mut text = format!(
@@ -48,6 +52,7 @@ pub(super) fn operation_at(line: usize, plan: &Plan) -> Option<usize> {
 fn spec(operation: &Operation, number: usize) -> String {
     let Operation {
         name,
+        function,
         method,
         role,
         receiver,
@@ -62,12 +67,15 @@ fn spec(operation: &Operation, number: usize) -> String {
         printed(&operation.observer().code),
         printed(&operation.call),
     );
+    let short_check = Vec::from_iter(operation.short_check.iter().map(|it| printed(it)));
+    let needs_key = operation.observer().code.contains(UNWRAP_KEY);
     let result = constant(&operation.observer().shape);
     format!(
-        "Spec {{ name: {name:?}, method: {method:?}, role: Role::{role:?}, \
-         receiver: Receiver::{receiver:?}, parameters: &[{parameters}], result: {result}, \
-         code: {code:?}, call: {call:?}, documents_panic: {documents_panic}, \
-         is_total: {is_total}, body: body{number} }},\n"
+        "Spec {{ name: {name:?}, function: {function:?}, method: {method:?}, \
+         role: Role::{role:?}, receiver: Receiver::{receiver:?}, parameters: &[{parameters}], \
+         result: {result}, code: {code:?}, call: {call:?}, short_check: &{short_check:?}, \
+         documents_panic: {documents_panic}, is_total: {is_total}, needs_key: {needs_key}, \
+         body: body{number} }},\n"
     )
 }
 

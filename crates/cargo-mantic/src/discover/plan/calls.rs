@@ -179,6 +179,7 @@ impl Planner<'_> {
         }
         operation.is_clone =
             of_trait == "Clone" && operation.makes() && signature.target == *self.subject;
+        operation.function = Some(name.to_owned());
         (operation.method, operation.is_function) = (method, true);
         Ok((operation, call))
     }

@@ -145,6 +145,9 @@ impl Planner<'_> {
                 return None;
             }
             let mut operation = chain.base.chained(&signature.function.name);
+            if let Some(function) = &mut operation.function {
+                *function += &format!(".{}", signature.function.name);
+            }
             let arguments = inputs
                 .iter()
                 .map(|(name, ty)| self.pass(&mut operation, name, ty).ok());

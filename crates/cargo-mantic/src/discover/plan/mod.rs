@@ -45,6 +45,8 @@ pub(super) struct Omission {
 #[derive(Clone, Debug)]
 pub(super) struct Operation {
     pub name: String,
+    /// The crate's function that the operation is a use of, as in `insert` or `entry.or_insert`.
+    pub function: Option<String>,
     /// The function that the operation calls or checks.
     pub method: String,
     /// Whether the operation is one of the type's functions, as opposed to being derived from one.
@@ -56,6 +58,8 @@ pub(super) struct Operation {
     pub call: String,
     /// Ways to observe the result. The first that compiles is used.
     pub observers: Vec<Observer>,
+    /// For a rule about an iterator, the lines that a saved wrapper has in place of its code.
+    pub short_check: Vec<String>,
     pub documents_panic: bool,
     pub is_total: bool,
     /// Whether the operation is the type's own `Clone::clone`.
@@ -118,6 +122,7 @@ impl Operation {
     fn new(name: &str, receiver: Receiver, observer: Observer) -> Operation {
         Operation {
             name: name.to_owned(),
+            function: None,
             method: name.to_owned(),
             is_function: false,
             role: Role::Call,
@@ -125,6 +130,7 @@ impl Operation {
             parameters: Vec::new(),
             call: observer.code.clone(),
             observers: vec![observer],
+            short_check: Vec::new(),
             documents_panic: false,
             is_total: false,
             is_clone: false,

@@ -147,6 +147,14 @@ impl Planner<'_> {
                 self.observer_within(&number, &format!("{value}.get()"), depth)
             }
             (_, Some((name @ ("Range" | "RangeInclusive"), [end]))) => {
+                // Most ranges are the items of an iterator, and need not be named first.
+                if let (Ty::Primitive(end), "Range", Ok(_)) =
+                    (end, name, syn::parse_str::<syn::Ident>(value))
+                    && let Some(end) = primitive(end)
+                {
+                    let code = format!("({value}.start, {value}.end)");
+                    return Observer::new(code, Shape::Tuple(vec![end; 2].leak()));
+                }
                 let ends = match name {
                     "Range" => {
                         format!("(match {value}.clone() {{ range => (range.start, range.end) }})")

@@ -1,8 +1,8 @@
 //! The names that a clause of a saved wrapper has for terms: `self`, `ret` and `old(..)`.
 
-use super::code::{Scope, TermPrinter};
 use crate::mine::candidates::OperationLaws;
 use crate::mine::term::{Id, Term};
+use crate::report::code::{Scope, TermPrinter};
 use crate::shape::Shape;
 
 #[derive(Clone, Copy, PartialEq)]
