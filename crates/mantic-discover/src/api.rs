@@ -50,8 +50,8 @@ pub struct Spec {
     /// Whether the function should never panic: it can return an error, or its trait forbids a
     /// panic.
     pub is_total: bool,
-    /// Whether an argument is one of the object's keys. Without any, the harness skips the call, and
-    /// `code` panics.
+    /// Whether an argument is one of the object's keys. Without any, the harness skips the call,
+    /// and `code` panics.
     pub needs_key: bool,
     /// Runs `code`.
     pub body: fn(&mut Frame, &mut [Frame]) -> Option<()>,

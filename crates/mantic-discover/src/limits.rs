@@ -1,7 +1,7 @@
 //! Finds out which operations take an integer as a size, before a huge one exhausts memory.
 //!
-//! No call is timed, since the limits would then differ between runs. An operation that counts up to
-//! its argument hangs at the last step, and the harness is started again with small values for it.
+//! No call is timed, since the limits would then differ between runs. An operation that counts up
+//! to its argument hangs at the last step, and the harness starts again with small values for it.
 
 use mantic_core::engine::{ByState, Call, Domain, Value};
 

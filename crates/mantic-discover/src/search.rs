@@ -19,7 +19,7 @@ use crate::objects::{ObjectGenerator, WARM_UP_ROUNDS};
 use crate::report::{self, Output};
 use crate::watchdog::{CALL_LOG, CostCounter, cpu_time};
 
-/// Each round has one new object. A small type is done after this many, however many calls are left.
+/// Each round has one new object. A small type is done after this many, even with calls left.
 const MAX_ROUNDS: usize = 60_000;
 const MIN_ROUNDS: usize = 10;
 /// A round ends once it has cost this many times as much as building its object.

@@ -66,7 +66,7 @@ impl Proposer<'_> {
         }
     }
 
-    /// A call that gets a range of keys and a value may be seen to give that value to the first key.
+    /// A call that gets a range of keys and a value may give that value to the first key.
     pub(super) fn range_models(&mut self, outcome: Id) {
         let (Some(state), &[range, value]) = (self.receiver(), &self.arguments()[..]) else {
             return;

@@ -1,13 +1,13 @@
 //! Tells which failures come from one fault, and which call is to blame.
 
-use mantic_core::engine::{Call, Value};
+use mantic_core::engine::{Call, Receiver, Value};
 
 use super::anomalies::{Anomaly, Symptom};
 use super::replay::replay;
 use crate::api::{Role, Spec};
 use crate::executor::CallExecutor;
 use crate::mine::evaluate::Evaluator;
-use crate::mine::law::{Law, LawKind};
+use crate::mine::law::{CheckResult, Law, LawKind};
 use crate::mine::term::{Id, Term, Terms};
 use crate::names;
 use crate::panics::Panic;
@@ -57,6 +57,37 @@ pub(super) fn cause(
             (_, Some(faulty_op)) if spec.rule().is_none() => family(&specs[faulty_op]).to_string(),
             _ => family(spec).to_string(),
         },
+    )
+}
+
+/// Whether `law`, which is about the query `operation`, holds where a query of its family with
+/// another kind of result fails. Then the two have faults of their own, as `union` and
+/// `union_count` may.
+pub(super) fn is_spared(
+    evaluator: &mut Evaluator<'_>,
+    operation: usize,
+    law: &Law,
+    calls: &[Call],
+) -> bool {
+    let Some((call, state)) = calls.split_last() else {
+        return false;
+    };
+    let executor = evaluator.executor;
+    let [own, other] = [call.operation, operation].map(|it| executor.spec(it));
+    let only_looks =
+        |it: &Spec| it.receiver == Receiver::Shared && it.is_behaviour() && !it.makes();
+    if !only_looks(own)
+        || !only_looks(other)
+        || own.inputs() != other.inputs()
+        || own.result == other.result
+    {
+        return false;
+    }
+    evaluator.set_state(executor.build(state));
+    evaluator.set_arguments(&call.arguments);
+    matches!(
+        law.check(evaluator),
+        CheckResult::Holds | CheckResult::Reordered
     )
 }
 

@@ -86,5 +86,6 @@ fn describe(api: &'static Api, error: FatalError, operation: usize, calls: &[Cal
         penalty: 0.0,
         body: script::of_fatal_error(api, &calls, error == FatalError::Hang),
         faulty_op: None,
+        law: None,
     }
 }

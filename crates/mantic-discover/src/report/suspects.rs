@@ -12,7 +12,7 @@ use super::wording::{self, Wording};
 use crate::budget::Budget;
 use crate::mine::candidates::OperationLaws;
 use crate::mine::evaluate::Evaluator;
-use crate::mine::law::CheckResult;
+use crate::mine::law::{CheckResult, Law};
 use crate::names;
 use crate::panics::Panic;
 
@@ -38,6 +38,8 @@ pub(crate) struct Suspect {
     pub(super) body: String,
     /// The operation that left a bad object, if that is the fault.
     pub(crate) faulty_op: Option<usize>,
+    /// The law that fails, with its operation.
+    pub(super) law: Option<(usize, Law)>,
 }
 
 /// Adds the suspects that have new causes, and forgets the examples that it has looked at.
@@ -80,7 +82,7 @@ fn examine_all(
         }
         // One frequent bug must not hide another that breaks the same law.
         for calls in &anomaly.examples {
-            let Some(new) = examine(evaluator, anomaly, calls) else {
+            let Some(new) = examine(evaluator, anomaly, calls, suspects) else {
                 continue;
             };
             if !suspects.iter().any(|old| old.cause == new.cause) {
@@ -99,6 +101,7 @@ fn examine(
     evaluator: &mut Evaluator<'_>,
     anomaly: &Anomaly<'_>,
     calls: &[Call],
+    known: &[Suspect],
 ) -> Option<Suspect> {
     let calls = shrunk(evaluator, anomaly, calls)?;
     for _ in 0..CONFIRMATIONS {
@@ -126,7 +129,18 @@ fn examine(
         Symptom::Law(law, verdict) => {
             let is_bag =
                 *verdict == CheckResult::Fails && law.tallies.iter().any(|it| it.reordered > 0);
-            cause = causes::cause(terms, law, &calls, faulty_op)?;
+            let shared = causes::cause(terms, law, &calls, faulty_op)?;
+            let rival = known.iter().find(|it| it.cause == shared);
+            let is_apart = rival
+                .and_then(|it| it.law.as_ref())
+                .is_some_and(|(operation, law)| {
+                    faulty_op.is_none() && causes::is_spared(evaluator, *operation, law, &calls)
+                });
+            cause = if is_apart {
+                format!("{} alone", spec.method)
+            } else {
+                shared
+            };
             let wording = Wording::new(terms, spec).marking_models();
             text = format!("fails{after}: {}", wording.law(law, is_bag));
             location = None;
@@ -143,5 +157,9 @@ fn examine(
         penalty: anomaly.penalty,
         body,
         faulty_op,
+        law: match anomaly.symptom {
+            Symptom::Law(law, _) => Some((anomaly.operation, law.clone())),
+            Symptom::Panic(..) => None,
+        },
     })
 }

@@ -27,8 +27,8 @@ impl Clause<'_> {
         held.law.kind.is_model() && held.when.is_none() && !held.is_bag
     }
 
-    /// Whether the clause fails if the call leaves the object as it was. One that compares two calls
-    /// does not, if both do nothing.
+    /// Whether the clause fails if the call leaves the object as it was. One that compares two
+    /// calls does not, if both do nothing.
     pub(super) fn demands_effect(&self) -> bool {
         let law = self.held.law;
         law.kind.is_model() && law.baseline.is_some() && self.held.when.is_none()

@@ -32,8 +32,8 @@ impl EffectFinder<'_, '_> {
         let calls = (0..ATTEMPTS).find_map(|_| self.attempt(operation))?;
         let observer = calls.last()?.operation;
         let mut replay = |calls: &[Call]| {
-            let is_alike = matches!(calls, [.., call, probe] if (call.operation, probe.operation) == (operation, observer));
-            is_alike.then(|| self.replay(calls))?
+            let ending = calls.last_chunk()?.each_ref().map(|it| it.operation);
+            (ending == [operation, observer]).then(|| self.replay(calls))?
         };
         let budget = budget_for_shrinking();
         let calls = shrink(calls, &[], &mut replay, &|| budget.is_spent());

@@ -97,8 +97,8 @@ fn tests_of_effects(
     tests
 }
 
-/// If `==` has a model, it is transitive and so on. Its first rule stays, which also calls `!=`, and
-/// so it is with `cmp` and `<`.
+/// If `==` has a model, it is transitive and so on. Its first rule stays, which also calls `!=`,
+/// and so it is with `cmp` and `<`.
 fn remove_implied_rules(methods: &mut Vec<Method<'_>>) {
     let family = |spec: &Spec| names::family(spec.method);
     let compares =
