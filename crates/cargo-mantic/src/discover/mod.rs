@@ -24,7 +24,7 @@ pub(crate) use budget::Budget;
 pub(crate) use format::Discovered;
 pub(crate) use listing::listing;
 
-use crate::api::{self, Crate, Request, Scope};
+use crate::api::{Crate, Request, Scope};
 use crate::events::Stage;
 use crate::exit::Exit;
 use crate::harness::{Dependencies, Subject, formatted, open_sandbox};

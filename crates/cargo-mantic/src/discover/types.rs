@@ -124,7 +124,14 @@ pub(super) fn search(
 
     let candidates = found.suspects.into_iter().map(|it| Candidate {
         cause: it.cause,
-        text: it.text,
+        text: match it
+            .location
+            .as_ref()
+            .and_then(|it| subject.describe_place(it.rsplit_once(':')?.0))
+        {
+            Some(place) => format!("{} (in {place})", it.text),
+            None => it.text,
+        },
         tier: it.tier,
         body: it.body,
     });

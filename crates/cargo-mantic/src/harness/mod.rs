@@ -3,6 +3,7 @@
 
 mod embedded;
 mod manifest;
+mod place;
 mod plain_tests;
 mod subject;
 

@@ -7,6 +7,7 @@ use camino::Utf8Path;
 use cargo_metadata::{DependencyKind, Metadata, Package, Target};
 use serde_json::Value as Json;
 
+use super::place;
 use super::{Dependencies, Harness};
 use crate::api::{Crate, Naming, Request};
 use crate::exit::Exit;
@@ -167,25 +168,16 @@ impl<'a> Subject<'a> {
 
     /// `FILE:LINE` for a reader, with whose file it is. `None` for a place in generated code.
     pub(crate) fn describe_place(&self, place: &str) -> Option<String> {
-        let inside = |package: &Package| {
-            let rest = Utf8Path::new(place)
-                .strip_prefix(package.manifest_path.parent()?)
-                .ok()?;
-            Some((rest.as_str().len(), format!("{}'s {rest}", package.name)))
-        };
-        let of_std = place
-            .rsplit_once("/library/")
-            .map(|(_, rest)| format!("std's {rest}"));
-        let of_package = self
+        let crates = self
             .metadata
             .packages
             .iter()
-            .filter_map(inside)
-            .min()
-            .map(|it| it.1);
-        of_package
-            .or(of_std)
-            .filter(|it| !it.starts_with("mantic-calls"))
+            .filter_map(|it| Some((it.name.as_str(), it.manifest_path.parent()?)));
+        place::describe(
+            place,
+            &Vec::from_iter(crates),
+            &self.harness.cargo.target_folder,
+        )
     }
 
     fn document(&self, package: &Package) -> Result<Json> {

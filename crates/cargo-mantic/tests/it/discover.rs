@@ -46,7 +46,7 @@ fn cargo_test(project: &Project, name: &str, tests: &str) -> (bool, String) {
 }
 
 /// The run, with `discovered.json` as its report.
-fn discover(project: &Project, arguments: &[&str]) -> Run {
+pub(crate) fn discover(project: &Project, arguments: &[&str]) -> Run {
     let mut command = project.mantic_command(&[&["discover"], arguments].concat());
     let mut run = project.finish(
         command
@@ -59,13 +59,13 @@ fn discover(project: &Project, arguments: &[&str]) -> Run {
     run
 }
 
-fn texts<'a>(run: &'a Run, list: &str, field: &str) -> Vec<&'a str> {
+pub(crate) fn texts<'a>(run: &'a Run, list: &str, field: &str) -> Vec<&'a str> {
     let items = run.report[list].as_array().expect(&run.stderr);
     items.iter().map(|item| text(item, field)).collect()
 }
 
 #[track_caller]
-fn suspect<'a>(run: &'a Run, words: &str) -> &'a Value {
+pub(crate) fn suspect<'a>(run: &'a Run, words: &str) -> &'a Value {
     let mut suspects = run.report["suspects"].as_array().expect(&run.stderr).iter();
     let found = suspects.find(|it| text(it, "text").contains(words));
     found.unwrap_or_else(|| panic!("no suspect says `{words}`:\n{}{}", run.stderr, run.stdout))

@@ -76,6 +76,15 @@ fn a_patch_of_outer_assertions_is_printed_and_nothing_is_written() {
              assert!(is_large(50));
          }
 
+        --- /dev/null
+        +++ b/tests/edge_cases.rs
+        @@ -0,0 +1,6 @@
+        +use shop::is_large;
+        +
+        +#[test]
+        +fn is_large_is_true_for_6() {
+        +    assert!(is_large(6));
+        +}
     "#]]
     .assert_eq(&run.stdout);
     let mutants = &results(&project, "suggestions.json")["mutants"];
@@ -200,6 +209,15 @@ pub fn same(a: i32) -> i32 { let _ = a - 1; a }";
         +    use shop::double;
         +    let six = double(3);
         +    assert_eq!(six, 6);
+        +}
+        --- /dev/null
+        +++ b/tests/edge_cases.rs
+        @@ -0,0 +1,6 @@
+        +use shop::same;
+        +
+        +#[test]
+        +fn same_of_max() {
+        +    assert_eq!(same(i32::MAX), i32::MAX);
         +}
     "#]]
     .assert_eq(&project.audit(&["suggest", "--operators=arithmetic"]).stdout);

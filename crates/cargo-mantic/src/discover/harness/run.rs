@@ -1,8 +1,6 @@
 //! Runs the harness, and restarts it without the operations that hung, aborted or were refused by
 //! the sandbox.
 
-mod place;
-
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
@@ -43,7 +41,7 @@ pub(in crate::discover) struct UnverifiedSuspect {
     pub cause: String,
     pub text: String,
     /// The `FILE:LINE:COLUMN` of a panic, as the compiler wrote it.
-    location: Option<String>,
+    pub location: Option<String>,
     pub tier: u8,
     pub body: String,
 }
@@ -118,10 +116,7 @@ impl Harness<'_> {
                 plan.omit("no arguments for it could be made", |it| {
                     findings.uncalled.contains(&it.name) && findings.objects > 0
                 });
-                findings
-                    .suspects
-                    .iter_mut()
-                    .for_each(|it| self.add_place(it));
+
                 findings.suspects.extend(unverified);
                 findings.suspects.sort_by_key(|it| it.tier);
                 return Ok(findings);
@@ -169,19 +164,5 @@ impl Harness<'_> {
             }
         }
         bail!("{MAX_FATAL_ERRORS} calls hung or aborted; leave such methods out with `--skip`")
-    }
-
-    fn add_place(&self, suspect: &mut UnverifiedSuspect) {
-        let Some(location) = suspect.location.take().filter(|it| !it.is_empty()) else {
-            return;
-        };
-        let libraries = self
-            .libraries
-            .iter()
-            .filter(|it| !it.target.is_custom_build());
-        let crates =
-            libraries.filter_map(|it| Some((&*it.target.name, it.manifest_path.parent()?)));
-        let place = place::describe(&location, &Vec::from_iter(crates), &self.folder);
-        suspect.text += &format!(" (in {place})");
     }
 }

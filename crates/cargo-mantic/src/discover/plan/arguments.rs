@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use mantic_discover::Template;
 
 use super::{Planner, Shape};
-use crate::discover::api::Ty;
+use crate::api::{INTEGERS, Ty};
 
 /// How deep the constructors of other types may nest.
 const MAX_DEPTH: usize = 2;
@@ -49,9 +49,6 @@ impl Argument {
 
 /// The shape of a primitive type, unless discovery cannot make its values.
 pub(super) fn primitive(name: &str) -> Option<Shape> {
-    const INTEGERS: [&str; 12] = [
-        "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize",
-    ];
     match name {
         "bool" => Some(Shape::Bool),
         "char" => Some(Shape::Char),

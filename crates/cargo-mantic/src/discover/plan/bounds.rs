@@ -2,7 +2,7 @@
 
 use super::arguments::{Argument, OrReason};
 use super::{Planner, Shape};
-use crate::discover::api::{Bound, Impl, Substitution, Ty};
+use crate::api::{Bound, Impl, Substitution, Ty};
 
 impl Planner<'_> {
     /// An argument that has the bound, if this is one that says enough.

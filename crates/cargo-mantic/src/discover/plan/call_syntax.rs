@@ -1,33 +1,11 @@
 //! What an operation is called, and how its call is written.
 
 use super::Planner;
-use crate::discover::api::{Signature, Ty};
-
-const OPERATORS: [(&str, &str); 12] = [
-    ("Add", "+"),
-    ("Sub", "-"),
-    ("Mul", "*"),
-    ("Div", "/"),
-    ("Rem", "%"),
-    ("BitAnd", "&"),
-    ("BitOr", "|"),
-    ("BitXor", "^"),
-    ("Shl", "<<"),
-    ("Shr", ">>"),
-    ("Neg", "-"),
-    ("Not", "!"),
-];
+use crate::api::{Signature, Ty, operator_sign, raw_name};
 
 /// The sign of an operator's trait.
 pub(super) fn symbol(signature: &Signature<'_>) -> Option<&'static str> {
-    let of_trait = signature.of_trait.as_ref().filter(|it| it.name.is_std())?;
-    let name = of_trait.name.name.trim_end_matches("Assign");
-    Some(OPERATORS.iter().find(|it| it.0 == name)?.1)
-}
-
-pub(super) fn raw(name: &str) -> String {
-    let is_keyword = syn::parse_str::<syn::Member>(name).is_err();
-    format!("{}{name}", if is_keyword { "r#" } else { "" })
+    operator_sign(signature.of_trait.as_ref()?)
 }
 
 impl Planner<'_> {
@@ -112,7 +90,7 @@ impl Planner<'_> {
                 format!("({} == {})", &left[1..], &right[1..])
             }
             (_, [_, rest @ ..]) if is_short && has_self => {
-                format!("$s.{}{turbofish}({})", raw(name), rest.join(", "))
+                format!("$s.{}{turbofish}({})", raw_name(name), rest.join(", "))
             }
             (_, [only]) if signature.target == *self.subject && of_trait == Some("FromStr") => {
                 format!("{only}.parse::<Subject>()")
@@ -126,7 +104,7 @@ impl Planner<'_> {
             }
             _ if is_short => format!(
                 "Subject::{}{turbofish}({})",
-                raw(name),
+                raw_name(name),
                 arguments.join(", ")
             ),
             _ => self.qualified_call(signature, arguments)?,
@@ -150,7 +128,7 @@ impl Planner<'_> {
             Some(of_trait) => format!("<{target} as {}>", of_trait.code()?),
             None => format!("<{target}>"),
         };
-        let (name, turbofish) = (raw(&signature.function.name), &signature.turbofish);
+        let (name, turbofish) = (raw_name(&signature.function.name), &signature.turbofish);
         Some(format!(
             "{owner}::{name}{turbofish}({})",
             arguments.join(", ")
@@ -167,7 +145,7 @@ impl Planner<'_> {
         match signature.of_trait {
             None => Some(format!(
                 "{value}.{}{}({})",
-                raw(&signature.function.name),
+                raw_name(&signature.function.name),
                 signature.turbofish,
                 arguments.join(", ")
             )),

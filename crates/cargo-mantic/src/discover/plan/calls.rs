@@ -5,7 +5,7 @@ use super::call_syntax::symbol;
 use super::formats::FORMATS;
 use super::results::{MAX_ITEMS, debugged, ignored};
 use super::{Observer, Omission, Operation, Plan, Planner, Receiver, Role, Shape};
-use crate::discover::api::{Impl, Signature, Substitution, Ty};
+use crate::api::{Impl, Signature, Substitution, Ty};
 
 /// Rules cover these, or they are of no use in a test.
 const NOT_CALLED: [&str; 5] = ["Hash", "Drop", "Error", "Eq", "Future"];

@@ -2,7 +2,7 @@
 
 use super::results::MAX_ITEMS;
 use super::{Observer, Operation, Planner, Receiver, Shape};
-use crate::discover::api::{DefinitionKind, Signature, Ty};
+use crate::api::{DefinitionKind, Signature, Ty};
 
 /// The most methods of one result that are called.
 const MAX_CHAINED_METHODS: usize = 14;

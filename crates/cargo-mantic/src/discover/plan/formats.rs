@@ -2,9 +2,8 @@
 
 use mantic_discover::Template;
 
-use super::call_syntax::raw;
 use super::{Observer, Operation, Plan, Planner, Receiver, Role, Shape};
-use crate::discover::api::{DefinitionKind, Impl};
+use crate::api::{DefinitionKind, Impl, raw_name};
 
 /// The calls of formatting traits that are only checked for panics: the trait, the operation's
 /// name, and the first arguments of `format!`.
@@ -63,7 +62,7 @@ impl Planner<'_> {
         };
         for (name, ty) in &fields.public {
             let ty = self.krate.resolve(ty, &with).borrowed();
-            let observer = self.observer(&ty, &format!("(&$s.{})", raw(name)));
+            let observer = self.observer(&ty, &format!("(&$s.{})", raw_name(name)));
             let operation = Operation::new(&format!("field_{name}"), Receiver::Shared, observer);
             plan.operations.push(operation);
         }

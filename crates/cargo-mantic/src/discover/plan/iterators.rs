@@ -2,7 +2,7 @@
 
 use super::results::MAX_ITEMS;
 use super::{Observer, Operation, Planner, Receiver, Role, Shape};
-use crate::discover::api::Ty;
+use crate::api::Ty;
 
 /// A method that a trait lets a type override, and what it must do. `SEE` is the closure that
 /// observes an item.

@@ -4,7 +4,7 @@ use mantic_discover::Template;
 
 use super::arguments::{Argument, MAX_PARAMETERS};
 use super::{Planner, Shape, UNWRAP_KEY};
-use crate::discover::api::{DefinitionKind, Fields, Signature, Ty};
+use crate::api::{DefinitionKind, Fields, Signature, Ty};
 
 const MAX_TEMPLATES: usize = 8;
 

@@ -21,7 +21,7 @@ use std::collections::BTreeSet;
 
 use mantic_discover::{Receiver, Role, Shape};
 
-use super::api::{Crate, Ty};
+use crate::api::{Crate, Ty};
 
 /// Stands in an operation's code for unwrapping a key that the object may not have. The harness
 /// then skips the call, and a printed test has an `expect`.

@@ -4,7 +4,7 @@ use mantic_discover::tuple;
 
 use super::arguments::primitive;
 use super::{Observer, Planner, Shape};
-use crate::discover::api::{Bound, Ty};
+use crate::api::{Bound, Ty};
 
 /// How many items of an iterator are taken. `mantic-discover` treats a list of this length as
 /// truncated.

@@ -2,7 +2,7 @@
 
 use super::results::{MAX_DEPTH, MAX_ITEMS, debugged, text};
 use super::{Observer, Operation, Planner, Receiver, Role};
-use crate::discover::api::{Signature, Ty};
+use crate::api::{Signature, Ty};
 
 impl Planner<'_> {
     /// An observer of the value's items, or else of its `Display` or `Debug` text.

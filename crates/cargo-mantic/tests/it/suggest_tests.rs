@@ -1,0 +1,112 @@
+//! The new tests that `suggest` writes.
+
+use std::fs;
+
+use expect_test::expect;
+
+use crate::project::{Project, text};
+
+const SHIPPING: &str = "pub fn is_free(total: u32) -> bool {
+    total > 500
+}
+
+pub fn label(code: &str) -> Option<&str> {
+    code.strip_prefix(\"zone-\").filter(|zone| !zone.is_empty())
+}
+
+pub fn at_least_ten(size: u8) -> u8 {
+    let spare = size / 2;
+    let size = if spare > 200 { 0 } else { size };
+    size.max(10)
+}
+";
+const TESTS: &str = "#[test]
+fn a_large_order_is_free() {
+    assert!(shop::is_free(900));
+    assert!(!shop::is_free(20));
+}
+";
+
+#[test]
+fn inputs_are_found_for_uninfected_and_unreached_mutants() {
+    let project = Project::library(SHIPPING).file("tests/all.rs", TESTS);
+    let flags = ["--operators=comparison,unary", "-E", "at_least_ten"];
+    let run = project.mantic(&[&["suggest", "--write"], &flags[..]].concat());
+    assert_eq!(run.code, Some(0), "{}", run.stderr);
+    let written = fs::read_to_string(project.root.join("tests/edge_cases.rs")).unwrap();
+    expect![[r#"
+        use shop::{is_free, label};
+
+        #[test]
+        fn is_free_is_false_for_500() {
+            assert!(!is_free(500));
+        }
+
+        #[test]
+        fn label_of_zone_dash() {
+            assert_eq!(label("zone-"), None);
+        }
+    "#]]
+    .assert_eq(&written);
+    let manual = include_str!("../../../../docs/suggest.md");
+    assert!(manual.contains(&written), "the manual shows other tests");
+
+    let after = project.audit(&flags);
+    let verdicts = Vec::from_iter(after.mutants().iter().map(|it| text(it, "verdict")));
+    assert!(
+        verdicts.iter().all(|it| *it == "caught"),
+        "{}",
+        after.table()
+    );
+}
+
+#[test]
+fn a_mutant_that_changes_no_result_gets_no_test_and_is_called_harmless() {
+    let project = Project::library(SHIPPING).file("tests/all.rs", TESTS);
+    let run = project.audit(&["suggest", "-F", "replace / with % in at_least_ten"]);
+    assert_eq!(run.stdout, "");
+    run.assert_says("Probably harmless");
+    run.assert_says(&format!(
+        "accept = [{{ id = \"{}\"",
+        text(&run.mutants()[0], "id")
+    ));
+}
+
+#[test]
+fn a_private_function_of_a_program_gets_a_variation_of_its_test() {
+    let source = "fn main() {
+    println!(\"{}\", fee(3));
+}
+
+fn fee(total: u32) -> u32 {
+    if total > 50 { 0 } else { 5 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn charges() {
+        assert_eq!(fee(20), 5);
+    }
+}
+";
+    let project = Project::package(2024, "").file("src/main.rs", source);
+    let run = project.audit(&["suggest", "-F", "replace > with >="]);
+    expect![[r#""#]].assert_eq(&run.stdout);
+}
+
+#[test]
+fn a_panic_of_the_original_is_reported_and_never_pinned() {
+    let source = "pub fn parse_level(text: &str) -> Result<u8, ()> {
+    let digits = text.strip_prefix('L').ok_or(())?;
+    Ok(digits.parse::<u8>().unwrap() / 2)
+}
+#[test]
+fn rejects() { assert!(parse_level(\"\").is_err()); }";
+    let run = Project::library(source).audit(&["suggest", "--operators=arithmetic"]);
+    run.assert_says("suspect: `parse_level` panics");
+    run.assert_says("catch 2 of 2 survivors");
+    assert!(!run.stdout.contains("should_panic"), "{}", run.stdout);
+}
