@@ -125,6 +125,26 @@ impl Literals {
         }
     }
 
+    /// One of `seeds` that is of this type, or a number next to one.
+    pub(crate) fn one_of(&mut self, seeds: &Seeds, plain: &Plain) -> Option<Value> {
+        match plain.peeled() {
+            Plain::Int(name) => {
+                let number = self
+                    .random
+                    .choice(&seeds.integers)?
+                    .saturating_add(self.random.i128(-1..=1));
+                fits(name, number).then_some(Value::Int(number))
+            }
+            Plain::Float(name) => Some(float_value(
+                name,
+                f64::from_bits(*self.random.choice(&seeds.floats)?),
+            )),
+            Plain::Char => Some(Value::Int(*self.random.choice(&seeds.letters)? as i128)),
+            _ if plain.is_text() => self.random.choice(&seeds.texts).cloned().map(Value::Text),
+            _ => None,
+        }
+    }
+
     /// A value near `value`.
     pub(crate) fn vary(&mut self, plain: &Plain, value: &Value, hints: Hints<'_>) -> Value {
         if let Some(mut text) =

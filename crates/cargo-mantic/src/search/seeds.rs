@@ -14,6 +14,7 @@ use crate::{files, secrets};
 const MAX_TEXT_BYTES: usize = 200;
 /// Tables of data would crowd out the literals that somebody has thought about.
 const MAX_OF_A_FILE: usize = 600;
+const NEAR_LINES: usize = 3;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Seeds {
@@ -65,6 +66,23 @@ impl Seeds {
         })?)
     }
 
+    /// For each of `places`, as (file, line), the literals that stand within a few lines of it.
+    pub(crate) fn near(files: &[(String, String)], places: &[(&str, usize)]) -> Result<Vec<Seeds>> {
+        let around = |&(file, line): &(&str, usize)| {
+            let text = files.iter().find(|it| it.0 == file).map_or("", |it| &it.1);
+            let (mut seeds, mut left) = (Seeds::default(), MAX_OF_A_FILE);
+            for line in text
+                .lines()
+                .take(line + NEAR_LINES)
+                .skip(line.saturating_sub(NEAR_LINES + 1))
+            {
+                seeds.add_line(line, &mut left);
+            }
+            seeds
+        };
+        Ok(on_large_stack(|| places.iter().map(around).collect())?)
+    }
+
     /// The seeds that only one of the two has.
     pub(crate) fn differing_from(&self, other: &Seeds) -> Seeds {
         Seeds {
@@ -79,13 +97,17 @@ impl Seeds {
     /// Takes the lines of prose and examples that are tokens by themselves.
     fn add_lines(&mut self, text: &str, left: &mut usize) {
         for line in text.lines().filter(|it| it.contains(['"', ';'])) {
-            let without_brackets = line.split('"').enumerate().map(|(at, part)| match at % 2 {
-                0 => part.replace(['(', ')', '[', ']', '{', '}', '`', '#'], " "),
-                _ => part.to_owned(),
-            });
-            let line = Vec::from_iter(without_brackets).join("\"");
-            self.add_tokens(tokenize(&SourceText::new(&line)).unwrap_or_default(), left);
+            self.add_line(line, left);
         }
+    }
+
+    fn add_line(&mut self, line: &str, left: &mut usize) {
+        let without_brackets = line.split('"').enumerate().map(|(at, part)| match at % 2 {
+            0 => part.replace(['(', ')', '[', ']', '{', '}', '`', '#'], " "),
+            _ => part.to_owned(),
+        });
+        let line = Vec::from_iter(without_brackets).join("\"");
+        self.add_tokens(tokenize(&SourceText::new(&line)).unwrap_or_default(), left);
     }
 
     fn add_tokens(&mut self, tokens: TokenStream, left: &mut usize) {

@@ -89,13 +89,22 @@ pub(super) fn find(
         .map(|&it| context.survivors[it].mutant.id.clone())
         .collect();
     let literals = Literals::new(&Seeds::of_files(&texts)?, 0);
+    let places = open
+        .iter()
+        .map(|&it| context.survivors[it].mutant)
+        .map(|it| (it.file.as_str(), it.start.line));
+    let near = open
+        .iter()
+        .copied()
+        .zip(Seeds::near(&texts, &Vec::from_iter(places))?)
+        .collect();
     let found = new_tests::with_built(
         context,
         builder,
         (base, &[]),
         copies,
         &mutants,
-        |reruns, _| Search::new(context, reruns, &sources, &ids, open, literals).run(),
+        |reruns, _| Search::new(context, reruns, &sources, &ids, &near, literals).run(),
     )?;
 
     let mut names: BTreeSet<String> = BTreeSet::new();

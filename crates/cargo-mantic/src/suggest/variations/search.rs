@@ -12,7 +12,7 @@ use super::Source;
 use super::repair::repaired;
 use crate::exec::table_path;
 use crate::model::{Executor, Limits, RunOutcome, RunSpec, Slot, TestId, WorkerIdx};
-use crate::search::{Hints, Literals, simpler_values};
+use crate::search::{Hints, Literals, Seeds, simpler_values};
 use crate::suggest::Context;
 use crate::suggest::new_tests::{has_failed, limits};
 use crate::suggest::rerun::Reruns;
@@ -44,6 +44,8 @@ pub(super) struct Search<'a, 'r> {
     copies: &'a [TestId],
     /// The survivors that nothing has caught yet, each with how often it has been run.
     open: BTreeMap<Slot, (usize, usize)>,
+    /// By survivor: the literals that stand near it.
+    near: &'a BTreeMap<usize, Seeds>,
     literals: Literals,
     /// As (source, hole): the literals that are expected results, which there is no use in varying.
     results: Mutex<BTreeSet<(usize, usize)>>,
@@ -71,11 +73,11 @@ impl<'a, 'r> Search<'a, 'r> {
         reruns: &'a Reruns<'r>,
         sources: &'a [Source],
         copies: &'a [TestId],
-        open: &BTreeSet<usize>,
+        near: &'a BTreeMap<usize, Seeds>,
         literals: Literals,
     ) -> Search<'a, 'r> {
-        let open = open
-            .iter()
+        let open = near
+            .keys()
             .filter_map(|&it| Some((reruns.slot_of(&context.survivors[it].mutant.id)?, (it, 0))));
         Search {
             context,
@@ -83,6 +85,7 @@ impl<'a, 'r> Search<'a, 'r> {
             sources,
             copies,
             open: open.collect(),
+            near,
             literals,
             results: Mutex::default(),
         }
@@ -142,11 +145,11 @@ impl<'a, 'r> Search<'a, 'r> {
 
     /// Varies an input that gets near an open mutant, or now and then any.
     fn propose(&mut self, corpus: &[Trial]) -> Option<Variation> {
-        let wanted = self.literals.random.choice(self.open.keys());
+        let (&wanted, &(survivor, _)) = self.literals.random.choice(&self.open)?;
         let near = Vec::from_iter(
             corpus
                 .iter()
-                .filter(|it| it.reached.iter().any(|it| Some(&it.0) == wanted)),
+                .filter(|it| it.reached.iter().any(|it| it.0 == wanted)),
         );
         let parent = self
             .literals
@@ -162,7 +165,9 @@ impl<'a, 'r> Search<'a, 'r> {
             let at = *self.literals.random.choice(&inputs)?;
             let (plain, value) = (&holes[at].plain, &variation.values[at]);
             let others = Vec::from_iter(&parent.variation.values);
+            let of_code = self.literals.one_of(&self.near[&survivor], plain);
             let varied = match value {
+                _ if let Some(literal) = of_code.filter(|_| self.literals.chance(20)) => literal,
                 Value::Text(text) if self.literals.chance(35) => {
                     Value::Text(self.literals.alike(text)?)
                 }
