@@ -35,13 +35,13 @@ pub(crate) enum Command {
     Audit(Box<AuditArgs>),
     /// Explain one mutant of the last audit
     Show(ShowArgs),
-    /// Write assertions that are proven to catch the unnoticed mutants
+    /// Write tests that are proven to catch the surviving mutants
     Suggest(Box<SuggestArgs>),
     /// Run `cargo test` with the tests' inner oracles checked
     Test(TestArgs),
     /// Find few tests that catch all that the whole suite catches
     Reduce(Box<Options>),
-    /// Find the laws of a type, and its likely bugs, from its API alone
+    /// Find the laws and the likely bugs of a library, or what has changed since another version
     Discover(DiscoverArgs),
     /// Make one report from those of an audit's shards
     Merge(MergeArgs),

@@ -50,6 +50,8 @@ fn inputs_are_found_for_uninfected_and_unreached_mutants() {
     .assert_eq(&written);
     let manual = include_str!("../../../../docs/suggest.md");
     assert!(manual.contains(&written), "the manual shows other tests");
+    let first = written.split("\n\n").nth(1).unwrap();
+    assert!(include_str!("../../../../README.md").contains(first));
 
     let after = project.audit(&flags);
     let verdicts = Vec::from_iter(after.mutants().iter().map(|it| text(it, "verdict")));

@@ -56,6 +56,7 @@ fn what_is_not_public_is_used_only_by_its_own_version() {
         (".", "mantic-isolation"),
         (".", "mantic-macros"),
         ("../mantic-discover", "mantic-core"),
+        ("../cargo-mantic", "mantic-calls"),
         ("../cargo-mantic", "mantic-discover"),
         ("../cargo-mantic", "mantic"),
         ("../cargo-mantic", "mantic-runtime"),
