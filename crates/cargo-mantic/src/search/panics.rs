@@ -10,7 +10,7 @@ use super::graph::Graph;
 use super::runner::Runner;
 use super::shrink::{Root, shrink};
 use super::table::{CallTable, FunctionIdx, Item, Kind};
-use crate::api::Ty;
+use crate::api::{INTEGERS, Ty};
 use crate::harness::Subject;
 
 const MAX_SHRUNK: usize = 60;
@@ -256,11 +256,10 @@ impl<'a> Panics<'a> {
                 own_place.or(place.clone().filter(|_| kind.contains("byte index"))),
                 Some(item.method.clone()),
             ];
-            if keys
-                .into_iter()
-                .flatten()
-                .fold(true, |is_new, key| causes.insert(key) && is_new)
-            {
+            let keys = Vec::from_iter(keys.into_iter().flatten());
+            let is_new = keys.iter().all(|it| !causes.contains(it));
+            causes.extend(keys);
+            if is_new {
                 let file = place
                     .as_deref()
                     .and_then(|it| it.split(':').next())
@@ -422,6 +421,12 @@ impl FailedCall<'_> {
         })
     }
 
+    /// Whether it converts to a type of numbers, which cannot hold every value.
+    fn is_cast(&self) -> bool {
+        let last = self.item.method.rsplit('_').next().unwrap_or_default();
+        last == "cast" || self.item.method.starts_with("to_") && INTEGERS.contains(&last)
+    }
+
     fn tier_of_panic(&self) -> Option<u8> {
         let is_cut_letter = self.says(&["char boundary"]);
         let is_out_of_bounds = self.says(&OF_BOUNDS) || is_cut_letter;
@@ -451,6 +456,7 @@ impl FailedCall<'_> {
                 (is_internal && !self.is_arithmetic() && !self.takes_position).then_some(2)
             }
             () if !is_internal
+                || self.is_cast()
                 || !is_well_formed
                 || self.rate > MOST_OFTEN
                 || self.says(&["by zero", "divisor of zero"]) =>

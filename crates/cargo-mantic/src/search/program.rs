@@ -106,8 +106,7 @@ pub(crate) fn build_with_probes(
         };
         flags.extend(
             files()
-                .filter(is_it)
-                .last()
+                .rfind(is_it)
                 .map(|(_, file)| format!("--extern={name}={file}")),
         );
     }

@@ -117,7 +117,13 @@ impl Proposer<'_, '_> {
                 twice(this).map(|[twice, _, input]| [twice, input])
             });
         } else if self.is_named(function, &IDEMPOTENT) || !is_trivial {
-            let expectation = if self.is_named(function, &IDEMPOTENT) {
+            // To normalise a vector is to divide it, which rounds anew each time.
+            let is_of_vector = self
+                .calls
+                .iter()
+                .map(|&it| self.item(it))
+                .any(|it| it.owner == self.item(function).owner && it.method == "dot");
+            let expectation = if self.is_named(function, &IDEMPOTENT) && !is_of_vector {
                 Expectation::Mostly(0.1)
             } else {
                 Expectation::None
@@ -189,7 +195,7 @@ impl Proposer<'_, '_> {
         let input = self.inputs(function).remove(0);
         let is_number =
             |ty: &Ty| ty.peeled().is_primitive(&FLOATS) || ty.peeled().is_primitive(&INTEGERS);
-        if is_number(result) && !is_number(&input) {
+        if is_number(result) && !is_number(&input) && !self.is_named(function, &["div", "rem"]) {
             let claim = Claim::new(function, Expectation::Mostly(0.3)).constant();
             self.law(claim, |this| {
                 this.of_pairs(function, &[(0, 0), (1, 1)])?.try_into().ok()
