@@ -5,6 +5,7 @@
 mod agreement;
 mod breadth;
 mod growth;
+mod locate;
 mod mending;
 mod operators;
 mod patches;
@@ -13,12 +14,23 @@ mod rerun;
 mod speed;
 mod tools;
 
+use std::path::{self, PathBuf};
+
 use anyhow::{Result, ensure};
 use bench_harness::{Mantic, Subject};
-use clap::{Args, Parser, value_parser};
+use clap::{Args, Parser, Subcommand, value_parser};
 use tempfile::TempDir;
 
 #[derive(Debug, Parser)]
+struct Cli {
+    /// Measure this `cargo-mantic` [default: a release build of the workspace's]
+    #[arg(long, value_name = "PATH", global = true)]
+    program: Option<PathBuf>,
+    #[command(subcommand)]
+    measure: Measure,
+}
+
+#[derive(Debug, Subcommand)]
 enum Measure {
     /// A cold audit beside a cold `cargo test`, and beside the peers
     Speed {
@@ -75,6 +87,11 @@ enum Measure {
     },
     /// Whether the tests that `reduce` keeps catch all that the suite catches
     Reduce(Crates),
+    /// Where `locate` ranks the fixes of real bugs, and its time beside a cold `cargo test`
+    Locate {
+        /// Take only the bugs, or the sets of bugs, with these names
+        words: Vec<String>,
+    },
 }
 
 #[derive(Debug, Args)]
@@ -103,13 +120,17 @@ impl Crates {
 }
 
 fn main() -> Result<()> {
-    let measure = Measure::parse();
-    let mantic = &Mantic::build()?;
+    let Cli { program, measure } = Cli::parse();
+    let mantic = &match program {
+        Some(program) => Mantic(path::absolute(program)?),
+        None => Mantic::build()?,
+    };
     match measure {
         Measure::Speed { crates, options } => {
             crates.measure(|subject| speed::measure(mantic, subject, &options))
         }
         Measure::Breadth { words } => breadth::measure(mantic, TempDir::new()?.path(), &words),
+        Measure::Locate { words } => locate::measure(mantic, &words),
         Measure::Growth => growth::measure(mantic, TempDir::new()?.path()),
         Measure::Rerun { crates, rounds } => {
             crates.measure(|subject| rerun::measure(mantic, subject, rounds))

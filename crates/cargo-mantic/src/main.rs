@@ -19,6 +19,7 @@ mod exit;
 mod files;
 mod inject;
 mod instrument;
+mod locate;
 mod model;
 mod mutate;
 mod process;

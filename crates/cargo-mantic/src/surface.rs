@@ -17,6 +17,7 @@ use serde_reflection::{ContainerFormat, Format, Registry, Tracer, TracerConfig};
 use crate::cli;
 use crate::discover::Discovered;
 use crate::exit::Exit;
+use crate::locate::Located;
 use crate::model::Oracle;
 use crate::mutate::Operator;
 use crate::project::Options;
@@ -29,7 +30,7 @@ use crate::verdict::{Cause, Infection, Verdict};
 type Fields = BTreeMap<String, String>;
 
 /// Each format's file, its fields, and the fixtures that together have them all.
-fn formats() -> [(&'static str, Fields, &'static [&'static str]); 5] {
+fn formats() -> [(&'static str, Fields, &'static [&'static str]); 6] {
     [
         (
             ".cargo/mantic.toml",
@@ -50,6 +51,7 @@ fn formats() -> [(&'static str, Fields, &'static [&'static str]); 5] {
             fields::<Suggestions>(),
             &["suggestions-1.json"],
         ),
+        ("located.json", fields::<Located>(), &["located-1.json"]),
         ("reduced.json", fields::<Reduction>(), &["reduced-1.json"]),
         (
             "discovered.json",
@@ -101,6 +103,7 @@ fn every_json_fixture_is_read_whole() {
     check::<Report>("shard-1-first.json");
     check::<Report>("shard-1-second.json");
     check::<Suggestions>("suggestions-1.json");
+    check::<Located>("located-1.json");
     check::<Reduction>("reduced-1.json");
     check::<Discovered>("discovered-1.json");
 }

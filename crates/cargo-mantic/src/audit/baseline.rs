@@ -29,7 +29,8 @@ pub(super) struct Measured<'b> {
 }
 
 /// Builds the tests and runs them, while the doctests compile. Then runs the doctests. A test that
-/// fails is taken from `broken`, if it is there.
+/// fails is taken from `broken`, if it is there. Otherwise it is in the baseline only if the session
+/// expects failures.
 pub(super) fn measure<'b>(
     session: &Session<'_>,
     builder: &'b mut Builder<'_>,
@@ -62,6 +63,10 @@ pub(super) fn measure<'b>(
         groups.reverse();
         let mended = measurements.try_groups(&pool, &groups, &stage)?;
         warnings.extend(mended.iter().map(warnings::about_test_that_needs_others));
+        // Tests that pass alone may still fail in one process, as `cargo test` runs them.
+        if session.expects_failures && measurements.failing.is_empty() {
+            measurements.find_failing_groups(&pool, &groups, &stage)?;
+        }
         Ok(())
     };
     let mut suite = thread::scope(|scope| -> Result<Suite<'b>> {
@@ -87,6 +92,13 @@ pub(super) fn measure<'b>(
         warnings.extend([warnings::about_test_broken_by_probes(&id)]);
         let plain = broken.baselines.extract_if(.., |test| test.id == id);
         passing.extend(plain.map(|test| (test, TestReach::new(&[]))));
+    }
+    if session.expects_failures {
+        passing.extend(
+            failing
+                .iter_mut()
+                .filter_map(|test| Some(*test.measured.take()?)),
+        );
     }
     if options.foreign.only_own_tests {
         let mutants = build.catalog.mutants.iter();

@@ -10,7 +10,7 @@ use cargo_metadata::Target;
 use super::mutant_runs::MutantRuns;
 use super::session::Session;
 use crate::build::{BuildFailure, Builder, Confined, ENDLESS_MACRO, Product};
-use crate::exec::{Suite, TestFilter, test_target};
+use crate::exec::{Pool, Suite, TestFilter, test_target};
 use crate::model::{Catch, FailingTest, MutantResult, Oracle, Slot, TestIdx};
 use crate::mutate::Mutant;
 use crate::process::{Concurrency, Launcher, Policy, ResourceLimits};
@@ -51,7 +51,28 @@ impl<'a> PlainBaseline<'a> {
         filter: &'a TestFilter,
         tests: &BTreeSet<TestIdx>,
     ) -> Result<PlainBaseline<'a>> {
-        let (session, baseline) = (runs.session, runs.runner.baseline);
+        let baseline = runs.runner.baseline;
+        let has_doctests = tests
+            .iter()
+            .any(|&test| baseline.tests[test].id.is_doctest());
+        PlainBaseline::build(runs, builder, filter, has_doctests, |suite, pool| {
+            let tests = tests
+                .iter()
+                .copied()
+                .filter(|&test| suite.tests.contains_key(&baseline.tests[test].id));
+            schedule::passing(pool, baseline, tests.collect(), build_timeout(runs))
+        })
+    }
+
+    /// Makes the build, and lets `choose` run its tests and say which are to judge the mutants.
+    pub(super) fn build(
+        runs: &'a MutantRuns<'a>,
+        builder: &mut Builder<'_>,
+        filter: &'a TestFilter,
+        has_doctests: bool,
+        choose: impl FnOnce(&Suite<'_>, &Pool<'_>) -> Result<BTreeSet<TestIdx>>,
+    ) -> Result<PlainBaseline<'a>> {
+        let session = runs.session;
         let policy = session.scratch.policies.for_unmutated_code();
         // The sandbox learns from this build what macros and build scripts change.
         let launcher = launcher(session, policy.clone())?;
@@ -60,20 +81,11 @@ impl<'a> PlainBaseline<'a> {
             timeout: None,
             limits: ResourceLimits::default(),
         };
-        let has_doctests = tests
-            .iter()
-            .any(|&test| baseline.tests[test].id.is_doctest());
         let built = builder.build_confined(has_doctests, confined)?;
         let (_, programs) = built.map_err(BuildFailure::into_error)?;
         let probed = programs.mutants.clone();
         let suite = Suite::list(programs, filter, &policy, session.jobs())?;
-        let tests = tests
-            .iter()
-            .copied()
-            .filter(|&test| suite.tests.contains_key(&baseline.tests[test].id));
-        let pool = suite.start(&policy, session.jobs())?;
-        let trusted = schedule::passing(&pool, baseline, tests.collect(), build_timeout(runs))?;
-        drop(pool);
+        let trusted = choose(&suite, &suite.start(&policy, session.jobs())?)?;
         let changed = launcher.end_run()?.unwrap_or_default().changed;
         let policies = &session.scratch.policies;
         Ok(PlainBaseline {
@@ -248,7 +260,10 @@ impl<'a> PlainBaseline<'a> {
                     return Ok(own_build);
                 }
             };
-            for FailingTest { id: broken, output } in &suite.broken {
+            for FailingTest {
+                id: broken, output, ..
+            } in &suite.broken
+            {
                 let test = tests.iter().find(|&&test| id(test) == broken);
                 result
                     .catches

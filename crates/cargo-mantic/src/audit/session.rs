@@ -1,5 +1,7 @@
 //! A project that is ready to be built and run.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use camino::Utf8PathBuf;
 
@@ -13,12 +15,16 @@ use crate::mutate::Selection;
 use crate::process::{self, Mode};
 use crate::project::{Options, Packages, Scratch, Settings, TestArguments, Workspace};
 use crate::report::Report;
-use crate::schedule::Measurements;
+use crate::schedule::{Measurements, RunawayLimits};
 
 /// A mutant may fill this much memory, which takes longer than a run may that is no hang. It gets
 /// less, down to the least, if the runs of all jobs could otherwise fill half of the machine.
 const SPARE_MEMORY: u64 = 1 << 30;
 const LEAST_SPARE_MEMORY: u64 = 256 << 20;
+
+/// Where failures are expected, an unmutated run that takes longer or more than this has failed.
+const RUNAWAY_TIME: Duration = Duration::from_secs(20);
+const RUNAWAY_MEMORY: u64 = 4 << 30;
 
 /// A project, its settings, and its scratch copy.
 #[derive(Debug)]
@@ -29,6 +35,8 @@ pub(crate) struct Session<'a> {
     pub(super) selection: Selection,
     pub scratch: Scratch,
     results_folder: Utf8PathBuf,
+    /// Whether failing tests are what is asked about, and so do not end the work.
+    pub(super) expects_failures: bool,
 }
 
 impl<'a> Session<'a> {
@@ -82,7 +90,15 @@ impl<'a> Session<'a> {
             selection,
             scratch,
             results_folder: workspace.report_folder(),
+            expects_failures: false,
         })
+    }
+
+    pub(crate) fn expecting_failures(self) -> Session<'a> {
+        Session {
+            expects_failures: true,
+            ..self
+        }
     }
 
     pub(crate) fn options(&self) -> &Options {
@@ -104,6 +120,10 @@ impl<'a> Session<'a> {
             spare_memory: share
                 .unwrap_or(u64::MAX)
                 .clamp(LEAST_SPARE_MEMORY, SPARE_MEMORY),
+            runaway: self.expects_failures.then(|| RunawayLimits {
+                time: RUNAWAY_TIME,
+                memory: share.map(|share| share.clamp(LEAST_SPARE_MEMORY, RUNAWAY_MEMORY)),
+            }),
             ..Measurements::default()
         }
     }

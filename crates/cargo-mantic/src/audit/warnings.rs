@@ -92,6 +92,14 @@ pub(super) fn about_test_broken_by_probes(test: &TestId) -> String {
     )
 }
 
+pub(super) fn about_untried_mutants(untried: usize) -> String {
+    format!(
+        "there was no time for {} with the least likely mutants; give one test as FILTER, and it \
+         has all the time",
+        count(untried, "run")
+    )
+}
+
 pub(super) fn about_test_that_needs_others(test: &TestId) -> String {
     format!(
         "`{test}` passes only in one process with the other tests of its program, so it runs so"
@@ -104,7 +112,7 @@ pub(super) fn failing_tests(failing: &[FailingTest]) -> anyhow::Error {
         "{} failed without any mutant\n",
         count(failing.len(), "test")
     );
-    for FailingTest { id, output } in failing.iter().take(SHOWN_FAILURES) {
+    for FailingTest { id, output, .. } in failing.iter().take(SHOWN_FAILURES) {
         let lines: Vec<&str> = output
             .lines()
             .filter(|line| !line.trim().is_empty())
@@ -116,7 +124,8 @@ pub(super) fn failing_tests(failing: &[FailingTest]) -> anyhow::Error {
         .iter()
         .map(|test| skip_flag(test.id.name()))
         .collect();
-    message += "\nFix what fails, or leave it out:\n";
+    message +=
+        "\n`cargo mantic locate` shows where the fault may be. Fix what fails, or leave it out:\n";
     message += &format!("    cargo mantic {}", flags.join(" "));
     Exit::Baseline.error(message)
 }

@@ -12,6 +12,7 @@ use super::catalog::Catalog;
 use super::doctests::Doctests;
 use super::unit::Unit;
 use crate::model::Slot;
+use crate::mutate::EntryProbe;
 
 /// The facts about a build, which stay true after the next one.
 #[derive(Debug)]
@@ -31,10 +32,15 @@ pub(crate) struct BuildInfo {
 }
 
 impl BuildInfo {
+    /// The bodies in `file` that have an entry probe, once for each crate that compiles them.
+    pub(crate) fn entry_probes(&self, file: &Utf8Path) -> impl Iterator<Item = &EntryProbe> {
+        let units = self.units.iter().flatten();
+        units.filter_map(move |unit| unit.files.get(file)).flatten()
+    }
+
     /// The hash bucket of the innermost function with an entry probe around byte `offset` of `file`.
     pub(crate) fn function_bucket(&self, file: &Utf8Path, offset: usize) -> Option<u16> {
-        let units = self.units.iter().flatten();
-        let bodies = units.filter_map(|unit| unit.files.get(file)).flatten();
+        let bodies = self.entry_probes(file);
         let around = bodies.filter(|body| body.braces.contains(&offset));
         Some(around.min_by_key(|body| body.braces.len())?.bucket)
     }

@@ -20,6 +20,7 @@ const RESULTS: &[&str] = &[
     "debug.log",
     "discovered.json",
     "junit.xml",
+    "located.json",
     "outputs.json",
     "reduced.json",
     "report.html",

@@ -35,6 +35,8 @@ pub(crate) enum Command {
     Audit(Box<AuditArgs>),
     /// Explain one mutant of the last audit
     Show(ShowArgs),
+    /// Show where the fault behind a failing test may be
+    Locate(Box<LocateArgs>),
     /// Write assertions that are proven to catch the unnoticed mutants
     Suggest(Box<SuggestArgs>),
     /// Run `cargo test` with the tests' inner oracles checked
@@ -80,6 +82,19 @@ pub(crate) struct MergeArgs {
     pub folders: Vec<Utf8PathBuf>,
     #[command(flatten)]
     pub threshold: ThresholdArgs,
+}
+
+#[derive(Debug, Args)]
+#[command(
+    mut_arg("since", |arg| arg.help("Favour the lines that have changed since the branch left this git revision")),
+    mut_arg("in_diff", |arg| arg.help("Favour the lines that this diff touches; `-` reads standard input")),
+)]
+pub(crate) struct LocateArgs {
+    /// Explain only the failing tests whose names contain this; all passing tests still count
+    #[arg(value_name = "FILTER")]
+    pub filter: Option<String>,
+    #[command(flatten)]
+    pub options: Options,
 }
 
 #[derive(Debug, Args)]

@@ -4,6 +4,7 @@ mod audit;
 mod completions;
 mod discover;
 mod finish;
+mod locate;
 mod merge;
 mod mutants;
 mod reduce;
@@ -23,6 +24,7 @@ pub(crate) fn run(Invocation { global, command }: Invocation) -> Result<Exit> {
         Command::Show(arguments) => show::run(&global, &arguments),
         Command::Suggest(arguments) => suggest::run(&global, *arguments),
         Command::Test(arguments) => test::run(&global, &arguments),
+        Command::Locate(arguments) => locate::run(&global, *arguments),
         Command::Merge(arguments) => merge::run(&global, &arguments),
         Command::Mutants(arguments) => mutants::run(&global, &arguments),
         Command::Reduce(options) => reduce::run(&global, *options),

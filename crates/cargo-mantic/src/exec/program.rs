@@ -21,9 +21,10 @@ pub(crate) struct Program {
     pub startup: OnceLock<RunDeps>,
     /// At most how many times slower than a build without probes the program runs.
     pub slowdown: AtomicU32,
+    /// Where the program runs.
+    pub folder: PathBuf,
     /// What to run, and the arguments that go before a test's own.
     pub(super) words: Vec<OsString>,
-    pub(super) folder: PathBuf,
     /// Whether the program can take ports or file names, which its other processes might want.
     pub(super) may_use_shared_state: bool,
     /// Whether the user's runner starts the program, in which case its own arguments are not known.

@@ -12,7 +12,7 @@ use super::list;
 use super::pool::{Jobs, Pool};
 use super::program::TestCommand;
 use crate::build::{BuildInfo, Programs, TestInvocation};
-use crate::model::{Executor, FailingTest, TestId};
+use crate::model::{Executor, FailingTest, Termination, TestId};
 use crate::process::Policy;
 
 #[derive(Debug)]
@@ -143,6 +143,8 @@ impl<'b> Suite<'b> {
         let broken = doctests.broken.iter().map(|doctest| FailingTest {
             id: TestId::doctest(&doctest.package, &doctest.name),
             output: doctest.output.clone(),
+            termination: Termination::Exited,
+            measured: None,
         });
         let mut broken: Vec<FailingTest> = broken.collect();
         broken.retain(|FailingTest { id, .. }| {

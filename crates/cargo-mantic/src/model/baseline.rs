@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::deps::RunDeps;
 use super::index::PerTest;
 use super::reach::{Reach, TestReach};
-use super::run::Limits;
+use super::run::{Limits, Termination};
 use super::test::TestId;
 
 /// About five milliseconds of unoptimised code.
@@ -26,7 +26,8 @@ const STEP_NANOSECONDS: u64 = 500;
 
 #[derive(Debug)]
 pub(crate) struct Baseline {
-    /// The tests that passed at least once, in the order of their names.
+    /// The tests that passed at least once, in the order of their names. For `locate`, also those
+    /// that fail.
     pub tests: PerTest<TestBaseline>,
     pub reach: Reach,
     pub const_probes_fail: bool,
@@ -59,6 +60,9 @@ pub(crate) struct TestBaseline {
 pub(crate) struct FailingTest {
     pub id: TestId,
     pub output: String,
+    pub termination: Termination,
+    /// What the failing run has shown. `None` for a doctest that does not compile.
+    pub measured: Option<Box<(TestBaseline, TestReach)>>,
 }
 
 /// What a run of a test costs. The scheduler runs the classes in this order.

@@ -21,3 +21,12 @@ pub(crate) struct ProductionFile {
     /// The lines with an operator, a call, a literal or a jump.
     pub logic_lines: BTreeSet<usize>,
 }
+
+impl ProductionCode {
+    /// The lines of the innermost function around a line, if that is production code.
+    pub(crate) fn function_around(&self, file: &str, line: usize) -> Option<RangeInclusive<usize>> {
+        let functions = self.files.get(file)?.functions.iter();
+        let around = functions.filter(|lines| lines.contains(&line));
+        around.max_by_key(|lines| lines.start()).cloned()
+    }
+}

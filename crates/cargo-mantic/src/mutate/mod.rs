@@ -43,7 +43,7 @@ pub(crate) use chain::{Chain, Subchain};
 pub(crate) use collector::FileMutants;
 pub(crate) use constants::mentions;
 pub(crate) use macros::{MacroDefinition, not_code};
-pub(crate) use mutant::{Mutant, Operator};
+pub(crate) use mutant::{Mutant, Operator, action_of};
 pub(crate) use operators::perturb::set_value_type;
 pub(crate) use scope::{FileContext, Rules};
 pub(crate) use selection::{Filter, Lines, Selection, globs};

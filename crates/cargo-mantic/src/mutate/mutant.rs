@@ -51,6 +51,11 @@ impl Mutant {
         format!("{}:{line}:{column}: {}", self.file, self.description)
     }
 
+    /// The description without its function, such as `replace + with -`.
+    pub(crate) fn action(&self) -> &str {
+        action_of(&self.description, self.function.as_deref())
+    }
+
     /// Whether this is a `perturb` mutant that still waits for its value's type. One that is
     /// pending when the build ends does not exist.
     pub(crate) fn is_pending(&self) -> bool {
@@ -70,6 +75,12 @@ pub(super) fn describe(action: String, function: Option<&str>) -> String {
         Some(function) => format!("{action} in {function}"),
         None => action,
     }
+}
+
+/// The action that [`describe`] has made `description` of.
+pub(crate) fn action_of<'a>(description: &'a str, function: Option<&str>) -> &'a str {
+    let action = function.and_then(|it| description.strip_suffix(it)?.strip_suffix(" in "));
+    action.unwrap_or(description)
 }
 
 /// A family of mutants, as users select it.

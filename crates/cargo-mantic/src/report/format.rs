@@ -14,7 +14,7 @@ use crate::digest::digest;
 use crate::exit::Exit;
 use crate::files;
 use crate::model::{Gap, LogicLines, Oracle};
-use crate::mutate::Operator;
+use crate::mutate::{self, Operator};
 use crate::syntax::SourceText;
 use crate::verdict::{Cause, Infection, Verdict};
 
@@ -274,14 +274,7 @@ impl Entry {
 
     /// The name without its place and its function.
     pub(crate) fn action(&self) -> &str {
-        let description = self.description();
-        let function = self
-            .function
-            .as_ref()
-            .map(|function| format!(" in {function}"));
-        function
-            .and_then(|function| description.strip_suffix(&function))
-            .unwrap_or(description)
+        mutate::action_of(self.description(), self.function.as_deref())
     }
 }
 

@@ -31,5 +31,6 @@ pub(crate) use merge::Merger;
 pub(crate) use outputs::RunOutput;
 pub(crate) use patch::{file_patch, patch};
 pub(crate) use score::ThresholdResult;
+pub(crate) use snippet::{printable, source_snippet};
 pub(crate) use summary::Summary;
 pub(crate) use wording::not_judged;

@@ -8,6 +8,7 @@ use mantic::ensures;
 use mantic::spec::forall;
 use mantic_runtime::table::InfectionLevel;
 
+use super::harm::is_heavy;
 use crate::events::Stage;
 use crate::model::{
     Executor, FailingTest, Launch, Limits, RunDeps, RunOutcome, RunSpec, Slot, Termination,
@@ -32,6 +33,9 @@ const STEPS_RECORDED_TWICE: u64 = 300_000;
 /// is run against those mutants too, unless it keeps a CPU busy for longer than this.
 const LONG_RUN: Duration = Duration::from_secs(1);
 
+/// Where failures are expected, a run is checked for an endless loop after this many steps.
+const STEPS_BEFORE_A_PROOF: u64 = 1_000_000;
+
 /// A baseline in the making.
 #[derive(Debug, Default)]
 pub(crate) struct Measurements {
@@ -43,8 +47,17 @@ pub(crate) struct Measurements {
     pub spare_memory: u64,
     /// Whether a test that reaches no mutant is spared its second run.
     pub spares_unrelated_tests: bool,
+    /// Set where tests are expected to fail, and so may also hang or fill the memory.
+    pub runaway: Option<RunawayLimits>,
     pub passing: Vec<(TestBaseline, TestReach)>,
     pub failing: Vec<FailingTest>,
+}
+
+/// What ends an unmutated run that would not end by itself.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RunawayLimits {
+    pub time: Duration,
+    pub memory: Option<u64>,
 }
 
 /// The unmutated runs of one test.
@@ -121,7 +134,10 @@ impl Measurements {
         let mut mended = Vec::new();
         for group in groups {
             let is_member = |test: &FailingTest| test.id.is_in_program_of(group);
+            // A group with a runaway test in it would only use up its whole time.
+            let is_runaway = |test: &FailingTest| is_member(test) && has_run_away(test);
             if !self.failing.iter().any(is_member)
+                || self.runaway.is_some() && self.failing.iter().any(is_runaway)
                 || !executor.run(WorkerIdx(0), group, spec)?.passed
             {
                 continue;
@@ -135,9 +151,33 @@ impl Measurements {
         Ok(mended)
     }
 
-    fn free_limits(&self) -> Limits {
+    /// Adds to the failing tests, for each program, the first of `groups` that fails.
+    pub(crate) fn find_failing_groups(
+        &mut self,
+        executor: &impl Executor,
+        groups: &[TestId],
+        stage: &Stage,
+    ) -> Result<()> {
+        let spec = RunSpec::within(self.free_limits()).alone();
+        for group in groups {
+            let is_known = self.failing.iter().any(|it| it.id.is_in_program_of(group));
+            if is_known {
+                continue;
+            }
+            // The limit of time is meant for one test, and a whole group may well need more.
+            let outcome = executor.run(WorkerIdx(0), group, spec)?;
+            if !outcome.passed && outcome.termination != Termination::TimedOut {
+                self.take(executor, std::slice::from_ref(group), stage)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The limits of a run without a mutant.
+    pub(crate) fn free_limits(&self) -> Limits {
         Limits {
-            time: self.timeout,
+            time: self.timeout.or(self.runaway.map(|limits| limits.time)),
+            memory: self.runaway.and_then(|limits| limits.memory),
             deadlock_after: Some(LONGEST_DEADLOCK),
             ..Limits::default()
         }
@@ -152,7 +192,10 @@ impl<E: Executor> UnmutatedRuns<'_, E> {
         settings: &Measurements,
     ) -> Result<Result<(TestBaseline, TestReach), FailingTest>> {
         let mut free = settings.free_limits();
-        let mut first = self.classify(free, true, Launch::AltForkServer)?;
+        let mut first = match settings.runaway {
+            Some(_) => self.classify_unless_runaway(free)?,
+            None => self.classify(free, true, Launch::AltForkServer)?,
+        };
         let has_failed = |stability: &Stability| matches!(stability, Stability::Fails(run) if run.termination == Termination::Exited);
         let with_parent = Limits {
             has_parent: true,
@@ -189,9 +232,11 @@ impl<E: Executor> UnmutatedRuns<'_, E> {
         let (outcome, is_flaky) = match first {
             Stability::Passes(outcome) => (outcome, false),
             Stability::Flaky(outcome) => (outcome, true),
-            Stability::Fails(outcome) => return Ok(Err(failing_test(self.test, &outcome))),
+            Stability::Fails(outcome) => return Ok(Err(self.failing(outcome, free, settings))),
         };
-        let is_spared = settings.spares_unrelated_tests && outcome.reached.is_empty();
+        // Where failures are expected, a heavy passing test gives its reach and meets no mutant.
+        let is_spared = settings.spares_unrelated_tests && outcome.reached.is_empty()
+            || settings.runaway.is_some() && is_heavy(outcome.steps, outcome.duration);
         let mut measured = Measured {
             limits: limits_from(&outcome, free, settings),
             outcome,
@@ -201,6 +246,10 @@ impl<E: Executor> UnmutatedRuns<'_, E> {
         if !is_flaky && !is_spared {
             self.measure_again(&mut measured, free)?;
         }
+        Ok(Ok(self.finish(measured)))
+    }
+
+    fn finish(self, measured: Measured) -> (TestBaseline, TestReach) {
         let Measured { outcome, .. } = measured;
         let baseline = TestBaseline {
             id: self.test.clone(),
@@ -216,7 +265,41 @@ impl<E: Executor> UnmutatedRuns<'_, E> {
             const_probes_fail: outcome.const_probes_fail,
             deps: self.deps,
         };
-        Ok(Ok((baseline, TestReach::new(&outcome.reached))))
+        (baseline, TestReach::new(&outcome.reached))
+    }
+
+    fn failing(self, outcome: RunOutcome, free: Limits, settings: &Measurements) -> FailingTest {
+        let mut output = secrets::mask(&outcome.output);
+        match outcome.termination {
+            Termination::TimedOut => output += "\nIt was stopped by --timeout.",
+            Termination::Hung => output += "\nIt was stopped, since it could never have ended.",
+            Termination::Exited | Termination::Crashed | Termination::OverBudget => {}
+        }
+        // What a runaway has used up says nothing of what the test needs.
+        let runaway = RunOutcome {
+            steps: Some(outcome.steps)
+                .filter(|&it| it < STEPS_BEFORE_A_PROOF)
+                .unwrap_or(0),
+            peak_memory: outcome.peak_memory.map(|_| 0),
+            ..RunOutcome::default()
+        };
+        let has_exited = outcome.termination == Termination::Exited;
+        let free = Limits {
+            shrinking: false,
+            ..free
+        };
+        let limits = limits_from(if has_exited { &outcome } else { &runaway }, free, settings);
+        FailingTest {
+            id: self.test.clone(),
+            output,
+            termination: outcome.termination,
+            measured: Some(Box::new(self.finish(Measured {
+                outcome,
+                limits,
+                is_deterministic: false,
+                is_flaky: false,
+            }))),
+        }
     }
 
     /// Checks that the test passes within its limits, and whether it does the same again.
@@ -274,6 +357,35 @@ impl<E: Executor> UnmutatedRuns<'_, E> {
             ..RunSpec::within(limits)
         };
         let first = self.run(spec)?;
+        self.classify_after(first, spec)
+    }
+
+    /// The same for a test that may never end. A loop that provably repeats is stopped early, and a
+    /// run that has used up its time is not made again.
+    fn classify_unless_runaway(&mut self, limits: Limits) -> Result<Stability> {
+        let spec = RunSpec {
+            records_reach: true,
+            launch: Launch::AltForkServer,
+            ..RunSpec::within(limits)
+        };
+        let mut budgeted = spec;
+        budgeted.limits.steps = Some(STEPS_BEFORE_A_PROOF);
+        let mut first = self.run(budgeted)?;
+        if first.termination == Termination::OverBudget {
+            // Recording makes each turn of a loop too long for the proof.
+            budgeted.records_reach = false;
+            match self.run(budgeted)?.termination {
+                Termination::Hung => first.termination = Termination::Hung,
+                _ => first = self.run(spec)?,
+            }
+        }
+        match first.termination {
+            Termination::Hung | Termination::TimedOut => Ok(Stability::Fails(first)),
+            _ => self.classify_after(first, spec),
+        }
+    }
+
+    fn classify_after(&mut self, first: RunOutcome, spec: RunSpec) -> Result<Stability> {
         if first.passed {
             return Ok(Stability::Passes(first));
         }
@@ -325,17 +437,14 @@ impl<E: Executor> UnmutatedRuns<'_, E> {
     }
 }
 
-fn failing_test(test: &TestId, outcome: &RunOutcome) -> FailingTest {
-    let mut output = secrets::mask(&outcome.output);
-    match outcome.termination {
-        Termination::TimedOut => output += "\nIt was stopped by --timeout.",
-        Termination::Hung => output += "\nIt was stopped, since it could never have ended.",
-        Termination::Exited | Termination::Crashed | Termination::OverBudget => {}
-    }
-    FailingTest {
-        id: test.clone(),
-        output,
-    }
+/// Whether a test has looped or used up its time. One that is deadlocked may only need other tests.
+fn has_run_away(test: &FailingTest) -> bool {
+    let steps = test
+        .measured
+        .as_deref()
+        .map_or(0, |(baseline, _)| baseline.steps);
+    test.termination == Termination::TimedOut
+        || test.termination == Termination::Hung && steps >= STEPS_BEFORE_A_PROOF
 }
 
 #[ensures(ret.steps > Some(unmutated.steps.saturating_mul(10)), "the test itself must fit")]
@@ -348,7 +457,7 @@ fn limits_from(unmutated: &RunOutcome, free: Limits, settings: &Measurements) ->
         .min(steps.saturating_mul(10).saturating_add(18_000_000));
     Limits {
         steps: Some(slack.saturating_add(400_000)),
-        time: (free.time).or(Some(time_limit(unmutated).max(settings.least_timeout))),
+        time: (settings.timeout).or(Some(time_limit(unmutated).max(settings.least_timeout))),
         deadlock_after: Some(Duration::ZERO),
         memory: unmutated
             .peak_memory

@@ -6,6 +6,8 @@
 
 mod confirm;
 mod deferred;
+mod failing;
+mod harm;
 mod measure;
 mod own_build;
 mod pending;
@@ -17,7 +19,9 @@ mod tests;
 mod trust;
 
 pub(crate) use deferred::{DeferredRuns, TestLoad};
-pub(crate) use measure::Measurements;
+pub(crate) use failing::{FailingRuns, Failure, makes_all_pass};
+pub(crate) use harm::{Harm, sample_harms};
+pub(crate) use measure::{Measurements, RunawayLimits};
 pub(crate) use own_build::{passing, run_against_own_build};
 pub(crate) use pending::QueuedMutant;
 pub(crate) use queue::{MutantQueue, Phase};

@@ -2,6 +2,7 @@
 
 mod classify;
 mod oracle;
+mod symptom;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +10,7 @@ pub(crate) use classify::{Classification, MutantFacts, OwnBuild};
 pub(crate) use oracle::{
     catch_by_compiling, catch_of, deciding_run, has_overflowed_stack, needs_backtrace,
 };
+pub(crate) use symptom::{Effect, SourceLine, Symptom, frames};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

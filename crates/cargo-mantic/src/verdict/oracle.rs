@@ -43,11 +43,14 @@ static DRIVEN_PANIC: LazyLock<Regex> = LazyLock::new(|| {
 static FRAME_CRATE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m)^ +\d+: [<&]*(?<name>\w+)").expect("the pattern is valid"));
 
-struct Panic<'a> {
-    file: &'a str,
-    line: usize,
+pub(super) struct Panic<'a> {
+    pub file: &'a str,
+    pub line: usize,
     column: usize,
-    message: &'a str,
+    /// The first line of the message.
+    pub message: &'a str,
+    /// The offset of the message in the output.
+    pub message_start: usize,
 }
 
 pub(crate) fn has_overflowed_stack(outcome: &RunOutcome) -> bool {
@@ -86,11 +89,7 @@ pub(crate) fn catch_of(
     {
         return catch(Oracle::Inner, Some(line), true);
     }
-    let panics: Vec<Panic<'_>> = DRIVEN_PANIC
-        .captures_iter(output)
-        .chain(PANIC.captures_iter(output))
-        .filter_map(Panic::new)
-        .collect();
+    let panics = Panic::all_in(output);
     let violation = panics
         .iter()
         .find_map(|panic| Some((panic.violation()?, panic)));
@@ -162,17 +161,27 @@ pub(crate) fn deciding_run(test: TestIdx, output: &str) -> DecidingRun {
 }
 
 impl<'a> Panic<'a> {
+    /// Those that the driver has caught come first.
+    pub(super) fn all_in(output: &'a str) -> Vec<Panic<'a>> {
+        DRIVEN_PANIC
+            .captures_iter(output)
+            .chain(PANIC.captures_iter(output))
+            .filter_map(Panic::new)
+            .collect()
+    }
+
     fn new(found: regex::Captures<'a>) -> Option<Panic<'a>> {
         Some(Panic {
             file: found.name("file")?.as_str(),
             line: found["line"].parse().ok()?,
             column: found["column"].parse().ok()?,
             message: found.name("message")?.as_str(),
+            message_start: found.name("message")?.start(),
         })
     }
 
     /// An oracle also fails a test if it cannot be checked, as when its `old(..)` panics.
-    fn violation(&self) -> Option<Oracle> {
+    pub(super) fn violation(&self) -> Option<Oracle> {
         let outcomes = [" violated", " could not be checked"];
         let has_outcome = outcomes.iter().any(|words| self.message.contains(words));
         let is_it = |(start, _): &&(&str, Oracle)| self.message.starts_with(start) && has_outcome;

@@ -1,0 +1,4 @@
+#[test]
+fn braces_are_quoted() {
+    assert_eq!(shlex::quote("{a,b}"), "\"{a,b}\"");
+}

@@ -1,0 +1,67 @@
+//! `cargo mantic locate`.
+
+use anyhow::Result;
+
+use crate::audit::{self, Session};
+use crate::cli::{GlobalArgs, LocateArgs};
+use crate::exit::Exit;
+use crate::locate::{self, Located};
+use crate::project::Settings;
+use crate::text::count;
+use crate::{diff, events, files, terminal};
+
+pub(super) fn run(global: &GlobalArgs, arguments: LocateArgs) -> Result<Exit> {
+    let workspace = global.workspace()?;
+    let mut settings = Settings::load(workspace.root(), arguments.options)?;
+    let options = &mut settings.options;
+    // A diff is evidence here. It takes no mutant away, since a change can expose an older fault.
+    let changed = diff::touched_lines(&workspace, options)?.unwrap_or_default();
+    (options.since, options.in_diff) = (None, None);
+    // A repair that a denied lint refuses would not pass `cargo test`.
+    options.foreign.keeps_lints = true;
+    let session = Session::open(
+        &workspace,
+        settings,
+        global.sandbox_mode(),
+        global.results_folder(&workspace),
+    )?
+    .expecting_failures();
+    let path = global.prepare_output(&workspace)?.join("located.json");
+    // A failed build has the same exit code as a failing test, and must not leave old places behind.
+    files::remove(&path)?;
+
+    let diagnosis = audit::diagnose(&session, &arguments.filter.unwrap_or_default())?;
+    let located = locate::rank(&diagnosis, &changed);
+    files::write_pretty_json(&path, &located)?;
+    for left_out in &located.left_out {
+        events::warning(&format!(
+            "`{}` is left out: {}",
+            left_out.test, left_out.reason
+        ));
+    }
+    if !diagnosis.findings.has_failure() {
+        events::status("Finished", "no test fails, so there is no fault to locate");
+        return Ok(Exit::Clean);
+    }
+    let read = |file: &str| files::read(session.scratch.tree.join(file)).ok();
+    terminal::print(&locate::listing(&located, read));
+    if let Some(note) = note(&located) {
+        events::status("Note", note);
+    }
+    let failing = count(located.failures.len(), "failing test");
+    events::status(
+        "Finished",
+        &format!("with {failing}; all places are in {path}"),
+    );
+    Ok(Exit::Baseline)
+}
+
+fn note(located: &Located) -> Option<&'static str> {
+    if !located.repairs.is_empty() {
+        return Some(
+            "the tests pass with a repair, but it may only hide the fault; nothing was applied",
+        );
+    }
+    let has_several_causes = located.failures.iter().any(|failure| failure.cause > 1);
+    has_several_causes.then_some("to look for a repair of one cause, give its test as FILTER")
+}
