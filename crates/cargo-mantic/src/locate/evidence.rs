@@ -1,9 +1,10 @@
 //! Scores each line by what reaches it, what its mutants do, and what the failure and the diff say.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::blame::{self, Blame};
 use super::format::Parts;
+use super::sites::{self, Site};
 use crate::audit::Diagnosis;
 use crate::model::{Slot, TestIdx};
 use crate::mutate::{Lines, Mutant, Operator};
@@ -26,16 +27,6 @@ pub(super) struct Evidence<'a> {
     changed: &'a Lines,
     sites: Vec<Site<'a>>,
     blames: BTreeMap<TestIdx, BTreeMap<SourceLine, Blame>>,
-}
-
-/// A piece of a line, with the tests that reach it.
-#[derive(Clone, Debug)]
-struct Site<'a> {
-    line: SourceLine,
-    function: Option<&'a str>,
-    mutant: Option<&'a (Slot, Mutant)>,
-    failing: BTreeSet<TestIdx>,
-    passing_count: usize,
 }
 
 /// A line, and the strongest evidence of each kind against it.
@@ -74,10 +65,7 @@ pub(super) struct Mutated<'a> {
 
 impl<'a> Evidence<'a> {
     pub(super) fn new(diagnosis: &'a Diagnosis, changed: &'a Lines) -> Evidence<'a> {
-        let mut sites = mutant_sites(diagnosis);
-        sites.extend(entry_sites(diagnosis, &sites));
-        sites.extend(changed_sites(diagnosis, changed, &sites));
-        sites.retain(|site| !site.failing.is_empty());
+        let sites = sites::find(diagnosis, changed);
         let blame = |failure: &Failure| {
             let run = sites.iter().filter(|it| it.failing.contains(&failure.test));
             let run = run.filter_map(|site| Some((&site.line, site.function?)));
@@ -96,7 +84,7 @@ impl<'a> Evidence<'a> {
         let mut suspects: BTreeMap<&SourceLine, Suspect<'a>> = BTreeMap::new();
         let new = |line: &&SourceLine| self.suspect(line, failures.len());
         for site in &self.sites {
-            let Some(reach) = site.reached_by(failures) else {
+            let Some(reach) = Reached::of(site, failures) else {
                 continue;
             };
             let suspect = suspects.entry(&site.line).or_insert_with_key(new);
@@ -118,6 +106,9 @@ impl<'a> Evidence<'a> {
             }
         }
         let mut ranked: Vec<Suspect<'a>> = suspects.into_values().collect();
+        for suspect in ranked.iter_mut().filter(|it| it.function.is_none()) {
+            suspect.function = self.function_at(&suspect.line);
+        }
         ranked.sort_by(|a, b| b.parts().sum().total_cmp(&a.parts().sum()));
         ranked
     }
@@ -134,6 +125,15 @@ impl<'a> Evidence<'a> {
             blame_sum: 0.0,
             is_changed: changed.any(|lines| lines.contains(&line.line)),
         }
+    }
+
+    /// Only mutants know the paths of functions, even those that do not compile.
+    fn function_at(&self, line: &SourceLine) -> Option<&'a str> {
+        let catalog = &self.diagnosis.catalog;
+        let lines = catalog.code.function_around(&line.file, line.line)?;
+        let mut mutants = catalog.mutants.iter().map(|(_, mutant)| mutant);
+        let first = mutants.find(|it| it.file == line.file && lines.contains(&it.start.line))?;
+        first.function.as_deref()
     }
 
     /// Scores a mutant as Metallaxis does, with each changed failure weighed by its effect.
@@ -182,26 +182,11 @@ impl Suspect<'_> {
     }
 }
 
-impl<'a> Site<'a> {
-    fn new(
-        line: SourceLine,
-        tests: impl Iterator<Item = TestIdx>,
-        diagnosis: &Diagnosis,
-    ) -> Site<'a> {
-        let (passing, others): (BTreeSet<TestIdx>, BTreeSet<TestIdx>) =
-            tests.partition(|test| diagnosis.findings.passing.contains(test));
-        Site {
-            line,
-            function: None,
-            mutant: None,
-            failing: others,
-            passing_count: passing.len(),
-        }
-    }
-
-    fn reached_by(&self, failures: &[&Failure]) -> Option<Reached> {
-        let reaching = failures.iter().filter(|it| self.failing.contains(&it.test));
-        let (failing, passing) = (reaching.count(), self.passing_count);
+impl Reached {
+    /// `None` if none of `failures` reaches `site`.
+    fn of(site: &Site<'_>, failures: &[&Failure]) -> Option<Reached> {
+        let reaching = failures.iter().filter(|it| site.failing.contains(&it.test));
+        let (failing, passing) = (reaching.count(), site.passing_count);
         (failing > 0).then(|| Reached {
             failing,
             passing,
@@ -213,82 +198,4 @@ impl<'a> Site<'a> {
 /// How alike the failing tests are to the `touched` tests, of which `shared` are failing.
 fn ochiai(shared: f64, failure_count: usize, touched: f64) -> f64 {
     shared / (failure_count as f64 * touched).sqrt()
-}
-
-fn mutant_sites(diagnosis: &Diagnosis) -> Vec<Site<'_>> {
-    let mutants = diagnosis.catalog.mutants.iter();
-    let probed = mutants.filter(|(_, mutant)| mutant.exclusion.is_none());
-    let sites = probed.map(|entry @ (slot, mutant)| {
-        let tests = diagnosis.baseline.reach.of(*slot).map(|(test, _)| test);
-        let line = SourceLine::new(&mutant.file, mutant.start.line);
-        Site {
-            function: mutant.function.as_deref(),
-            mutant: Some(entry),
-            ..Site::new(line, tests, diagnosis)
-        }
-    });
-    sites.collect()
-}
-
-/// The first line of each function that has none of `sites`.
-fn entry_sites<'a>(diagnosis: &'a Diagnosis, sites: &[Site<'a>]) -> Vec<Site<'a>> {
-    let known: BTreeSet<&SourceLine> = sites.iter().map(|site| &site.line).collect();
-    let has_no_site = |first: &SourceLine| {
-        let function = diagnosis
-            .catalog
-            .code
-            .function_around(&first.file, first.line);
-        function.is_some_and(|lines| {
-            let [start, end] =
-                [lines.start(), lines.end()].map(|&it| SourceLine::new(&first.file, it));
-            known
-                .range::<&SourceLine, _>(&start..=&end)
-                .next()
-                .is_none()
-        })
-    };
-    let entries = diagnosis
-        .entries
-        .iter()
-        .filter(|(_, first)| has_no_site(first));
-    let sites = entries.map(|(bucket, first)| {
-        let tests = diagnosis.baseline.tests.iter();
-        let entering = tests.filter(|(_, test)| test.deps.functions.contains(bucket));
-        Site::new(first.clone(), entering.map(|(test, _)| test), diagnosis)
-    });
-    sites.collect()
-}
-
-/// A changed line of code may have no probe. It is taken to run whenever the nearest line of its
-/// function that has one does.
-fn changed_sites<'a>(diagnosis: &Diagnosis, changed: &Lines, sites: &[Site<'a>]) -> Vec<Site<'a>> {
-    let code = &diagnosis.catalog.code;
-    let mut added = Vec::new();
-    for (name, ranges) in changed {
-        let Some(file) = code.files.get(name) else {
-            continue;
-        };
-        let in_file: Vec<&Site<'a>> = sites.iter().filter(|it| it.line.file == *name).collect();
-        for (number, text) in (1..).zip(file.text.lines().map(str::trim)) {
-            let is_code = !text.starts_with("//") && text.contains(char::is_alphanumeric);
-            if !is_code || !ranges.iter().any(|lines| lines.contains(&number)) {
-                continue;
-            }
-            let Some(function) = code.function_around(name, number) else {
-                continue;
-            };
-            let beside = in_file.iter().filter(|it| function.contains(&it.line.line));
-            let nearest = beside.min_by_key(|it| it.line.line.abs_diff(number));
-            added.extend(
-                nearest
-                    .filter(|it| it.line.line != number)
-                    .map(|&site| Site {
-                        line: SourceLine::new(name, number),
-                        mutant: None,
-                        ..site.clone()
-                    }),
-            );
-        }
-    }
-    added
 }

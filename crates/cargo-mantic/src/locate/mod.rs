@@ -9,6 +9,7 @@ mod evidence;
 mod format;
 mod listing;
 mod reason;
+mod sites;
 
 use crate::audit::Diagnosis;
 use crate::mutate::Lines;

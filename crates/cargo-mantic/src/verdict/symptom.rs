@@ -164,3 +164,65 @@ fn source_lines<'a>(pattern: &'a Regex, text: &'a str) -> impl Iterator<Item = S
         .captures_iter(text)
         .filter_map(|found| Some(SourceLine::new(&found["file"], found["line"].parse().ok()?)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::TestTarget;
+
+    /// A failed assertion of a test on `line`, in a run by the thread `thread`.
+    fn failure(line: usize, message: &str, thread: u32) -> Symptom {
+        let outcome = RunOutcome {
+            output: format!(
+                "thread 't' ({thread}) panicked at tests/a.rs:{line}:5:\n{message}\n\
+                 test result: FAILED. finished in 0.{thread}s\n"
+            ),
+            ..RunOutcome::default()
+        };
+        let test = TestId::function("shop", TestTarget::Lib, "t");
+        Symptom::of(&test, &outcome, &ProductionCode::default())
+    }
+
+    #[test]
+    fn a_change_is_told_by_its_place_and_its_values_but_not_by_times_or_ids() {
+        let symptom = failure(5, "unequal\n left: 1", 10);
+        for (mutated, effect) in [
+            (failure(5, "unequal\n left: 1", 11), None),
+            (
+                failure(5, "unequal\n left: 2", 10),
+                Some(Effect::FailsDifferently),
+            ),
+            (
+                failure(6, "unequal\n left: 1", 10),
+                Some(Effect::GetsFurther),
+            ),
+            (
+                failure(4, "unequal\n left: 1", 10),
+                Some(Effect::FailsElsewhere),
+            ),
+        ] {
+            assert_eq!(symptom.change_to(&mutated), effect, "{mutated:?}");
+        }
+    }
+
+    #[test]
+    fn values_that_vary_without_a_mutant_are_no_effect_of_one() {
+        let mut symptom = failure(5, "at 0x10", 1);
+        symptom.keep_steady_part(&failure(5, "at 0x20", 1));
+        assert_eq!(symptom.change_to(&failure(5, "at 0x30", 1)), None);
+    }
+
+    #[test]
+    fn a_function_is_blamed_only_for_what_is_checked_after_it() {
+        for (start, blamed) in [
+            ("Post-condition of Till::add", Some("add")),
+            ("Invariant (as post-condition) of add", Some("add")),
+            ("Invariant (as pre-condition) of add", None),
+            ("Pre-condition of add", None),
+            ("Inner oracle at top", None),
+        ] {
+            let symptom = failure(5, &format!("{start} violated: the size of it"), 1);
+            assert_eq!(symptom.blamed_function(), blamed, "{start}");
+        }
+    }
+}

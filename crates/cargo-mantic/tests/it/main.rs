@@ -20,6 +20,7 @@ mod generated;
 mod inner;
 mod isolation;
 mod kinds_of_test;
+mod locate;
 mod macros;
 mod manual;
 mod operators;

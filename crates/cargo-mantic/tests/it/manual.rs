@@ -12,7 +12,7 @@ fn in_workspace(path: &str) -> PathBuf {
 }
 
 /// The first block of `language` on a page.
-fn block(page: &str, language: &str) -> String {
+pub(crate) fn block(page: &str, language: &str) -> String {
     let page = fs::read_to_string(in_workspace(page)).unwrap();
     let (_, rest) = page.split_once(&format!("```{language}\n")).unwrap();
     rest.split_once("```").unwrap().0.to_owned()
