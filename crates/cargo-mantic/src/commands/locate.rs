@@ -7,7 +7,6 @@ use crate::cli::{GlobalArgs, LocateArgs};
 use crate::exit::Exit;
 use crate::locate::{self, Located};
 use crate::project::Settings;
-use crate::text::count;
 use crate::{diff, events, files, terminal};
 
 pub(super) fn run(global: &GlobalArgs, arguments: LocateArgs) -> Result<Exit> {
@@ -30,7 +29,8 @@ pub(super) fn run(global: &GlobalArgs, arguments: LocateArgs) -> Result<Exit> {
     // A failed build has the same exit code as a failing test, and must not leave old places behind.
     files::remove(&path)?;
 
-    let diagnosis = audit::diagnose(&session, &arguments.filter.unwrap_or_default())?;
+    let part = arguments.filter.unwrap_or_default();
+    let diagnosis = audit::diagnose(&session, &part)?;
     let located = locate::rank(&diagnosis, &changed);
     files::write_pretty_json(&path, &located)?;
     for left_out in &located.left_out {
@@ -40,7 +40,14 @@ pub(super) fn run(global: &GlobalArgs, arguments: LocateArgs) -> Result<Exit> {
         ));
     }
     if !diagnosis.findings.has_failure() {
-        events::status("Finished", "no test fails, so there is no fault to locate");
+        let among = match part.as_str() {
+            "" => String::new(),
+            part => format!(" among those with `{part}` in their names"),
+        };
+        events::status(
+            "Finished",
+            &format!("no test fails{among}, so there is no fault to locate"),
+        );
         return Ok(Exit::Clean);
     }
     let read = |file: &str| files::read(session.scratch.tree.join(file)).ok();
@@ -48,11 +55,7 @@ pub(super) fn run(global: &GlobalArgs, arguments: LocateArgs) -> Result<Exit> {
     if let Some(note) = note(&located) {
         events::status("Note", note);
     }
-    let failing = count(located.failures.len(), "failing test");
-    events::status(
-        "Finished",
-        &format!("with {failing}; all places are in {path}"),
-    );
+    events::status("Finished", &format!("all places are in {path}"));
     Ok(Exit::Baseline)
 }
 

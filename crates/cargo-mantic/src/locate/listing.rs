@@ -10,6 +10,9 @@ use crate::text::count;
 /// The most causes that are shown, and the most tests and places of each.
 const SHOWN: usize = 5;
 
+const NO_PLACE: &str = "\nNo code with mutants is reached, so look at the test itself, its data, \
+                        and the constants that it reads.\n";
+
 /// `read` gives the text of a file of the workspace.
 pub(crate) fn listing(located: &Located, read: impl Fn(&str) -> Option<String>) -> String {
     let causes: Vec<&[FailedTest]> = located
@@ -23,22 +26,13 @@ pub(crate) fn listing(located: &Located, read: impl Fn(&str) -> Option<String>) 
         if causes.len() > 1 {
             text += &format!("{BOLD}Cause {cause} of {}{BOLD:#}\n", causes.len());
         }
-        text.extend(failures.iter().take(SHOWN).map(failure_line));
-        if failures.len() > SHOWN {
-            text += &format!(
-                "and {}\n",
-                count(failures.len() - SHOWN, "more failing test")
-            );
+        text += &failure_lines(failures);
+        let places = located.places.iter().filter(|it| it.cause == cause);
+        let places: Vec<&Place> = places.take(SHOWN).collect();
+        if places.is_empty() {
+            text += NO_PLACE;
         }
-        let mut places = located
-            .places
-            .iter()
-            .filter(|it| it.cause == cause)
-            .peekable();
-        if places.peek().is_none() {
-            text += "\nNo code with mutants is reached, so look at the test itself, its data, and the constants that it reads.\n";
-        }
-        for (rank, place) in (1..).zip(places.take(SHOWN)) {
+        for (rank, place) in (1..).zip(places) {
             text.push('\n');
             text += &snippet(rank, place, &read(&place.file).unwrap_or_default());
         }
@@ -60,6 +54,14 @@ pub(crate) fn listing(located: &Located, read: impl Fn(&str) -> Option<String>) 
     text
 }
 
+fn failure_lines(failures: &[FailedTest]) -> String {
+    let lines: String = failures.iter().take(SHOWN).map(failure_line).collect();
+    match failures.len().saturating_sub(SHOWN) {
+        0 => lines,
+        more => format!("{lines}and {}\n", count(more, "more failing test")),
+    }
+}
+
 fn failure_line(failure: &FailedTest) -> String {
     let how = match (&failure.message, failure.oracle) {
         (Some(message), _) => message,
@@ -72,7 +74,7 @@ fn failure_line(failure: &FailedTest) -> String {
 }
 
 fn snippet(rank: usize, place: &Place, source: &str) -> String {
-    // A secret is masked before the line can be cut to the terminal's width. A mask could join lines.
+    // Masking comes before a long line is cut, and goes by lines so that they keep their numbers.
     let lines = source.split_inclusive('\n').take(place.line);
     let source: String = lines.map(secrets::mask).collect();
     let line = source
@@ -80,9 +82,13 @@ fn snippet(rank: usize, place: &Place, source: &str) -> String {
         .nth(place.line.saturating_sub(1))
         .unwrap_or_default();
     let code = line.trim_start_matches('\u{feff}').trim();
+    let (kind, title) = (format!("place {rank}"), printable(&place.reason));
+    if code.is_empty() {
+        let help = format!("see {}:{}", place.file, place.line);
+        return source_snippet(&kind, &title, None, &[], &[help]);
+    }
     let end = source.trim_end().len();
     let label = place.function.as_ref().map(|name| format!("in `{name}`"));
     let labels = [(end - code.len()..end, label.unwrap_or_default())];
-    let (kind, title) = (format!("place {rank}"), printable(&place.reason));
     source_snippet(&kind, &title, Some((&place.file, &source)), &labels, &[])
 }

@@ -25,7 +25,11 @@ pub(super) fn find<'a>(diagnosis: &'a Diagnosis, changed: &Lines) -> Vec<Site<'a
     sites.extend(of_other_functions(diagnosis, &sites));
     let failures = diagnosis.findings.failures.iter();
     let callers = failures.filter_map(|failure| failure.symptom.caller.clone());
-    let named: BTreeSet<SourceLine> = changed_code(code, changed).chain(callers).collect();
+    let frames = diagnosis.findings.stacks.values().flatten().cloned();
+    let named: BTreeSet<SourceLine> = changed_code(code, changed)
+        .chain(callers)
+        .chain(frames)
+        .collect();
     let borrowed = named
         .into_iter()
         .filter_map(|line| borrowed(line, &sites, code));

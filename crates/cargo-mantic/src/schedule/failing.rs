@@ -115,6 +115,7 @@ impl FailingRuns {
     }
 }
 
+/// False if there is no failure.
 pub(crate) fn makes_all_pass(mutant: Slot, failures: &[Failure]) -> bool {
     let passes = |failure: &Failure| failure.effects.get(&mutant) == Some(&Effect::Passes);
     !failures.is_empty() && failures.iter().all(passes)

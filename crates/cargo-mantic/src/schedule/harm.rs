@@ -127,6 +127,7 @@ fn tests_for(baseline: &Baseline, mutant: Slot, passing: &BTreeSet<TestIdx>) -> 
     tests
 }
 
+/// Whether a test with this unmutated run is too slow to meet mutants here.
 pub(super) fn is_heavy(steps: u64, duration: Duration) -> bool {
     steps > MOST_STEPS || duration > LONGEST_RUN
 }

@@ -268,6 +268,7 @@ impl<E: Executor> UnmutatedRuns<'_, E> {
         (baseline, TestReach::new(&outcome.reached))
     }
 
+    /// `outcome` is the last failed run. The limits for runs with mutants follow from it.
     fn failing(self, outcome: RunOutcome, free: Limits, settings: &Measurements) -> FailingTest {
         let mut output = secrets::mask(&outcome.output);
         match outcome.termination {
@@ -276,10 +277,9 @@ impl<E: Executor> UnmutatedRuns<'_, E> {
             Termination::Exited | Termination::Crashed | Termination::OverBudget => {}
         }
         // What a runaway has used up says nothing of what the test needs.
+        let has_looped = outcome.steps >= STEPS_BEFORE_A_PROOF;
         let runaway = RunOutcome {
-            steps: Some(outcome.steps)
-                .filter(|&it| it < STEPS_BEFORE_A_PROOF)
-                .unwrap_or(0),
+            steps: if has_looped { 0 } else { outcome.steps },
             peak_memory: outcome.peak_memory.map(|_| 0),
             ..RunOutcome::default()
         };
