@@ -133,7 +133,13 @@ impl<'a> Bug<'a> {
             mantic.command(&subject).args(["locate", TARGET]),
             4,
         )?;
-        let located: Value = read_json(&subject.beside("mantic/located.json"))?;
+        let located: Value =
+            read_json(&subject.beside("mantic/located.json")).with_context(|| {
+                // A failed build has the exit code of a failing test, and its error ends the log.
+                let log =
+                    fs::read_to_string(subject.beside("mantic/debug.log")).unwrap_or_default();
+                log.rsplit(" ERROR ").next().unwrap_or_default().to_owned()
+            })?;
         Ok(Figures {
             ranks: RANKINGS.map(|(_, parts)| self.rank(&located["places"], parts)),
             repairs: items(&located["repairs"]).count(),
@@ -182,6 +188,8 @@ impl Figures {
 
 /// The wall time and the ticks of processor time that `command` takes with nothing built.
 fn cold(subject: &Subject, command: &mut Command, code: i32) -> Result<(Duration, u64)> {
+    // Some old releases are refused by a newer lint.
+    command.env("RUSTFLAGS", "--cap-lints=warn");
     let before = ticks_of_children()?;
     let wall = subject.time(command, &[code])?;
     Ok((wall, ticks_of_children()? - before))

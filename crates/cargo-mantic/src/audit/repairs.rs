@@ -46,6 +46,8 @@ pub(super) fn confirm(
     let text = format!("for {}", count(candidates.len(), "possible repair"));
     let stage = Stage::counted("Rebuilding", &text, candidates.len());
     let tests: Vec<TestIdx> = tests.iter().copied().collect();
+    // A repair that a denied lint refuses would not pass `cargo test`.
+    builder.keep_lints();
     let mut repairs = Vec::new();
     for &mutant in candidates {
         stage.describe(&mutant.name());

@@ -194,6 +194,11 @@ impl<'a> Builder<'a> {
         self.plan.keeps_debug_information = true;
     }
 
+    /// Has later plain builds fail on a denied lint, which they otherwise pass over.
+    pub(crate) fn keep_lints(&mut self) {
+        self.plan.keeps_lints = true;
+    }
+
     /// Has later builds put no probes into the exported macros that may have caused `errors`. Returns
     /// whether that can make a difference.
     pub(crate) fn spare_exported_macros(&mut self, errors: &str) -> bool {

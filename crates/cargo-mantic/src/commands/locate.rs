@@ -16,8 +16,6 @@ pub(super) fn run(global: &GlobalArgs, arguments: LocateArgs) -> Result<Exit> {
     // A diff is evidence here. It takes no mutant away, since a change can expose an older fault.
     let changed = diff::touched_lines(&workspace, options)?.unwrap_or_default();
     (options.since, options.in_diff) = (None, None);
-    // A repair that a denied lint refuses would not pass `cargo test`.
-    options.foreign.keeps_lints = true;
     let session = Session::open(
         &workspace,
         settings,
