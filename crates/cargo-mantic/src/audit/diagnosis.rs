@@ -75,17 +75,10 @@ pub(crate) fn diagnose(session: &Session<'_>, part: &str) -> Result<Diagnosis> {
     } = baseline::measure(session, builder, &filter, broken, warnings)?;
     let runner = TestRunner::new(&baseline, &build.catalog.code, false);
     let mut passing: BTreeSet<TestIdx> = runner.sound_tests().collect();
-    let failing_ids: BTreeSet<&TestId> = failing.iter().map(|test| &test.id).collect();
-    passing.retain(|&test| !failing_ids.contains(&baseline.tests[test].id));
-    let mut ids = baseline
-        .tests
-        .values()
-        .map(|test| &test.id)
-        .chain(failing_ids);
-    if !part.is_empty() && !ids.any(|id| id.name().contains(part)) {
-        return Err(Exit::BadInput.error(format!("no test's name contains `{part}`")));
+    for test in indices_of(&baseline, failing.iter()) {
+        passing.remove(&test);
     }
-    drop(ids);
+    check_filter(part, &baseline, &failing)?;
     failing.retain(|test| test.id.name().contains(part));
     let runs = MutantRuns {
         session,
@@ -107,6 +100,16 @@ pub(crate) fn diagnose(session: &Session<'_>, part: &str) -> Result<Diagnosis> {
         baseline,
         findings,
     })
+}
+
+/// A filter that matches no test at all is a mistake, and no sign that the tests pass.
+fn check_filter(part: &str, baseline: &Baseline, failing: &[FailingTest]) -> Result<()> {
+    let measured = baseline.tests.values().map(|test| &test.id);
+    let mut ids = measured.chain(failing.iter().map(|test| &test.id));
+    if part.is_empty() || ids.any(|id| id.name().contains(part)) {
+        return Ok(());
+    }
+    Err(Exit::BadInput.error(format!("no test's name contains `{part}`")))
 }
 
 fn run_with_mutants(
