@@ -21,6 +21,7 @@ mod files;
 mod harness;
 mod inject;
 mod instrument;
+mod locate;
 mod model;
 mod mutate;
 mod process;
