@@ -8,6 +8,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 use crate::terminal::{self, Progress};
+use crate::timings;
 
 /// Reports a step in Cargo's manner: a verb, and the rest of its sentence.
 pub(crate) fn status(verb: &str, detail: &str) {
@@ -30,6 +31,7 @@ pub(crate) fn error(message: &str) {
 pub(crate) struct Stage {
     progress: Progress,
     verb: &'static str,
+    detail: String,
     started: Instant,
     /// The names of the items in progress, the oldest first.
     items: Mutex<Vec<String>>,
@@ -58,6 +60,7 @@ impl Stage {
         Stage {
             progress,
             verb,
+            detail: detail.to_owned(),
             started: Instant::now(),
             items: Mutex::default(),
         }
@@ -100,6 +103,8 @@ impl Drop for Item<'_> {
 
 impl Drop for Stage {
     fn drop(&mut self) {
-        tracing::info!("{} took {:.2?}", self.verb, self.started.elapsed());
+        let time = self.started.elapsed();
+        tracing::info!("{} took {time:.2?}", self.verb);
+        timings::add_stage(format!("{} {}", self.verb, self.detail), time);
     }
 }

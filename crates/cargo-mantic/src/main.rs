@@ -38,6 +38,7 @@ mod syntax;
 mod table;
 mod terminal;
 mod text;
+mod timings;
 mod verdict;
 
 use std::panic::catch_unwind;

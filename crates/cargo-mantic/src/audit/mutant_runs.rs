@@ -14,8 +14,9 @@ use crate::build::BuildInfo;
 use crate::cache::{ResultCache, TestInputs};
 use crate::events::{self, Stage};
 use crate::exec::Suite;
+use crate::exit::Exit;
 use crate::model::{Baseline, Cost, MutantResult, RunCache, Slot, TestBaseline};
-use crate::process::Policy;
+use crate::process::{self, Policy};
 use crate::schedule::{MutantQueue, Phase, QueuedMutant, TestRunner};
 use crate::text::count;
 use crate::verdict::MutantFacts;
@@ -84,14 +85,14 @@ impl MutantRuns<'_> {
         Ok(())
     }
 
-    /// The results of `slots`. The suite may be left with an optimised build.
+    /// The results of `slots`, of which some are open after an interrupt. The suite may be left with an optimised build.
     pub(super) fn run(
         &self,
         suite: &mut Suite<'_>,
         cache: Option<&dyn RunCache>,
         slots: &BTreeSet<Slot>,
     ) -> Result<BTreeMap<Slot, MutantResult>> {
-        let (jobs, matrix) = (self.session.jobs(), self.session.options().matrix);
+        let matrix = self.session.options().matrix;
         let mutants = self
             .build
             .catalog
@@ -104,7 +105,29 @@ impl MutantRuns<'_> {
             function: (&mutant.file, mutant.function.as_deref()),
         });
         let mut queue = MutantQueue::new(mutants, self.runner, cache, matrix);
-        let mut stage = Stage::counted("Testing", &count(slots.len(), "mutant"), slots.len());
+        queue.has_deadline = process::has_deadline();
+        match self.run_phases(suite, &mut queue, slots.len()) {
+            Err(error) if Exit::of(&error) == Exit::Interrupted => queue.reopen_unfinished(),
+            finished => finished?,
+        }
+        match queue.reused_count() {
+            reused if reused == 0 || cache.is_none() => {}
+            reused => events::status(
+                "Reused",
+                &format!("the earlier runs of {}", count(reused, "mutant")),
+            ),
+        }
+        Ok(queue.into_results())
+    }
+
+    fn run_phases(
+        &self,
+        suite: &mut Suite<'_>,
+        queue: &mut MutantQueue<'_>,
+        total: usize,
+    ) -> Result<()> {
+        let jobs = self.session.jobs();
+        let mut stage = Stage::counted("Testing", &count(total, "mutant"), total);
         let mut has_tried_optimising = false;
         while let Some(phase) = queue.next_phase() {
             tracing::debug!("scheduling {phase:?}");
@@ -124,14 +147,6 @@ impl MutantRuns<'_> {
             }
             queue.run(phase, &suite.start(self.policy, jobs)?, &stage)?;
         }
-        drop(stage);
-        match queue.reused_count() {
-            reused if reused == 0 || cache.is_none() => {}
-            reused => events::status(
-                "Reused",
-                &format!("the earlier runs of {}", count(reused, "mutant")),
-            ),
-        }
-        Ok(queue.into_results())
+        Ok(())
     }
 }

@@ -12,12 +12,16 @@ use super::warnings::{self, Warnings};
 use super::{constant_readers, facts, macro_builds, own_builds, shard, to_report, together};
 use crate::build::Builder;
 use crate::events;
+use crate::exec::TestFilter;
+use crate::exit::Exit;
 use crate::model::{Baseline, Slot, TestIdx};
 use crate::mutate::Mutant;
-use crate::process::Policy;
+use crate::process::{self, Policy};
 use crate::project::Shard;
 use crate::report::Report;
 use crate::schedule::{Health, TestRunner};
+use crate::timings;
+use crate::verdict::MutantFacts;
 
 /// What an audit has found, with more detail than its report keeps.
 #[derive(Debug)]
@@ -32,10 +36,10 @@ pub(crate) struct AuditResult {
     pub policy: Policy,
 }
 
-/// The report of an audit, for which there may be nothing to run.
+/// The report of an audit, for which there may be nothing to run. After an interrupt it has open mutants.
 pub(crate) fn report(session: &Session<'_>, shard: Option<Shard>) -> Result<Report> {
     if !session.has_empty_diff() {
-        return Ok(run(session, &mut session.builder()?, shard)?.report);
+        return Ok(run_until_stopped(session, &mut session.builder()?, shard)?.report);
     }
     let why = "the build, since the diff touches no Rust code in the workspace";
     events::status("Skipping", why);
@@ -45,7 +49,18 @@ pub(crate) fn report(session: &Session<'_>, shard: Option<Shard>) -> Result<Repo
     Ok(report)
 }
 
+/// A whole audit, for the commands that have no use for a part of one.
 pub(crate) fn run(
+    session: &Session<'_>,
+    builder: &mut Builder<'_>,
+    shard: Option<Shard>,
+) -> Result<AuditResult> {
+    let result = run_until_stopped(session, builder, shard)?;
+    process::check_interrupt()?;
+    Ok(result)
+}
+
+fn run_until_stopped(
     session: &Session<'_>,
     builder: &mut Builder<'_>,
     shard: Option<Shard>,
@@ -97,17 +112,19 @@ pub(crate) fn run(
     drop(cache);
 
     // 4. Let the survivors that touch shared state meet their tests in one process.
-    together::run(&runs, &mut suite, &mut facts)?;
+    let met = together::run(&runs, &mut suite, &mut facts);
 
-    // 5. Compile the tests again with each mutant that runs inside a macro.
-    macro_builds::run(&runs, builder, &filter, &mut facts)?;
+    // 5. Use further builds where probes cannot tell.
+    match met.and_then(|()| rebuild(&runs, builder, &filter, &mut facts)) {
+        Err(error) if Exit::of(&error) == Exit::Interrupted => {
+            constant_readers::withdraw_catches(&runs, &mut facts)?;
+            facts.iter_mut().for_each(MutantFacts::reopen_if_rebuilt);
+        }
+        finished => finished?,
+    }
+    timings::add_tests(runner.spent());
 
-    // 6. Where probes cannot tell, build the mutant into the source.
-    unprobed::note_unsure_tests(&runs, builder, &filter, &mut facts)?;
-    constant_readers::withdraw_catches(&runs, &mut facts)?;
-    own_builds::run(&runs, builder, &filter, &mut facts)?;
-
-    // 7. Give each mutant its verdict.
+    // 6. Give each mutant its verdict.
     let unsound_tests = runner.unsound_tests();
     warnings.extend(warnings::about_tests(&baseline, &unsound_tests));
     let matrix = session.options().matrix;
@@ -129,4 +146,18 @@ pub(crate) fn run(
         unsound_tests,
         policy,
     })
+}
+
+/// Compiles the tests again with each mutant that runs inside a macro, and then builds into the source
+/// each mutant that is still in doubt.
+fn rebuild(
+    runs: &MutantRuns<'_>,
+    builder: &mut Builder<'_>,
+    filter: &TestFilter,
+    facts: &mut [MutantFacts],
+) -> Result<()> {
+    macro_builds::run(runs, builder, filter, facts)?;
+    unprobed::note_unsure_tests(runs, builder, filter, facts)?;
+    constant_readers::withdraw_catches(runs, facts)?;
+    own_builds::run(runs, builder, filter, facts)
 }

@@ -73,11 +73,15 @@ fn entry(
         None => baseline.reach.of(slot).collect(),
         Some(_) => Vec::new(),
     };
-    let caught_by = result.catches.iter().map(|catch| CaughtBy {
-        test: name_of(catch.run.test),
-        oracle: catch.oracle,
-        message: catch.message.clone(),
-    });
+    let caught_by = result
+        .catches
+        .iter()
+        .filter(|_| !result.is_open)
+        .map(|catch| CaughtBy {
+            test: name_of(catch.run.test),
+            oracle: catch.oracle,
+            message: catch.message.clone(),
+        });
     let sample: Vec<TestIdx> = match verdict {
         Verdict::Timeout => result.timeout.iter().map(|run| run.test).collect(),
         _ if verdict.is_survivor() => most_infected(reach.clone(), baseline),

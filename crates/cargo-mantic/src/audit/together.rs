@@ -61,6 +61,9 @@ pub(super) fn run(
     if groups.is_empty() {
         return Ok(());
     }
+    for ((slot, _), facts) in catalog.mutants.iter().zip(&mut *facts) {
+        facts.result.is_open |= groups.values().any(|it| it.mutants.contains(slot));
+    }
     super::optimise::undo(runs.build, suite)?;
     for (id, group) in &groups {
         suite.add_group(
@@ -109,6 +112,7 @@ pub(super) fn run(
             .iter_mut()
             .for_each(|catch| attribute(&mut catch.run));
         result.timeout.iter_mut().for_each(attribute);
+        facts.result.is_open = result.is_open;
         facts.fails_only_together = result.failed_runs().next().is_some();
         (facts.result.catches, facts.result.timeout) = (result.catches, result.timeout);
     }

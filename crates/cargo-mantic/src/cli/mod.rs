@@ -61,6 +61,12 @@ pub(crate) struct AuditArgs {
     /// Test only part K of N, counted from 0; `merge` joins the parts
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
+    /// Stop after this long, and report the mutants that are left as open
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    pub max_time: Option<Duration>,
+    /// Show the time of each stage, and the tests that cost most
+    #[arg(long)]
+    pub timings: bool,
     #[command(flatten)]
     pub threshold: ThresholdArgs,
     #[command(flatten)]

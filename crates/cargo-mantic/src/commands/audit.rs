@@ -9,9 +9,9 @@ use crate::audit::{self, Session};
 use crate::cli::{AuditArgs, GlobalArgs};
 use crate::exit::Exit;
 use crate::model::Exclusion;
-use crate::process::Mode;
+use crate::process::{self, Mode};
 use crate::project::{Settings, Shard};
-use crate::terminal;
+use crate::{terminal, timings};
 
 pub(super) fn run(global: &GlobalArgs, arguments: AuditArgs) -> Result<Exit> {
     let started = Instant::now();
@@ -32,8 +32,23 @@ pub(super) fn run(global: &GlobalArgs, arguments: AuditArgs) -> Result<Exit> {
         return list(&session, arguments.shard);
     }
     let folder = global.prepare_output(&workspace)?;
-    let report = audit::report(&session, arguments.shard)?;
-    finish::write_and_summarise(report, global, &folder, &arguments.threshold, started)
+    if let Some(deadline) = arguments.max_time.and_then(|it| started.checked_add(it)) {
+        process::set_deadline(deadline);
+    }
+    let report = audit::report(&session, arguments.shard).map_err(|error| {
+        if Exit::of(&error) == Exit::Interrupted && !process::is_signalled() {
+            return Exit::NotJudged.error("--max-time ran out before any mutant could be tested");
+        }
+        error
+    })?;
+    let exit = finish::write_and_summarise(report, global, &folder, &arguments.threshold, started)?;
+    if arguments.timings {
+        terminal::print(&timings::table(started.elapsed()));
+    }
+    if process::is_signalled() {
+        return Err(Exit::Interrupted.error("interrupted"));
+    }
+    Ok(exit)
 }
 
 /// Prints names alone, as cargo-mutants does, unless a person is reading.

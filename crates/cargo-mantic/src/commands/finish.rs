@@ -10,7 +10,6 @@ use crate::events;
 use crate::exit::Exit;
 use crate::report::{self, Report, Summary, ThresholdResult, github};
 use crate::terminal;
-use crate::verdict::Verdict;
 
 /// Writes every format into `folder`, tells the terminal and CI, and chooses the exit code.
 /// No project is needed for that.
@@ -52,10 +51,10 @@ fn name_next_steps(report: &Report, global: &GlobalArgs) {
         "Next",
         &format!("open report.html there, or explain one mutant with `{show}`"),
     );
-    if report.with_verdict(Verdict::Unnoticed).next().is_some() {
+    if report.mutants.iter().any(|it| it.verdict.is_survivor()) {
         events::status(
             "Next",
-            "`cargo mantic suggest` takes the audit's flags, and writes assertions for the unnoticed",
+            "`cargo mantic suggest` takes the audit's flags, and writes the missing tests",
         );
     }
 }

@@ -69,7 +69,7 @@ fn repairs(diagnosis: &Diagnosis) -> Vec<Repair> {
         let text = &files[&mutant.file].text;
         Repair {
             name: mask(&mutant.name()),
-            patch: mask(&file_patch(&mutant.file, text, &mutant.apply(text))),
+            patch: mask(&file_patch(&mutant.file, Some(text), &mutant.apply(text))),
         }
     });
     repairs.collect()

@@ -73,6 +73,8 @@ pub(crate) struct MutantResult {
     pub own_level: Option<InfectionLevel>,
     /// The tests that can judge the mutant only in a build without probes.
     pub unsure_tests: Vec<TestIdx>,
+    /// Whether the audit was stopped before the result was final.
+    pub is_open: bool,
 }
 
 /// Whether a run checks the injected inner oracles.
@@ -117,6 +119,13 @@ impl TestVerdict {
 }
 
 impl MutantResult {
+    pub(crate) fn open() -> MutantResult {
+        MutantResult {
+            is_open: true,
+            ..MutantResult::default()
+        }
+    }
+
     pub(crate) fn add(&mut self, verdict: TestVerdict) {
         match verdict {
             TestVerdict::Survived(level) => self.own_level = self.own_level.max(level),

@@ -58,7 +58,9 @@ pub(crate) use access::AccessLog;
 pub(crate) use fork_server::{ForkRequest, ForkServer};
 pub(crate) use group::{Group, log_start, output_unless, was_killed};
 pub(crate) use helpers::below_a_parent;
-pub(crate) use interrupt::{catch_interrupts, check_interrupt};
+pub(crate) use interrupt::{
+    catch_interrupts, check_interrupt, has_deadline, is_signalled, set_deadline,
+};
 pub(crate) use launcher::{Concurrency, Contained, Launcher};
 pub(crate) use os::{Watcher, activity_of, total_memory};
 pub(crate) use output::Output;

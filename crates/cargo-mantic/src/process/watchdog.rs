@@ -94,6 +94,7 @@ pub(super) fn run(arguments: &[OsString]) -> ExitCode {
         folder: folder.into(),
         system_folder: system_folder.into(),
     };
+    os::end_forks_after_parent();
     if io::copy(&mut io::stdin(), &mut io::sink()).is_err() {
         return ExitCode::FAILURE;
     }

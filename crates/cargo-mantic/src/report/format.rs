@@ -221,7 +221,9 @@ impl Report {
 
     /// Whether Mantic has judged all that the user has not left out.
     pub(crate) fn is_complete(&self) -> bool {
-        self.not_judged.is_empty() && self.with_cause(Cause::NotJudged).next().is_none()
+        self.not_judged.is_empty()
+            && self.with_cause(Cause::NotJudged).next().is_none()
+            && !self.mutants.iter().any(Entry::is_open)
     }
 
     pub(super) fn by_file(&self) -> BTreeMap<&str, Vec<&Entry>> {
@@ -255,6 +257,11 @@ impl Report {
 }
 
 impl Entry {
+    /// Whether the audit was stopped before it had this mutant's verdict.
+    pub(crate) fn is_open(&self) -> bool {
+        self.cause == Some(Cause::Open)
+    }
+
     /// Every test that reaches the mutant if those are known, or else the sample.
     pub(super) fn known_tests(&self) -> &[TestName] {
         self.reached_by.as_ref().unwrap_or(&self.sample_tests)

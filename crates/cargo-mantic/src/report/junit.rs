@@ -49,7 +49,7 @@ fn gap_case(report: &Report, gap: &Gap) -> TestCase {
 }
 
 fn status(entry: &Entry) -> TestCaseStatus {
-    let is_not_judged = entry.cause == Some(Cause::NotJudged);
+    let is_not_judged = entry.cause == Some(Cause::NotJudged) || entry.is_open();
     let mut status = match entry.verdict {
         _ if is_not_judged => TestCaseStatus::non_success(NonSuccessKind::Error),
         Verdict::Caught => return TestCaseStatus::success(),

@@ -32,7 +32,7 @@ impl Score {
         let (mut caught, mut scored) = (0, 0);
         for entry in entries {
             caught += usize::from(entry.verdict == Verdict::Caught);
-            scored += usize::from(entry.verdict.is_scored());
+            scored += usize::from(entry.verdict.is_scored() || entry.is_open());
         }
         (scored > 0).then_some(Score { caught, scored })
     }

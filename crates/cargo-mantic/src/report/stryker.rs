@@ -128,7 +128,11 @@ fn mutant<'a>(entry: &'a Entry, columns: &Columns<'_>, test_index: &mut TestInde
             start: columns.start(entry),
             end: columns.end(entry),
         },
-        status: status(entry.verdict),
+        status: if entry.is_open() {
+            "Pending"
+        } else {
+            status(entry.verdict)
+        },
         status_reason: format!("{verdict}: {}", wording::short_account(entry)),
         covered_by: covering.iter().map(&mut id_of).collect(),
         killed_by: catching.map(&mut id_of).collect(),

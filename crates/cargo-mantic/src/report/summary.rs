@@ -19,6 +19,8 @@ pub(crate) struct Summary {
     /// The skipped mutants that `--compile-time` would test.
     awaiting_rebuild: usize,
     equivalent: usize,
+    /// The mutants that a stopped audit has left without a verdict.
+    open: usize,
     /// How many lines of logic have no mutant, and how many there are.
     logic_lines: (usize, usize),
     is_for_diff: bool,
@@ -36,6 +38,7 @@ impl Summary {
         let mut summary = Summary {
             awaiting_rebuild: report.with_cause(Cause::NeedsOwnBuild).count(),
             equivalent: report.with_cause(Cause::Equivalent).count(),
+            open: report.with_cause(Cause::Open).count(),
             logic_lines: (
                 report
                     .logic_lines
@@ -74,7 +77,7 @@ impl Summary {
             Exit::Timeouts
         } else if self.total(Verdict::is_survivor) > 0 {
             Exit::Survivors
-        } else if self.not_judged != (0, 0) {
+        } else if self.not_judged != (0, 0) || self.open > 0 {
             Exit::NotJudged
         } else {
             Exit::Clean
@@ -182,6 +185,13 @@ impl fmt::Display for Summary {
                 out,
                 "{DOUBTFUL}Not judged{DOUBTFUL:#}, which fails the audit: {}",
                 parts.join(" and ")
+            )?;
+        }
+        if self.open > 0 {
+            writeln!(
+                out,
+                "{DOUBTFUL}Still open{DOUBTFUL:#} when the audit was stopped, and scored as not caught: {}",
+                count(self.open, "skipped mutant")
             )?;
         }
         let Some(score @ Score { caught, scored }) = self.score else {

@@ -73,7 +73,9 @@ pub(crate) fn not_judged(report: &Report) -> Vec<String> {
         let reason = entry.reason.as_deref().unwrap_or_default();
         format!("{} {} ({reason})", entry.id, entry.name)
     });
-    gaps.chain(mutants).collect()
+    let open = Some(report.with_cause(Cause::Open).count()).filter(|it| *it > 0);
+    let open = open.map(|it| format!("{}, since the audit was stopped", count(it, "mutant")));
+    gaps.chain(mutants).chain(open).collect()
 }
 
 /// Why the mutant has its verdict. A colon at the end leads to a list of tests.
@@ -99,6 +101,7 @@ pub(super) fn explanation(entry: &Entry) -> String {
         _ if entry.cause == Some(Cause::Equivalent) => {
             "It cannot matter, and is not scored.".to_owned()
         }
+        _ if entry.is_open() => "It is still open, and is scored as not caught.".to_owned(),
         (Verdict::Skipped, _) => "It was not tested, and is not scored.".to_owned(),
     }
 }

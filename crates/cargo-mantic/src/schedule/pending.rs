@@ -49,6 +49,8 @@ pub(super) struct PendingMutant<'a> {
     pub has_reused: bool,
     /// Whether any verdict has come from new runs.
     pub has_run: bool,
+    /// Whether the last of its turns has ended.
+    pub has_ended: bool,
     /// Plain `cargo test` does not check injected oracles. So a catch by one is kept aside, while
     /// the search goes on without them.
     injected_catch: Option<Catch>,
@@ -77,6 +79,7 @@ impl<'a> PendingMutant<'a> {
             runs_in_progress: 0,
             has_reused: false,
             has_run: false,
+            has_ended: false,
             injected_catch: None,
             cached: CachedRuns::default(),
             open_turns: 0,
@@ -88,6 +91,7 @@ impl<'a> PendingMutant<'a> {
         self.waiting = baseline.reach.infected(self.mutant.slot).collect();
         self.result = MutantResult::default();
         self.injected_catch = None;
+        self.has_ended = false;
     }
 
     /// Leaves `tests` for a later phase.
@@ -224,6 +228,7 @@ impl<'t, 'a, E: Executor> Turn<'t, 'a, E> {
             if pending.result.catches.is_empty() {
                 pending.result.catches.extend(pending.injected_catch.take());
             }
+            pending.has_ended = true;
             self.stage.advance();
         }
         let (Some(cache), 0) = (self.shared.cache, pending.open_turns) else {

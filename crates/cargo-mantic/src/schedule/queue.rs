@@ -28,6 +28,8 @@ pub(crate) struct MutantQueue<'a> {
     shared: Shared<'a>,
     mutants: Vec<Mutex<PendingMutant<'a>>>,
     has_begun: bool,
+    /// Whether the work may be cut short, so that as many mutants as can be should end early.
+    pub has_deadline: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +64,7 @@ impl<'a> MutantQueue<'a> {
                 .map(Mutex::new)
                 .collect(),
             has_begun: false,
+            has_deadline: false,
         }
     }
 
@@ -112,6 +115,9 @@ impl<'a> MutantQueue<'a> {
         due.retain(|pending| is_first || self.awaits(&pending.lock(), highest_cost));
         // The longest go first, so that no worker is left alone with one at the end.
         due.sort_by_cached_key(|pending| Reverse(self.waiting_time(&pending.lock())));
+        if self.has_deadline {
+            due.reverse();
+        }
         executor.map(&due, |worker, pending| {
             if is_first {
                 pending.lock().enqueue_tests(self.shared.runner.baseline);
@@ -204,6 +210,25 @@ impl<'a> MutantQueue<'a> {
     pub(crate) fn reused_count(&self) -> usize {
         let mutants = self.mutants.iter().map(Mutex::lock);
         mutants.filter(|it| it.has_reused && !it.has_run).count()
+    }
+
+    /// For work that is cut short: drops each result that more runs could still have changed.
+    pub(crate) fn reopen_unfinished(&self) {
+        for mut pending in self.mutants.iter().map(Mutex::lock) {
+            let slot = pending.mutant.slot;
+            let is_doubtful = |test: TestIdx| {
+                let trust = self.shared.runner.trust(test);
+                trust.is_suspect || trust.is_withdrawn(slot) || trust.is_unchecked(slot)
+            };
+            if !pending.has_ended
+                || pending
+                    .result
+                    .failed_runs()
+                    .any(|run| is_doubtful(run.test))
+            {
+                pending.result = MutantResult::open();
+            }
+        }
     }
 
     pub(crate) fn into_results(self) -> BTreeMap<Slot, MutantResult> {

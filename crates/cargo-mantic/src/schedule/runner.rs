@@ -13,6 +13,7 @@ use crate::model::{
     Baseline, Cost, Executor, InnerOracles, PerTest, ProductionCode, RunOutcome, RunSpec, Slot,
     TestBaseline, TestIdx, WorkerIdx,
 };
+use crate::timings::Spent;
 
 /// A test that fails this many control runs in a row is broken, and not merely flaky.
 const FAILURES_OF_A_BROKEN_TEST: u32 = 6;
@@ -31,6 +32,7 @@ pub(crate) struct TestRunner<'a> {
     /// Whether a cache needs to know what each run has used.
     records_deps: bool,
     trust: PerTest<Mutex<Trust>>,
+    spent: PerTest<Mutex<Spent>>,
     clock: AtomicU64,
     /// The time that is left for vetting.
     vetting_time: Mutex<Duration>,
@@ -66,6 +68,7 @@ impl<'a> TestRunner<'a> {
             code,
             records_deps,
             trust: baseline.tests.values().map(trust).collect(),
+            spent: baseline.tests.values().map(|_| Mutex::default()).collect(),
             clock: AtomicU64::new(1),
             vetting_time: Mutex::new(VETTING_TIME),
         }
@@ -86,6 +89,13 @@ impl<'a> TestRunner<'a> {
         tests
             .filter(|(_, health)| *health != Health::Sound)
             .collect()
+    }
+
+    /// What each test has cost so far, by its name.
+    pub(crate) fn spent(&self) -> impl Iterator<Item = (String, Spent)> {
+        self.spent
+            .iter()
+            .map(|(test, spent)| (self.baseline.tests[test].id.to_string(), *spent.lock()))
     }
 
     pub(super) fn trust(&self, test: TestIdx) -> MutexGuard<'_, Trust> {
@@ -171,6 +181,9 @@ impl<'a, E: Executor> TestRuns<'a, E> {
             self.trust().note_failing_run(outcome.duration);
         }
         *self.runner.vetting_time.lock() += outcome.duration / VETTING_SHARE;
+        let mut spent = self.runner.spent[self.index].lock();
+        spent.runs += 1;
+        spent.time += outcome.duration;
         Ok(outcome)
     }
 

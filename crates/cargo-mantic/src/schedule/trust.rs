@@ -104,12 +104,18 @@ impl Trust {
 
     /// Whether the test's verdict on `mutant` may no longer be believed.
     pub(super) fn is_withdrawn(&self, mutant: Slot) -> bool {
-        let is_unchecked = |it: &Failure| it.mutant == mutant && it.ended > self.last_good_start;
         match self.health {
             Health::Sound => false,
-            Health::Broken => self.failures.iter().any(is_unchecked),
+            Health::Broken => self.is_unchecked(mutant),
             Health::Flaky => true,
         }
+    }
+
+    /// Whether the test has failed with `mutant`, and has not passed since.
+    pub(super) fn is_unchecked(&self, mutant: Slot) -> bool {
+        self.failures
+            .iter()
+            .any(|it| it.mutant == mutant && it.ended > self.last_good_start)
     }
 
     /// The fewest runs that would vet the failures since the last call. `None` if there are none.

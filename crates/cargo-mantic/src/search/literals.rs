@@ -9,6 +9,9 @@ use super::seeds::Seeds;
 const MAX_TEXT_LENGTH: usize = 320;
 const MAX_LIST_LENGTH: usize = 70;
 const MAX_LEARNED: usize = 2000;
+const MAX_HARD_NUMBERS: usize = 4;
+/// The least whole number that an `f64` cannot hold.
+pub(crate) const BEYOND_FLOATS: i128 = (1 << 53) + 1;
 const USUAL_LETTERS: &str = "aabbcxzAZ0019 .,-+_:/=";
 const RARE_LETTERS: &str =
     "\0\t\n\r\"'\\%&#<>()[]{}*?!@^~|;$\u{7f}éÉßİДдǅ中😀\u{301}\u{a0}²٣\u{feff}\u{2028}";
@@ -194,10 +197,10 @@ impl Literals {
             .map(|it| it.0)
             .filter(|&at| !text[..at].ends_with(is_digit));
         let mut variants = Vec::new();
-        if let Some(start) = self.random.choice(Vec::from_iter(starts)) {
+        for start in self.random.choose_multiple(starts, MAX_HARD_NUMBERS) {
             let rest = text[start..].trim_start_matches(is_digit);
             variants.extend(
-                [(1 << 53) + 1, 10_i128.pow(20)]
+                [BEYOND_FLOATS, 10_i128.pow(20)]
                     .map(|number| format!("{}{number}{rest}", &text[..start])),
             );
         }

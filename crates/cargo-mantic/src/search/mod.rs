@@ -25,7 +25,7 @@ pub(crate) use explorer::Explorer;
 pub(crate) use expr::Expr;
 pub(crate) use graph::Graph;
 pub(crate) use instrument::run_wrapper;
-pub(crate) use literals::{Hints, Literals};
+pub(crate) use literals::{BEYOND_FLOATS, Hints, Literals};
 pub(crate) use panics::Panics;
 pub(crate) use plain::{Plain, are_close};
 pub(crate) use print::{Imports, Printer};

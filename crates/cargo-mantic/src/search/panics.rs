@@ -126,9 +126,17 @@ struct Failures {
     /// How many had everyday inputs.
     count: usize,
     simplest: Expr,
-    /// Whether `simplest` has other than everyday inputs, and its cost.
-    rank: (bool, usize),
+    rank: Rank,
     message: String,
+}
+
+/// How well a case shows a failure. Less is better.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    is_ambiguous: bool,
+    /// Whether it has other than everyday inputs.
+    is_extreme: bool,
+    cost: usize,
 }
 
 impl Site {
@@ -173,12 +181,14 @@ impl<'a> Panics<'a> {
         };
         self.calls[site.function] += usize::from(is_everyday);
         let nodes = case.nodes();
-        let call = nodes
-            .iter()
-            .find(|it| it.function == site.function)
-            .copied()
-            .unwrap_or(case);
-        let rank = (!call.is_everyday(self.table), call.cost(self.table));
+        let calls = Vec::from_iter(nodes.iter().filter(|it| it.function == site.function));
+        // Of several calls of the function, it is not known which has failed.
+        let call = if let [only] = calls[..] { only } else { case };
+        let rank = Rank {
+            is_ambiguous: calls.len() > 1,
+            is_extreme: !call.is_everyday(self.table),
+            cost: call.cost(self.table),
+        };
         let known = self.sites.entry(site).or_insert_with(|| Failures {
             count: 0,
             simplest: call.clone(),
@@ -199,6 +209,13 @@ impl<'a> Panics<'a> {
         subject: &Subject<'_>,
     ) -> Result<Vec<SuspectCall>> {
         let table = self.table;
+        for (site, failures) in &self.sites {
+            tracing::debug!(
+                "{:?} in `{}`",
+                site.failure,
+                super::Printer::text(table, &failures.simplest)
+            );
+        }
         let mut sites = self.worth_shrinking();
         let mut finds = Vec::from_iter(sites.iter().map(|it| vec![it.1.simplest.clone()]));
         shrink(graph, &mut finds, Root::AnyPart, |candidates| {
@@ -218,7 +235,7 @@ impl<'a> Panics<'a> {
                 let (site, failures) = sites[candidate.0];
                 let record = is_cheap(candidate).then(|| records.next()).flatten();
                 record.is_some_and(|it| Site::of(&it.ending).as_ref() == Some(site))
-                    && (failures.rank.0 || candidate.1[0].is_everyday(table))
+                    && (failures.rank.is_extreme || candidate.1[0].is_everyday(table))
             };
             Ok(candidates.iter().map(holds).collect())
         })?;

@@ -16,6 +16,7 @@ const UNSURE_TESTS: &str = "a test can judge it only without probes, and too man
      build; --compile-time tests them all";
 const PASSES_WITHOUT_PROBES: &str =
     "the tests that probes cannot serve pass with it too, in its own build";
+const STOPPED: &str = "the audit was stopped before its tests had all run";
 const ONLY_TOGETHER: &str =
     "the test fails only after others in the same process, as under `cargo test`";
 
@@ -83,6 +84,15 @@ impl MutantFacts {
         self.exclusion.is_none() && !self.result.is_caught() && !self.result.unsure_tests.is_empty()
     }
 
+    /// For an audit that was stopped: leaves the mutant open if a further build has a part in its verdict.
+    pub(crate) fn reopen_if_rebuilt(&mut self) {
+        let has_begun = self.own_build.is_some() || self.is_expanded;
+        let is_waiting = self.has_withdrawn_catch
+            || self.has_unsure_tests()
+            || self.exclusion == Some(Exclusion::ProbesFailed);
+        self.result.is_open |= has_begun || is_waiting;
+    }
+
     #[ensures(ret.verdict == Verdict::Caught -> !self.result.catches.is_empty())]
     #[ensures(ret.verdict == Verdict::Unreached -> self.level().is_none())]
     #[ensures(ret.verdict == Verdict::Skipped -> ret.reason.is_some())]
@@ -100,6 +110,7 @@ impl MutantFacts {
             (Some(Exclusion::Unviable | Exclusion::NotCode), _) | (_, Some(OwnBuild::Unviable)) => {
                 Verdict::Unviable.into()
             }
+            _ if self.result.is_open => skipped(STOPPED, Cause::Open),
             _ if self.result.is_caught() => with_note(Verdict::Caught, together),
             (_, Some(OwnBuild::TimedOut)) => {
                 with_note(Verdict::Timeout, Some("its build did not end"))

@@ -47,6 +47,8 @@ pub(crate) enum Cause {
     NeedsOwnBuild,
     /// Mantic has failed to judge the mutant, which fails the audit.
     NotJudged,
+    /// The audit was stopped first. The mutant counts as not caught, and fails the audit.
+    Open,
 }
 
 impl Verdict {

@@ -1,12 +1,13 @@
 //! Audits that are stopped, or that meet each other.
 #![cfg(target_os = "linux")]
 
+use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::project::{CHECKED_SUM, LOG, Project};
+use crate::project::{CHECKED_SUM, LOG, Project, Run, text};
 use crate::untraced::intercept;
 
 /// A project with a test that litters the tree, and then waits while the file `hold` exists.
@@ -56,6 +57,30 @@ fn an_interrupt_leaves_no_child_and_the_next_audit_works() {
     assert!(project.files() == before);
     release(&project);
     assert_eq!(project.audit(&[]).code, Some(0));
+}
+
+/// About one kill in five finds a child that has not started its program yet.
+#[test]
+fn a_kill_while_tests_are_being_started_leaves_nothing_that_holds_the_lock() {
+    let project = Project::library(CHECKED_SUM);
+    for delay in 0..8 {
+        let mut audit = start(&project);
+        let mut lines = BufReader::new(audit.stderr.take().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap().contains("Running")));
+        std::thread::sleep(Duration::from_millis(delay));
+        audit.kill().unwrap();
+        audit.wait().unwrap();
+        let lock = project
+            .root
+            .join("target/mantic")
+            .read_dir()
+            .unwrap()
+            .flatten()
+            .map(|it| it.path().join("lock"))
+            .find(|it| it.exists());
+        let lock = std::fs::File::open(lock.unwrap()).unwrap();
+        wait_until(|| lock.try_lock().is_ok());
+    }
 }
 
 #[test]
@@ -165,7 +190,73 @@ fn a_write_that_is_killed_before_its_first_file_is_in_place_leaves_no_draft() {
         libc::SECCOMP_RET_KILL_PROCESS,
     );
     let run = project.finish(command.output().unwrap());
-    run.assert_says("2 suggestions");
+    run.assert_says("2 new assertions");
     assert_eq!(run.code, None);
     wait_until(|| project.files() == before);
+}
+
+/// Under each mutant of `second`, its test waits. Those of `first` are caught at once.
+fn stalling_project() -> Project {
+    Project::library(
+        r#"
+pub fn first(a: i32, b: i32) -> i32 { a + b }
+pub fn second(a: i32) -> i32 { -a }
+#[test]
+fn sums() { assert_eq!(first(17, 5), 22); }
+#[test]
+fn negates() {
+    if second(1) == 1 { std::thread::sleep(std::time::Duration::from_secs(600)); }
+}"#,
+    )
+}
+
+const STALLING: [&str; 4] = [
+    "--operators=arithmetic,unary",
+    "--timeout=600",
+    "--min-score=1",
+    "--jobs=1",
+];
+
+#[track_caller]
+fn assert_is_open(run: &Run) {
+    let open = run.mutant("delete - in second");
+    assert_eq!(
+        (text(open, "verdict"), text(open, "cause")),
+        ("skipped", "open")
+    );
+    assert!(run.stdout.contains("Still open"), "{}", run.stdout);
+    assert!(!run.stdout.contains("100.0%"), "{}", run.stdout);
+}
+
+#[test]
+fn an_interrupted_audit_reports_what_it_has_and_leaves_the_rest_open() {
+    let project = stalling_project();
+    let audit = project.start_until(project.mantic_command(&STALLING), || {
+        let log = std::fs::read_to_string(project.outside("report/debug.log"));
+        log.is_ok_and(|it| it.contains("scheduling"))
+    });
+    kill_process(Pid::from_child(&audit), Signal::INT).unwrap();
+    let run = project.finish(audit.wait_with_output().unwrap());
+    run.assert_fails(130, "interrupted");
+    assert_is_open(&run);
+    assert!(project.processes().is_empty());
+}
+
+#[test]
+fn max_time_fails_a_gate_only_if_it_runs_out_and_timings_name_the_stages_and_tests() {
+    let project = stalling_project();
+    project
+        .mantic(&["--max-time=0.001"])
+        .assert_fails(7, "--max-time ran out");
+    let run = project.mantic(
+        &[
+            &STALLING[..],
+            &["--max-time=500", "--timings", "-F", "first"],
+        ]
+        .concat(),
+    );
+    assert_eq!(run.code, Some(0), "{}", run.stderr);
+    for line in [" s  Building the tests", " s  shop::lib sums, in "] {
+        assert!(run.stdout.contains(line), "{}", run.stdout);
+    }
 }

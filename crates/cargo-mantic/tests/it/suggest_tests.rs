@@ -96,7 +96,21 @@ mod tests {
 ";
     let project = Project::package(2024, "").file("src/main.rs", source);
     let run = project.audit(&["suggest", "-F", "replace > with >="]);
-    expect![[r#""#]].assert_eq(&run.stdout);
+    expect![[r#"
+        --- a/src/main.rs
+        +++ b/src/main.rs
+        @@ -14,4 +14,9 @@
+             fn charges() {
+                 assert_eq!(fee(20), 5);
+             }
+        +
+        +    #[test]
+        +    fn charges_with_50() {
+        +        assert_eq!(fee(50), 5);
+        +    }
+         }
+    "#]]
+    .assert_eq(&run.stdout);
 }
 
 #[test]

@@ -52,7 +52,7 @@ pub(super) fn search(
         for (case, record) in cases.iter().zip(runner.run(&cases)?) {
             explorer.learn(case, &record, 0);
             panics.note(case, &record.ending);
-            lost_digits.note(&table, case, &record.ending);
+            lost_digits.note(&mut explorer, case, &record.ending);
         }
         progress.describe(&format!(
             "for laws and suspects: {} of {} calls",

@@ -1,22 +1,40 @@
 //! Finds a whole number that goes in as text, and comes out rounded as a float would round it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use mantic_calls::{Ending, Value};
 
 use super::test_body;
 use crate::discover::findings::Candidate;
-use crate::search::{self, CallTable, Expr, Graph, Root, Runner};
+use crate::search::{self, BEYOND_FLOATS, CallTable, Explorer, Expr, Graph, Root, Runner};
+
+const MAX_VIEWED: usize = 300;
 
 /// The simplest such case for each function that takes the text.
 #[derive(Debug, Default)]
-pub(super) struct LostDigits(BTreeMap<String, Expr>);
+pub(super) struct LostDigits {
+    cases: BTreeMap<String, Expr>,
+    /// The calls with such a number whose whole result has been looked at.
+    viewed: BTreeSet<Expr>,
+}
 
 impl LostDigits {
-    pub(super) fn note(&mut self, table: &CallTable, case: &Expr, ending: &Ending) {
+    pub(super) fn note(&mut self, explorer: &mut Explorer<'_>, case: &Expr, ending: &Ending) {
+        let table = explorer.graph.table;
+        if let (Ending::Value(_), [Value::Text(text)]) = (ending, &case.literals()[..])
+            && self.viewed.len() < MAX_VIEWED
+            && text.contains(&BEYOND_FLOATS.to_string())
+            && let Some(reader) = case
+                .nodes()
+                .into_iter()
+                .rfind(|it| table.functions[it.function].item.is_some())
+            && self.viewed.insert(reader.clone())
+        {
+            explorer.queue_views(reader);
+        }
         if let Some((reader, _)) = exact_number(table, case, ending) {
-            let known = self.0.entry(reader).or_insert_with(|| case.clone());
+            let known = self.cases.entry(reader).or_insert_with(|| case.clone());
             if case.cost(table) < known.cost(table) {
                 known.clone_from(case);
             }
@@ -29,7 +47,7 @@ impl LostDigits {
         runner: &mut Runner<'_>,
     ) -> Result<Vec<Candidate>> {
         let table = graph.table;
-        let mut finds = Vec::from_iter(self.0.into_values().map(|it| vec![it]));
+        let mut finds = Vec::from_iter(self.cases.into_values().map(|it| vec![it]));
         search::shrink(graph, &mut finds, Root::AnyView, |candidates| {
             let cases = Vec::from_iter(candidates.iter().map(|it| it.1[0].clone()));
             let records = runner.run(&cases)?;

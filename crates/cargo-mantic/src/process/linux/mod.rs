@@ -16,8 +16,8 @@ pub(super) use attributes::{Attributes, last_change};
 pub(super) use fork::{Channel, end_fork, exit_status};
 pub(super) use hang::{is_deadlocked, loops_for_ever};
 pub(super) use ownership::{
-    adopt, all_processes, become_reaper, end_children_of, end_processes, in_session_below,
-    owner_of, spawn_owned, this_program,
+    adopt, all_processes, become_reaper, end_children_of, end_forks_after_parent, end_processes,
+    in_session_below, owner_of, spawn_owned, this_program,
 };
 pub(super) use sockets::sockets_in;
 pub(crate) use watcher::Watcher;

@@ -3,6 +3,7 @@
 //! The tag is kept as the process's limit on file locks. Linux has not enforced that limit since
 //! 2.4, every child inherits it, and unlike a variable or a process group no program resets it.
 
+use std::os::unix::process::parent_id;
 use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
@@ -18,6 +19,7 @@ use crate::process::usage::ResourceLimits;
 
 /// A process that is stuck in the kernel does not die, and is not waited for beyond this.
 const LONGEST_DYING: Duration = Duration::from_secs(5);
+const PARENT_CHECK_INTERVAL: Duration = Duration::from_millis(200);
 
 /// The children that outlive a run on purpose.
 pub(super) static FORK_SERVERS: Mutex<Vec<u32>> = Mutex::new(Vec::new());
@@ -130,6 +132,34 @@ pub(in crate::process) fn end_processes(is_wanted: impl Fn(u32, Owner) -> bool) 
     while all_processes().filter(is_left).count() > 0 && started.elapsed() < LONGEST_DYING {
         std::thread::sleep(Duration::from_millis(1));
     }
+}
+
+/// For the watchdog: once its parent is dead, ends the parent's forks that still hold the pipe on
+/// standard input.
+///
+/// A child has all of its parent's files until it starts its program, the seccomp listener too. So if
+/// the parent is killed just then, the child waits for ever for an answer to its own system call.
+pub(in crate::process) fn end_forks_after_parent() {
+    let (parent, own) = (parent_id(), std::process::id());
+    let link = |process: u32, name: &str| fs::read_link(format!("/proc/{process}/{name}")).ok();
+    let is_fork = move |&process: &u32| {
+        let files = fs::read_dir(format!("/proc/{process}/fd"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let mut targets = files.filter_map(|it| fs::read_link(it.path()).ok());
+        process != own
+            && link(process, "exe") == link(own, "exe")
+            && link(own, "fd/0").is_some_and(|pipe| targets.any(|it| it == pipe))
+    };
+    std::thread::spawn(move || {
+        while parent_id() == parent {
+            std::thread::sleep(PARENT_CHECK_INTERVAL);
+        }
+        for process in all_processes().filter(is_fork) {
+            kill(process);
+        }
+    });
 }
 
 pub(in crate::process) fn all_processes() -> impl Iterator<Item = u32> {

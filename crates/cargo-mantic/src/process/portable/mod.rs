@@ -40,6 +40,8 @@ pub(super) fn owner_of(_process: u32) -> Option<Owner> {
 
 pub(super) fn end_children_of(_owner: Owner) {}
 
+pub(super) fn end_forks_after_parent() {}
+
 pub(super) fn end_processes(_is_wanted: impl Fn(u32, Owner) -> bool) {}
 
 /// Waits at most `timeout` until `has_ended` says so.

@@ -50,6 +50,8 @@ struct Mutant<'a> {
     replacement: &'a str,
     operator: Operator,
     verdict: Verdict,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_unfinished: bool,
     explanation: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
@@ -155,6 +157,7 @@ fn mutant<'a>(entry: &'a Entry, columns: &Columns<'_>, test_index: &mut TestInde
         operator: entry.operator,
         verdict: entry.verdict,
         explanation: wording::explanation(entry),
+        is_unfinished: entry.is_open(),
         reason: entry.reason.as_deref(),
         remedy: wording::remedy(entry),
         unreached: None,

@@ -185,6 +185,10 @@ impl Proposer<'_, '_> {
         let claim = match self.is_named(function, &SYMMETRIC) {
             _ if is_equality => Claim::new(function, Expectation::Always).unlisted(),
             true => Claim::new(function, Expectation::Mostly(0.1)),
+            // Where it holds, that is only since the other order panics.
+            false if self.is_named(function, &["sub", "div", "rem"]) => {
+                Claim::new(function, Expectation::None).unlisted()
+            }
             false if result.is_primitive(&["bool"]) => Claim::new(function, Expectation::None),
             false => Claim::new(function, Expectation::Mostly(0.02)),
         };

@@ -43,6 +43,8 @@ function headline(counts) {
     const href = listAddress({ verdicts: verdict });
     return [" · ", element("a", { href }, `${numeral(counts[verdict])} ${verdict}`)];
   });
+  const unscoredNote =
+    counts.unfinished > 0 ? ` (${numeral(counts.unfinished)} of them still open)` : " (not scored)";
   const caught = `${numeral(counts.caught)} of ${count(counts.scored, "mutant")} caught`;
   return element(
     "section.headline",
@@ -53,7 +55,7 @@ function headline(counts) {
       {},
       element("h2", {}, counts.scored > 0 ? caught : "There is no mutant to score"),
       verdictBar(counts),
-      note(sizes.join(" · "), unscoredLinks, unscored.length > 0 && " (not scored)"),
+      note(sizes.join(" · "), unscoredLinks, unscored.length > 0 && unscoredNote),
       report.standing && element("p", {}, element("b", {}, report.standing)),
     ),
   );

@@ -76,7 +76,9 @@ export function tally(mutants) {
     counts[mutant.verdict] += 1;
   }
   counts.open = OPEN_VERDICTS.reduce((sum, verdict) => sum + counts[verdict], 0);
-  counts.scored = counts.caught + counts.open;
+  // What a stopped audit has left untested is scored as not caught.
+  counts.unfinished = mutants.filter((mutant) => mutant.isUnfinished).length;
+  counts.scored = counts.caught + counts.open + counts.unfinished;
   return counts;
 }
 
