@@ -15,6 +15,7 @@ pub(crate) const BEYOND_FLOATS: i128 = (1 << 53) + 1;
 const USUAL_LETTERS: &str = "aabbcxzAZ0019 .,-+_:/=";
 const RARE_LETTERS: &str =
     "\0\t\n\r\"'\\%&#<>()[]{}*?!@^~|;$\u{7f}éÉßİДдǅ中😀\u{301}\u{a0}²٣\u{feff}\u{2028}";
+const ALPHABETS: [(char, char); 4] = [('a', 'z'), ('0', '9'), ('α', 'ω'), ('а', 'я')];
 const RARE_FLOATS: [f64; 10] = [
     f64::NAN,
     f64::INFINITY,
@@ -311,7 +312,7 @@ impl Literals {
         };
         let end = (at + 1).min(text.len());
         let wider = self.random.usize(end..=text.len());
-        let (range, new): (std::ops::Range<usize>, Vec<char>) = match self.random.u32(..20) {
+        let (range, new): (std::ops::Range<usize>, Vec<char>) = match self.random.u32(..22) {
             0..=1 => (at..end, Vec::new()),
             2 => (at..wider, Vec::new()),
             3..=5 => (at..at, vec![self.letter()]),
@@ -360,6 +361,17 @@ impl Literals {
                         .collect(),
                 )
             }
+            // Tables and caches show their faults only on many different keys.
+            17 => {
+                let alphabet = self.pick(&ALPHABETS);
+                let mut letters = Vec::from_iter(alphabet.0..=alphabet.1);
+                if self.chance(40) {
+                    self.random.shuffle(&mut letters);
+                }
+                letters.truncate(self.random.usize(2..=letters.len()));
+                (at..at, letters)
+            }
+            18 => (at..at, Vec::from_iter(self.random.choice(text.clone()))),
             _ => {
                 let compared = text
                     .get(at)

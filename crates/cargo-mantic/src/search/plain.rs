@@ -152,6 +152,7 @@ impl Plain {
             _ if letter.is_ascii_alphanumeric() => 10,
             ' '..='~' => 11,
             '\n' | 'é' => 14,
+            'α'..='ω' => 15,
             _ => 18,
         };
         let digits = |text: String| -> usize {

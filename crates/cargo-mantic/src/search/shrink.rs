@@ -115,7 +115,7 @@ fn without_shared_letters(find: &[Expr]) -> Vec<Vec<Expr>> {
     };
     letters
         .into_iter()
-        .flat_map(|letter| ["", "a", "b", "c", "1"].map(|new| with(letter, new)))
+        .flat_map(|letter| ["", "a", "b", "c", "1", "é", "α", "β"].map(|new| with(letter, new)))
         .collect()
 }
 

@@ -40,7 +40,7 @@ const SIGNS: [(&str, &str); 27] = [
 /// Such as `empty_and_non_ascii`, from the words for each argument. Empty if that is too long.
 pub(super) fn joined(arguments: &[String]) -> String {
     let joined = match arguments {
-        [first, second] if first == second => format!("{first}_and_itself"),
+        [first, second] if first == second => format!("{first}_inputs"),
         all => all.join("_and_"),
     };
     if joined.len() <= MAX_LENGTH {
@@ -138,7 +138,7 @@ mod tests {
     fn any_input_becomes_a_part_of_a_name() {
         let of = |texts: &[&str]| joined(&Vec::from_iter(texts.iter().map(|it| of_text(it))));
         assert_eq!(of(&[">=1.2", ""]), "at_least_1_2_and_empty");
-        assert_eq!(of(&["é", "é"]), "non_ascii_and_itself");
+        assert_eq!(of(&["é", "é"]), "non_ascii_inputs");
         assert_eq!(of(&["(){}"]), "punctuation");
         assert_eq!(
             of_message("unexpected character 'x' after 2 parts"),

@@ -22,6 +22,9 @@ const CALLS_PER_MUTANT: u64 = 15_000;
 const CALLS: (u64, u64) = (60_000, 1_600_000);
 const TIME_LIMIT: Duration = Duration::from_secs(90);
 const TRIES_PER_ROUND: usize = 80;
+/// A mutant that is hard to catch keeps most of its tries for the richer cases of later rounds.
+const EARLY_TRIES: usize = 300;
+const LATE_TRIES_PER_ROUND: usize = 12;
 const DOUBTFUL_TRIES_PER_ROUND: usize = 10;
 /// A mutant that has changed a value this often, and no result, is given up.
 const MAX_TRIES: usize = 1000;
@@ -179,7 +182,12 @@ impl<'a> Search<'a> {
         let Ending::Value(value) = &record.ending else {
             return None;
         };
-        let says_something = *plain != Plain::Tuple(Vec::new());
+        // That a value is not of one variant says little of what it is.
+        let is_denial = *value == Value::Int(0)
+            && self.explorer.graph.table.functions[case.function]
+                .written
+                .starts_with("matches!");
+        let says_something = *plain != Plain::Tuple(Vec::new()) && !is_denial;
         (says_something && record.steps <= MAX_STEPS && plain.cost(value) <= MAX_RESULT_COST)
             .then_some(value)
     }
@@ -194,7 +202,13 @@ impl<'a> Search<'a> {
         {
             let mut cases = std::mem::take(&mut mutant.untried);
             self.explorer.literals.random.shuffle(&mut cases);
-            cases.truncate(TRIES_PER_ROUND);
+            if mutant.tries < EARLY_TRIES {
+                cases.truncate(TRIES_PER_ROUND);
+            } else {
+                cases.truncate(4 * LATE_TRIES_PER_ROUND);
+                cases.sort_by_cached_key(|it| std::cmp::Reverse(it.0.cost(table)));
+                cases.truncate(LATE_TRIES_PER_ROUND);
+            }
             mutant.tries += cases.len();
             cases.append(&mut mutant.doubtful);
             tried.push((slot, cases));

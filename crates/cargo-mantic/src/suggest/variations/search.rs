@@ -24,7 +24,7 @@ const RUNS: (usize, usize) = (300, 9000);
 const TIME_LIMIT: Duration = Duration::from_secs(90);
 const MAX_TRIES: usize = 40;
 const SHRINKING_TRIES: usize = 24;
-const MAX_STEPS: u64 = 2_000_000;
+const MAX_STEPS: u64 = 500_000;
 /// A literal that is harder to read than this, and than the one that it replaces, is not tried.
 const MAX_COST: usize = 400;
 

@@ -16,6 +16,16 @@ use crate::syntax::{SourceText, attributes, has_word, words};
 const MAX_STATEMENTS: usize = 8;
 const MAX_LINES: usize = 16;
 const MAX_HOLES: usize = 16;
+/// A test with one of these words does not get its inputs from its literals alone.
+const UNSTEADY: [&str; 7] = [
+    "now",
+    "rand",
+    "random",
+    "rng",
+    "thread_rng",
+    "fastrand",
+    "sleep",
+];
 /// Their arguments are messages, or name a program, a variable or a place, and are never varied.
 const FIXED_ARGUMENTS: [&str; 10] = [
     "bind",
@@ -191,6 +201,9 @@ pub(super) fn instances(test: &ItemFn, source: &SourceText<'_>) -> Vec<Instance>
         .iter()
         .any(|it| it == "should_panic" || it == "ignore")
         || !test.sig.inputs.is_empty()
+        || UNSTEADY
+            .iter()
+            .any(|word| has_word(&source.text[source.whole_range(&test.block)], word))
     {
         return Vec::new();
     }
