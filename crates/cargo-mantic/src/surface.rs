@@ -49,14 +49,14 @@ fn formats() -> [(&'static str, Fields, &'static [&'static str]); 6] {
         (
             "suggestions.json",
             fields::<Suggestions>(),
-            &["suggestions-1.json"],
+            &["suggestions-1.json", "suggestions-1-tests.json"],
         ),
         ("located.json", fields::<Located>(), &["located-1.json"]),
         ("reduced.json", fields::<Reduction>(), &["reduced-1.json"]),
         (
             "discovered.json",
             fields::<Discovered>(),
-            &["discovered-1.json"],
+            &["discovered-1.json", "discovered-1-against.json"],
         ),
     ]
 }
@@ -103,9 +103,11 @@ fn every_json_fixture_is_read_whole() {
     check::<Report>("shard-1-first.json");
     check::<Report>("shard-1-second.json");
     check::<Suggestions>("suggestions-1.json");
+    check::<Suggestions>("suggestions-1-tests.json");
     check::<Located>("located-1.json");
     check::<Reduction>("reduced-1.json");
     check::<Discovered>("discovered-1.json");
+    check::<Discovered>("discovered-1-against.json");
 }
 
 fn fixture_path(name: &str) -> PathBuf {

@@ -20,7 +20,7 @@ pub(crate) struct Suggestions {
     pub suggestions: Vec<Suggestion>,
     pub mutants: Vec<Unnoticed>,
     pub pairs: Vec<Pair>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left: Vec<Left>,
 }
 

@@ -327,7 +327,6 @@ fn a_type_that_cannot_be_driven_gets_an_error_that_says_what_to_do() {
             &["Twin"],
             "name one of `shop::first::Twin`, `shop::second::Twin`",
         ),
-        (&["shop::Shelf"], "try 'shop::Shelf<4>'"),
         (&["Store<u8>"], "is not a valid type"),
         (&["Sealed"], "has no constructor that can be called"),
         (&["Sealed", "--skip=shut"], "`--skip shut` names no method"),

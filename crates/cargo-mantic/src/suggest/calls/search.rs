@@ -19,8 +19,8 @@ use crate::table::Table;
 const CASES_PER_ROUND: usize = 1500;
 /// The budget grows with the survivors, between two bounds.
 const CALLS_PER_MUTANT: u64 = 15_000;
-const CALLS: (u64, u64) = (60_000, 1_600_000);
-const TIME_LIMIT: Duration = Duration::from_secs(90);
+const CALLS: (u64, u64) = (60_000, 1_400_000);
+const TIME_LIMIT: Duration = Duration::from_secs(40);
 const TRIES_PER_ROUND: usize = 80;
 /// A mutant that is hard to catch keeps most of its tries for the richer cases of later rounds.
 const EARLY_TRIES: usize = 300;

@@ -21,7 +21,9 @@ const INPUTS_PER_ROUND: usize = 150;
 /// The budget of runs grows with the survivors, between two bounds.
 const RUNS_PER_MUTANT: usize = 120;
 const RUNS: (usize, usize) = (300, 9000);
-const TIME_LIMIT: Duration = Duration::from_secs(90);
+/// This many steps of a run count as one more run.
+const STEPS_PER_RUN: u64 = 10_000;
+const TIME_LIMIT: Duration = Duration::from_secs(40);
 const MAX_TRIES: usize = 40;
 const SHRINKING_TRIES: usize = 24;
 const MAX_STEPS: u64 = 500_000;
@@ -56,6 +58,7 @@ struct Trial {
     /// With the results that the original gives.
     variation: Variation,
     passes: bool,
+    steps: u64,
     reached: Vec<(Slot, InfectionLevel)>,
 }
 
@@ -127,7 +130,12 @@ impl<'a, 'r> Search<'a, 'r> {
             inputs.retain(|it| tried.insert(it.clone()));
             let trials = self.trials(&inputs)?;
             let pairs = self.pairs(&trials);
-            runs += INPUTS_PER_ROUND + pairs.len();
+            let ran = trials
+                .iter()
+                .chain(pairs.iter().map(|&(at, _)| &trials[at]));
+            runs += INPUTS_PER_ROUND
+                + pairs.len()
+                + (ran.map(|it| it.steps).sum::<u64>() / STEPS_PER_RUN) as usize;
             let fails = self.reruns.pool.map(&pairs, |worker, &(at, slot)| {
                 self.fails(worker, &trials[at].variation, slot)
             })?;
@@ -337,6 +345,7 @@ impl<'a, 'r> Search<'a, 'r> {
         Ok(Some(Trial {
             variation,
             passes: outcome.passed,
+            steps: outcome.steps,
             reached: outcome.reached,
         }))
     }
