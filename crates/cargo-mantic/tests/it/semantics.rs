@@ -95,6 +95,7 @@ fn tricky_code_keeps_its_meaning_and_nearly_all_its_mutants() {
         unviable src/lib.rs:39:67: replace += with *= in line_of_this
         unviable src/lib.rs:41:61: replace && with || in chained
         unviable src/lib.rs:41:70: replace && with || in chained
+        unviable src/lib.rs:42:69: replace << with >> in mask
         skipped src/lib.rs:42:102: replace 0 with 1 in mask
     "#]].assert_eq(&untested);
     for name in [
@@ -103,7 +104,7 @@ fn tricky_code_keeps_its_meaning_and_nearly_all_its_mutants() {
         "delete ! in cast_literal",
         "+ with - in promoted",
         "with ::std::iter::empty()",
-        "<< with >> in mask",
+        "- with + in mask",
         "+ with - in later",
     ] {
         assert_eq!(run.verdict(name), "caught", "{name}");

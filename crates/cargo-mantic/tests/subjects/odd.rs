@@ -28,7 +28,7 @@ impl Unruly {
 pub struct Sealed(());
 
 impl Sealed {
-    pub fn open(_path: &std::path::Path) -> Sealed {
+    pub fn open(_file: std::fs::File) -> Sealed {
         Sealed(())
     }
 }
