@@ -33,4 +33,6 @@ pub(crate) use program::{Linkage, build_with_coverage, build_with_probes};
 pub(crate) use runner::{Probes, Runner};
 pub(crate) use seeds::Seeds;
 pub(crate) use shrink::{Root, shrink, simpler_values};
-pub(crate) use table::{CallTable, Function, FunctionIdx, Item, Kind, Planner, TypeIdx};
+pub(crate) use table::{
+    CallTable, Function, FunctionIdx, Item, Kind, Planner, SIZE_HINT_HOLDS, TypeIdx,
+};

@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 
 use super::expr::Expr;
 use super::plain::Plain;
-use super::table::{CallTable, Form, Function, Kind};
+use super::table::{CallTable, Form, Function, Kind, SIZE_HINT_HOLDS};
 use crate::api::{FLOATS, INTEGERS, Ty, is_sized};
 use crate::text::snake_case;
 
@@ -221,6 +221,16 @@ impl<'a> Printer<'a> {
         let Some(mut plain) = self.table.plain_result(expr.function) else {
             return self.evaluate(expr);
         };
+        if self.table.functions[expr.function].written == SIZE_HINT_HOLDS && *value == Value::Int(1)
+        {
+            let items = self.bind(&expr.arguments[0], None, "");
+            return self.lines.extend([
+                format!("let (lower, upper) = {items}.size_hint();"),
+                format!(
+                    "assert!((lower..=upper.unwrap_or(usize::MAX)).contains(&{items}.count()));"
+                ),
+            ]);
+        }
         if let (Plain::Bool, Some(line)) =
             (plain, self.as_comparison(expr, *value == Value::Int(1)))
         {

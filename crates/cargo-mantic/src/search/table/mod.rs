@@ -13,6 +13,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::plain::Plain;
 use crate::api::{Crate, Substitution, Ty};
+pub(crate) use observers::SIZE_HINT_HOLDS;
 
 pub(crate) type TypeIdx = usize;
 pub(crate) type FunctionIdx = usize;

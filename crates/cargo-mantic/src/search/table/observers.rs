@@ -4,6 +4,10 @@ use super::constructors::loan;
 use super::{Draft, Kind, Planner, TypeIdx};
 use crate::api::{Bound, DefinitionKind, Ty, is_of_dependency, is_sized, raw_name};
 
+/// All that an iterator's `size_hint` promises. The bounds themselves may differ between platforms.
+pub(crate) const SIZE_HINT_HOLDS: &str = "{ let items = $0; let (lower, upper) = items.size_hint(); \
+    (lower..=upper.unwrap_or(usize::MAX)).contains(&items.count()) }";
+
 const MAX_VARIANTS: usize = 24;
 /// The traits of `std::fmt`, each with its letter in a format string.
 const FORMATS: [(&str, &str); 9] = [
@@ -134,6 +138,11 @@ impl Planner<'_> {
                     let first = format!("{start}.take(3).collect::<Vec<_>>()");
                     drafts
                         .extend(is_iterator.then(|| Draft::new(Kind::Format, &first, [ty], &list)));
+                    let bounded =
+                        SIZE_HINT_HOLDS.replace("items.count()", "collected(items)?.len()");
+                    let holds = Draft::new(Kind::Observe, &bounded, [ty], &Ty::primitive("bool"))
+                        .written(SIZE_HINT_HOLDS);
+                    drafts.extend((is_iterator && ty.local().is_some()).then_some(holds));
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use mantic_calls::Value;
 
-use crate::search::{CallTable, Expr, Item, Kind, Plain};
+use crate::search::{CallTable, Expr, Item, Kind, Plain, SIZE_HINT_HOLDS};
 use crate::suggest::words::{joined, of_message, of_value};
 use crate::text::snake_case;
 
@@ -35,6 +35,15 @@ pub(super) fn of_test(table: &CallTable, case: &Expr, value: &Value) -> String {
         return as_identifier(&with_inputs(format!("{shown}_displays"), ""));
     };
     let name = match (function(case).kind, value) {
+        _ if function(case).written == SIZE_HINT_HOLDS => format!(
+            "{}_keeps_its_size_hint",
+            method(
+                calls
+                    .iter()
+                    .find(|it| function(it.0).kind == Kind::Call)
+                    .map_or(item, |it| it.1)
+            )
+        ),
         (Kind::Debug, _) => format!("{shown}_has_debug_output"),
         (Kind::Format, Value::Text(_)) => format!("{shown}_{}", of_format(&function(case).code)),
         (_, Value::Text(message)) if is_about(".err()?") => {

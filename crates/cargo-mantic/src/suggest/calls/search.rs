@@ -182,11 +182,10 @@ impl<'a> Search<'a> {
         let Ending::Value(value) = &record.ending else {
             return None;
         };
-        // That a value is not of one variant says little of what it is.
+        // That a value is not of one variant says little of what it is, and a wrong hint is a bug.
+        let written = &self.explorer.graph.table.functions[case.function].written;
         let is_denial = *value == Value::Int(0)
-            && self.explorer.graph.table.functions[case.function]
-                .written
-                .starts_with("matches!");
+            && (written.starts_with("matches!") || written == search::SIZE_HINT_HOLDS);
         let says_something = *plain != Plain::Tuple(Vec::new()) && !is_denial;
         (says_something && record.steps <= MAX_STEPS && plain.cost(value) <= MAX_RESULT_COST)
             .then_some(value)
