@@ -40,6 +40,7 @@ fn the_bugs_of_functions_are_found_with_nothing_named() {
     assert!(project.files() == before, "discovery changed the project");
     assert!(text(suspect(&run, "`parse_port` panics"), "test").contains("\"port=\""));
     suspect(&run, "decode(&encode(a))");
+    suspect(&run, "unpack(&pack(a))");
     assert_eq!(texts(&run, "not_driven", "name"), ["later"]);
     assert_eq!(discover(&project, &[CALLS]).report, run.report);
     assert_tests_need(&project, &codec(false), &texts(&run, "suspects", "test"));
@@ -55,7 +56,7 @@ fn correct_functions_have_laws_and_no_suspects() {
         "{laws:?}"
     );
     assert!(
-        run.stdout.contains("5 of 6 functions driven (83%)"),
+        run.stdout.contains("7 of 8 functions driven (87%)"),
         "{}",
         run.stdout
     );

@@ -23,6 +23,15 @@ pub fn parse_port(setting: &str) -> Result<u16, String> {
     digits.parse().map_err(|_| "no number".to_owned())
 }
 
+pub fn pack(number: u64) -> String {
+    number.to_string()
+}
+
+/// The bug spares every everyday number.
+pub fn unpack(text: &str) -> Option<u64> {
+    text.parse().ok().filter(|_| !BUGGY || text.len() < 6)
+}
+
 pub trait Shout {
     fn shout(&self) -> String;
 }

@@ -16,6 +16,8 @@ const CASES_PER_ROUND: usize = 3000;
 const MAX_CASES_OF_A_LAW: usize = 6000;
 /// A law needs this many cases in its favour to be listed, or to make a failure a suspect.
 const MIN_SUPPORT: usize = 20;
+/// A law that is a suspect even when more than this share of its cases fail is one that names promise.
+const FIRM_SHARE: f64 = 0.3;
 const MAX_SHRUNK: usize = 30;
 const MAX_SIZE_OF_INPUT: usize = 14;
 
@@ -32,6 +34,8 @@ struct Tally {
     /// How often the two sides have agreed on each result.
     agreements: HashMap<Option<Value>, usize>,
     failures: usize,
+    /// Of the cases with everyday inputs: how many have held, and how many have failed.
+    everyday: (usize, usize),
     simplest_failure: Option<(usize, Vec<Expr>)>,
 }
 
@@ -117,6 +121,10 @@ impl<'a> Checks<'a> {
         })?;
         for ((index, inputs), outcome) in trials.into_iter().zip(outcomes) {
             let tally = &mut self.laws[index].1;
+            if inputs.iter().all(|it| it.is_everyday(table)) {
+                tally.everyday.0 += usize::from(matches!(outcome, Outcome::Holds(_)));
+                tally.everyday.1 += usize::from(outcome == Outcome::Fails);
+            }
             match outcome {
                 Outcome::Holds(result) => *tally.agreements.entry(result).or_default() += 1,
                 Outcome::Undefined => {}
@@ -214,6 +222,12 @@ impl<'a> Checks<'a> {
         let is_suspect = |law: &Law, tally: &Tally| match &law.expectation {
             Expectation::Always => true,
             Expectation::OfSiblings(family) => holding_siblings[family.as_str()] >= 3,
+            // Most values of a wide type are extreme, so their share says little.
+            Expectation::Mostly(share)
+                if *share > FIRM_SHARE && matches!(tally.everyday, (MIN_SUPPORT.., 0)) =>
+            {
+                true
+            }
             other => {
                 tally.support(law) >= MIN_SUPPORT
                     && tally.failure_rate(law) <= other.most_failures()
