@@ -16,6 +16,9 @@ use crate::stop::stop;
 const OPERAND_SLOTS: usize = 128;
 /// A `match` with more arms than this reports only its first ones.
 const MAX_ARMS: u64 = 32;
+/// std's checks of a copy compare the distance between two addresses. One that is this large may span
+/// two mappings, and so differ from run to run.
+const LEAST_RANDOM_DISTANCE: u64 = 1 << 16;
 
 /// The start and the end of the counters, of which each branch has one.
 static COUNTERS: [AtomicPtr<u8>; 2] = [const { AtomicPtr::new(ptr::null_mut()) }; 2];
@@ -109,7 +112,10 @@ macro_rules! comparisons {
     ($($name:ident $constant_name:ident $ty:ty;)*) => {$(
         #[unsafe(no_mangle)]
         extern "C" fn $name(left: $ty, right: $ty) {
-            compared(left.into(), right.into());
+            let (left, right): (u64, u64) = (left.into(), right.into());
+            let may_be_distance = size_of::<$ty>() == size_of::<usize>()
+                && left.max(right) >= LEAST_RANDOM_DISTANCE;
+            compared(left, if may_be_distance { left } else { right });
         }
 
         #[unsafe(no_mangle)]
