@@ -92,8 +92,10 @@ describe("the page of a real audit", () => {
   check(
     "shows a suggestion, and copies it",
     async (page) => {
-      const [{ code }] = run.json("suggestions.json").suggestions;
-      await page.getByRole("link", { name: "Suggestions catch 1" }).click();
+      const { mutants, suggestions } = run.json("suggestions.json");
+      const { id } = mutants.find(({ name }) => name.includes("replace * with +"));
+      const { code } = suggestions.find(({ catches }) => catches.includes(id));
+      await page.locator('a[href*="unnoticed"]', { hasText: "Suggestions catch 1" }).click();
       await page.getByRole("link", { name: "replace * with +" }).click();
       await page.getByRole("button", { name: "Copy the suggestion" }).click();
       await page.getByText("Copied").first().waitFor();
