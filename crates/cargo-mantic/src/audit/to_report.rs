@@ -111,6 +111,7 @@ fn entry(
         verdict,
         reason,
         cause,
+        is_new: false,
         infection: facts.infection(verdict),
         caught_by: caught_by.collect(),
         needs: mutant.needs.filter(|_| verdict == Verdict::Uninfected),

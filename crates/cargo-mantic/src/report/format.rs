@@ -108,6 +108,9 @@ pub(crate) struct Entry {
     pub reason: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<Cause>,
+    /// Whether this is a survivor or a timeout that the report of `--known` does not have as one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_new: bool,
     pub infection: Infection,
     pub caught_by: Vec<CaughtBy>,
     /// For an uninfected mutant, the input that would infect it.
