@@ -106,6 +106,9 @@ pub use drive::strategy::strategy;
 #[doc = include_str!("../../../docs/cross-checks.md")]
 #[doc = include_str!("../../../docs/driver.md")]
 #[doc = include_str!("../../../docs/threads.md")]
+#[doc = include_str!("../../../docs/guides/optimised-function.md")]
+#[doc = include_str!("../../../docs/guides/stateful-component.md")]
+#[doc = include_str!("../../../docs/guides/write-contracts.md")]
 struct Manual;
 
 /// States what must hold when a function is called.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::project::{CHECKED_SUM, Project, shared_target, text};
+use crate::project::{CHECKED_SUM, Project, Run, shared_target, text};
 
 fn in_workspace(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -11,11 +11,17 @@ fn in_workspace(path: &str) -> PathBuf {
         .join(path)
 }
 
+/// Every block of `language` on a page.
+fn blocks(page: &str, language: &str) -> Vec<String> {
+    let page = fs::read_to_string(in_workspace(page)).unwrap();
+    let opening = format!("```{language}\n");
+    let rests = page.split(&opening).skip(1);
+    Vec::from_iter(rests.map(|rest| rest.split_once("```").unwrap().0.to_owned()))
+}
+
 /// The first block of `language` on a page.
 pub(crate) fn block(page: &str, language: &str) -> String {
-    let page = fs::read_to_string(in_workspace(page)).unwrap();
-    let (_, rest) = page.split_once(&format!("```{language}\n")).unwrap();
-    rest.split_once("```").unwrap().0.to_owned()
+    blocks(page, language).swap_remove(0)
 }
 
 /// A copy of an example, as a project of its own.
@@ -116,4 +122,74 @@ fn the_manuals_inner_oracle_passes_and_fails_as_shown() {
         failure.contains(&block("docs/inner-oracles.md", "text")),
         "{failure}"
     );
+}
+
+const SURVIVORS_GUIDE: &str = "docs/guides/survivors.md";
+
+/// A git repository whose branch `main` has `source` as its library.
+fn committed_library(source: &str) -> Project {
+    let project = Project::package(2024, "[lib]\ndoctest = false").file("src/lib.rs", source);
+    project.git(&["init", "--initial-branch=main"]);
+    project.git(&["add", "."]);
+    project.git(&["commit", "--message=start"]);
+    project
+}
+
+/// Runs each command in a guide's `sh` blocks, and checks their exit codes.
+#[track_caller]
+fn follow(guide: &str, project: &Project, codes: &[i32]) -> Vec<Run> {
+    let script = blocks(guide, "sh").concat();
+    assert_eq!(script.lines().count(), codes.len(), "{script}");
+    let runs = script.lines().zip(codes).map(|(line, code)| {
+        let words = line.strip_prefix("cargo ").unwrap().split(' ');
+        let mut command = project.command(env!("CARGO_BIN_EXE_cargo-mantic"));
+        let run = project.finish(command.args(words).output().unwrap());
+        assert_eq!(run.code, Some(*code), "{line}\n{}", run.stderr);
+        run
+    });
+    runs.collect()
+}
+
+#[track_caller]
+fn assert_prints_as_shown(run: &Run, guide: &str) {
+    for line in block(guide, "text").lines() {
+        assert!(run.stdout.contains(line), "no `{line}` in:\n{}", run.stdout);
+    }
+}
+
+#[test]
+fn the_guides_survivors_are_as_shown_and_its_tests_catch_them() {
+    let project = committed_library(&block(SURVIVORS_GUIDE, "rust"));
+    let runs = follow(SURVIVORS_GUIDE, &project, &[2, 0, 0, 2]);
+    assert_prints_as_shown(&runs[0], SURVIVORS_GUIDE);
+    project.write("src/lib.rs", blocks(SURVIVORS_GUIDE, "rust").concat());
+    let run = project.audit(&[]);
+    assert_eq!(run.code, Some(0), "{}", run.stdout);
+}
+
+#[test]
+fn the_guides_ways_to_speed_up_an_audit_work() {
+    let guide = "docs/guides/slow-audit.md";
+    let source = block(SURVIVORS_GUIDE, "rust") + "#[test] fn exhaustive() { panic!() }";
+    let project = committed_library(&source).file(".cargo/mantic.toml", block(guide, "toml"));
+    follow(guide, &project, &[2, 2, 0, 2, 2, 2, 2, 2]);
+}
+
+#[test]
+fn the_guides_settings_keep_the_mutants_of_cargo_mutants() {
+    let guide = "docs/guides/from-cargo-mutants.md";
+    let project = committed_library(&block(SURVIVORS_GUIDE, "rust"))
+        .file(".cargo/mantic.toml", block(guide, "toml"));
+    let runs = follow(guide, &project, &[2, 2]);
+    for run in runs {
+        assert!(run.stdout.contains("9 mutants"), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn the_guides_refactoring_differs_as_shown() {
+    let guide = "docs/guides/refactoring.md";
+    let [before, after] = blocks(guide, "rust").try_into().unwrap();
+    let project = committed_library(&before).file("src/lib.rs", after);
+    assert_prints_as_shown(&follow(guide, &project, &[2])[0], guide);
 }
