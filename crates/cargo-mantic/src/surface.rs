@@ -45,6 +45,7 @@ fn formats() -> [(&'static str, Fields, &'static [&'static str]); 6] {
                 "report-1-causes.json",
                 "report-1-known.json",
                 "shard-1-first.json",
+                "report-1-tests.json",
             ],
         ),
         (
@@ -104,6 +105,7 @@ fn every_json_fixture_is_read_whole() {
     check::<Report>("report-1-known.json");
     check::<Report>("shard-1-first.json");
     check::<Report>("shard-1-second.json");
+    check::<Report>("report-1-tests.json");
     check::<Suggestions>("suggestions-1.json");
     check::<Suggestions>("suggestions-1-tests.json");
     check::<Located>("located-1.json");

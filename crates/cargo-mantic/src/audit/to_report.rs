@@ -28,6 +28,8 @@ pub(super) fn report(
     report.logic_lines = catalog.logic_lines.clone();
     report.tests = Tests {
         count: baseline.tests.len(),
+        names: sorted_names(baseline, |_| true),
+        idle: idle_tests(catalog, facts, baseline),
         unstable: unsound
             .keys()
             .filter(|test| unsound[test] == Health::Flaky)
@@ -53,6 +55,29 @@ pub(super) fn report(
         report.mutants.push(entry);
     }
     report
+}
+
+fn idle_tests(catalog: &Catalog, facts: &[MutantFacts], baseline: &Baseline) -> Vec<TestName> {
+    let mut is_involved = vec![false; baseline.tests.len()];
+    for ((slot, _), facts) in catalog.mutants.iter().zip(facts) {
+        let reaching = baseline.reach.of(*slot).map(|(test, _)| test);
+        // A mutant that is built by itself has no probe, so a test may catch it without reaching it.
+        let catching = facts.result.catches.iter().map(|catch| catch.run.test);
+        for test in reaching.chain(catching) {
+            is_involved[test.0 as usize] = true;
+        }
+    }
+    sorted_names(baseline, |test| !is_involved[test.0 as usize])
+}
+
+fn sorted_names(baseline: &Baseline, is_wanted: impl Fn(TestIdx) -> bool) -> Vec<TestName> {
+    let tests = (0..).map(TestIdx).take(baseline.tests.len());
+    let mut names: Vec<TestName> = tests
+        .filter(|&test| is_wanted(test))
+        .map(|test| TestName::from_ref(baseline.tests[test].id.name()))
+        .collect();
+    names.sort_unstable();
+    names
 }
 
 fn entry(

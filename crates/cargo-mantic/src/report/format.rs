@@ -77,6 +77,12 @@ pub(crate) struct Part {
 pub(crate) struct Tests {
     /// How many tests were used.
     pub count: usize,
+    /// Their names, sorted. A report of release 0.1.0 lacks them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub names: Vec<TestName>,
+    /// Those of them that neither reach nor catch any of the report's mutants.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub idle: Vec<TestName>,
     /// The tests that catch nothing, because they also fail without a mutant.
     pub unstable: Vec<String>,
     /// How many tests were left out for being marked `#[ignore]`.

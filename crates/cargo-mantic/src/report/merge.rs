@@ -1,10 +1,10 @@
 //! One report from those of an audit's shards.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::format::{Entry, Part, Report};
+use super::format::{Entry, Part, Report, TestName};
 use crate::verdict::Verdict;
 
 /// The most missing shards that an error names.
@@ -22,6 +22,8 @@ pub(crate) struct Merger {
     first: Option<(Utf8PathBuf, Part)>,
     /// The folder of each shard so far, by its index.
     seen: BTreeMap<usize, Utf8PathBuf>,
+    /// For each test, whether it was idle in every shard so far.
+    is_idle: BTreeMap<TestName, bool>,
 }
 
 impl Merger {
@@ -51,6 +53,10 @@ impl Merger {
         whole.logic_lines = report.logic_lines;
         whole.outputs.extend(report.outputs);
         whole.tests.count = report.tests.count;
+        let idle: HashSet<TestName> = report.tests.idle.into_iter().collect();
+        for test in report.tests.names {
+            *self.is_idle.entry(test).or_insert(true) &= idle.contains(&test);
+        }
         whole.tests.ignored = report.tests.ignored;
         whole.tests.other_packages = report.tests.other_packages;
         whole.tests.unstable.extend(report.tests.unstable);
@@ -77,6 +83,9 @@ impl Merger {
         let mut whole = self.whole;
         self.placed.sort_unstable_by_key(|(place, _)| *place);
         whole.mutants = self.placed.into_iter().map(|(_, entry)| entry).collect();
+        whole.tests.names = self.is_idle.keys().copied().collect();
+        self.is_idle.retain(|_, is_idle| *is_idle);
+        whole.tests.idle = self.is_idle.into_keys().collect();
         whole.tests.unstable.sort();
         whole.tests.unstable.dedup();
         for entry in &mut whole.mutants {

@@ -13,6 +13,9 @@ pub fn clamp(a: u8) -> u8 { if a > LIMIT { LIMIT } else { a } }
 pub fn mean(a: u8, b: u8) -> u8 { (a + b) / 2 }
 pub fn unused(a: bool) -> bool { !a }
 #[test] fn works() { assert_eq!(clamp(9), 5); assert!(mean(4, 8) > 2); }
+pub fn reset(a: &mut u8) { *a = 0; }
+#[test] fn resets() { reset(&mut 1); }
+#[test] fn idles() {}
 ";
 
 /// Audits one shard into a folder beside the project, and returns that folder.
@@ -35,6 +38,10 @@ fn merged_shards_are_the_whole_audit() {
     let whole = project.audit(&[]);
     assert_eq!(merged.report, whole.report);
     assert_eq!((merged.code, &merged.stdout), (whole.code, &whole.stdout));
+    // `resets` reaches so few mutants that some shard has none of them.
+    let names = ["shop::lib idles", "shop::lib resets", "shop::lib works"];
+    assert_eq!(merged.report["tests"]["names"], Value::from(&names[..]));
+    assert_eq!(merged.report["tests"]["idle"], Value::from(&names[..1]));
 
     let path = project.root.join(&a).join("report.json");
     let mut first: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
