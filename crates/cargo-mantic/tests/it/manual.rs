@@ -124,6 +124,12 @@ fn the_manuals_inner_oracle_passes_and_fails_as_shown() {
     );
 }
 
+#[test]
+fn the_manuals_function_has_the_mutants_shown() {
+    let run = Project::library(&block("docs/mutants.md", "rust")).mantic(&["--list"]);
+    assert_eq!(run.stdout, block("docs/mutants.md", "text"));
+}
+
 const SURVIVORS_GUIDE: &str = "docs/guides/survivors.md";
 
 /// A git repository whose branch `main` has `source` as its library.
