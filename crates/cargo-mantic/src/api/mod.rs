@@ -109,6 +109,8 @@ pub(crate) struct Function {
     pub generics: Generics,
     pub inputs: Vec<(String, Ty)>,
     pub output: Ty,
+    /// For each input, whether its type is written as `&'static`.
+    pub is_static: Vec<bool>,
     pub is_unsafe: bool,
     pub is_async: bool,
     pub is_deprecated: bool,

@@ -243,14 +243,14 @@ impl Plain {
             (Plain::Str, Value::Text(text)) if let Some((only, count)) = repetition(text) => {
                 format!("&{:?}.repeat({count})", only.to_string())
             }
-            (Plain::Str, Value::Text(text)) => format!("{text:?}"),
+            (Plain::Str, Value::Text(text)) => string_literal(text),
             (Plain::String(".into()"), Value::Text(text)) if is_typed => {
-                format!("std::borrow::Cow::from({text:?})")
+                format!("std::borrow::Cow::from({})", string_literal(text))
             }
             (Plain::String(".to_string()"), Value::Text(text)) if text.is_empty() => {
                 "String::new()".to_owned()
             }
-            (Plain::String(convert), Value::Text(text)) => format!("{text:?}{convert}"),
+            (Plain::String(convert), Value::Text(text)) => string_literal(text) + convert,
             (Plain::Slice(item), _) => match (byte_string(self, value), is_typed) {
                 (Some(bytes), false) => bytes,
                 (Some(bytes), true) => format!("{bytes}.as_slice()"),
@@ -280,7 +280,7 @@ impl Plain {
             (_, Value::Text(text)) if let Some((only, count)) = repetition(text) => {
                 format!("{:?}.repeat({count})", only.to_string())
             }
-            (_, Value::Text(text)) => format!("{text:?}"),
+            (_, Value::Text(text)) => string_literal(text),
             (Plain::Slice(item) | Plain::Vec(item), _) => {
                 byte_string(self, value).unwrap_or_else(|| {
                     let item = if item.is_text() { &Plain::Str } else { item };
@@ -308,6 +308,20 @@ impl Plain {
             Plain::Ref(inner) => format!("&{}", inner.name()),
         }
     }
+}
+
+/// Clippy takes a `\0` before a digit for an octal escape.
+fn string_literal(text: &str) -> String {
+    let mut parts = text.split('\0').map(|part| format!("{part:?}"));
+    let first = parts.next().unwrap_or_default();
+    parts.fold(first, |literal, part| {
+        let nul = if part[1..].starts_with(|it: char| it.is_ascii_digit()) {
+            "\\x00"
+        } else {
+            "\\0"
+        };
+        [&literal[..literal.len() - 1], nul, &part[1..]].concat()
+    })
 }
 
 /// Whether two values differ at most by the rounding of their floating-point numbers.

@@ -1,33 +1,30 @@
 //! Writes cases as the lines of a test, as a person would. No I/O.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use mantic_calls::Value;
 use regex::{Captures, Regex};
 
 use super::expr::Expr;
+use super::imports::Imports;
 use super::plain::Plain;
 use super::table::{CallTable, Form, Function, Kind, SIZE_HINT_HOLDS};
-use crate::api::{FLOATS, INTEGERS, Ty, is_sized};
+use crate::api::{Ty, is_sized};
 use crate::text::snake_case;
 
 /// A value whose code is longer than this gets a variable before it is lent.
 const LONGEST_INLINE: usize = 64;
 const HASH_HELPER: &str = "let state = std::collections::hash_map::RandomState::new();\n\
     let hash = |value| state.hash_one(value);";
-const PRELUDE: [&str; 5] = [
-    "std::string::String",
-    "std::vec::Vec",
-    "std::option::Option",
-    "std::result::Result",
-    "std::boxed::Box",
-];
+const SIZE_HINT_HELPER: &str = "#[track_caller]
+fn assert_size_hint_holds(items: impl Iterator) {
+    let (lower, upper) = items.size_hint();
+    let count = items.count();
+    assert!(lower <= count && count <= upper.unwrap_or(count));
+}
+";
 
-/// A path up to its first type or trait, or the whole path of a function.
-static PATH: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\b(?:[a-z_][a-z0-9_]*::)+(?:[A-Z]\w*|[a-z_]\w*)").expect("the pattern is valid")
-});
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(\*?)\$(\d+)(\.\.|\.|\[|)").expect("the pattern is valid"));
 
@@ -35,15 +32,6 @@ static PLACEHOLDER: LazyLock<Regex> =
 static FORMATTED_VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"^format!\("\{(:[^}]*)\}", ([a-z_][a-z0-9_]*)\)$"#).expect("the pattern is valid")
 });
-
-/// The `use` declarations of a test or of a file of tests.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Imports {
-    /// The path of each imported name.
-    paths: BTreeMap<String, String>,
-    /// What the code needs in scope. A trait whose name is taken has `as _` after its path.
-    uses: BTreeSet<String>,
-}
 
 #[derive(Debug)]
 pub(crate) struct Printer<'a> {
@@ -66,7 +54,7 @@ struct Printed {
 }
 
 /// Where an expression stands.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Position<'a> {
     /// Whether its place there decides its type.
     has_type: bool,
@@ -74,80 +62,10 @@ struct Position<'a> {
     is_receiver: bool,
     /// Whether it is in a `let`, which no temporary outlives.
     is_kept: bool,
+    /// Whether it is for a parameter that takes a `&'static`.
+    is_static: bool,
     /// The name of the parameter that it is for.
     name: Option<&'a str>,
-}
-
-impl Imports {
-    /// `code` with each path cut to its last name, where no other path has that name.
-    fn shorten(&mut self, code: &str, table: &CallTable) -> String {
-        let shortened = PATH.replace_all(code, |found: &Captures<'_>| {
-            // A type may have a name in lower case, as those of numbers do, and so look like a module.
-            let is_type = |path: &&str| {
-                table
-                    .types
-                    .iter()
-                    .any(|it| it.code.split('<').next() == Some(path))
-            };
-            let mut prefixes = found[0].match_indices("::").map(|(at, _)| &found[0][..at]);
-            let path = prefixes.find(is_type).unwrap_or(&found[0]);
-            let start = path.rfind("::").map_or(0, |at| at + 2);
-            let is_primitive = INTEGERS
-                .iter()
-                .chain(&FLOATS)
-                .any(|it| path.starts_with(&format!("{it}::")));
-            let hides_prelude = PRELUDE
-                .iter()
-                .any(|it| it.ends_with(&format!("::{}", &path[start..])));
-            let is_short = PRELUDE.contains(&path)
-                || start > 0 && !is_primitive && !hides_prelude && self.add(path);
-            found[0][if is_short { start } else { 0 }..].to_owned()
-        });
-        shortened.into_owned()
-    }
-
-    /// Returns false if the path's name is taken.
-    fn add(&mut self, path: &str) -> bool {
-        let name = path.rsplit("::").next().unwrap_or(path);
-        let is_free = self
-            .paths
-            .entry(name.to_owned())
-            .or_insert_with(|| path.to_owned())
-            == path;
-        self.uses.extend(is_free.then(|| path.to_owned()));
-        is_free
-    }
-
-    /// Begins another test of the same file. The names that have been given stay taken.
-    pub(crate) fn forget_uses(&mut self) {
-        self.uses.clear();
-    }
-
-    pub(crate) fn add_uses_of(&mut self, other: &Imports) {
-        self.uses.extend(other.uses.iter().cloned());
-    }
-
-    fn add_trait(&mut self, path: &str) {
-        if !self.add(path) {
-            self.uses.insert(format!("{path} as _"));
-        }
-    }
-
-    /// One `use` for each module, with those of std first.
-    pub(crate) fn declarations(&self) -> Vec<String> {
-        let mut by_module: BTreeMap<(bool, &str), Vec<&str>> = BTreeMap::new();
-        for (module, name) in self.uses.iter().filter_map(|it| it.rsplit_once("::")) {
-            by_module
-                .entry((!module.starts_with("std::"), module))
-                .or_default()
-                .push(name);
-        }
-        let declaration = |((_, module), names): ((bool, &str), Vec<&str>)| match names[..] {
-            [name] => format!("use {module}::{name};"),
-            _ => format!("use {module}::{{{}}};", names.join(", ")),
-        };
-        by_module.into_iter().map(declaration).collect()
-    }
 }
 
 impl<'a> Printer<'a> {
@@ -223,20 +141,19 @@ impl<'a> Printer<'a> {
         };
         if self.table.functions[expr.function].written == SIZE_HINT_HOLDS && *value == Value::Int(1)
         {
-            let items = self.bind(&expr.arguments[0], None, "");
-            return self.lines.extend([
-                format!("let (lower, upper) = {items}.size_hint();"),
-                format!(
-                    "assert!((lower..=upper.unwrap_or(usize::MAX)).contains(&{items}.count()));"
-                ),
-            ]);
+            self.imports.helpers.insert(SIZE_HINT_HELPER);
+            let items = self.top(&expr.arguments[0]).as_value();
+            return self.lines.push(format!("assert_size_hint_holds({items});"));
         }
         if let (Plain::Bool, Some(line)) =
             (plain, self.as_comparison(expr, *value == Value::Int(1)))
         {
             return self.lines.push(line);
         }
-        let printed = self.top(expr);
+        let mut printed = self.top(expr);
+        if let Some(result) = printed.text.strip_suffix(".ok().is_some()") {
+            printed.text = format!("{result}.is_ok()");
+        }
         let mut text = printed.as_value();
         if let (Plain::Ref(inner), false) = (plain, printed.lend.is_empty()) {
             (plain, text) = (inner, printed.text.clone());
@@ -334,16 +251,7 @@ impl<'a> Printer<'a> {
     }
 
     fn top(&mut self, expr: &Expr) -> Printed {
-        self.print(
-            expr,
-            Position {
-                has_type: false,
-                is_receiver: false,
-                is_kept: false,
-                name: None,
-            },
-            true,
-        )
+        self.print(expr, Position::default(), true)
     }
 
     /// `may_inline` allows a value to be lent without a variable.
@@ -366,6 +274,11 @@ impl<'a> Printer<'a> {
             };
         }
         match function.kind {
+            Kind::Borrow if position.is_static && !self.is_for_reading => {
+                // In a `const`, no mutant could be switched on to prove the test.
+                let value = self.top(&expr.arguments[0]).as_value();
+                Printed::variable(format!("Box::leak(Box::new({value}))"))
+            }
             Kind::Borrow | Kind::BorrowMut => self.loan(expr, position, may_inline),
             Kind::Change(at) => {
                 let name = self.bind(&expr.arguments[at], position.name, "mut ");
@@ -423,11 +336,8 @@ impl<'a> Printer<'a> {
                 is_atom: false,
             };
         }
-        if !position.has_type
-            && !position.is_receiver
-            && !self.is_for_reading
-            && !is_sized(self.table.types[function.output].ty.peeled())
-        {
+        let is_slice = matches!(&self.table.types[function.output].ty, Ty::Ref(inner) | Ty::RefMut(inner) if !is_sized(inner));
+        if is_slice && !position.has_type && !position.is_receiver && !self.is_for_reading {
             printed = Printed::variable(format!("{}[..]", printed.as_receiver()));
         }
         Printed { lend, ..printed }
@@ -453,10 +363,9 @@ impl<'a> Printer<'a> {
         let printed = self.print(
             expr,
             Position {
-                has_type: false,
-                is_receiver: false,
                 is_kept: true,
                 name: parameter,
+                ..Position::default()
             },
             true,
         );
@@ -485,6 +394,7 @@ impl<'a> Printer<'a> {
             wanted,
             Some(&of_type),
             ty.plain.is_none().then_some("other"),
+            Some("result"),
         ];
         let numbered = (2..).map(|number| format!("{of_type}_{number}"));
         let is_free = |name: &String| {
@@ -558,6 +468,7 @@ impl<'a> Printer<'a> {
                             has_type: function.is_exact.get(at) == Some(&true) && !is_receiver,
                             is_receiver,
                             is_kept,
+                            is_static: item.is_some_and(|it| it.is_static.get(at) == Some(&true)),
                             name,
                         },
                         others < 2,
@@ -579,10 +490,15 @@ impl<'a> Printer<'a> {
             };
             text + &found[3]
         });
-        let text = FORMATTED_VARIABLE.replace(&text, r#"format!("{$2$1}")"#);
+        let mut text = FORMATTED_VARIABLE
+            .replace(&text, r#"format!("{$2$1}")"#)
+            .into_owned();
+        if function.form == Form::Update {
+            text = with_merged_base(text, &printed[0].text);
+        }
         Printed {
             is_atom: function.form != Form::Operator && !text.starts_with('*'),
-            text: text.into_owned(),
+            text,
             lend: if function.form == Form::Place {
                 "&"
             } else {
@@ -627,6 +543,18 @@ impl Printed {
             _ if self.text.starts_with('*') => self.text.clone(),
             _ => self.as_receiver(),
         }
+    }
+}
+
+/// A struct literal that ends in `..base }`, with the fields of `base` if that is a literal too.
+fn with_merged_base(literal: String, base: &str) -> String {
+    let head = literal.split_inclusive(" { ").next().unwrap_or_default();
+    match (
+        literal.strip_suffix(&format!("..{base} }}")),
+        base.strip_prefix(head),
+    ) {
+        (Some(own), Some(others)) => format!("{own}{others}"),
+        _ => literal,
     }
 }
 

@@ -83,6 +83,10 @@ impl Seeds {
         Ok(on_large_stack(|| places.iter().map(around).collect())?)
     }
 
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
+        self.texts.iter().map(String::as_str)
+    }
+
     /// The seeds that only one of the two has.
     pub(crate) fn differing_from(&self, other: &Seeds) -> Seeds {
         Seeds {

@@ -119,7 +119,7 @@ impl Advice {
             );
             text += &listed(&harmless, |it| format!("{:>6} ", it.tries));
             text += &format!(
-                "To accept one, put this in .cargo/mantic.toml:\n  accept = [{{ id = \"{}\", reason = \"..\" }}]\n",
+                "To accept one: cargo mantic accept {} --reason \"..\"\n",
                 first.id
             );
         }

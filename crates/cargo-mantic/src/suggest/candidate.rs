@@ -37,6 +37,12 @@ impl Candidate {
             && !self.needs_debug_text
     }
 
+    /// A long `Debug` text pins much that is beside the point, and breaks with any new field.
+    pub(super) fn is_worth_reading(&self) -> bool {
+        const LONG: usize = 80;
+        self.value.text.len() <= LONG || self.value.as_literal("").is_some()
+    }
+
     /// A candidate of a lesser rank is preferred, however little it catches.
     fn rank(&self) -> (bool, bool, bool) {
         (

@@ -33,6 +33,7 @@ use mantic_runtime::table::InfectionLevel;
 
 pub(crate) use advice::Advice;
 use advice::{Outcome, TRIES_OF_A_HARMLESS_MUTANT};
+use candidate::Candidate;
 use examples::Examples;
 use new_tests::NewTest;
 use observation::Observed;
@@ -113,6 +114,13 @@ impl<'a> Context<'a> {
             .collect()
     }
 
+    fn has_a_program(&self, package: &str) -> bool {
+        let members = self.session.workspace.metadata.workspace_packages();
+        members
+            .iter()
+            .any(|it| it.name == package && it.targets.iter().any(|it| it.is_bin()))
+    }
+
     /// The test that runs for the baseline's `test`: itself, or the function made from a doctest.
     fn test_id(&self, test: TestIdx) -> &TestId {
         let own = &self.audit.baseline.tests[test].id;
@@ -182,6 +190,7 @@ pub(crate) fn advise(
     } = observe(&mut context, builder)?;
     let mut inner = Vec::from_iter(candidates.extract_if(.., |it| it.is_inner()));
 
+    candidates.retain(Candidate::is_worth_reading);
     // A long text in an old test is worth less than a short new test.
     let of_calls = context.caught_by_tests(&of_api.tests);
     candidates
@@ -205,13 +214,12 @@ pub(crate) fn advise(
     }
 
     let is_open = |survivor: &usize| {
-        let id = &*context.survivors[*survivor].mutant.id;
-        !asserted.contains(id)
-            && !of_calls.contains(id)
-            && of_api
-                .tries
-                .get(survivor)
-                .is_none_or(|it| *it < TRIES_OF_A_HARMLESS_MUTANT)
+        let Mutant { id, package, .. } = context.survivors[*survivor].mutant;
+        let seems_harmless = of_api.tries.get(survivor) >= Some(&TRIES_OF_A_HARMLESS_MUTANT);
+        // A program's output shows results that its library's API may not.
+        !asserted.contains(&**id)
+            && !of_calls.contains(&**id)
+            && (!seems_harmless || context.has_a_program(package))
     };
     let open = (0..context.survivors.len()).filter(is_open).collect();
     tests.extend(variations::find(

@@ -69,7 +69,7 @@ fn a_mutant_that_changes_no_result_gets_no_test_and_is_called_harmless() {
     assert_eq!(run.stdout, "");
     run.assert_says("Probably harmless");
     run.assert_says(&format!(
-        "accept = [{{ id = \"{}\"",
+        "cargo mantic accept {} --reason",
         text(&run.mutants()[0], "id")
     ));
 }

@@ -173,14 +173,18 @@ impl Reader<'_> {
             };
             (text(&input[0]), ty)
         };
+        let inputs = items(&function["sig"]["inputs"]);
         Some(Function {
             name: text(&item["name"]),
             docs: text(&item["docs"]),
             generics: self.generics(&function["generics"]),
-            inputs: items(&function["sig"]["inputs"])
-                .iter()
-                .map(input)
-                .collect(),
+            inputs: inputs.iter().map(input).collect(),
+            is_static: Vec::from_iter(
+                inputs
+                    .iter()
+                    .map(|it| it[1]["borrowed_ref"]["lifetime"] == "'static"),
+            ),
+
             output: self.ty(&function["sig"]["output"]),
             is_unsafe: function["header"]["is_unsafe"] == true,
             is_async: function["header"]["is_async"] == true,

@@ -1,7 +1,9 @@
 //! The functions that make an argument without calling the crate's API.
 
-use super::{Draft, Kind, Planner, TypeIdx, placeholders};
-use crate::api::{DefinitionKind, Fields, INTEGERS, Ty, is_of_dependency, is_sized, raw_name};
+use super::{Draft, Kind, Planner, TypeIdx, placeholders, with_plain_references};
+use crate::api::{
+    DefinitionKind, Fields, INTEGERS, Substitution, Ty, is_of_dependency, is_sized, raw_name,
+};
 
 const MAX_FIELDS: usize = 10;
 const MAX_VARIANTS: usize = 64;
@@ -61,6 +63,9 @@ impl Planner<'_> {
         if *reference == Ty::RefMut(Box::new(Ty::primitive("u8").slice())) {
             drafts.push(build(BUFFER, [], &Ty::primitive("u8").vec()));
         }
+        if inner.local().is_some() {
+            drafts.extend(self.constants(reference));
+        }
         drafts
     }
 
@@ -97,32 +102,28 @@ impl Planner<'_> {
             }
             DefinitionKind::Alias(_) => Vec::new(),
         };
-        let mut constants = Vec::new();
-        for (block, with) in self
-            .krate
-            .impls_of(ty)
-            .iter()
-            .filter(|it| it.0.of_trait.is_none())
-        {
-            let own = block
-                .constants
-                .iter()
-                .filter(|it| self.krate.resolve(&it.1, with) == *ty);
-            constants.extend(own.map(|it| format!("{path}::{}", it.0)));
-        }
-        let free = self
-            .krate
-            .constants
-            .iter()
-            .filter(|it| self.krate.resolve(&it.1, &with) == *ty);
-        constants.extend(free.filter_map(|it| it.0.path.clone()));
-        drafts.extend(
-            constants
-                .iter()
-                .take(MAX_CONSTANTS)
-                .map(|it| build(it, [], ty)),
-        );
+        drafts.extend(self.constants(ty));
         drafts
+    }
+
+    /// The constants whose type is `ty`, which is one of the crate's or a reference to one.
+    fn constants(&self, ty: &Ty) -> Vec<Draft> {
+        let fits = |declared: &Ty, with: &Substitution| {
+            with_plain_references(&self.krate.resolve(declared, with)) == *ty
+        };
+        let mut constants = Vec::new();
+        let blocks = self.krate.impls_of(ty.peeled());
+        for (block, with) in blocks.iter().filter(|it| it.0.of_trait.is_none()) {
+            let own = block.constants.iter().filter(|it| fits(&it.1, with));
+            constants.extend(
+                own.filter_map(|it| Some(format!("{}::{}", self.as_path(ty.peeled())?, it.0))),
+            );
+        }
+        let free = self.krate.constants.iter();
+        let free = free.filter(|it| fits(&it.1, &Substitution::default()));
+        constants.extend(free.filter_map(|it| it.0.path.clone()));
+        constants.truncate(MAX_CONSTANTS);
+        constants.iter().map(|it| build(it, [], ty)).collect()
     }
 
     /// Closures that capture nothing, and so are also function pointers.

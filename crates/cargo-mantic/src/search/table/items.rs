@@ -191,6 +191,8 @@ impl<'a> Planner<'a> {
             method: function.name.clone(),
             parameters: function.inputs.iter().map(|it| it.0.clone()).collect(),
             docs: format!("{}{}", item.docs, function.docs),
+            is_static: function.is_static.clone(),
+
             is_deprecated: function.is_deprecated,
             // An unsafe function is not counted among those that could be called.
             is_target: !function.is_unsafe,
@@ -490,7 +492,11 @@ fn is_exact(declared: &Ty, chosen: &Ty, generics: &Generics) -> bool {
         .bounds
         .iter()
         .any(|(ty, bound)| ty == declared && bound.is(&["AsRef"]));
-    let is_default = chosen.is_primitive(&["i32", "f64"]);
+    let number = match (declared.peeled(), chosen.peeled()) {
+        (Ty::Slice(_), Ty::Slice(item)) => item,
+        _ => chosen,
+    };
+    let is_default = number.is_primitive(&["i32", "f64"]);
     !declared.any(&is_own) || is_only_lent || is_default
 }
 

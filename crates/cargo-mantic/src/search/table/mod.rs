@@ -8,6 +8,7 @@ mod conversions;
 mod items;
 mod observers;
 mod spelling;
+mod updates;
 
 use std::collections::{HashMap, HashSet};
 
@@ -54,7 +55,10 @@ pub(crate) struct Item {
     /// The paths by which a user can name it.
     pub paths: Vec<String>,
     pub parameters: Vec<String>,
+    /// For each parameter, whether it takes a `&'static`.
+    pub is_static: Vec<bool>,
     pub docs: String,
+
     pub is_deprecated: bool,
     pub is_of_dependency: bool,
     /// Whether a search is about it. Others serve only to make arguments and to see results.
@@ -121,6 +125,8 @@ pub(crate) enum Form {
     Operator,
     /// It is a place, and the function's result is a reference to that.
     Place,
+    /// It is a struct literal whose other fields come from the first argument.
+    Update,
 }
 
 /// Fills a table.

@@ -34,7 +34,9 @@ impl Planner<'_> {
                     .written("*$0")
                     .place(),
             ],
-            _ if is_plain => self.parts_of_owned(&ty),
+            _ if is_plain || ty.in_std().is_some_and(|it| it.0 == "Option") => {
+                self.parts_of_owned(&ty)
+            }
             Ty::Ref(inner) => self.views(&ty, inner),
             _ => [self.parts_of_owned(&ty), vec![loan(&ty, &ty.borrowed())]].concat(),
         };

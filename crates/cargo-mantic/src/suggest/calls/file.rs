@@ -1,12 +1,12 @@
 //! The integration test file that takes the new tests of one package's API.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use cargo_metadata::{Edition, Package};
 use mantic_calls::Value;
 
-use super::names;
+use super::names::{self, Name};
 use crate::harness::formatted_for;
 use crate::model::{TestId, TestTarget};
 use crate::project::{Scratch, Workspace};
@@ -19,7 +19,8 @@ use crate::{files, secrets};
 
 const STEM: &str = "edge_cases";
 const MAX_STATEMENTS: usize = 7;
-const MAX_SHARED_ASSERTIONS: usize = 4;
+/// Cases of one behaviour share a function of up to this many statements.
+const MAX_SHARED_STATEMENTS: usize = 12;
 
 #[derive(Debug)]
 pub(in crate::suggest) struct TestFile {
@@ -32,6 +33,8 @@ pub(in crate::suggest) struct TestFile {
     crates: Vec<String>,
     /// Those of all tests so far, so that no two give one name to different items.
     imports: Imports,
+    /// By the code of each test so far.
+    names: BTreeMap<String, Name>,
 }
 
 impl TestFile {
@@ -55,11 +58,12 @@ impl TestFile {
             manifest: files::without_dots(manifest),
             crates,
             imports: Imports::default(),
+            names: BTreeMap::new(),
         })
     }
 
-    /// The test that `case` gives `value`, unless it would be long or show a secret. Its name may
-    /// not be unique yet.
+    /// The test that `case` gives `value`, unless it would be long or show a secret. Until
+    /// [`finish`](Self::finish), its code is only its statements.
     pub(super) fn test(
         &mut self,
         table: &CallTable,
@@ -71,13 +75,11 @@ impl TestFile {
         let mut printer = Printer::new(table, &mut self.imports);
         printer.assert_value(case, value);
         let lines = printer.finish();
-        let name = names::of_test(table, case, value);
-        let code = format!(
-            "#[test]\nfn {name}() {{\n    {}\n}}\n",
-            lines.join("\n    ")
-        );
+        let (name, code) = (names::of_test(table, case, value), lines.join("\n"));
+        let id = self.id_of(&name.alone);
+        self.names.insert(code.clone(), name);
         (lines.len() <= MAX_STATEMENTS && !secrets::are_in(&code)).then(|| NewTest {
-            id: self.id_of(&name),
+            id,
             file: self.file.clone(),
             place: Place::InTestFile(self.imports.clone()),
             code,
@@ -85,59 +87,18 @@ impl TestFile {
         })
     }
 
-    /// Takes this file's tests from `tests`, and gives them as they are to be placed. Single
-    /// assertions of one behaviour share a function, and all is laid out as rustfmt would.
+    /// Takes this file's tests from `tests`, and gives them as they are to be placed. Cases of one
+    /// behaviour share a function, and all is laid out as rustfmt would.
     pub(in crate::suggest) fn finish(&self, tests: &mut Vec<NewTest>) -> Result<Vec<NewTest>> {
-        let mut own: Vec<NewTest> = Vec::new();
-        let statements = |test: &NewTest| {
-            Vec::from_iter(
-                test.code
-                    .lines()
-                    .filter(|it| it.starts_with(' '))
-                    .map(str::to_owned),
-            )
-        };
-        let only_asserts = |test: &NewTest| {
-            statements(test)
-                .iter()
-                .all(|it| it.trim_start().starts_with("assert"))
-        };
+        let mut groups: Vec<Vec<NewTest>> = Vec::new();
         for test in tests.extract_if(.., |it| it.file == self.file) {
-            let has_room = |it: &&mut NewTest| {
-                it.id == test.id && only_asserts(it) && statements(it).len() < MAX_SHARED_ASSERTIONS
-            };
-            match own
-                .iter_mut()
-                .find(has_room)
-                .filter(|_| only_asserts(&test))
-            {
-                Some(NewTest {
-                    code,
-                    catches,
-                    place: Place::InTestFile(imports),
-                    ..
-                }) if let Place::InTestFile(more) = &test.place => {
-                    code.insert_str(
-                        code.len() - "}\n".len(),
-                        &(statements(&test).join("\n") + "\n"),
-                    );
-                    catches.extend(&test.catches);
-                    imports.add_uses_of(more);
-                }
-                _ => own.push(test),
+            match groups.iter_mut().find(|it| self.can_join(&test, it)) {
+                Some(group) => group.push(test),
+                None => groups.push(vec![test]),
             }
         }
         let mut names = BTreeSet::new();
-        for test in &mut own {
-            let wanted = test.id.case_name().to_owned();
-            let name = numbered(&wanted)
-                .find(|it| names.insert(it.clone()))
-                .unwrap_or_default();
-            test.code = test
-                .code
-                .replacen(&format!("fn {wanted}("), &format!("fn {name}("), 1);
-            test.id = self.id_of(&name);
-        }
+        let mut own = Vec::from_iter(groups.iter().map(|it| self.function_of(it, &mut names)));
         let all = formatted_for(
             &self.package,
             &Vec::from_iter(own.iter().map(|it| it.code.as_str())).join("\n"),
@@ -148,6 +109,47 @@ impl TestFile {
             test.code = format!("#[test]\n{}\n", code.trim_end());
         }
         Ok(own)
+    }
+
+    fn can_join(&self, test: &NewTest, group: &[NewTest]) -> bool {
+        let (own, theirs) = (&self.names[&test.code], &self.names[&group[0].code]);
+        let all = || group.iter().chain([test]);
+        // A case that takes several statements keeps a function to itself, if it has a name for that.
+        let is_alike = own.alone == theirs.alone
+            || own.shared == theirs.shared && all().all(|it| it.code.lines().count() == 1);
+        is_alike && all().map(|it| it.code.lines().count()).sum::<usize>() <= MAX_SHARED_STATEMENTS
+    }
+
+    /// One function with all the cases of `group`, under a name that is not among `taken`.
+    fn function_of(&self, group: &[NewTest], taken: &mut BTreeSet<String>) -> NewTest {
+        let Name { alone, shared } = &self.names[&group[0].code];
+        let is_alone = group.iter().all(|it| self.names[&it.code].alone == *alone);
+        let name =
+            numbered(if is_alone { alone } else { shared }).find(|it| taken.insert(it.clone()));
+        let name = name.unwrap_or_default();
+        let (mut imports, mut catches) = (Imports::default(), BTreeSet::new());
+        for test in group {
+            catches.extend(&test.catches);
+            if let Place::InTestFile(own) = &test.place {
+                imports.add_uses_of(own);
+            }
+        }
+        let gap = if group.iter().any(|it| it.code.contains('\n')) {
+            "\n\n"
+        } else {
+            "\n"
+        };
+        let body = Vec::from_iter(group.iter().map(|it| it.code.as_str())).join(gap);
+        let lines = body
+            .lines()
+            .map(|it| format!("    {it}").trim_end().to_owned() + "\n");
+        NewTest {
+            id: self.id_of(&name),
+            file: self.file.clone(),
+            place: Place::InTestFile(imports),
+            code: format!("#[test]\nfn {name}() {{\n{}}}\n", String::from_iter(lines)),
+            catches,
+        }
     }
 
     fn id_of(&self, name: &str) -> TestId {
@@ -188,6 +190,7 @@ impl TestFile {
             Vec::from_iter(declared.map(|it| format!("extern crate {it};"))),
             of_std,
             others,
+            Vec::from_iter(imports.helpers.iter().map(|it| (*it).to_owned())),
         ];
         let head = Vec::from_iter(
             groups

@@ -19,8 +19,8 @@ use crate::exit::Exit;
 use crate::harness::{Dependencies, Subject};
 use crate::model::Slot;
 use crate::search::{
-    CallTable, Explorer, Function, Graph, Item, Kind, Linkage, Planner, Printer, Probes, Runner,
-    Seeds, build_with_probes,
+    CallTable, Explorer, Expr, Function, Graph, Item, Kind, Linkage, Planner, Printer, Probes,
+    Runner, Seeds, build_with_probes,
 };
 use crate::text::count;
 use search::Search;
@@ -92,7 +92,9 @@ fn find_in(
     let progress = Stage::begin("Compiling", &format!("a harness for `{}`", package.name));
     let mut subject = Subject::open(workspace, &scratch.sandbox, dependencies, HARNESS)?;
     let krate = subject.whole_api(&subject.documentation()?)?;
-    let mut table = Planner::new(&krate).table;
+    let mut planner = Planner::new(&krate);
+    planner.add_field_updates();
+    let mut table = planner.table;
     omit_unpinned(&mut table);
     if !table.items.iter().any(|it| it.is_target) {
         return Ok(());
@@ -143,39 +145,30 @@ fn find_in(
         slot_count: programs.slot_count,
     };
     let runner = Runner::new(&subject.harness, &table, &program, Some(probes))?;
-    let mut search = Search::new(explorer, runner, targets.keys().copied());
+    let mutants = targets
+        .iter()
+        .map(|(slot, it)| (*slot, context.survivors[*it].mutant));
+    let mut search = Search::new(explorer, runner, mutants);
     search.explore(&progress)?;
     progress.describe("for the simplest inputs");
     let pins = search.simplest_pins()?;
     found
         .tries
         .extend(search.tries().map(|(slot, tries)| (targets[&slot], tries)));
+    let sets_a_field =
+        |case: &Expr| case.any(&|it| table.functions[it.function].updated_field().is_some());
     let suspects = search.suspects(&subject)?.into_iter();
+    let suspects = suspects.filter(|(_, case)| !sets_a_field(case));
     found.suspects.extend(
         suspects.map(|(text, case)| format!("{text}, in `{}`", Printer::text(&table, &case))),
     );
 
     let mut file = TestFile::of(package, workspace, linkage.names)?;
     for pin in pins {
-        let mut catches = BTreeSet::from_iter(pin.catches.iter().map(|it| targets[it]));
-        // `Debug` text is pinned only against the mutants of the code that writes it.
-        if pin
-            .case
-            .any(&|it| table.functions[it.function].kind == Kind::Debug)
-        {
-            catches.retain(|&it| {
-                context.survivors[it]
-                    .mutant
-                    .function
-                    .as_ref()
-                    .is_some_and(|it| it.contains("Debug"))
-            });
-        }
-        if !catches.is_empty() {
-            found
-                .tests
-                .extend(file.test(&table, &pin.case, &pin.value, catches));
-        }
+        let catches = pin.catches.iter().map(|it| targets[it]).collect();
+        found
+            .tests
+            .extend(file.test(&table, &pin.case, &pin.value, catches));
     }
     found.files.push(file);
     Ok(())

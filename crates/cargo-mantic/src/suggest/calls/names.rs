@@ -1,158 +1,232 @@
-//! The name of a new test, which says what is called and on what.
+//! The name of a new test, which says what is called and how it behaves.
 
 use mantic_calls::Value;
 
-use crate::search::{CallTable, Expr, Item, Kind, Plain, SIZE_HINT_HOLDS};
-use crate::suggest::words::{joined, of_message, of_value};
+use crate::search::{CallTable, Expr, Function, Item, Kind, Plain, SIZE_HINT_HOLDS};
+use crate::suggest::words::{Inputs, as_identifier, of_message};
 use crate::text::snake_case;
 
-pub(super) fn of_test(table: &CallTable, case: &Expr, value: &Value) -> String {
-    let spine = Vec::from_iter(std::iter::successors(Some(case), |it| it.arguments.first()));
-    let function = |expr: &Expr| &table.functions[expr.function];
-    let is_call = |expr: &&&Expr| matches!(function(expr).kind, Kind::Call | Kind::Change(_));
-    let calls = Vec::from_iter(
-        spine
-            .iter()
-            .filter(is_call)
-            .filter_map(|it| Some((*it, table.item_of(it.function)?))),
-    );
-    let mut arguments = Vec::new();
-    add_arguments(table, case, &mut arguments);
-    let inputs = joined(&arguments);
-    let with_inputs = |start: String, link: &str| {
-        if inputs.is_empty() {
-            start
-        } else {
-            format!("{start}_{link}{inputs}")
-        }
-    };
-    let shown = table
-        .item_of(case.function)
-        .map(|it| snake_case(&it.owner))
-        .unwrap_or_default();
-    let is_about = |ending: &str| spine.iter().any(|it| function(it).code.ends_with(ending));
-    let Some(&(last, item)) = calls.first() else {
-        return as_identifier(&with_inputs(format!("{shown}_displays"), ""));
-    };
-    let name = match (function(case).kind, value) {
-        _ if function(case).written == SIZE_HINT_HOLDS => format!(
-            "{}_keeps_its_size_hint",
-            method(
-                calls
-                    .iter()
-                    .find(|it| function(it.0).kind == Kind::Call)
-                    .map_or(item, |it| it.1)
-            )
-        ),
-        (Kind::Debug, _) => format!("{shown}_has_debug_output"),
-        (Kind::Format, Value::Text(_)) => format!("{shown}_{}", of_format(&function(case).code)),
-        (_, Value::Text(message)) if is_about(".err()?") => {
-            format!("{}_reports_{}", subject(table, item), of_message(message))
-        }
-        _ if is_about(".err()?") => with_inputs(
-            format!("{}_rejects", subject(table, calls[calls.len() - 1].1)),
-            "",
-        ),
-        (_, Value::Int(truth))
-            if function(case).code.ends_with(".is_ok()")
-                || function(case).code.ends_with(".is_some()") =>
-        {
-            with_inputs(
-                format!(
-                    "{}_{}",
-                    subject(table, item),
-                    if *truth == 0 { "rejects" } else { "accepts" }
-                ),
-                "",
-            )
-        }
-        _ => {
-            let change = calls
-                .iter()
-                .find(|it| it.0 != last && matches!(function(it.0).kind, Kind::Change(_)));
-            let is_truth = last == case && table.plain_result(case.function) == Some(&Plain::Bool);
-            let truth = if *value == Value::Int(1) {
-                "holds"
-            } else {
-                "fails"
-            };
-            match change {
-                Some((_, change)) => format!("{}_after_{}", method(item), change.method),
-                None if is_truth && item.method == "eq" => with_inputs(
-                    format!("{}_equality_{truth}", snake_case(&item.owner)),
-                    "for_",
-                ),
-                None if is_truth && item.method == "hash" => with_inputs(
-                    format!(
-                        "{}_hashes_{}",
-                        snake_case(&item.owner),
-                        if *value == Value::Int(1) {
-                            "agree"
-                        } else {
-                            "differ"
-                        }
-                    ),
-                    "for_",
-                ),
-                None if is_truth => with_inputs(
-                    format!("{}_is_{}", subject(table, item), *value == Value::Int(1)),
-                    "for_",
-                ),
+#[derive(Clone, Debug, PartialEq)]
+pub(in crate::suggest) struct Name {
+    /// For a function that has only this case.
+    pub alone: String,
+    /// For a function that has several cases of this behaviour.
+    pub shared: String,
+}
 
-                None => with_inputs(subject(table, item), "of_"),
+impl Name {
+    fn fixed(name: String) -> Name {
+        Name {
+            alone: name.clone(),
+            shared: name,
+        }
+    }
+
+    /// `start`, followed by `inputs` or else by `any`.
+    fn ending_in(start: &str, inputs: Option<String>, any: &str) -> Name {
+        Name {
+            alone: format!("{start}_{}", inputs.as_deref().unwrap_or(any)),
+            shared: format!("{start}_{any}"),
+        }
+    }
+}
+
+/// A case with its result.
+struct Case<'a> {
+    table: &'a CallTable,
+    /// The case, its first argument, the first argument of that, and so on.
+    spine: Vec<&'a Expr>,
+    value: &'a Value,
+    inputs: Inputs,
+}
+
+pub(super) fn of_test(table: &CallTable, expr: &Expr, value: &Value) -> Name {
+    let case = Case {
+        table,
+        spine: std::iter::successors(Some(expr), |it| it.arguments.first()).collect(),
+        value,
+        inputs: inputs_of(table, expr),
+    };
+    let Name { alone, shared } = case.name();
+    Name {
+        alone: as_identifier(&alone),
+        shared: as_identifier(&shared),
+    }
+}
+
+impl<'a> Case<'a> {
+    fn function(&self, expr: &Expr) -> &'a Function {
+        &self.table.functions[expr.function]
+    }
+
+    /// The calls of the crate's functions, the last one first.
+    fn calls(&self) -> impl Iterator<Item = (&'a Expr, &'a Item)> {
+        let calls = self
+            .spine
+            .iter()
+            .filter(|it| matches!(self.function(it).kind, Kind::Call | Kind::Change(_)));
+        calls.filter_map(|&it| Some((it, self.table.item_of(it.function)?)))
+    }
+
+    fn name(&self) -> Name {
+        let view = self.function(self.spine[0]);
+        let shown = self.table.item_of(self.spine[0].function);
+        let shown = shown.map(|it| snake_case(&it.owner)).unwrap_or_default();
+        let failure = self
+            .spine
+            .iter()
+            .position(|it| self.function(it).code.ends_with(".err()?"));
+        let failed = failure.and_then(|at| {
+            self.spine[at..]
+                .iter()
+                .find_map(|it| self.table.item_of(it.function))
+        });
+        match (view.kind, self.calls().next(), failed) {
+            (Kind::Debug, ..) => Name::fixed(format!("{shown}_has_debug_output")),
+            (Kind::Format, ..) if matches!(self.value, Value::Text(_)) => {
+                Name::fixed(format!("{shown}_{}", of_format(&view.code)))
+            }
+            (_, _, Some(item)) => self.of_error(&subject(self.table, item)),
+            (_, Some((call, item)), _) => self.of_result(call, item),
+            (_, None, _) => {
+                let constant = self
+                    .spine
+                    .last()
+                    .map(|it| last_name(&self.function(it).written));
+                Name::ending_in(
+                    &format!("{shown}_displays"),
+                    constant.filter(|it| !it.is_empty()),
+                    "its_text",
+                )
             }
         }
-    };
-    // A test must not hide the function that it calls.
-    let name = as_identifier(&name);
-    if table.items.iter().any(|it| it.method == name) {
-        name + "_works"
-    } else {
-        name
+    }
+
+    fn of_error(&self, subject: &str) -> Name {
+        let written = &self.function(self.spine[0]).written;
+        match self.value {
+            Value::Text(message) => {
+                Name::fixed(format!("{subject}_reports_{}", of_message(message)))
+            }
+            _ if written.starts_with("matches!") => {
+                Name::fixed(format!("{subject}_reports_{}", last_name(written)))
+            }
+            _ => Name::ending_in(
+                &format!("{subject}_rejects"),
+                self.inputs.described(),
+                "invalid_input",
+            ),
+        }
+    }
+
+    /// `call` is the last one, and is of `item`.
+    fn of_result(&self, call: &Expr, item: &Item) -> Name {
+        let (view, subject) = (self.function(self.spine[0]), subject(self.table, item));
+        let (is_true, inputs) = (*self.value == Value::Int(1), self.inputs.described());
+        let plain = self
+            .table
+            .plain_result(call.function)
+            .filter(|_| call == self.spine[0]);
+        let owner = snake_case(&item.owner);
+        let is_change = |(other, _): &(&Expr, &Item)| {
+            *other != call && matches!(self.function(other).kind, Kind::Change(_))
+        };
+        if view.written == SIZE_HINT_HOLDS {
+            let maker = self
+                .calls()
+                .find(|it| self.function(it.0).kind == Kind::Call);
+            return Name::fixed(format!(
+                "{}_keeps_its_size_hint",
+                method(maker.map_or(item, |it| it.1))
+            ));
+        }
+        if view.code.ends_with(".is_ok()") || view.code.ends_with(".is_some()") {
+            return match is_true {
+                true => Name::ending_in(&format!("{subject}_accepts"), inputs, "valid_input"),
+                false => Name::ending_in(&format!("{subject}_rejects"), inputs, "invalid_input"),
+            };
+        }
+        match (plain, item.method.as_str(), is_true) {
+            (Some(Plain::Bool), "eq", true) => Name::fixed(format!("{owner}_equals_itself")),
+            (Some(Plain::Bool), "eq", false) => {
+                Name::fixed(format!("different_{owner}_values_are_unequal"))
+            }
+            (Some(Plain::Bool), "hash", true) => {
+                Name::fixed(format!("equal_{owner}_values_hash_alike"))
+            }
+            (Some(Plain::Bool), "hash", false) => {
+                Name::fixed(format!("different_{owner}_values_hash_differently"))
+            }
+            (_, "cmp" | "partial_cmp", _) => Name::fixed(format!("{subject}_orders_values")),
+            _ if let Some((_, change)) = self.calls().find(is_change) => {
+                Name::fixed(format!("{subject}_after_{}", change.method))
+            }
+            (Some(Plain::Bool), ..) => {
+                let shared = format!("{subject}_returns_{is_true}");
+                let alone = inputs.map(|it| format!("{subject}_is_{is_true}_for_{it}"));
+                Name {
+                    alone: alone.unwrap_or(shared.clone()),
+                    shared,
+                }
+            }
+            _ if let Some(features) = self.inputs.features() => {
+                Name::fixed(format!("{subject}_handles_{features}"))
+            }
+            _ => {
+                let shared = format!("{subject}_gives_known_values");
+                let alone = inputs.map(|it| format!("{subject}_of_{it}"));
+                Name {
+                    alone: alone.unwrap_or(shared.clone()),
+                    shared,
+                }
+            }
+        }
     }
 }
 
-fn as_identifier(name: &str) -> String {
-    let words = name
-        .split(|it: char| !it.is_ascii_alphanumeric())
-        .filter(|it| !it.is_empty());
-    Vec::from_iter(words).join("_")
-}
-
-/// Words for each argument of the first call that has several, or else for the one input.
-fn add_arguments(table: &CallTable, expr: &Expr, arguments: &mut Vec<String>) {
-    let is_constructor = table
-        .item_of(expr.function)
-        .is_none_or(|it| it.method == "new" || it.method.starts_with("from"));
-    match &expr.arguments[..] {
-        [only] => add_arguments(table, only, arguments),
-        [_, _, ..] if !is_constructor => {
-            arguments.extend(expr.arguments.iter().map(|it| of_argument(table, it)))
+fn inputs_of(table: &CallTable, case: &Expr) -> Inputs {
+    let (mut inputs, nodes) = (Inputs::default(), case.nodes());
+    // The options that a test sets are what it is about.
+    for update in &nodes {
+        if let Some(field) = table.functions[update.function].updated_field() {
+            let value = inputs_of(table, &update.arguments[1]).described();
+            inputs.add_feature(
+                &Vec::from_iter([field].into_iter().chain(value.as_deref())).join("_"),
+            );
         }
-        _ => arguments.push(of_argument(table, expr)),
     }
-    arguments.retain(|it| !it.is_empty());
+    if inputs.features().is_some() {
+        return inputs;
+    }
+    let mut has_new_value = false;
+    for leaf in nodes.iter().filter(|it| it.arguments.is_empty()) {
+        let function = &table.functions[leaf.function];
+        match (
+            leaf.literal.as_ref().zip(table.plain_result(leaf.function)),
+            last_name(&function.written).as_str(),
+        ) {
+            (Some((value, plain)), _) => inputs.add(plain, value),
+            (None, "new" | "default") => has_new_value = true,
+            (None, "none" | "") => {}
+            (None, constant) if function.kind == Kind::Build => inputs.add_feature(constant),
+            (None, _) => {}
+        }
+    }
+    let is_changed = case.any(&|it| matches!(table.functions[it.function].kind, Kind::Change(_)));
+    if has_new_value && !is_changed && inputs.features().is_none() {
+        inputs.add_feature("empty_input");
+    }
+    inputs
 }
 
-/// The literals and the constants in an argument.
-fn of_argument(table: &CallTable, argument: &Expr) -> String {
-    let leaves = argument
-        .nodes()
-        .into_iter()
-        .filter(|it| it.arguments.is_empty());
-    let words = leaves.filter_map(|leaf| {
-        match leaf.literal.as_ref().zip(table.plain_result(leaf.function)) {
-            Some((value, plain)) => Some(of_value(plain, value)),
-            None => match table.functions[leaf.function].written.rsplit("::").next()? {
-                "new()" | "default()" => Some("empty".to_owned()),
-                name => name
-                    .chars()
-                    .all(|it| it.is_alphanumeric() || it == '_')
-                    .then(|| snake_case(name)),
-            },
-        }
-    });
-    Vec::from_iter(words).join("_")
+/// The last name of the last path in `code`, in snake case.
+fn last_name(code: &str) -> String {
+    let rest = code.rsplit("::").next().unwrap_or_default();
+    snake_case(
+        rest.split(|it: char| !it.is_alphanumeric() && it != '_')
+            .next()
+            .unwrap_or_default(),
+    )
 }
 
 fn method(item: &Item) -> &str {
@@ -169,7 +243,7 @@ fn subject(table: &CallTable, item: &Item) -> String {
         .items
         .iter()
         .any(|it| method(it) == method(item) && it.owner != item.owner);
-    let is_vague = has_namesake || method(item).len() < 6;
+    let is_vague = has_namesake || method(item).len() < 6 || item.of_trait.is_some();
     match is_vague && item.owner.starts_with(char::is_uppercase) {
         true => format!("{}_{}", snake_case(&item.owner), method(item)),
         false => method(item).to_owned(),

@@ -13,7 +13,8 @@ use mantic_runtime::table::InfectionLevel;
 use crate::events::Stage;
 use crate::harness::Subject;
 use crate::model::Slot;
-use crate::search::{self, Explorer, Expr, Panics, Plain, Root, Runner, are_close};
+use crate::mutate::Mutant;
+use crate::search::{self, Explorer, Expr, Kind, Panics, Plain, Root, Runner, are_close};
 use crate::table::Table;
 
 const CASES_PER_ROUND: usize = 1500;
@@ -47,6 +48,8 @@ pub(super) struct Search<'a> {
 /// How far the search has got with one mutant.
 #[derive(Debug, Default)]
 struct Progress {
+    /// Whether it is in code that writes a `Debug` text. No test pins such a text for any other.
+    writes_debug_text: bool,
     /// Cases to vary, each with how far it infects the mutant.
     near: Vec<(InfectionLevel, Expr)>,
     /// The cases that infect it and have not been run with it, each with the original's result.
@@ -77,14 +80,21 @@ impl<'a> Search<'a> {
     pub(super) fn new(
         explorer: Explorer<'a>,
         runner: Runner<'a>,
-        mutants: impl Iterator<Item = Slot>,
+        mutants: impl Iterator<Item = (Slot, &'a Mutant)>,
     ) -> Search<'a> {
+        let progress = |mutant: &Mutant| Progress {
+            writes_debug_text: mutant
+                .function
+                .as_ref()
+                .is_some_and(|it| it.contains("Debug")),
+            ..Progress::default()
+        };
         let panics = Panics::new(explorer.graph.table);
         Search {
             explorer,
             runner,
             panics,
-            mutants: mutants.map(|it| (it, Progress::default())).collect(),
+            mutants: mutants.map(|(slot, it)| (slot, progress(it))).collect(),
         }
     }
 
@@ -141,13 +151,12 @@ impl<'a> Search<'a> {
     fn learn(&mut self, case: &Expr, record: &Record) {
         let is_new = self.explorer.learn(case, record, 0);
         self.panics.note(case, &record.ending);
-        let value = self.pinned_value(case, record);
+        let (value, shows_debug_text) =
+            (self.pinned_value(case, record), self.shows_debug_text(case));
         for (slot, level) in levels(record) {
-            let Some(mutant) = self
-                .mutants
-                .get_mut(&slot)
-                .filter(|_| record.steps <= MAX_STEPS)
-            else {
+            let Some(mutant) = self.mutants.get_mut(&slot).filter(|it| {
+                record.steps <= MAX_STEPS && (it.writes_debug_text || !shows_debug_text)
+            }) else {
                 continue;
             };
             let (untried, room) = match level {
@@ -174,6 +183,10 @@ impl<'a> Search<'a> {
                 Some(_) => {}
             }
         }
+    }
+
+    fn shows_debug_text(&self, case: &Expr) -> bool {
+        case.any(&|it| self.explorer.graph.table.functions[it.function].kind == Kind::Debug)
     }
 
     /// The result of `case`, if a test could state it in a line or two.
@@ -346,7 +359,12 @@ impl<'a> Search<'a> {
         for (at, slot) in
             pairs.filter(|(at, slot)| infected[*at].get(slot) > Some(&InfectionLevel::Reached))
         {
-            if let Some(value) = self.pinned_value(&cases[at], &records[at]) {
+            let may_pin =
+                self.mutants[&slot].writes_debug_text || !self.shows_debug_text(&cases[at]);
+            if let Some(value) = self
+                .pinned_value(&cases[at], &records[at])
+                .filter(|_| may_pin)
+            {
                 by_mutant.entry(slot).or_default().push((at, value));
             }
         }

@@ -3,49 +3,63 @@
 //!
 //! A copy of each check reads its literals from a file, so one build can try any values.
 
+mod command_line;
+mod holes;
+mod names;
+mod nearest;
+mod proposals;
 mod repair;
 mod search;
+mod statements;
 mod template;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 use cargo_metadata::Package;
 use mantic_calls::Value;
 
+use super::Context;
 use super::changes::Changes;
 use super::edits::indent_at;
 use super::new_tests::{self, NewTest, Place};
-use super::{Context, words};
 use crate::build::Builder;
 use crate::events::Stage;
 use crate::harness::formatted_for;
-use crate::model::{TestCase, TestId, TestIdx};
-use crate::search::{Literals, Seeds};
+use crate::model::{TestId, TestIdx};
+
 use crate::secrets;
 use crate::syntax::{
     SourceText, functions_with_attributes, on_large_stack, parse, with_unix_line_ends,
 };
 use crate::text::{count, numbered};
-use search::{Search, Variation};
+use proposals::Proposer;
+use search::Search;
 use template::Template;
 
 const MAX_TEMPLATES: usize = 80;
 const TEMPLATES_PER_TEST: usize = 3;
-/// A test that takes more steps than this is too slow to try by the thousand.
-const MAX_STEPS: u64 = 300_000;
-
 /// A template, with where it comes from.
 #[derive(Debug)]
 struct Source {
     template: Template,
     /// The literals of each check that has this form.
     seeds: Vec<Vec<Value>>,
+    /// The test of each seed.
+    origins: Vec<TestIdx>,
     test: TestId,
     file: String,
     /// The test's path in its file, and how it is indented there.
     path: Vec<String>,
     indent: String,
+}
+
+/// Literals for the template at position `source`, made from its seed at position `seed`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Variation {
+    source: usize,
+    seed: usize,
+    values: Vec<Value>,
 }
 
 /// Tests for the `open` survivors, given by their positions. `base` has the tests as they will be.
@@ -63,7 +77,7 @@ pub(super) fn find(
     let texts = Vec::from_iter(
         texts.filter_map(|file| Some((file.to_string(), base.text(scratch, file.as_str()).ok()?))),
     );
-    let tests = nearest_tests(context, open);
+    let tests = nearest::tests(context, open);
     let sources = on_large_stack(|| sources_of(context, &tests, &texts))?;
     if sources.is_empty() {
         return Ok(Vec::new());
@@ -88,53 +102,22 @@ pub(super) fn find(
         .iter()
         .map(|&it| context.survivors[it].mutant.id.clone())
         .collect();
-    let literals = Literals::new(&Seeds::of_files(&texts)?, 0);
-    let places = open
-        .iter()
-        .map(|&it| context.survivors[it].mutant)
-        .map(|it| (it.file.as_str(), it.start.line));
-    let near = open
-        .iter()
-        .copied()
-        .zip(Seeds::near(&texts, &Vec::from_iter(places))?)
-        .collect();
+    let proposer = Proposer::new(context, &sources, &texts, open)?;
     let found = new_tests::with_built(
         context,
         builder,
         (base, &[]),
         copies,
         &mutants,
-        |reruns, _| Search::new(context, reruns, &sources, &ids, &near, literals).run(),
+        |reruns, _| Search::new(context, reruns, &ids, open, proposer).run(),
     )?;
 
     let mut names: BTreeSet<String> = BTreeSet::new();
     let mut tests = Vec::new();
-    for (
-        Variation {
-            source,
-            seed,
-            values,
-        },
-        catches,
-    ) in found.unwrap_or_default()
-    {
-        let source = &sources[source];
-        let mut changed = source
-            .template
-            .holes
-            .iter()
-            .zip(&values)
-            .zip(&source.seeds[seed])
-            .filter(|((_, new), old)| new != old);
-        let input = changed
-            .next()
-            .map_or("other_input".to_owned(), |((hole, value), _)| {
-                words::of_value(&hole.plain, value)
-            });
-        let wanted = format!(
-            "{}_with_{input}",
-            source.test.path_segments().last().unwrap_or_default()
-        );
+    for (variation, catches) in found.unwrap_or_default() {
+        let (source, values) = (&sources[variation.source], &variation.values);
+        let mutants = Vec::from_iter(catches.iter().map(|&it| context.survivors[it].mutant));
+        let wanted = names::of_variation(source, &variation, &mutants);
         let is_free = |name: &String| {
             !texts.iter().any(|it| it.1.contains(&format!("fn {name}(")))
                 && names.insert(name.clone())
@@ -147,7 +130,7 @@ pub(super) fn find(
         {
             let code = indented(
                 package,
-                &source.template.test(&name, &values),
+                &source.template.test(&name, values),
                 &source.indent,
             )?;
             tests.extend((!secrets::are_in(&code)).then(|| source.new_test(&name, code, catches)));
@@ -177,47 +160,6 @@ impl Source {
     }
 }
 
-/// The tests that can be varied, those that run most of the survivors' functions first.
-fn nearest_tests(context: &Context<'_>, open: &BTreeSet<usize>) -> Vec<TestIdx> {
-    let baseline = &context.audit.baseline;
-    let functions = BTreeSet::from_iter(
-        open.iter()
-            .map(|&it| context.survivors[it].mutant)
-            .map(|it| (&it.file, &it.function)),
-    );
-    let mut reached: BTreeMap<TestIdx, BTreeSet<usize>> = BTreeMap::new();
-    for (slot, mutant) in &context.audit.mutants {
-        if let Some(function) = functions
-            .iter()
-            .position(|it| *it == (&mutant.file, &mutant.function))
-        {
-            for (test, _) in baseline.reach.of(*slot) {
-                reached.entry(test).or_default().insert(function);
-            }
-        }
-    }
-    // With other literals, a test that uses files or sockets could use any.
-    reached.retain(|index, _| {
-        let test = &baseline.tests[*index];
-        let is_contained =
-            !test.uses_shared_state && !test.deps.is_opaque && !test.deps.runs_a_build();
-        let is_sound = !context.audit.unsound_tests.contains_key(index) && !test.fails_with_probes;
-        is_contained
-            && is_sound
-            && test.steps <= MAX_STEPS
-            && matches!(test.id.case, TestCase::Function(_))
-    });
-    // A function that few tests run counts for more.
-    let weights = Vec::from_iter((0..functions.len()).map(|function| {
-        100_000 / (1 + reached.values().filter(|it| it.contains(&function)).count())
-    }));
-    let mut tests = Vec::from_iter(reached.keys().copied());
-    tests.sort_by_cached_key(|test| {
-        std::cmp::Reverse(reached[test].iter().map(|&it| weights[it]).sum::<usize>())
-    });
-    tests
-}
-
 /// Call it inside [`on_large_stack`].
 fn sources_of(context: &Context<'_>, tests: &[TestIdx], texts: &[(String, String)]) -> Vec<Source> {
     let files = texts
@@ -236,7 +178,8 @@ fn sources_of(context: &Context<'_>, tests: &[TestIdx], texts: &[(String, String
         );
     }
     let mut sources: Vec<Source> = Vec::new();
-    for id in tests.iter().map(|&it| &context.audit.baseline.tests[it].id) {
+    for &test in tests {
+        let id = &context.audit.baseline.tests[test].id;
         let path = Vec::from_iter(id.path_segments());
         let mut namesakes = Vec::from_iter(
             functions
@@ -266,13 +209,17 @@ fn sources_of(context: &Context<'_>, tests: &[TestIdx], texts: &[(String, String
                     && it.test.is_in_program_of(id)
             };
             match sources.iter_mut().find(is_alike) {
-                Some(known) => known.seeds.push(instance.values),
+                Some(known) => {
+                    known.seeds.push(instance.values);
+                    known.origins.push(test);
+                }
                 None if has_room => {
                     let range = source.whole_range(function);
                     added += 1;
                     sources.push(Source {
                         template: instance.template,
                         seeds: vec![instance.values],
+                        origins: vec![test],
                         test: id.clone(),
                         file: (*file).clone(),
                         path: own_path.clone(),

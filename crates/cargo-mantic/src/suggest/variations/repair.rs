@@ -6,7 +6,7 @@ use mantic_calls::Value;
 use regex::Regex;
 use syn::Lit;
 
-use super::template::Hole;
+use super::holes::Hole;
 use crate::search::Plain;
 
 /// The two sides of an `assert_eq!` that has failed.
@@ -35,6 +35,12 @@ pub(super) fn repaired(
                 })?;
                 Some((at..at + 1, vec![with_bytes(&holes[at].plain, &found)?]))
             };
+            let as_texts = || {
+                let at = (0..values.len())
+                    .rfind(|&at| holes[at].is_list_of_texts() && values[at].items() == wanted)?;
+                let fits = !found.is_empty() && found.iter().all(|it| matches!(it, Value::Text(_)));
+                fits.then(|| (at..at + 1, vec![Value::List(found.clone())]))
+            };
             let has_same_shape = !wanted.is_empty()
                 && LITERAL.replace_all(expected, "_") == LITERAL.replace_all(actual, "_");
             let one_by_one = || {
@@ -42,7 +48,7 @@ pub(super) fn repaired(
                     .then(|| values.windows(wanted.len()).rposition(|it| it == wanted))??;
                 Some((start..start + wanted.len(), found.clone()))
             };
-            let (range, new) = as_bytes().or_else(one_by_one)?;
+            let (range, new) = as_texts().or_else(as_bytes).or_else(one_by_one)?;
             let mut values = values.to_vec();
             values.splice(range.clone(), new);
             Some((values, range))
@@ -110,6 +116,11 @@ mod tests {
         let assertion = r#"assert_eq!(f(1, "a"), Some((1, "a")));"#;
         let fixed = repair(assertion, r#"Some((2, "\n"))"#, r#"Some((1, "a"))"#);
         assert_eq!(fixed.unwrap(), r#"assert_eq!(f(1, "a"), Some((2, "\n")));"#);
+        let list = r#"assert_eq!(f("a"), vec!["a"]);"#;
+        assert_eq!(
+            repair(list, r#"["b", "c"]"#, r#"["a"]"#).unwrap(),
+            r#"assert_eq!(f("a"), vec!["b", "c"]);"#
+        );
         assert_eq!(repair(assertion, "None", r#"Some((1, "a"))"#), None);
         assert_eq!(
             repair(r#"assert_eq!(b"a", f(3));"#, "[97]", "[98, 10]").unwrap(),

@@ -4,15 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use mantic_calls::Value;
 use mantic_runtime::table::InfectionLevel;
-use parking_lot::Mutex;
 
-use super::Source;
+use super::Variation;
+use super::proposals::Proposer;
 use super::repair::repaired;
 use crate::exec::table_path;
 use crate::model::{Executor, Limits, RunOutcome, RunSpec, Slot, TestId, WorkerIdx};
-use crate::search::{Hints, Literals, Seeds, simpler_values};
+
 use crate::suggest::Context;
 use crate::suggest::new_tests::{has_failed, limits};
 use crate::suggest::rerun::Reruns;
@@ -20,37 +19,27 @@ use crate::suggest::rerun::Reruns;
 const INPUTS_PER_ROUND: usize = 150;
 /// The budget of runs grows with the survivors, between two bounds.
 const RUNS_PER_MUTANT: usize = 120;
-const RUNS: (usize, usize) = (300, 9000);
+const RUNS: (usize, usize) = (300, 24_000);
 /// This many steps of a run count as one more run.
 const STEPS_PER_RUN: u64 = 10_000;
-const TIME_LIMIT: Duration = Duration::from_secs(40);
-const MAX_TRIES: usize = 40;
-const SHRINKING_TRIES: usize = 24;
+/// The time limit grows with the survivors too.
+const TIME_PER_MUTANT: Duration = Duration::from_millis(600);
+const TIME_LIMIT: (Duration, Duration) = (Duration::from_secs(30), Duration::from_secs(120));
+/// A check may have this many expected results to correct, such as an exit code and a message.
+const MAX_REPAIRS: usize = 2;
+const MAX_TRIES: usize = 80;
+const SHRINKING_TRIES: usize = 40;
+const SHRINKING_TRIES_PER_ROUND: usize = 4;
 const MAX_STEPS: u64 = 500_000;
-/// A literal that is harder to read than this, and than the one that it replaces, is not tried.
-const MAX_COST: usize = 400;
-
-/// Literals for the template at position `source`, made from its seed at position `seed`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Variation {
-    pub source: usize,
-    pub seed: usize,
-    pub values: Vec<Value>,
-}
 
 pub(super) struct Search<'a, 'r> {
     context: &'a Context<'a>,
     reruns: &'a Reruns<'r>,
-    sources: &'a [Source],
     /// The reading copy of each source.
     copies: &'a [TestId],
     /// The survivors that nothing has caught yet, each with how often it has been run.
     open: BTreeMap<Slot, (usize, usize)>,
-    /// By survivor: the literals that stand near it.
-    near: &'a BTreeMap<usize, Seeds>,
-    literals: Literals,
-    /// As (source, hole): the literals that are expected results, which there is no use in varying.
-    results: Mutex<BTreeSet<(usize, usize)>>,
+    proposer: Proposer<'a>,
 }
 
 /// What a run without a mutant has shown.
@@ -74,46 +63,31 @@ impl<'a, 'r> Search<'a, 'r> {
     pub(super) fn new(
         context: &'a Context<'a>,
         reruns: &'a Reruns<'r>,
-        sources: &'a [Source],
         copies: &'a [TestId],
-        near: &'a BTreeMap<usize, Seeds>,
-        literals: Literals,
+        survivors: &BTreeSet<usize>,
+        proposer: Proposer<'a>,
     ) -> Search<'a, 'r> {
-        let open = near
-            .keys()
+        let open = survivors
+            .iter()
             .filter_map(|&it| Some((reruns.slot_of(&context.survivors[it].mutant.id)?, (it, 0))));
         Search {
             context,
             reruns,
-            sources,
             copies,
             open: open.collect(),
-            near,
-            literals,
-            results: Mutex::default(),
+            proposer,
         }
     }
 
     /// The variations that catch something, each with the positions of its survivors.
     pub(super) fn run(mut self) -> Result<Vec<(Variation, BTreeSet<usize>)>> {
-        let seeds = self.sources.iter().enumerate().flat_map(|(source, it)| {
-            it.seeds
-                .iter()
-                .cloned()
-                .enumerate()
-                .map(move |(seed, values)| Variation {
-                    source,
-                    seed,
-                    values,
-                })
-        });
-        let mut seeds = Vec::from_iter(seeds);
-        self.literals.random.shuffle(&mut seeds);
+        let mut seeds = self.proposer.seeds();
+        self.proposer.literals.random.shuffle(&mut seeds);
         seeds.truncate(2 * INPUTS_PER_ROUND);
-        let (budget, started) = (
-            (self.open.len() * RUNS_PER_MUTANT).clamp(RUNS.0, RUNS.1),
-            Instant::now(),
-        );
+        let budget = (self.open.len() * RUNS_PER_MUTANT).clamp(RUNS.0, RUNS.1);
+        let time_limit =
+            (TIME_PER_MUTANT * self.open.len() as u32).clamp(TIME_LIMIT.0, TIME_LIMIT.1);
+        let started = Instant::now();
         let mut corpus = self.trials(&seeds)?;
         corpus.retain(|it| it.passes);
         let (mut tried, mut runs) = (BTreeSet::from_iter(seeds), 0);
@@ -121,7 +95,7 @@ impl<'a, 'r> Search<'a, 'r> {
             corpus.iter().flat_map(|it| it.reached.clone()).collect();
         let mut found = Vec::new();
         while runs < budget
-            && started.elapsed() < TIME_LIMIT
+            && started.elapsed() < time_limit
             && !corpus.is_empty()
             && !self.open.is_empty()
         {
@@ -148,62 +122,46 @@ impl<'a, 'r> Search<'a, 'r> {
                 |trial: &Trial| trial.reached.iter().filter(|&&it| seen.insert(it)).count() > 0;
             corpus.extend(trials.into_iter().filter(is_new));
         }
+        tracing::debug!("varied {} inputs in {runs} runs", tried.len());
         Ok(found)
     }
 
     /// Varies an input that gets near an open mutant, or now and then any.
     fn propose(&mut self, corpus: &[Trial]) -> Option<Variation> {
-        let (&wanted, &(survivor, _)) = self.literals.random.choice(&self.open)?;
-        let near = Vec::from_iter(
-            corpus
+        let hopeful = Vec::from_iter(
+            self.open
                 .iter()
-                .filter(|it| it.reached.iter().any(|it| it.0 == wanted)),
+                .filter(|(_, (_, tries))| *tries < MAX_TRIES),
         );
-        let parent = self
-            .literals
-            .random
-            .choice(near)
-            .or_else(|| self.literals.random.choice(corpus))?;
-        let mut variation = parent.variation.clone();
-        let holes = &self.sources[variation.source].template.holes;
-        let inputs = Vec::from_iter(
-            (0..holes.len()).filter(|&it| !self.results.lock().contains(&(variation.source, it))),
-        );
-        loop {
-            let at = *self.literals.random.choice(&inputs)?;
-            let (plain, value) = (&holes[at].plain, &variation.values[at]);
-            let others = Vec::from_iter(&parent.variation.values);
-            let of_code = self.literals.one_of(&self.near[&survivor], plain);
-            let varied = match value {
-                _ if let Some(literal) = of_code.filter(|_| self.literals.chance(20)) => literal,
-                Value::Text(text) if self.literals.chance(35) => {
-                    Value::Text(self.literals.alike(text)?)
-                }
-                _ => self.literals.vary(
-                    plain,
-                    value,
-                    Hints {
-                        others: &others,
-                        operands: &[],
-                    },
-                ),
-            };
-            // A sign is not part of its literal.
-            let is_negative = plain.code(&varied, false).starts_with(['-', 'f'])
-                && matches!(varied, Value::Float(_));
-            let is_readable = plain.cost(&varied) <= MAX_COST.max(plain.cost(value));
-            variation.values[at] = Some(varied).filter(|_| is_readable && !is_negative)?;
-            if !self.literals.chance(30) {
-                return Some(variation);
-            }
-        }
+        let (&wanted, &(survivor, _)) = self.proposer.literals.random.choice(hopeful)?;
+        let level = |trial: &Trial| {
+            trial
+                .reached
+                .iter()
+                .find(|it| it.0 == wanted)
+                .map(|it| it.1)
+        };
+        let nearness = |trial: &Trial| {
+            (
+                level(trial),
+                self.proposer.is_near(&trial.variation, survivor),
+            )
+        };
+        let best = corpus.iter().map(nearness).max()?;
+        let nearest = Vec::from_iter(corpus.iter().filter(|it| nearness(it) == best));
+        let literals = &mut self.proposer.literals;
+        let parent = match literals.chance(85) {
+            true => literals.random.choice(nearest)?,
+            false => literals.random.choice(corpus)?,
+        };
+        self.proposer.vary(&parent.variation, survivor)
     }
 
     /// The simplest trials to run each open mutant on, as (position, mutant).
     fn pairs(&mut self, trials: &[Trial]) -> Vec<(usize, Slot)> {
         const PER_ROUND: usize = 4;
         let mut passing = Vec::from_iter((0..trials.len()).filter(|&it| trials[it].passes));
-        passing.sort_by_cached_key(|&it| self.cost(&trials[it].variation));
+        passing.sort_by_cached_key(|&it| self.proposer.cost(&trials[it].variation));
         let mut pairs = Vec::new();
         for (&slot, (_, tries)) in self
             .open
@@ -250,30 +208,14 @@ impl<'a, 'r> Search<'a, 'r> {
 
     /// Takes each varied literal back to the test's own, or else makes it simpler.
     fn shrunk(&self, variation: &Variation, mutant: Slot) -> Result<Option<Trial>> {
-        let (source, mut best) = (
-            &self.sources[variation.source],
-            self.trials(std::slice::from_ref(variation))?.pop(),
-        );
+        let mut best = self.trials(std::slice::from_ref(variation))?.pop();
         let mut tried = BTreeSet::new();
         while let Some(Trial { variation: now, .. }) =
             best.as_ref().filter(|_| tried.len() < SHRINKING_TRIES)
         {
-            let seed = &source.seeds[now.seed];
-            let varied = (0..seed.len()).filter(|&at| {
-                now.values[at] != seed[at] && !self.results.lock().contains(&(now.source, at))
-            });
-            let mut candidates = Vec::from_iter(varied.flat_map(|at| {
-                let values = simpler_values(&source.template.holes[at].plain, &now.values[at])
-                    .into_iter()
-                    .chain([seed[at].clone()]);
-                values.map(move |value| Variation {
-                    values: [&now.values[..at], &[value], &now.values[at + 1..]].concat(),
-                    ..now.clone()
-                })
-            }));
-            candidates.retain(|it| self.cost(it) < self.cost(now) && !tried.contains(it));
-            candidates.sort_by_cached_key(|it| self.cost(it));
-            candidates.truncate(SHRINKING_TRIES / 4);
+            let mut candidates = self.proposer.simpler(now);
+            candidates.retain(|it| !tried.contains(it));
+            candidates.truncate(SHRINKING_TRIES_PER_ROUND);
             if candidates.is_empty() {
                 break;
             }
@@ -291,19 +233,6 @@ impl<'a, 'r> Search<'a, 'r> {
             best = results.into_iter().flatten().next().or(best);
         }
         Ok(best.filter(|it| it.passes))
-    }
-
-    /// A literal that the test has already costs nothing, and a result is not chosen.
-    fn cost(&self, variation: &Variation) -> usize {
-        let (source, results) = (&self.sources[variation.source], self.results.lock());
-        let is_varied = |&at: &usize| {
-            variation.values[at] != source.seeds[variation.seed][at]
-                && !results.contains(&(variation.source, at))
-        };
-        (0..variation.values.len())
-            .filter(is_varied)
-            .map(|at| 20 + source.template.holes[at].plain.cost(&variation.values[at]))
-            .sum()
     }
 
     fn trials(&self, variations: &[Variation]) -> Result<Vec<Trial>> {
@@ -327,20 +256,22 @@ impl<'a, 'r> Search<'a, 'r> {
             .reached
             .iter()
             .any(|(slot, level)| self.open.contains_key(slot) && *level > InfectionLevel::Reached);
-        let holes = &self.sources[variation.source].template.holes;
-        if let Some((values, changed)) = repaired(holes, &variation.values, &outcome.output)
-            .filter(|_| !outcome.passed && is_of_use)
-        {
+        let holes = &self.proposer.sources[variation.source].template.holes;
+        let mut results = Vec::new();
+        for _ in 0..MAX_REPAIRS {
+            let repair = repaired(holes, &variation.values, &outcome.output);
+            let Some((values, changed)) = repair.filter(|_| !outcome.passed && is_of_use) else {
+                break;
+            };
             variation.values = values;
+            results.extend(changed.map(|at| (variation.source, at)));
             let Some(again) = self.run_once(worker, &variation, None)? else {
                 return Ok(None);
             };
             outcome = again;
-            self.results.lock().extend(
-                changed
-                    .filter(|_| outcome.passed)
-                    .map(|at| (variation.source, at)),
-            );
+        }
+        if outcome.passed {
+            self.proposer.results.lock().extend(results);
         }
         Ok(Some(Trial {
             variation,
@@ -368,7 +299,7 @@ impl<'a, 'r> Search<'a, 'r> {
             table_path(&self.context.session.scratch.layout, worker).with_added_extension("input");
         fs_err::write(
             file,
-            self.sources[variation.source]
+            self.proposer.sources[variation.source]
                 .template
                 .input(&variation.values),
         )?;

@@ -1,0 +1,124 @@
+//! Varies a program's arguments, a whole option at a time. No I/O.
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+use mantic_calls::Value;
+
+use super::holes::text_of;
+
+/// The options that a program is known to have, each as a flag with the values after it.
+#[derive(Debug, Default)]
+pub(super) struct Options {
+    of_tests: Vec<Vec<Value>>,
+    /// The flags that only the program's own source names.
+    other_flags: Vec<Value>,
+}
+
+impl Options {
+    /// `lines` are the command lines of the tests, and `texts` are all strings of the source.
+    pub(super) fn new<'a>(
+        lines: impl Iterator<Item = &'a [Value]>,
+        texts: impl Iterator<Item = &'a str>,
+    ) -> Options {
+        let of_tests = BTreeSet::from_iter(
+            lines
+                .flat_map(split)
+                .filter(|it| is_flag(&it[0]))
+                .map(<[Value]>::to_vec),
+        );
+        let flags = texts.map(|it| Value::Text(it.to_owned())).filter(is_flag);
+        let other_flags = flags
+            .filter(|flag| of_tests.iter().all(|it| it[0] != *flag))
+            .collect();
+        Options {
+            of_tests: Vec::from_iter(of_tests),
+            other_flags,
+        }
+    }
+
+    /// `line` with an option more or less, or with another value for one.
+    pub(super) fn vary(&self, line: &[Value], random: &mut Rng) -> Option<Vec<Value>> {
+        let known = random.choice(&self.of_tests)?;
+        let option = match random.u32(..10) {
+            0 | 1 => return random.choice(without_an_option(line)),
+            2 if let Some(flag) = random.choice(&self.other_flags) => {
+                [std::slice::from_ref(flag), &known[1..]].concat()
+            }
+            3..=5 => {
+                // Some flags have far more examples than others.
+                let flags = BTreeSet::from_iter(self.of_tests.iter().map(|it| &it[0]));
+                let flag = random.choice(flags)?;
+                random
+                    .choice(Vec::from_iter(
+                        self.of_tests.iter().filter(|it| it[0] == *flag),
+                    ))?
+                    .clone()
+            }
+            _ => known.clone(),
+        };
+        let mut options = Vec::from_iter(split(line));
+        match options.iter_mut().find(|it| it[0] == option[0]) {
+            Some(same) => *same = &option,
+            None => options.push(&option),
+        }
+        Some(options.concat())
+    }
+}
+
+/// The lines that lack one of the options of `line`, and are not empty.
+pub(super) fn without_an_option(line: &[Value]) -> Vec<Vec<Value>> {
+    let options = Vec::from_iter(split(line));
+    let flagged = (0..options.len()).filter(|&at| is_flag(&options[at][0]) && options.len() > 1);
+    flagged
+        .map(|at| [&options[..at], &options[at + 1..]].concat().concat())
+        .collect()
+}
+
+pub(super) fn is_flag(argument: &Value) -> bool {
+    let name = text_of(argument).trim_start_matches('-');
+    (1..=2).contains(&(text_of(argument).len() - name.len()))
+        && name.starts_with(|it: char| it.is_ascii_alphabetic())
+        && name
+            .bytes()
+            .all(|it| it.is_ascii_alphanumeric() || it == b'-')
+}
+
+/// Cuts `line` before each flag.
+fn split(line: &[Value]) -> impl Iterator<Item = &[Value]> {
+    line.chunk_by(|_, next| !is_flag(next))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn line(text: &str) -> Vec<Value> {
+        text.split(' ')
+            .map(|it| Value::Text(it.to_owned()))
+            .collect()
+    }
+
+    #[test]
+    fn an_option_comes_and_goes_with_its_value() {
+        let known = [line("-f -1 --json"), line("-d ,")];
+        let options = Options::new(
+            known.iter().map(Vec::as_slice),
+            ["--zero", "plain"].into_iter(),
+        );
+        let mut random = Rng::with_seed(1);
+        let varied = BTreeSet::from_iter(
+            (0..300).filter_map(|_| options.vary(&line("cut -f 2"), &mut random)),
+        );
+        for expected in [
+            "cut",
+            "cut -f -1",
+            "cut -f 2 --json",
+            "cut -f 2 -d ,",
+            "cut -f 2 --zero",
+        ] {
+            assert!(varied.contains(&line(expected)), "{expected}");
+        }
+        assert!(varied.iter().all(|it| it[0] == line("cut")[0]));
+    }
+}

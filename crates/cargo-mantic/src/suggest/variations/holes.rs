@@ -1,0 +1,328 @@
+//! The literals of a statement that can be varied, and how a copy of it reads them. No I/O.
+
+use std::ops::Range;
+
+use mantic_calls::Value;
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::parse::Parser;
+use syn::punctuated::Punctuated;
+use syn::visit::{self, Visit};
+use syn::{Lit, LitStr, Stmt, Token};
+
+use crate::search::Plain;
+use crate::syntax::SourceText;
+
+/// Their arguments are messages, or name a program, a variable or a place, and are never varied.
+const FIXED_ARGUMENTS: [&str; 10] = [
+    "bind",
+    "cargo_bin",
+    "connect",
+    "context",
+    "env",
+    "expect",
+    "expect_err",
+    "open",
+    "read_to_string",
+    "var",
+];
+/// The methods by which `assert_cmd` compares what a program has printed.
+const STREAMS: [&str; 2] = ["stdout", "stderr"];
+
+/// What the copy of a test reads its literals with. The file has each as a line of hex digits, and
+/// a list of strings has a comma after each. The trait gives a slice the method of an array.
+pub(super) const READERS: &str = r#"
+    fn mantic_line(at: usize) -> ::std::string::String {
+        let text = ::std::fs::read_to_string(::std::env::var("VARIABLE").unwrap() + ".input").unwrap();
+        text.split('\n').nth(at).unwrap().into()
+    }
+    fn mantic_decode(hex: &str) -> &'static [u8] {
+        let byte = |at: usize| u8::from_str_radix(&hex[at..at + 2], 16).unwrap();
+        (0..hex.len()).step_by(2).map(byte).collect::<::std::vec::Vec<u8>>().leak()
+    }
+    fn mantic_bytes(at: usize) -> &'static [u8] { mantic_decode(&mantic_line(at)) }
+    fn mantic_text(at: usize) -> &'static str { ::std::str::from_utf8(mantic_bytes(at)).unwrap() }
+    fn mantic_texts(at: usize) -> ::std::vec::Vec<&'static str> {
+        mantic_line(at).split_terminator(',').map(|it| ::std::str::from_utf8(mantic_decode(it)).unwrap()).collect()
+    }
+    fn mantic_like<T: ::std::str::FromStr>(_: T, at: usize) -> T { mantic_text(at).parse().ok().unwrap() }
+    trait ManticSlice { fn as_slice(&self) -> &Self { self } }
+    impl ManticSlice for [u8] {}
+"#;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Hole {
+    pub plain: Plain,
+    /// What stands before and after the literal, as in `vec![..]` and `5u8`.
+    affixes: (&'static str, String),
+}
+
+/// What takes the place of a piece of a statement.
+pub(super) enum Edit {
+    /// With the value that the test has there.
+    Hole(Hole, Value),
+    /// What a new test has, and what the reading copy has.
+    Either(String, String),
+}
+
+impl Hole {
+    fn new(plain: Plain) -> Hole {
+        Hole {
+            plain,
+            affixes: ("", String::new()),
+        }
+    }
+
+    pub(super) fn is_list_of_texts(&self) -> bool {
+        self.plain == Plain::Vec(Box::new(Plain::Str))
+    }
+
+    pub(super) fn code(&self, value: &Value) -> String {
+        let literal = match value {
+            Value::List(items) if self.is_list_of_texts() => {
+                let items = Vec::from_iter(items.iter().map(|it| Plain::Str.code(it, false)));
+                format!("[{}]", items.join(", "))
+            }
+            Value::List(items) => {
+                format!("b\"{}\"", bytes_of(items).escape_ascii()).replace("\\'", "'")
+            }
+            Value::Int(number) if matches!(self.plain, Plain::Int(_)) => number.to_string(),
+            _ => self.plain.code(value, false),
+        };
+        format!("{}{literal}{}", self.affixes.0, self.affixes.1)
+    }
+
+    /// The call of one of the [`READERS`] for the hole at this position. `sample` gives it its type.
+    pub(super) fn reading_code(&self, position: usize, sample: &Value) -> String {
+        match &self.plain {
+            Plain::Str => format!("mantic_text({position})"),
+            _ if self.is_list_of_texts() => format!("mantic_texts({position})"),
+            plain if plain.is_bytes() => format!("mantic_bytes({position})"),
+            _ => format!("mantic_like({}, {position})", self.code(sample)),
+        }
+    }
+
+    /// `value` as the [`READERS`] take it.
+    pub(super) fn line(&self, value: &Value) -> String {
+        let hex = |bytes: &[u8]| String::from_iter(bytes.iter().map(|it| format!("{it:02x}")));
+        let text = match (&self.plain, value) {
+            (_, Value::List(items)) if self.is_list_of_texts() => {
+                return items
+                    .iter()
+                    .map(|it| hex(text_of(it).as_bytes()) + ",")
+                    .collect();
+            }
+            (_, Value::List(items)) => return hex(&bytes_of(items)),
+            (_, Value::Text(text)) => text.clone(),
+            (Plain::Char, Value::Int(code)) => {
+                char::from_u32(*code as u32).unwrap_or_default().to_string()
+            }
+            (Plain::Int(_), Value::Int(number)) => number.to_string(),
+            (plain, _) => plain.code(value, false),
+        };
+        hex(text.as_bytes())
+    }
+}
+
+/// Empty for a value that is no string.
+pub(super) fn text_of(value: &Value) -> &str {
+    if let Value::Text(text) = value {
+        text
+    } else {
+        ""
+    }
+}
+
+fn bytes_of(items: &[Value]) -> Vec<u8> {
+    let byte = |item: &Value| {
+        if let Value::Int(byte) = item {
+            *byte as u8
+        } else {
+            0
+        }
+    };
+    items.iter().map(byte).collect()
+}
+
+/// The edits that make a template of `statement`, in the order of its text.
+pub(super) fn edits(statement: &Stmt, source: &SourceText<'_>) -> Vec<(Range<usize>, Edit)> {
+    let mut finder = Finder {
+        source,
+        found: Vec::new(),
+    };
+    finder.visit_stmt(statement);
+    finder.add_literals(statement.to_token_stream(), usize::MAX);
+    finder.found.sort_by_key(|it| (it.0.start, it.0.end));
+    finder.found
+}
+
+struct Finder<'a, 'b> {
+    source: &'a SourceText<'b>,
+    found: Vec<(Range<usize>, Edit)>,
+}
+
+impl Finder<'_, '_> {
+    /// Adds the literals in the first `arguments` of a list.
+    fn add_literals(&mut self, tokens: TokenStream, mut arguments: usize) {
+        let tokens = Vec::from_iter(tokens);
+        for (at, token) in tokens.iter().enumerate() {
+            if arguments == 0 {
+                break;
+            }
+            let before = |distance: usize| {
+                at.checked_sub(distance)
+                    .map(|it| tokens[it].to_string())
+                    .unwrap_or_default()
+            };
+            let (is_field, is_vec) = (
+                before(1) == "." && before(2) != ".",
+                before(1) == "!" && before(2) == "vec",
+            );
+            let mut range = self.source.span(token.span());
+            match token {
+                TokenTree::Punct(sign) if sign.as_char() == ',' => {
+                    arguments = arguments.saturating_sub(1)
+                }
+                TokenTree::Group(group) if let Some(list) = list_of_texts(group, is_vec) => {
+                    if is_vec {
+                        range.start = self.source.span(tokens[at - 2].span()).start;
+                    }
+                    self.found.push((range, list));
+                }
+                TokenTree::Group(group) => {
+                    let varied = varied_arguments(group, [&before(1), &before(2), &before(4)]);
+                    self.add_literals(group.stream(), varied);
+                }
+                // After a `;` in brackets comes the length of an array.
+                _ if is_field || before(1) == ";" => {}
+                other => {
+                    let literal = syn::parse2(other.to_token_stream()).ok();
+                    self.found
+                        .extend(literal.as_ref().and_then(hole_for).map(|it| (range, it)));
+                }
+            }
+        }
+    }
+
+    /// Has the copy check what a program has done with an `assert_eq!`, whose message says what
+    /// it has done instead. `gap` lies between the output and the value that is expected of it.
+    fn compare_output(&mut self, start: usize, gap: (Range<usize>, &str), actual: &str) {
+        let (opening, comparison) = (
+            "({ let checked = ".to_owned(),
+            format!("; assert_eq!({actual}, "),
+        );
+        self.found
+            .push((start..start, Edit::Either(String::new(), opening)));
+        self.found
+            .push((gap.0, Edit::Either(gap.1.to_owned(), comparison)));
+    }
+}
+
+impl Visit<'_> for Finder<'_, '_> {
+    fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
+        let (source, whole) = (self.source, self.source.whole_range(call));
+        let closing = || Edit::Either(")".to_owned(), "); checked })".to_owned());
+        match Vec::from_iter(&call.args)[..] {
+            [syn::Expr::Lit(text)]
+                if matches!(text.lit, Lit::Str(_))
+                    && STREAMS.iter().any(|it| call.method == it) =>
+            {
+                let text = source.whole_range(text);
+                let gap = source.whole_range(&call.receiver).end..text.start;
+                let printed = format!(
+                    "::std::string::String::from_utf8_lossy(&checked.get_output().{})",
+                    call.method
+                );
+                self.compare_output(whole.start, (gap.clone(), &source.text[gap]), &printed);
+                self.found.push((text.end..whole.end, closing()));
+            }
+            [] if call.method == "failure"
+                && source.text.contains(".assert()")
+                && !source.text[whole.end..].trim_start().starts_with(".code(") =>
+            {
+                let (end, code) = (
+                    whole.end..whole.end,
+                    "checked.get_output().status.code().unwrap_or(-1)",
+                );
+                self.compare_output(whole.start, (end.clone(), ".code("), code);
+                self.found.push((
+                    end.clone(),
+                    Edit::Hole(Hole::new(Plain::Int("u64")), Value::Int(1)),
+                ));
+                self.found.push((end, closing()));
+            }
+            _ => {}
+        }
+        visit::visit_expr_method_call(self, call);
+    }
+}
+
+fn hole_for(literal: &Lit) -> Option<Edit> {
+    let (plain, value) = match literal {
+        Lit::Str(text) => (Plain::Str, varied_text(text)?),
+        Lit::ByteStr(bytes) => {
+            let items = bytes.value().into_iter().map(|it| Value::Int(it.into()));
+            (
+                Plain::Slice(Box::new(Plain::Int("u8"))),
+                Value::List(items.collect()),
+            )
+        }
+        Lit::Char(letter) => (Plain::Char, Value::Int(letter.value() as i128)),
+        Lit::Int(number) if !number.suffix().starts_with('f') => {
+            (Plain::Int("u64"), Value::Int(number.base10_parse().ok()?))
+        }
+        Lit::Float(number) => (
+            Plain::Float("f64"),
+            Value::float(number.base10_parse().ok()?),
+        ),
+        Lit::Bool(truth) => (Plain::Bool, Value::Int(truth.value.into())),
+        _ => return None,
+    };
+    let affixes = ("", literal.suffix().to_owned());
+    Some(Edit::Hole(Hole { plain, affixes }, value))
+}
+
+/// `None` for an address, since another one would be that of another machine.
+fn varied_text(text: &LitStr) -> Option<Value> {
+    Some(text.value())
+        .filter(|it| !it.contains("://"))
+        .map(Value::Text)
+}
+
+/// One hole for a list of strings whose length can change: a `vec!`, or a command line.
+fn list_of_texts(group: &Group, is_vec: bool) -> Option<Edit> {
+    let texts = Punctuated::<LitStr, Token![,]>::parse_terminated
+        .parse2(group.stream())
+        .ok()?;
+    let items: Vec<Value> = texts.iter().map(varied_text).collect::<Option<_>>()?;
+    let has_flag = items.iter().any(|it| text_of(it).starts_with('-'));
+    let hole = Hole {
+        plain: Plain::Vec(Box::new(Plain::Str)),
+        affixes: (if is_vec { "vec!" } else { "" }, String::new()),
+    };
+    (group.delimiter() == Delimiter::Bracket && !items.is_empty() && (is_vec || has_flag))
+        .then_some(Edit::Hole(hole, Value::List(items)))
+}
+
+/// How many of the arguments in `group` can be varied, given the tokens 1, 2 and 4 before it.
+fn varied_arguments(group: &Group, [last, second_last, owner]: [&str; 3]) -> usize {
+    match (last, second_last) {
+        ("!", "assert") => 1,
+        ("!", "assert_eq" | "assert_ne") => 2,
+        ("!", name)
+            if name == "vec"
+                || name.starts_with("assert")
+                || !name.starts_with(char::is_alphabetic) =>
+        {
+            usize::MAX
+        }
+        ("!" | "#", _) => 0,
+        ("new", _) if owner == "Command" => 0,
+        (name, _)
+            if group.delimiter() == Delimiter::Parenthesis && FIXED_ARGUMENTS.contains(&name) =>
+        {
+            0
+        }
+        _ => usize::MAX,
+    }
+}
