@@ -33,6 +33,35 @@ export async function withPage(browser, file, use, { hash = "", ...options } = {
   }
 }
 
+/** The text of each match, with its white space made plain. */
+export async function texts(page, selector) {
+  const all = await page.locator(selector).allInnerTexts();
+  return all.map((text) => text.replace(/\s+/g, " ").trim());
+}
+
+/** The verdict and the change of the mutant in the details. */
+export async function chosen(page) {
+  return (await texts(page, ".details .badge, .details h2")).join(": ");
+}
+
+/** Presses each of `keys`, and gives the function of the mutant that is then chosen, if any is. */
+export async function functionAfter(page, keys = "") {
+  await page.keyboard.type(keys);
+  return (await texts(page, ".details h2 + .note")).join().replace(/^\S+ in /, "");
+}
+
+/** The ids of the mutants in the list. */
+export function listed(page) {
+  const idOf = (links) => links.map(({ hash }) => new URLSearchParams(hash).get("mutant"));
+  return page.locator("tbody td:nth-child(2) a").evaluateAll(idOf);
+}
+
+/** The ids of the mutants that the list has after a search. */
+export async function found(page, text) {
+  await page.fill("#search", text);
+  return listed(page);
+}
+
 /** The cases of a JUnit file, as the browser's strict XML parser reads them. */
 export async function junitCases(browser, xml) {
   const page = await browser.newPage();

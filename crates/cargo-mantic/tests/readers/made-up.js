@@ -55,3 +55,34 @@ function mutant(number, { file, line, column }, verdict) {
     sample_tests: isPassed ? [test] : [],
   };
 }
+
+/**
+ * A stopped audit of two packages, under `--known`. Each of its three files has 70 mutants, and
+ * mutant N is on line N % 70 + 1. `case_3` is idle, and `moody` is flaky.
+ */
+export function eventful() {
+  const report = madeUp({ files: 3, lines: 70 });
+  const { mutants } = report;
+  for (const mutant of mutants.slice(140)) {
+    mutant.package = "till";
+  }
+  for (const number of [6, 13]) {
+    Object.assign(mutants[number], { cause: "open", reason: null });
+  }
+  for (const number of [8, 142]) {
+    mutants[number].is_new = true;
+  }
+  mutants[1].former_id = "f0f0f0f0f0f0";
+  mutants[1].sample_tests = ["shop::lib moody", "shop::doc src/part_0002.rs - sum_140 (line 1)"];
+  mutants[1].test_count = 2;
+  // `case_0` catches two mutants, one of them by a crash, and lets a third pass.
+  mutants[7].caught_by = [{ test: "shop::lib tests::case_0", oracle: "crash" }];
+  mutants[8].sample_tests = ["shop::lib tests::case_0"];
+  const names = [
+    ...mutants.map((_, n) => `shop::lib tests::case_${n}`),
+    ...mutants[1].sample_tests,
+  ];
+  const idle = ["shop::lib tests::case_3"];
+  report.tests = { count: names.length, names, idle, unstable: ["shop::lib moody"], ignored: 2 };
+  return report;
+}

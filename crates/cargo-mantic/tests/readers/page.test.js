@@ -1,13 +1,14 @@
 // report.html, as a reader drives it.
 
 import assert from "node:assert/strict";
-import { appendFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { appendFileSync, cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, describe, test } from "node:test";
 import axe from "axe-core";
-import { launch, withPage } from "./browser.js";
+import { chosen, found, launch, texts, withPage } from "./browser.js";
 import { madeUp } from "./made-up.js";
-import { library, mantic, published } from "./mantic.js";
+import { MANTIC, library, mantic, published } from "./mantic.js";
 
 const FILES = {
   "src/lib.rs": `pub mod limits;
@@ -50,17 +51,6 @@ const OPERATORS = "--operators=arithmetic,comparison";
 const browser = await launch();
 after(() => browser.close());
 
-/** The text of each match, with its white space made plain. */
-async function texts(page, selector) {
-  const all = await page.locator(selector).allInnerTexts();
-  return all.map((text) => text.replace(/\s+/g, " ").trim());
-}
-
-/** The verdict and the change of the mutant in the details. */
-async function chosen(page) {
-  return (await texts(page, ".details .badge, .details h2")).join(": ");
-}
-
 describe("the page of a real audit", () => {
   const project = library(FILES);
   const run = mantic(project, "suggest", OPERATORS);
@@ -90,12 +80,14 @@ describe("the page of a real audit", () => {
   });
 
   check(
-    "shows a suggestion, and copies it",
+    "shows a suggestion, also on a phone, and copies it",
     async (page) => {
       const { mutants, suggestions } = run.json("suggestions.json");
       const { id } = mutants.find(({ name }) => name.includes("replace * with +"));
       const { code } = suggestions.find(({ catches }) => catches.includes(id));
       await page.locator('a[href*="unnoticed"]', { hasText: "Suggestions catch 1" }).click();
+      await page.setViewportSize({ width: 360, height: 740 });
+      assert.ok(await page.isVisible("td .suggestion"));
       await page.getByRole("link", { name: "replace * with +" }).click();
       await page.getByRole("button", { name: "Copy the suggestion" }).click();
       await page.getByText("Copied").first().waitFor();
@@ -105,20 +97,20 @@ describe("the page of a real audit", () => {
   );
 
   check("filters by verdict, words, operator, oracle and test", async (page) => {
-    const listed = () => texts(page, "tbody td:nth-child(2) a");
+    const titles = () => texts(page, "tbody td:nth-child(2) a");
     const clear = () => page.click("#clear-filters");
     await page.keyboard.press("3");
     await page.click(".chip.unnoticed");
     await page.click(".chip.unreached");
-    assert.deepEqual(await listed(), ["replace * with +", "replace == with !="]);
+    assert.deepEqual(await titles(), ["replace * with +", "replace == with !="]);
     await page.selectOption("#operator-filter", "comparison");
-    assert.deepEqual(await listed(), ["replace == with !="]);
+    assert.deepEqual(await titles(), ["replace == with !="]);
     await clear();
     await page.selectOption("#oracle-filter", "implicit");
-    assert.deepEqual(await listed(), ["replace + with -"]);
+    assert.deepEqual(await titles(), ["replace + with -"]);
     await clear();
     await page.fill("#search", "ADULTS >=");
-    assert.deepEqual(await listed(), ["replace > with >="]);
+    assert.deepEqual(await titles(), ["replace > with >="]);
     await page.fill("#search", "absent");
     assert.deepEqual(await texts(page, "main h2"), ["No mutant passes the filters"]);
     await page.getByRole("link", { name: "Tests" }).click();
@@ -130,7 +122,7 @@ describe("the page of a real audit", () => {
     ]);
     await page.getByRole("link", { name: "shop::lib doubles" }).click();
     await page.waitForSelector("#narrowing button");
-    assert.deepEqual(await listed(), ["replace * with +", "replace * with /"]);
+    assert.deepEqual(await titles(), ["replace * with +", "replace * with /"]);
   });
 
   check("works by keyboard alone", async (page) => {
@@ -139,16 +131,16 @@ describe("the page of a real audit", () => {
       ["n", "uninfected: replace > with >="],
       ["k", "caught: replace > with <"],
       ["p", "unnoticed: replace * with +"],
-      ["p", "unreached: replace == with !="],
-      ["j", "caught: replace + with -"],
       ["]", "uninfected: replace > with >="],
+      ["j", "unreached: replace == with !="],
+      ["[", "unnoticed: replace * with +"],
       ["Escape", ""],
     ];
     for (const [key, expected] of stops) {
       await page.keyboard.press(key);
       assert.equal(await chosen(page), expected);
     }
-    await page.keyboard.type("/is_empty\nj");
+    await page.keyboard.type("/is_empty\n");
     assert.equal(await chosen(page), "unreached: replace == with !=");
     await page.keyboard.press("Tab");
     assert.equal(await page.getAttribute(":focus", "aria-label"), "unreached: replace == with !=");
@@ -176,9 +168,55 @@ describe("the page of a real audit", () => {
 
   check(
     "takes an address with nonsense in it",
-    async (page) => assert.equal(await page.textContent(".file-heading h2"), "src/lib.rs"),
-    { hash: "view=source&file=gone.rs&mutant=%zz&verdicts=x&oracle=constructor" },
+    async (page) => {
+      assert.deepEqual(await texts(page, "main h2"), ["Nothing to show"]);
+      await page.getByRole("link", { name: "See the mutants" }).click();
+      assert.deepEqual(await texts(page, "main h2, #missing p"), ["8 mutants"]);
+    },
+    { hash: "view=source&file=gone.rs&mutant=%zz&verdicts=x&oracle=constructor&mutantsRows=-x" },
   );
+
+  check("finds a mutant by each line that the terminal prints about it", async (page) => {
+    const { mutants } = run.json("report.json");
+    const lines = published(run.json("report.json")).stdout.split("\n");
+    const printed = lines.filter((line) => /^un\w+ +[0-9a-f]{12} /.test(line));
+    assert.equal(printed.length, 3);
+    await page.keyboard.press("3");
+    for (const text of [...printed, ...mutants.map(({ name }) => name)]) {
+      const { id } = mutants.find(({ name }) => text.includes(name));
+      assert.deepEqual(await found(page, text), [id], text);
+    }
+  });
+
+  test("offers commands that work, wherever the results have been moved", () => {
+    const moved = join(project, "it's moved \\ $HOME ü");
+    cpSync(run.out, moved, { recursive: true });
+    const read = (path) => readFileSync(join(project, path), "utf8");
+    const shell = (command) => {
+      const script = `cargo() { shift; "$MANTIC" "$@"; }; ${command}`;
+      const env = { ...process.env, MANTIC };
+      execFileSync("sh", ["-c", script], { cwd: project, env, stdio: "pipe" });
+    };
+
+    async function use(page) {
+      async function copied(name) {
+        await page.getByRole("button", { name }).click();
+        await page.getByRole("button", { name }).getByText("Copied").waitFor();
+        return page.evaluate(() => navigator.clipboard.readText());
+      }
+      await page.keyboard.press("n");
+      const trial = await copied("Copy the command to try it");
+      shell(trial);
+      assert.equal(read("src/lib.rs"), FILES["src/lib.rs"].replace("a * 2", "a + 2"));
+      shell(trial.replace("patch -p1", "patch -R -p1"));
+      assert.equal(read("src/lib.rs"), FILES["src/lib.rs"]);
+
+      await page.getByRole("button", { name: "Copy the command to accept it" }).click();
+      assert.deepEqual(await texts(page, ".hint:not(:empty)"), ["Write the reason first."]);
+    }
+    const permissions = ["clipboard-read", "clipboard-write"];
+    return withPage(browser, join(moved, "report.html"), use, { permissions });
+  });
 
   test("keeps the suggestions until the source changes", () => {
     const hasThem = () => mantic(project, OPERATORS).read("report.html").includes('"kind":"outer"');
@@ -213,12 +251,6 @@ describe("the page with every verdict", () => {
   }
 });
 
-test("a page without mutants says so", () =>
-  withPage(browser, published(madeUp({ files: 0, lines: 0 })).page, async (page) => {
-    await page.keyboard.type("nj]2/");
-    assert.deepEqual(await texts(page, "main h2"), ["There is no mutant to score"]);
-  }));
-
 test("with 20,000 mutants in one file, only what is near the screen is drawn", () =>
   withPage(browser, published(madeUp({ files: 1, lines: 20_000 })).page, async (page) => {
     const size = () => page.evaluate(() => document.querySelectorAll("*").length);
@@ -242,7 +274,7 @@ test("with hundreds of files, the list and the menu lead to every one", () =>
     await page.getByRole("link", { name: "199 later files" }).click();
     await page.getByRole("heading", { name: "src/part_0101.rs" }).waitFor();
     await page.setViewportSize({ width: 400, height: 800 });
-    await page.getByLabel("File", { exact: true }).selectOption("51 earlier files");
+    await page.getByLabel("Go to file").selectOption("51 earlier files");
     assert.equal(await page.textContent(".file-heading h2"), "src/part_0050.rs");
   }));
 

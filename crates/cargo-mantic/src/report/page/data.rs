@@ -23,7 +23,11 @@ pub(super) struct Page<'a> {
     /// How the score stands against `--min-score`.
     standing: Option<String>,
     has_matrix: bool,
+    is_for_diff: bool,
     test_count: usize,
+    idle_tests: &'a [TestName],
+    ignored_tests: usize,
+    untested_packages: &'a [String],
     unstable_tests: &'a [String],
     not_judged: Vec<String>,
     /// Elsewhere a test is an index here.
@@ -43,8 +47,15 @@ struct File<'a> {
 #[serde(rename_all = "camelCase")]
 struct Mutant<'a> {
     id: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    former_id: Option<&'a str>,
+    /// An index of the page's packages.
+    package: usize,
+    description: &'a str,
     action: &'a str,
     owner: Option<&'a str>,
+    /// In characters, as the terminal prints it. `start` and `end` count as a browser does.
+    column: usize,
     start: Position,
     end: Position,
     replacement: &'a str,
@@ -52,6 +63,8 @@ struct Mutant<'a> {
     verdict: Verdict,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     is_unfinished: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_new: bool,
     explanation: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
@@ -83,14 +96,22 @@ struct Catch<'a> {
 
 impl<'a> Page<'a> {
     pub(super) fn of(report: &'a Report, suggestions: &'a [Suggestion]) -> Page<'a> {
+        let entries = &report.mutants;
+        let mut packages: Vec<&str> = entries.iter().map(|entry| &*entry.package).collect();
+        packages.sort_unstable();
+        packages.dedup();
         let mut test_index = TestIndex::default();
+        let flaky = report.tests.unstable.iter().map(TestName::from_ref);
+        for test in report.tests.names.iter().copied().chain(flaky) {
+            test_index.number(test);
+        }
         let mut files = Vec::new();
         let mut unreached = unreached_code(report);
         for (path, entries) in report.by_file() {
             let columns = Columns::of(report, path);
             let mutants = entries.into_iter().map(|entry| Mutant {
                 unreached: unreached.remove(&*entry.id),
-                ..mutant(entry, &columns, &mut test_index)
+                ..mutant(entry, &packages, &columns, &mut test_index)
             });
             files.push(File {
                 path,
@@ -98,16 +119,16 @@ impl<'a> Page<'a> {
                 mutants: mutants.collect(),
             });
         }
-        let entries = &report.mutants;
-        let mut packages: Vec<&str> = entries.iter().map(|entry| &*entry.package).collect();
-        packages.sort_unstable();
-        packages.dedup();
         Page {
             version: env!("CARGO_PKG_VERSION"),
             packages,
             standing: ThresholdResult::of(report).map(|standing| standing.to_string()),
             has_matrix: entries.iter().any(|entry| entry.reached_by.is_some()),
+            is_for_diff: report.is_for_diff,
             test_count: report.tests.count,
+            idle_tests: &report.tests.idle,
+            ignored_tests: report.tests.ignored,
+            untested_packages: &report.tests.other_packages,
             unstable_tests: &report.tests.unstable,
             not_judged: wording::not_judged(report),
             tests: test_index.names,
@@ -132,7 +153,12 @@ fn unreached_code(report: &Report) -> HashMap<&str, UnreachedCode<'_>> {
     by_id
 }
 
-fn mutant<'a>(entry: &'a Entry, columns: &Columns<'_>, test_index: &mut TestIndex) -> Mutant<'a> {
+fn mutant<'a>(
+    entry: &'a Entry,
+    packages: &[&str],
+    columns: &Columns<'_>,
+    test_index: &mut TestIndex,
+) -> Mutant<'a> {
     let catch = |catch: &'a CaughtBy| Catch {
         test: test_index.number(catch.test),
         oracle: catch.oracle,
@@ -149,8 +175,12 @@ fn mutant<'a>(entry: &'a Entry, columns: &Columns<'_>, test_index: &mut TestInde
     };
     Mutant {
         id: &entry.id,
+        former_id: entry.former_id.as_deref(),
+        package: packages.partition_point(|&package| package < entry.package.as_str()),
+        description: entry.description(),
         action: entry.action(),
         owner: entry.function.as_deref(),
+        column: entry.column,
         start: columns.start(entry),
         end: columns.end(entry),
         replacement: &entry.replacement,
@@ -158,6 +188,7 @@ fn mutant<'a>(entry: &'a Entry, columns: &Columns<'_>, test_index: &mut TestInde
         verdict: entry.verdict,
         explanation: wording::explanation(entry),
         is_unfinished: entry.is_open(),
+        is_new: entry.is_new,
         reason: entry.reason.as_deref(),
         remedy: wording::remedy(entry),
         unreached: None,

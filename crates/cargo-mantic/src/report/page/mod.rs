@@ -15,33 +15,43 @@ use crate::files::Draft;
 
 const TEMPLATE: &str = include_str!("page.html");
 
-const STYLES: [&str; 5] = [
+const STYLES: [&str; 6] = [
     include_str!("styles/base.css"),
     include_str!("styles/frame.css"),
     include_str!("styles/overview.css"),
     include_str!("styles/source.css"),
     include_str!("styles/details.css"),
+    include_str!("styles/phone.css"),
 ];
 
 /// Modules, each after those that it imports. They become one by losing their imports, so an import
 /// must keep to one line, and no two modules may declare the same name.
-const SCRIPTS: [&str; 17] = [
+const SCRIPTS: [&str; 26] = [
     include_str!("scripts/dom.js"),
+    include_str!("scripts/joints.js"),
     include_str!("scripts/report.js"),
     include_str!("scripts/state.js"),
+    include_str!("scripts/search.js"),
+    include_str!("scripts/filters.js"),
+    include_str!("scripts/notice.js"),
+    include_str!("scripts/places.js"),
     include_str!("scripts/widgets.js"),
     include_str!("scripts/table.js"),
-    include_str!("scripts/filters.js"),
+    include_str!("scripts/filter-bar.js"),
+    include_str!("scripts/missing.js"),
     include_str!("scripts/steps.js"),
     include_str!("scripts/syntax.js"),
     include_str!("scripts/lines.js"),
     include_str!("scripts/listing.js"),
+    include_str!("scripts/commands.js"),
     include_str!("scripts/details.js"),
     include_str!("scripts/files.js"),
     include_str!("scripts/source.js"),
     include_str!("scripts/overview.js"),
-    include_str!("scripts/lists.js"),
+    include_str!("scripts/mutant-list.js"),
+    include_str!("scripts/test-list.js"),
     include_str!("scripts/theme.js"),
+    include_str!("scripts/keys.js"),
     include_str!("scripts/main.js"),
 ];
 

@@ -1,61 +1,89 @@
 // The panel about one mutant: what it changes, why it has its verdict, and what to do.
 
+import { commandsFor } from "./commands.js";
 import { count, element, fill, numeral } from "./dom.js";
+import { breakable } from "./joints.js";
 import { surroundings } from "./lines.js";
 import { IMPLICIT_ORACLES, isOpen, placeOf, report } from "./report.js";
-import { change } from "./state.js";
-import { BACK, FORWARD, currentFile, stepToMutant, stepToSurvivor } from "./steps.js";
-import { badge, copyable, note, prose, testLink } from "./widgets.js";
+import { BACK, FORWARD, MUTANT_WALK, SURVIVOR_WALK, choose, progressOf, step } from "./steps.js";
+import { copyable, mutantBadge, note, prose, tag, testLink } from "./widgets.js";
 
 const MAX_DIFF_LINES = 6;
 const MAX_UNFOLDED_TESTS = 5;
 
-export function closeDetails() {
-  change({ file: currentFile().path, mutant: "" });
-}
-
 export class Details {
   #body = element("div.details-body");
-  #close = element("button.close", { "aria-label": "Close", click: closeDetails }, "×");
+  #close = element("button.close", { "aria-label": "Close", click: () => choose(null) }, "×");
+  #steppers = [stepper(SURVIVOR_WALK, "p", "n"), stepper(MUTANT_WALK, "k", "j")];
+  #mutant = null;
 
-  constructor() {
-    const step = (label, title, click) => element("button", { title, click }, label);
-    const steps = element(
+  node = element(
+    "section.details",
+    { "aria-label": "The chosen mutant" },
+    element(
       "div.steps",
       {},
-      step("Previous", "Previous mutant (k)", () => stepToMutant(BACK)),
-      step("Next", "Next mutant (j)", () => stepToMutant(FORWARD)),
-      step("Next survivor", "Next survivor or timeout (n)", () => stepToSurvivor(FORWARD)),
+      this.#steppers.map(({ node }) => node),
       this.#close,
-    );
-    this.node = element(
-      "section.details",
-      { "aria-label": "The chosen mutant" },
-      steps,
-      this.#body,
-    );
-  }
+    ),
+    this.#body,
+  );
 
   show(mutant) {
-    this.#close.hidden = !mutant;
-    fill(this.#body, mutant ? story(mutant) : note("Choose a mutant to see it in the source."));
-    this.node.scrollTop = 0;
+    for (const { update } of this.#steppers) {
+      update();
+    }
+    // A change of filters is not to lose a reason that the reader has begun to write.
+    if (mutant !== this.#mutant) {
+      this.#mutant = mutant;
+      this.#close.hidden = !mutant;
+      fill(this.#body, mutant ? story(mutant) : note("Choose a mutant to see it in the source."));
+      this.node.scrollTop = 0;
+    }
   }
+}
+
+/** The `node` with the two buttons of a walk, and how to `update` the count between them. */
+function stepper(walk, backKey, forwardKey) {
+  const button = (sign, name, key, direction) => {
+    const label = `${name} ${walk.noun}`;
+    const click = () => step(walk, direction);
+    return element("button", { "aria-label": label, title: `${label} (${key})`, click }, sign);
+  };
+  const progress = element("span.progress");
+
+  function update() {
+    const { stops, number } = progressOf(walk);
+    const hasTimeouts = walk === SURVIVOR_WALK && stops.some((it) => it.verdict === "timeout");
+    const noun = hasTimeouts ? "not caught" : `${walk.noun}${stops.length === 1 ? "" : "s"}`;
+    const figure = `${number > 0 ? `${numeral(number)} of ` : ""}${numeral(stops.length)}`;
+    fill(progress, element("b", {}, figure), " ", noun);
+    node.classList.toggle("empty", stops.length === 0);
+  }
+
+  const node = element(
+    "div.stepper",
+    {},
+    button("‹", "Previous", backKey, BACK),
+    progress,
+    button("›", "Next", forwardKey, FORWARD),
+  );
+  return { node, update };
 }
 
 function story(mutant) {
   const owner = mutant.owner ? ` in ${mutant.owner}` : "";
   return [
-    element("p", {}, badge(mutant.verdict), " ", element("span.note", {}, mutant.operator)),
-    element("h2.name", {}, mutant.action),
-    note(`${placeOf(mutant)}${owner}`),
+    element("p", {}, mutantBadge(mutant), " ", element("span.note", {}, mutant.operator)),
+    element("h2.name", {}, breakable(mutant.action)),
+    note(breakable(`${placeOf(mutant)}${owner}`)),
     diff(mutant),
     mutant.remedy && element(`p.remedy.${mutant.verdict}`, {}, prose(mutant.remedy)),
     folded(mutant.suggestions.map(suggested), 1, "div"),
     element("p", {}, mutant.explanation),
     mutant.verdict === "caught" ? catchers(mutant) : runners(mutant),
     mutant.reason && note("Reason: ", prose(mutant.reason)),
-    commands(mutant),
+    commandsFor(mutant),
   ];
 }
 
@@ -66,8 +94,14 @@ function diff(mutant) {
   if (lines.length > MAX_DIFF_LINES) {
     lines.splice(MAX_DIFF_LINES - 2, lines.length - MAX_DIFF_LINES + 1, "…");
   }
-  const side = (style, tag, text) =>
-    element(`pre.${style}`, {}, before.trimStart(), text !== "" && element(tag, {}, text), after);
+  const side = (style, edit, text) =>
+    element(
+      `pre.${style}`,
+      {},
+      breakable(before.trimStart()),
+      text !== "" && element(edit, {}, breakable(text)),
+      breakable(after),
+    );
   return element(
     "div.diff",
     {},
@@ -92,8 +126,8 @@ function suggested({ kind, test, file, code, catches }) {
     copyable(code, "the suggestion"),
     note(
       kind === "test"
-        ? `For ${file}. `
-        : ["For ", element("span.name", {}, test), ` in ${file}. `],
+        ? breakable(`For ${file}. `)
+        : ["For ", element("span.name", {}, breakable(test)), breakable(` in ${file}. `)],
       others > 0 && `It also catches ${count(others, "other mutant")}. `,
       prose(`\`${command}\` adds it.`),
     ),
@@ -129,13 +163,14 @@ function runnerList(mutant, tests) {
   return folded(items, MAX_UNFOLDED_TESTS, "ul.tests");
 }
 
-function testItem(test, tag, message) {
+function testItem(test, remark, message) {
   return element(
     "li",
     {},
     testLink(report.tests[test]),
-    tag && [" ", element("span.tag", {}, tag)],
-    message && element("pre.note", {}, message),
+    remark && tag(remark),
+    report.unstableTests.includes(report.tests[test]) && tag("flaky"),
+    message && element("pre.note", {}, breakable(message)),
   );
 }
 
@@ -146,17 +181,5 @@ function folded(items, shown, holder) {
   return [
     items.length > 0 && element(holder, {}, items.slice(0, shown)),
     rest.length > 0 && element("details", {}, summary, element(holder, {}, rest)),
-  ];
-}
-
-function commands(mutant) {
-  const accept = `accept = [{ id = "${mutant.id}", reason = "..." }]`;
-  return [
-    element("h3", {}, "Try it in the real source"),
-    copyable(`cargo mantic show ${mutant.id} --diff | patch -p1`, "the command"),
-    isOpen(mutant) && [
-      element("h3", {}, "If it is harmless, say so in .cargo/mantic.toml"),
-      copyable(accept, "the setting"),
-    ],
   ];
 }

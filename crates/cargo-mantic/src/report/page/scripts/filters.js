@@ -1,135 +1,102 @@
-// Which mutants the filters let through, and the bar that sets them.
+// Which mutants the filters let through, and the changes of state that set them.
 
-import { byId, count, element, fill, numeral } from "./dom.js";
-import { IMPLICIT_ORACLES, ORACLES, VERDICTS, allMutants, report, tally } from "./report.js";
-import { NO_FILTERS, change, state } from "./state.js";
-import { shape } from "./widgets.js";
+import { IMPLICIT_ORACLES, VERDICTS, allMutants, filesByPath } from "./report.js";
+import { involves, mutantsById, report, tally } from "./report.js";
+import { search } from "./search.js";
+import { NO_FILTERS, change, namesNoPlace, state, toMutant } from "./state.js";
 
-const lowercaseTests = report.tests.map((name) => name.toLowerCase());
-const verdictButtons = new Map();
+/** What a test can do to a mutant, beyond running it. The list of tests counts each. */
+export const ROLES = new Map([
+  ["catches", { label: "caught by it", holds: () => true }],
+  [
+    "implicit",
+    {
+      label: "caught by it without an oracle",
+      holds: ({ oracle }) => IMPLICIT_ORACLES.includes(oracle),
+    },
+  ],
+  ["sole", { label: "caught by it alone", holds: (_, mutant) => mutant.catches.length === 1 }],
+]);
+
+/** For each filter, the condition that a value of it puts on a mutant. */
+const CONDITIONS = {
+  verdicts(_, filters) {
+    const verdicts = chosenVerdicts(filters);
+    return (mutant) => verdicts.length === 0 || verdicts.includes(mutant.verdict);
+  },
+  search: (text) => (mutant) => search(text).has(mutant),
+  package: (name) => (mutant) => mutant.package === name,
+  path: (path) => (mutant) => mutant.file.path === path,
+  operator: (name) => (mutant) => mutant.operator === name,
+  oracle(name) {
+    const kinds = name === "implicit" ? IMPLICIT_ORACLES : [name];
+    return (mutant) => kinds.includes(mutant.oracle);
+  },
+  test(name, filters) {
+    const wanted = report.tests.indexOf(name);
+    const role = ROLES.get(filters.role);
+    return role
+      ? (mutant) => mutant.catches.some((it) => it.test === wanted && role.holds(it, mutant))
+      : (mutant) => involves(mutant, (test) => test === wanted);
+  },
+  new: () => (mutant) => mutant.isNew,
+  suggested: () => (mutant) => mutant.suggestions.length > 0,
+  unfinished: () => (mutant) => mutant.isUnfinished,
+};
+
 let lastFiltered = null;
 
-/** `mutants` pass every filter, and `counts` tally those that pass all but that of verdicts. */
-export function filtered() {
-  const key = JSON.stringify(Object.keys(NO_FILTERS).map((name) => state[name]));
+/** The condition that all of `filters` put on a mutant. */
+export function passing(filters) {
+  const conditions = Object.entries(CONDITIONS)
+    .filter(([name]) => filters[name])
+    .map(([name, condition]) => condition(filters[name], filters));
+  return (mutant) => conditions.every((holds) => holds(mutant));
+}
+
+/**
+ * `mutants` pass every one of `filters`, and `counts` tally those that pass all but that of
+ * verdicts. The same filters give the same object, with the same `key`.
+ */
+export function filtered(filters = state) {
+  const key = JSON.stringify(Object.keys(NO_FILTERS).map((name) => filters[name]));
   if (lastFiltered?.key !== key) {
-    const conditions = conditionsBesidesVerdicts();
-    const candidates = allMutants.filter((mutant) => conditions.every((holds) => holds(mutant)));
-    const verdicts = chosenVerdicts();
-    const mutants = candidates.filter(
-      (mutant) => verdicts.length === 0 || verdicts.includes(mutant.verdict),
-    );
+    const candidates = allMutants.filter(passing({ ...filters, verdicts: "" }));
+    const mutants = candidates.filter(passing({ verdicts: filters.verdicts }));
     lastFiltered = { key, mutants, members: new Set(mutants), counts: tally(candidates) };
   }
   return lastFiltered;
 }
 
-function chosenVerdicts() {
-  return state.verdicts.split(",").filter((verdict) => VERDICTS.includes(verdict));
+export function chosenVerdicts(filters = state) {
+  return filters.verdicts.split(",").filter((verdict) => VERDICTS.includes(verdict));
 }
 
-function conditionsBesidesVerdicts() {
-  const words = state.search.toLowerCase().split(/\s+/).filter(Boolean);
-  const conditions = words.map(mentioning);
-  if (state.operator) {
-    conditions.push((mutant) => mutant.operator === state.operator);
-  }
-  if (state.oracle) {
-    const kinds = state.oracle === "implicit" ? IMPLICIT_ORACLES : [state.oracle];
-    conditions.push((mutant) => kinds.includes(mutant.oracle));
-  }
-  if (state.test) {
-    const wanted = report.tests.indexOf(state.test);
-    conditions.push((mutant) => involves(mutant, (test) => test === wanted));
-  }
-  if (state.suggested) {
-    conditions.push((mutant) => mutant.suggestions.length > 0);
-  }
-  return conditions;
+/** The names of the filters that are set. */
+export function activeFilters() {
+  return Object.keys(CONDITIONS).filter((name) => state[name] !== "");
 }
 
-function mentioning(word) {
-  const isInTestName = lowercaseTests.map((name) => name.includes(word));
-  return (mutant) =>
-    searchedText(mutant).includes(word) || involves(mutant, (test) => isInTestName[test]);
-}
-
-function searchedText(mutant) {
-  const { id, file, start, action, owner } = mutant;
-  mutant.searched ??= `${id} ${file.path}:${start.line} ${action} ${owner ?? ""}`.toLowerCase();
-  return mutant.searched;
-}
-
-function involves(mutant, isWanted) {
-  return mutant.tests.some(isWanted) || mutant.catches.some(({ test }) => isWanted(test));
+/** Sets filters, and leaves no mutant or file open that they hide. */
+export function changeFilters(changes, series = null) {
+  const place = placeAmong(filtered({ ...state, ...changes }), Boolean(changes.search?.trim()));
+  change({ ...changes, ...place, mutantsRows: "" }, series);
 }
 
 export function clearFilters() {
-  change(NO_FILTERS);
-  byId("main").focus({ preventScroll: true });
+  changeFilters(NO_FILTERS);
 }
 
-export function setUpFilterBar() {
-  const counts = tally(allMutants);
-  for (const verdict of VERDICTS.filter((verdict) => counts[verdict] > 0)) {
-    const attributes = { type: "button", click: () => toggleVerdict(verdict) };
-    verdictButtons.set(verdict, element(`button.chip.${verdict}`, attributes));
+/** The changes that lead to the first of `mutants`, after a search or if the present is hidden. */
+function placeAmong({ mutants, members }, isSearch) {
+  const present = mutantsById.get(state.mutant);
+  const file = filesByPath.get(state.file);
+  const passes = present ? members.has(present) : file?.mutants.some((it) => members.has(it));
+  if (!isSearch && (passes || namesNoPlace())) {
+    return {};
   }
-  fill(byId("verdict-filter"), [...verdictButtons.values()]);
-
-  const operators = new Set(allMutants.map((mutant) => mutant.operator));
-  setUpChoice("operator", [...operators].sort());
-  const oracles = new Set(allMutants.map((mutant) => mutant.oracle));
-  const hasImplicit = IMPLICIT_ORACLES.some((kind) => oracles.has(kind));
-  const kinds = ORACLES.filter((kind) => oracles.has(kind));
-  setUpChoice("oracle", hasImplicit ? [...kinds, "implicit"] : kinds);
-
-  byId("search").addEventListener("input", (event) => change({ search: event.target.value }));
-  byId("clear-filters").addEventListener("click", clearFilters);
-  byId("filters").addEventListener("submit", (event) => {
-    event.preventDefault();
-    byId("main").focus({ preventScroll: true });
-  });
-}
-
-function setUpChoice(name, values) {
-  const select = byId(`${name}-filter`);
-  select.append(...values.map((value) => element("option", { value }, value)));
-  select.addEventListener("change", () => change({ [name]: select.value }));
-}
-
-function toggleVerdict(verdict) {
-  const chosen = chosenVerdicts();
-  const others = chosen.filter((other) => other !== verdict);
-  change({ verdicts: (chosen.includes(verdict) ? others : [...others, verdict]).join(",") });
-}
-
-export function updateFilterBar() {
-  const { mutants, counts } = filtered();
-  for (const [verdict, button] of verdictButtons) {
-    fill(button, shape(verdict), `${verdict} `, element("b", {}, numeral(counts[verdict])));
-    button.setAttribute("aria-pressed", chosenVerdicts().includes(verdict));
+  if (state.view !== "source") {
+    return { file: "", mutant: "" };
   }
-  byId("search").value = state.search;
-  byId("operator-filter").value = state.operator;
-  byId("oracle-filter").value = state.oracle;
-  fill(
-    byId("narrowing"),
-    state.test !== "" && removable("test", state.test),
-    state.suggested !== "" && removable("suggested", "has a suggestion"),
-  );
-  const isFiltered = Object.keys(NO_FILTERS).some((name) => state[name] !== "");
-  const total = count(allMutants.length, "mutant");
-  fill(byId("match-count"), isFiltered ? `${numeral(mutants.length)} of ${total}` : total);
-  byId("clear-filters").hidden = !isFiltered;
-}
-
-/** A filter that only a link can set. */
-function removable(name, label) {
-  const attributes = {
-    type: "button",
-    "aria-label": `Remove the filter ${label}`,
-    click: () => change({ [name]: "" }),
-  };
-  return element("button.chip", attributes, element("span.name", {}, label), " ×");
+  return mutants.length > 0 ? toMutant(mutants[0]) : { mutant: "" };
 }

@@ -1,6 +1,7 @@
 // A file's text as lines, and one line as coloured code with its mutants marked.
 
 import { element } from "./dom.js";
+import { breakable, isJoint } from "./joints.js";
 import { URGENCY } from "./report.js";
 import { TOKEN_CLASSES, tokenKinds } from "./syntax.js";
 
@@ -64,9 +65,9 @@ export function codeOf(line, number, mutants, chosen) {
     element(
       chosen.start.line === chosen.end.line ? "del.short" : "del",
       {},
-      line.text.slice(from, to),
+      breakable(line.text.slice(from, to)),
     ),
-    isLast && chosen.replacement !== "" && element("ins", {}, chosen.replacement),
+    isLast && chosen.replacement !== "" && element("ins", {}, breakable(chosen.replacement)),
     runs(line, marks, to, line.text.length),
   ];
 }
@@ -98,7 +99,9 @@ function runs({ text, kinds }, marks, from, to) {
     while (end < limit && kinds[end] === kinds[start] && marks[end] === marks[start]) {
       end += 1;
     }
-    nodes.push(run(text.slice(start, end), TOKEN_CLASSES[kinds[start]], marks[start]));
+    const stretch = breakable(text.slice(start, end));
+    const joint = isJoint(text, start) && element("wbr");
+    nodes.push(joint, run(stretch, TOKEN_CLASSES[kinds[start]], marks[start]));
     start = end;
   }
   return nodes;

@@ -6,8 +6,8 @@
 import { element, fill, numeral } from "./dom.js";
 import { codeOf, covers, linesOf, mostUrgent } from "./lines.js";
 import { isOpen, mutantsById } from "./report.js";
-import { change, toMutant } from "./state.js";
-import { shape } from "./widgets.js";
+import { choose } from "./steps.js";
+import { shape, tag } from "./widgets.js";
 
 const BLOCK_LINES = 50;
 const MAX_BUTTONS_ON_A_LINE = 40;
@@ -113,12 +113,12 @@ export class Listing {
 function chooseClicked(event) {
   const id = event.target.closest("[data-mutant]")?.dataset.mutant;
   if (id) {
-    change(toMutant(mutantsById.get(id)));
+    choose(mutantsById.get(id));
   }
 }
 
 function mutantButton(mutant, isChosen) {
-  const title = `${mutant.verdict}: ${mutant.action}`;
+  const title = `${mutant.isNew ? "new, " : ""}${mutant.verdict}: ${mutant.action}`;
   const attributes = {
     title,
     "aria-label": title,
@@ -128,7 +128,8 @@ function mutantButton(mutant, isChosen) {
     tabindex: isChosen ? 0 : -1,
   };
   const style = `${mutant.verdict}.${isOpen(mutant) ? "open" : "settled"}`;
-  return element(`button.pill.${style}`, attributes, shape(mutant.verdict), labelOf(mutant));
+  const label = [shape(mutant.verdict), labelOf(mutant), mutant.isNew && tag("new", "new")];
+  return element(`button.pill.${style}`, attributes, label);
 }
 
 /** What the mutant puts in its place, in a word or two. */

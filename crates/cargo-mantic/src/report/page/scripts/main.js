@@ -1,108 +1,91 @@
-// Starts the page, shows the view that the state names, and handles the keys.
+// Starts the page, and shows the view that the state names.
 
-import { closeDetails } from "./details.js";
 import { byId, fill } from "./dom.js";
-import { setUpFilterBar, updateFilterBar } from "./filters.js";
-import { mutantList, testList } from "./lists.js";
+import { setUpFilterBars, unfoldFilters, updateFilterBars } from "./filter-bar.js";
+import { filtered } from "./filters.js";
+import { setUpKeys } from "./keys.js";
+import { missingFrom } from "./missing.js";
+import { mutantList, noMatch } from "./mutant-list.js";
+import { dismissNotice } from "./notice.js";
 import { overview } from "./overview.js";
+import { keepingPlace, setUpPlaces } from "./places.js";
 import { allMutants, report, scoreOf, tally } from "./report.js";
-import { SourceView } from "./source.js";
-import { addressOf, change, state, watchState } from "./state.js";
-import { BACK, FORWARD, stepToFile, stepToMutant, stepToSurvivor } from "./steps.js";
-import { setUpTheme, toggleTheme } from "./theme.js";
+import { SourceView, noSource } from "./source.js";
+import { addressOf, state, watchState } from "./state.js";
+import { currentFile, currentMutant, toView } from "./steps.js";
+import { testList } from "./test-list.js";
+import { setUpTheme } from "./theme.js";
 
 const MAX_NAMED_PACKAGES = 2;
-
-/** The views that are made anew on each change. The source keeps what has not changed. */
-const PLAIN_VIEWS = new Map([
-  ["overview", overview],
-  ["mutants", mutantList],
-  ["tests", testList],
-]);
-
-const KEYS = new Map([
-  ["n", () => stepToSurvivor(FORWARD)],
-  ["p", () => stepToSurvivor(BACK)],
-  ["j", () => stepToMutant(FORWARD)],
-  ["k", () => stepToMutant(BACK)],
-  ["]", () => stepToFile(FORWARD)],
-  ["[", () => stepToFile(BACK)],
-  ["1", () => change({ view: "overview" })],
-  ["2", () => change({ view: "source" })],
-  ["3", () => change({ view: "mutants" })],
-  ["4", () => change({ view: "tests" })],
-  ["/", startSearch],
-  ["t", toggleTheme],
-  ["?", showKeys],
-]);
+const VIEWS = ["overview", "source", "mutants", "tests"];
 
 let shownView = null;
 let sourceView = null;
 
 function showView() {
-  const exists = state.view === "source" || PLAIN_VIEWS.has(state.view);
-  const view = exists && allMutants.length > 0 ? state.view : "overview";
-  for (const link of byId("views").children) {
-    link.href = addressOf({ view: link.dataset.view });
-    link.setAttribute("aria-current", link.dataset.view === view ? "page" : "false");
+  const view = VIEWS.includes(state.view) && allMutants.length > 0 ? state.view : "overview";
+  if (view !== shownView) {
+    unfoldFilters(false);
   }
-  byId("filters").hidden = view !== "source" && view !== "mutants";
-  updateFilterBar();
-  measureHeader();
-
-  if (view === "source") {
-    if (!sourceView) {
-      sourceView = new SourceView();
-      fill(byId("main"), sourceView.node);
+  const { name, draw } = contentOf(view);
+  keepingPlace(name, () => {
+    for (const link of byId("views").children) {
+      link.href = addressOf(toView(link.dataset.view));
+      link.setAttribute("aria-current", link.dataset.view === view ? "page" : "false");
     }
-    sourceView.update();
-  } else {
-    sourceView?.close();
-    sourceView = null;
-    fill(byId("main"), PLAIN_VIEWS.get(view)());
-    scrollTo(0, 0);
-  }
-  // The link or button that led here may be gone.
-  if (shownView !== null && (view !== shownView || document.activeElement === document.body)) {
-    byId("main").focus({ preventScroll: true });
-  }
+    dismissNotice();
+    updateFilterBars(view);
+    fill(byId("missing"), missingFrom(state.view));
+    measureHeader();
+    draw();
+  });
+  sourceView?.revealMutant();
   shownView = view;
+}
+
+/** How to `draw` a view, and the `name` under which the reader's place in it is kept. */
+function contentOf(view) {
+  const plain = (name, make) => ({ name, draw: () => drawPlain(make) });
+  switch (view) {
+    case "overview":
+      return plain(view, overview);
+    case "mutants":
+      return plain(`${view} ${filtered().key}`, mutantList);
+    case "tests":
+      return plain(`${view} ${state.noCatches} ${state.testSearch}`, testList);
+    default:
+      if (!currentFile()) {
+        return plain("no source", noSource);
+      }
+      if (filtered().mutants.length === 0 && !currentMutant()) {
+        return plain("no match", noMatch);
+      }
+      return { name: `${view} ${currentFile().path}`, draw: drawSource };
+  }
+}
+
+/** Shows a view that is made anew on each change. */
+function drawPlain(make) {
+  sourceView?.close();
+  sourceView = null;
+  fill(byId("main"), make());
+}
+
+/** Shows the source, which keeps what has not changed. */
+function drawSource() {
+  if (!sourceView) {
+    sourceView = new SourceView();
+    fill(byId("main"), sourceView.node);
+  }
+  sourceView.update();
 }
 
 /** The styles need the height of the header, which wraps, to keep the panes below it. */
 function measureHeader() {
-  document.documentElement.style.setProperty("--header-height", `${byId("top").offsetHeight}px`);
-}
-
-function handleKey(event) {
-  // Many keyboards need Alt or AltGr for a bracket.
-  const isShortcut = event.metaKey || (event.ctrlKey && !event.altKey);
-  const isAltShortcut = event.altKey && !"[]".includes(event.key);
-  if (isShortcut || isAltShortcut || byId("keys").open) {
-    return;
-  }
-  const isTyping = event.target.matches("input, select");
-  if (event.key === "Escape" && isTyping) {
-    event.preventDefault();
-    byId("main").focus({ preventScroll: true });
-  } else if (event.key === "Escape" && sourceView) {
-    closeDetails();
-  } else if (!isTyping && KEYS.has(event.key)) {
-    event.preventDefault();
-    KEYS.get(event.key)();
-  }
-}
-
-function startSearch() {
-  if (byId("filters").hidden) {
-    change({ view: "mutants" });
-  }
-  byId("search").focus();
-  byId("search").select();
-}
-
-function showKeys() {
-  byId("keys").showModal();
+  const header = byId("top");
+  // On a narrow screen, the title scrolls out of sight.
+  const height = header.offsetHeight + parseFloat(getComputedStyle(header).top);
+  document.documentElement.style.setProperty("--header-height", `${height}px`);
 }
 
 function projectName() {
@@ -115,9 +98,9 @@ document.title = `${projectName() || "Report"}: ${scoreOf(tally(allMutants))} ·
 fill(byId("project"), projectName());
 byId("top").hidden = false;
 byId("views").hidden = allMutants.length === 0;
-byId("show-keys").addEventListener("click", showKeys);
-addEventListener("keydown", handleKey);
-addEventListener("resize", measureHeader);
+new ResizeObserver(measureHeader).observe(byId("top"));
 setUpTheme();
-setUpFilterBar();
+setUpKeys();
+setUpFilterBars();
+setUpPlaces();
 watchState(showView);

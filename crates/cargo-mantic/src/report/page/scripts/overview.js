@@ -1,12 +1,14 @@
 // The verdicts at a glance: in all, by file, by kind of oracle and by operator.
 
 import { count, element, numeral } from "./dom.js";
+import { passing } from "./filters.js";
+import { breakable } from "./joints.js";
 import { IMPLICIT_ORACLES, OPEN_VERDICTS, WRITTEN_ORACLES } from "./report.js";
 import { allMutants, report, scoreOf, tally } from "./report.js";
 import { NO_FILTERS, addressOf, toMutant } from "./state.js";
 import { firstOfInterest } from "./steps.js";
 import { countColumn, table } from "./table.js";
-import { badge, card, listAddress, note, prose, verdictBar } from "./widgets.js";
+import { badge, card, listAddress, note, prose, tag, testLink, verdictBar } from "./widgets.js";
 
 /** Few enough to leave the kinds of oracle in sight. */
 const FIRST_FILES = 12;
@@ -21,7 +23,7 @@ const TASKS = {
 export function overview() {
   const counts = tally(allMutants);
   if (allMutants.length === 0) {
-    return element("div.sheet", {}, headline(counts), notJudged());
+    return element("div.sheet", {}, headline(counts), notJudged(), whyNoMutants());
   }
   return element(
     "div.sheet",
@@ -29,20 +31,27 @@ export function overview() {
     headline(counts),
     notJudged(),
     tasks(counts),
-    unstableTests(),
+    flakyTests(),
+    report.packages.length > 1 && card("Packages", groupTable("packages", "Package", "package")),
     card("Files", fileTable()),
-    element("div.pair", {}, card("Caught by", oracles(counts)), card("Operators", operatorTable())),
+    element(
+      "div.pair",
+      {},
+      card("Caught by", oracles(counts)),
+      card("Operators", groupTable("operators", "Operator", "operator")),
+    ),
     note(`Mantic ${report.version}`),
   );
 }
 
 function headline(counts) {
   const sizes = [count(report.files.length, "file"), count(report.testCount, "test")];
-  const unscored = ["unviable", "skipped"].filter((verdict) => counts[verdict] > 0);
-  const unscoredLinks = unscored.map((verdict) => {
-    const href = listAddress({ verdicts: verdict });
-    return [" · ", element("a", { href }, `${numeral(counts[verdict])} ${verdict}`)];
-  });
+  const linked = (number, noun, filters) =>
+    number > 0 && [
+      " · ",
+      element("a", { href: listAddress(filters) }, `${numeral(number)} ${noun}`),
+    ];
+  const unscored = ["unviable", "skipped"].map((it) => linked(counts[it], it, { verdicts: it }));
   const unscoredNote =
     counts.unfinished > 0 ? ` (${numeral(counts.unfinished)} of them still open)` : " (not scored)";
   const caught = `${numeral(counts.caught)} of ${count(counts.scored, "mutant")} caught`;
@@ -55,10 +64,18 @@ function headline(counts) {
       {},
       element("h2", {}, counts.scored > 0 ? caught : "There is no mutant to score"),
       verdictBar(counts),
-      note(sizes.join(" · "), unscoredLinks, unscored.length > 0 && unscoredNote),
+      note(sizes.join(" · "), unscored, unscored.some(Boolean) && unscoredNote),
       report.standing && element("p", {}, element("b", {}, report.standing)),
     ),
   );
+}
+
+function whyNoMutants() {
+  const reason = report.isForDiff
+    ? "Only the lines of a diff were audited, and they have no mutant."
+    : "The audit found no code to mutate. Check the packages, files and names that its flags " +
+      "and `.cargo/mantic.toml` select; `cargo mantic --list` shows what they leave.";
+  return report.notJudged.length === 0 && element("p", {}, prose(reason));
 }
 
 function tasks(counts) {
@@ -66,25 +83,50 @@ function tasks(counts) {
   return element(
     "div.tasks",
     {},
-    verdicts.map((verdict) => task(verdict, counts[verdict])),
+    counts.new > 0 && newTask(counts.new),
+    verdicts.map((verdict) => verdictTask(verdict, counts)),
+    counts.unfinished > 0 && unfinishedTask(counts.unfinished),
   );
 }
 
-function task(verdict, number) {
-  const [title, meaning] = TASKS[verdict];
-  const figure = element("p.figure", {}, element("b", {}, numeral(number)), " ", badge(verdict));
-  if (number === 0) {
-    return element("section.card.task", {}, figure, element("h2", {}, "Nothing to do"));
-  }
-  const first = allMutants.find((mutant) => mutant.verdict === verdict);
-  const href = addressOf({ ...NO_FILTERS, verdicts: verdict, ...toMutant(first) });
+function task(style, number, label, title, ...meaning) {
   return element(
-    `section.card.task.${verdict}`,
+    `section.card.task.${style}`,
     {},
-    figure,
-    element("h2", {}, element("a", { href }, title)),
-    note(meaning, " ", verdict !== "timeout" && suggestionsHint(verdict)),
+    element("p.figure", {}, element("b", {}, numeral(number)), " ", label),
+    element("h2", {}, title),
+    meaning.length > 0 && note(meaning),
   );
+}
+
+/** The address that starts a walk through the mutants that pass `filters`, at `first`. */
+function walkAddress(filters, first) {
+  return addressOf({ ...NO_FILTERS, ...filters, ...toMutant(first) });
+}
+
+function verdictTask(verdict, counts) {
+  if (counts[verdict] === 0) {
+    const title = counts.unfinished > 0 ? "None so far" : "Nothing to do";
+    return task("done", 0, badge(verdict), title);
+  }
+  const [title, meaning] = TASKS[verdict];
+  const first = allMutants.find((mutant) => mutant.verdict === verdict);
+  const link = element("a", { href: walkAddress({ verdicts: verdict }, first) }, title);
+  const hint = verdict !== "timeout" && suggestionsHint(verdict);
+  return task(verdict, counts[verdict], badge(verdict), link, meaning, " ", hint);
+}
+
+function newTask(number) {
+  const first = allMutants.find((mutant) => mutant.isNew);
+  const link = element("a", { href: walkAddress({ new: "yes" }, first) }, "Start with these");
+  const meaning = "The known report has none of these as a survivor or a timeout.";
+  return task("new", number, tag("new", "new"), link, meaning);
+}
+
+function unfinishedTask(number) {
+  const link = element("a", { href: listAddress({ unfinished: "yes" }) }, "Run the audit again");
+  const meaning = "It was stopped before it had these verdicts, so they count as not caught.";
+  return task("skipped", number, element("span.badge", {}, "still open"), link, meaning);
 }
 
 function suggestionsHint(verdict) {
@@ -98,67 +140,69 @@ function suggestionsHint(verdict) {
 }
 
 function notJudged() {
-  const items = report.notJudged.map((line) => element("li.name", {}, line));
-  const explanation = note("Mantic could not test this code, so the audit fails.");
+  const items = report.notJudged.map((line) => element("li.name", {}, breakable(line)));
+  const explanation = note("Mantic has not tested this code, so the audit fails.");
   return items.length > 0 && card("Not judged", explanation, element("ul.tests", {}, items));
 }
 
-function unstableTests() {
-  const items = report.unstableTests.map((name) => element("li.name", {}, name));
+function flakyTests() {
+  const items = report.unstableTests.map((name) => element("li", {}, testLink(name)));
   const explanation = note("These also fail without a mutant, so they catch nothing.");
-  return items.length > 0 && card("Unstable tests", explanation, element("ul.tests", {}, items));
+  return items.length > 0 && card("Flaky tests", explanation, element("ul.tests", {}, items));
 }
 
-/** The columns for rows that have `counts`. `address(row, verdicts)` shows those mutants. */
-function scoreColumns(address, detailedVerdicts) {
-  const counted = (title, key, verdicts, style) =>
+/** The columns for `rows` that have `counts`. `address(row, filters)` shows those mutants. */
+function scoreColumns(rows, address, detailedVerdicts) {
+  const counted = (title, key, filters) =>
     countColumn(
       title,
       (row) => row.counts[key],
-      (row) => address(row, verdicts),
-      style,
+      (row) => address(row, filters),
     );
+  const occurs = (key) => rows.some(({ counts }) => counts[key] > 0);
   return [
     {
       title: "Score",
       key: ({ counts }) => (counts.scored > 0 ? counts.caught / counts.scored : Infinity),
       cell: ({ counts }) => element("span.scored", {}, verdictBar(counts), scoreOf(counts)),
+      style: "rating",
     },
-    counted("Not caught", "open", OPEN_VERDICTS, "number"),
-    ...detailedVerdicts.map((verdict) => counted(verdict, verdict, [verdict], "number.minor")),
-  ];
+    counted("Not caught", "open", { verdicts: OPEN_VERDICTS.join(",") }),
+    occurs("new") && counted("New", "new", { new: "yes" }),
+    occurs("unfinished") && counted("Still open", "unfinished", { unfinished: "yes" }),
+    ...detailedVerdicts.filter(occurs).map((it) => counted(it, it, { verdicts: it })),
+  ].filter(Boolean);
 }
 
 function fileTable() {
   const rows = report.files.map((file) => ({ file, counts: tally(file.mutants) }));
-  const open = (mutant, verdicts) => addressOf({ ...NO_FILTERS, verdicts, ...toMutant(mutant) });
-  const address = ({ file }, verdicts) => {
-    const first = file.mutants.find((mutant) => verdicts.includes(mutant.verdict));
-    return open(first, verdicts.join(","));
+  const address = ({ file }, filters) => {
+    const first = file.mutants.find(passing(filters));
+    return walkAddress({ path: file.path, ...filters }, first);
   };
   const name = {
     title: "File",
     key: ({ file }) => file.path,
-    cell: ({ file }) =>
-      element("a.name", { href: open(firstOfInterest(file.mutants), "") }, file.path),
+    cell: ({ file }) => {
+      const href = walkAddress({}, firstOfInterest(file.mutants));
+      return element("a.name", { href }, breakable(file.path));
+    },
   };
-  const occurs = (verdict) => rows.some(({ counts }) => counts[verdict] > 0);
-  const verdicts = [...OPEN_VERDICTS, "caught"].filter(occurs);
-  const columns = [name, ...scoreColumns(address, verdicts)];
-  return table(columns, rows, { sortedBy: "Not caught", firstRows: FIRST_FILES });
+  const columns = [name, ...scoreColumns(rows, address, [...OPEN_VERDICTS, "caught"])];
+  return table("files", columns, rows, { sortedBy: "Not caught", firstRows: FIRST_FILES });
 }
 
-function operatorTable() {
-  const groups = Map.groupBy(allMutants, (mutant) => mutant.operator);
-  const rows = [...groups].map(([operator, mutants]) => ({ operator, counts: tally(mutants) }));
-  const address = ({ operator }, verdicts) =>
-    listAddress({ operator, verdicts: verdicts.join(",") });
-  const name = {
-    title: "Operator",
-    key: (row) => row.operator,
-    cell: (row) => element("a", { href: address(row, []) }, row.operator),
+/** A row for each value of the mutants' `property`, which is also the name of a filter. */
+function groupTable(name, title, property) {
+  const groups = Map.groupBy(allMutants, (mutant) => mutant[property]);
+  const rows = [...groups].map(([value, mutants]) => ({ value, counts: tally(mutants) }));
+  const address = ({ value }, filters) => listAddress({ [property]: value, ...filters });
+  const first = {
+    title,
+    key: (row) => row.value,
+    cell: (row) => element("a", { href: address(row, {}) }, breakable(row.value)),
   };
-  return table([name, ...scoreColumns(address, [])], rows, { sortedBy: "Not caught" });
+  return table(name, [first, ...scoreColumns(rows, address, [])], rows, { sortedBy: "Not caught" });
 }
 
 function oracles({ caught }) {

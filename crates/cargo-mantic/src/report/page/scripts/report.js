@@ -36,12 +36,17 @@ export const report = JSON.parse(byId("data").textContent);
 
 /** In the order of files and places. */
 export const allMutants = report.files.flatMap((file) => file.mutants);
-export const mutantsById = new Map(allMutants.map((mutant) => [mutant.id, mutant]));
+/** A stored link may have the id that an earlier release gave a mutant. */
+export const mutantsById = new Map([
+  ...allMutants.filter((mutant) => mutant.formerId).map((mutant) => [mutant.formerId, mutant]),
+  ...allMutants.map((mutant) => [mutant.id, mutant]),
+]);
 export const filesByPath = new Map(report.files.map((file) => [file.path, file]));
 
 for (const file of report.files) {
   for (const mutant of file.mutants) {
     mutant.file = file;
+    mutant.package = report.packages[mutant.package];
   }
 }
 
@@ -65,17 +70,24 @@ export function isOpen(mutant) {
   return OPEN_VERDICTS.includes(mutant.verdict);
 }
 
+/** As the terminal prints it. */
 export function placeOf(mutant) {
-  return `${mutant.file.path}:${mutant.start.line}`;
+  return `${mutant.file.path}:${mutant.start.line}:${mutant.column}`;
 }
 
-/** The number of mutants with each verdict, and the totals `open` and `scored`. */
+/** Whether one of the tests that are known to run or to catch `mutant` is wanted. */
+export function involves(mutant, isWanted) {
+  return mutant.tests.some(isWanted) || mutant.catches.some(({ test }) => isWanted(test));
+}
+
+/** The number of mutants with each verdict, and the totals `open`, `new` and `scored`. */
 export function tally(mutants) {
   const counts = Object.fromEntries(VERDICTS.map((verdict) => [verdict, 0]));
   for (const mutant of mutants) {
     counts[mutant.verdict] += 1;
   }
   counts.open = OPEN_VERDICTS.reduce((sum, verdict) => sum + counts[verdict], 0);
+  counts.new = mutants.filter((mutant) => mutant.isNew).length;
   // What a stopped audit has left untested is scored as not caught.
   counts.unfinished = mutants.filter((mutant) => mutant.isUnfinished).length;
   counts.scored = counts.caught + counts.open + counts.unfinished;

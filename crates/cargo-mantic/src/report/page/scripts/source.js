@@ -4,10 +4,17 @@ import { Details } from "./details.js";
 import { announce, element, fill } from "./dom.js";
 import { fileChoices, fileLink, fileMenu } from "./files.js";
 import { filtered } from "./filters.js";
+import { breakable } from "./joints.js";
 import { Listing } from "./listing.js";
 import { placeOf, scoreOf, tally } from "./report.js";
 import { currentFile, currentMutant } from "./steps.js";
-import { note, verdictBar } from "./widgets.js";
+import { card, listAddress, note, verdictBar } from "./widgets.js";
+
+/** Stands in for the source if the address names only what the report lacks. */
+export function noSource() {
+  const list = element("a", { href: listAddress({}) }, "See the mutants that this report has.");
+  return element("div.sheet", {}, card("Nothing to show", element("p", {}, list)));
+}
 
 export class SourceView {
   #files = element("nav.files", { "aria-label": "Files" });
@@ -17,30 +24,34 @@ export class SourceView {
   /** What the listing was made for. */
   #file = null;
   #filters = null;
-  #mutant = null;
+  /** The mutant that was last brought into sight, and the button of the chosen one. */
+  #revealed = null;
+  #button = null;
 
   node = element("div.workbench", {}, this.#code, this.#details.node, this.#files);
 
   update() {
     const file = currentFile();
     const mutant = currentMutant();
-    const isNewFile = file !== this.#file;
     const hadFocus = this.node.contains(document.activeElement);
-    if (isNewFile || filtered() !== this.#filters) {
+    if (file !== this.#file || filtered() !== this.#filters) {
       this.#open(file);
     }
-    const button = this.#listing.choose(mutant);
+    this.#button = this.#listing.choose(mutant);
     this.#details.show(mutant);
-    if (mutant && mutant !== this.#mutant) {
-      announce(`${mutant.verdict}: ${mutant.action}, ${placeOf(mutant)}`);
-      reveal(button);
-    } else if (isNewFile) {
-      scrollTo(0, 0);
-    }
     if (hadFocus && !this.node.contains(document.activeElement)) {
-      button?.focus({ preventScroll: true });
+      this.#button?.focus({ preventScroll: true });
     }
-    this.#mutant = mutant;
+  }
+
+  /** Brings a mutant into sight that is newly chosen, or whose listing is new. */
+  revealMutant() {
+    const mutant = currentMutant();
+    if (mutant && mutant !== this.#revealed) {
+      announce(`${mutant.verdict}: ${mutant.action}, ${placeOf(mutant)}`);
+      reveal(this.#button);
+    }
+    this.#revealed = mutant;
   }
 
   close() {
@@ -50,10 +61,11 @@ export class SourceView {
   #open(file) {
     this.close();
     this.#file = file;
+    this.#revealed = null;
     this.#filters = filtered();
-    const passing = Map.groupBy(this.#filters.mutants, (mutant) => mutant.file);
-    const mutants = passing.get(file) ?? [];
-    const choices = fileChoices(passing, file);
+    const byFile = Map.groupBy(this.#filters.mutants, (mutant) => mutant.file);
+    const mutants = byFile.get(file) ?? [];
+    const choices = fileChoices(byFile, file);
     this.#listing = new Listing(file, mutants);
     fill(
       this.#code,
@@ -81,7 +93,7 @@ function reveal(button) {
 
 function fileHeading(file, choices) {
   const counts = tally(file.mutants);
-  const title = element("h2.name", {}, file.path);
+  const title = element("h2.name", {}, breakable(file.path));
   const score = element("span.note", {}, scoreOf(counts));
   return element("div.file-heading", {}, title, verdictBar(counts), score, fileMenu(choices));
 }

@@ -4,16 +4,37 @@ export const NO_FILTERS = {
   /** Names with commas between them. */
   verdicts: "",
   search: "",
+  package: "",
+  path: "",
   operator: "",
   oracle: "",
   test: "",
+  /** What `test` must do to a mutant: a key of `ROLES`. */
+  role: "",
+  new: "",
   suggested: "",
+  unfinished: "",
 };
 
-const START = { view: "overview", file: "", mutant: "", ...NO_FILTERS };
+export const NO_TEST_FILTERS = { testSearch: "", noCatches: "" };
+
+/** Each table has the column that it is sorted by, and the number of rows that it shows. */
+const TABLES = ["packages", "files", "operators", "mutants", "tests"];
+const TABLE_KEYS = TABLES.flatMap((name) => [`${name}Sort`, `${name}Rows`]);
+
+const START = {
+  view: "overview",
+  file: "",
+  mutant: "",
+  ...NO_FILTERS,
+  ...NO_TEST_FILTERS,
+  ...Object.fromEntries(TABLE_KEYS.map((key) => [key, ""])),
+};
 
 export let state = stateInAddress();
 let render = () => {};
+/** The series of the last change, if it had one. */
+let lastSeries = null;
 
 function stateInAddress() {
   const given = new URLSearchParams(location.hash.replace(/^#\/?/, ""));
@@ -27,33 +48,51 @@ export function addressOf(changes) {
   return `#/${new URLSearchParams(entries.filter(([key, value]) => value !== START[key]))}`;
 }
 
-/** The changes that show `mutant` in its source. */
-export function toMutant(mutant) {
-  return { view: "source", file: "", mutant: mutant.id };
+/** Whether the reader has yet to open a file or a mutant. */
+export function namesNoPlace() {
+  return state.mutant === "" && state.file === "";
 }
 
-/** Changes the state. Only a change of view is a step in the browser's history. */
-export function change(changes) {
-  const isNewView = "view" in changes && changes.view !== state.view;
+/** The changes that show `mutant` in its source. A link keeps the file, which may outlast it. */
+export function toMutant(mutant) {
+  return { view: "source", file: mutant.file.path, mutant: mutant.id };
+}
+
+/**
+ * Changes the state, as a step that the back button undoes. Changes of one `series` that follow
+ * each other, such as the letters of a search, are one step.
+ */
+export function change(changes, series = null) {
   const address = addressOf(changes);
-  state = { ...state, ...changes };
-  try {
-    if (isNewView) {
-      history.pushState(null, "", address);
-    } else {
-      history.replaceState(null, "", address);
+  if (address !== addressOf({})) {
+    const continuesSeries = series !== null && series === lastSeries;
+    state = { ...state, ...changes };
+    lastSeries = series;
+    try {
+      if (continuesSeries) {
+        history.replaceState(null, "", address);
+      } else {
+        history.pushState(null, "", address);
+      }
+    } catch {
+      // Sandboxed frames refuse this, and some browsers do while a key is held down.
     }
-  } catch {
-    // Sandboxed frames refuse this, and some browsers do while a key is held down.
   }
   render();
+}
+
+/** Makes the next change a step of its own. */
+export function endSeries() {
+  lastSeries = null;
 }
 
 /** Calls `listener` now, and after every change. */
 export function watchState(listener) {
   render = listener;
-  addEventListener("hashchange", () => {
+  // A link within the page also sends this event.
+  addEventListener("popstate", () => {
     state = stateInAddress();
+    endSeries();
     render();
   });
   render();

@@ -1,74 +1,80 @@
-// A table that sorts, and shows a long list a part at a time.
+// A table that sorts, and shows a long list a part at a time. The state holds both.
 
-import { element, fill, numeral } from "./dom.js";
+import { byId, element, numeral } from "./dom.js";
+import { change, state } from "./state.js";
 
 const MORE_ROWS = 100;
 
 /**
- * A column has a `title`, a `cell(row)` and a `key(row)` to sort by. Its `style` is the classes of
- * its cells: "number" sorts the largest first, and "minor" is left out on a narrow screen.
+ * `name` is the table's name in the state. A column has a `title`, a `cell(row)` and a `key(row)`
+ * to sort by. Its `style` is the class of its cells, and "number" sorts the largest first.
  */
-export function table(columns, rows, { sortedBy = null, firstRows = MORE_ROWS } = {}) {
-  const body = element("tbody");
-  const more = element("button.more", { click: showMore });
-  const headings = new Map(columns.map((column) => [column, heading(column)]));
-  let sorted = rows;
+export function table(name, columns, rows, { sortedBy, firstRows = MORE_ROWS }) {
+  const order = orderOf(columns, state[`${name}Sort`], sortedBy);
+  const sign = order.descends ? -1 : 1;
+  const sorted = rows.toSorted((a, b) => sign * compare(order.column.key(a), order.column.key(b)));
+  const shown = sorted.slice(0, Math.max(Number(state[`${name}Rows`]) || 0, firstRows));
 
-  function heading(column) {
-    const button = element("button", { click: () => sortBy(column) }, column.title);
-    return element(`th.${column.style ?? "text"}`, { scope: "col" }, button);
+  function heading(column, index) {
+    const isSorted = column === order.column;
+    const descends = isSorted ? !order.descends : column.style === "number";
+    const click = () => change({ [`${name}Sort`]: `${descends ? "-" : ""}${column.title}` });
+    const direction = order.descends ? "descending" : "ascending";
+    return element(
+      `th.${column.style ?? "text"}`,
+      { scope: "col", "aria-sort": isSorted ? direction : null },
+      element("button", { id: `${name}-column-${index}`, click }, column.title),
+    );
   }
 
-  function sortBy(column) {
-    const present = headings.get(column).getAttribute("aria-sort");
-    const descends = present ? present === "ascending" : column.style?.includes("number");
-    for (const other of headings.values()) {
-      other.removeAttribute("aria-sort");
-    }
-    headings.get(column).setAttribute("aria-sort", descends ? "descending" : "ascending");
-    const sign = descends ? -1 : 1;
-    sorted = rows.toSorted((a, b) => sign * compare(column.key(a), column.key(b)));
-    fill(body);
-    addRows();
-  }
-
-  function addRows() {
-    const shown = body.rows.length;
-    for (const row of sorted.slice(shown, shown + (shown === 0 ? firstRows : MORE_ROWS))) {
-      const cells = columns.map(({ style, cell }) =>
-        element(`td.${style ?? "text"}`, {}, cell(row)),
-      );
-      body.append(element("tr", {}, cells));
-    }
-    const left = sorted.length - body.rows.length;
-    more.hidden = left === 0;
-    fill(more, `Show more (${numeral(left)} left)`);
+  function line(row, number) {
+    const cells = columns.map(({ style, cell }) => element(`td.${style ?? "text"}`, {}, cell(row)));
+    const node = element("tr", { id: `${name}-row-${number}` }, cells);
+    // By its id, a link gets the focus again when the reader comes back.
+    node.querySelectorAll("a").forEach((link, index) => (link.id = `${node.id}-link-${index}`));
+    return node;
   }
 
   function showMore() {
-    const firstNew = body.rows.length;
-    addRows();
-    body.rows[firstNew].querySelector("a")?.focus();
+    change({ [`${name}Rows`]: String(shown.length + MORE_ROWS) }, `more ${name}`);
+    byId(`${name}-row-${shown.length}-link-0`)?.focus();
   }
 
-  if (sortedBy) {
-    sortBy(columns.find((column) => column.title === sortedBy));
-  } else {
-    addRows();
+  const left = sorted.length - shown.length;
+  return element(
+    "div.table",
+    {},
+    element(
+      "table",
+      {},
+      element("thead", {}, element("tr", {}, columns.map(heading))),
+      element("tbody", {}, shown.map(line)),
+    ),
+    left > 0 && element("button.more", { click: showMore }, `Show more (${numeral(left)} left)`),
+  );
+}
+
+/** `chosen` is the title of a column, after a minus sign if the largest comes first. */
+function orderOf(columns, chosen, usual) {
+  const titled = (title) => columns.find((column) => column.title === title);
+  const column = titled(chosen.replace(/^-/, ""));
+  if (column) {
+    return { column, descends: chosen.startsWith("-") };
   }
-  const head = element("thead", {}, element("tr", {}, [...headings.values()]));
-  return element("div.table", {}, element("table", {}, head, body), more);
+  return { column: titled(usual), descends: titled(usual).style === "number" };
 }
 
 /** A column of counts. Any but 0 is a link to `address(row)`. */
-export function countColumn(title, key, address, style = "number") {
+export function countColumn(title, key, address) {
   function cell(row) {
     if (key(row) === 0) {
       return element("span.zero", {}, "0");
     }
-    return element("a", { href: address(row) }, numeral(key(row)));
+    // A narrow screen shows the title beside each count.
+    const attributes = { href: address(row), "data-title": title.toLowerCase() };
+    return element("a", attributes, numeral(key(row)));
   }
-  return { title, key, cell, style };
+  return { title, key, cell, style: "number" };
 }
 
 function compare(a, b) {
