@@ -1,12 +1,18 @@
 name: Mantic
-description: Fails a pull request whose tests would miss a fault in the lines that it changes.
+description: Fails a pull request that adds a fault which the tests would miss.
 
 inputs:
   args:
     description: More arguments for `cargo mantic`, split at spaces.
     default: --workspace
+  known:
+    description: >-
+      Audits the whole workspace, and fails only on new survivors. Either `base`, which audits the
+      pull request's base first, or the path of an earlier report.json. Without it, every survivor
+      in the changed lines fails.
+    default: ""
   directory:
-    description: The folder of the Cargo workspace.
+    description: The directory of the Cargo workspace.
     default: .
   artifact:
     description: The name under which the reports are uploaded.
@@ -26,6 +32,7 @@ runs:
       working-directory: ${{ inputs.directory }}
       env:
         ARGS: ${{ inputs.args }}
+        KNOWN: ${{ inputs.known }}
         BASE: ${{ github.event.pull_request.base.sha }}
 
     - uses: actions/upload-artifact@v7

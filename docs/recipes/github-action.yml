@@ -1,4 +1,5 @@
-# Copy it to .github/workflows/, and put Mantic's repository and a release's tag in the last line.
+# Copy it to .github/workflows/, and put Mantic's repository and a release's tag in place of
+# OWNER/mantic@vX.Y.Z.
 name: Mantic
 
 on: pull_request
@@ -12,3 +13,5 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: OWNER/mantic@vX.Y.Z
+        with:
+          known: base

@@ -1,4 +1,4 @@
-# Audits the lines that a pull request changes. Copy it to .github/workflows/.
+# Fails a pull request that adds a survivor. Copy it to .github/workflows/.
 name: Mantic
 
 on: pull_request
@@ -32,8 +32,16 @@ jobs:
 
       - run: cargo install --locked cargo-mantic
 
+      # The base's survivors are the known ones. Its annotations and summary are not wanted.
+      # If the base's tests fail, there is no report, and the next step fails.
+      - name: Audit the base
+        run: |
+          git checkout --quiet HEAD^1
+          GITHUB_STEP_SUMMARY=/dev/null cargo mantic --workspace -o "$RUNNER_TEMP/base" >/dev/null || true
+          git checkout --quiet "$GITHUB_SHA"
+
       # This also annotates the pull request, and writes the job's summary.
-      - run: cargo mantic --workspace --since HEAD^1 --min-score 80 -o "$RUNNER_TEMP/mantic"
+      - run: cargo mantic --workspace --known "$RUNNER_TEMP/base" -o "$RUNNER_TEMP/mantic"
 
       # The rest matters most when the audit has failed.
       - uses: actions/cache/save@v5

@@ -36,6 +36,30 @@ pub(crate) fn is_interactive() -> bool {
     std::io::stdout().is_terminal()
 }
 
+/// The size of a terminal, in characters.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Screen {
+    pub rows: usize,
+    pub columns: usize,
+}
+
+impl Screen {
+    /// That of standard output, or 24 by 80 if it has none.
+    pub(crate) fn current() -> Screen {
+        let (rows, columns) = console::Term::stdout().size();
+        Screen {
+            rows: rows.into(),
+            columns: columns.into(),
+        }
+    }
+
+    /// How many rows `text` takes, once its long lines have wrapped.
+    pub(crate) fn rows_of(self, text: &str) -> usize {
+        let rows = |line: &str| console::measure_text_width(line).div_ceil(self.columns.max(1));
+        text.lines().map(|line| rows(line).max(1)).sum()
+    }
+}
+
 pub(crate) fn choose_colours(choice: clap::ColorChoice) {
     let choice = match choice {
         clap::ColorChoice::Auto => anstream::ColorChoice::Auto,
@@ -76,7 +100,11 @@ pub(crate) fn print_exactly(text: &str) {
 }
 
 pub(crate) fn status(verb: &str, detail: &str) {
-    say(&format!("{GOOD}{verb:>12}{GOOD:#} {detail}"));
+    say(&status_line(verb, detail));
+}
+
+pub(crate) fn status_line(verb: &str, detail: &str) -> String {
+    format!("{GOOD}{verb:>12}{GOOD:#} {detail}")
 }
 
 /// Text for a person, beside results that are for a program.

@@ -7,7 +7,7 @@ set -euo pipefail
 folder=$1
 shift
 
-# On the node's own disk. Audits that share a target folder would take turns.
+# On the node's own disk. Audits that share a target directory would take turns.
 CARGO_TARGET_DIR=$(mktemp -d)
 export CARGO_TARGET_DIR
 trap 'rm -rf "$CARGO_TARGET_DIR"' EXIT

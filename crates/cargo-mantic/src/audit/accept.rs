@@ -10,6 +10,29 @@ use crate::model::Exclusion;
 use crate::mutate::Mutant;
 use crate::project::{Accepted, Layout};
 
+const MEANINGS_FILE: &str = "former-ids.json";
+
+/// Tells which mutant an accepted id stands for.
+#[derive(Debug)]
+pub(crate) struct AcceptedIds {
+    /// An edit can pass a former id on to another mutant, so what it meant at first is remembered.
+    meanings: BTreeMap<String, String>,
+}
+
+impl AcceptedIds {
+    pub(crate) fn load(layout: &Layout) -> AcceptedIds {
+        let meanings = files::read_json(layout.state(MEANINGS_FILE)).unwrap_or_default();
+        AcceptedIds { meanings }
+    }
+
+    pub(crate) fn means(&self, id: &str, mutant: &Mutant) -> bool {
+        match self.meanings.get(id) {
+            Some(meaning) => mutant.id == *meaning,
+            None => mutant.id == id || mutant.former_id.as_deref() == Some(id),
+        }
+    }
+}
+
 /// `is_whole` says that `catalog` covers every package.
 pub(super) fn apply(
     catalog: &mut Catalog,
@@ -17,19 +40,13 @@ pub(super) fn apply(
     layout: &Layout,
     is_whole: bool,
 ) -> Result<()> {
-    // An edit can pass a former id on to another mutant, so what it meant at first is remembered.
-    let path = layout.state("former-ids.json");
-    let mut meanings: BTreeMap<String, String> = files::read_json(&path).unwrap_or_default();
-    let known_count = meanings.len();
+    let mut ids = AcceptedIds::load(layout);
+    let known_count = ids.meanings.len();
     for Accepted { id, reason } in accepted {
-        let is_meant = |mutant: &&mut Mutant| match meanings.get(id) {
-            Some(meaning) => mutant.id == *meaning,
-            None => mutant.id == *id || mutant.former_id.as_ref() == Some(id),
-        };
         let mut mutants = catalog.mutants.iter_mut().map(|(_, mutant)| mutant);
-        let Some(mutant) = mutants.find(is_meant) else {
+        let Some(mutant) = mutants.find(|mutant| ids.means(id, mutant)) else {
             let scope = match is_whole {
-                true => "; remove it from .cargo/mantic.toml",
+                true => "; if its code is gone, `cargo mantic accept --prune` removes it",
                 false => " of these packages",
             };
             let warning = format!("the accepted id `{id}` matches no mutant{scope}");
@@ -38,17 +55,17 @@ pub(super) fn apply(
         };
         mutant.exclusion = Some(Exclusion::Suppressed(reason.clone()));
         if mutant.id != *id {
-            meanings.insert(id.clone(), mutant.id.clone());
+            ids.meanings.insert(id.clone(), mutant.id.clone());
             catalog.warnings.insert(format!(
-                "the accepted id `{id}` is of an older kind; in .cargo/mantic.toml, replace it with \
-                 `{}`, which always means {}",
+                "the accepted id `{id}` is of an older kind; `cargo mantic accept --prune` replaces \
+                 it with `{}`, which always means {}",
                 mutant.id,
                 mutant.name(),
             ));
         }
     }
-    if meanings.len() > known_count {
-        files::write_json(&path, &meanings)?;
+    if ids.meanings.len() > known_count {
+        files::write_json(layout.state(MEANINGS_FILE), &ids.meanings)?;
     }
     Ok(())
 }

@@ -20,12 +20,15 @@ mod rebuilds;
 mod repairs;
 mod session;
 mod shard;
+mod source_scan;
 mod to_report;
 mod together;
 mod unprobed;
 mod warnings;
 
+pub(crate) use accept::AcceptedIds;
 pub(crate) use diagnosis::{Diagnosis, diagnose};
 pub(crate) use list::list;
 pub(crate) use pipeline::{AuditResult, report, run};
 pub(crate) use session::Session;
+pub(crate) use source_scan::SourceScan;

@@ -211,6 +211,7 @@ impl<'a> Session<'a> {
     pub(super) fn described(&self, mut report: Report) -> Report {
         report.workspace_path = self.workspace.path_in_repository();
         report.is_for_diff = self.selection.lines.is_some();
+        report.selection = Some(self.options().selection_digest(&self.packages.mutated));
         report.min_score = self.settings.options.min_score;
         report
     }

@@ -15,14 +15,14 @@ const HEADING: &str = "The project and its results";
 // Where the project and the results are. A doc comment here would become the command's help.
 #[derive(Debug, Args)]
 pub(crate) struct GlobalArgs {
-    /// Work on the project in this folder
+    /// Work on the project in this directory
     #[arg(short, long, value_name = "DIR", global = true, help_heading = HEADING)]
     #[arg(conflicts_with = "manifest_path")]
     dir: Option<Utf8PathBuf>,
     /// Work on the project with this Cargo.toml
     #[arg(long, value_name = "PATH", global = true, help_heading = HEADING)]
     manifest_path: Option<Utf8PathBuf>,
-    /// The folder of the results [default: mantic/report in Cargo's target folder]
+    /// The directory of the results [default: mantic/report in Cargo's target directory]
     #[arg(short, long, value_name = "DIR", global = true, help_heading = HEADING)]
     pub output: Option<Utf8PathBuf>,
     /// Let mutants and generated calls change any file that you can

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod examples;
 mod global_args;
 
 use std::ffi::OsString;
@@ -8,7 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use clap::error::{ContextKind, ErrorKind};
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 pub(crate) use global_args::GlobalArgs;
@@ -33,8 +34,10 @@ struct Cli {
 pub(crate) enum Command {
     /// Seed faults, and list those that the tests let through (the default)
     Audit(Box<AuditArgs>),
-    /// Explain one mutant of the last audit
+    /// Explain a mutant of the last audit, or list its survivors
     Show(ShowArgs),
+    /// Record in .cargo/mantic.toml that survivors are harmless
+    Accept(AcceptArgs),
     /// Show where the fault behind a failing test may be
     Locate(Box<LocateArgs>),
     /// Write tests that are proven to catch the surviving mutants
@@ -68,26 +71,29 @@ pub(crate) struct AuditArgs {
     #[arg(long)]
     pub timings: bool,
     #[command(flatten)]
-    pub threshold: ThresholdArgs,
+    pub gate: GateArgs,
     #[command(flatten)]
     pub options: Options,
 }
 
 // What decides the exit code of a command that ends with a report.
 #[derive(Debug, Default, PartialEq, Args)]
-pub(crate) struct ThresholdArgs {
+pub(crate) struct GateArgs {
     /// Exit with 0 if the score is at least this or there is none, and with 2 otherwise
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     pub min_score: Option<f64>,
+    /// Fail only for the survivors and timeouts that this earlier report.json lacks
+    #[arg(long, value_name = "REPORT")]
+    pub known: Option<Utf8PathBuf>,
 }
 
 #[derive(Debug, Args)]
 pub(crate) struct MergeArgs {
-    /// The folder of each shard's results
+    /// The directory of each shard's results
     #[arg(required = true, value_name = "DIR")]
     pub folders: Vec<Utf8PathBuf>,
     #[command(flatten)]
-    pub threshold: ThresholdArgs,
+    pub gate: GateArgs,
 }
 
 #[derive(Debug, Args)]
@@ -105,11 +111,29 @@ pub(crate) struct LocateArgs {
 
 #[derive(Debug, Args)]
 pub(crate) struct ShowArgs {
-    /// The mutant's id, or the start of it
-    pub id: String,
+    /// A mutant's id or the start of it, FILE:LINE, or FILE [default: every survivor]
+    #[arg(value_name = "ID")]
+    pub mutant: Option<String>,
     /// Print only a patch that puts the mutant into the real source
-    #[arg(long)]
+    #[arg(long, requires = "mutant")]
     pub diff: bool,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct AcceptArgs {
+    /// A mutant's id or the start of it, the FILE:LINE of one survivor, or an id from `discover`
+    #[arg(
+        value_name = "ID",
+        requires = "reason",
+        required_unless_present = "prune"
+    )]
+    pub ids: Vec<String>,
+    /// Why they are harmless
+    #[arg(long, value_name = "TEXT", requires = "ids")]
+    pub reason: Option<String>,
+    /// Remove the accepted mutants that the source no longer has, and renew ids of release 0.1.0
+    #[arg(long)]
+    pub prune: bool,
 }
 
 #[derive(Debug, Args)]
@@ -174,7 +198,7 @@ pub(crate) struct Invocation {
 
 /// Every command and flag.
 pub(crate) fn grammar() -> clap::Command {
-    Cli::command()
+    examples::add_to(Cli::command())
 }
 
 /// `None` if the help or the version was asked for, and has been printed.
@@ -187,7 +211,8 @@ fn read(mut arguments: Vec<OsString>) -> Result<Option<Invocation>> {
     if arguments.get(1).is_some_and(|first| first == "mantic") {
         arguments.remove(1);
     }
-    let cli = match Cli::try_parse_from(&arguments) {
+    let matches = grammar().try_get_matches_from(&arguments);
+    let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(stop) => return explain(&stop, &arguments).map(|()| None),
     };

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::finish;
+use super::finish::Ending;
 use crate::audit::{self, Session};
 use crate::cli::{AuditArgs, GlobalArgs};
 use crate::exit::Exit;
@@ -16,6 +16,8 @@ use crate::{terminal, timings};
 pub(super) fn run(global: &GlobalArgs, arguments: AuditArgs) -> Result<Exit> {
     let started = Instant::now();
     let workspace = global.workspace()?;
+    let results = global.results_folder(&workspace);
+    let ending = Ending::prepare(global, &arguments.gate, &results, started)?;
     // A list runs no mutant.
     let mode = if arguments.list {
         Mode::Off
@@ -26,12 +28,12 @@ pub(super) fn run(global: &GlobalArgs, arguments: AuditArgs) -> Result<Exit> {
         &workspace,
         Settings::load(workspace.root(), arguments.options)?,
         mode,
-        global.results_folder(&workspace),
+        results.clone(),
     )?;
     if arguments.list {
         return list(&session, arguments.shard);
     }
-    let folder = global.prepare_output(&workspace)?;
+    global.prepare_output(&workspace)?;
     if let Some(deadline) = arguments.max_time.and_then(|it| started.checked_add(it)) {
         process::set_deadline(deadline);
     }
@@ -41,7 +43,7 @@ pub(super) fn run(global: &GlobalArgs, arguments: AuditArgs) -> Result<Exit> {
         }
         error
     })?;
-    let exit = finish::write_and_summarise(report, global, &folder, &arguments.threshold, started)?;
+    let exit = ending.write_and_summarise(report)?;
     if arguments.timings {
         terminal::print(&timings::table(started.elapsed()));
     }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::finish;
+use super::finish::Ending;
 use crate::cli::{GlobalArgs, MergeArgs};
 use crate::exit::Exit;
 use crate::report::{Merger, Report};
@@ -23,5 +23,5 @@ pub(super) fn run(global: &GlobalArgs, arguments: &MergeArgs) -> Result<Exit> {
         None => global.workspace()?.report_folder(),
     };
     let folder = GlobalArgs::prepare(folder)?;
-    finish::write_and_summarise(whole, global, &folder, &arguments.threshold, started)
+    Ending::prepare(global, &arguments.gate, &folder, started)?.write_and_summarise(whole)
 }

@@ -1,5 +1,6 @@
 //! The commands. Each puts the stages together, and none calls another.
 
+mod accept;
 mod audit;
 mod completions;
 mod discover;
@@ -19,6 +20,7 @@ use crate::exit::Exit;
 
 pub(crate) fn run(Invocation { global, command }: Invocation) -> Result<Exit> {
     match command {
+        Command::Accept(arguments) => accept::run(&global, &arguments),
         Command::Audit(arguments) => audit::run(&global, *arguments),
         Command::Discover(arguments) => discover::run(&global, arguments),
         Command::Show(arguments) => show::run(&global, &arguments),

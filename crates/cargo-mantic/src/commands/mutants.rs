@@ -96,10 +96,11 @@ fn tested(audit: &AuditResult) -> Vec<Outcome<'_>> {
     let pairs = audit.mutants.iter().zip(&report.mutants);
     let outcomes = pairs.filter_map(|((_, mutant), entry)| {
         let text = &report.sources[&mutant.file];
+        let log = report::explain(report, entry, |words| format!("cargo mantic {words}"));
         Some(Outcome {
             described: Described { mutant, text },
             summary: Summary::of(entry.verdict)?,
-            log: anstream::adapter::strip_str(&report::explain(report, entry)).to_string(),
+            log: anstream::adapter::strip_str(&log).to_string(),
         })
     });
     outcomes.collect()

@@ -6,7 +6,8 @@ use crate::cli::{GlobalArgs, ShowArgs};
 use crate::events;
 use crate::exit::Exit;
 use crate::files;
-use crate::report::{self, Entry, Report};
+use crate::project::Workspace;
+use crate::report::{self, Entry, Query, Report};
 use crate::terminal;
 
 pub(super) fn run(global: &GlobalArgs, arguments: &ShowArgs) -> Result<Exit> {
@@ -19,47 +20,70 @@ pub(super) fn run(global: &GlobalArgs, arguments: &ShowArgs) -> Result<Exit> {
         }
     };
     let report = Report::load(&folder)?;
-    let entry = find(&report, &arguments.id)?;
-    if let Some(workspace) = workspace
-        && let Ok(present) = files::read(workspace.root().join(&entry.file))
-        && report
-            .sources
-            .get(&entry.file)
-            .is_some_and(|audited| *audited != present)
-    {
+    let Some(word) = &arguments.mutant else {
+        list(&report, None);
+        return Ok(Exit::Clean);
+    };
+    let query = Query::parse(word);
+    let entries = query.find(&report)?;
+    let file = &entries[0].file;
+    if workspace.is_some_and(|workspace| has_changed(&workspace, &report, file)) {
         events::warning(&format!(
-            "{} has changed since the audit; this is the audited text",
-            entry.file
+            "{file} has changed since the audit; this is the audited text"
         ));
     }
-    if arguments.diff {
-        let lacking = || {
-            Exit::BadInput.error(format!(
-                "the report lacks the text of {}; run `cargo mantic` again",
-                entry.file
-            ))
-        };
-        terminal::print_exactly(&report::patch(&report, entry).ok_or_else(lacking)?);
-    } else {
-        terminal::print(&report::explain(&report, entry));
+    match query {
+        _ if arguments.diff => terminal::print_exactly(&patch(&report, word, &entries)?),
+        Query::File(_) => list(&report, Some(file)),
+        _ => terminal::print(&explanation(global, &report, &entries)),
     }
     Ok(Exit::Clean)
 }
 
-fn find<'a>(report: &'a Report, id: &str) -> Result<&'a Entry> {
-    let matching: Vec<&Entry> = report
-        .mutants
-        .iter()
-        .filter(|entry| entry.id.starts_with(id) || entry.former_id.as_deref() == Some(id))
-        .collect();
-    match matching.as_slice() {
-        [entry] => Ok(entry),
-        [] => Err(Exit::BadInput.error(format!(
-            "the last audit has no mutant `{id}`; `cargo mantic --list` shows the ids"
-        ))),
-        several => Err(Exit::BadInput.error(format!(
-            "{} ids start with `{id}`; give more of it",
-            several.len()
-        ))),
+fn has_changed(workspace: &Workspace, report: &Report, file: &str) -> bool {
+    let present = files::read(workspace.root().join(file)).ok();
+    let texts = present.as_ref().zip(report.sources.get(file));
+    texts.is_some_and(|(present, audited)| present != audited)
+}
+
+fn list(report: &Report, file: Option<&str>) {
+    let text = match terminal::is_interactive() {
+        true => report::findings(report, file),
+        false => report::plain_lines(report, file),
+    };
+    terminal::print(&text);
+    if text.is_empty() {
+        let place = file.unwrap_or("the last audit");
+        events::status("Found", &format!("no survivor in {place}"));
     }
+}
+
+/// Of several mutants, only the survivors and timeouts are explained, and a list of all follows.
+fn explanation(global: &GlobalArgs, report: &Report, entries: &[&Entry]) -> String {
+    let explain = |entry: &Entry| report::explain(report, entry, |it| global.command_line(it));
+    if let [entry] = entries {
+        return explain(entry);
+    }
+    let uncaught = entries.iter().filter(|entry| entry.is_uncaught());
+    String::from_iter(uncaught.map(|entry| explain(entry) + "\n")) + &lines(report, entries)
+}
+
+fn patch(report: &Report, word: &str, entries: &[&Entry]) -> Result<String> {
+    let [entry] = entries else {
+        return Err(Exit::BadInput.error(format!(
+            "a patch has one mutant, and {word} has {}; give one of these ids:\n{}",
+            entries.len(),
+            lines(report, entries).trim_end()
+        )));
+    };
+    report::patch(report, entry).ok_or_else(|| {
+        Exit::BadInput.error(format!(
+            "the report lacks the text of {}; run `cargo mantic` again",
+            entry.file
+        ))
+    })
+}
+
+fn lines(report: &Report, entries: &[&Entry]) -> String {
+    String::from_iter(entries.iter().map(|it| report::plain_line(report, it)))
 }

@@ -45,7 +45,7 @@ impl Sandbox {
         let lock = wait_for_lock(&folder.join("lock"))?;
         // Runs' temporary folders are in the system's, since the path of a socket must be short.
         let system = tempfile::Builder::new().prefix("mantic").tempdir();
-        let system = system.context("cannot create a temporary folder")?;
+        let system = system.context("cannot create a temporary directory")?;
         let leftovers = Leftovers {
             tools: Owner::of_tools(),
             folder: folder.to_owned(),

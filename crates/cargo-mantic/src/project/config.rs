@@ -22,6 +22,7 @@ const RENAMED_KEYS: &[(&str, &str)] = &[
     ("examine_re", "re"),
 ];
 
+pub(crate) const MANTIC_FILE: &str = ".cargo/mantic.toml";
 pub(crate) const MUTANTS_FILE: &str = ".cargo/mutants.toml";
 
 /// The flags and both config files, as one.
@@ -33,7 +34,7 @@ pub(crate) struct Settings {
 
 impl Settings {
     pub(crate) fn load(root: &Utf8Path, flags: Options) -> Result<Settings> {
-        let ours = read_ours(&root.join(".cargo/mantic.toml"))?;
+        let ours = read_ours(&root.join(MANTIC_FILE))?;
         let path = root.join(MUTANTS_FILE);
         let theirs = read_mutants_config(&path)?;
         let unknown = theirs.unknown_keys().join(", ");

@@ -4,9 +4,12 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
+use cargo_metadata::Package;
 use clap::Args;
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::json;
 
+use crate::digest::digest;
 use crate::mutate::Operator;
 
 const MUTANTS: &str = "Choosing mutants";
@@ -118,7 +121,7 @@ pub(crate) struct Options {
     #[arg(last = true, value_name = "ARGS")]
     pub test_args: Vec<String>,
 
-    /// Run this many tests at once [default: the number of processors]
+    /// Run this many tests at once [default: the number of CPUs]
     #[arg(short, long, value_name = "N", help_heading = TESTS)]
     pub jobs: Option<NonZeroUsize>,
     /// Stop a test after this long [default: 5 s plus 20 times its unmutated time]
@@ -144,7 +147,7 @@ pub(crate) struct Options {
     pub test_package: Vec<String>,
     #[arg(skip)]
     pub test_workspace: bool,
-    /// The flag is in `ThresholdArgs`, since only some commands have it.
+    /// The flag is in `GateArgs`, since only some commands have it.
     #[arg(skip)]
     #[serde(deserialize_with = "read_percent")]
     pub min_score: Option<f64>,
@@ -289,6 +292,21 @@ impl Options {
                 ("bench", &self.bench),
             ],
         )
+    }
+
+    /// A hash that two audits of `packages` share if they choose their mutants alike, whatever their
+    /// diffs are.
+    pub(crate) fn selection_digest(&self, packages: &[&Package]) -> String {
+        let names = Vec::from_iter(packages.iter().map(|package| package.name.as_str()));
+        let filters = [&self.file, &self.exclude, &self.re, &self.exclude_re];
+        let features = (&self.features, self.all_features, self.no_default_features);
+        let kinds = (
+            &self.operators,
+            self.compile_time,
+            self.foreign.has_their_mutants,
+        );
+        let selection = json!([names, filters, features, kinds, self.target]);
+        digest(&[env!("CARGO_PKG_VERSION"), &selection.to_string()])
     }
 
     pub(crate) fn job_count(&self) -> usize {

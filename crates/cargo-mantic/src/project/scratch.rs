@@ -163,7 +163,7 @@ impl Scratch {
             });
             ensure!(
                 is_own,
-                "the folder of {file} is a link out of the workspace"
+                "the directory of {file} is a link out of the workspace"
             );
             made.push(outermost.to_owned());
             files::write(&path, text)?;

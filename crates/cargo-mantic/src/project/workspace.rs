@@ -110,7 +110,7 @@ impl Workspace {
             None => folder.unwrap_or(".".into()).to_owned(),
         };
         let folder = (given.canonicalize_utf8()).map_err(|error| {
-            Exit::BadInput.error(format!("cannot use the folder {given}: {error}"))
+            Exit::BadInput.error(format!("cannot use the directory {given}: {error}"))
         })?;
         let mut candidates = folder.ancestors().map(|folder| folder.join("Cargo.toml"));
         let Some(manifest) = candidates.find(|path| path.is_file()) else {

@@ -6,11 +6,12 @@ use super::snippet::{self, printable};
 use super::wording;
 use crate::verdict::Verdict;
 
-pub(crate) fn explain(report: &Report, entry: &Entry) -> String {
+/// `command` makes a whole command line from the words after `cargo mantic`.
+pub(crate) fn explain(report: &Report, entry: &Entry, command: impl Fn(&str) -> String) -> String {
     let labels = [(entry, entry.action().to_owned())];
     let mut text = snippet::render(
         report,
-        entry.verdict.name(),
+        &wording::standing(entry),
         entry.description(),
         &labels,
         &[],
@@ -29,9 +30,14 @@ pub(crate) fn explain(report: &Report, entry: &Entry) -> String {
         lines.extend([
             String::new(),
             remedy,
-            format!("To try it in the real source: cargo mantic show {id} --diff | patch -p1"),
-            "If it is harmless, say so in .cargo/mantic.toml:".to_owned(),
-            format!("    accept = [{{ id = \"{id}\", reason = \"...\" }}]"),
+            format!(
+                "To try it in the real source: {} | patch -p1",
+                command(&format!("show {id} --diff"))
+            ),
+            format!(
+                "If it is harmless: {} --reason '...'",
+                command(&format!("accept {id}"))
+            ),
         ]);
     }
     for line in lines {

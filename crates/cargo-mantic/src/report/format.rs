@@ -18,7 +18,7 @@ use crate::mutate::{self, Operator};
 use crate::syntax::SourceText;
 use crate::verdict::{Cause, Infection, Verdict};
 
-const FILE_NAME: &str = "report.json";
+pub(super) const FILE_NAME: &str = "report.json";
 const FORMAT: u64 = 1;
 
 const ESCAPED_IN_URIS: &AsciiSet = &NON_ALPHANUMERIC
@@ -41,6 +41,12 @@ pub(crate) struct Report {
     pub min_score: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Part>,
+    /// A hash of the options that have chosen the mutants, apart from a diff and a shard.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selection: Option<String>,
+    /// Only under `--known`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known: Option<Comparison>,
     pub mutants: Vec<Entry>,
     /// The code that should have mutants, and has none because Mantic could not handle it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -59,6 +65,17 @@ pub(crate) struct Report {
     /// Stored in a file of its own.
     #[serde(skip)]
     pub outputs: Outputs,
+}
+
+/// How an audit stands against its known report, beside each [`Entry::is_new`].
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Comparison {
+    /// The ids of the caught mutants that were survivors or timeouts there.
+    pub newly_caught: Vec<String>,
+    /// If this report has replaced the known one: the survivors of that which it has not judged.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub carried: Vec<String>,
 }
 
 /// Which part of an audit a shard's report is.
@@ -147,6 +164,8 @@ impl Default for Report {
         Report {
             format: FORMAT,
             shard: None,
+            selection: None,
+            known: None,
             workspace_path: None,
             min_score: None,
             mutants: Vec::new(),
@@ -166,7 +185,6 @@ impl Report {
         files::write_pretty_json(folder.join(FILE_NAME), self)
     }
 
-    /// Fields that a later version has added are passed over.
     pub(crate) fn load(folder: &Utf8Path) -> Result<Report> {
         let path = folder.join(FILE_NAME);
         if !path.exists() {
@@ -174,12 +192,17 @@ impl Report {
                 "there is no report in {folder}; run `cargo mantic` first"
             )));
         }
-        let unusable = |cause: String| Exit::BadInput.error(format!("cannot use {path}: {cause}"));
-        let text =
-            files::read_text(&path).map_err(|error| unusable(error.root_cause().to_string()))?;
-        let mut report = Report::parse(&text).map_err(unusable)?;
+        let mut report = Report::read(&path)?;
         report.outputs = outputs::load(folder);
         Ok(report)
+    }
+
+    /// The report alone, without its outputs. Fields that a later version has added are passed over.
+    pub(super) fn read(path: &Utf8Path) -> Result<Report> {
+        let unusable = |cause: String| Exit::BadInput.error(format!("cannot use {path}: {cause}"));
+        let text =
+            files::read_text(path).map_err(|error| unusable(error.root_cause().to_string()))?;
+        Report::parse(&text).map_err(unusable)
     }
 
     fn parse(text: &str) -> Result<Report, String> {
@@ -220,6 +243,16 @@ impl Report {
         self.mutants
             .iter()
             .filter(move |entry| entry.verdict == verdict)
+    }
+
+    /// The survivors and the timeouts.
+    pub(crate) fn uncaught(&self) -> impl Iterator<Item = &Entry> {
+        self.mutants.iter().filter(|entry| entry.is_uncaught())
+    }
+
+    /// Whether `entry` is a survivor or a timeout that `--known` lets pass.
+    pub(super) fn is_known(&self, entry: &Entry) -> bool {
+        self.known.is_some() && entry.is_uncaught() && !entry.is_new
     }
 
     pub(crate) fn with_cause(&self, cause: Cause) -> impl Iterator<Item = &Entry> {
@@ -266,6 +299,11 @@ impl Report {
 }
 
 impl Entry {
+    /// Whether this is a survivor or a timeout.
+    pub(crate) fn is_uncaught(&self) -> bool {
+        self.verdict.is_survivor() || self.verdict == Verdict::Timeout
+    }
+
     /// Whether the audit was stopped before it had this mutant's verdict.
     pub(crate) fn is_open(&self) -> bool {
         self.cause == Some(Cause::Open)

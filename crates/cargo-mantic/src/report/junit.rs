@@ -17,7 +17,7 @@ pub(super) fn write(report: &Report, out: &mut Draft) -> io::Result<()> {
     for (file, entries) in report.by_file() {
         let path = visible(&report.path_of(file));
         let mut suite = TestSuite::new(&path);
-        suite.add_test_cases(entries.iter().map(|entry| case(&path, entry)));
+        suite.add_test_cases(entries.iter().map(|entry| case(report, &path, entry)));
         junit.add_test_suite(suite);
     }
     if !report.not_judged.is_empty() {
@@ -28,10 +28,10 @@ pub(super) fn write(report: &Report, out: &mut Draft) -> io::Result<()> {
     junit.serialize(out).map_err(io::Error::other)
 }
 
-fn case(path: &str, entry: &Entry) -> TestCase {
+fn case(report: &Report, path: &str, entry: &Entry) -> TestCase {
     // Servers follow a case from run to run by its name, so the name has the id and not the line.
     let name = visible(&format!("{} [{}]", entry.description(), entry.id));
-    let mut case = TestCase::new(name, status(entry));
+    let mut case = TestCase::new(name, status(entry, report.is_known(entry)));
     case.set_classname(path);
     let place = [("file", path), ("line", &entry.line.to_string())];
     case.extra
@@ -48,10 +48,11 @@ fn gap_case(report: &Report, gap: &Gap) -> TestCase {
     case
 }
 
-fn status(entry: &Entry) -> TestCaseStatus {
+fn status(entry: &Entry, is_known: bool) -> TestCaseStatus {
     let is_not_judged = entry.cause == Some(Cause::NotJudged) || entry.is_open();
     let mut status = match entry.verdict {
         _ if is_not_judged => TestCaseStatus::non_success(NonSuccessKind::Error),
+        _ if is_known => TestCaseStatus::skipped(),
         Verdict::Caught => return TestCaseStatus::success(),
         Verdict::Unnoticed | Verdict::Uninfected | Verdict::Unreached => {
             TestCaseStatus::non_success(NonSuccessKind::Failure)
@@ -61,9 +62,10 @@ fn status(entry: &Entry) -> TestCaseStatus {
     };
     let verdict = match is_not_judged {
         true => NOT_JUDGED,
+        false if is_known => &format!("known {}", entry.verdict.name()),
         false => entry.verdict.name(),
     };
-    if entry.verdict.is_scored() || is_not_judged {
+    if entry.verdict.is_scored() && !is_known || is_not_judged {
         status.set_type(verdict);
     }
     status.set_message(

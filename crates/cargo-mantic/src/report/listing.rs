@@ -8,42 +8,37 @@ use crate::terminal::BOLD;
 use crate::text::count;
 use crate::verdict::{Infection, Verdict};
 
-/// The most snippets that a terminal shows for one verdict.
-const MAX_SNIPPETS: usize = 25;
-
-/// The most files whose logic without mutants a terminal counts.
-const MAX_FILES: usize = 10;
-
-/// One line for each survivor and timeout, for logs and for other programs.
-pub(crate) fn plain_lines(report: &Report) -> String {
-    let mut text = String::new();
-    for (verdict, _) in ADVICE.into_iter().rev() {
-        for entry in report.with_verdict(verdict) {
-            let remark = match (&entry.needs, entry.refusal()) {
-                (Some(input), _) => format!(" (needs {input})"),
-                (None, Some(refusal)) => format!(" ({refusal})"),
-                (None, None) => String::new(),
-            };
-            text += &printable(&format!(
-                "{:<10} {} {}{remark}",
-                verdict.name(),
-                entry.id,
-                entry.name
-            ));
-            text.push('\n');
-        }
+/// One line for each survivor and timeout, for logs and for other programs. With `file`, only those
+/// in it.
+pub(crate) fn plain_lines(report: &Report, file: Option<&str>) -> String {
+    let entries = ADVICE.iter().rev().flat_map(|it| report.with_verdict(it.0));
+    let entries = entries.filter(|entry| file.is_none_or(|file| entry.file == file));
+    let text = String::from_iter(entries.map(|entry| plain_line(report, entry)));
+    match file {
+        None => text + &no_mutant(report) + &not_judged(report),
+        Some(_) => text,
     }
-    text + &no_mutant(report, usize::MAX) + &not_judged(report)
 }
 
-/// Of a whole audit, only the `most` files with the largest shares are named.
-fn no_mutant(report: &Report, most: usize) -> String {
-    let shares = unmutated::shares(report);
-    let shown = shares[shares.len().saturating_sub(most)..].iter().cloned();
-    let lines = unmutated::changed_lines(report).into_iter().chain(shown);
-    lines
-        .map(|line| format!("no mutant  {}\n", printable(&line)))
-        .collect()
+/// The verdict, the id and the name, and then any remarks in brackets.
+pub(crate) fn plain_line(report: &Report, entry: &Entry) -> String {
+    let mut line = format!("{:<10} {} {}", entry.verdict.name(), entry.id, entry.name);
+    match (&entry.needs, entry.refusal()) {
+        (Some(input), _) => line += &format!(" (needs {input})"),
+        (None, Some(refusal)) => line += &format!(" ({refusal})"),
+        (None, None) => {}
+    }
+    // What is new since the last audit is left out, so that equal audits print equal lines.
+    if entry.is_new && report.known.is_some() {
+        line += " (new)";
+    }
+    printable(&line) + "\n"
+}
+
+fn no_mutant(report: &Report) -> String {
+    let lines = [unmutated::changed_lines(report), unmutated::shares(report)].concat();
+    let line = |line: &String| format!("no mutant  {}\n", printable(line));
+    lines.iter().map(line).collect()
 }
 
 fn not_judged(report: &Report) -> String {
@@ -51,49 +46,43 @@ fn not_judged(report: &Report) -> String {
     wording::not_judged(report).into_iter().map(line).collect()
 }
 
-/// Snippets of source, grouped by what to do about them. The most telling are last, nearest the
-/// prompt.
-pub(crate) fn snippets(report: &Report) -> String {
-    let mut text = String::new();
+/// Every finding, or those in `file`, grouped by what to do about them. The most telling are last,
+/// nearest the prompt.
+pub(crate) fn findings(report: &Report, file: Option<&str>) -> String {
+    let mut parts = Vec::new();
     for (verdict, advice) in ADVICE.into_iter().rev() {
-        let groups = wording::groups(report, verdict);
+        let mut groups = wording::groups(report, verdict);
+        groups.retain(|group| file.is_none_or(|file| group[0].file == file));
         if !groups.is_empty() {
-            text += &format!("\n{BOLD}{advice}{BOLD:#}\n");
+            parts.push(format!("{BOLD}{advice}{BOLD:#}\n"));
         }
-        for group in groups.iter().take(MAX_SNIPPETS) {
-            text.push('\n');
-            text += &group_snippet(report, verdict, group);
-        }
-        let hidden: usize = groups.iter().skip(MAX_SNIPPETS).map(Vec::len).sum();
-        if hidden > 0 {
-            text += &format!(
-                "\n{hidden} more are {}. `cargo mantic | less` lists them all.\n",
-                verdict.name()
-            );
-        }
+        parts.extend(groups.iter().map(|it| finding(report, it, usize::MAX)));
     }
-    match no_mutant(report, MAX_FILES) + &not_judged(report) {
-        lines if lines.is_empty() => text + "\n",
-        lines => format!("{text}\n{lines}\n"),
-    }
+    parts.extend(
+        file.is_none()
+            .then(|| no_mutant(report) + &not_judged(report)),
+    );
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n")
 }
 
-fn group_snippet(report: &Report, verdict: Verdict, group: &[&Entry]) -> String {
-    let first = group[0];
+/// A snippet of source for one of the [`wording::groups`], with labels on at most `most` mutants.
+pub(super) fn finding(report: &Report, group: &[&Entry], most: usize) -> String {
+    let (first, verdict) = (group[0], group[0].verdict);
     let owner = first.function.as_ref().unwrap_or(&first.file);
-    let mutants = count(group.len(), "mutant");
-    let title = match verdict {
-        Verdict::Unreached => format!("{}, with {mutants}", wording::unreached_code(report, group)),
-        _ => format!("{mutants} in `{owner}`"),
+    let (title, most) = match verdict {
+        Verdict::Unreached => (unreached_title(report, group), 1),
+        _ => (
+            format!("{} in `{owner}`", count(group.len(), "mutant")),
+            most,
+        ),
     };
+    let (group, others) = group.split_at(most.min(group.len()));
     let label = |entry: &Entry| format!("{} [{}]", entry.action(), entry.id);
-    let labels: Vec<(&Entry, String)> = match (verdict, group.len()) {
-        (Verdict::Unreached, 2..) => vec![(
-            first,
-            format!("{}, and {} more", label(first), group.len() - 1),
-        )],
-        _ => group.iter().map(|&entry| (entry, label(entry))).collect(),
-    };
+    let mut labels = Vec::from_iter(group.iter().map(|&entry| (entry, label(entry))));
+    if let Some((_, last)) = labels.last_mut().filter(|_| !others.is_empty()) {
+        *last += &format!(", and {} more", others.len());
+    }
     let mut helps: Vec<String> = group
         .iter()
         .filter_map(|entry| Some(format!("add {}", entry.needs.as_ref()?)))
@@ -113,6 +102,14 @@ fn group_snippet(report: &Report, verdict: Verdict, group: &[&Entry]) -> String 
             wording::remedy(surest.unwrap_or(&first)).map(|it| it.to_lowercase().replace('.', "")),
         );
     }
+    if verdict == Verdict::Unreached {
+        helps.push("add a test that runs this code".to_owned());
+    }
     helps.extend(wording::tests_involved(first));
-    snippet::render(report, verdict.name(), &title, &labels, &helps)
+    snippet::render(report, &wording::standing(first), &title, &labels, &helps)
+}
+
+pub(super) fn unreached_title(report: &Report, group: &[&Entry]) -> String {
+    let code = wording::unreached_code(report, group);
+    format!("{code}, with {}", count(group.len(), "mutant"))
 }

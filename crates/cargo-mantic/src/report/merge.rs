@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::format::{Entry, Part, Report, TestName};
+use super::format::{Comparison, Entry, Part, Report, TestName};
 use crate::verdict::Verdict;
 
 /// The most missing shards that an error names.
@@ -62,6 +62,11 @@ impl Merger {
         whole.tests.unstable.extend(report.tests.unstable);
         whole.workspace_path = whole.workspace_path.take().or(report.workspace_path);
         whole.min_score = whole.min_score.or(report.min_score);
+        whole.selection = report.selection;
+        if let Some(known) = report.known {
+            let all = whole.known.get_or_insert_default();
+            all.newly_caught.extend(known.newly_caught);
+        }
         Ok(())
     }
 
@@ -89,7 +94,10 @@ impl Merger {
         whole.tests.unstable.sort();
         whole.tests.unstable.dedup();
         for entry in &mut whole.mutants {
-            withdraw_catches(entry, &whole.tests.unstable);
+            withdraw_catches(entry, &whole.tests.unstable, whole.known.as_mut());
+        }
+        if let Some(known) = &mut whole.known {
+            known.newly_caught.sort();
         }
         Ok(whole)
     }
@@ -116,12 +124,16 @@ impl Merger {
 }
 
 /// A test that one shard has found flaky catches nothing, but another shard may have believed it.
-fn withdraw_catches(entry: &mut Entry, unstable: &[String]) {
+fn withdraw_catches(entry: &mut Entry, unstable: &[String], known: Option<&mut Comparison>) {
     entry
         .caught_by
         .retain(|catch| !unstable.contains(&catch.test));
     if entry.verdict == Verdict::Caught && entry.caught_by.is_empty() {
         entry.verdict = Verdict::Unnoticed;
         entry.reason = Some("it failed a test that another shard has found flaky".to_owned());
+        if let Some(known) = known {
+            entry.is_new = !known.newly_caught.contains(&entry.id);
+            known.newly_caught.retain(|id| *id != entry.id);
+        }
     }
 }

@@ -37,10 +37,11 @@ struct Run {
 }
 
 pub(super) fn write(report: &Report, out: &mut Draft) -> io::Result<()> {
-    let entries: Vec<&Entry> = ADVICE
+    let mut entries: Vec<&Entry> = ADVICE
         .iter()
         .flat_map(|(verdict, _)| report.with_verdict(*verdict))
         .collect();
+    entries.sort_by_key(|entry| report.is_known(entry));
     let mut files: BTreeMap<&str, Columns<'_>> = BTreeMap::new();
     let mut results = Vec::new();
     for entry in entries.iter().take(MAX_RESULTS) {
@@ -75,8 +76,8 @@ fn rule(verdict: Verdict, advice: &str) -> Value {
         _ => "A test does not end with this fault",
     };
     let help = format!(
-        "{advice} `cargo mantic show ID` explains a mutant. If it is harmless, add its id to \
-         `accept` in .cargo/mantic.toml."
+        "{advice} `cargo mantic show ID` explains a mutant. If it is harmless, run \
+         `cargo mantic accept ID --reason TEXT`."
     );
     json!({
         "id": verdict.name(),
@@ -114,9 +115,10 @@ fn finding(report: &Report, entry: &Entry, columns: &Columns<'_>) -> Value {
         wording::visible(entry.description()),
         wording::short_account(entry)
     );
-    json!({
+    let is_known = report.is_known(entry);
+    let mut finding = json!({
         "ruleId": entry.verdict.name(),
-        "level": "warning",
+        "level": if is_known { "note" } else { "warning" },
         "message": { "text": literal(&text) },
         "locations": [{ "physicalLocation": {
             "artifactLocation": { "uri": report.uri_of(&entry.file), "uriBaseId": "%SRCROOT%" },
@@ -128,7 +130,11 @@ fn finding(report: &Report, entry: &Entry, columns: &Columns<'_>) -> Value {
         // GitHub's upload action adds GitHub's own fingerprint, and warns of any other of that
         // name.
         "partialFingerprints": { "mutantId/v1": entry.id },
-    })
+    });
+    if report.known.is_some() {
+        finding["baselineState"] = if is_known { "unchanged" } else { "new" }.into();
+    }
+    finding
 }
 
 /// In a message, `{0}` is a placeholder and `[text](1)` is a link. Rust code can look like both.

@@ -152,7 +152,7 @@ impl fmt::Display for Summary {
             let skipped = count(self.awaiting_rebuild, "mutant");
             writeln!(
                 out,
-                "Skipped for want of --compile-time, which builds each by itself: {skipped}"
+                "Skipped without --compile-time, which builds each by itself: {skipped}"
             )?;
         }
         if self.equivalent > 0 {

@@ -30,7 +30,7 @@ pub(super) fn groups(report: &Report, verdict: Verdict) -> Vec<Vec<&Entry>> {
     let entries: Vec<&Entry> = report.mutants.iter().filter(is_relevant).collect();
     let belong_together = |a: &&Entry, b: &&Entry| {
         let in_one_function = a.function.is_some() && a.function == b.function;
-        (a.verdict, &a.file) == (b.verdict, &b.file)
+        (a.verdict, a.is_new, &a.file) == (b.verdict, b.is_new, &b.file)
             && (a.line == b.line || verdict == Verdict::Unreached && in_one_function)
     };
     let groups = entries.chunk_by(belong_together);
@@ -49,6 +49,12 @@ pub(super) fn findings(report: &Report, verdict: Verdict) -> Vec<Vec<&Entry>> {
             .map(|entry| vec![entry])
             .collect(),
     }
+}
+
+/// The verdict, after "new" if the mutant is.
+pub(super) fn standing(entry: &Entry) -> String {
+    let new = if entry.is_new { "new " } else { "" };
+    format!("{new}{}", entry.verdict.name())
 }
 
 /// What no test runs, given one of the [`groups`] of unreached mutants.
@@ -110,7 +116,8 @@ pub(super) fn explanation(entry: &Entry) -> String {
 pub(super) fn remedy(entry: &Entry) -> Option<String> {
     Some(match (entry.verdict, &entry.needs) {
         _ if entry.refusal().is_some() => {
-            "Test this code in a temporary folder, or on a process that the test starts.".to_owned()
+            "Test this code in a temporary directory, or on a process that the test starts."
+                .to_owned()
         }
         (Verdict::Unnoticed, _) if entry.infection == Infection::Observed => {
             "Add an assertion on what this code computes.".to_owned()

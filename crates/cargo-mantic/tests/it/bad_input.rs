@@ -10,7 +10,7 @@ fn a_folder_without_a_project_is_refused() {
         .assert_fails(1, "there is no Cargo.toml");
     project
         .mantic(&["-d", "missing"])
-        .assert_fails(1, "cannot use the folder missing");
+        .assert_fails(1, "cannot use the directory missing");
     project
         .file("Cargo.toml", "[package")
         .mantic(&[])

@@ -14,7 +14,7 @@ fn half_tested() -> String {
     format!("{CHECKED_SUM}pub fn rest(a: u32, b: u32) -> u32 {{ a % b }}\n")
 }
 
-fn on_github(project: &Project, summary: &Path, arguments: &[&str]) -> Run {
+pub(crate) fn on_github(project: &Project, summary: &Path, arguments: &[&str]) -> Run {
     let mut command = project.mantic_command(arguments);
     command
         .env("GITHUB_ACTIONS", "true")
@@ -25,7 +25,7 @@ fn on_github(project: &Project, summary: &Path, arguments: &[&str]) -> Run {
     project.finish(command.output().unwrap())
 }
 
-fn workflow_commands(run: &Run) -> String {
+pub(crate) fn workflow_commands(run: &Run) -> String {
     let lines = run.stdout.split_inclusive('\n');
     lines.filter(|line| line.starts_with("::")).collect()
 }
@@ -102,8 +102,6 @@ fn github_gets_paths_from_the_root_of_the_repository() {
 
     "#]].assert_eq(&fs::read_to_string(&summary).unwrap());
 
-    run.assert_says("`cargo mantic show ID -o ");
-
     let elsewhere = project.audit(&["--operators=arithmetic"]);
     assert_eq!(workflow_commands(&elsewhere), "");
     let shard = on_github(
@@ -140,7 +138,7 @@ fn text_that_looks_like_a_workflow_command_is_escaped_in_warnings_and_errors() {
 
 #[cfg(unix)]
 #[test]
-fn the_github_action_gates_a_shallow_checkout_of_a_pull_request_on_its_own_lines() {
+fn the_github_action_gates_a_shallow_checkout_of_a_pull_request_on_its_lines_or_its_base() {
     let project = Project::library("pub fn old() -> bool { true }\n").file(".gitignore", "target");
     project.git(&["init", "-b", "main"]);
     project.git(&["add", "."]);
@@ -162,21 +160,36 @@ fn the_github_action_gates_a_shallow_checkout_of_a_pull_request_on_its_own_lines
         program.with_file_name("").display(),
         std::env::var("PATH").unwrap()
     );
-    let mut audit = project.command(concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/../../.github/action/audit"
-    ));
-    audit
-        .current_dir(project.outside("checkout"))
-        .envs([
-            ("ARGS", "--workspace --lib"),
-            ("BASE", "unused"),
-            ("PATH", &path),
-        ])
-        .env("GITHUB_REF", "refs/pull/1/merge")
-        .env("GITHUB_SHA", project.git(&["rev-parse", "HEAD"]).trim())
-        .env("RUNNER_TEMP", project.outside("temporary"));
-    let run = project.finish(audit.output().unwrap());
-    assert_eq!(run.code, Some(2), "{}", run.stderr);
-    assert!(run.stdout.contains("replace new") && !run.stdout.contains("replace old"));
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../.github/action/audit");
+    let action = |known: &str| {
+        let mut audit = project.command(script);
+        audit
+            .current_dir(project.outside("checkout"))
+            .envs([
+                ("ARGS", "--workspace --lib"),
+                ("KNOWN", known),
+                ("BASE", "unused"),
+                ("PATH", &path),
+            ])
+            .env("GITHUB_REF", "refs/pull/1/merge")
+            .env("GITHUB_SHA", project.git(&["rev-parse", "HEAD"]).trim())
+            .env(
+                "GITHUB_STEP_SUMMARY",
+                project.outside(&format!("{known}.md")),
+            )
+            .env("RUNNER_TEMP", project.outside("temporary"));
+        let run = project.finish(audit.output().unwrap());
+        assert_eq!(run.code, Some(2), "{}", run.stderr);
+        run.stdout
+    };
+    let on_lines = action("");
+    assert!(on_lines.contains("replace new") && !on_lines.contains("replace old"));
+
+    let against_base = action("base");
+    assert!(against_base.contains("replace new -> bool with false (new)\n"));
+    assert!(against_base.contains("replace old -> bool with false\n"));
+    let summary = fs::read_to_string(project.outside("base.md")).unwrap();
+    assert_eq!(summary.matches("## Mantic").count(), 1, "{summary}");
+    let branch = project.git(&["-C", "../checkout", "branch", "--show-current"]);
+    assert_eq!(branch, "main\n");
 }

@@ -1,5 +1,6 @@
 //! Tests that run the command on small real projects.
 
+mod accept;
 mod bad_input;
 mod cache;
 mod cargo_mutants;
@@ -21,6 +22,7 @@ mod generated;
 mod inner;
 mod isolation;
 mod kinds_of_test;
+mod known;
 mod locate;
 mod macros;
 mod manual;

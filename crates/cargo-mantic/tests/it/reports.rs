@@ -34,9 +34,9 @@ fn a_report_of_format_1_is_shown() {
     let show = |ending: &str, flags: &[&str]| {
         let stored = project.mantic(&["--version"]);
         let id = stored.mutant(ending)["id"].as_str().unwrap();
-        project
-            .mantic(&[&["show", &id[..8]], flags].concat())
-            .stdout
+        let shown = project.mantic(&[&["show", &id[..8]], flags].concat());
+        let folder = project.outside("report");
+        shown.stdout.replace(folder.to_str().unwrap(), "DIR")
     };
     expect![[r#"
         uninfected: replace > with >= in is_adult
@@ -49,9 +49,8 @@ fn a_report_of_format_1_is_shown() {
             shop::lib adults
 
         Add an input where `age` equals `17`.
-        To try it in the real source: cargo mantic show e7997c647fee --diff | patch -p1
-        If it is harmless, say so in .cargo/mantic.toml:
-            accept = [{ id = "e7997c647fee", reason = "..." }]
+        To try it in the real source: cargo mantic show e7997c647fee --diff -o DIR | patch -p1
+        If it is harmless: cargo mantic accept e7997c647fee -o DIR --reason '...'
     "#]]
     .assert_eq(&show("> with >= in is_adult", &[]));
     expect![[r#"
@@ -77,6 +76,28 @@ fn a_report_of_format_1_is_shown() {
          pub fn sum(a: i32, b: i32) -> i32 {
     "#]]
     .assert_eq(&show("> with >= in is_adult", &["--diff"]));
+}
+
+#[test]
+fn show_takes_a_line_a_file_or_nothing() {
+    let project = with_stored_report();
+    let show = |words: &[&str]| project.mantic(&[&["show"], words].concat());
+    let line = show(&["src/lib.rs:2"]);
+    for mutant in line.mutants() {
+        let is_listed = line.stdout.contains(text(mutant, "name"));
+        assert_eq!(is_listed, mutant["line"] == 2, "{}", line.stdout);
+    }
+    assert!(
+        line.stdout
+            .contains("Add an input where `age` equals `17`.")
+    );
+    show(&["src/lib.rs:2", "--diff"]).assert_fails(1, "give one of these ids");
+    expect![[r#"
+        uninfected e7997c647fee src/lib.rs:2:9: replace > with >= in is_adult (needs an input where `age` equals `17`)
+        unnoticed  4496b66c51be src/lib.rs:6:7: replace + with - in sum
+        unnoticed  7f1536b57dbf src/lib.rs:6:7: replace + with * in sum
+    "#]].assert_eq(&show(&[]).stdout);
+    assert_eq!(show(&["lib.rs"]).stdout, show(&[]).stdout);
 }
 
 #[test]

@@ -49,7 +49,7 @@ fn some() {
         unnoticed  b3f556c70123 src/lib.rs:6:53: replace && with || in both_unchecked
         13 mutants, 1 test: 4 caught, 3 unnoticed, 2 uninfected, 1 unreached, 2 unviable, 1 skipped
         Caught by an oracle: 4 assertion
-        Skipped for want of --compile-time, which builds each by itself: 1 mutant
+        Skipped without --compile-time, which builds each by itself: 1 mutant
         Score: 40.0% (4 of 10)
     "#]].assert_eq(&run.stdout);
     assert_eq!(

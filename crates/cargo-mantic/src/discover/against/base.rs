@@ -35,7 +35,7 @@ pub(super) fn find(subject: &Subject<'_>, base: &str) -> Result<Origin> {
     .map_err(|cause| unusable(&cause))?;
     if !folder.join("Cargo.toml").is_file() {
         return Err(unusable(&format!(
-            "it does not have the package `{}` in the same folder",
+            "it does not have the package `{}` in the same directory",
             subject.package.name
         )));
     }

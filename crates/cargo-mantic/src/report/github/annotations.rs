@@ -11,10 +11,12 @@ const MAX_MESSAGE_LENGTH: usize = 2000;
 const MAX_NAMED_MUTANTS: usize = 5;
 
 /// A warning for each of the most telling groups of mutants, and a notice that counts the rest.
+/// Under `--known`, only new mutants get warnings.
 pub(crate) fn annotations(report: &Report) -> String {
     let groups: Vec<Vec<&Entry>> = ADVICE
         .iter()
         .flat_map(|(verdict, _)| wording::groups(report, *verdict))
+        .filter(|group| !report.is_known(group[0]))
         .collect();
     let (shown, hidden) = groups.split_at(groups.len().min(MAX_WARNINGS));
     let mut text: String = shown.iter().map(|group| warning(report, group)).collect();
@@ -23,6 +25,11 @@ pub(crate) fn annotations(report: &Report) -> String {
         text += &format!(
             "::notice title=Mantic::GitHub has no room for {more}; see the job summary or report.html.\n"
         );
+    }
+    let known = report.uncaught().filter(|it| report.is_known(it)).count();
+    if known > 0 {
+        let known = count(known, "known mutant");
+        text += &format!("::notice title=Mantic::No warning is shown for {known}.\n");
     }
     text
 }
@@ -37,7 +44,7 @@ fn warning(report: &Report, group: &[&Entry]) -> String {
     }
     let title = property(&format!(
         "{} in {}",
-        count(group.len(), &format!("{} mutant", first.verdict.name())),
+        count(group.len(), &format!("{} mutant", wording::standing(first))),
         visible(first.function.as_ref().unwrap_or(&first.file))
     ));
     format!(

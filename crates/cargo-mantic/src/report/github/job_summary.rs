@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use crate::report::format::{Entry, Report};
-use crate::report::score::{Score, ThresholdResult};
+use crate::report::gate::Gate;
+use crate::report::score::Score;
 use crate::report::summary::Summary;
 use crate::report::unmutated;
 use crate::report::wording::{self, ADVICE, visible};
@@ -26,7 +27,9 @@ pub(super) fn render(report: &Report, address: Option<&str>, room: usize) -> Str
         ),
         files(report),
     ];
-    sections.extend(ADVICE.map(|(verdict, advice)| mutants(report, verdict, advice, address)));
+    for are_known in [false, true] {
+        sections.extend(ADVICE.map(|advice| mutants(report, advice, are_known, address)));
+    }
     let mut text = String::new();
     for section in sections {
         if text.len() + section.len() <= room {
@@ -45,7 +48,7 @@ fn heading(report: &Report) -> String {
     for line in Summary::of(report).plain().lines() {
         text += &format!("- {line}\n");
     }
-    if let Some(standing) = ThresholdResult::of(report) {
+    for standing in Gate::of(report).lines {
         text += &format!("- **{standing}**\n");
     }
     text + "\n"
@@ -62,7 +65,7 @@ fn list(title: &str, lines: &[String]) -> String {
     text + &rest(lines.len(), MAX_MUTANTS) + "\n"
 }
 
-/// The files with the most to mend.
+/// The files with the most to fix.
 fn files(report: &Report) -> String {
     let mut rows: Vec<(usize, String)> = Vec::new();
     for (file, entries) in report.by_file() {
@@ -90,16 +93,24 @@ fn files(report: &Report) -> String {
     text + &rest(rows.len(), MAX_FILES) + "\n"
 }
 
-fn mutants(report: &Report, verdict: Verdict, advice: &str, address: Option<&str>) -> String {
-    let (total, name) = (report.with_verdict(verdict).count(), verdict.name());
-    let state = match total {
+/// The mutants with one verdict: either those that `--known` lets pass, or the others.
+fn mutants(
+    report: &Report,
+    (verdict, advice): (Verdict, &str),
+    are_known: bool,
+    address: Option<&str>,
+) -> String {
+    let mut findings = wording::findings(report, verdict);
+    findings.retain(|finding| report.is_known(finding[0]) == are_known);
+    let total: usize = findings.iter().map(Vec::len).sum();
+    let (name, state) = match total {
         0 => return String::new(),
-        1..=MAX_UNFOLDED => " open",
-        _ => "",
+        _ if are_known => (format!("known {}", verdict.name()), ""),
+        1..=MAX_UNFOLDED => (wording::standing(findings[0][0]), " open"),
+        _ => (wording::standing(findings[0][0]), ""),
     };
     let mut text =
         format!("<details{state}><summary><b>{total} {name}.</b> {advice}</summary>\n\n");
-    let findings = wording::findings(report, verdict);
     for finding in findings.iter().take(MAX_MUTANTS) {
         text += &item(report, finding, address);
     }

@@ -1,0 +1,133 @@
+//! Every mutant that some audit of the workspace could have, found without a build.
+//!
+//! An audit sees only the code of its own packages, features and system, so it cannot show that a
+//! mutant is gone. The ids in a file depend on none of those, so reading every file can.
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::Package;
+use regex::Regex;
+use walkdir::WalkDir;
+
+use crate::files;
+use crate::model::Gap;
+use crate::mutate::{self, FileContext, Mutant, Rules, find_mutants};
+use crate::project::{Settings, Workspace};
+use crate::syntax::{SourceText, on_large_stack};
+
+/// A `#[path]` or an `include!` that leads upwards.
+static UPWARD_PATH: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(path\s*=|include!\s*\()[^;\]]*\.\.[/\\]"#).expect("the pattern is valid")
+});
+
+#[derive(Debug, Default)]
+pub(crate) struct SourceScan {
+    pub mutants: Vec<Mutant>,
+    /// The files beside production code whose mutants are unknown, since they cannot be read.
+    pub gaps: Vec<Gap>,
+}
+
+/// One Rust file, by its path from the workspace's root.
+struct Source {
+    name: String,
+    text: Result<String>,
+}
+
+impl SourceScan {
+    /// `paths` are those of the workspace's files, from its root.
+    pub(crate) fn of(
+        workspace: &Workspace,
+        paths: &[Utf8PathBuf],
+        settings: &Settings,
+    ) -> Result<SourceScan> {
+        let root = workspace.root();
+        let sources = Vec::from_iter(paths.iter().flat_map(|path| sources_at(root, path)));
+        let rules = Rules {
+            perturb: true,
+            ..settings.rules()
+        };
+        let excluded = mutate::globs(&settings.options.exclude).ok();
+        let mut scan = SourceScan::default();
+        on_large_stack(|| {
+            for package in workspace.metadata.workspace_packages() {
+                let reach = reach_of(package, root, paths, &sources);
+                let is_in_reach = |source: &&Source| root.join(&source.name).starts_with(reach);
+                for source in sources.iter().filter(is_in_reach) {
+                    let is_audited = is_beside_production_code(package, &root.join(&source.name))
+                        && !excluded
+                            .as_ref()
+                            .is_some_and(|it| it.is_match(&source.name));
+                    match mutants_of(source, package, &rules) {
+                        Ok(mutants) => scan.mutants.extend(mutants),
+                        Err(gap) => scan.gaps.extend(is_audited.then_some(gap)),
+                    }
+                }
+            }
+        })?;
+        Ok(scan)
+    }
+}
+
+/// The Rust file at `path`, or those behind it if it is a link.
+fn sources_at(root: &Utf8Path, path: &Utf8Path) -> Vec<Source> {
+    let path = root.join(path);
+    let depth = if path.is_symlink() { usize::MAX } else { 0 };
+    let source = |entry: walkdir::DirEntry| {
+        let path = Utf8Path::from_path(entry.path())?;
+        let name = files::without_dots(path.strip_prefix(root).ok()?);
+        (path.extension() == Some("rs") && path.is_file()).then(|| Source {
+            name,
+            text: files::read(path),
+        })
+    };
+    let entries = WalkDir::new(path).max_depth(depth).into_iter().flatten();
+    entries.filter_map(source).collect()
+}
+
+/// The directory whose files `package` may compile: its own, or the whole workspace if anything in it
+/// leads out. A mutant's id depends on the package that compiles it.
+fn reach_of<'a>(
+    package: &'a Package,
+    root: &'a Utf8Path,
+    paths: &[Utf8PathBuf],
+    sources: &[Source],
+) -> &'a Utf8Path {
+    let own = package.manifest_path.parent().unwrap_or(root);
+    let is_outside = |path: &Utf8Path| !path.starts_with(own) || path.as_str().contains("..");
+    let is_own_link = |path: Utf8PathBuf| path.starts_with(own) && path.is_symlink();
+    let leads_up = |source: &Source| {
+        root.join(&source.name).starts_with(own)
+            && (source.text.as_ref()).is_ok_and(|text| UPWARD_PATH.is_match(text))
+    };
+    let leads_out = package.targets.iter().any(|it| is_outside(&it.src_path))
+        || paths.iter().any(|path| is_own_link(root.join(path)))
+        || sources.iter().any(leads_up);
+    if leads_out { root } else { own }
+}
+
+/// Elsewhere, a file that does not parse is likely to be the input of a test.
+fn is_beside_production_code(package: &Package, path: &Utf8Path) -> bool {
+    let targets = package.targets.iter();
+    let production = targets
+        .filter(|it| !(it.is_test() || it.is_bench() || it.is_example() || it.is_custom_build()));
+    let mut folders = production.filter_map(|target| target.src_path.parent());
+    folders.any(|folder| path.starts_with(folder))
+}
+
+fn mutants_of(source: &Source, package: &Package, rules: &Rules) -> Result<Vec<Mutant>, Gap> {
+    let unreadable = |error: &anyhow::Error| Gap::whole_file(&source.name, format!("{error:#}"));
+    let found = find_mutants(&FileContext {
+        package: &package.name,
+        name: &source.name,
+        source: SourceText::new(source.text.as_ref().map_err(unreadable)?),
+        edition: package.edition.as_str().parse().unwrap_or(2015),
+        cfg: &[],
+        rules,
+    });
+    match found.gaps.into_iter().next() {
+        Some(gap) if found.mutants.is_empty() => Err(gap),
+        _ => Ok(found.mutants),
+    }
+}
