@@ -42,5 +42,7 @@ mod shards;
 mod sources;
 mod suggest;
 mod suggest_tests;
+#[cfg(target_os = "linux")]
+mod tutorial;
 mod untraced;
 mod verdicts;

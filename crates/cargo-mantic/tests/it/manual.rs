@@ -32,18 +32,6 @@ fn example(name: &str) -> Project {
 }
 
 #[test]
-fn the_readme_shows_what_the_bundled_example_gives() {
-    let run = example("shipping").audit(&[]);
-    let shown = block("README.md", "text");
-    assert!(
-        run.stdout.contains(shown.lines().last().unwrap()),
-        "{}",
-        run.stdout
-    );
-    assert!(shown.contains(text(run.mutant("> with >= in is_free"), "needs")));
-}
-
-#[test]
 fn the_manuals_settings_and_skip_comment_work() {
     let source = format!("{CHECKED_SUM}{}", block("docs/audit.md", "rust"));
     let run = Project::library(&source)
