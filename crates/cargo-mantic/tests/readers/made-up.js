@@ -72,6 +72,7 @@ export function eventful() {
   for (const number of [8, 142]) {
     mutants[number].is_new = true;
   }
+  report.known = { newly_caught: [mutants[0].id] };
   mutants[1].former_id = "f0f0f0f0f0f0";
   mutants[1].sample_tests = ["shop::lib moody", "shop::doc src/part_0002.rs - sum_140 (line 1)"];
   mutants[1].test_count = 2;

@@ -32,6 +32,7 @@ describe("a stopped audit with timeouts, flaky tests, new survivors and two pack
       "30 timeout",
       "2 still open",
     ]);
+    assert.match(await page.innerText(".headline"), /1 newly caught, 2 new survivors, 118 known/);
     assert.match(await page.getAttribute(".headline .bar", "title"), /30 timeout, 2 unfinished$/);
     assert.deepEqual(await texts(page, ".card li.name"), [
       "2 mutants, since the audit was stopped",

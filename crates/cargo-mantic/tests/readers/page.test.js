@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { appendFileSync, cpSync, readFileSync } from "node:fs";
+import { appendFileSync, cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { after, describe, test } from "node:test";
 import axe from "axe-core";
@@ -213,6 +213,15 @@ describe("the page of a real audit", () => {
 
       await page.getByRole("button", { name: "Copy the command to accept it" }).click();
       assert.deepEqual(await texts(page, ".hint:not(:empty)"), ["Write the reason first."]);
+      for (const reason of ["it's $(only) a hint", "-1 is as good"]) {
+        await page.getByLabel("Why it is harmless").fill(reason);
+        shell(await copied("Copy the command to accept it"));
+        await page.getByRole("button", { name: "Next survivor" }).click();
+      }
+      const { mutants } = mantic(project, OPERATORS).json("report.json");
+      const reasons = mutants.filter((it) => it.verdict === "skipped").map((it) => it.reason);
+      assert.match(reasons.join("\n"), /^.*it's \$\(only\) a hint\n.*-1 is as good$/);
+      rmSync(join(project, ".cargo/mantic.toml"));
     }
     const permissions = ["clipboard-read", "clipboard-write"];
     return withPage(browser, join(moved, "report.html"), use, { permissions });

@@ -8,7 +8,7 @@ use crate::model::Oracle;
 use crate::mutate::Operator;
 use crate::report::columns::Columns;
 use crate::report::format::{CaughtBy, Entry, Report, TestName};
-use crate::report::score::ThresholdResult;
+use crate::report::gate::Gate;
 use crate::report::suggestions::Suggestion;
 use crate::report::test_index::TestIndex;
 use crate::report::wording;
@@ -20,8 +20,8 @@ use crate::verdict::Verdict;
 pub(super) struct Page<'a> {
     version: &'static str,
     packages: Vec<&'a str>,
-    /// How the score stands against `--min-score`.
-    standing: Option<String>,
+    /// How the audit stands against `--min-score` and `--known`.
+    gates: Vec<String>,
     has_matrix: bool,
     is_for_diff: bool,
     test_count: usize,
@@ -122,7 +122,7 @@ impl<'a> Page<'a> {
         Page {
             version: env!("CARGO_PKG_VERSION"),
             packages,
-            standing: ThresholdResult::of(report).map(|standing| standing.to_string()),
+            gates: Gate::of(report).lines,
             has_matrix: entries.iter().any(|entry| entry.reached_by.is_some()),
             is_for_diff: report.is_for_diff,
             test_count: report.tests.count,

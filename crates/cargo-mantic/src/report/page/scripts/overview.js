@@ -65,7 +65,7 @@ function headline(counts) {
       element("h2", {}, counts.scored > 0 ? caught : "There is no mutant to score"),
       verdictBar(counts),
       note(sizes.join(" · "), unscored, unscored.some(Boolean) && unscoredNote),
-      report.standing && element("p", {}, element("b", {}, report.standing)),
+      report.gates.map((line) => element("p", {}, element("b", {}, line))),
     ),
   );
 }
