@@ -2,6 +2,7 @@
 
 use core::any::type_name;
 use core::mem::forget;
+use core::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::probes::condition;
 use crate::table::InfectionLevel;
@@ -49,13 +50,29 @@ pub fn can_compare<T>(slot: u32, count: u32, _operands: &T) -> bool {
 }
 
 #[inline(never)]
-fn wants_results(slot: u32, count: u32, operands: &str) -> bool {
+fn wants_results(slot: u32, count: u32, operands: &'static str) -> bool {
     let Some(table) = wanting_evidence(slot, count as usize) else {
         return false;
     };
-    let is_plain = is_plain(operands);
+    let is_plain = is_known_or_plain(operands);
     if !is_plain {
         table.mark_all(slot, count, InfectionLevel::Assumed);
+    }
+    is_plain
+}
+
+/// Like [`is_plain`], which would take most of the time of a loop that asks in each turn.
+fn is_known_or_plain(type_name: &'static str) -> bool {
+    /// Where the names that were plain lie, each as its address plus its length in the top byte.
+    static KNOWN: [AtomicUsize; 61] = [const { AtomicUsize::new(0) }; 61];
+    let Ok(length) = u8::try_from(type_name.len()) else {
+        return is_plain(type_name);
+    };
+    let key = type_name.as_ptr() as usize ^ usize::from(length).rotate_right(8);
+    let known = &KNOWN[key % KNOWN.len()];
+    let is_plain = known.load(Ordering::Relaxed) == key || is_plain(type_name);
+    if is_plain {
+        known.store(key, Ordering::Relaxed);
     }
     is_plain
 }

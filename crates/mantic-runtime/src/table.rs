@@ -215,6 +215,7 @@ impl Table {
     }
 
     /// Whether more evidence about the `count` mutants from `slot` could change anything.
+    #[inline(always)]
     pub(crate) fn wants_evidence(self, slot: u32, count: u32) -> bool {
         let has = |slot: u32, mark: InfectionLevel| -> bool {
             // SAFETY: `byte` checked the bounds.

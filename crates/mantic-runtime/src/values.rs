@@ -82,6 +82,7 @@ fn choose(slot: u32, op: Op) -> u32 {
 }
 
 /// The table, if more evidence about the `count` mutants from `slot` could change anything.
+#[inline(always)]
 pub(crate) fn wanting_evidence(slot: u32, count: usize) -> Option<Table> {
     Table::get(slot).filter(|table| table.wants_evidence(slot, count as u32))
 }
@@ -129,11 +130,14 @@ fn judge_all(slot: u32, op: Op, alternatives: &[Op], left: Operand, right: Opera
         return table.mark_all(slot, alternatives.len() as u32, InfectionLevel::Assumed);
     };
     for (slot, &other) in (slot..).zip(alternatives) {
-        table.mark(slot, judge(op, other, left, right));
+        if table.wants_evidence(slot, 1) {
+            table.mark(slot, judge(op, other, left, right));
+        }
     }
 }
 
 /// What replacing `op` with `other` does to the result.
+#[inline(always)]
 fn judge(op: Op, other: Op, left: Number, right: Number) -> InfectionLevel {
     let same = if matches!(op, Op::Lt | Op::Le | Op::Gt | Op::Ge) {
         let order = left.order(right);

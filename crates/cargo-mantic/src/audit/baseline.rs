@@ -79,7 +79,7 @@ pub(super) fn measure<'b>(
             .unwrap_or_else(|panic| resume_unwind(panic))?;
         Ok(suite)
     })?;
-    suite.add_doctests(&mut build, filter)?;
+    suite.add_doctests(&mut build)?;
     run_unmutated(&suite, true)?;
 
     let Measurements {

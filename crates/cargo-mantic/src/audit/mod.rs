@@ -21,6 +21,7 @@ mod repairs;
 mod session;
 mod shard;
 mod source_scan;
+mod stateful;
 mod to_report;
 mod together;
 mod unprobed;

@@ -9,6 +9,7 @@ use mantic_runtime::table::InfectionLevel;
 use super::keys;
 use super::optimise;
 use super::session::Session;
+use super::stateful::stateful_functions;
 use super::warnings::{self, Warnings};
 use crate::build::BuildInfo;
 use crate::cache::{ResultCache, TestInputs};
@@ -106,6 +107,12 @@ impl MutantRuns<'_> {
         });
         let mut queue = MutantQueue::new(mutants, self.runner, cache, matrix);
         queue.has_deadline = process::has_deadline();
+        let (stateful, tests) = (
+            stateful_functions(self.build),
+            self.runner.baseline.tests.iter(),
+        );
+        let independent = tests.filter(|(_, test)| test.deps.functions.is_disjoint(&stateful));
+        queue.allow_batches_of(independent.map(|it| it.0).collect());
         match self.run_phases(suite, &mut queue, slots.len()) {
             Err(error) if Exit::of(&error) == Exit::Interrupted => queue.reopen_unfinished(),
             finished => finished?,
@@ -133,10 +140,19 @@ impl MutantRuns<'_> {
             tracing::debug!("scheduling {phase:?}");
             if matches!(phase, Phase::Run(Cost::Slow) | Phase::Stalled) {
                 let mut deferred = queue.deferred();
-                if !has_tried_optimising && optimise::is_worthwhile(self.build, suite, &deferred) {
+                if !has_tried_optimising
+                    && let Some(subset) = optimise::worthwhile_subset(self.build, suite, &deferred)
+                {
                     has_tried_optimising = true;
                     drop(stage);
-                    optimise::optimise(self.build, suite, &mut deferred, self.policy, jobs)?;
+                    optimise::optimise(
+                        self.build,
+                        suite,
+                        &subset,
+                        &mut deferred,
+                        self.policy,
+                        jobs,
+                    )?;
                     let left = deferred.mutants.len();
                     let text = format!("{} with the slow tests", count(left, "mutant"));
                     stage = Stage::counted("Testing", &text, left);

@@ -4,13 +4,12 @@
 //! time. If they would, they are built again, optimised and with only the mutants that wait for them.
 //! So are the tests that seem to hang, since a hang is sure far sooner in optimised code.
 
-use std::collections::HashSet;
-use std::ffi::OsStr;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::Result;
-use camino::Utf8PathBuf;
 
 use crate::build::{BuildFailure, BuildInfo, BuildSubset, Unit};
 use crate::events::Stage;
@@ -20,7 +19,8 @@ use crate::process::Policy;
 use crate::schedule::DeferredRuns;
 
 /// An optimised build takes about this many times as long as one that is not.
-const OPTIMISING_COST: u32 = 4;
+const OPTIMISING_COST: u32 = 2;
+const TIME_FOR_A_DOCTEST: Duration = Duration::from_millis(400);
 
 /// At most how many times slower than a build without probes the first build and the second run,
 /// for a profile that does not optimise and for one that does. In unoptimised code, probes were
@@ -36,78 +36,104 @@ fn slowdowns(build: &BuildInfo) -> [u32; 2] {
 }
 
 /// Tells each program its slowdown. Those at `optimised` are from the second build.
-pub(super) fn set_slowdowns(build: &BuildInfo, suite: &Suite<'_>, optimised: &[Utf8PathBuf]) {
+pub(super) fn set_slowdowns(build: &BuildInfo, suite: &Suite<'_>, optimised: &[PathBuf]) {
     let [first, second] = slowdowns(build);
     for program in suite.tests.values().map(|test| &test.program) {
-        let is_optimised = optimised.iter().any(|path| *path == program.path);
+        let is_optimised = optimised.contains(&program.path);
         program
             .slowdown
             .store(if is_optimised { second } else { first }, Ordering::Relaxed);
     }
 }
 
-pub(super) fn is_worthwhile(
+/// What to optimise for the deferred runs: the programs that repay their own builds. `None` unless
+/// together they also repay those of the libraries.
+pub(super) fn worthwhile_subset(
     build: &BuildInfo,
     suite: &Suite<'_>,
     deferred: &DeferredRuns<'_>,
-) -> bool {
+) -> Option<BuildSubset> {
     let [first, second] = slowdowns(build);
-    deferred.repay_optimising(build_time(build, suite, deferred), first - second)
+    let mut programs: BTreeMap<&Path, (Vec<&TestId>, Duration)> = BTreeMap::new();
+    for load in &deferred.tests {
+        let (tests, saved) = programs
+            .entry(&suite.tests[&load.test.id].program.path)
+            .or_default();
+        tests.push(&load.test.id);
+        *saved += load.saved_by_optimising(first - second);
+    }
+    let units = || build.units.iter().flatten();
+    let (mut tests, mut gain, mut linked) = (Vec::new(), Duration::ZERO, HashSet::new());
+    for (path, (own, saved)) in programs {
+        let unit = units().find(|it| path.file_stem() == Some(it.name.as_ref()));
+        let cost = if own[0].is_doctest() {
+            Some(TIME_FOR_A_DOCTEST)
+        } else {
+            unit.and_then(time_to_optimise)
+        };
+        if let Some(net) = cost.and_then(|it| saved.checked_sub(it)) {
+            gain += net;
+            tests.extend(own);
+            match unit {
+                Some(unit) => linked.extend(&unit.links),
+                None => linked.extend(units().filter(|it| it.is_library).map(|it| &it.name)),
+            }
+        }
+    }
+    let libraries = units().filter(|unit| linked.contains(&unit.name));
+    if gain <= libraries.filter_map(time_to_optimise).sum() {
+        return None;
+    }
+    let slots: BTreeSet<Slot> = deferred.mutants.iter().copied().collect();
+    let mutants = build
+        .catalog
+        .mutants
+        .iter()
+        .filter(|(slot, _)| slots.contains(slot));
+    let (doctests, others): (Vec<&TestId>, Vec<&TestId>) =
+        tests.iter().partition(|it| it.is_doctest());
+    Some(BuildSubset {
+        ids: mutants.map(|(_, mutant)| mutant.id.clone()).collect(),
+        packages: tests.iter().map(|id| id.package.clone()).collect(),
+        targets: others
+            .iter()
+            .map(|id| id.target.cargo_arguments())
+            .collect(),
+        doctests: doctests
+            .iter()
+            .map(|id| id.case_name().to_owned())
+            .collect(),
+        slots,
+    })
 }
 
-/// About how long it would take to optimise the programs of the deferred tests.
-fn build_time(build: &BuildInfo, suite: &Suite<'_>, deferred: &DeferredRuns<'_>) -> Duration {
-    let programs = deferred
-        .tests
-        .iter()
-        .map(|load| &suite.tests[&load.test.id].program);
-    let programs: HashSet<&OsStr> = programs.filter_map(|it| it.path.file_stem()).collect();
-    let units = || build.units.iter().flatten();
-    let tested = || units().filter(|unit| programs.contains(OsStr::new(&unit.name)));
-    let linked: HashSet<&String> = tested().flat_map(|unit| &unit.links).collect();
-    let needed = tested().chain(units().filter(|unit| linked.contains(&unit.name)));
-    // A crate that is optimised already still gains from the probes of the second build.
-    let cost = |unit: &Unit| {
-        if unit.is_optimised {
-            1
-        } else {
-            OPTIMISING_COST
-        }
-    };
-    needed
-        .filter_map(|unit| Some(unit.time? * cost(unit)))
-        .sum()
+/// A crate that is optimised already still gains from the probes of the second build.
+fn time_to_optimise(unit: &Unit) -> Option<Duration> {
+    Some(
+        unit.time?
+            * if unit.is_optimised {
+                1
+            } else {
+                OPTIMISING_COST
+            },
+    )
 }
 
 /// Puts the first build back in place, unless the new one can stand in for it.
 pub(super) fn optimise(
     first: &BuildInfo,
     suite: &mut Suite<'_>,
+    subset: &BuildSubset,
     deferred: &mut DeferredRuns<'_>,
     policy: &Policy,
     jobs: Jobs,
 ) -> Result<()> {
-    // A doctest keeps its program.
-    let tests = deferred.tests.iter().map(|load| &load.test.id);
-    let tests: Vec<&TestId> = tests.filter(|id| !id.is_doctest()).collect();
-    let waiting: HashSet<Slot> = deferred.mutants.iter().copied().collect();
-    let mutants = first
-        .catalog
-        .mutants
-        .iter()
-        .filter(|(slot, _)| waiting.contains(slot));
-    let subset = BuildSubset {
-        ids: mutants.map(|(_, mutant)| mutant.id.clone()).collect(),
-        packages: tests.iter().map(|id| id.package.clone()).collect(),
-        targets: tests.iter().map(|id| id.target.cargo_arguments()).collect(),
-    };
     let stage = Stage::begin("Optimising", "the slow tests");
-    if let Ok(made) = suite.programs.rebuild(Some(&subset), &stage)?
-        && waiting.is_subset(&suite.programs.mutants)
-        && tests.iter().all(|id| {
-            made.iter()
-                .any(|path| *path == suite.tests[id].program.path)
-        })
+    if let Ok(made) = suite.optimise(subset, &stage)?
+        && deferred
+            .mutants
+            .iter()
+            .all(|it| suite.programs.mutants.contains(it))
         && deferred.time_again(&suite.start(policy, jobs)?)?
     {
         set_slowdowns(first, suite, &made);
@@ -123,8 +149,7 @@ pub(super) fn undo(first: &BuildInfo, suite: &mut Suite<'_>) -> Result<()> {
     if suite.programs.is_partial {
         let stage = Stage::begin("Building", "the tests, with every mutant in them");
         suite
-            .programs
-            .rebuild(None, &stage)?
+            .undo_optimising(&stage)?
             .map_err(BuildFailure::into_error)?;
         set_slowdowns(first, suite, &[]);
     }

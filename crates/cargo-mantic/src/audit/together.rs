@@ -2,46 +2,17 @@
 //! leave something behind for the next test.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
 
 use anyhow::Result;
-use regex::Regex;
 
 use super::mutant_runs::MutantRuns;
-use crate::build::BuildInfo;
+use super::stateful::stateful_functions;
 use crate::events::Stage;
 use crate::exec::Suite;
-use crate::files;
 use crate::model::{Baseline, Cost, DecidingRun, Slot, TestBaseline, TestCase, TestId, TestIdx};
 use crate::schedule::{Health, TestRunner};
-use crate::syntax::has_word;
 use crate::text::count;
 use crate::verdict::MutantFacts;
-
-/// The functions and types through which code changes its process, or the files around it.
-const GLOBAL_EFFECTS: &[&str] = &[
-    "File::create",
-    "OpenOptions",
-    "create_dir",
-    "create_dir_all",
-    "fs::write",
-    "remove_dir",
-    "remove_dir_all",
-    "remove_file",
-    "remove_var",
-    "set_current_dir",
-    "set_global_default",
-    "set_hook",
-    "set_max_level",
-    "set_var",
-    "take_hook",
-];
-
-/// A `static`, also of `lazy_static!`, unless it is immutable and its type names no other type.
-static MUTABLE_STATIC: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:^|[^'\w])static\s+(?:mut\s+(\w+)|(?:ref\s+)?(\w+)\s*:[^=;]*\b[A-Z])")
-        .expect("the pattern is valid")
-});
 
 /// The tests of one program that run together, and the survivors that they are run for.
 #[derive(Debug, Default)]
@@ -150,39 +121,6 @@ fn groups(runs: &MutantRuns<'_>, facts: &[MutantFacts]) -> BTreeMap<TestId, Grou
     groups
 }
 
-/// The hash buckets of the functions whose text names a mutable static, or has a global effect.
-fn stateful_functions(build: &BuildInfo) -> BTreeSet<u16> {
-    let sources: BTreeMap<_, _> = build
-        .units
-        .iter()
-        .flatten()
-        .flat_map(|unit| &unit.files)
-        .filter(|(_, bodies)| !bodies.is_empty())
-        .collect();
-    let texts = sources
-        .into_iter()
-        .filter_map(|(path, bodies)| Some((files::read(path).ok()?, bodies)));
-    let texts: Vec<_> = texts.collect();
-    let all_texts = texts
-        .iter()
-        .map(|(text, _)| text)
-        .chain(build.catalog.code.files.values().map(|file| &file.text));
-    let statics = all_texts.flat_map(|text| MUTABLE_STATIC.captures_iter(text));
-    let mut words: BTreeSet<&str> = statics
-        .filter_map(|it| Some(it.get(1).or(it.get(2))?.as_str()))
-        .collect();
-    words.extend(GLOBAL_EFFECTS);
-    let mut buckets = BTreeSet::new();
-    for (text, bodies) in &texts {
-        let is_stateful = |code: &str| words.iter().any(|word| has_word(code, word));
-        let stateful = bodies
-            .iter()
-            .filter(|body| text.get(body.braces.clone()).is_some_and(is_stateful));
-        buckets.extend(stateful.map(|body| body.bucket));
-    }
-    buckets
-}
-
 /// The member that libtest's `output` names as failed, or else the one that it started last.
 fn failed_member(output: &str, members: &[TestIdx], baseline: &Baseline) -> TestIdx {
     let listed = output
@@ -194,17 +132,4 @@ fn failed_member(output: &str, members: &[TestIdx], baseline: &Baseline) -> Test
         .find_map(|line| Some(line.strip_prefix("test ")?.split_once(" ...")?.0));
     let is_it = |&test: &TestIdx| matches!(&baseline.tests[test].id.case, TestCase::Function(path) if Some(&**path) == listed.or(started));
     members.iter().copied().find(is_it).unwrap_or(members[0])
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_static_that_could_change_counts() {
-        let is_mutable = |code: &str| MUTABLE_STATIC.is_match(code);
-        assert!(is_mutable("static mut A: u8 = 0;") && is_mutable("pub static B: AtomicU8 = x();"));
-        assert!(is_mutable("static ref C: std::sync::Mutex<u8> = x();"));
-        assert!(!is_mutable("static D: &'static [(u8, &str)] = &[E];"));
-    }
 }

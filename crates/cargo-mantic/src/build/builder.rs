@@ -11,6 +11,7 @@ use std::time::Duration;
 use anyhow::Result;
 use camino::Utf8PathBuf;
 
+use super::capture::TestInvocation;
 use super::collect::DamagedState;
 use super::kind::{BuildFailure, BuildKind, BuildSubset};
 use super::messages::{CargoOutput, last_step};
@@ -20,7 +21,7 @@ use super::roots::Roots;
 use super::shared_files;
 use super::slots::{MAX_SLOTS, Slots};
 use super::unit::is_library;
-use super::{collect, declared, environment, runtime, stamps, version};
+use super::{collect, declared, doctests, environment, runtime, stamps, version};
 use crate::events::Stage;
 use crate::exit::Exit;
 use crate::mutate::Selection;
@@ -128,6 +129,7 @@ impl<'a> Builder<'a> {
                 has_dylibs: dylib_count > 1,
                 observing: None,
                 optimises: BTreeSet::new(),
+                optimised_doctests: BTreeSet::new(),
                 macro_packages: BTreeSet::new(),
                 spared_macros: SparedMacros::Named(BTreeSet::new()),
                 rules: settings.rules(),
@@ -311,8 +313,9 @@ impl<'a> Builder<'a> {
         let plan = self.publish(plan, &mut command)?;
         match kind {
             // The doctests of the build before are still wanted.
-            BuildKind::Compiled | BuildKind::Optimised(_) => {
-                files::create_folder(shared_files::captures(layout))?
+            BuildKind::Compiled | BuildKind::Optimised(_) | BuildKind::OptimisedForDoctests(_) => {
+                files::create_folder(shared_files::captures(layout))?;
+                doctests::forget_optimised(layout)?
             }
             _ => files::empty_folder(shared_files::captures(layout))?,
         }
@@ -420,15 +423,15 @@ impl<'a> Builder<'a> {
                 ("test", without_doctests)
             }
             BuildKind::Optimised(subset) => {
-                plan.selection = Selection {
-                    ids: subset.ids.clone(),
-                    ..Selection::default()
-                };
-                plan.optimises = subset.packages.clone();
+                plan.optimise(subset);
                 (
                     "test",
                     no_run(subset.targets.iter().flatten().cloned().collect()),
                 )
+            }
+            BuildKind::OptimisedForDoctests(subset) => {
+                plan.optimise(subset);
+                ("test", words(&["--doc"]))
             }
             BuildKind::Plain { doctests } => {
                 plan.mode = Mode::Plain;
@@ -469,24 +472,56 @@ impl<'b> Programs<'b> {
         collect::read_doctests(&self.scratch().layout, info, &mut self.binaries)
     }
 
-    /// Builds the same tests again in the same places: `subset` optimised, or else all as at first.
-    /// Returns the paths of the programs that it made.
-    pub(crate) fn rebuild(
+    /// Builds `subset` again, optimised. Returns the paths of the test programs, which replace those
+    /// that were there, and the doctests, which have new programs.
+    pub(crate) fn optimise(
         &mut self,
-        subset: Option<&BuildSubset>,
+        subset: &BuildSubset,
         stage: &Stage,
-    ) -> Result<Result<Vec<Utf8PathBuf>, BuildFailure>> {
-        let kind = subset.map_or(BuildKind::Compiled, BuildKind::Optimised);
+    ) -> Result<Result<(Vec<PathBuf>, Vec<TestInvocation>), BuildFailure>> {
+        self.binaries.mutants.retain(|it| subset.slots.contains(it));
+        self.binaries.is_partial = true;
+        let (mut made, mut doctests) = (Vec::new(), Vec::new());
+        if !subset.targets.is_empty() {
+            match self.rebuild(BuildKind::Optimised(subset), stage)? {
+                Ok(programs) => made = programs,
+                Err(failure) => return Ok(Err(failure)),
+            }
+        }
+        if !subset.doctests.is_empty() {
+            if let Err(failure) = self.rebuild(BuildKind::OptimisedForDoctests(subset), stage)? {
+                return Ok(Err(failure));
+            }
+            doctests = doctests::compile_optimised(&self.scratch().layout)?;
+        }
+        Ok(Ok((made, doctests)))
+    }
+
+    /// Builds the test programs again as they were at first.
+    pub(crate) fn undo_optimising(&mut self, stage: &Stage) -> Result<Result<(), BuildFailure>> {
         self.binaries.mutants.clear();
-        self.binaries.is_partial = subset.is_some();
+        self.binaries.is_partial = false;
+        Ok(self.rebuild(BuildKind::Compiled, stage)?.map(drop))
+    }
+
+    /// Returns the paths of the programs that it has made.
+    fn rebuild(
+        &mut self,
+        kind: BuildKind<'_>,
+        stage: &Stage,
+    ) -> Result<Result<Vec<PathBuf>, BuildFailure>> {
         let built = self.builder.run_cargo(kind, None, Some(stage))?;
-        Ok(built.map(|(_, Programs { binaries, .. })| {
-            self.binaries.mutants = binaries.mutants;
+        Ok(built.map(|(info, Programs { binaries, .. })| {
+            // The crates that were not built again still have their mutants.
+            for (slot, _) in &info.catalog.mutants {
+                self.binaries.mutants.remove(slot);
+            }
+            self.binaries.mutants.extend(binaries.mutants);
             let made = binaries
                 .artifacts
                 .into_iter()
                 .filter_map(|it| it.executable);
-            made.collect()
+            made.map(PathBuf::from).collect()
         }))
     }
 }

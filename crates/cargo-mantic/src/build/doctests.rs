@@ -21,6 +21,9 @@ use crate::project::Layout;
 /// Set for the second call of the wrapper.
 pub(super) const ORDERED_VARIABLE: &str = "MANTIC_ORDERED";
 
+/// That of the files which describe optimised doctests.
+pub(super) const OPTIMISED_EXTENSION: &str = "optimised";
+
 /// Names Cargo's pool of jobs, which ends with Cargo.
 const JOBSERVER_VARIABLE: &str = "CARGO_MAKEFLAGS";
 
@@ -47,6 +50,24 @@ impl Doctests {
             broken: capture::read_all(&folder, "broken")?,
         })
     }
+}
+
+/// Compiles the doctests that an optimised build has left. One that fails keeps its first program.
+pub(super) fn compile_optimised(layout: &Layout) -> Result<Vec<TestInvocation>> {
+    if let Some(log) = DeferredRustdoc::run_all(layout)? {
+        tracing::debug!("cannot optimise the doctests:\n{log}");
+    }
+    capture::read_all(&shared_files::captures(layout), OPTIMISED_EXTENSION)
+}
+
+pub(super) fn forget_optimised(layout: &Layout) -> Result<()> {
+    for entry in shared_files::captures(layout).read_dir_utf8()? {
+        let path = entry?.into_path();
+        if path.extension() == Some(OPTIMISED_EXTENSION) {
+            files::remove(path)?;
+        }
+    }
+    Ok(())
 }
 
 impl DeferredRustdoc {

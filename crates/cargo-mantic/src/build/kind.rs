@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use cargo_metadata::Target;
-use serde::{Deserialize, Serialize};
 
 use crate::exit::Exit;
 use crate::inject::ObservationPlan;
+use crate::model::Slot;
 
 /// What to build.
 #[derive(Clone, Copy, Debug)]
@@ -28,18 +28,24 @@ pub(crate) enum BuildKind<'a> {
     },
     /// Some test programs again, in the same places, as faster code with fewer mutants.
     Optimised(&'a BuildSubset),
+    /// The same for the libraries of some doctests, which are left to be compiled.
+    OptimisedForDoctests(&'a BuildSubset),
     /// The copy as it stands, without probes.
     Plain { doctests: bool },
 }
 
 /// What an audit still has to run.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) struct BuildSubset {
+    /// The mutants, by their ids and by their slots.
     pub ids: BTreeSet<String>,
+    pub slots: BTreeSet<Slot>,
     /// Cargo's arguments for each test program.
     pub targets: BTreeSet<Vec<String>>,
     /// The packages that the programs are in. The arguments name programs of other packages too.
     pub packages: BTreeSet<String>,
+    /// The names of the doctests.
+    pub doctests: BTreeSet<String>,
 }
 
 /// Why there is no build.

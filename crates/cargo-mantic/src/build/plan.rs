@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
+use super::kind::BuildSubset;
 use crate::inject::ObservationPlan;
 use crate::instrument::rustc_messages::failed_macros;
 use crate::mutate::{Rules, Selection};
@@ -48,6 +49,8 @@ pub(super) struct Plan {
     /// The packages whose programs to optimise, if the user's profile does not. Every library is
     /// then optimised too, and the other programs stay as they are.
     pub optimises: BTreeSet<String>,
+    /// The names of the doctests to compile in such a build.
+    pub optimised_doctests: BTreeSet<String>,
     /// In a plain build, the packages whose libraries keep their probes, since a macro runs them.
     pub macro_packages: BTreeSet<String>,
     pub spared_macros: SparedMacros,
@@ -94,6 +97,15 @@ impl SparedMacros {
 }
 
 impl Plan {
+    pub(super) fn optimise(&mut self, subset: &BuildSubset) {
+        self.selection = Selection {
+            ids: subset.ids.clone(),
+            ..Selection::default()
+        };
+        self.optimises = subset.packages.clone();
+        self.optimised_doctests = subset.doctests.clone();
+    }
+
     pub(super) fn path(layout: &Layout) -> Utf8PathBuf {
         super::shared_files::plan(layout)
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::project::TestArguments;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct TestFilter {
     pub packages: BTreeSet<String>,
     /// Parts of the names of tests to leave out. A test's whole name stands for that test alone.

@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, Result, ensure};
 use parking_lot::{Mutex, RwLock};
 
+use super::list;
 use super::program::TestCommand;
 use super::servers::ForkServers;
 use super::worker::Worker;
@@ -91,6 +92,20 @@ impl<'s> Pool<'s> {
         Ok(self.workers[number].get_or_init(|| worker))
     }
 
+    fn command_for(&self, test: &TestId, spec: RunSpec) -> Result<&TestCommand> {
+        // A mutant that is not in the programs would seem to survive.
+        let has_mutant = spec
+            .mutant
+            .is_none_or(|slot| self.programs.mutants.contains(&slot));
+        ensure!(
+            has_mutant,
+            "the build lacks a mutant that `{test}` was to run with"
+        );
+        self.tests
+            .get(test)
+            .with_context(|| format!("the build has no test `{test}`"))
+    }
+
     /// Runs `test` in a tree that is as the build left it.
     pub(super) fn run_command(
         &self,
@@ -141,16 +156,26 @@ impl Executor for Pool<'_> {
     }
 
     fn run(&self, worker: WorkerIdx, test: &TestId, spec: RunSpec) -> Result<RunOutcome> {
-        let command = self.tests.get(test);
-        let command = command.with_context(|| format!("the build has no test `{test}`"))?;
-        // A mutant that is not in the programs would seem to survive.
-        let has_mutant = spec
-            .mutant
-            .is_none_or(|slot| self.programs.mutants.contains(&slot));
-        ensure!(
-            has_mutant,
-            "the build lacks a mutant that `{test}` was to run with"
-        );
+        let command = self.command_for(test, spec)?;
         self.run_command(worker, command, spec)
+    }
+
+    fn run_together(
+        &self,
+        worker: WorkerIdx,
+        tests: &[&TestId],
+        spec: RunSpec,
+    ) -> Result<RunOutcome> {
+        let command = list::together(&self.command_for(tests[0], spec)?.program, tests);
+        let spec = RunSpec {
+            keeps_whole_output: true,
+            ..spec
+        };
+        let mut outcome = self.run_command(worker, &command, spec)?;
+        // A test may end the process with success before the others have run.
+        outcome.passed &= outcome
+            .output
+            .contains(&format!("test result: ok. {} passed;", tests.len()));
+        Ok(outcome)
     }
 }

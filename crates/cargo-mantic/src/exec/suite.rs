@@ -1,6 +1,7 @@
 //! The tests of the latest build.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -11,7 +12,8 @@ use super::filter::TestFilter;
 use super::list;
 use super::pool::{Jobs, Pool};
 use super::program::TestCommand;
-use crate::build::{BuildInfo, Programs, TestInvocation};
+use crate::build::{BuildFailure, BuildInfo, BuildSubset, Programs, TestInvocation};
+use crate::events::Stage;
 use crate::model::{Executor, FailingTest, Termination, TestId};
 use crate::process::Policy;
 
@@ -28,6 +30,9 @@ pub(crate) struct Suite<'b> {
     pub used_skips: BTreeSet<String>,
     /// The paths that runs without a mutant have changed.
     changed_paths: Mutex<BTreeSet<PathBuf>>,
+    filter: TestFilter,
+    /// The first programs of the doctests that have been optimised.
+    unoptimised_doctests: Vec<(TestId, TestCommand)>,
 }
 
 impl<'b> Suite<'b> {
@@ -45,6 +50,8 @@ impl<'b> Suite<'b> {
             broken: Vec::new(),
             used_skips: BTreeSet::new(),
             changed_paths: Mutex::default(),
+            filter: filter.clone(),
+            unoptimised_doctests: Vec::new(),
         };
         for artifact in suite
             .programs
@@ -79,16 +86,44 @@ impl<'b> Suite<'b> {
         drop(pool);
         suite.ignored_count = listed.iter().map(|program| program.ignored_count).sum();
         let tests = listed.into_iter().flat_map(|program| program.tests);
-        suite.add(tests.collect(), filter);
+        suite.add(tests.collect());
         suite.add_whole_groups();
         Ok(suite)
     }
 
     /// Adds the doctests, if they were compiled only after the build.
-    pub(crate) fn add_doctests(&mut self, info: &mut BuildInfo, filter: &TestFilter) -> Result<()> {
+    pub(crate) fn add_doctests(&mut self, info: &mut BuildInfo) -> Result<()> {
         self.programs.read_doctests(info)?;
-        self.add(Vec::new(), filter);
+        self.add(Vec::new());
         Ok(())
+    }
+
+    /// Builds `subset` again, optimised. Returns the paths of the new programs.
+    pub(crate) fn optimise(
+        &mut self,
+        subset: &BuildSubset,
+        stage: &Stage,
+    ) -> Result<Result<Vec<PathBuf>, BuildFailure>> {
+        let (mut made, doctests) = match self.programs.optimise(subset, stage)? {
+            Ok(built) => built,
+            Err(failure) => return Ok(Err(failure)),
+        };
+        for (id, command) in doctests
+            .iter()
+            .flat_map(|it| list::doctests(it, &self.filter))
+        {
+            if let Some(first) = self.tests.get_mut(&id) {
+                made.push(command.program.path.clone());
+                self.unoptimised_doctests
+                    .push((id, mem::replace(first, command)));
+            }
+        }
+        Ok(Ok(made))
+    }
+
+    pub(crate) fn undo_optimising(&mut self, stage: &Stage) -> Result<Result<(), BuildFailure>> {
+        self.tests.extend(self.unoptimised_doctests.drain(..).rev());
+        self.programs.undo_optimising(stage)
     }
 
     /// Makes `id` the test that runs `members`, all of one program, in one process.
@@ -132,9 +167,9 @@ impl<'b> Suite<'b> {
         self.tests.extend(groups);
     }
 
-    /// Adds those of `tests`, and of the doctests compiled so far, that `filter` keeps.
-    fn add(&mut self, mut tests: Vec<(TestId, TestCommand)>, filter: &TestFilter) {
-        let doctests = &self.programs.doctests;
+    /// Adds those of `tests`, and of the doctests compiled so far, that the filter keeps.
+    fn add(&mut self, mut tests: Vec<(TestId, TestCommand)>) {
+        let (doctests, filter) = (&self.programs.doctests, &self.filter);
         for invocation in &doctests.captures {
             if filter.packages.contains(&invocation.package) {
                 tests.extend(list::doctests(invocation, filter));

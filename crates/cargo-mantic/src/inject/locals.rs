@@ -99,6 +99,10 @@ impl LocalFinder<'_> {
         wanted: impl Fn(usize, &Binding) -> bool,
     ) {
         let range = self.source.whole_range(statement);
+        // Of several blocks with a `cfg`, any may be the one that gives its value to the code round it.
+        if self.source.text[range.clone()].starts_with("#[cfg") {
+            return;
+        }
         for (index, binding) in self.in_scope.iter().enumerate() {
             let is_shadowed = self.in_scope[index + 1..]
                 .iter()

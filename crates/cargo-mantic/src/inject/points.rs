@@ -204,6 +204,9 @@ impl PointWriter<'_> {
             } else {
                 self.target.after(statement, id, &code);
             }
+            if let Some(injection) = self.target.injections.code.last_mut() {
+                injection.observes = local.name.split('.').next().map(str::to_owned);
+            }
         }
     }
 

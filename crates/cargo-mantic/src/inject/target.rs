@@ -48,6 +48,7 @@ impl TargetFn<'_> {
             close: code.to_owned(),
             tag,
             needs: Some(wrapping),
+            observes: None,
         };
         self.injections.code.insert(inner_layer, check);
         wrapping
@@ -100,6 +101,7 @@ impl TargetFn<'_> {
             close: close.to_owned(),
             tag,
             needs: None,
+            observes: None,
         });
     }
 }

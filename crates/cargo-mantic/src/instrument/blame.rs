@@ -125,7 +125,7 @@ impl Blame<'_> {
             injections.find(|(_, text)| text.contains(&span.start))
         };
         if let Some((tag, _)) = error.spans().find_map(injected) {
-            return vec![Fix::RemoveInjection(*tag)];
+            return self.injection(*tag, &error.kind);
         }
         if matches!(error.kind, ErrorKind::Syntax | ErrorKind::NotConstant)
             && let Some(fixes) = macros::misused_probes(self.file, self.compiled, error)
@@ -151,6 +151,30 @@ impl Blame<'_> {
         macros::misused_probes(self.file, self.compiled, error)
             .or_else(in_function)
             .unwrap_or_default()
+    }
+
+    /// For an error in the injected code with this tag. The compiler reports only the first use of a
+    /// variable that has no value, so the function's later observations of it go too.
+    fn injection(&self, tag: u64, kind: &ErrorKind) -> Vec<Fix> {
+        let (all, bodies) = (&self.file.injections.code, &self.file.schema.found.bodies);
+        let has_no_value = matches!(
+            kind,
+            ErrorKind::UsedAfterMove(..) | ErrorKind::Uninitialised(_)
+        );
+        let Some(own) = all
+            .iter()
+            .find(|it| it.tag == tag && it.observes.is_some() && has_no_value)
+        else {
+            return vec![Fix::RemoveInjection(tag)];
+        };
+        let body = bodies
+            .iter()
+            .rfind(|it| it.braces.contains(&own.range.start));
+        let rest = own.range.end..=body.map_or(own.range.end, |it| it.braces.end);
+        let later = all
+            .iter()
+            .filter(|it| it.observes == own.observes && rest.contains(&it.range.end));
+        later.map(|it| Fix::RemoveInjection(it.tag)).collect()
     }
 
     /// For an error at `span`, in the code of `mutant`.

@@ -20,4 +20,6 @@ pub(crate) struct Injection {
     pub tag: u64,
     /// The tag of the injections without which this one makes no sense.
     pub needs: Option<u64>,
+    /// The variable that the code only looks at, if it is an observation of one.
+    pub observes: Option<String>,
 }

@@ -21,6 +21,9 @@ const IDLE_SHARE: u32 = 10;
 const LEAST_TIME_OF_A_HANG: Duration = Duration::from_millis(250);
 const USUAL_TIMES_IN_A_HANG: u32 = 10;
 
+const BRIEF_BUDGET: u64 = 200_000;
+const USUAL_STEPS_IN_A_BRIEF_BUDGET: u64 = 4;
+
 /// About the longest that a step takes by itself, when it is recorded in unoptimised code.
 const STEP_NANOSECONDS: u64 = 500;
 
@@ -89,7 +92,7 @@ impl Baseline {
 impl TestBaseline {
     /// Whether the test spends enough time in the audited code for optimising to help.
     pub(crate) fn is_busy(&self) -> bool {
-        self.steps > BUSY_STEPS && !self.id.is_doctest()
+        self.steps > BUSY_STEPS
     }
 
     /// How long a build without probes must be able to run the test before that is a hang. The
@@ -97,6 +100,19 @@ impl TestBaseline {
     pub(crate) fn time_before_a_hang(&self) -> Duration {
         let in_steps = Duration::from_nanos(self.steps.saturating_mul(STEP_NANOSECONDS));
         LEAST_TIME_OF_A_HANG + USUAL_TIMES_IN_A_HANG * self.duration.saturating_sub(in_steps)
+    }
+
+    /// The steps after which a run with a mutant is put off, unless it provably loops. Nearly every
+    /// run that gets this far goes on for ever.
+    pub(crate) fn brief_budget(&self) -> Option<u64> {
+        let whole = self.limits.steps?;
+        let brief =
+            BRIEF_BUDGET.saturating_add(self.steps.saturating_mul(USUAL_STEPS_IN_A_BRIEF_BUDGET));
+        Some(if self.is_deterministic {
+            brief.min(whole)
+        } else {
+            whole
+        })
     }
 
     pub(crate) fn cost(&self) -> Cost {

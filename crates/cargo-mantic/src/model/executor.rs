@@ -23,6 +23,15 @@ pub(crate) trait Executor: Sync {
     /// Runs `test` once. Only one thread at a time may use a `worker`.
     fn run(&self, worker: WorkerIdx, test: &TestId, spec: RunSpec) -> Result<RunOutcome>;
 
+    /// Runs `tests`, which are functions of one program, one after another in one process. The run has
+    /// passed only if each of them has.
+    fn run_together(
+        &self,
+        worker: WorkerIdx,
+        tests: &[&TestId],
+        spec: RunSpec,
+    ) -> Result<RunOutcome>;
+
     /// Does `work` for each item, on every worker at once. The first error stops the rest.
     fn map<'i, I: Sync, R: Send>(
         &self,

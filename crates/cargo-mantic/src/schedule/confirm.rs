@@ -10,8 +10,8 @@ use anyhow::Result;
 use super::runner::{TestRunner, TestRuns};
 use super::trust::Failure;
 use crate::model::{
-    Executor, InnerOracles, Refusal, RunDeps, RunOutcome, RunSpec, Slot, Termination, TestIdx,
-    TestVerdict, WorkerIdx,
+    Executor, InnerOracles, Refusal, RunDeps, RunOutcome, RunSpec, Slot, Termination, TestId,
+    TestIdx, TestVerdict, WorkerIdx,
 };
 use crate::verdict::{self, catch_of, deciding_run};
 
@@ -228,21 +228,29 @@ impl<E: Executor> PairRuns<'_, E> {
             Termination::OverBudget => TestVerdict::OverBudget,
             Termination::TimedOut => TestVerdict::TimedOut(deciding_run(index, &outcome.output)),
             _ => {
-                let mut backtrace = None;
-                if verdict::needs_backtrace(outcome, code) {
-                    let spec = RunSpec {
-                        prints_backtrace: true,
-                        ..self.mutated
-                    };
-                    backtrace = Some(
-                        self.runs
-                            .run(spec.alone_if(outcome.uses_shared_state))?
-                            .output,
-                    );
-                }
+                let panic = verdict::panic_that_needs_a_backtrace(outcome, code);
+                let backtrace = panic.map(|it| self.backtrace(it, outcome)).transpose()?;
                 TestVerdict::Caught(catch_of(index, id, outcome, backtrace.as_deref(), code))
             }
         })
+    }
+
+    /// A backtrace takes as long as a hundred short runs, so a program needs one for each `panic`.
+    fn backtrace(&self, panic: String, outcome: &RunOutcome) -> Result<String> {
+        let (id, known) = (&self.runs.test.id, &self.runs.runner.backtraces);
+        let key = (TestId::together(&id.package, id.target.clone()), panic);
+        if let Some(backtrace) = known.lock().get(&key) {
+            return Ok(backtrace.clone());
+        }
+        let spec = RunSpec {
+            prints_backtrace: true,
+            ..self.mutated
+        };
+        let again = self.runs.run(spec.alone_if(outcome.uses_shared_state))?;
+        if again.termination == Termination::Exited && !again.passed {
+            known.lock().insert(key, again.output.clone());
+        }
+        Ok(again.output)
     }
 
     fn run(&mut self, spec: RunSpec) -> Result<RunOutcome> {

@@ -39,26 +39,22 @@ impl<'a> TestLoad<'a> {
             duration: test.duration,
         }
     }
+
+    /// About the time that an optimised build would save. In it, a hang is sure sooner, by
+    /// `saved_slowdown` times the time that a plain build would need.
+    pub(crate) fn saved_by_optimising(&self, saved_slowdown: u32) -> Duration {
+        let busy_runs = if self.test.is_busy() {
+            self.mutant_count
+        } else {
+            0
+        };
+        let in_code = self.duration.saturating_sub(STARTING_TIME) * busy_runs;
+        in_code.mul_f64(SAVED_SHARE)
+            + self.test.time_before_a_hang() * saved_slowdown * self.hang_count
+    }
 }
 
 impl DeferredRuns<'_> {
-    /// Whether an optimised build that takes `build_time` would save more than that. In it, a hang
-    /// is sure sooner, by `saved_slowdown` times the time that a plain build would need.
-    pub(crate) fn repay_optimising(&self, build_time: Duration, saved_slowdown: u32) -> bool {
-        let saved = |load: &TestLoad<'_>| {
-            let busy_runs = if load.test.is_busy() {
-                load.mutant_count
-            } else {
-                0
-            };
-            let in_code = load.duration.saturating_sub(STARTING_TIME) * busy_runs;
-            in_code.mul_f64(SAVED_SHARE)
-                + load.test.time_before_a_hang() * saved_slowdown * load.hang_count
-        };
-        let optimisable = self.tests.iter().filter(|load| !load.test.id.is_doctest());
-        !build_time.is_zero() && optimisable.map(saved).sum::<Duration>() > build_time
-    }
-
     /// Times the tests in a new build. Returns false, and keeps the old times, if one fails there.
     pub(crate) fn time_again(&mut self, executor: &impl Executor) -> Result<bool> {
         let durations = executor.map(&self.tests, |worker, &TestLoad { test, .. }| {

@@ -4,6 +4,7 @@
 //! [`Executor`](crate::model::Executor), and earlier results come from a
 //! [`RunCache`](crate::model::RunCache).
 
+mod batch;
 mod confirm;
 mod deferred;
 mod failing;

@@ -1,11 +1,13 @@
 //! One mutant on its way to a result, and the turns that workers take at it.
 
+use std::collections::{BTreeSet, VecDeque};
 use std::mem;
 
 use anyhow::Result;
 use mantic_runtime::table::InfectionLevel;
 use parking_lot::Mutex;
 
+use super::batch::BatchResult;
 use super::confirm::{Budget, Mutation};
 use super::prioritize::{FunctionKey, TestPrioritizer};
 use super::runner::TestRunner;
@@ -31,6 +33,8 @@ pub(super) struct Shared<'a> {
     /// Whether to go on after the first catch.
     pub matrix: bool,
     pub prioritizer: TestPrioritizer<'a>,
+    /// The tests that leave nothing in their process which another test could meet.
+    pub independent_tests: BTreeSet<TestIdx>,
 }
 
 #[derive(Debug)]
@@ -109,11 +113,18 @@ impl<'a> PendingMutant<'a> {
         !self.over_budget.is_empty() || !self.stalled.is_empty()
     }
 
+    /// Whether all its runs so far have simply passed.
+    fn is_untroubled(&self) -> bool {
+        self.over_budget.is_empty()
+            && self.injected_catch.is_none()
+            && self.result.deciding_run().is_none()
+    }
+
     pub(super) fn is_done(&self) -> bool {
         self.waiting.is_empty() && !self.is_stalled() && self.runs_in_progress == 0
     }
 
-    /// The test that would show a hang soonest. A doctest cannot be optimised.
+    /// The test that would show a hang soonest. Each doctest takes a build of its own to optimise.
     pub(super) fn likeliest_hang(&self, baseline: &Baseline) -> Option<TestIdx> {
         let cost = |&test: &TestIdx| {
             (
@@ -216,6 +227,55 @@ impl<'t, 'a, E: Executor> Turn<'t, 'a, E> {
             // Another worker's test was first.
             _ if is_settled => {}
             verdict => pending.result.add(verdict),
+        }
+        Ok(())
+    }
+
+    /// Takes from `tests` those that the mutant survives in batches. If a batch fails, its failed
+    /// tests go to the front.
+    pub(super) fn run_batches(
+        &mut self,
+        tests: &mut VecDeque<(TestIdx, InfectionLevel)>,
+    ) -> Result<()> {
+        let (shared, mutant) = (self.shared, self.pending.lock().mutant.slot);
+        if shared.matrix || !self.pending.lock().is_untroubled() {
+            return Ok(());
+        }
+        let is_doubtful = tests.iter().any(|it| it.1 == InfectionLevel::Doubtful);
+        let untried = tests.iter().map(|it| it.0);
+        let untried =
+            untried.filter(|it| shared.independent_tests.contains(it) && !self.is_cached(*it));
+        for batch in shared.runner.batches(untried) {
+            let result = shared.runner.run_batch(
+                self.executor,
+                self.worker,
+                (mutant, is_doubtful),
+                &batch,
+            )?;
+            let mut pending = self.pending.lock();
+            pending.has_run = true;
+            match result {
+                BatchResult::Survived(deps) => {
+                    pending.cached.extra_deps.add(&deps, &RunDeps::default())
+                }
+                BatchResult::Unclear(failed) => {
+                    tests
+                        .make_contiguous()
+                        .sort_by_key(|it| !failed.contains(&it.0));
+                    break;
+                }
+            }
+            tests.retain(|it| !batch.contains(&it.0));
+            for test in batch {
+                shared
+                    .prioritizer
+                    .record(pending.mutant.function, test, false);
+                let verdict = ((test, InnerOracles::Checked), TestVerdict::Survived(None));
+                pending
+                    .cached
+                    .verdicts
+                    .extend(shared.cache.map(|_| verdict));
+            }
         }
         Ok(())
     }

@@ -4,7 +4,7 @@
 //! load of the slow runs is known before they start.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::mem;
 use std::time::Duration;
 
@@ -23,6 +23,9 @@ use crate::model::{Cost, Executor, MutantResult, RunCache, Slot, TestBaseline, T
 
 /// A mutant that is over budget in this many tests is unlikely to fail another one quickly.
 const MOST_OVER_BUDGET: usize = 4;
+
+/// Few of the mutants that survive this many tests are caught by another.
+const RUNS_BEFORE_BATCHES: usize = 2;
 
 pub(crate) struct MutantQueue<'a> {
     shared: Shared<'a>,
@@ -57,6 +60,7 @@ impl<'a> MutantQueue<'a> {
                 cache,
                 matrix,
                 prioritizer,
+                independent_tests: BTreeSet::new(),
             },
             mutants: mutants
                 .into_iter()
@@ -66,6 +70,11 @@ impl<'a> MutantQueue<'a> {
             has_begun: false,
             has_deadline: false,
         }
+    }
+
+    /// Lets these tests share a process. They must leave nothing in it that another could meet.
+    pub(crate) fn allow_batches_of(&mut self, tests: BTreeSet<TestIdx>) {
+        self.shared.independent_tests = tests;
     }
 
     /// The phase to [`run`](Self::run) next, or `None` once every mutant has its result.
@@ -125,7 +134,8 @@ impl<'a> MutantQueue<'a> {
             let mut turn = Turn::begin(&self.shared, executor, worker, pending, stage);
             let tests = mem::take(&mut pending.lock().waiting);
             let mut deferred: Vec<(TestIdx, InfectionLevel)> = Vec::new();
-            for (test, level) in turn.in_order(tests) {
+            let (mut tests, mut taken) = (VecDeque::from(turn.in_order(tests)), 0);
+            while let Some((test, level)) = tests.pop_front() {
                 let is_affordable =
                     self.test(test).cost() <= highest_cost || turn.is_last_catcher(test);
                 let has_stalled = {
@@ -141,6 +151,10 @@ impl<'a> MutantQueue<'a> {
                 if turn.is_settled() {
                     deferred.clear();
                     break;
+                }
+                taken += 1;
+                if taken == RUNS_BEFORE_BATCHES {
+                    turn.run_batches(&mut tests)?;
                 }
             }
             pending.lock().defer(deferred, self.shared.matrix);

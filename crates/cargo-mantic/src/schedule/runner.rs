@@ -11,7 +11,7 @@ use super::confirm::Budget;
 use super::trust::{Health, Tick, Trust, Vetting};
 use crate::model::{
     Baseline, Cost, Executor, InnerOracles, PerTest, ProductionCode, RunOutcome, RunSpec, Slot,
-    TestBaseline, TestIdx, WorkerIdx,
+    TestBaseline, TestId, TestIdx, WorkerIdx,
 };
 use crate::timings::Spent;
 
@@ -36,11 +36,13 @@ pub(crate) struct TestRunner<'a> {
     clock: AtomicU64,
     /// The time that is left for vetting.
     vetting_time: Mutex<Duration>,
+    /// The output of a run with a backtrace, for a program and one of its panics.
+    pub(super) backtraces: Mutex<BTreeMap<(TestId, String), String>>,
 }
 
 /// One worker's runs of one test.
 pub(super) struct TestRuns<'a, E: Executor> {
-    runner: &'a TestRunner<'a>,
+    pub runner: &'a TestRunner<'a>,
     executor: &'a E,
     worker: WorkerIdx,
     pub index: TestIdx,
@@ -71,6 +73,7 @@ impl<'a> TestRunner<'a> {
             spent: baseline.tests.values().map(|_| Mutex::default()).collect(),
             clock: AtomicU64::new(1),
             vetting_time: Mutex::new(VETTING_TIME),
+            backtraces: Mutex::default(),
         }
     }
 
@@ -168,7 +171,10 @@ impl<'a, E: Executor> TestRuns<'a, E> {
         spec.mutant = Some(mutant);
         spec.skips_inner_oracles = inner_oracles == InnerOracles::Skipped;
         spec.records_deps = self.runner.records_deps;
-        spec.limits.plain_time = (budget == Budget::Full).then(|| self.test.time_before_a_hang());
+        match budget {
+            Budget::Brief => spec.limits.steps = self.test.brief_budget(),
+            Budget::Full => spec.limits.plain_time = Some(self.test.time_before_a_hang()),
+        }
         spec
     }
 
@@ -180,11 +186,16 @@ impl<'a, E: Executor> TestRuns<'a, E> {
         } else {
             self.trust().note_failing_run(outcome.duration);
         }
-        *self.runner.vetting_time.lock() += outcome.duration / VETTING_SHARE;
+        self.charge(outcome.duration);
+        Ok(outcome)
+    }
+
+    /// Counts one run of the test, which has taken `time`.
+    pub(super) fn charge(&self, time: Duration) {
+        *self.runner.vetting_time.lock() += time / VETTING_SHARE;
         let mut spent = self.runner.spent[self.index].lock();
         spent.runs += 1;
-        spent.time += outcome.duration;
-        Ok(outcome)
+        spent.time += time;
     }
 
     /// Runs the test `count` times without a mutant. If it fails, it is no longer believed.

@@ -132,6 +132,22 @@ impl Executor for FakeExecutor<'_> {
             ..RunOutcome::default()
         })
     }
+
+    fn run_together(
+        &self,
+        worker: WorkerIdx,
+        ids: &[&TestId],
+        spec: RunSpec,
+    ) -> Result<RunOutcome> {
+        let mut passed = true;
+        for id in ids {
+            passed &= self.run(worker, id, spec)?.passed;
+        }
+        Ok(RunOutcome {
+            passed,
+            ..RunOutcome::default()
+        })
+    }
 }
 
 impl RunCache for FakeCache {

@@ -13,7 +13,7 @@ const PASSES_PER_REPEAT: u32 = 7;
 
 /// A control run is made once a test's failing runs since its last pass have taken this many times
 /// as long as the control will.
-const UNCHECKED_SHARE: u32 = 4;
+const UNCHECKED_SHARE: u32 = 12;
 
 /// A count that orders the starts and ends of runs.
 pub(super) type Tick = u64;

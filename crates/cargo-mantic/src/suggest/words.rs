@@ -139,7 +139,7 @@ pub(super) fn of_message(message: &str) -> String {
             .split_whitespace()
             .map(|it| it.trim_matches(['(', ')']).to_lowercase());
         let is_word = |word: &String| {
-            word.starts_with(|it: char| it != '\'') && word.contains(char::is_alphabetic)
+            word.starts_with(|it: char| it != '\'') && word.contains(char::is_alphanumeric)
         };
         Vec::from_iter(words.filter(is_word).map(|it| it.replace('\'', "")))
     };
@@ -201,7 +201,7 @@ mod tests {
         );
         assert_eq!(
             of_message("cut: runtime error. Field 0 isn't allowed\n"),
-            "field_isnt_allowed"
+            "field_0_isnt_allowed"
         );
         assert_eq!(of_message("overflow"), "overflow");
     }

@@ -57,13 +57,20 @@ pub(crate) fn has_overflowed_stack(outcome: &RunOutcome) -> bool {
     outcome.output.contains("has overflowed its stack")
 }
 
-/// Whether a run failed with a panic in the standard library or in a dependency. Only a backtrace
-/// shows whether the code under test had called it, or the test, as through an assertion library.
-pub(crate) fn needs_backtrace(outcome: &RunOutcome, code: &ProductionCode) -> bool {
-    let first = PANIC.captures(&outcome.output).and_then(Panic::new);
-    outcome.termination == Termination::Exited
+/// The place and the first words of a run's panic, if that is in the standard library or in a
+/// dependency. Only a backtrace shows whether the code under test had called it, or the test, as
+/// through an assertion library.
+pub(crate) fn panic_that_needs_a_backtrace(
+    outcome: &RunOutcome,
+    code: &ProductionCode,
+) -> Option<String> {
+    let panic = PANIC.captures(&outcome.output).and_then(Panic::new)?;
+    let is_unclear = outcome.termination == Termination::Exited
         && !code.test_dependencies.is_empty()
-        && first.is_some_and(|panic| panic.violation().is_none() && panic.is_in_dependency_of(code))
+        && panic.violation().is_none()
+        && panic.is_in_dependency_of(code);
+    let words = Vec::from_iter(panic.message.split_whitespace().take(2));
+    is_unclear.then(|| format!("{}:{}:{} {words:?}", panic.file, panic.line, panic.column))
 }
 
 /// The catch that `outcome`, a failed run of `test`, stands for. `backtrace` is the output of the

@@ -59,7 +59,7 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
         return Ok(exit_code(status));
     }
     if plan.mode == Mode::Mutants {
-        args = args.without(&["-Cincremental="]);
+        args = with_own_increments(layout, plan, args);
     }
     if plan.has_dylibs && args.has("--crate-type=dylib") && !args.has("-Cprefer-dynamic") {
         // Two dynamic libraries of one program must not each hold a copy of the runtime.
@@ -106,6 +106,25 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
     std::io::stdout().write_all(&compiled.stdout)?;
     std::io::stderr().write_all(&compiled.stderr)?;
     Ok(ExitCode::from(u8::from(!compiled.has_succeeded)))
+}
+
+/// Compiling incrementally slows a first build, which may be the only one, and is of no use for an
+/// optimised one. Builds with all mutants, with few, and with none would spoil each other's state.
+fn with_own_increments(layout: &Layout, plan: &Plan, args: RustcArgs) -> RustcArgs {
+    let is_repeated = record_path(layout, &args).exists() && plan.optimises.is_empty();
+    let has_few = plan.selection.lines.is_some() || !plan.selection.ids.is_empty();
+    let kind = if has_few {
+        "few-mutants"
+    } else {
+        "all-mutants"
+    };
+    let folder = args.value("-Cincremental=").filter(|_| is_repeated);
+    let flag = folder.map(|it| format!("-Cincremental={it}/{kind}"));
+    args.without(&["-Cincremental="]).with(flag)
+}
+
+fn record_path(layout: &Layout, args: &RustcArgs) -> Utf8PathBuf {
+    shared_files::records(layout).join(format!("{}.json", args.unit()))
 }
 
 impl CrateConfig {
@@ -216,7 +235,7 @@ fn compile_instrumented(
     let bodies = |file: &CrateFile| (file.path.clone(), file.code.schema.found.bodies.clone());
     let probed = files.iter().map(bodies).collect();
     if compiled.has_succeeded && (plan.mode == Mode::Mutants || config.has_mutants) {
-        let path = shared_files::records(layout).join(format!("{}.json", args.unit()));
+        let path = record_path(layout, args);
         let record = record_of(&args.source, files, injected, !config.is_production);
         files::write_json(&path, &record)?;
         compiled.stderr.extend(record::path_message(&path).bytes());

@@ -195,7 +195,13 @@ impl RustcArgs {
             .is_none()
             .then_some("-Cdebug-assertions=on");
         // At level 1, the crate would share the unoptimised generic code of its dependencies.
-        self.with(["-Copt-level=2"]).with(assertions)
+        // Optimising across the crate's own units would double the time of the build.
+        let lto = self
+            .flags
+            .iter()
+            .all(|it| !it.starts_with("-Clto") && !it.starts_with("-Clinker-plugin-lto"))
+            .then_some("-Clto=off");
+        self.with(["-Copt-level=2"]).with(assertions).with(lto)
     }
 
     /// Whether the crate is a test program, with or without a harness.
@@ -203,10 +209,11 @@ impl RustcArgs {
         self.has("--test") || self.has("--cfg=test")
     }
 
-    /// The flags that bear on what the crate does, and not on how its errors look.
+    /// The flags that bear on what the crate does, and not on how its errors look or how soon it is built.
     pub(super) fn meaningful_flags(&self) -> impl Iterator<Item = &str> {
         let flags = self.flags.iter().map(String::as_str);
-        flags.filter(|flag| !flag.starts_with("--diagnostic-width") && !flag.starts_with("--json"))
+        let others = ["--diagnostic-width", "--json", "-Cincremental="];
+        flags.filter(move |flag| !others.iter().any(|it| flag.starts_with(it)))
     }
 
     /// The files of the crates that this crate depends on directly.

@@ -11,7 +11,7 @@ use anyhow::Result;
 use super::runner::DOCTEST_MARKER;
 use super::tool::{self, exit_code};
 use crate::build::capture::{self, BrokenDoctest, CAPTURES_VARIABLE, Doctest, TestInvocation};
-use crate::build::doctests::{DeferredRustdoc, ORDERED_VARIABLE};
+use crate::build::doctests::{DeferredRustdoc, OPTIMISED_EXTENSION, ORDERED_VARIABLE};
 use crate::build::expansions::{self, ENDLESS_MACRO, Product};
 use crate::build::plan::{Mode, Plan};
 use crate::build::shared_files;
@@ -24,6 +24,7 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
     // Cargo deletes its own file of arguments when this process ends.
     let whole = tool::with_files_read(&words)?;
     let is_for_tests = whole.iter().any(|word| word == "--test");
+    let chooses_assertions = whole.iter().any(|it| it.contains("debug-assertions"));
     let words = tool::shortened(whole, layout)?;
     let mut command = Command::new(&plan.tools.rustdoc);
     command.args(&words);
@@ -34,6 +35,13 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
     if plan.mode == Mode::Mutants && env::var_os(ORDERED_VARIABLE).is_none() {
         DeferredRustdoc::leave(layout, &package, words)?;
         return Ok(ExitCode::SUCCESS);
+    }
+    let is_optimised = !plan.optimises.is_empty();
+    if is_optimised {
+        if !plan.optimises.contains(&package) {
+            return Ok(ExitCode::SUCCESS);
+        }
+        command.args(optimising_flags(plan, chooses_assertions));
     }
     let unnamed = layout.temporary(&format!("doctests-{package}"));
     files::empty_folder(&unnamed)?;
@@ -69,6 +77,7 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
         };
         match captures.iter_mut().find(is_marked) {
             Some(capture) => capture.doctests.push(unmerged(name, false)),
+            None if is_optimised => {}
             None => {
                 let path = folder.join(format!("{}.broken", digest(&[&package, name])));
                 let broken = BrokenDoctest {
@@ -81,10 +90,35 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
         }
     }
     name_should_panic_doctests(&log, &mut captures);
+    let extension = if is_optimised {
+        OPTIMISED_EXTENSION
+    } else {
+        "doctests"
+    };
     for (number, capture) in captures.iter().enumerate() {
-        files::write_json(folder.join(format!("{package}-{number}.doctests")), capture)?;
+        files::write_json(
+            folder.join(format!("{package}-{number}.{extension}")),
+            capture,
+        )?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// rustdoc splits a filter at its spaces, so each doctest is chosen by the end of its name, which has
+/// its line.
+fn optimising_flags(plan: &Plan, chooses_assertions: bool) -> Vec<String> {
+    let ends = plan
+        .optimised_doctests
+        .iter()
+        .filter_map(|it| it.rsplit(' ').next());
+    let assertions = (!chooses_assertions).then_some("-Cdebug-assertions=on");
+    let flags = ["-Copt-level=2"]
+        .into_iter()
+        .chain(assertions)
+        .map(str::to_owned);
+    flags
+        .chain(ends.map(|it| format!("--test-args={it}")))
+        .collect()
 }
 
 fn unmerged(name: &str, should_panic: bool) -> Doctest {

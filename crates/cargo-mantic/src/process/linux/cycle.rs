@@ -1,4 +1,5 @@
-//! Proves that a thread loops for ever, by single-stepping it until its whole state repeats.
+//! Proves that a thread loops for ever: its whole state repeats, and nothing on the way comes from
+//! outside. A breakpoint finds the repeat, and single steps through one turn check the way.
 //!
 //! The proof holds only while no other thread runs. It is for x86-64 alone: on other processors a
 //! single step makes every atomic update start again, which would look like such a loop.
@@ -9,19 +10,28 @@ use std::fs::File;
 use std::mem::offset_of;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
-use std::{ptr, thread};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use libc::user_regs_struct;
 use procfs::process::{MMPermissions, MMapPath, Process};
 use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
+use rustix::thread::{CpuSet, sched_setaffinity};
 
-/// An attempt ends after this many instructions, returns to its starting place, or copies of the
-/// thread's memory. It then costs about as much as the steps that led to it.
-const MOST_INSTRUCTIONS: usize = 5_000;
-const MOST_RETURNS: usize = 8;
+/// An attempt ends after this many instructions of one turn, hits of the breakpoint, returns to the
+/// starting place, or copies of the thread's memory.
+const MOST_INSTRUCTIONS: usize = 20_000;
+const MOST_HITS: usize = 100;
+const MOST_RETURNS: usize = 16;
 const MOST_COPIES: usize = 4;
 const MOST_MEMORY: u64 = 32 << 20;
 
+/// A thread that has not come back to the breakpoint by then is taken never to.
+const LONGEST_TURN: Duration = Duration::from_millis(30);
+
+const BREAKPOINT: u8 = 0xcc;
+/// The flags that tracing itself sets.
+const TRAP_AND_RESUME_FLAGS: u64 = 0x1_0100;
 const GENERAL_REGISTERS: usize = 1;
 const VECTOR_REGISTERS: usize = 0x202;
 /// More than the vector registers of any processor take.
@@ -54,14 +64,19 @@ impl Tracee {
     fn stop(id: i32) -> Option<Tracee> {
         let mut tracee = Tracee {
             id,
-            memory: File::open(format!("/proc/{id}/mem")).ok()?,
+            memory: File::options()
+                .read(true)
+                .write(true)
+                .open(format!("/proc/{id}/mem"))
+                .ok()?,
             writable: Vec::new(),
             vdso: 0..0,
             deterministic: HashSet::new(),
         };
         tracee.request(libc::PTRACE_SEIZE as c_int)?;
         tracee.request(libc::PTRACE_INTERRUPT as c_int)?;
-        tracee.wait_for_trap()?;
+        tracee.wait_for_trap(WaitIdOptions::empty())?;
+        tracee.share_its_cpu();
         let mut shared_count = 0;
         for map in Process::new(id).ok()?.maps().ok()? {
             let range = map.address.0..map.address.1;
@@ -77,14 +92,40 @@ impl Tracee {
         (shared_count <= 1 && size <= MOST_MEMORY).then_some(tracee)
     }
 
-    /// Steps the thread until it is back at its present instruction in a state that it has had.
+    /// Each stop wakes the other thread, which takes several times as long on another CPU.
+    fn share_its_cpu(&self) -> Option<()> {
+        let mut cpus = CpuSet::new();
+        let cpu = Process::new(self.id).ok()?.stat().ok()?.processor?;
+        cpus.set(
+            usize::try_from(cpu)
+                .ok()
+                .filter(|it| *it < CpuSet::MAX_CPU)?,
+        );
+        sched_setaffinity(Pid::from_raw(self.id), &cpus).ok()?;
+        sched_setaffinity(None, &cpus).ok()
+    }
+
     fn find_cycle(&mut self) -> Option<()> {
+        let (start, memory) = self.find_repeat()?;
+        let mut now = start;
+        for _ in 0..MOST_INSTRUCTIONS {
+            now = self.step(now)?;
+            if now == start && self.rest_of_state()? == memory {
+                return Some(());
+            }
+        }
+        None
+    }
+
+    /// Runs the thread until it is back at its present instruction in a state that it has had.
+    fn find_repeat(&mut self) -> Option<(Registers, Vec<u8>)> {
         let start = self.registers()?;
         let mut now = start;
         let mut returns: Vec<Registers> = Vec::new();
         let mut copies: Vec<(Registers, Vec<u8>)> = Vec::new();
-        for _ in 0..MOST_INSTRUCTIONS {
-            now = self.step(now)?;
+        for _ in 0..MOST_HITS {
+            self.step(now)?;
+            now = self.run_to(start.place().0)?;
             if now.place() != start.place() {
                 continue;
             }
@@ -92,7 +133,7 @@ impl Tracee {
             if returns.contains(&now) {
                 let state = (now, self.rest_of_state()?);
                 if copies.contains(&state) {
-                    return Some(());
+                    return Some(state);
                 }
                 copies.push(state);
             }
@@ -102,6 +143,28 @@ impl Tracee {
             }
         }
         None
+    }
+
+    /// Runs up to the instruction at `address`, unless a system call comes first.
+    fn run_to(&mut self, address: u64) -> Option<Registers> {
+        let mut original = [0];
+        self.memory.read_exact_at(&mut original, address).ok()?;
+        self.memory.write_all_at(&[BREAKPOINT], address).ok()?;
+        let started = Instant::now();
+        let mut has_stopped = self.request(libc::PTRACE_SYSCALL as c_int).is_none();
+        while !has_stopped && started.elapsed() < LONGEST_TURN {
+            thread::yield_now();
+            has_stopped = self.wait_for_trap(WaitIdOptions::NOHANG).is_some();
+        }
+        self.memory.write_all_at(&original, address).ok()?;
+        let mut registers = self.registers()?;
+        if registers.is_in_system_call() || registers.place().0 != address + 1 {
+            return None;
+        }
+        let pointer = offset_of!(user_regs_struct, rip);
+        registers.set(pointer, address);
+        self.request_with(libc::PTRACE_POKEUSER as c_int, pointer, address)?;
+        Some(registers)
     }
 
     /// Runs one instruction, unless its result could come from outside the thread.
@@ -115,7 +178,7 @@ impl Tracee {
             }
         }
         self.request(libc::PTRACE_SINGLESTEP as c_int)?;
-        self.wait_for_trap()?;
+        self.wait_for_trap(WaitIdOptions::empty())?;
         self.registers()
     }
 
@@ -134,6 +197,8 @@ impl Tracee {
     fn registers(&self) -> Option<Registers> {
         let mut registers = Registers([0; _]);
         self.read_registers(GENERAL_REGISTERS, &mut registers.0)?;
+        let flags = offset_of!(user_regs_struct, eflags);
+        registers.set(flags, registers.at(flags) & !TRAP_AND_RESUME_FLAGS);
         Some(registers)
     }
 
@@ -147,16 +212,21 @@ impl Tracee {
         (result == 0).then_some(())
     }
 
-    /// Makes a request that has no arguments. The C libraries differ in the type of its number.
     fn request(&self, request: c_int) -> Option<()> {
-        let none = ptr::null_mut::<c_void>();
+        self.request_with(request, 0, 0)
+    }
+
+    /// Makes a request whose arguments are numbers. The C libraries differ in the type of its own.
+    fn request_with(&self, request: c_int, offset: usize, value: u64) -> Option<()> {
+        let (offset, value) = (offset as *mut c_void, value as *mut c_void);
         // SAFETY: with no pointers, the call touches none of this process's memory.
-        (unsafe { libc::ptrace(request as _, self.id, none, none) } == 0).then_some(())
+        (unsafe { libc::ptrace(request as _, self.id, offset, value) } == 0).then_some(())
     }
 
     /// `None` if the thread has ended or got a signal instead. An exit is left for its parent.
-    fn wait_for_trap(&self) -> Option<()> {
-        let events = WaitIdOptions::STOPPED | WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+    fn wait_for_trap(&self, options: WaitIdOptions) -> Option<()> {
+        let events =
+            options | WaitIdOptions::STOPPED | WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
         let thread = Pid::from_raw(self.id)?;
         let status = rustix::io::retry_on_intr(|| waitid(WaitId::Pid(thread), events)).ok()??;
         (status.trapping_signal()? & 0xff == libc::SIGTRAP).then_some(())
@@ -180,6 +250,10 @@ impl Registers {
 
     fn is_in_system_call(self) -> bool {
         self.at(offset_of!(user_regs_struct, orig_rax)) != u64::MAX
+    }
+
+    fn set(&mut self, offset: usize, value: u64) {
+        self.0.as_chunks_mut().0[offset / size_of::<u64>()] = value.to_ne_bytes();
     }
 
     fn at(self, offset: usize) -> u64 {

@@ -123,10 +123,12 @@ impl<'a> Case<'a> {
     fn of_result(&self, call: &Expr, item: &Item) -> Name {
         let (view, subject) = (self.function(self.spine[0]), subject(self.table, item));
         let (is_true, inputs) = (*self.value == Value::Int(1), self.inputs.described());
+        let mut views = self.spine.iter().take_while(|it| **it != call);
+        let is_whole_result = views.all(|it| self.function(it).kind == Kind::Unwrap);
         let plain = self
             .table
-            .plain_result(call.function)
-            .filter(|_| call == self.spine[0]);
+            .plain_result(self.spine[0].function)
+            .filter(|_| is_whole_result);
         let owner = snake_case(&item.owner);
         let is_change = |(other, _): &(&Expr, &Item)| {
             *other != call && matches!(self.function(other).kind, Kind::Change(_))
@@ -169,6 +171,9 @@ impl<'a> Case<'a> {
                     shared,
                 }
             }
+            (_, "default", _) if call.arguments.is_empty() => {
+                Name::fixed(format!("{owner}_has_known_defaults"))
+            }
             _ if let Some(features) = self.inputs.features() => {
                 Name::fixed(format!("{subject}_handles_{features}"))
             }
@@ -206,7 +211,11 @@ fn inputs_of(table: &CallTable, case: &Expr) -> Inputs {
             last_name(&function.written).as_str(),
         ) {
             (Some((value, plain)), _) => inputs.add(plain, value),
-            (None, "new" | "default") => has_new_value = true,
+            (None, "new" | "default") => {
+                has_new_value = nodes
+                    .iter()
+                    .any(|it| it != leaf && table.item_of(it.function).is_some())
+            }
             (None, "none" | "") => {}
             (None, constant) if function.kind == Kind::Build => inputs.add_feature(constant),
             (None, _) => {}

@@ -29,7 +29,11 @@ pub(super) fn needed_by<'s>(
     source: &SourceText<'_>,
 ) -> Vec<&'s Stmt> {
     let names_in = |tokens: &dyn ToTokens| {
-        BTreeSet::from_iter(words(&tokens.to_token_stream().to_string()).map(str::to_owned))
+        // The name of a method is not that of a variable.
+        let code = tokens.to_token_stream().to_string();
+        let parts = code.split(" . ").enumerate();
+        let names = parts.flat_map(|(at, part)| words(part).skip(usize::from(at > 0)));
+        BTreeSet::from_iter(names.map(str::to_owned))
     };
     let bound_by = |statement: &Stmt| match statement {
         Stmt::Local(local) => Bindings::of(&local.pat),
