@@ -5,15 +5,23 @@ import { execFileSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
+const SCREEN = { width: 1360, height: 800 };
+
 export function launch() {
   const onPath = () => execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
   const executablePath = process.env.CHROMIUM ?? onPath();
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
+/** For each browser, the tab that the tests without options share. A new one costs a process. */
+const sharedTabs = new Map();
+
 /** Opens `file` for `use`. Any error in the page fails, and so does a request for anything else. */
 export async function withPage(browser, file, use, { hash = "", ...options } = {}) {
-  const page = await browser.newPage({ viewport: { width: 1360, height: 800 }, ...options });
+  const isShared = Object.keys(options).length === 0;
+  const page =
+    (isShared && sharedTabs.get(browser)) ||
+    (await browser.newPage({ viewport: SCREEN, ...options }));
   const address = pathToFileURL(file).href;
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.stack));
@@ -29,8 +37,21 @@ export async function withPage(browser, file, use, { hash = "", ...options } = {
     await use(page);
     assert.deepEqual(problems, []);
   } finally {
-    await page.close();
+    if (isShared) {
+      await clean(page);
+      sharedTabs.set(browser, page);
+    } else {
+      await page.close();
+    }
   }
+}
+
+/** Leaves nothing of one test for the next. */
+async function clean(page) {
+  page.removeAllListeners("pageerror").removeAllListeners("console").removeAllListeners("request");
+  await page.evaluate(() => addEventListener("pagehide", () => sessionStorage.clear()));
+  await page.goto("about:blank");
+  await page.setViewportSize(SCREEN);
 }
 
 /** The text of each match, with its white space made plain. */
