@@ -4,6 +4,7 @@
 
 mod agreement;
 mod breadth;
+mod floor;
 mod growth;
 mod locate;
 mod mending;

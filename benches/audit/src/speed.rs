@@ -6,7 +6,7 @@ use anyhow::Result;
 use bench_harness::{Mantic, Subject};
 use clap::{Args, value_parser};
 
-use crate::{peers, tools};
+use crate::{floor, peers, tools};
 
 type Peer = fn(&Subject, u32) -> Result<peers::Run>;
 
@@ -21,6 +21,9 @@ pub(crate) struct Options {
     /// Leave this test out of both
     #[arg(long, conflicts_with_all = ["mutants", "gamma"])]
     skip: Option<String>,
+    /// Also measure the least time that any audit could take
+    #[arg(long)]
+    floor: bool,
     /// Also run cargo-mutants, on one mutant in this many
     #[arg(long, value_parser = value_parser!(u32).range(1..))]
     mutants: Option<u32>,
@@ -63,6 +66,15 @@ pub(crate) fn measure(mantic: &Mantic, subject: &Subject, options: &Options) -> 
         seconds / test_seconds,
         1000.0 * seconds_each,
     );
+
+    if options.floor {
+        let features = Vec::from_iter(options.features.iter().flat_map(|it| ["--features", it]));
+        let floor = floor::measure(mantic, subject, &flags, &features)?.as_secs_f64();
+        println!(
+            "  the floor: {floor:.1} s; the audit takes {:.2} times that",
+            seconds / floor
+        );
+    }
 
     let peers: [(&str, Peer, Option<u32>); 2] = [
         ("mutants", peers::cargo_mutants, options.mutants),

@@ -46,6 +46,8 @@ pub(super) fn measure<'b>(
         spares_unrelated_tests: session.selection.lines.is_some()
             && !options.compile_time
             && !session.has_own_macros(),
+        // Only a second run shows that a test is steady, which `reduce` needs to know.
+        spares_long_tests: !options.matrix,
         ..session.measurements()
     };
     let mut run_unmutated = |suite: &Suite<'_>, doctests: bool| -> Result<()> {

@@ -13,7 +13,7 @@ use super::trust::Health;
 use crate::model::{Cost, Executor, InnerOracles, RunDeps, Slot, TestCase, TestIdx, WorkerIdx};
 
 /// A batch needs a new process, which costs as much as a few forks.
-const SIZES: (usize, usize) = (4, 48);
+const SIZES: (usize, usize) = (5, 48);
 
 #[derive(Debug)]
 pub(super) enum BatchResult {

@@ -32,6 +32,7 @@ const STEPS_RECORDED_TWICE: u64 = 300_000;
 /// A test whose runs differ might infect, in another run, a mutant that it has only reached. So it
 /// is run against those mutants too, unless it keeps a CPU busy for longer than this.
 const LONG_RUN: Duration = Duration::from_secs(1);
+const STEPS_OF_A_LONG_RUN: u64 = 2_000_000;
 
 /// Where failures are expected, a run is checked for an endless loop after this many steps.
 const STEPS_BEFORE_A_PROOF: u64 = 1_000_000;
@@ -47,6 +48,8 @@ pub(crate) struct Measurements {
     pub spare_memory: u64,
     /// Whether a test that reaches no mutant is spared its second run.
     pub spares_unrelated_tests: bool,
+    /// Whether a long test that only computes is spared its second run.
+    pub spares_long_tests: bool,
     /// Set where tests are expected to fail, and so may also hang or fill the memory.
     pub runaway: Option<RunawayLimits>,
     pub passing: Vec<(TestBaseline, TestReach)>,
@@ -236,7 +239,8 @@ impl<E: Executor> UnmutatedRuns<'_, E> {
         };
         // Where failures are expected, a heavy passing test gives its reach and meets no mutant.
         let is_spared = settings.spares_unrelated_tests && outcome.reached.is_empty()
-            || settings.runaway.is_some() && is_heavy(outcome.steps, outcome.duration);
+            || settings.runaway.is_some() && is_heavy(outcome.steps, outcome.duration)
+            || settings.spares_long_tests && is_long_computation(&outcome);
         let mut measured = Measured {
             limits: limits_from(&outcome, free, settings),
             outcome,
@@ -435,6 +439,15 @@ impl<E: Executor> UnmutatedRuns<'_, E> {
         self.deps.add(&outcome.deps, &RunDeps::default());
         Ok(outcome)
     }
+}
+
+/// Whether a run has kept one CPU busy in the audited code for long, and has met nothing outside
+/// itself. Such a test fits the limits that follow from its first run.
+fn is_long_computation(run: &RunOutcome) -> bool {
+    let is_one_busy_cpu = |used: Duration| used > LONG_RUN && used <= run.duration.mul_f64(1.05);
+    run.cpu_time.is_some_and(is_one_busy_cpu)
+        && run.steps > STEPS_OF_A_LONG_RUN
+        && !run.uses_shared_state
 }
 
 /// Whether a test has looped or used up its time. One that is deadlocked may only need other tests.

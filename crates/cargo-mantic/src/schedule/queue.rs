@@ -22,7 +22,7 @@ use crate::events::Stage;
 use crate::model::{Cost, Executor, MutantResult, RunCache, Slot, TestBaseline, TestIdx};
 
 /// A mutant that is over budget in this many tests is unlikely to fail another one quickly.
-const MOST_OVER_BUDGET: usize = 4;
+const MOST_OVER_BUDGET: usize = 3;
 
 /// Few of the mutants that survive this many tests are caught by another.
 const RUNS_BEFORE_BATCHES: usize = 2;

@@ -208,6 +208,7 @@ fn schedule(tests: &[FakeTest], setup: Setup<'_>) -> Scheduled {
     let runner = TestRunner::new(&baseline, &code, false);
     let cache = setup.cache.map(|cache| cache as &dyn RunCache);
     let mut queue = MutantQueue::new(mutants, &runner, cache, setup.matrix);
+    queue.allow_batches_of(baseline.tests.iter().map(|it| it.0).collect());
     while let Some(phase) = queue.next_phase() {
         queue.run(phase, &executor, &STAGE).unwrap();
     }
@@ -320,6 +321,24 @@ fn a_slow_test_runs_only_for_the_mutants_that_infect_it_and_that_no_fast_test_ca
     let mut runs = schedule(&[slow, fast], Setup::default()).mutated_runs;
     runs.retain(|(test, _)| test == id_of(0).name());
     assert_eq!(runs, [(id_of(0).to_string(), Slot(1))]);
+}
+
+#[test]
+fn batches_change_no_verdict_and_fill_the_cache() {
+    use Effect::{Fails, Hangs, Slows, Unnoticed};
+    let mut tests = vec![sound(1, &[Unnoticed; 4]); 9];
+    tests.push(sound(5, &[Unnoticed, Fails, Hangs, Slows]));
+    let cache = FakeCache::default();
+    let setup = Setup {
+        cache: Some(&cache),
+        ..Setup::default()
+    };
+    let catchers = schedule(&tests, setup).catchers;
+    assert_eq!(
+        catchers,
+        [0, 1, 2, 3].map(|slot| true_catchers(&tests, slot))
+    );
+    assert_eq!(schedule(&tests, setup).mutated_runs, []);
 }
 
 #[test]

@@ -126,3 +126,23 @@ fn rejects() { assert!(parse_level(\"\").is_err()); }";
     run.assert_says("catch 2 of 2 survivors");
     assert!(!run.stdout.contains("should_panic"), "{}", run.stdout);
 }
+
+#[test]
+fn options_are_set_on_a_default_and_a_constant_is_lent_for_ever() {
+    let source = "#[derive(Default)]
+pub struct Style { pub bold: bool, pub dim: bool, pub wide: bool, pub indent: u8 }
+pub fn weight(style: &Style) -> u8 { if style.bold && style.wide { 9 } else { 4 } }
+
+pub struct Marks(u8);
+pub const NO_MARKS: &Marks = &Marks(0);
+impl Marks {
+    pub const fn flipped(&self) -> Marks { Marks(!self.0) }
+}
+pub fn count(marks: &'static Marks) -> u32 { marks.0.count_ones() }
+#[test]
+fn is_light() { assert_eq!(weight(&Style::default()), 4); }";
+    let project = Project::library(source);
+    project.audit(&["suggest", "--write", "-F", "with false|delete !"]);
+    expect![[r#""#]]
+        .assert_eq(&fs::read_to_string(project.root.join("tests/edge_cases.rs")).unwrap());
+}

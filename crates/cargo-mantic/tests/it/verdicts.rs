@@ -295,3 +295,48 @@ fn slow_tests_are_optimised_and_keep_their_checks() {
     let again = project.audit(&["--workspace", "--operators=arithmetic"]);
     again.assert_says("Reused the earlier runs of 86 mutants");
 }
+
+#[test]
+fn tests_that_share_a_process_give_the_verdicts_of_their_own_runs() {
+    let quiet =
+        |number: u8| format!("#[test] fn t{number}() {{ label(1); leave(1); unseen(1); }}\n");
+    let source = format!(
+        "pub fn label(a: i8) -> i8 {{ -a }}
+        pub fn unseen(a: i8) -> i8 {{ -a }}
+        pub fn leave(a: i8) -> i8 {{ -a }}
+        {}
+        #[test] fn u_ends_the_process() {{
+            std::thread::sleep(std::time::Duration::from_millis(5));
+            if leave(1) > 0 {{ std::process::exit(0) }}
+        }}
+        #[test] fn v_checks() {{
+            std::thread::sleep(std::time::Duration::from_millis(8));
+            assert_eq!((label(1), leave(1)), (-1, -1));
+        }}",
+        String::from_iter((0..8).map(quiet))
+    );
+    let project = Project::library(&source);
+    let run = project.audit(&["--operators=unary"]);
+    assert_eq!(run.verdict("in unseen"), "unnoticed");
+    assert_eq!(run.catcher("in label").0, "shop::lib v_checks");
+    assert_eq!(run.catcher("in leave").0, "shop::lib v_checks");
+    let log = std::fs::read_to_string(project.outside("report/debug.log")).unwrap();
+    assert!(
+        log.contains(" --exact --test-threads 1 t"),
+        "no batch has run"
+    );
+}
+
+#[test]
+fn a_doctest_that_hangs_is_optimised_too() {
+    let source = "/// ```\n/// assert_eq!(shop::halvings(8), 3);\n/// ```
+        pub fn halvings(mut size: u64) -> u64 {
+            let mut count = 0_u64;
+            while size > 1 { size /= 2; count = count.wrapping_add(1); }
+            count
+        }";
+    let project = Project::package(2021, "").file("src/lib.rs", source);
+    let run = project.audit(&["-F", "delete statement size"]);
+    run.assert_says("1 mutant with the slow tests");
+    assert_eq!(run.catcher("in halvings").1, "hang");
+}
