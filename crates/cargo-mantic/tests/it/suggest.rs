@@ -216,7 +216,7 @@ pub fn same(a: i32) -> i32 { let _ = a - 1; a }";
         +use shop::same;
         +
         +#[test]
-        +fn same_of_max() {
+        +fn same_handles_extreme_numbers() {
         +    assert_eq!(same(i32::MAX), i32::MAX);
         +}
     "#]]

@@ -43,7 +43,7 @@ fn inputs_are_found_for_uninfected_and_unreached_mutants() {
         }
 
         #[test]
-        fn label_of_zone_dash() {
+        fn label_handles_dash() {
             assert_eq!(label("zone-"), None);
         }
     "#]]
@@ -105,7 +105,7 @@ mod tests {
              }
         +
         +    #[test]
-        +    fn charges_with_50() {
+        +    fn fee_handles_50() {
         +        assert_eq!(fee(50), 5);
         +    }
          }

@@ -177,6 +177,13 @@ fn sources_of(context: &Context<'_>, tests: &[TestIdx], texts: &[(String, String
                 .map(|(path, function)| (*file, source, path, function)),
         );
     }
+    // A test that only calls one of these asserts nothing.
+    let paths = context
+        .audit
+        .mutants
+        .iter()
+        .filter_map(|it| it.1.function.as_deref());
+    let under_test = BTreeSet::from_iter(paths.filter_map(|it| it.rsplit("::").next()));
     let mut sources: Vec<Source> = Vec::new();
     for &test in tests {
         let id = &context.audit.baseline.tests[test].id;
@@ -201,7 +208,13 @@ fn sources_of(context: &Context<'_>, tests: &[TestIdx], texts: &[(String, String
             continue;
         };
         let mut added = 0;
-        for instance in template::instances(function, source) {
+        let mut instances = template::instances(function, source);
+        instances.retain(|it| {
+            it.checker
+                .as_deref()
+                .is_none_or(|it| !under_test.contains(it))
+        });
+        for instance in instances {
             let has_room = added < TEMPLATES_PER_TEST && sources.len() < MAX_TEMPLATES;
             let is_alike = |it: &&mut Source| {
                 it.template == instance.template

@@ -22,6 +22,17 @@ pub(super) fn is_check(statements: &[Stmt], at: usize, source: &SourceText<'_>) 
     }
 }
 
+/// The name of the function or method whose result `statement` drops.
+pub(super) fn callee_of(statement: &Stmt) -> Option<String> {
+    match statement {
+        Stmt::Expr(syn::Expr::MethodCall(call), _) => Some(call.method.to_string()),
+        Stmt::Expr(syn::Expr::Call(call), _) if let syn::Expr::Path(function) = &*call.func => {
+            Some(function.path.segments.last()?.ident.to_string())
+        }
+        _ => None,
+    }
+}
+
 /// The check at `at`, after the statements that make or change what it names.
 pub(super) fn needed_by<'s>(
     statements: &'s [Stmt],

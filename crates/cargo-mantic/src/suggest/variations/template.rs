@@ -6,7 +6,7 @@ use mantic_calls::Value;
 use syn::{ItemFn, Stmt};
 
 use super::holes::{self, Edit, Hole, READERS};
-use super::statements::{is_check, needed_by, text_of};
+use super::statements::{callee_of, is_check, needed_by, text_of};
 use crate::syntax::{SourceText, attributes, has_word};
 
 const MAX_STATEMENTS: usize = 8;
@@ -43,6 +43,8 @@ enum Piece {
 pub(super) struct Instance {
     pub template: Template,
     pub values: Vec<Value>,
+    /// For a check that is only a call: the name of the function, which has to do the asserting.
+    pub checker: Option<String>,
 }
 
 impl Template {
@@ -112,14 +114,23 @@ pub(super) fn instances(test: &ItemFn, source: &SourceText<'_>) -> Vec<Instance>
         (statements, tail) = (others, Some(last));
     }
     let checks = (0..statements.len()).filter(|&at| is_check(statements, at, source));
-    let slices =
-        checks.map(|at| [needed_by(statements, at, source), Vec::from_iter(tail)].concat());
+    let slices = checks.map(|at| {
+        (
+            at,
+            [needed_by(statements, at, source), Vec::from_iter(tail)].concat(),
+        )
+    });
     slices
-        .filter_map(|slice| instance(&head, &slice, source))
+        .filter_map(|(at, slice)| instance(&head, &slice, callee_of(&statements[at]), source))
         .collect()
 }
 
-fn instance(head: &[String; 2], statements: &[&Stmt], source: &SourceText<'_>) -> Option<Instance> {
+fn instance(
+    head: &[String; 2],
+    statements: &[&Stmt],
+    checker: Option<String>,
+    source: &SourceText<'_>,
+) -> Option<Instance> {
     let (mut pieces, mut holes, mut values) = (Vec::new(), Vec::new(), Vec::new());
     for statement in statements {
         let (range, text) = (source.whole_range(statement), text_of(statement, source));
@@ -164,6 +175,7 @@ fn instance(head: &[String; 2], statements: &[&Stmt], source: &SourceText<'_>) -
             holes,
         },
         values,
+        checker,
     })
 }
 
