@@ -3,6 +3,7 @@
 //! An audit sees only the code of its own packages, features and system, so it cannot show that a
 //! mutant is gone. The ids in a file depend on none of those, so reading every file can.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use anyhow::Result;
@@ -17,9 +18,10 @@ use crate::mutate::{self, FileContext, Mutant, Rules, find_mutants};
 use crate::project::{Settings, Workspace};
 use crate::syntax::{SourceText, on_large_stack};
 
-/// A `#[path]` or an `include!` that leads upwards.
+/// A `#[path]` or an `include!` that leads upwards. The group is what follows the last `../`.
 static UPWARD_PATH: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(path\s*=|include!\s*\()[^;\]]*\.\.[/\\]"#).expect("the pattern is valid")
+    let pattern = r#"(?:path\s*=|include!\s*\()[^;\]]*\.\./([^"]*\.rs)""#;
+    Regex::new(pattern).expect("the pattern is valid")
 });
 
 #[derive(Debug, Default)]
@@ -52,9 +54,8 @@ impl SourceScan {
         let mut scan = SourceScan::default();
         on_large_stack(|| {
             for package in workspace.metadata.workspace_packages() {
-                let reach = reach_of(package, root, paths, &sources);
-                let is_in_reach = |source: &&Source| root.join(&source.name).starts_with(reach);
-                for source in sources.iter().filter(is_in_reach) {
+                let folders = folders_of(package, root, paths, &sources);
+                for source in sources.iter().filter(|it| is_in_any(&it.name, &folders)) {
                     let is_audited = is_beside_production_code(package, &root.join(&source.name))
                         && !excluded
                             .as_ref()
@@ -86,25 +87,46 @@ fn sources_at(root: &Utf8Path, path: &Utf8Path) -> Vec<Source> {
     entries.filter_map(source).collect()
 }
 
-/// The directory whose files `package` may compile: its own, or the whole workspace if anything in it
-/// leads out. A mutant's id depends on the package that compiles it.
-fn reach_of<'a>(
-    package: &'a Package,
-    root: &'a Utf8Path,
+/// The directories whose files `package` may compile, from the root: its own, and any that a target,
+/// a link or a path in the source leads to. A mutant's id depends on the package that compiles it.
+fn folders_of(
+    package: &Package,
+    root: &Utf8Path,
     paths: &[Utf8PathBuf],
     sources: &[Source],
-) -> &'a Utf8Path {
-    let own = package.manifest_path.parent().unwrap_or(root);
-    let is_outside = |path: &Utf8Path| !path.starts_with(own) || path.as_str().contains("..");
-    let is_own_link = |path: Utf8PathBuf| path.starts_with(own) && path.is_symlink();
-    let leads_up = |source: &Source| {
-        root.join(&source.name).starts_with(own)
-            && (source.text.as_ref()).is_ok_and(|text| UPWARD_PATH.is_match(text))
+) -> BTreeSet<Utf8PathBuf> {
+    let real_root = root.canonicalize_utf8().unwrap_or(root.to_owned());
+    let real_folder = |path: &Utf8Path| {
+        let real = root.join(path).canonicalize_utf8().ok()?;
+        let folder = if real.is_dir() { &real } else { real.parent()? };
+        Some(folder.strip_prefix(&real_root).ok()?.to_owned())
     };
-    let leads_out = package.targets.iter().any(|it| is_outside(&it.src_path))
-        || paths.iter().any(|path| is_own_link(root.join(path)))
-        || sources.iter().any(leads_up);
-    if leads_out { root } else { own }
+    let crate_roots = package.targets.iter().map(|target| &target.src_path);
+    let starts = crate_roots.chain([&package.manifest_path]);
+    let mut folders = BTreeSet::from_iter(starts.filter_map(|path| real_folder(path)));
+    loop {
+        let inside = paths.iter().filter(|path| is_in_any(path, &folders));
+        let links = inside.filter(|path| is_link_to_code(&root.join(path)));
+        let inside = sources.iter().filter(|it| is_in_any(&it.name, &folders));
+        let texts = inside.filter_map(|source| source.text.as_ref().ok());
+        let endings = Vec::from_iter(texts.flat_map(|text| UPWARD_PATH.captures_iter(text)));
+        let is_named = |path: &&Utf8PathBuf| endings.iter().any(|it| path.ends_with(&it[1]));
+        let reached = links.chain(paths.iter().filter(is_named));
+        let reached = BTreeSet::from_iter(reached.filter_map(|path| real_folder(path)));
+        if reached.is_subset(&folders) {
+            return folders;
+        }
+        folders.extend(reached);
+    }
+}
+
+/// A link to another kind of file, such as the workspace's licence, brings no code with it.
+fn is_link_to_code(path: &Utf8Path) -> bool {
+    path.is_symlink() && (path.is_dir() || path.extension() == Some("rs"))
+}
+
+fn is_in_any(path: impl AsRef<Utf8Path>, folders: &BTreeSet<Utf8PathBuf>) -> bool {
+    path.as_ref().ancestors().any(|it| folders.contains(it))
 }
 
 /// Elsewhere, a file that does not parse is likely to be the input of a test.

@@ -124,11 +124,11 @@ impl Sources<'_> {
 
     /// Removes and renews entries, and returns a status line for each.
     fn prune(&self, text: &mut ConfigText) -> Result<Vec<(&'static str, String)>> {
-        let scan = self.scan()?;
         let meanings = AcceptedIds::load(&self.scratch.layout);
         let accepted = &self.settings.options.accept;
         let mut done = Vec::new();
         for Accepted { id, reason } in accepted {
+            let scan = self.scan()?;
             let mutant = scan.mutants.iter().find(|it| meanings.means(id, it));
             match (mutant, scan.gaps.first()) {
                 (Some(mutant), _) if mutant.id == *id => {}

@@ -225,7 +225,7 @@ impl Report {
                 format!("{error}; update Mantic if a newer one wrote it, or run the audit again")
             }
             Ok(Versioned { format }) => other_format(format),
-            Err(_) => format!("{error}; run `cargo mantic` again"),
+            Err(_) => format!("{error}; run `cargo mantic` again to make a new one"),
         })
     }
 

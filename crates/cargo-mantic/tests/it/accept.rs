@@ -52,14 +52,14 @@ fn accepted_survivors_are_skipped_by_the_next_audit() {
 #[test]
 fn pruning_keeps_the_mutants_that_the_last_audit_has_not_seen() {
     let source = "
-        #[path = \"../../common.rs\"] pub mod common;
+        #[path = \"../../shared/common.rs\"] pub mod common;
         #[cfg(feature = \"extra\")] pub mod extra;
         pub fn gone() { println!() }
         pub fn old() { println!() }";
     let manifest = "[package]\nname = 'shop'\nedition = '2024'\n[features]\nextra = []";
     let project = Project::empty()
         .file("Cargo.toml", "[workspace]\nmembers = ['shop']")
-        .file("common.rs", "pub fn common() { println!() }")
+        .file("shared/common.rs", "pub fn common() { println!() }")
         .file("shop/Cargo.toml", manifest)
         .file("shop/src/lib.rs", source)
         .file("shop/src/extra.rs", "pub fn extra() { println!() }")

@@ -18,6 +18,14 @@ test("the files fit their schemas, with every verdict and with no mutant", () =>
   assertValid(published(madeUp({ files: 0, lines: 0 })));
 });
 
+test("the files fit their schemas under --known", () => {
+  const files = { "known.json": JSON.stringify(madeUp({ files: 1, lines: 2 })) };
+  const run = published(madeUp({ files: 1, lines: 7 }), { files, args: ["--known=known.json"] });
+  assertValid(run);
+  const states = run.json("report.sarif").runs[0].results.map((result) => result.baselineState);
+  assert.deepEqual(states, ["new", "new", "new", "unchanged"]);
+});
+
 test("the schemas do refuse a wrong file", () => {
   const stryker = everyVerdict.json("stryker.json");
   stryker.files["src/part_0000.rs"].mutants[0].status = "caught";
