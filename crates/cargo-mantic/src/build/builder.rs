@@ -60,6 +60,15 @@ pub(crate) struct Programs<'b> {
     binaries: Binaries,
 }
 
+/// The programs of an optimised build.
+#[derive(Debug)]
+pub(crate) struct Optimised {
+    /// The test programs, which replace those that were at these paths.
+    pub made: Vec<PathBuf>,
+    /// The doctests, whose first programs stay where they are.
+    pub doctests: Vec<TestInvocation>,
+}
+
 pub(crate) type BuildResult<'b> = Result<(BuildInfo, Programs<'b>), BuildFailure>;
 
 /// How to run a build in the sandbox.
@@ -82,7 +91,7 @@ impl<'a> Builder<'a> {
         let manifest = scratch.copy_of(&workspace.manifest).ok_or_else(|| {
             let root = workspace.root();
             Exit::BadInput.error(format!(
-                "this package is outside its workspace's folder; run this in {root}"
+                "this package is outside its workspace's directory; run this in {root}"
             ))
         })?;
         let options = &settings.options;
@@ -472,13 +481,12 @@ impl<'b> Programs<'b> {
         collect::read_doctests(&self.scratch().layout, info, &mut self.binaries)
     }
 
-    /// Builds `subset` again, optimised. Returns the paths of the test programs, which replace those
-    /// that were there, and the doctests, which have new programs.
+    /// Builds `subset` again, optimised.
     pub(crate) fn optimise(
         &mut self,
         subset: &BuildSubset,
         stage: &Stage,
-    ) -> Result<Result<(Vec<PathBuf>, Vec<TestInvocation>), BuildFailure>> {
+    ) -> Result<Result<Optimised, BuildFailure>> {
         self.binaries.mutants.retain(|it| subset.slots.contains(it));
         self.binaries.is_partial = true;
         let (mut made, mut doctests) = (Vec::new(), Vec::new());
@@ -494,7 +502,7 @@ impl<'b> Programs<'b> {
             }
             doctests = doctests::compile_optimised(&self.scratch().layout)?;
         }
-        Ok(Ok((made, doctests)))
+        Ok(Ok(Optimised { made, doctests }))
     }
 
     /// Builds the test programs again as they were at first.

@@ -69,7 +69,7 @@ pub(super) fn install(cargo: &mut Command, layout: &Layout, plan: &Plan) -> Resu
     let path = env::join_paths([folder.into()].into_iter().chain(env::split_paths(&path)));
     cargo.envs(variables).env(
         "PATH",
-        path.context("the target folder cannot be put in PATH")?,
+        path.context("the target directory cannot be put in PATH")?,
     );
     Ok(())
 }

@@ -26,7 +26,7 @@ mod variables;
 mod version;
 mod wrappers;
 
-pub(crate) use builder::{BuildResult, Builder, Confined, Programs};
+pub(crate) use builder::{BuildResult, Builder, Confined, Optimised, Programs};
 pub(crate) use capture::TestInvocation;
 pub(crate) use catalog::Catalog;
 pub(crate) use collect::compile_doctests;

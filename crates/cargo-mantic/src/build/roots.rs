@@ -48,7 +48,7 @@ impl Roots {
             .filter(|it| !catalog.roots.contains(*it));
         let missing = missing.map(|file| (file, "the build has not compiled this crate"));
         let outside = self.outside_workspace.iter();
-        let outside = outside.map(|file| (file, "this crate is outside the workspace's folder"));
+        let outside = outside.map(|file| (file, "this crate is outside the workspace's directory"));
         let gap = |(file, reason): (&Utf8PathBuf, &str)| Gap::whole_file(file.as_str(), reason);
         missing.chain(outside).map(gap).collect()
     }

@@ -12,7 +12,7 @@ use super::filter::TestFilter;
 use super::list;
 use super::pool::{Jobs, Pool};
 use super::program::TestCommand;
-use crate::build::{BuildFailure, BuildInfo, BuildSubset, Programs, TestInvocation};
+use crate::build::{BuildFailure, BuildInfo, BuildSubset, Optimised, Programs, TestInvocation};
 use crate::events::Stage;
 use crate::model::{Executor, FailingTest, Termination, TestId};
 use crate::process::Policy;
@@ -104,7 +104,7 @@ impl<'b> Suite<'b> {
         subset: &BuildSubset,
         stage: &Stage,
     ) -> Result<Result<Vec<PathBuf>, BuildFailure>> {
-        let (mut made, doctests) = match self.programs.optimise(subset, stage)? {
+        let Optimised { mut made, doctests } = match self.programs.optimise(subset, stage)? {
             Ok(built) => built,
             Err(failure) => return Ok(Err(failure)),
         };

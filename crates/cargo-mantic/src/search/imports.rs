@@ -29,7 +29,7 @@ pub(crate) struct Imports {
     /// What the code needs in scope. A trait whose name is taken has `as _` after its path.
     uses: BTreeSet<String>,
     /// The functions that the code calls, and that a file of tests has once.
-    pub helpers: BTreeSet<&'static str>,
+    pub helpers: BTreeSet<String>,
 }
 
 impl Imports {
@@ -80,7 +80,12 @@ impl Imports {
 
     pub(crate) fn add_uses_of(&mut self, other: &Imports) {
         self.uses.extend(other.uses.iter().cloned());
-        self.helpers.extend(&other.helpers);
+        self.helpers.extend(other.helpers.iter().cloned());
+    }
+
+    pub(super) fn add_helper(&mut self, function: &str, table: &CallTable) {
+        let function = self.shorten(function, table);
+        self.helpers.insert(function);
     }
 
     pub(super) fn add_trait(&mut self, path: &str) {

@@ -15,8 +15,10 @@ use crate::text::snake_case;
 
 /// A value whose code is longer than this gets a variable before it is lent.
 const LONGEST_INLINE: usize = 64;
-const HASH_HELPER: &str = "let state = std::collections::hash_map::RandomState::new();\n\
-    let hash = |value| state.hash_one(value);";
+const HASH_HELPER: &str = "fn hash(value: &impl std::hash::Hash) -> u64 {
+    std::hash::BuildHasherDefault::<std::collections::hash_map::DefaultHasher>::default().hash_one(value)
+}
+";
 const SIZE_HINT_HELPER: &str = "#[track_caller]
 fn assert_size_hint_holds(items: impl Iterator) {
     let (lower, upper) = items.size_hint();
@@ -141,7 +143,7 @@ impl<'a> Printer<'a> {
         };
         if self.table.functions[expr.function].written == SIZE_HINT_HOLDS && *value == Value::Int(1)
         {
-            self.imports.helpers.insert(SIZE_HINT_HELPER);
+            self.imports.add_helper(SIZE_HINT_HELPER, self.table);
             let items = self.top(&expr.arguments[0]).as_value();
             return self.lines.push(format!("assert_size_hint_holds({items});"));
         }
@@ -406,7 +408,7 @@ impl<'a> Printer<'a> {
             syn::parse_str::<syn::Ident>(name).is_ok()
                 && !self.names.contains(name)
                 && !is_function
-                && !["hash", "state"].contains(&name.as_str())
+                && name != "hash"
         };
         let name = choices
             .into_iter()
@@ -436,10 +438,9 @@ impl<'a> Printer<'a> {
             .imports
             .iter()
             .for_each(|it| self.imports.add_trait(it));
-        if template.starts_with("hash(") && self.names.insert("hash".to_owned()) {
+        if template.starts_with("hash(") {
+            self.imports.add_helper(HASH_HELPER, table);
             self.imports.add_trait("std::hash::BuildHasher");
-            let helper = self.imports.shorten(HASH_HELPER, table);
-            self.lines.extend(helper.lines().map(str::to_owned));
         }
         // Only the type of the result can tell what an empty container is of.
         if ["None", "Vec::new()"].contains(&&*template)
@@ -450,8 +451,7 @@ impl<'a> Printer<'a> {
                 .replace("None", &format!("None::<{part}>"))
                 .replace("Vec::new", &format!("Vec::<{part}>::new"));
         }
-        let is_kept =
-            is_kept && table.types[function.output].may_borrow || template.starts_with("hash(");
+        let is_kept = is_kept && table.types[function.output].may_borrow;
         let others = arguments.iter().filter(|it| it.literal.is_none()).count();
         let printed = Vec::from_iter(arguments.iter().enumerate().map(
             |(at, argument)| match &given {

@@ -1,7 +1,7 @@
 //! Puts new tests into the text of the project, and keeps those that do what they claim.
 //!
 //! What comes out has compiled, has passed again and again without a mutant, and has failed twice
-//! under each mutant that it claims.
+//! under each mutant that it claims, or provably never ends.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -54,7 +54,7 @@ pub(super) struct Placed {
 /// What a new test may use, with or without a mutant.
 pub(super) fn limits() -> Limits {
     Limits {
-        steps: Some(20_000_000),
+        steps: Some(3_000_000),
         time: Some(Duration::from_secs(10)),
         deadlock_after: Some(Duration::from_millis(50)),
         memory: Some(1 << 30),
@@ -257,14 +257,15 @@ fn proven_catches(
         }
     }
     for &survivor in &test.catches {
-        let fails = |launch: Launch| {
+        let failure = |launch: Launch| {
             anyhow::Ok(
-                run(Some(&context.survivors[survivor].mutant.id), launch)?
-                    .is_some_and(|it| has_failed(&it)),
+                run(Some(&context.survivors[survivor].mutant.id), launch)?.filter(has_failed),
             )
         };
         // A mutant may read memory that it should not, and fail only now and then.
-        if fails(Launch::ForkServer)? && fails(Launch::AltForkServer)? {
+        if let Some(first) = failure(Launch::ForkServer)?
+            && (first.termination == Termination::Hung || failure(Launch::AltForkServer)?.is_some())
+        {
             catches.insert(survivor);
         }
     }

@@ -142,7 +142,8 @@ pub fn count(marks: &'static Marks) -> u32 { marks.0.count_ones() }
 #[test]
 fn is_light() { assert_eq!(weight(&Style::default()), 4); }";
     let project = Project::library(source);
-    project.audit(&["suggest", "--write", "-F", "with false|delete !"]);
+    let run = project.mantic(&["suggest", "--write", "-F", "with false|delete !"]);
+    assert_eq!(run.code, Some(0), "{}", run.stderr);
     expect![[r#""#]]
         .assert_eq(&fs::read_to_string(project.root.join("tests/edge_cases.rs")).unwrap());
 }

@@ -150,7 +150,7 @@ impl RustcArgs {
 
     pub(super) fn out_dir(&self) -> Result<&Utf8Path> {
         let folder = self.value("--out-dir=").map(Utf8Path::new);
-        folder.context("rustc has no output folder")
+        folder.context("rustc has no output directory")
     }
 
     /// The file in which rustc lists the crate's inputs for Cargo.

@@ -108,5 +108,11 @@ pub(super) fn test_body(table: &CallTable, write: impl FnOnce(&mut Printer<'_>))
     let mut printer = Printer::new(table, &mut imports);
     write(&mut printer);
     let lines = printer.finish();
-    [imports.declarations(), lines].concat().join("\n")
+    [
+        imports.declarations(),
+        Vec::from_iter(imports.helpers),
+        lines,
+    ]
+    .concat()
+    .join("\n")
 }

@@ -18,16 +18,18 @@ use procfs::process::{MMPermissions, MMapPath, Process};
 use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 use rustix::thread::{CpuSet, sched_setaffinity};
 
-/// An attempt ends after this many instructions of one turn, hits of the breakpoint, returns to the
-/// starting place, or copies of the thread's memory.
-const MOST_INSTRUCTIONS: usize = 20_000;
-const MOST_HITS: usize = 100;
-const MOST_RETURNS: usize = 16;
+/// An attempt ends after this many instructions of one turn, hits of the breakpoint, or copies of
+/// the thread's memory.
+const MOST_INSTRUCTIONS: usize = 40_000;
+const MOST_HITS: usize = 200;
 const MOST_COPIES: usize = 4;
 const MOST_MEMORY: u64 = 32 << 20;
 
 /// A thread that has not come back to the breakpoint by then is taken never to.
 const LONGEST_TURN: Duration = Duration::from_millis(30);
+
+/// How much of the stack is likely to hold the variables of a loop.
+const NEAR_STACK: usize = 2048;
 
 const BREAKPOINT: u8 = 0xcc;
 /// The flags that tracing itself sets.
@@ -121,24 +123,25 @@ impl Tracee {
     fn find_repeat(&mut self) -> Option<(Registers, Vec<u8>)> {
         let start = self.registers()?;
         let mut now = start;
-        let mut returns: Vec<Registers> = Vec::new();
+        let mut returns = HashSet::new();
         let mut copies: Vec<(Registers, Vec<u8>)> = Vec::new();
+        let mut awaited = None;
         for _ in 0..MOST_HITS {
             self.step(now)?;
             now = self.run_to(start.place().0)?;
-            if now.place() != start.place() {
+            let mut stack = vec![0; NEAR_STACK];
+            self.memory.read_at(&mut stack, now.place().1).ok()?;
+            // Memory is dear to copy, so the registers and the top of the stack have to repeat first.
+            let sample = (now, stack);
+            if returns.insert(sample.clone()) || *awaited.get_or_insert(sample.clone()) != sample {
                 continue;
             }
-            // Memory is dear to copy, so the registers have to repeat first.
-            if returns.contains(&now) {
-                let state = (now, self.rest_of_state()?);
-                if copies.contains(&state) {
-                    return Some(state);
-                }
-                copies.push(state);
+            let state = (now, self.rest_of_state()?);
+            if copies.contains(&state) {
+                return Some(state);
             }
-            returns.push(now);
-            if returns.len() == MOST_RETURNS || copies.len() == MOST_COPIES {
+            copies.push(state);
+            if copies.len() == MOST_COPIES {
                 break;
             }
         }

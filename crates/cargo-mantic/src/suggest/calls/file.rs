@@ -190,7 +190,7 @@ impl TestFile {
             Vec::from_iter(declared.map(|it| format!("extern crate {it};"))),
             of_std,
             others,
-            Vec::from_iter(imports.helpers.iter().map(|it| (*it).to_owned())),
+            Vec::from_iter(imports.helpers),
         ];
         let head = Vec::from_iter(
             groups

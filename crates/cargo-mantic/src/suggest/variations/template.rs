@@ -134,8 +134,15 @@ fn instance(
     let (mut pieces, mut holes, mut values) = (Vec::new(), Vec::new(), Vec::new());
     for statement in statements {
         let (range, text) = (source.whole_range(statement), text_of(statement, source));
-        // A literal in a pattern or in an item cannot be read at run time.
-        let is_fixed = matches!(statement, Stmt::Item(_)) || has_word(text, "match");
+        // A literal in a pattern or in an item cannot be read at run time, and another range for a
+        // loop makes a test that is only longer.
+        let is_fixed = match statement {
+            Stmt::Item(_) => true,
+            Stmt::Expr(syn::Expr::ForLoop(it), _) if matches!(*it.expr, syn::Expr::Range(_)) => {
+                true
+            }
+            _ => has_word(text, "match"),
+        };
         let edits = if is_fixed {
             Vec::new()
         } else {
