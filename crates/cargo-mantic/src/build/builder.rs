@@ -41,6 +41,7 @@ pub(crate) struct Builder<'a> {
     roots: Roots,
     /// The flags that choose the targets of `cargo test`. Empty for its default.
     targets: Vec<String>,
+    added_tests: Vec<String>,
     /// What the doctests' harness must know, in order to compile the right ones.
     ignored: Ignored,
     has_library: bool,
@@ -146,6 +147,7 @@ impl<'a> Builder<'a> {
             },
             roots,
             targets: options.target_flags(),
+            added_tests: Vec::new(),
             ignored: TestArguments::parse(&options.test_args).ignored,
             has_library: packages
                 .mutated
@@ -230,12 +232,9 @@ impl<'a> Builder<'a> {
         self.macro_mutants = (packages, ids);
     }
 
-    /// Has later builds make the integration test `name` too, whichever targets the user has chosen.
-    pub(crate) fn add_test_target(&mut self, name: &str) {
-        if !self.targets.is_empty() {
-            self.targets.retain(|it| it != "--doc");
-            self.targets.extend(["--test".to_owned(), name.to_owned()]);
-        }
+    /// Has the next focused build make these integration tests too, whichever targets the user has chosen.
+    pub(crate) fn set_added_tests(&mut self, names: Vec<String>) {
+        self.added_tests = names;
     }
 
     /// Runs `cargo test` with inner oracles injected. Its output is the user's to read.
@@ -271,9 +270,11 @@ impl<'a> Builder<'a> {
                 Err(failure) => failure,
             };
             if !is_whole || !self.spare_exported_macros(&failure.to_string()) {
+                self.added_tests.clear();
                 return Ok(Err(failure));
             }
         };
+        self.added_tests.clear();
         if is_whole {
             info.catalog.add_missing(untested.unwrap_or_default());
             let gaps = self.roots.gaps(&info.catalog);
@@ -429,7 +430,8 @@ impl<'a> Builder<'a> {
                     ..Selection::default()
                 };
                 plan.observing = observing.cloned();
-                ("test", without_doctests)
+                let added = self.added_tests.iter().map(|it| format!("--test={it}"));
+                ("test", without_doctests.into_iter().chain(added).collect())
             }
             BuildKind::Optimised(subset) => {
                 plan.optimise(subset);

@@ -80,6 +80,10 @@ impl Sandbox {
         self.mode != Mode::Off && supervisor::CAN_TRACE
     }
 
+    pub(crate) fn enforces_and_traces(&self) -> bool {
+        self.mode() == Mode::Enforcing && self.is_tracing()
+    }
+
     /// A file that is gone when the command ends, even by a kill. Only this user can read it.
     pub(crate) fn temporary_file(&self, name: &str) -> PathBuf {
         self.leftovers.temporary_folder().join(name)

@@ -8,6 +8,7 @@ use super::seeds::Seeds;
 
 const MAX_TEXT_LENGTH: usize = 320;
 const MAX_LIST_LENGTH: usize = 70;
+const WORD_LENGTHS: std::ops::RangeInclusive<usize> = 2..=12;
 const MAX_LEARNED: usize = 2000;
 const MAX_HARD_NUMBERS: usize = 4;
 /// The least whole number that an `f64` cannot hold.
@@ -35,6 +36,8 @@ const EDGES: [u32; 12] = [7, 8, 15, 16, 24, 31, 32, 53, 54, 63, 64, 100];
 pub(crate) struct Literals {
     pub random: Rng,
     texts: Vec<Vec<char>>,
+    /// The crate's own short strings.
+    words: Vec<Vec<char>>,
     letters: Vec<char>,
     integers: Vec<i128>,
     floats: Vec<f64>,
@@ -54,6 +57,7 @@ impl Literals {
         let mut literals = Literals {
             random: Rng::with_seed(seed),
             texts: vec![Vec::new(), vec!['a'], vec!['1']],
+            words: Vec::new(),
             letters: USUAL_LETTERS.chars().collect(),
             integers: vec![10, 100, 1000],
             floats: vec![0.5, 1.0, 2.5],
@@ -72,6 +76,12 @@ impl Literals {
                 .iter()
                 .map(|it| it.iter().map(|&it| char::from(it)).collect()),
         );
+        self.words = self
+            .texts
+            .iter()
+            .filter(|it| WORD_LENGTHS.contains(&it.len()))
+            .cloned()
+            .collect();
         self.letters.extend(&seeds.letters);
         self.integers.extend(&seeds.integers);
         self.floats
@@ -312,7 +322,7 @@ impl Literals {
         };
         let end = (at + 1).min(text.len());
         let wider = self.random.usize(end..=text.len());
-        let (range, new): (std::ops::Range<usize>, Vec<char>) = match self.random.u32(..22) {
+        let (range, new): (std::ops::Range<usize>, Vec<char>) = match self.random.u32(..25) {
             0..=1 => (at..end, Vec::new()),
             2 => (at..wider, Vec::new()),
             3..=5 => (at..at, vec![self.letter()]),
@@ -371,6 +381,7 @@ impl Literals {
                 letters.truncate(self.random.usize(2..=letters.len()));
                 (at..at, letters)
             }
+            22.. if let Some(swap) = self.swap_of_words(text) => swap,
             18 => (at..at, Vec::from_iter(self.random.choice(text.clone()))),
             _ => {
                 let compared = text
@@ -383,6 +394,26 @@ impl Literals {
         };
         text.splice(range, new);
         text.truncate(MAX_TEXT_LENGTH);
+    }
+
+    /// The place of one of the crate's short strings in `text`, and another one that looks like it,
+    /// as a keyword or the name of a month would.
+    fn swap_of_words(&mut self, text: &[char]) -> Option<(std::ops::Range<usize>, Vec<char>)> {
+        let places = self.words.iter().filter_map(|word| {
+            let at = text.windows(word.len()).position(|it| it == word)?;
+            Some(at..at + word.len())
+        });
+        let place = self.random.choice(Vec::from_iter(places))?;
+        let class = |letter: &char| if letter.is_alphabetic() { 'a' } else { *letter };
+        let ends = |word: &[char]| [word.first().map(class), word.last().map(class)];
+        let alike = self
+            .words
+            .iter()
+            .filter(|it| ends(it) == ends(&text[place.clone()]));
+        Some((
+            place.clone(),
+            self.random.choice(Vec::from_iter(alike))?.clone(),
+        ))
     }
 
     fn known_text(&mut self) -> Vec<char> {

@@ -222,19 +222,10 @@ pub(crate) fn advise(
             && (!seems_harmless || context.has_a_program(package))
     };
     let open = (0..context.survivors.len()).filter(is_open).collect();
-    tests.extend(variations::find(
-        &context,
-        builder,
-        &proven.draft.changes,
-        &open,
-    )?);
-    let tests = new_tests::prove(
-        &context,
-        builder,
-        &proven.draft.changes,
-        &of_api.files,
-        tests,
-    )?;
+    let (varied, files) = variations::find(&context, builder, &proven.draft.changes, &open)?;
+    tests.extend(varied);
+    let files = Vec::from_iter(of_api.files.into_iter().chain(files));
+    let tests = new_tests::prove(&context, builder, &proven.draft.changes, &files, tests)?;
 
     let caught = &context.caught_by_tests(&tests) | &asserted;
     inner
@@ -254,7 +245,7 @@ pub(crate) fn advise(
             proven = with_inner;
         }
     }
-    let changes = new_tests::place(&context, &proven.draft.changes, &of_api.files, &tests)?.changes;
+    let changes = new_tests::place(&context, &proven.draft.changes, &files, &tests)?.changes;
     let outcome = Outcome {
         assertions: proven.assertions,
         tests,

@@ -152,6 +152,10 @@ pub(super) fn with_built<T>(
             break;
         }
         let placed = place(context, base, test_files, &tests)?;
+        let used = test_files
+            .iter()
+            .filter(|it| placed.changes.0.contains_key(&it.file));
+        builder.set_added_tests(used.map(|it| it.target.clone()).collect());
         let failure = match placed
             .changes
             .in_place(&context.session.scratch, || builder.build(kind, None))?
@@ -205,12 +209,7 @@ pub(super) fn prove(
         .flat_map(|it| &it.catches)
         .map(|&it| context.survivors[it].mutant.id.clone())
         .collect();
-    for test_file in test_files
-        .iter()
-        .filter(|it| tests.iter().any(|test| test.file == it.file))
-    {
-        builder.add_test_target(&test_file.target);
-    }
+
     let proven = with_built(
         context,
         builder,

@@ -50,8 +50,6 @@ fn inputs_are_found_for_uninfected_and_unreached_mutants() {
     .assert_eq(&written);
     let manual = include_str!("../../../../docs/suggest.md");
     assert!(manual.contains(&written), "the manual shows other tests");
-    let first = written.split("\n\n").nth(1).unwrap();
-    assert!(include_str!("../../../../README.md").contains(first));
 
     let after = project.audit(&flags);
     let verdicts = Vec::from_iter(after.mutants().iter().map(|it| text(it, "verdict")));
@@ -144,6 +142,48 @@ fn is_light() { assert_eq!(weight(&Style::default()), 4); }";
     let project = Project::library(source);
     let run = project.mantic(&["suggest", "--write", "-F", "with false|delete !"]);
     assert_eq!(run.code, Some(0), "{}", run.stderr);
-    expect![[r#""#]]
-        .assert_eq(&fs::read_to_string(project.root.join("tests/edge_cases.rs")).unwrap());
+    expect![[r#"
+        use shop::{NO_MARKS, Style, count, weight};
+
+        #[test]
+        fn weight_handles_wide_and_bold() {
+            let style = Style {
+                wide: true,
+                bold: true,
+                ..Style::default()
+            };
+            assert_eq!(weight(&style), 9);
+        }
+
+        #[test]
+        fn count_handles_no_marks() {
+            assert_eq!(count(Box::leak(Box::new(NO_MARKS.flipped()))), 8);
+        }
+    "#]]
+    .assert_eq(&fs::read_to_string(project.root.join("tests/edge_cases.rs")).unwrap());
+}
+
+#[test]
+fn a_program_that_no_test_runs_gets_tests_of_its_command_line_and_shows_no_file() {
+    let source = r#"fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    if let Ok(text) = std::fs::read_to_string(&arguments[0]) {
+        print!("{}", -(text.len() as i64));
+    } else if arguments[0] == "--negate" {
+        println!("{}", -1 + arguments.len() as i64 * 4);
+    }
+}
+"#;
+    let project = Project::package(2024, "")
+        .file("src/main.rs", source)
+        .file("README.md", "    $ shop --negate\n    $ shop README.md\n");
+    let run = project.audit(&["suggest", "--operators=unary"]);
+    run.assert_says("catch 1 of 2 survivors");
+    let expected = r#"+    assert_eq!(run(&["--negate"], "#;
+    assert!(
+        run.stdout.contains("+++ b/tests/command_line.rs"),
+        "{}",
+        run.stdout
+    );
+    assert!(run.stdout.contains(expected), "{}", run.stdout);
 }

@@ -13,10 +13,26 @@ impl Planner<'_> {
         let mut index = 0;
         // The type of a field may have fields of its own.
         while index < self.table.types.len() {
-            for draft in self.field_updates(index).unwrap_or_default() {
-                self.add_with_constructors(draft);
+            if let Some(drafts) = self.field_updates(index) {
+                self.omit_whole_literals(index);
+                for draft in drafts {
+                    self.add_with_constructors(draft);
+                }
             }
             index += 1;
+        }
+    }
+
+    fn omit_whole_literals(&mut self, ty: TypeIdx) {
+        for index in 0..self.table.functions.len() {
+            let function = &self.table.functions[index];
+            if function.kind == Kind::Build
+                && function.output == ty
+                && function.written.ends_with('}')
+            {
+                self.table
+                    .omit(index, "an update of the default is shorter");
+            }
         }
     }
 
@@ -27,6 +43,7 @@ impl Planner<'_> {
         };
         let has_short_literal = fields.is_complete && fields.public.len() <= FEW_FIELDS;
         if has_short_literal
+            || fields.public.is_empty()
             || !self.constructed.contains(&index)
             || !self.krate.has_trait(&ty, "Default")
         {

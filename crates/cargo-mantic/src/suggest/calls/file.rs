@@ -1,4 +1,4 @@
-//! The integration test file that takes the new tests of one package's API.
+//! The integration test file that takes the new tests of one package's API, or of its program.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,10 +17,9 @@ use crate::syntax::{SourceText, has_word, with_unix_line_ends};
 use crate::text::numbered;
 use crate::{files, secrets};
 
-const STEM: &str = "edge_cases";
 const MAX_STATEMENTS: usize = 7;
 /// Cases of one behaviour share a function of up to this many statements.
-const MAX_SHARED_STATEMENTS: usize = 12;
+const MAX_SHARED_STATEMENTS: usize = 20;
 
 #[derive(Debug)]
 pub(in crate::suggest) struct TestFile {
@@ -38,8 +37,9 @@ pub(in crate::suggest) struct TestFile {
 }
 
 impl TestFile {
-    /// A file that the package does not have yet.
-    pub(super) fn of(
+    /// A file that the package does not have yet, with `stem` in its name.
+    pub(in crate::suggest) fn of(
+        stem: &str,
         package: &Package,
         workspace: &Workspace,
         crates: Vec<String>,
@@ -50,7 +50,7 @@ impl TestFile {
             !workspace.root().join(path(target)).exists()
                 && package.targets.iter().all(|it| it.name != *target)
         };
-        let target = numbered(STEM).find(is_free).unwrap_or_default();
+        let target = numbered(stem).find(is_free).unwrap_or_default();
         Ok(TestFile {
             file: files::without_dots(&path(&target)),
             target,
@@ -152,7 +152,7 @@ impl TestFile {
         }
     }
 
-    fn id_of(&self, name: &str) -> TestId {
+    pub(in crate::suggest) fn id_of(&self, name: &str) -> TestId {
         TestId::function(
             &self.package.name,
             TestTarget::Test(self.target.clone()),

@@ -3,6 +3,7 @@
 //! The original runs each case once, and says which mutants the case infects. A mutant runs only
 //! those cases.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
@@ -28,7 +29,7 @@ const EARLY_TRIES: usize = 300;
 const LATE_TRIES_PER_ROUND: usize = 12;
 const DOUBTFUL_TRIES_PER_ROUND: usize = 10;
 /// A mutant that has changed a value this often, and no result, is given up.
-const MAX_TRIES: usize = 1000;
+const MAX_TRIES: usize = 1500;
 const MAX_NEAR_CASES: usize = 12;
 /// A case that takes more steps than this would make a slow test.
 const MAX_STEPS: u64 = 100_000;
@@ -52,14 +53,24 @@ struct Progress {
     writes_debug_text: bool,
     /// Cases to vary, each with how far it infects the mutant.
     near: Vec<(InfectionLevel, Expr)>,
-    /// The cases that infect it and have not been run with it, each with the original's result.
-    untried: Vec<(Expr, Value)>,
+    /// The cases that infect it and have not been run with it.
+    untried: Vec<Untried>,
     /// The same for cases in which it only skips or adds work. They do not count as tries.
-    doubtful: Vec<(Expr, Value)>,
+    doubtful: Vec<Untried>,
     tries: usize,
     catch: Option<Expr>,
     /// A case on which it does not end, which is worth a test only if nothing else is.
     hang: Option<Expr>,
+}
+
+/// A case with the original's result.
+#[derive(Debug)]
+struct Untried {
+    case: Expr,
+    value: Value,
+    /// Whether it has taken a path that is new to the whole search, and whether to its process.
+    novelty: (bool, bool),
+    steps: u64,
 }
 
 /// A case with the original's result, and the mutants that give another.
@@ -164,8 +175,16 @@ impl<'a> Search<'a> {
                 InfectionLevel::Doubtful => (&mut mutant.doubtful, DOUBTFUL_TRIES_PER_ROUND),
                 _ => (&mut mutant.untried, 3 * TRIES_PER_ROUND),
             };
-            if let Some(value) = value.filter(|_| untried.len() < room) {
-                untried.push((case.clone(), value.clone()));
+            let novelty = (is_new, !record.features.is_empty());
+            if let Some(value) =
+                value.filter(|_| untried.len() < room * (1 + usize::from(novelty.1)))
+            {
+                untried.push(Untried {
+                    case: case.clone(),
+                    value: value.clone(),
+                    novelty,
+                    steps: record.steps,
+                });
             }
             if level > InfectionLevel::Doubtful && mutant.near.iter().all(|it| it.0 < level) {
                 self.explorer.queue_views(case);
@@ -215,11 +234,14 @@ impl<'a> Search<'a> {
             let mut cases = std::mem::take(&mut mutant.untried);
             self.explorer.literals.random.shuffle(&mut cases);
             if mutant.tries < EARLY_TRIES {
+                cases.sort_by_key(|it| Reverse(it.novelty));
                 cases.truncate(TRIES_PER_ROUND);
             } else {
+                cases.sort_by_key(|it| Reverse(it.novelty.0));
                 cases.truncate(4 * LATE_TRIES_PER_ROUND);
-                cases.sort_by_cached_key(|it| std::cmp::Reverse(it.0.cost(table)));
-                cases.truncate(LATE_TRIES_PER_ROUND);
+                // Most cases are rejected early, and a long run has got past that.
+                cases.sort_by_key(|it| Reverse((it.novelty.0, it.steps)));
+                cases.truncate(LATE_TRIES_PER_ROUND.max(cases.partition_point(|it| it.novelty.0)));
             }
             mutant.tries += cases.len();
             cases.append(&mut mutant.doubtful);
@@ -228,12 +250,12 @@ impl<'a> Search<'a> {
         let jobs = Vec::from_iter(
             tried
                 .iter()
-                .map(|(slot, cases)| (*slot, Vec::from_iter(cases.iter().map(|it| &it.0)))),
+                .map(|(slot, cases)| (*slot, Vec::from_iter(cases.iter().map(|it| &it.case)))),
         );
         for ((slot, cases), records) in tried.iter().zip(self.runner.run_mutants(&jobs)?) {
             let mutant = self.mutants.entry(*slot).or_default();
 
-            for ((case, value), record) in cases.iter().zip(records) {
+            for (Untried { case, value, .. }, record) in cases.iter().zip(records) {
                 self.explorer.count(case, &record);
                 let known = if matches!(record.ending, Ending::Hang(_)) {
                     &mut mutant.hang

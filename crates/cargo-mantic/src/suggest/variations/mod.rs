@@ -7,6 +7,7 @@ mod command_line;
 mod holes;
 mod names;
 mod nearest;
+mod programs;
 mod proposals;
 mod repair;
 mod search;
@@ -20,6 +21,7 @@ use cargo_metadata::Package;
 use mantic_calls::Value;
 
 use super::Context;
+use super::calls::TestFile;
 use super::changes::Changes;
 use super::edits::indent_at;
 use super::new_tests::{self, NewTest, Place};
@@ -39,18 +41,19 @@ use template::Template;
 
 const MAX_TEMPLATES: usize = 80;
 const TEMPLATES_PER_TEST: usize = 3;
+
 /// A template, with where it comes from.
 #[derive(Debug)]
 struct Source {
     template: Template,
     /// The literals of each check that has this form.
     seeds: Vec<Vec<Value>>,
-    /// The test of each seed.
+    /// The test of each seed, if they come from tests.
     origins: Vec<TestIdx>,
     test: TestId,
     file: String,
-    /// The test's path in its file, and how it is indented there.
-    path: Vec<String>,
+    /// Where a new test goes, and how it is indented there.
+    place: Place,
     indent: String,
 }
 
@@ -63,12 +66,13 @@ struct Variation {
 }
 
 /// Tests for the `open` survivors, given by their positions. `base` has the tests as they will be.
+/// Some of the tests go into new files, which come with them.
 pub(super) fn find(
     context: &Context<'_>,
     builder: &mut Builder<'_>,
     base: &Changes,
     open: &BTreeSet<usize>,
-) -> Result<Vec<NewTest>> {
+) -> Result<(Vec<NewTest>, Vec<TestFile>)> {
     let scratch = &context.session.scratch;
     let texts = builder
         .sources
@@ -78,10 +82,12 @@ pub(super) fn find(
         texts.filter_map(|file| Some((file.to_string(), base.text(scratch, file.as_str()).ok()?))),
     );
     let tests = nearest::tests(context, open);
-    let sources = on_large_stack(|| sources_of(context, &tests, &texts))?;
+    let mut sources = on_large_stack(|| sources_of(context, &tests, &texts))?;
+    let files = programs::add_sources(context, open, &texts, &mut sources)?;
     if sources.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Default::default());
     }
+
     let _progress = Stage::begin(
         "Varying",
         &format!("the nearest tests for {}", count(open.len(), "mutant")),
@@ -106,7 +112,7 @@ pub(super) fn find(
     let found = new_tests::with_built(
         context,
         builder,
-        (base, &[]),
+        (base, &files),
         copies,
         &mutants,
         |reruns, _| Search::new(context, reruns, &ids, open, proposer).run(),
@@ -117,12 +123,16 @@ pub(super) fn find(
     for (variation, catches) in found.unwrap_or_default() {
         let (source, values) = (&sources[variation.source], &variation.values);
         let mutants = Vec::from_iter(catches.iter().map(|&it| context.survivors[it].mutant));
-        let wanted = names::of_variation(source, &variation, &mutants);
+        let [wanted, longer] = names::of_variation(source, &variation, &mutants);
         let is_free = |name: &String| {
             !texts.iter().any(|it| it.1.contains(&format!("fn {name}(")))
                 && names.insert(name.clone())
         };
-        let name = numbered(&wanted).find(is_free).unwrap_or_default();
+        let name = [wanted]
+            .into_iter()
+            .chain(numbered(&longer))
+            .find(is_free)
+            .unwrap_or_default();
         let members = context.session.workspace.metadata.workspace_packages();
         if let Some(package) = members
             .into_iter()
@@ -136,11 +146,10 @@ pub(super) fn find(
             tests.extend((!secrets::are_in(&code)).then(|| source.new_test(&name, code, catches)));
         }
     }
-    Ok(tests)
+    Ok((tests, files))
 }
 
 impl Source {
-    /// A test that stands right after this one's own.
     fn new_test(&self, name: &str, code: String, catches: BTreeSet<usize>) -> NewTest {
         let mut path = Vec::from_iter(self.test.path_segments());
         path.pop();
@@ -153,7 +162,7 @@ impl Source {
         NewTest {
             id,
             file: self.file.clone(),
-            place: Place::After(self.path.clone()),
+            place: self.place.clone(),
             code,
             catches,
         }
@@ -235,7 +244,7 @@ fn sources_of(context: &Context<'_>, tests: &[TestIdx], texts: &[(String, String
                         origins: vec![test],
                         test: id.clone(),
                         file: (*file).clone(),
-                        path: own_path.clone(),
+                        place: Place::After(own_path.clone()),
                         indent: indent_at(source.text, range.start).to_owned(),
                     });
                 }

@@ -6,6 +6,7 @@ use super::command_line::is_flag;
 use super::holes::text_of;
 use super::{Source, Variation};
 use crate::mutate::Mutant;
+use crate::search::Plain;
 use crate::suggest::words::{Inputs, as_identifier, of_message};
 use crate::text::snake_case;
 
@@ -13,57 +14,83 @@ use crate::text::snake_case;
 const PREFIXES: [&str; 2] = ["it_", "test_"];
 const MAX_FLAGS: usize = 3;
 
-/// `mutants` are those that the variation catches.
-pub(super) fn of_variation(source: &Source, variation: &Variation, mutants: &[&Mutant]) -> String {
+/// A name, and a longer one in case that is taken. `mutants` are those that the variation catches.
+pub(super) fn of_variation(
+    source: &Source,
+    variation: &Variation,
+    mutants: &[&Mutant],
+) -> [String; 2] {
     let original = source.test.path_segments().last().unwrap_or_default();
     let prefix = PREFIXES
         .iter()
         .find(|it| original.starts_with(**it))
         .unwrap_or(&"");
-    let name = of_program(source, &variation.values).unwrap_or_else(|| {
-        let (mut inputs, seed) = (Inputs::default(), &source.seeds[variation.seed]);
-        let values = source
-            .template
-            .holes
-            .iter()
-            .zip(&variation.values)
-            .zip(seed);
-        if let Some(((hole, value), _)) = values.into_iter().find(|((_, new), old)| new != old) {
-            inputs.add(&hole.plain, value);
+    let inputs = changed_input(source, variation);
+    let subject = subject(mutants).unwrap_or_else(|| original[prefix.len()..].to_owned());
+    let (name, detail) = match of_program(source, &variation.values) {
+        Some(name) => (name, inputs.described().map(|it| format!("_with_{it}"))),
+        None if source.origins.is_empty() => (
+            format!(
+                "program_handles_{}",
+                inputs.described().as_deref().unwrap_or("plain_arguments")
+            ),
+            None,
+        ),
+        None => (
+            format!(
+                "{subject}_handles_{}",
+                inputs.described().as_deref().unwrap_or("other_input")
+            ),
+            Some(format!("_in_{}", &original[prefix.len()..])),
+        ),
+    };
+    ["", &detail.unwrap_or_default()]
+        .map(|ending| as_identifier(&format!("{prefix}{name}{ending}")))
+}
+
+/// The first input that is not the test's own. Of a list, only the new items count.
+fn changed_input(source: &Source, variation: &Variation) -> Inputs {
+    let (mut inputs, seed) = (Inputs::default(), &source.seeds[variation.seed]);
+    let mut values = source
+        .template
+        .holes
+        .iter()
+        .zip(&variation.values)
+        .zip(seed);
+    let is_new = source.origins.is_empty();
+    match values.find(|((_, new), old)| is_new || new != old) {
+        Some(((hole, new), old)) if hole.is_list_of_texts() => {
+            let added = new
+                .items()
+                .iter()
+                .filter(|it| (is_new || !old.items().contains(it)) && !is_flag(it));
+            added.for_each(|it| inputs.add(&Plain::Str, it));
         }
-        let subject = subject(mutants).unwrap_or_else(|| original[prefix.len()..].to_owned());
-        format!(
-            "{subject}_handles_{}",
-            inputs.described().as_deref().unwrap_or("other_input")
-        )
-    });
-    as_identifier(&format!("{prefix}{name}"))
+        Some(((hole, new), _)) => inputs.add(&hole.plain, new),
+        None => {}
+    }
+    inputs
 }
 
 /// The name of a test that has a command line, by its error or else by its flags.
 fn of_program(source: &Source, values: &[Value]) -> Option<String> {
-    let mut lines = values.iter().map(Value::items);
-    let flags = Vec::from_iter(
-        lines
-            .find(|it| it.iter().any(is_flag))?
-            .iter()
-            .filter(|it| is_flag(it)),
-    );
-    let flags = Vec::from_iter(
-        flags
-            .iter()
-            .rev()
-            .take(MAX_FLAGS)
-            .rev()
-            .map(|it| as_identifier(text_of(it)).to_lowercase()),
-    );
+    let flags = values
+        .iter()
+        .flat_map(Value::items)
+        .filter(|it| is_flag(it));
+    let mut flags = Vec::from_iter(flags.map(|it| as_identifier(text_of(it)).to_lowercase()));
+    flags.drain(..flags.len().saturating_sub(MAX_FLAGS));
     let code = source.template.test("", values);
-    Some(match values.last() {
-        Some(Value::Text(message)) if code.contains(".stderr(") => {
+    Some(match (values.last(), &flags[..]) {
+        (Some(Value::Text(message)), _) if code.contains(".stderr(") => {
             format!("reports_{}", of_message(message))
         }
+        (Some(Value::Int(status)), _) if source.origins.is_empty() => {
+            format!("exits_with_{status}_for_bad_arguments")
+        }
+        (_, []) => return None,
         _ if code.contains(".failure(") => format!("fails_with_option_{}", flags.join("_and_")),
-        _ if flags.len() == 1 => format!("accepts_option_{}", flags[0]),
+        (_, [flag]) => format!("applies_option_{flag}"),
         _ => format!("combines_options_{}", flags.join("_and_")),
     })
 }

@@ -7,7 +7,7 @@ use mantic_calls::Value;
 use parking_lot::Mutex;
 
 use super::command_line::{Options, is_flag, without_an_option};
-use super::holes::Hole;
+use super::holes::{Hole, text_of};
 use super::{Source, Variation, nearest};
 use crate::model::TestIdx;
 use crate::search::{Hints, Literals, Plain, Seeds, simpler_values};
@@ -69,8 +69,9 @@ impl<'a> Proposer<'a> {
 
     /// Whether `variation` comes from one of the tests that come closest to the survivor.
     pub(super) fn is_near(&self, variation: &Variation, survivor: usize) -> bool {
-        let origin = self.sources[variation.source].origins[variation.seed];
-        self.surroundings[&survivor].1.contains(&origin)
+        let origin = self.sources[variation.source].origins.get(variation.seed);
+        let closest = &self.surroundings[&survivor].1;
+        origin.map_or(closest.is_empty(), |it| closest.contains(it))
     }
 
     /// The holes that are not expected results.
@@ -126,7 +127,10 @@ impl<'a> Proposer<'a> {
         {
             return Some(line);
         }
-        let values = Vec::from_iter((0..items.len()).filter(|&at| !is_flag(&items[at])));
+        let values = Vec::from_iter(
+            (0..items.len())
+                .filter(|&at| !is_flag(&items[at]) && !self.names_a_package(&items[at])),
+        );
         let (at, mut items) = (self.literals.random.choice(values)?, items.to_vec());
         let varied = self.vary_literal(&Plain::Str, &items[at], survivor, others)?;
         match self.literals.random.u32(..10) {
@@ -135,6 +139,13 @@ impl<'a> Proposer<'a> {
             _ => items[at] = varied,
         }
         Some(items)
+    }
+
+    /// A command line may begin with the name of its program.
+    fn names_a_package(&self, argument: &Value) -> bool {
+        self.sources
+            .iter()
+            .any(|it| it.test.package == text_of(argument))
     }
 
     fn vary_literal(
@@ -176,7 +187,16 @@ impl<'a> Proposer<'a> {
                 (rank, candidate)
             }));
         }
-        candidates.retain(|(_, it)| self.cost(it) < self.cost(variation));
+        let names = |it: &Variation| {
+            it.values
+                .iter()
+                .flat_map(Value::items)
+                .filter(|it| self.names_a_package(it))
+                .count()
+        };
+        candidates.retain(|(_, it)| {
+            self.cost(it) < self.cost(variation) && names(it) == names(variation)
+        });
         candidates.sort_by_key(|it| it.0);
         candidates.into_iter().map(|it| it.1).collect()
     }

@@ -27,6 +27,8 @@ const TIME_PER_MUTANT: Duration = Duration::from_millis(600);
 const TIME_LIMIT: (Duration, Duration) = (Duration::from_secs(30), Duration::from_secs(120));
 /// A check may have this many expected results to correct, such as an exit code and a message.
 const MAX_REPAIRS: usize = 2;
+/// That of about two lines of text.
+const MAX_RESULT_COST: usize = 2000;
 const MAX_TRIES: usize = 80;
 const SHRINKING_TRIES: usize = 40;
 const SHRINKING_TRIES_PER_ROUND: usize = 4;
@@ -270,12 +272,15 @@ impl<'a, 'r> Search<'a, 'r> {
             };
             outcome = again;
         }
+        let is_short = results
+            .iter()
+            .all(|&(_, at)| holes[at].plain.cost(&variation.values[at]) <= MAX_RESULT_COST);
         if outcome.passed {
             self.proposer.results.lock().extend(results);
         }
         Ok(Some(Trial {
             variation,
-            passes: outcome.passed,
+            passes: outcome.passed && is_short,
             steps: outcome.steps,
             reached: outcome.reached,
         }))
@@ -310,11 +315,35 @@ impl<'a, 'r> Search<'a, 'r> {
         };
         let spec = RunSpec {
             records_reach: mutant.is_none(),
+            records_deps: mutant.is_none(),
             ..RunSpec::within(limits)
         };
         let outcome = self
             .reruns
             .run_as(worker, &self.copies[variation.source], mutant, spec)?;
-        Ok(outcome.filter(|it| it.refusals.is_empty() && !it.uses_shared_state))
+        Ok(outcome.filter(|it| {
+            it.refusals.is_empty()
+                && !it.uses_shared_state
+                && !self.reads_other_files(variation, it)
+        }))
+    }
+
+    /// Whether a run has met a file that its test does not use. A new test must neither show what is
+    /// in such a file, nor depend on it.
+    fn reads_other_files(&self, variation: &Variation, outcome: &RunOutcome) -> bool {
+        let origin = self.proposer.sources[variation.source]
+            .origins
+            .get(variation.seed);
+        let known = origin.map(|&it| &self.context.audit.baseline.tests[it].deps.paths);
+        let layout = &self.context.session.scratch.layout;
+        outcome.deps.paths.iter().any(|access| {
+            let path = &access.path;
+            let is_library = path
+                .file_name()
+                .is_some_and(|it| it.to_string_lossy().contains(".so"));
+            let is_own = path.starts_with(layout.build()) || path.starts_with(layout.temporary(""));
+            let is_met = path.is_file() || access.is_listing;
+            is_met && !is_library && !is_own && known.is_none_or(|it| !it.contains(access))
+        })
     }
 }
