@@ -20,6 +20,7 @@ use super::result::{Binaries, BuildInfo};
 use super::roots::Roots;
 use super::shared_files;
 use super::slots::{MAX_SLOTS, Slots};
+use super::targets::Targets;
 use super::unit::is_library;
 use super::{collect, declared, doctests, environment, runtime, stamps, version};
 use crate::events::Stage;
@@ -39,12 +40,10 @@ pub(crate) struct Builder<'a> {
     cargo: Cargo,
     plan: Plan,
     roots: Roots,
-    /// The flags that choose the targets of `cargo test`. Empty for its default.
-    targets: Vec<String>,
-    added_tests: Vec<String>,
+    targets: Targets,
     /// What the doctests' harness must know, in order to compile the right ones.
     ignored: Ignored,
-    has_library: bool,
+
     mutated_crates: BTreeSet<String>,
     test_dependencies: BTreeSet<String>,
     /// What [`keep_macro_probes`](Self::keep_macro_probes) was last given.
@@ -146,14 +145,16 @@ impl<'a> Builder<'a> {
                 selection,
             },
             roots,
-            targets: options.target_flags(),
-            added_tests: Vec::new(),
+            targets: Targets {
+                chosen: options.target_flags(),
+                added_tests: Vec::new(),
+                has_library: packages
+                    .mutated
+                    .iter()
+                    .flat_map(|package| &package.targets)
+                    .any(is_library),
+            },
             ignored: TestArguments::parse(&options.test_args).ignored,
-            has_library: packages
-                .mutated
-                .iter()
-                .flat_map(|package| &package.targets)
-                .any(is_library),
             macro_mutants: Default::default(),
             mutated_crates: packages.mutated_crates(),
             test_dependencies: packages.test_dependencies(),
@@ -234,7 +235,7 @@ impl<'a> Builder<'a> {
 
     /// Has the next focused build make these integration tests too, whichever targets the user has chosen.
     pub(crate) fn set_added_tests(&mut self, names: Vec<String>) {
-        self.added_tests = names;
+        self.targets.added_tests = names;
     }
 
     /// Runs `cargo test` with inner oracles injected. Its output is the user's to read.
@@ -270,11 +271,11 @@ impl<'a> Builder<'a> {
                 Err(failure) => failure,
             };
             if !is_whole || !self.spare_exported_macros(&failure.to_string()) {
-                self.added_tests.clear();
+                self.targets.added_tests.clear();
                 return Ok(Err(failure));
             }
         };
-        self.added_tests.clear();
+        self.targets.added_tests.clear();
         if is_whole {
             info.catalog.add_missing(untested.unwrap_or_default());
             let gaps = self.roots.gaps(&info.catalog);
@@ -406,50 +407,27 @@ impl<'a> Builder<'a> {
 
     fn prepare(&self, kind: BuildKind<'_>) -> (Plan, Command) {
         let mut plan = self.plan.clone();
-        let words = |words: &[&str]| Vec::from_iter(words.iter().map(|&word| word.to_owned()));
-        let chosen = self.targets.clone();
-        let is_only_doctests = chosen == ["--doc"];
-        let without_doctests = match chosen.is_empty() {
-            _ if is_only_doctests => words(&["--lib"]),
-            true => words(&["--tests"]),
-            false => chosen.clone(),
-        };
-        let no_run = |targets: Vec<String>| [words(&["--no-run"]), targets].concat();
-        let (verb, targets) = match kind {
-            BuildKind::List if self.has_library => {
-                ("check", words(&["--lib", "--bins", "--tests"]))
-            }
-            BuildKind::List => ("check", words(&["--bins", "--tests"])),
-            BuildKind::Production => ("build", Vec::new()),
-            BuildKind::Instrumented => ("test", chosen),
-            BuildKind::Compiled if is_only_doctests => ("test", no_run(without_doctests)),
-            BuildKind::Compiled => ("test", no_run(chosen)),
+        match kind {
             BuildKind::Focused { ids, observing } => {
                 plan.selection = Selection {
                     ids: ids.clone(),
                     ..Selection::default()
                 };
                 plan.observing = observing.cloned();
-                let added = self.added_tests.iter().map(|it| format!("--test={it}"));
-                ("test", without_doctests.into_iter().chain(added).collect())
             }
-            BuildKind::Optimised(subset) => {
-                plan.optimise(subset);
-                (
-                    "test",
-                    no_run(subset.targets.iter().flatten().cloned().collect()),
-                )
+            BuildKind::Optimised(subset) | BuildKind::OptimisedForDoctests(subset) => {
+                plan.optimise(subset)
             }
-            BuildKind::OptimisedForDoctests(subset) => {
-                plan.optimise(subset);
-                ("test", words(&["--doc"]))
-            }
-            BuildKind::Plain { doctests } => {
+            BuildKind::Plain { .. } => {
                 plan.mode = Mode::Plain;
                 (plan.macro_packages, plan.selection.ids) = self.macro_mutants.clone();
-                ("test", if doctests { chosen } else { without_doctests })
             }
-        };
+            BuildKind::List
+            | BuildKind::Production
+            | BuildKind::Instrumented
+            | BuildKind::Compiled => {}
+        }
+        let (verb, targets) = self.targets.cargo_arguments(kind);
         let mut command = self.cargo.command_for_json(verb);
         command.args(targets);
         if let ("test", Some(flag)) = (verb, self.ignored.flag()) {

@@ -21,6 +21,7 @@ mod runtime;
 mod shared_files;
 mod slots;
 mod stamps;
+mod targets;
 mod unit;
 mod variables;
 mod version;

@@ -9,6 +9,7 @@
 
 mod explorer;
 mod expr;
+mod failed_call;
 mod graph;
 mod imports;
 mod instrument;

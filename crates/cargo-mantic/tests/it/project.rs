@@ -146,6 +146,8 @@ impl Project {
         unsafe {
             command.pre_exec(move || {
                 libc::dup2(log.as_raw_fd(), 900);
+                // A shell has the jobs that it starts in the background ignore this signal.
+                libc::signal(libc::SIGINT, libc::SIG_DFL);
                 for capability in 0..64 {
                     libc::prctl(libc::PR_CAPBSET_DROP, capability, 0, 0, 0);
                 }

@@ -105,7 +105,7 @@ fn run_apart(names: &[String], flags: &[&OsString], command: impl Fn() -> Comman
     let mut out = std::io::stdout();
     writeln!(
         out,
-        "running {} apart, for their inner oracles",
+        "running {} with inner oracles, one to a process",
         count(names.len(), "test")
     )?;
     let shows_output = flags
