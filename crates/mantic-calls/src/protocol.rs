@@ -75,6 +75,8 @@ pub struct Record {
     pub operands: Vec<(u64, u64)>,
     /// The watched marks that the case has set.
     pub marks: Vec<u32>,
+    /// Whether the case has written to stdout or stderr. Known only if those go to a file.
+    pub has_printed: bool,
 }
 
 impl Batch<'_> {
@@ -153,6 +155,7 @@ impl Record {
             features: Vec::new(),
             operands: Vec::new(),
             marks: Vec::new(),
+            has_printed: false,
         }
     }
 
@@ -183,6 +186,7 @@ impl Record {
             write_number(bytes, right.into());
         });
         write_numbers(&mut bytes, &self.marks);
+        bytes.push(self.has_printed.into());
         bytes
     }
 
@@ -202,6 +206,7 @@ impl Record {
             features: read_list(bytes, read_number)?,
             operands: read_list(bytes, |it| Some((read_number(it)?, read_number(it)?)))?,
             marks: read_list(bytes, read_number)?,
+            has_printed: *bytes.split_off_first()? != 0,
         })
     }
 }

@@ -1,6 +1,7 @@
 //! The `main` of a harness.
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 use std::process::ExitCode;
 use std::sync::atomic::Ordering::Relaxed;
@@ -31,7 +32,8 @@ pub fn absent(_stack: &mut Stack) -> Option<()> {
     None
 }
 
-/// The process's arguments are the file of the batch, and the file for the records.
+/// The process's arguments are the file of the batch, the file for the records, and the file to which
+/// its stdout and stderr are appended, if there is one.
 pub fn run(functions: &[Function]) -> io::Result<ExitCode> {
     let invalid = || io::Error::other("a harness is run by `cargo mantic`");
     let mut paths = env::args_os().skip(1);
@@ -41,6 +43,10 @@ pub fn run(functions: &[Function]) -> io::Result<ExitCode> {
         .append(true)
         .open(paths.next().ok_or_else(invalid)?)?;
     RECORDS.get_or_init(|| records);
+    let printed = paths
+        .next()
+        .map(|it| File::options().write(true).open(it))
+        .transpose()?;
     panic::set_hook(Box::new(note_panic));
 
     let mut coverage = Coverage::new(batch.max_steps);
@@ -61,9 +67,20 @@ pub fn run(functions: &[Function]) -> io::Result<ExitCode> {
         marks
             .iter_mut()
             .try_for_each(|it| it.end_case(&mut record))?;
+        record.has_printed = printed.as_ref().map_or(Ok(false), take_printed)?;
         stop::write(&record);
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Empties the file of stdout and stderr, and returns whether anything was in it.
+fn take_printed(file: &File) -> io::Result<bool> {
+    io::stdout().flush()?;
+    let has_printed = file.metadata()?.len() > 0;
+    if has_printed {
+        file.set_len(0)?;
+    }
+    Ok(has_printed)
 }
 
 fn run_case(functions: &[Function], steps: Vec<Step<'_>>) -> Ending {

@@ -154,7 +154,11 @@ impl Literals {
                 f64::from_bits(*self.random.choice(&seeds.floats)?),
             )),
             Plain::Char => Some(Value::Int(*self.random.choice(&seeds.letters)? as i128)),
-            _ if plain.is_text() => self.random.choice(&seeds.texts).cloned().map(Value::Text),
+            _ if plain.is_text() => {
+                let letters = seeds.letters.iter().map(char::to_string);
+                let texts = Vec::from_iter(seeds.texts.iter().cloned().chain(letters));
+                self.random.choice(texts).map(Value::Text)
+            }
             _ => None,
         }
     }

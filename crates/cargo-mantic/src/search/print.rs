@@ -523,12 +523,12 @@ impl Printed {
             lend if self.text.starts_with(['*', '-']) && !self.text.contains(' ') => {
                 format!("{lend}{}", self.text)
             }
-            lend => format!("{lend}{}", self.as_receiver()),
+            lend => format!("{lend}{}", self.as_atom()),
         }
     }
 
-    /// Before a `.`, which lends by itself.
-    fn as_receiver(&self) -> String {
+    /// As an operand that binds tightly.
+    fn as_atom(&self) -> String {
         if self.is_atom {
             self.text.clone()
         } else {
@@ -536,12 +536,24 @@ impl Printed {
         }
     }
 
+    /// Before a `.`, which lends, or follows a reference, by itself.
+    fn as_receiver(&self) -> String {
+        match self
+            .text
+            .strip_prefix('*')
+            .filter(|it| !self.lend.is_empty() && !it.starts_with('*'))
+        {
+            Some(reference) => reference.to_owned(),
+            None => self.as_atom(),
+        }
+    }
+
     /// The value that this reference refers to.
     fn as_referent(&self) -> String {
         match self.lend {
-            "" => format!("*{}", self.as_receiver()),
+            "" => format!("*{}", self.as_atom()),
             _ if self.text.starts_with('*') => self.text.clone(),
-            _ => self.as_receiver(),
+            _ => self.as_atom(),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Runs cases in the sandbox, and survives those that hang, crash or reach outside.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -56,6 +57,7 @@ struct Worker {
     launcher: Launcher,
     batch: Utf8PathBuf,
     records: Utf8PathBuf,
+    printed: Utf8PathBuf,
     /// The table of an audit's probes, if the program has those.
     table: Option<Table>,
 }
@@ -94,6 +96,7 @@ impl<'a> Runner<'a> {
                 launcher,
                 batch: folder.join("batch"),
                 records: folder.join("records"),
+                printed: folder.join("printed"),
                 table: probes
                     .as_ref()
                     .map(|it| Table::create(&folder.join("table"), it.slot_count))
@@ -281,6 +284,15 @@ impl<'a> Runner<'a> {
         fs_err::write(&worker.batch, batch.to_bytes())?;
         fs_err::write(&worker.records, [])?;
         command.args([&worker.batch, &worker.records]);
+        // Only a test that is to be written must not print.
+        if self.probes.is_some() && mutant.is_none() {
+            fs_err::write(&worker.printed, [])?;
+            let printed = File::options().append(true).open(&worker.printed)?;
+            command
+                .arg(&worker.printed)
+                .stdout(printed.try_clone()?)
+                .stderr(printed);
+        }
         worker.launcher.begin_run(Concurrency::Alone);
         let group = worker.launcher.spawn(command, CALL_LIMITS)?;
         let mut progress = Progress::of(group.id(), &worker.records);

@@ -1,6 +1,9 @@
 //! Inputs and messages as words, for the names of tests.
 
+use std::sync::LazyLock;
+
 use mantic_calls::Value;
+use regex::Regex;
 
 use crate::search::Plain;
 
@@ -39,6 +42,10 @@ const SIGNS: [(&str, &str); 27] = [
     ("?", "question_mark"),
     ("{", "braces"),
 ];
+
+/// A sign between digits, as in a date, is only a part of the format too.
+static SEPARATED_NUMBERS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"[0-9]+([-:/,][0-9]+)+").expect("the pattern is valid"));
 
 /// What a name can say of the inputs of a test.
 #[derive(Debug, Default)]
@@ -98,7 +105,7 @@ impl Inputs {
             _ if numbers.any(|it| it.len() > 6) => self.add_feature("long_numbers"),
             _ if text.len() > SHORT_TEXT => {}
             _ => {
-                let mut rest = text.to_owned();
+                let mut rest = SEPARATED_NUMBERS.replace_all(text, "0").into_owned();
                 for (sign, word) in SIGNS {
                     if rest.contains(sign) {
                         rest = rest.replace(sign, "");
@@ -154,6 +161,10 @@ pub(super) fn of_message(message: &str) -> String {
             || ["while", "when", "must", "only", "with", "without", "least"]
                 .contains(&word.as_str())
     };
+    // What follows is a position, which differs between cases of one behaviour.
+    if let Some(at) = words.iter().position(|it| it == "at").filter(|&at| at > 1) {
+        words.truncate(at);
+    }
     if words.len() > MAX_WORDS + 1 {
         words.truncate(MAX_WORDS);
         while words.len() > 2 && words.last().is_some_and(is_filler) {
@@ -189,6 +200,7 @@ mod tests {
         );
         assert_eq!(described(&["é", "αβ"]).unwrap(), "non_ascii_text");
         assert_eq!(described(&["\"\\a\""]).unwrap(), "backslash_and_quotes");
+        assert_eq!(described(&["1-13-1"]), None);
         assert_eq!(described(&["2D"]).unwrap(), "2d");
         assert_eq!(described(&["2011-01-11T01:01"]), None);
     }
@@ -202,6 +214,10 @@ mod tests {
         assert_eq!(
             of_message("cut: runtime error. Field 0 isn't allowed\n"),
             "field_0_isnt_allowed"
+        );
+        assert_eq!(
+            of_message("Invalid character 'l' at position 20"),
+            "invalid_character"
         );
         assert_eq!(of_message("overflow"), "overflow");
     }

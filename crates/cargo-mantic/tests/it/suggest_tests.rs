@@ -187,3 +187,50 @@ fn a_program_that_no_test_runs_gets_tests_of_its_command_line_and_shows_no_file(
     );
     assert!(run.stdout.contains(expected), "{}", run.stdout);
 }
+
+#[test]
+fn a_test_of_a_program_gets_an_option_that_only_the_help_names() {
+    let source = r#"fn main() {
+    let has = |name: &str| std::env::args().any(|it| it.strip_prefix("--") == Some(name));
+    if has("help") {
+        println!("Options:\n  -n, --negate  Turns the sign");
+    } else if has("negate") {
+        print!("{}", -(std::env::args().count() as i64));
+    }
+}
+"#;
+    let test = r#"#[test]
+fn is_quiet() {
+    let output = std::process::Command::new(env!("CARGO_BIN_EXE_shop")).arg("a").output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stdout), "");
+}
+"#;
+    let project = Project::package(2024, "")
+        .file("src/main.rs", source)
+        .file("tests/all.rs", test);
+    let run = project.audit(&["suggest", "--operators=unary,comparison"]);
+    for expected in ["fn applies_option_negate()", r#".args(["--negate"])"#] {
+        assert!(run.stdout.contains(expected), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn a_parsed_value_is_named_and_a_call_that_prints_is_neither_pinned_nor_called_harmless() {
+    let source = r#"#[derive(Debug, PartialEq)]
+pub enum Size { Small, Large }
+pub fn size(text: &str) -> Option<Size> {
+    match text { "small" => Some(Size::Small), "large" => Some(Size::Large), _ => None }
+}
+pub fn greet(times: u8) -> bool {
+    print!("{}", !times);
+    true
+}
+#[test]
+fn is_small() { assert!(size("small").is_some()); }"#;
+    let flags = ["suggest", "-F", r#"delete !|delete match arm "large""#];
+    let run = Project::library(source).audit(&flags);
+    run.assert_says("catch 1 of 2 survivors");
+    let expected = r#"+    assert_eq!(size("large").unwrap(), Size::Large);"#;
+    assert!(run.stdout.contains(expected), "{}", run.stdout);
+    assert!(!run.stderr.contains("harmless"), "{}", run.stderr);
+}

@@ -22,6 +22,8 @@ struct Instance {
     with: Substitution,
     target: Ty,
     of_trait: Option<Bound>,
+    /// Whether the `impl` is for any type that has some bounds.
+    is_for_any_type: bool,
 }
 
 impl<'a> Planner<'a> {
@@ -306,6 +308,7 @@ impl<'a> Planner<'a> {
             with,
             target,
             of_trait,
+            is_for_any_type: matches!(block.target, Ty::Generic(_)),
         }
     }
 
@@ -360,6 +363,7 @@ impl<'a> Planner<'a> {
                 path: self.table.items[item].paths.first().cloned(),
                 target: instance.map(|it| &it.target),
                 of_trait: instance.and_then(|it| it.of_trait.as_ref()),
+                is_for_any_type: instance.is_some_and(|it| it.is_for_any_type),
                 inputs: inputs.iter().map(resolve).collect(),
                 output: resolve(&function.output),
                 type_arguments: function
@@ -465,6 +469,16 @@ impl<'a> Planner<'a> {
             false => ("", call.written.clone()),
         };
         let written = self.with_plain_unwrap(&written, &call.output);
+        // A test must not drop the count of bytes that such a call has moved.
+        let item = call.item.map(|it| &self.table.items[it]);
+        let (code, written) = match item.map(|it| (it.of_trait.as_deref(), it.method.as_str())) {
+            Some((Some("Write"), "write")) => (
+                call.code.replace("::write(", "::write_all("),
+                written.replace("write($", "write_all($"),
+            ),
+            Some((Some("Read"), "read")) => (call.code.clone(), format!("let _ = {written}")),
+            _ => (call.code.clone(), written),
+        };
         let mut inputs = call.inputs.clone();
         let lent = format!(
             "let ${position}: {} = &mut changed",
@@ -474,8 +488,7 @@ impl<'a> Planner<'a> {
         Some(Draft {
             kind: Kind::Change(position),
             code: format!(
-                "{{ let mut changed = ${position}; {lent}; let _ = {}{check}; changed }}",
-                call.code
+                "{{ let mut changed = ${position}; {lent}; let _ = {code}{check}; changed }}"
             ),
             written,
             inputs,

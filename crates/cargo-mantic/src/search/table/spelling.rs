@@ -20,8 +20,8 @@ const IN_PRELUDE: [&str; 14] = [
     "PartialEq",
     "PartialOrd",
 ];
-/// A call of one of their methods does not say which `impl` is meant.
-const AMBIGUOUS: [&str; 6] = ["AsMut", "AsRef", "Borrow", "BorrowMut", "Into", "TryInto"];
+/// Std implements them too, so a call of one of their methods does not say which `impl` is meant.
+const OF_EVERY_TYPE: [&str; 4] = ["Borrow", "BorrowMut", "Into", "TryInto"];
 
 /// A function of the API with concrete types.
 pub(super) struct Call<'a> {
@@ -30,6 +30,7 @@ pub(super) struct Call<'a> {
     pub path: Option<String>,
     pub target: Option<&'a Ty>,
     pub of_trait: Option<&'a Bound>,
+    pub is_for_any_type: bool,
     pub inputs: Vec<Ty>,
     pub output: Ty,
     pub type_arguments: Vec<Ty>,
@@ -73,7 +74,9 @@ impl Planner<'_> {
         let rest = placeholders(1..call.inputs.len());
         let usual = match target {
             // Such an `impl` is found only if the reference is written out.
-            Ty::Ref(_) | Ty::RefMut(_) if has_self => format!("($0).{name}({rest})"),
+            Ty::Ref(_) | Ty::RefMut(_) if has_self && !call.is_for_any_type => {
+                format!("($0).{name}({rest})")
+            }
             _ if has_self => format!("$0.{name}({rest})"),
             _ => format!("{}::{name}({arguments})", self.as_path(target)?),
         };
@@ -111,7 +114,12 @@ impl Planner<'_> {
                 .name
                 .local
                 .is_some_and(crate::api::is_of_dependency);
-        if is_hidden || may_be_hidden || of_trait.is(&AMBIGUOUS) {
+        let alike = blocks
+            .iter()
+            .filter(|it| it.0.trait_name() == Some(&of_trait.name.name));
+        let is_ambiguous = of_trait.is(&OF_EVERY_TYPE)
+            || of_trait.is(&["AsMut", "AsRef"]) && (alike.count() > 1 || target.local().is_none());
+        if is_hidden || may_be_hidden || is_ambiguous {
             return Some(qualified);
         }
         let is_in_scope = of_trait.name.is_std() && of_trait.is(&IN_PRELUDE);

@@ -13,6 +13,7 @@ pub(super) use file::TestFile;
 
 use super::Context;
 use super::new_tests::NewTest;
+use crate::api::Ty;
 use crate::build::{BuildKind, Builder};
 use crate::events::{self, Stage};
 use crate::exit::Exit;
@@ -190,6 +191,7 @@ fn omit_unpinned(table: &mut CallTable) {
     for function in 0..table.functions.len() {
         let Function {
             kind,
+            inputs,
             output,
             written,
             ..
@@ -198,7 +200,11 @@ fn omit_unpinned(table: &mut CallTable) {
         let is_long_literal = *kind == Kind::Build
             && written.ends_with('}')
             && parsed.contains(&table.types[*output].code);
-        if is_long_literal || table.item_of(function).is_some_and(is_unpinned) {
+        // A setter that gives back its receiver reads better as a statement.
+        let is_chained = *kind == Kind::Call
+            && inputs.first() == Some(output)
+            && matches!(&table.types[*output].ty, Ty::RefMut(inner) if inner.local().is_some());
+        if is_long_literal || is_chained || table.item_of(function).is_some_and(is_unpinned) {
             table.omit(function, "no test should call it");
         }
     }

@@ -34,7 +34,7 @@ impl Name {
 /// A case with its result.
 struct Case<'a> {
     table: &'a CallTable,
-    /// The case, its first argument, the first argument of that, and so on.
+
     spine: Vec<&'a Expr>,
     value: &'a Value,
     inputs: Inputs,
@@ -43,7 +43,7 @@ struct Case<'a> {
 pub(super) fn of_test(table: &CallTable, expr: &Expr, value: &Value) -> Name {
     let case = Case {
         table,
-        spine: std::iter::successors(Some(expr), |it| it.arguments.first()).collect(),
+        spine: spine_of(expr).collect(),
         value,
         inputs: inputs_of(table, expr),
     };
@@ -105,7 +105,8 @@ impl<'a> Case<'a> {
     fn of_error(&self, subject: &str) -> Name {
         let written = &self.function(self.spine[0]).written;
         match self.value {
-            Value::Text(message) => {
+            // A getter of an error may only repeat the input.
+            Value::Text(message) if message.contains(' ') || written == "$0.to_string()" => {
                 Name::fixed(format!("{subject}_reports_{}", of_message(message)))
             }
             _ if written.starts_with("matches!") => {
@@ -116,6 +117,21 @@ impl<'a> Case<'a> {
                 self.inputs.described(),
                 "invalid_input",
             ),
+        }
+    }
+
+    /// The constructor, if `call` only looks at a value that has been made from nothing.
+    fn maker_of_fresh_value(&self, call: &Expr) -> Option<&'a Item> {
+        match Vec::from_iter(self.calls())[..] {
+            [(_, item), (made, maker)]
+                if call.arguments.len() == 1 && maker.owner == item.owner =>
+            {
+                made.arguments
+                    .iter()
+                    .all(|it| it.literal == Some(Value::UNIT))
+                    .then_some(maker)
+            }
+            _ => None,
         }
     }
 
@@ -142,7 +158,8 @@ impl<'a> Case<'a> {
                 method(maker.map_or(item, |it| it.1))
             ));
         }
-        if view.code.ends_with(".is_ok()") || view.code.ends_with(".is_some()") {
+        let is_changed = self.calls().any(|it| is_change(&it));
+        if !is_changed && (view.code.ends_with(".is_ok()") || view.code.ends_with(".is_some()")) {
             return match is_true {
                 true => Name::ending_in(&format!("{subject}_accepts"), inputs, "valid_input"),
                 false => Name::ending_in(&format!("{subject}_rejects"), inputs, "invalid_input"),
@@ -160,8 +177,38 @@ impl<'a> Case<'a> {
                 Name::fixed(format!("different_{owner}_values_hash_differently"))
             }
             (_, "cmp" | "partial_cmp", _) => Name::fixed(format!("{subject}_orders_values")),
+            (Some(Plain::Bool), ..) if let Some((_, change)) = self.calls().find(is_change) => {
+                Name::fixed(format!("{subject}_is_{is_true}_after_{}", change.method))
+            }
             _ if let Some((_, change)) = self.calls().find(is_change) => {
-                Name::fixed(format!("{subject}_after_{}", change.method))
+                // A method without arguments only shows what the change has done.
+                let features = self.inputs.features().filter(|_| call.arguments.len() == 1);
+                Name::fixed(match features {
+                    Some(features) => {
+                        format!("{}_handles_{features}", self::subject(self.table, change))
+                    }
+                    None => format!("{subject}_after_{}", change.method),
+                })
+            }
+            _ if let Some(maker) = self.maker_of_fresh_value(call) => {
+                let outcome = match plain {
+                    Some(Plain::Bool) => format!("is_{is_true}"),
+                    _ => "is_known".to_owned(),
+                };
+                let (when, shared) = match maker.method.as_str() {
+                    "new" | "default" => (
+                        "by_default".to_owned(),
+                        format!("{owner}_has_known_defaults"),
+                    ),
+                    other => (
+                        format!("for_{other}"),
+                        format!("{other}_{owner}_has_known_properties"),
+                    ),
+                };
+                Name {
+                    alone: format!("{subject}_{outcome}_{when}"),
+                    shared,
+                }
             }
             (Some(Plain::Bool), ..) => {
                 let shared = format!("{subject}_returns_{is_true}");
@@ -189,14 +236,26 @@ impl<'a> Case<'a> {
     }
 }
 
+/// The case, its first argument, the first argument of that, and so on.
+fn spine_of(case: &Expr) -> impl Iterator<Item = &Expr> {
+    std::iter::successors(Some(case), |it| it.arguments.first())
+}
+
 fn inputs_of(table: &CallTable, case: &Expr) -> Inputs {
     let (mut inputs, nodes) = (Inputs::default(), case.nodes());
     // The options that a test sets are what it is about.
-    for update in &nodes {
-        if let Some(field) = table.functions[update.function].updated_field() {
-            let value = inputs_of(table, &update.arguments[1]).described();
+    for &setting in &nodes {
+        let is_for_an_argument = !spine_of(case).any(|it| it == setting);
+        let setter = table
+            .item_of(setting.function)
+            .filter(|_| is_for_an_argument);
+        let option = table.functions[setting.function]
+            .updated_field()
+            .or(setter.and_then(|it| it.method.strip_prefix("set_")));
+        if let Some((option, value)) = option.zip(setting.arguments.get(1)) {
+            let value = inputs_of(table, value).described();
             inputs.add_feature(
-                &Vec::from_iter([field].into_iter().chain(value.as_deref())).join("_"),
+                &Vec::from_iter([option].into_iter().chain(value.as_deref())).join("_"),
             );
         }
     }
@@ -253,7 +312,9 @@ fn subject(table: &CallTable, item: &Item) -> String {
         .iter()
         .any(|it| method(it) == method(item) && it.owner != item.owner);
     let is_vague = has_namesake || method(item).len() < 6 || item.of_trait.is_some();
-    match is_vague && item.owner.starts_with(char::is_uppercase) {
+    let is_of_type =
+        item.owner.starts_with(char::is_uppercase) && item.of_trait.as_ref() != Some(&item.owner);
+    match is_vague && is_of_type {
         true => format!("{}_{}", snake_case(&item.owner), method(item)),
         false => method(item).to_owned(),
     }

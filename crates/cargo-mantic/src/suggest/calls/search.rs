@@ -15,7 +15,9 @@ use crate::events::Stage;
 use crate::harness::Subject;
 use crate::model::Slot;
 use crate::mutate::Mutant;
-use crate::search::{self, Explorer, Expr, Kind, Panics, Plain, Root, Runner, are_close};
+use crate::search::{
+    self, Explorer, Expr, Function, Graph, Kind, Panics, Plain, Root, Runner, are_close,
+};
 use crate::table::Table;
 
 const CASES_PER_ROUND: usize = 1500;
@@ -36,6 +38,8 @@ const MAX_STEPS: u64 = 100_000;
 /// How often a result must repeat. The order of a hash table can, a few times, by chance.
 const REPEATS: usize = 16;
 const MAX_RESULT_COST: usize = 1100;
+/// That of a few words.
+const MAX_STRONGER_RESULT_COST: usize = 300;
 const MAX_SIZE_OF_PIN: usize = 28;
 
 #[derive(Debug)]
@@ -211,7 +215,8 @@ impl<'a> Search<'a> {
     /// The result of `case`, if a test could state it in a line or two.
     fn pinned_value<'r>(&self, case: &Expr, record: &'r Record) -> Option<&'r Value> {
         let plain = self.explorer.graph.table.plain_result(case.function)?;
-        let Ending::Value(value) = &record.ending else {
+        // A case that prints has an effect that its result does not show.
+        let (Ending::Value(value), false) = (&record.ending, record.has_printed) else {
             return None;
         };
         // That a value is not of one variant says little of what it is, and a wrong hint is a bug.
@@ -299,7 +304,7 @@ impl<'a> Search<'a> {
                     .map(|it| vec![it]),
             );
             self.shrink(&chosen, &mut finds)?;
-            let mut cases = finds.concat();
+            let mut cases = self.strengthened(finds.concat())?;
             cases.retain(|it| it.size() <= MAX_SIZE_OF_PIN);
             cases.sort();
             cases.dedup();
@@ -331,6 +336,27 @@ impl<'a> Search<'a> {
                 .map(|at| catches.contains(&(at, mutants[candidates[at].0])))
                 .collect())
         })
+    }
+
+    /// `cases`, where each that only says that there is a value says which, if a short test can.
+    fn strengthened(&self, mut cases: Vec<Expr>) -> Result<Vec<Expr>> {
+        let stronger = Vec::from_iter(cases.iter().enumerate().flat_map(|(at, case)| {
+            stronger_views(self.explorer.graph, case)
+                .into_iter()
+                .map(move |it| (at, it))
+        }));
+        let records = self
+            .runner
+            .run_unrestricted(&Vec::from_iter(stronger.iter().map(|it| it.1.clone())))?;
+        // The best view of a case comes first, and so is put in last.
+        for ((at, case), record) in stronger.into_iter().zip(&records).rev() {
+            let plain = self.explorer.graph.table.plain_result(case.function);
+            let result = plain.zip(self.pinned_value(&case, record));
+            if result.is_some_and(|(plain, value)| plain.cost(value) <= MAX_STRONGER_RESULT_COST) {
+                cases[at] = case;
+            }
+        }
+        Ok(cases)
     }
 
     /// Those of `cases` whose results are always the same, each with all that it catches of `mutants`.
@@ -426,6 +452,35 @@ impl<'a> Search<'a> {
             .suspects(self.explorer.graph, &mut self.runner, subject)?;
         Ok(suspects.into_iter().map(|it| (it.text, it.case)).collect())
     }
+}
+
+/// For a case that ends in `is_ok` or `is_some`, those that show the whole value, the simplest first.
+fn stronger_views(graph: &Graph<'_>, case: &Expr) -> Vec<Expr> {
+    let function = |expr: &Expr| &graph.table.functions[expr.function];
+    if !["$0.is_ok()", "$0.is_some()"].contains(&&*function(case).code) {
+        return Vec::new();
+    }
+    let result = &case.arguments[0];
+    let shows_all = |viewed: &Expr| {
+        let mut steps = std::iter::successors(Some(viewed), |it| it.arguments.first())
+            .take_while(|it| *it != result);
+        steps.all(|step| match function(step) {
+            Function {
+                kind: Kind::Observe,
+                code,
+                ..
+            } => code.starts_with("matches!") || code == "$0.to_string()",
+            Function {
+                kind: Kind::Unwrap,
+                code,
+                ..
+            } => ["$0?", "$0.ok()?", "$0.as_ref()?"].contains(&&**code),
+            other => other.kind == Kind::Borrow,
+        })
+    };
+    let mut views = Vec::from_iter(graph.viewed(result).filter(shows_all));
+    views.sort_by_key(|it| (!function(it).code.starts_with("matches!"), it.size()));
+    views
 }
 
 /// How far a case has infected each watched mutant that it has reached.

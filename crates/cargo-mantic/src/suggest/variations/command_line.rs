@@ -7,39 +7,39 @@ use mantic_calls::Value;
 
 use super::holes::text_of;
 
+/// What a program prints for these changes with every release.
+const NEVER_TRIED: [&str; 4] = ["--help", "-h", "--version", "-V"];
+
 /// The options that a program is known to have, each as a flag with the values after it.
 #[derive(Debug, Default)]
 pub(super) struct Options {
-    of_tests: Vec<Vec<Value>>,
+    known: Vec<Vec<Value>>,
     /// The flags that only the program's own source names.
     other_flags: Vec<Value>,
 }
 
 impl Options {
-    /// `lines` are the command lines of the tests, and `texts` are all strings of the source.
+    /// `lines` are command lines or single options, and `texts` are all strings of the source.
     pub(super) fn new<'a>(
         lines: impl Iterator<Item = &'a [Value]>,
         texts: impl Iterator<Item = &'a str>,
     ) -> Options {
-        let of_tests = BTreeSet::from_iter(
-            lines
-                .flat_map(split)
-                .filter(|it| is_flag(&it[0]))
-                .map(<[Value]>::to_vec),
-        );
-        let flags = texts.map(|it| Value::Text(it.to_owned())).filter(is_flag);
+        let is_tried = |flag: &Value| is_flag(flag) && !NEVER_TRIED.contains(&text_of(flag));
+        let options = lines.flat_map(split).filter(|it| is_tried(&it[0]));
+        let known = BTreeSet::from_iter(options.map(<[Value]>::to_vec));
+        let flags = texts.map(|it| Value::Text(it.to_owned())).filter(is_tried);
         let other_flags = flags
-            .filter(|flag| of_tests.iter().all(|it| it[0] != *flag))
+            .filter(|flag| known.iter().all(|it| it[0] != *flag))
             .collect();
         Options {
-            of_tests: Vec::from_iter(of_tests),
+            known: Vec::from_iter(known),
             other_flags,
         }
     }
 
     /// `line` with an option more or less, or with another value for one.
     pub(super) fn vary(&self, line: &[Value], random: &mut Rng) -> Option<Vec<Value>> {
-        let known = random.choice(&self.of_tests)?;
+        let known = random.choice(&self.known)?;
         let option = match random.u32(..10) {
             0 | 1 => return random.choice(without_an_option(line)),
             2 if let Some(flag) = random.choice(&self.other_flags) => {
@@ -47,11 +47,11 @@ impl Options {
             }
             3..=5 => {
                 // Some flags have far more examples than others.
-                let flags = BTreeSet::from_iter(self.of_tests.iter().map(|it| &it[0]));
+                let flags = BTreeSet::from_iter(self.known.iter().map(|it| &it[0]));
                 let flag = random.choice(flags)?;
                 random
                     .choice(Vec::from_iter(
-                        self.of_tests.iter().filter(|it| it[0] == *flag),
+                        self.known.iter().filter(|it| it[0] == *flag),
                     ))?
                     .clone()
             }
@@ -76,8 +76,9 @@ pub(super) fn without_an_option(line: &[Value]) -> Vec<Vec<Value>> {
 }
 
 pub(super) fn is_flag(argument: &Value) -> bool {
-    let name = text_of(argument).trim_start_matches('-');
-    (1..=2).contains(&(text_of(argument).len() - name.len()))
+    let flag = text_of(argument).split('=').next().unwrap_or_default();
+    let name = flag.trim_start_matches('-');
+    (1..=2).contains(&(flag.len() - name.len()))
         && name.starts_with(|it: char| it.is_ascii_alphabetic())
         && name
             .bytes()

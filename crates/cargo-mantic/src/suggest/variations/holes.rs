@@ -29,6 +29,11 @@ const FIXED_ARGUMENTS: [&str; 10] = [
 /// The methods by which `assert_cmd` compares what a program has printed.
 const STREAMS: [&str; 2] = ["stdout", "stderr"];
 
+/// The methods that run a program once it has its arguments.
+pub(super) const RUNS_A_PROGRAM: [&str; 3] = ["assert", "output", "status"];
+/// What stands round the options that a command gets besides its own.
+const MORE_OPTIONS: (&str, &str) = (".args(", ")");
+
 /// What the copy of a test reads its literals with. The file has each as a line of hex digits, and
 /// a list of strings has a comma after each. The trait gives a slice the method of an array.
 pub(super) const READERS: &str = r#"
@@ -77,8 +82,16 @@ impl Hole {
         self.plain == Plain::Vec(Box::new(Plain::Str))
     }
 
+    fn is_for_more_options(&self) -> bool {
+        self.affixes.0 == MORE_OPTIONS.0
+    }
+
     pub(super) fn code(&self, value: &Value) -> String {
         let literal = match value {
+            Value::List(items) if items.is_empty() && self.is_for_more_options() => {
+                return String::new();
+            }
+            Value::Text(text) if let Some(lines) = as_lines(text) => lines,
             Value::List(items) if self.is_list_of_texts() => {
                 let items = Vec::from_iter(items.iter().map(|it| Plain::Str.code(it, false)));
                 format!("[{}]", items.join(", "))
@@ -96,6 +109,7 @@ impl Hole {
     pub(super) fn reading_code(&self, position: usize, sample: &Value) -> String {
         match &self.plain {
             Plain::Str => format!("mantic_text({position})"),
+            _ if self.is_for_more_options() => format!(".args(mantic_texts({position}))"),
             _ if self.is_list_of_texts() => format!("mantic_texts({position})"),
             plain if plain.is_bytes() => format!("mantic_bytes({position})"),
             _ => format!("mantic_like({}, {position})", self.code(sample)),
@@ -124,6 +138,21 @@ impl Hole {
     }
 }
 
+/// A string literal with a line for each of a long text's, if that has several.
+fn as_lines(text: &str) -> Option<String> {
+    const LONG: usize = 70;
+    let line = |line: &str| {
+        let quoted = format!("{line:?}");
+        let inside = &quoted[1..quoted.len() - 1];
+        // Rust skips the spaces that follow a line break after a backslash.
+        inside
+            .strip_prefix(' ')
+            .map_or(inside.to_owned(), |rest| format!("\\x20{rest}"))
+    };
+    let lines = Vec::from_iter(text.split_inclusive('\n').map(line));
+    (lines.len() > 1 && text.chars().count() > LONG).then(|| format!("\"{}\"", lines.join("\\\n")))
+}
+
 /// Empty for a value that is no string.
 pub(super) fn text_of(value: &Value) -> &str {
     if let Value::Text(text) = value {
@@ -150,8 +179,8 @@ pub(super) fn edits(statement: &Stmt, source: &SourceText<'_>) -> Vec<(Range<usi
         source,
         found: Vec::new(),
     };
-    finder.visit_stmt(statement);
     finder.add_literals(statement.to_token_stream(), usize::MAX);
+    finder.visit_stmt(statement);
     finder.found.sort_by_key(|it| (it.0.start, it.0.end));
     finder.found
 }
@@ -183,7 +212,13 @@ impl Finder<'_, '_> {
                 TokenTree::Punct(sign) if sign.as_char() == ',' => {
                     arguments = arguments.saturating_sub(1)
                 }
-                TokenTree::Group(group) if let Some(list) = list_of_texts(group, is_vec) => {
+                TokenTree::Group(group)
+                    if before(1) == "args"
+                        && let Some((brackets, list)) = command_line_in(group) =>
+                {
+                    self.found.push((self.source.span(brackets.span()), list));
+                }
+                TokenTree::Group(group) if let Some(list) = list_of_texts(group, is_vec, false) => {
                     if is_vec {
                         range.start = self.source.span(tokens[at - 2].span()).start;
                     }
@@ -201,6 +236,23 @@ impl Finder<'_, '_> {
                         .extend(literal.as_ref().and_then(hole_for).map(|it| (range, it)));
                 }
             }
+        }
+    }
+
+    /// Lets `command` take more options, unless its arguments are a list already.
+    fn add_more_options(&mut self, command: Range<usize>) {
+        let text = &self.source.text[command.clone()];
+        let has_list = self.found.iter().any(|(range, edit)| {
+            command.contains(&range.start)
+                && matches!(edit, Edit::Hole(hole, _) if hole.is_list_of_texts())
+        });
+        if !has_list && (text.contains(".arg(") || text.contains(".args(")) {
+            let hole = Hole {
+                plain: Plain::Vec(Box::new(Plain::Str)),
+                affixes: (MORE_OPTIONS.0, MORE_OPTIONS.1.to_owned()),
+            };
+            self.found
+                .push((command.end..command.end, Edit::Hole(hole, Value::UNIT)));
         }
     }
 
@@ -251,6 +303,9 @@ impl Visit<'_> for Finder<'_, '_> {
                 ));
                 self.found.push((end, closing()));
             }
+            [] if RUNS_A_PROGRAM.iter().any(|it| call.method == it) => {
+                self.add_more_options(source.whole_range(&call.receiver))
+            }
             _ => {}
         }
         visit::visit_expr_method_call(self, call);
@@ -289,8 +344,18 @@ fn varied_text(text: &LitStr) -> Option<Value> {
         .map(Value::Text)
 }
 
+/// The array in the parentheses of `.args(..)`, with its hole.
+fn command_line_in(parentheses: &Group) -> Option<(Group, Edit)> {
+    match &Vec::from_iter(parentheses.stream())[..] {
+        [TokenTree::Group(array)] | [TokenTree::Punct(_), TokenTree::Group(array)] => {
+            Some((array.clone(), list_of_texts(array, false, true)?))
+        }
+        _ => None,
+    }
+}
+
 /// One hole for a list of strings whose length can change: a `vec!`, or a command line.
-fn list_of_texts(group: &Group, is_vec: bool) -> Option<Edit> {
+fn list_of_texts(group: &Group, is_vec: bool, is_command_line: bool) -> Option<Edit> {
     let texts = Punctuated::<LitStr, Token![,]>::parse_terminated
         .parse2(group.stream())
         .ok()?;
@@ -300,7 +365,9 @@ fn list_of_texts(group: &Group, is_vec: bool) -> Option<Edit> {
         plain: Plain::Vec(Box::new(Plain::Str)),
         affixes: (if is_vec { "vec!" } else { "" }, String::new()),
     };
-    (group.delimiter() == Delimiter::Bracket && !items.is_empty() && (is_vec || has_flag))
+    (group.delimiter() == Delimiter::Bracket
+        && !items.is_empty()
+        && (is_vec || is_command_line || has_flag))
         .then_some(Edit::Hole(hole, Value::List(items)))
 }
 

@@ -4,6 +4,7 @@
 //! A copy of each check reads its literals from a file, so one build can try any values.
 
 mod command_line;
+mod help;
 mod holes;
 mod names;
 mod nearest;
@@ -15,6 +16,7 @@ mod statements;
 mod template;
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use anyhow::Result;
 use cargo_metadata::Package;
@@ -25,10 +27,11 @@ use super::calls::TestFile;
 use super::changes::Changes;
 use super::edits::indent_at;
 use super::new_tests::{self, NewTest, Place};
+use super::rerun::Reruns;
 use crate::build::Builder;
 use crate::events::Stage;
 use crate::harness::formatted_for;
-use crate::model::{TestId, TestIdx};
+use crate::model::{Executor, Limits, RunSpec, TestId, TestIdx};
 
 use crate::secrets;
 use crate::syntax::{
@@ -83,7 +86,8 @@ pub(super) fn find(
     );
     let tests = nearest::tests(context, open);
     let mut sources = on_large_stack(|| sources_of(context, &tests, &texts))?;
-    let files = programs::add_sources(context, open, &texts, &mut sources)?;
+    let programs = programs::add_sources(context, open, &texts, &mut sources)?;
+    let (files, help_tests): (Vec<TestFile>, Vec<NewTest>) = programs.into_iter().unzip();
     if sources.is_empty() {
         return Ok(Default::default());
     }
@@ -108,14 +112,18 @@ pub(super) fn find(
         .iter()
         .map(|&it| context.survivors[it].mutant.id.clone())
         .collect();
-    let proposer = Proposer::new(context, &sources, &texts, open)?;
+
     let found = new_tests::with_built(
         context,
         builder,
         (base, &files),
-        copies,
+        [copies, help_tests.clone()].concat(),
         &mutants,
-        |reruns, _| Search::new(context, reruns, &ids, open, proposer).run(),
+        |reruns, _| {
+            let options = listed_options(reruns, &help_tests)?;
+            let proposer = Proposer::new(context, &sources, &texts, open, &options)?;
+            Search::new(context, reruns, &ids, open, proposer).run()
+        },
     )?;
 
     let mut names: BTreeSet<String> = BTreeSet::new();
@@ -147,6 +155,23 @@ pub(super) fn find(
         }
     }
     Ok((tests, files))
+}
+
+/// The options that the programs list, which `help_tests` print.
+fn listed_options(reruns: &Reruns<'_>, help_tests: &[NewTest]) -> Result<Vec<Value>> {
+    let spec = RunSpec::within(Limits {
+        time: Some(Duration::from_secs(2)),
+        ..new_tests::limits()
+    });
+    let outcomes = reruns.pool.map(help_tests, |worker, test| {
+        reruns.run_as(worker, &test.id, None, spec)
+    })?;
+    Ok(Vec::from_iter(
+        outcomes
+            .iter()
+            .flatten()
+            .flat_map(|it| help::options_in(&it.output)),
+    ))
 }
 
 impl Source {
@@ -264,6 +289,20 @@ fn indented(package: &Package, code: &str, indent: &str) -> Result<String> {
         "}\n".repeat(depth)
     );
     let laid_out = with_unix_line_ends(&formatted_for(package, &nested)?);
-    let lines = Vec::from_iter(laid_out.lines());
+    let mut lines = Vec::from_iter(laid_out.lines().map(str::to_owned));
+    // rustfmt leaves the lines of a string where they are.
+    for at in 1..lines.len() {
+        let before = &lines[at - 1];
+        if before.ends_with("\\n\\") {
+            let opens_string = !lines[at.saturating_sub(2)].ends_with("\\n\\");
+            let spaces = before.len() - before.trim_start().len();
+            lines[at] = format!(
+                "{}{}{}",
+                &before[..spaces],
+                if opens_string { " " } else { "" },
+                lines[at].trim_start()
+            );
+        }
+    }
     Ok(lines[depth..lines.len() - depth].join("\n") + "\n")
 }

@@ -1,5 +1,5 @@
-//! Checks to vary for a program that no test runs. They start from the command lines that the
-//! package's other tests and its README have.
+//! A package's program: its help, and checks to vary if no test runs it. Those start from the command
+//! lines that the package's other tests and its README have.
 
 use std::collections::BTreeSet;
 
@@ -14,13 +14,11 @@ use crate::model::TestTarget;
 use crate::search::Imports;
 use crate::suggest::Context;
 use crate::suggest::calls::TestFile;
-use crate::suggest::new_tests::Place;
-use crate::syntax::{SourceText, has_word};
+use crate::suggest::new_tests::{NewTest, Place};
+use crate::syntax::SourceText;
 
 const MAX_LINES: usize = 40;
 const INPUTS: [&str; 2] = ["a b c\n1 2 3\n", "a,b:c"];
-/// With one of these words, a program may print something else tomorrow.
-const UNSTEADY: [&str; 5] = ["now", "rand", "random", "thread_rng", "fastrand"];
 
 const HELPER: &str = r#"use std::io::Write;
 use std::process::{Command, Stdio};
@@ -48,14 +46,24 @@ const CHECKS: &str = r#"#[test] fn checks() {
     assert_eq!(run(&["-x"], "").unwrap_err(), 1);
 }"#;
 
-/// Adds the sources for each package that has such a program and one of the `open` survivors.
-/// Returns the files for their tests. `texts` are the project's files, as (path, text).
+/// It fails, since the harness shows only what a failed test has printed.
+const HELP_TEST: &str = r#"#[test]
+fn mantic_help() {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_PROGRAM"));
+    let output = command.arg("--help").output().unwrap();
+    panic!("{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
+}
+"#;
+
+/// For each package that has a program and one of the `open` survivors, gives a file for new tests
+/// and a test that prints the help. Adds sources if no test runs the program. `texts` are the
+/// project's files, as (path, text).
 pub(super) fn add_sources(
     context: &Context<'_>,
     open: &BTreeSet<usize>,
     texts: &[(String, String)],
     sources: &mut Vec<Source>,
-) -> Result<Vec<TestFile>> {
+) -> Result<Vec<(TestFile, NewTest)>> {
     let (session, mut files) = (context.session, Vec::new());
     // Only the sandbox makes it safe to run a program on arguments that nobody has chosen.
     if !session.scratch.sandbox.enforces_and_traces() {
@@ -69,7 +77,7 @@ pub(super) fn add_sources(
                 .map(|it| &it.file),
         );
         let mut own_texts = texts.iter().filter(|it| mutated.contains(&it.0));
-        let is_unsteady = own_texts.any(|(_, text)| UNSTEADY.iter().any(|it| has_word(text, it)));
+        let is_unsteady = own_texts.any(|(_, text)| template::is_unsteady(text));
         let own = Vec::from_iter(sources.iter().filter(|it| package.name == it.test.package));
         let is_run = own.iter().any(|it| {
             matches!(it.test.target, TestTarget::Test(_))
@@ -79,15 +87,23 @@ pub(super) fn add_sources(
             .targets
             .iter()
             .find(|it| it.is_bin() && it.required_features.is_empty());
-        if let Some(program) = program.filter(|_| !mutated.is_empty() && !is_unsteady && !is_run) {
-            let file = TestFile::of("command_line", package, session.workspace, Vec::new())?;
-            sources.extend(sources_for(
-                &program.name,
-                &command_lines(package, &program.name, &own),
-                &file,
-            )?);
-            files.push(file);
+        let Some(program) = program.filter(|_| !mutated.is_empty() && (is_run || !is_unsteady))
+        else {
+            continue;
+        };
+        let file = TestFile::of("command_line", package, session.workspace, Vec::new())?;
+        if !is_run {
+            let lines = command_lines(package, &program.name, &own);
+            sources.extend(sources_for(&program.name, &lines, &file)?);
         }
+        let help = NewTest {
+            id: file.id_of("mantic_help"),
+            file: file.file.clone(),
+            place: Place::InTestFile(Imports::default()),
+            code: HELP_TEST.replace("PROGRAM", &program.name),
+            catches: BTreeSet::new(),
+        };
+        files.push((file, help));
     }
     Ok(files)
 }

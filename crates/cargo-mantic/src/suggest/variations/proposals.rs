@@ -28,12 +28,13 @@ pub(super) struct Proposer<'a> {
 }
 
 impl<'a> Proposer<'a> {
-    /// `texts` are the project's files, as (path, text).
+    /// `texts` are the project's files, as (path, text), and `options` are those that programs list.
     pub(super) fn new(
         context: &Context<'_>,
         sources: &'a [Source],
         texts: &[(String, String)],
         survivors: &BTreeSet<usize>,
+        options: &[Value],
     ) -> Result<Proposer<'a>> {
         let seeds = Seeds::of_files(texts)?;
         let mutants = Vec::from_iter(survivors.iter().map(|&it| context.survivors[it].mutant));
@@ -44,6 +45,7 @@ impl<'a> Proposer<'a> {
             .iter()
             .flat_map(|it| &it.seeds)
             .flatten()
+            .chain(options)
             .map(Value::items);
         Ok(Proposer {
             sources,
@@ -203,10 +205,11 @@ impl<'a> Proposer<'a> {
 
     /// The inputs that are not the test's own.
     fn varied(&self, variation: &Variation) -> impl Iterator<Item = usize> {
-        let seed = &self.sources[variation.source].seeds[variation.seed];
+        let source = &self.sources[variation.source];
+        let seed = &source.seeds[variation.seed];
         self.inputs(variation)
             .into_iter()
-            .filter(move |&at| variation.values[at] != seed[at])
+            .filter(move |&at| source.origins.is_empty() || variation.values[at] != seed[at])
     }
 
     /// A literal that the test has already costs nothing, and a result is not chosen.

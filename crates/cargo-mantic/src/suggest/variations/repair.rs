@@ -31,7 +31,7 @@ pub(super) fn repaired(
             let (wanted, found) = (literals_in(expected)?, literals_in(actual)?);
             let as_bytes = || {
                 let at = (0..values.len()).rfind(|&at| {
-                    expected.starts_with('[') && bytes_of(&values[at]).as_ref() == Some(&wanted)
+                    expected.starts_with('[') && as_numbers(&values[at]).as_ref() == Some(&wanted)
                 })?;
                 Some((at..at + 1, vec![with_bytes(&holes[at].plain, &found)?]))
             };
@@ -69,7 +69,8 @@ fn literals_in(text: &str) -> Option<Vec<Value>> {
     LITERAL.find_iter(text).map(value).collect()
 }
 
-fn bytes_of(value: &Value) -> Option<Vec<Value>> {
+/// The bytes of a literal, each as a number.
+fn as_numbers(value: &Value) -> Option<Vec<Value>> {
     match value {
         Value::Text(text) => Some(text.bytes().map(|it| Value::Int(it.into())).collect()),
         Value::List(items) => Some(items.clone()),

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use mantic_calls::Value;
 use mantic_runtime::table::InfectionLevel;
 
 use super::Variation;
@@ -27,7 +28,7 @@ const TIME_PER_MUTANT: Duration = Duration::from_millis(600);
 const TIME_LIMIT: (Duration, Duration) = (Duration::from_secs(30), Duration::from_secs(120));
 /// A check may have this many expected results to correct, such as an exit code and a message.
 const MAX_REPAIRS: usize = 2;
-/// That of about two lines of text.
+/// That of about two lines of text. A result may also be about as long as the test's own.
 const MAX_RESULT_COST: usize = 2000;
 const MAX_TRIES: usize = 80;
 const SHRINKING_TRIES: usize = 40;
@@ -272,9 +273,11 @@ impl<'a, 'r> Search<'a, 'r> {
             };
             outcome = again;
         }
-        let is_short = results
-            .iter()
-            .all(|&(_, at)| holes[at].plain.cost(&variation.values[at]) <= MAX_RESULT_COST);
+        let seed = &self.proposer.sources[variation.source].seeds[variation.seed];
+        let is_short = results.iter().all(|&(_, at)| {
+            let cost = |values: &[Value]| holes[at].plain.cost(&values[at]);
+            cost(&variation.values) <= MAX_RESULT_COST.max(cost(seed) * 5 / 4)
+        });
         if outcome.passed {
             self.proposer.results.lock().extend(results);
         }

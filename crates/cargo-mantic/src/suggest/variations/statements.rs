@@ -6,15 +6,16 @@ use quote::ToTokens;
 use syn::Stmt;
 use syn::visit::Visit;
 
+use super::holes::RUNS_A_PROGRAM;
 use crate::syntax::{SourceText, words};
 
-pub(super) fn text_of<'a>(statement: &Stmt, source: &SourceText<'a>) -> &'a str {
+pub(super) fn code_of<'a>(statement: &Stmt, source: &SourceText<'a>) -> &'a str {
     &source.text[source.whole_range(statement)]
 }
 
 /// An assertion, or a call of a function that has no result to be of use otherwise.
 pub(super) fn is_check(statements: &[Stmt], at: usize, source: &SourceText<'_>) -> bool {
-    let text = text_of(&statements[at], source);
+    let text = code_of(&statements[at], source);
     match &statements[at] {
         Stmt::Local(_) | Stmt::Item(_) => false,
         Stmt::Expr(syn::Expr::Call(_), _) if !text.contains("&mut") => true,
@@ -60,10 +61,15 @@ pub(super) fn needed_by<'s>(
                 names_in(item)
                     .iter()
                     .any(|it| needed.contains(it) && !["use", "std", "const"].contains(&&**it))
-                    || text_of(statement, source).contains('*')
+                    || code_of(statement, source).contains('*')
             }
             _ => {
-                !is_check(statements, position, source)
+                let code = code_of(statement, source);
+                // A later check may look at the files that a program has changed.
+                let runs_a_program = RUNS_A_PROGRAM
+                    .iter()
+                    .any(|it| code.contains(&format!(".{it}()")));
+                (runs_a_program || !is_check(statements, position, source))
                     && names_in(statement)
                         .iter()
                         .any(|it| needed.contains(it) && variables.contains(it))

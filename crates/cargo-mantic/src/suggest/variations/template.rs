@@ -6,22 +6,13 @@ use mantic_calls::Value;
 use syn::{ItemFn, Stmt};
 
 use super::holes::{self, Edit, Hole, READERS};
-use super::statements::{callee_of, is_check, needed_by, text_of};
+use super::statements::{callee_of, code_of, is_check, needed_by};
 use crate::syntax::{SourceText, attributes, has_word};
 
 const MAX_STATEMENTS: usize = 8;
 const MAX_LINES: usize = 16;
 const MAX_HOLES: usize = 16;
-/// A test with one of these words does not get its inputs from its literals alone.
-const UNSTEADY: [&str; 7] = [
-    "now",
-    "rand",
-    "random",
-    "rng",
-    "thread_rng",
-    "fastrand",
-    "sleep",
-];
+
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Template {
     /// The function's attributes and signature, before and after its name.
@@ -79,6 +70,21 @@ impl Template {
     }
 }
 
+/// Whether `code` seems to use the clock or random numbers, so that its literals alone do not decide
+/// what it does.
+pub(super) fn is_unsteady(code: &str) -> bool {
+    const WORDS: [&str; 7] = [
+        "now",
+        "rand",
+        "random",
+        "rng",
+        "thread_rng",
+        "fastrand",
+        "sleep",
+    ];
+    WORDS.iter().any(|word| has_word(code, word))
+}
+
 /// A template for each check of `test`. One that expects a panic, or takes arguments, has none.
 pub(super) fn instances(test: &ItemFn, source: &SourceText<'_>) -> Vec<Instance> {
     let names = Vec::from_iter(test.attrs.iter().map(|it| attributes::path_of(it.path())));
@@ -86,9 +92,7 @@ pub(super) fn instances(test: &ItemFn, source: &SourceText<'_>) -> Vec<Instance>
         .iter()
         .any(|it| it == "should_panic" || it == "ignore")
         || !test.sig.inputs.is_empty()
-        || UNSTEADY
-            .iter()
-            .any(|word| has_word(&source.text[source.whole_range(&test.block)], word))
+        || is_unsteady(&source.text[source.whole_range(&test.block)])
     {
         return Vec::new();
     }
@@ -113,7 +117,10 @@ pub(super) fn instances(test: &ItemFn, source: &SourceText<'_>) -> Vec<Instance>
     if let (syn::ReturnType::Type(..), [others @ .., last]) = (&test.sig.output, statements) {
         (statements, tail) = (others, Some(last));
     }
-    let checks = (0..statements.len()).filter(|&at| is_check(statements, at, source));
+    // Only its own tool can write a snapshot.
+    let is_snapshot = |at: usize| code_of(&statements[at], source).contains("_snapshot!");
+    let checks =
+        (0..statements.len()).filter(|&at| is_check(statements, at, source) && !is_snapshot(at));
     let slices = checks.map(|at| {
         (
             at,
@@ -133,7 +140,7 @@ fn instance(
 ) -> Option<Instance> {
     let (mut pieces, mut holes, mut values) = (Vec::new(), Vec::new(), Vec::new());
     for statement in statements {
-        let (range, text) = (source.whole_range(statement), text_of(statement, source));
+        let (range, text) = (source.whole_range(statement), code_of(statement, source));
         // A literal in a pattern or in an item cannot be read at run time, and another range for a
         // loop makes a test that is only longer.
         let is_fixed = match statement {
@@ -170,7 +177,7 @@ fn instance(
     }
     let lines: usize = statements
         .iter()
-        .map(|it| text_of(it, source).lines().count())
+        .map(|it| code_of(it, source).lines().count())
         .sum();
     let is_short = statements.len() <= MAX_STATEMENTS
         && lines <= MAX_LINES
@@ -227,5 +234,54 @@ mod tests {
             found.template.test("t", &values).lines().nth(2),
             Some(expected)
         );
+    }
+
+    fn last_instance(text: &str) -> Instance {
+        instances(&syn::parse_str(text).unwrap(), &SourceText::new(text))
+            .pop()
+            .unwrap()
+    }
+
+    #[test]
+    fn a_check_of_a_file_keeps_the_run_that_writes_it_and_the_run_takes_more_options() {
+        let found = last_instance(
+            r#"fn t() { let path = fresh(); program().arg(&path).assert().success(); check(&path, "a"); }"#,
+        );
+        let line = |values: &[Value]| {
+            found
+                .template
+                .test("t", values)
+                .lines()
+                .nth(2)
+                .unwrap()
+                .to_owned()
+        };
+        assert_eq!(
+            line(&found.values),
+            "program().arg(&path).assert().success();"
+        );
+        let values = [
+            Value::List(vec![Value::Text("-x".to_owned())]),
+            found.values[1].clone(),
+        ];
+        assert_eq!(
+            line(&values),
+            r#"program().arg(&path).args(["-x"]).assert().success();"#
+        );
+    }
+
+    #[test]
+    fn arguments_without_a_flag_are_a_command_line_too() {
+        let found = last_instance(r#"fn t() { program().args(&["a", "b"]).assert().success(); }"#);
+        assert!(matches!(&found.template.holes[..], [only] if only.is_list_of_texts()));
+    }
+
+    #[test]
+    fn a_long_text_keeps_its_lines_and_its_spaces() {
+        let found = last_instance(r#"fn t() { check("a"); }"#);
+        let text = format!("{}\n  \"b\"\n\n", "a.".repeat(40));
+        let test = found.template.test("t", &[Value::Text(text.clone())]);
+        assert_eq!(test.lines().count(), 5);
+        assert_eq!(last_instance(&test).values, [Value::Text(text)]);
     }
 }
