@@ -262,6 +262,11 @@ fn inputs_of(table: &CallTable, case: &Expr) -> Inputs {
     if inputs.features().is_some() {
         return inputs;
     }
+    let is_lent_for_output = |leaf: &Expr| {
+        case.any(&|it| {
+            table.functions[it.function].kind == Kind::BorrowMut && it.arguments[0] == *leaf
+        })
+    };
     let mut has_new_value = false;
     for leaf in nodes.iter().filter(|it| it.arguments.is_empty()) {
         let function = &table.functions[leaf.function];
@@ -269,6 +274,7 @@ fn inputs_of(table: &CallTable, case: &Expr) -> Inputs {
             leaf.literal.as_ref().zip(table.plain_result(leaf.function)),
             last_name(&function.written).as_str(),
         ) {
+            (Some((value, _)), _) if *value == Value::UNIT && is_lent_for_output(leaf) => {}
             (Some((value, plain)), _) => inputs.add(plain, value),
             (None, "new" | "default") => {
                 has_new_value = nodes

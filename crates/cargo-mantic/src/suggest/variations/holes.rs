@@ -31,8 +31,8 @@ const STREAMS: [&str; 2] = ["stdout", "stderr"];
 
 /// The methods that run a program once it has its arguments.
 pub(super) const RUNS_A_PROGRAM: [&str; 3] = ["assert", "output", "status"];
-/// What stands round the options that a command gets besides its own.
-const MORE_OPTIONS: (&str, &str) = (".args(", ")");
+/// What stands before the options that a command gets besides its own.
+const MORE_OPTIONS: &str = ".args(";
 
 /// What the copy of a test reads its literals with. The file has each as a line of hex digits, and
 /// a list of strings has a comma after each. The trait gives a slice the method of an array.
@@ -83,7 +83,7 @@ impl Hole {
     }
 
     fn is_for_more_options(&self) -> bool {
-        self.affixes.0 == MORE_OPTIONS.0
+        self.affixes.0 == MORE_OPTIONS
     }
 
     pub(super) fn code(&self, value: &Value) -> String {
@@ -239,20 +239,23 @@ impl Finder<'_, '_> {
         }
     }
 
-    /// Lets `command` take more options, unless its arguments are a list already.
-    fn add_more_options(&mut self, command: Range<usize>) {
+    /// Lets the command that `run` runs take more options, unless its arguments are a list already.
+    fn add_more_options(&mut self, run: &syn::ExprMethodCall) {
+        let command = self.source.whole_range(&run.receiver);
         let text = &self.source.text[command.clone()];
         let has_list = self.found.iter().any(|(range, edit)| {
             command.contains(&range.start)
                 && matches!(edit, Edit::Hole(hole, _) if hole.is_list_of_texts())
         });
         if !has_list && (text.contains(".arg(") || text.contains(".args(")) {
+            // rustfmt leaves a chain as it is, if that has a long string.
+            let dot = self.source.whole_range(&run.dot_token).start;
+            let gap = &self.source.text[command.end..dot];
             let hole = Hole {
                 plain: Plain::Vec(Box::new(Plain::Str)),
-                affixes: (MORE_OPTIONS.0, MORE_OPTIONS.1.to_owned()),
+                affixes: (MORE_OPTIONS, format!("){gap}")),
             };
-            self.found
-                .push((command.end..command.end, Edit::Hole(hole, Value::UNIT)));
+            self.found.push((dot..dot, Edit::Hole(hole, Value::UNIT)));
         }
     }
 
@@ -303,9 +306,7 @@ impl Visit<'_> for Finder<'_, '_> {
                 ));
                 self.found.push((end, closing()));
             }
-            [] if RUNS_A_PROGRAM.iter().any(|it| call.method == it) => {
-                self.add_more_options(source.whole_range(&call.receiver))
-            }
+            [] if RUNS_A_PROGRAM.iter().any(|it| call.method == it) => self.add_more_options(call),
             _ => {}
         }
         visit::visit_expr_method_call(self, call);

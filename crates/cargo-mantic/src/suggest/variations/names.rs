@@ -27,7 +27,7 @@ pub(super) fn of_variation(
         .unwrap_or(&"");
     let inputs = changed_input(source, variation);
     let subject = subject(mutants).unwrap_or_else(|| original[prefix.len()..].to_owned());
-    let (name, detail) = match of_program(source, &variation.values) {
+    let (name, detail) = match of_program(source, variation) {
         Some(name) => (name, inputs.described().map(|it| format!("_with_{it}"))),
         None if source.origins.is_empty() => (
             format!(
@@ -66,6 +66,12 @@ fn changed_input(source: &Source, variation: &Variation) -> Inputs {
                 .filter(|it| (is_new || !old.items().contains(it)) && !is_flag(it));
             added.for_each(|it| inputs.add(&Plain::Str, it));
         }
+        Some(((_, new), _))
+            if is_flag(new)
+                && let Some((_, value)) = text_of(new).split_once('=') =>
+        {
+            inputs.add(&Plain::Str, &Value::Text(value.to_owned()))
+        }
         Some(((hole, new), _)) => inputs.add(&hole.plain, new),
         None => {}
     }
@@ -73,19 +79,26 @@ fn changed_input(source: &Source, variation: &Variation) -> Inputs {
 }
 
 /// The name of a test that has a command line, by its error or else by its flags.
-fn of_program(source: &Source, values: &[Value]) -> Option<String> {
-    let flags = values
-        .iter()
-        .flat_map(Value::items)
+fn of_program(source: &Source, variation: &Variation) -> Option<String> {
+    let (values, seed) = (&variation.values, &source.seeds[variation.seed]);
+    let changed = values.iter().filter(|it| !seed.contains(it));
+    let flags = changed
+        .chain(values.iter().flat_map(Value::items))
         .filter(|it| is_flag(it));
-    let mut flags = Vec::from_iter(flags.map(|it| as_identifier(text_of(it)).to_lowercase()));
+    let name = |flag: &Value| {
+        as_identifier(text_of(flag).split('=').next().unwrap_or_default()).to_lowercase()
+    };
+    let mut flags = Vec::from_iter(flags.map(name));
+    flags.dedup();
     flags.drain(..flags.len().saturating_sub(MAX_FLAGS));
     let code = source.template.test("", values);
     Some(match (values.last(), &flags[..]) {
         (Some(Value::Text(message)), _) if code.contains(".stderr(") => {
             format!("reports_{}", of_message(message))
         }
-        (Some(Value::Int(status)), _) if source.origins.is_empty() => {
+        (Some(Value::Int(status)), _)
+            if source.origins.is_empty() || flags.is_empty() && code.contains(".failure(") =>
+        {
             format!("exits_with_{status}_for_bad_arguments")
         }
         (_, []) => return None,

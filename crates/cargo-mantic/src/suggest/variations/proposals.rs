@@ -103,6 +103,13 @@ impl<'a> Proposer<'a> {
                 Value::List(items) if holes[at].is_list_of_texts() => {
                     Value::List(self.vary_texts(items, survivor, &others)?)
                 }
+                // The test's other options are there for a reason, so only a value changes.
+                Value::Text(text) if is_flag(value) && holes.iter().any(Hole::is_list_of_texts) => {
+                    let (flag, own) = text.split_once('=')?;
+                    let varied =
+                        self.vary_literal(plain, &Value::Text(own.to_owned()), survivor, &others)?;
+                    Value::Text(format!("{flag}={}", text_of(&varied)))
+                }
                 _ => self.vary_literal(plain, value, survivor, &others)?,
             };
             // A sign is not part of its literal.

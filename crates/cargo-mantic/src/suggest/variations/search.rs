@@ -28,8 +28,8 @@ const TIME_PER_MUTANT: Duration = Duration::from_millis(600);
 const TIME_LIMIT: (Duration, Duration) = (Duration::from_secs(30), Duration::from_secs(120));
 /// A check may have this many expected results to correct, such as an exit code and a message.
 const MAX_REPAIRS: usize = 2;
-/// That of about two lines of text. A result may also be about as long as the test's own.
-const MAX_RESULT_COST: usize = 2000;
+/// A result may be about as long as the test's own, within the costs of two and of six lines.
+const MAX_RESULT_COST: (usize, usize) = (2000, 6500);
 const MAX_TRIES: usize = 80;
 const SHRINKING_TRIES: usize = 40;
 const SHRINKING_TRIES_PER_ROUND: usize = 4;
@@ -276,7 +276,8 @@ impl<'a, 'r> Search<'a, 'r> {
         let seed = &self.proposer.sources[variation.source].seeds[variation.seed];
         let is_short = results.iter().all(|&(_, at)| {
             let cost = |values: &[Value]| holes[at].plain.cost(&values[at]);
-            cost(&variation.values) <= MAX_RESULT_COST.max(cost(seed) * 5 / 4)
+            cost(&variation.values)
+                <= (cost(seed) * 5 / 4).clamp(MAX_RESULT_COST.0, MAX_RESULT_COST.1)
         });
         if outcome.passed {
             self.proposer.results.lock().extend(results);
