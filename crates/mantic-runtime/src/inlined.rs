@@ -6,12 +6,12 @@
 //! calls take most of the time.
 
 pub use crate::adapters::{Either, Operands};
-pub use crate::logic::Chain as Logic;
+pub use crate::logic::InlinedLogic as Logic;
 pub use crate::op::Op;
 #[cfg(feature = "perturb")]
 pub use crate::perturb;
 pub use crate::probes::absent;
-pub use crate::ranges::range;
+use crate::ranges::OtherLimit;
 pub use crate::results::{EarlyExit, differ};
 pub use crate::select::{regrouped, switch, tick, visit};
 pub use {switch as changed, switch as enter, switch as forced};
@@ -49,6 +49,14 @@ pub fn assigned<R>(_slot: u32, _op: Op, value: R) -> R {
 #[inline(always)]
 pub fn unary<T>(slot: u32, _negates: bool, _value: &T) -> u32 {
     switch(slot, 1)
+}
+
+#[inline(always)]
+pub fn range<R: OtherLimit>(slot: u32, range: R) -> R {
+    match switch(slot, 1) {
+        0 => range,
+        _ => range.with_other_limit(),
+    }
 }
 
 #[inline(always)]

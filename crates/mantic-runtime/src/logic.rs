@@ -12,9 +12,20 @@ const ORIGINAL: u64 = 1;
 #[derive(Debug)]
 pub struct Logic(Chain);
 
+/// A [`Chain`] for optimised code that does not record. Unless one of its own mutants is active, it
+/// follows only the original, of which the compiler makes a plain `&&` or `||` again.
+#[derive(Debug)]
+pub struct InlinedLogic {
+    chain: Chain,
+    is_original: bool,
+    /// The original's bits of [`Chain::alive`] and [`Chain::decided`].
+    is_alive: bool,
+    is_decided: bool,
+}
+
 /// One evaluation of a chain. Before each operand comes `wants`, and after it `give`.
 #[derive(Debug)]
-pub struct Chain {
+struct Chain {
     slot: u32,
     operators: u32,
     /// Bit `k - 1` is set if operator `k` is `||`.
@@ -79,9 +90,50 @@ impl Logic {
     }
 }
 
+impl InlinedLogic {
+    #[inline(always)]
+    pub const fn new(slot: u32, operators: u32, ors: u64) -> InlinedLogic {
+        InlinedLogic {
+            chain: Chain::new(slot, operators, ors),
+            is_original: table::choice(slot, operators) == 0,
+            is_alive: true,
+            is_decided: false,
+        }
+    }
+
+    #[inline(always)]
+    pub const fn wants(&mut self) -> bool {
+        if !self.is_original {
+            table::mark_as_rare();
+            return self.chain.wants();
+        }
+        if self.chain.next_operand > 0 && self.chain.is_or(self.chain.next_operand) {
+            self.is_decided |= self.is_alive;
+            self.is_alive = !self.is_decided;
+        }
+        self.chain.next_operand += 1;
+        self.is_alive
+    }
+
+    #[inline(always)]
+    pub const fn give(&mut self, value: bool) {
+        self.is_alive &= value;
+        self.chain.give(value);
+    }
+
+    #[inline(always)]
+    pub const fn result(&self) -> bool {
+        if !self.is_original {
+            table::mark_as_rare();
+            return self.chain.result();
+        }
+        self.is_decided | self.is_alive
+    }
+}
+
 impl Chain {
     #[inline(always)]
-    pub const fn new(slot: u32, operators: u32, ors: u64) -> Chain {
+    const fn new(slot: u32, operators: u32, ors: u64) -> Chain {
         Chain {
             slot,
             operators,
@@ -97,7 +149,7 @@ impl Chain {
 
     /// Whether to evaluate the next operand.
     #[inline(always)]
-    pub const fn wants(&mut self) -> bool {
+    const fn wants(&mut self) -> bool {
         if self.next_operand > 0 {
             self.cross_operator(self.next_operand);
         }
@@ -112,14 +164,14 @@ impl Chain {
     }
 
     #[inline(always)]
-    pub const fn give(&mut self, value: bool) {
+    const fn give(&mut self, value: bool) {
         if !value {
             self.alive = 0;
         }
     }
 
     #[inline(always)]
-    pub const fn result(&self) -> bool {
+    const fn result(&self) -> bool {
         if self.active != ORIGINAL {
             // A mutant's own run sees the operands that the original skips, and so can settle a
             // doubt.
@@ -147,10 +199,18 @@ impl Chain {
     }
 
     #[inline(always)]
+    const fn is_or(&self, operator: u32) -> bool {
+        (self.ors >> (operator - 1)) & 1 == 1
+    }
+
+    #[inline(always)]
     const fn cross_operator(&mut self, operator: u32) {
         let swapped: u64 = 1 << operator;
-        let is_or = (self.ors >> (operator - 1)) & 1 == 1;
-        let seeing_or = if is_or { !swapped } else { swapped };
+        let seeing_or = if self.is_or(operator) {
+            !swapped
+        } else {
+            swapped
+        };
         self.decided |= self.alive & seeing_or;
         self.alive = (self.alive | seeing_or) & !self.decided;
     }
@@ -161,5 +221,30 @@ impl Chain {
 const fn mark_driver(slot: u32, active: u64, mark: InfectionLevel) {
     if let Some(table) = Table::get(slot) {
         table.mark(slot + active.trailing_zeros() - 1, mark);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_inlined_chain_runs_the_same_operands_and_has_the_same_value() {
+        const OPERATORS: u32 = 3;
+        for (ors, values) in (0..8).flat_map(|ors| (0..16).map(move |values| (ors, values))) {
+            let (mut whole, mut inlined) = (
+                Logic::new(0, OPERATORS, ors),
+                InlinedLogic::new(0, OPERATORS, ors),
+            );
+            for operand in 0..=OPERATORS {
+                let is_wanted = whole.wants();
+                assert_eq!(inlined.wants(), is_wanted);
+                if is_wanted {
+                    whole.give(values >> operand & 1 == 1);
+                    inlined.give(values >> operand & 1 == 1);
+                }
+            }
+            assert_eq!(inlined.result(), whole.result());
+        }
     }
 }

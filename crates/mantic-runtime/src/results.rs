@@ -70,7 +70,10 @@ fn is_known_or_plain(type_name: &'static str) -> bool {
     };
     let key = type_name.as_ptr() as usize ^ usize::from(length).rotate_right(8);
     let known = &KNOWN[key % KNOWN.len()];
-    let is_plain = known.load(Ordering::Relaxed) == key || is_plain(type_name);
+    if known.load(Ordering::Relaxed) == key {
+        return true;
+    }
+    let is_plain = is_plain(type_name);
     if is_plain {
         known.store(key, Ordering::Relaxed);
     }

@@ -87,8 +87,18 @@ pub(crate) const fn choice(slot: u32, count: u32) -> u32 {
     }
     // SAFETY: the only write happens before `main`.
     let index = unsafe { ACTIVE }.wrapping_sub(slot & !IN_CONST_FN);
-    if index < count { index + 1 } else { 0 }
+    if index < count {
+        mark_as_rare();
+        index + 1
+    } else {
+        0
+    }
 }
+
+/// Has the compiler move the branch that calls this out of the usual path.
+#[cold]
+#[inline(always)]
+pub(crate) const fn mark_as_rare() {}
 
 /// A handle on the mapped table.
 #[derive(Clone, Copy, Debug)]

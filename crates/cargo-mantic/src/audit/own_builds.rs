@@ -10,10 +10,10 @@ use super::rebuilds::PlainBaseline;
 use crate::build::{BuildInfo, Builder};
 use crate::events::Stage;
 use crate::exec::TestFilter;
-use crate::model::{Exclusion, TestIdx};
+use crate::model::{Exclusion, MutantResult, TestIdx};
 use crate::mutate::Mutant;
 use crate::text::count;
-use crate::verdict::MutantFacts;
+use crate::verdict::{MutantFacts, OwnBuild};
 
 /// The most mutants that get a build of their own without `--compile-time`. A count, and not a time,
 /// so that every machine gives the same verdicts.
@@ -24,13 +24,22 @@ static DENIAL: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
+/// A mutant that is to get its own build.
+struct Pending<'a> {
+    mutant: &'a Mutant,
+    tests: Vec<TestIdx>,
+    /// What the instrumented build has shown.
+    earlier: MutantResult,
+    facts: &'a mut MutantFacts,
+}
+
 /// Adds to `facts` what a build of its own shows of each mutant that needs one: all under
 /// `--compile-time`, and otherwise those that probes have failed on, if they are few.
-pub(super) fn run(
-    runs: &MutantRuns<'_>,
+pub(super) fn run<'a>(
+    runs: &MutantRuns<'a>,
     builder: &mut Builder<'_>,
     filter: &TestFilter,
-    facts: &mut [MutantFacts],
+    facts: &'a mut [MutantFacts],
 ) -> Result<()> {
     let compile_time = runs.session.options().compile_time;
     let needs_all_tests = |facts: &MutantFacts| {
@@ -61,26 +70,75 @@ pub(super) fn run(
         return Ok(());
     }
     let sound: Vec<TestIdx> = runs.runner.sound_tests().collect();
-    let tests_for = |facts: &MutantFacts| match needs_all_tests(facts) {
-        true => sound.clone(),
-        false => facts.result.unsure_tests.clone(),
-    };
-    let text = format!("for {}", count(mutants.len(), "mutant"));
-    let stage = Stage::counted("Rebuilding", &text, mutants.len());
-    let wanted = mutants
-        .iter()
-        .flat_map(|(_, facts)| tests_for(facts))
-        .collect();
-    let plain = PlainBaseline::measure(runs, builder, filter, &wanted)?;
-    for (mutant, facts) in &mut mutants {
-        stage.describe(&mutant.name());
-        let mut tests = tests_for(facts);
+    let pending = |(mutant, facts): (&'a Mutant, &'a mut MutantFacts)| {
+        let mut tests = match needs_all_tests(facts) {
+            true => sound.clone(),
+            false => facts.result.unsure_tests.clone(),
+        };
         let package_of = |&test: &TestIdx| &runs.runner.baseline.tests[test].id.package;
         tests.retain(|test| !foreign.only_own_tests || *package_of(test) == mutant.package);
-        facts.own_build = Some(plain.test_in_source(builder, mutant, &tests, &mut facts.result)?);
+        Pending {
+            mutant,
+            tests,
+            earlier: facts.result.clone(),
+            facts,
+        }
+    };
+    let mut mutants = Vec::from_iter(mutants.into_iter().map(pending));
+    let wanted = |mutants: &[Pending<'_>]| mutants.iter().flat_map(|it| it.tests.clone()).collect();
+
+    let stage = begin_stage(&mutants);
+    let assumed = PlainBaseline::assume(runs, builder, filter, &wanted(&mutants))?;
+    test_all(&assumed, builder, &mut mutants, stage)?;
+    mutants.retain(Pending::may_have_met_a_failing_test);
+    if mutants.is_empty() {
+        return Ok(());
+    }
+    let stage = begin_stage(&mutants);
+    let measured = PlainBaseline::measure(runs, builder, filter, &wanted(&mutants))?;
+    test_all(&measured, builder, &mut mutants, stage)
+}
+
+fn begin_stage(mutants: &[Pending<'_>]) -> Stage {
+    let text = format!("for {}", count(mutants.len(), "mutant"));
+    Stage::counted("Rebuilding", &text, mutants.len())
+}
+
+fn test_all(
+    plain: &PlainBaseline<'_>,
+    builder: &mut Builder<'_>,
+    mutants: &mut [Pending<'_>],
+    stage: Stage,
+) -> Result<()> {
+    for Pending {
+        mutant,
+        tests,
+        earlier,
+        facts,
+    } in &mut *mutants
+    {
+        stage.describe(&mutant.name());
+        facts.result = earlier.clone();
+        facts.own_build = Some(plain.test_in_source(builder, mutant, tests, &mut facts.result)?);
         stage.advance();
     }
-    plain.confirm(builder, mutants.into_iter().map(|(_, facts)| facts))
+    plain.confirm(builder, mutants.iter_mut().map(|it| &mut *it.facts))
+}
+
+impl Pending<'_> {
+    /// Whether a test that fails without probes, even without the mutant, could explain the result.
+    fn may_have_met_a_failing_test(&self) -> bool {
+        let MutantFacts {
+            result, own_build, ..
+        } = &*self.facts;
+        match own_build {
+            Some(OwnBuild::Unviable) => false,
+            Some(OwnBuild::Tested) => {
+                result.refusal.is_some() || !result.is_caught() && result.timeout.is_some()
+            }
+            _ => true,
+        }
+    }
 }
 
 /// Whether the project makes an error of the warnings that a mutant can cause.

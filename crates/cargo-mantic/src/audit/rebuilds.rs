@@ -64,6 +64,22 @@ impl<'a> PlainBaseline<'a> {
         })
     }
 
+    /// The same, but takes it on trust that `tests` pass. Only a failure under a mutant then has to be checked.
+    pub(super) fn assume(
+        runs: &'a MutantRuns<'a>,
+        builder: &mut Builder<'_>,
+        filter: &'a TestFilter,
+        tests: &BTreeSet<TestIdx>,
+    ) -> Result<PlainBaseline<'a>> {
+        PlainBaseline::build(runs, builder, filter, false, |suite, _| {
+            let is_there = |test: &TestIdx| {
+                let id = &runs.runner.baseline.tests[*test].id;
+                id.is_doctest() || suite.tests.contains_key(id)
+            };
+            Ok(tests.iter().copied().filter(is_there).collect())
+        })
+    }
+
     /// Makes the build, and lets `choose` run its tests and say which are to judge the mutants.
     pub(super) fn build(
         runs: &'a MutantRuns<'a>,

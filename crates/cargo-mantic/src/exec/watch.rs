@@ -66,6 +66,12 @@ impl Watch<'_> {
         {
             return Some(Termination::Crashed);
         }
+        if activity
+            .zip(limits.cpu_time)
+            .is_some_and(|(now, limit)| now.cpu_time > limit)
+        {
+            return Some(Termination::OverBudget);
+        }
         let is_runnable = activity.is_none_or(|now| now.is_runnable);
         match limits.plain_time {
             _ if !limits.are_steps_used_up(steps) => {}

@@ -63,7 +63,7 @@ pub(crate) enum Oracle {
 }
 
 /// How all the tests do against one mutant.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct MutantResult {
     pub catches: Vec<Catch>,
     pub timeout: Option<DecidingRun>,

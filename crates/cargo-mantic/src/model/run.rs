@@ -47,6 +47,8 @@ pub(crate) struct Limits {
     /// Lets a run that has used up its `steps` go on, until even a build without probes would have
     /// needed this long.
     pub plain_time: Option<Duration>,
+    /// The CPU time after which a run is over its budget, whatever its steps.
+    pub cpu_time: Option<Duration>,
     pub time: Option<Duration>,
     /// From when on a run that provably waits for itself is stopped.
     pub deadlock_after: Option<Duration>,
@@ -95,7 +97,7 @@ pub(crate) enum Termination {
     Exited,
     /// By a signal, or at the limit on memory.
     Crashed,
-    /// The run used up its budget of steps. It may only be slow.
+    /// The run used up its budget of steps or of CPU time. It may only be slow.
     OverBudget,
     /// The run provably loops or is deadlocked, or is past its `plain_time` or its limit on files.
     Hung,

@@ -4,6 +4,8 @@
 //! catchers usually survives the rest. Only a pass of all is believed; after anything else, each
 //! test has its own run.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use mantic_runtime::table::InfectionLevel;
 
@@ -14,6 +16,9 @@ use crate::model::{Cost, Executor, InnerOracles, RunDeps, Slot, TestCase, TestId
 
 /// A batch needs a new process, which costs as much as a few forks.
 const SIZES: (usize, usize) = (5, 48);
+
+/// A batch is given up after this much more than twice its tests' time, since only a pass is of use.
+const SPARE_TIME: Duration = Duration::from_millis(60);
 
 #[derive(Debug)]
 pub(super) enum BatchResult {
@@ -62,6 +67,8 @@ impl TestRunner<'_> {
         let mut spec = members[0].spec_for(mutant, InnerOracles::Checked, Budget::Brief);
         let usual_steps: u64 = members.iter().map(|it| it.test.steps).sum();
         spec.limits.steps = spec.limits.steps.map(|it| it + 2 * usual_steps);
+        let usual_time: Duration = members.iter().map(|it| it.test.duration).sum();
+        spec.limits.cpu_time = Some(SPARE_TIME + 2 * usual_time);
         let (ids, started) = (
             Vec::from_iter(members.iter().map(|it| &it.test.id)),
             members[0].now(),

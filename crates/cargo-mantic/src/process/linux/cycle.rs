@@ -19,8 +19,8 @@ use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 use rustix::thread::{CpuSet, sched_setaffinity};
 
 /// An attempt ends after this many instructions of one turn, hits of the breakpoint, or copies of
-/// the thread's memory.
-const MOST_INSTRUCTIONS: usize = 40_000;
+/// the thread's memory. More single steps would take longer than a hang takes without a proof.
+const MOST_INSTRUCTIONS: usize = 12_000;
 const MOST_HITS: usize = 200;
 const MOST_COPIES: usize = 4;
 const MOST_MEMORY: u64 = 32 << 20;
