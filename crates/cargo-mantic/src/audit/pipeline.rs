@@ -130,7 +130,7 @@ fn run_until_stopped(
     let matrix = session.options().matrix;
     let mut report = session.described(to_report::report(
         &build.catalog,
-        &facts,
+        facts,
         &baseline,
         &unsound_tests,
         matrix,

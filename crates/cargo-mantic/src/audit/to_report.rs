@@ -17,7 +17,7 @@ const SAMPLE_SIZE: usize = 5;
 
 pub(super) fn report(
     catalog: &Catalog,
-    facts: &[MutantFacts],
+    facts: Vec<MutantFacts>,
     baseline: &Baseline,
     unsound: &BTreeMap<TestIdx, Health>,
     matrix: bool,
@@ -29,7 +29,7 @@ pub(super) fn report(
     report.tests = Tests {
         count: baseline.tests.len(),
         names: sorted_names(baseline, |_| true),
-        idle: idle_tests(catalog, facts, baseline),
+        idle: idle_tests(catalog, &facts, baseline),
         unstable: unsound
             .keys()
             .filter(|test| unsound[test] == Health::Flaky)
@@ -37,8 +37,9 @@ pub(super) fn report(
             .collect(),
         ..Tests::default()
     };
+    report.mutants.reserve_exact(facts.len());
     for ((slot, mutant), facts) in catalog.mutants.iter().zip(facts) {
-        let entry = entry(*slot, mutant.clone(), facts, baseline, matrix);
+        let entry = entry(*slot, mutant.clone(), &facts, baseline, matrix);
         let (verdict, run) = (entry.verdict.name(), facts.result.deciding_run());
         let test = run.map(|run| name_of(&run.test));
         tracing::debug!(test, "{verdict} {} {}", entry.id, entry.name);

@@ -148,7 +148,7 @@ impl RunCache for ResultCache<'_> {
         runs
     }
 
-    fn keep(&self, slot: Slot, runs: CachedRuns) -> Result<()> {
+    fn keep(&self, slot: Slot, runs: CachedRuns, is_final: bool) -> Result<()> {
         let mutant = self.mutants[&slot];
         let verdicts = runs.verdicts.into_iter().filter_map(|(run, verdict)| {
             Some((*self.keys.get(&run)?, CachedVerdict::new(verdict)?))
@@ -163,8 +163,10 @@ impl RunCache for ResultCache<'_> {
                 .map(|test| self.baseline.tests[test].id.to_string()),
         };
         let mut entries = self.entries.lock();
-        if entries.get(&entry.id) != Some(&entry) {
+        if entries.remove(&entry.id).as_ref() != Some(&entry) {
             self.journal.append(Line::Entry(&entry))?;
+        }
+        if !is_final {
             entries.insert(entry.id.clone(), entry);
         }
         Ok(())

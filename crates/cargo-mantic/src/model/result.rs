@@ -98,8 +98,9 @@ pub(crate) struct CachedRuns {
 pub(crate) trait RunCache: Sync {
     fn recall(&self, mutant: Slot) -> CachedRuns;
 
-    /// A catch or a timeout among `runs` reaches later audits only once its test is confirmed.
-    fn keep(&self, mutant: Slot, runs: CachedRuns) -> Result<()>;
+    /// A catch or a timeout among `runs` reaches later audits only once its test is confirmed. With
+    /// `is_final`, this audit need not be able to recall the runs, which saves memory.
+    fn keep(&self, mutant: Slot, runs: CachedRuns, is_final: bool) -> Result<()>;
 
     /// Notes that `test` has passed since all the failures that have been kept so far.
     fn confirm(&self, test: TestIdx) -> Result<()>;

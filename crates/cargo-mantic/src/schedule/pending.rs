@@ -297,7 +297,7 @@ impl<'t, 'a, E: Executor> Turn<'t, 'a, E> {
         let mut cached = mem::take(&mut pending.cached);
         let catcher = pending.result.catches.first().map(|catch| catch.run.test);
         cached.last_catcher = catcher.or(cached.last_catcher.filter(|_| !pending.is_done()));
-        cache.keep(pending.mutant.slot, cached)?;
+        cache.keep(pending.mutant.slot, cached, pending.has_ended)?;
         // An interrupted audit can then reuse the catches that this test has made so far.
         let is_checked = |&test: &TestIdx| {
             let trust = self.shared.runner.trust(test);

@@ -155,7 +155,7 @@ impl RunCache for FakeCache {
         self.0.lock().get(&mutant).cloned().unwrap_or_default()
     }
 
-    fn keep(&self, mutant: Slot, runs: CachedRuns) -> Result<()> {
+    fn keep(&self, mutant: Slot, runs: CachedRuns, _: bool) -> Result<()> {
         self.0.lock().insert(mutant, runs);
         Ok(())
     }
