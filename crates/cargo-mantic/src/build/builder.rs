@@ -339,7 +339,7 @@ impl<'a> Builder<'a> {
             if let Some(progress) = progress
                 && let Some(step) = log.whole().ok().as_deref().and_then(last_step)
             {
-                progress.describe(step);
+                progress.describe(&step);
             }
             confined
                 .and_then(|it| it.timeout)

@@ -68,22 +68,18 @@ fn place_of(span: &DiagnosticSpan) -> (String, usize) {
     }
 }
 
-/// The last thing that Cargo has said it is doing, without the path after it.
-pub(super) fn last_step(log: &str) -> Option<&str> {
-    let verbs = [
-        "Compiling ",
-        "Checking ",
-        "Doc-tests ",
-        "Downloading ",
-        "Updating ",
-        "Blocking ",
-    ];
-    let is_step = |line: &&str| verbs.iter().any(|verb| line.starts_with(verb));
-    log.lines()
-        .map(str::trim)
-        .rfind(is_step)?
-        .split(" (")
-        .next()
+/// The last thing that Cargo has said it is doing, as words to follow "Building".
+pub(super) fn last_step(log: &str) -> Option<String> {
+    log.lines().rev().find_map(|line| {
+        let (verb, object) = line.trim().split(" (").next()?.split_once(' ')?;
+        match verb {
+            "Compiling" | "Checking" => Some(object.to_owned()),
+            "Doc-tests" => Some(format!("the doctests of {object}")),
+            "Downloading" | "Updating" => Some(format!("({} {object})", verb.to_lowercase())),
+            "Blocking" => Some(format!("({object})")),
+            _ => None,
+        }
+    })
 }
 
 /// Cargo's log without the progress that comes before its first error.

@@ -28,6 +28,8 @@ pub(super) struct CacheEntry {
     /// A hash of the mutant, and of the code and files in `extra_deps`. `None` never matches.
     pub fingerprint: Option<String>,
     pub verdicts: BTreeMap<TestKey, CachedVerdict>,
+    /// The verdicts of a batch's tests hold only while all of its keys do.
+    pub batches: Vec<Vec<TestKey>>,
     pub extra_deps: RunDeps,
     pub last_catcher: Option<String>,
 }
@@ -153,6 +155,7 @@ mod tests {
                 },
             )]
             .into(),
+            batches: Vec::new(),
             extra_deps: RunDeps::default(),
             last_catcher: None,
         })

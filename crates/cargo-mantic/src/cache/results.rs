@@ -128,11 +128,22 @@ impl RunCache for ResultCache<'_> {
     fn recall(&self, slot: Slot) -> CachedRuns {
         let mutant = self.mutants[&slot];
         let mut runs = CachedRuns::default();
-        let Some(entry) = self.entries.lock().get(&mutant.id).cloned() else {
+        let Some(mut entry) = self.entries.lock().get(&mutant.id).cloned() else {
             return runs;
         };
         let test_named = |name: String| self.tests_by_name.get(name.as_str()).copied();
         runs.last_catcher = entry.last_catcher.and_then(test_named);
+        let mut batches = Vec::new();
+        for keys in entry.batches {
+            match keys
+                .iter()
+                .map(|key| Some(self.tests_by_key.get(key)?.0))
+                .collect()
+            {
+                Some(tests) => batches.push(tests),
+                None => entry.verdicts.retain(|key, _| !keys.contains(key)),
+            }
+        }
         let present = entry.verdicts.into_iter().filter_map(|(key, verdict)| {
             let &(test, inner_oracles) = self.tests_by_key.get(&key)?;
             Some(((test, inner_oracles), verdict.of_test(test)))
@@ -143,13 +154,25 @@ impl RunCache for ResultCache<'_> {
             && entry.fingerprint == self.fingerprint(mutant, &entry.extra_deps)
         {
             runs.verdicts = verdicts;
+            runs.batches = batches;
             runs.extra_deps = entry.extra_deps;
         }
         runs
     }
 
-    fn keep(&self, slot: Slot, runs: CachedRuns, is_final: bool) -> Result<()> {
+    fn keep(&self, slot: Slot, mut runs: CachedRuns, is_final: bool) -> Result<()> {
         let mutant = self.mutants[&slot];
+        let mut batches = Vec::new();
+        for tests in &runs.batches {
+            match tests
+                .iter()
+                .map(|&it| self.keys.get(&(it, InnerOracles::Checked)).copied())
+                .collect()
+            {
+                Some(keys) => batches.push(keys),
+                None => runs.verdicts.retain(|(test, _), _| !tests.contains(test)),
+            }
+        }
         let verdicts = runs.verdicts.into_iter().filter_map(|(run, verdict)| {
             Some((*self.keys.get(&run)?, CachedVerdict::new(verdict)?))
         });
@@ -157,6 +180,7 @@ impl RunCache for ResultCache<'_> {
             id: mutant.id.clone(),
             fingerprint: self.fingerprint(mutant, &runs.extra_deps),
             verdicts: verdicts.collect(),
+            batches,
             extra_deps: runs.extra_deps,
             last_catcher: runs
                 .last_catcher

@@ -88,6 +88,8 @@ pub(crate) enum InnerOracles {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct CachedRuns {
     pub verdicts: BTreeMap<(TestIdx, InnerOracles), TestVerdict>,
+    /// The tests that have passed together. Each may have used what any of them uses.
+    pub batches: Vec<Vec<TestIdx>>,
     /// What those runs used that the same tests do not use without the mutant.
     pub extra_deps: RunDeps,
     /// The test that caught the mutant last. This is only a hint, and so is never out of date.

@@ -22,7 +22,7 @@ const SPARE_TIME: Duration = Duration::from_millis(60);
 
 #[derive(Debug)]
 pub(super) enum BatchResult {
-    /// With what the run has used that one of its tests does not use without the mutant.
+    /// With what the run has used that none of its tests uses without the mutant.
     Survived(RunDeps),
     /// With the tests that are known to have failed.
     Unclear(Vec<TestIdx>),
@@ -99,11 +99,12 @@ impl TestRunner<'_> {
                 .filter(|it| has_failed(it.test.id.case_name()));
             return Ok(BatchResult::Unclear(failed.map(|it| it.index).collect()));
         }
-        let mut extra_deps = RunDeps::default();
+        let (mut usual_deps, mut extra_deps) = (RunDeps::default(), RunDeps::default());
         for member in &members {
             member.trust().note_pass(started);
-            extra_deps.add(&outcome.deps, &member.test.deps);
+            usual_deps.add(&member.test.deps, &RunDeps::default());
         }
+        extra_deps.add(&outcome.deps, &usual_deps);
         Ok(BatchResult::Survived(extra_deps))
     }
 }

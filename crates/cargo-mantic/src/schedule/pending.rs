@@ -256,7 +256,11 @@ impl<'t, 'a, E: Executor> Turn<'t, 'a, E> {
             pending.has_run = true;
             match result {
                 BatchResult::Survived(deps) => {
-                    pending.cached.extra_deps.add(&deps, &RunDeps::default())
+                    pending.cached.extra_deps.add(&deps, &RunDeps::default());
+                    pending
+                        .cached
+                        .batches
+                        .extend(shared.cache.map(|_| batch.clone()));
                 }
                 BatchResult::Unclear(failed) => {
                     tests

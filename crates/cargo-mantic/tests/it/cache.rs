@@ -296,3 +296,23 @@ fn a_test_that_connects_to_a_server_is_always_run_unless_the_server_is_its_own()
     project.audit(&[]);
     assert_eq!(tests_run(&project, &[]).0, "R");
 }
+
+#[test]
+fn a_batch_is_run_again_after_an_edit_to_what_any_of_its_tests_uses() {
+    let source = |result: u8| {
+        let test = |n: u8| format!("#[test] fn routes_{n}() {{ assert_eq!(route({n}), 1); }}\n");
+        let tests = String::from_iter((1..30).chain([200]).map(test));
+        format!(
+            "pub fn route(n: u8) -> u8 {{
+                let is_far = n > 100;
+                if is_far && matches!(n, 7 | 200) {{ detour(n) }} else {{ 1 }}
+            }}
+            fn detour(n: u8) -> u8 {{ if n == 200 {{ 1 }} else {{ {result} }} }}
+            {tests}"
+        )
+    };
+    let (project, flags) = (Project::library(&source(1)), ["-F", "replace > with < in"]);
+    assert_eq!(project.audit(&flags).verdict("in route"), "unnoticed");
+    project.write("src/lib.rs", source(2));
+    assert_eq!(project.audit(&flags).verdict("in route"), "caught");
+}

@@ -223,6 +223,24 @@ fn six() { assert_eq!(SIX, 6); }
 }
 
 #[test]
+fn a_test_that_passes_only_with_probes_catches_nothing_in_a_mutants_own_build() {
+    let source = "
+pub const SIX: u32 = 3 << 1;
+pub const UNCHECKED: u32 = 8 >> 1;
+pub fn place() -> u32 { column!() }
+#[test]
+fn is_moved_by_a_probe() { assert!(place() > 30); }
+#[test]
+fn six() { std::thread::sleep(std::time::Duration::from_millis(5)); assert_eq!(SIX, 6); }
+";
+    let run = Project::library(source).mantic(&["--operators=bitwise", "--compile-time"]);
+    let catcher = run.catcher("replace << with >>");
+    assert_eq!(catcher, ("shop::lib six", "assertion"));
+    let reason = text(run.mutant("replace >> with <<"), "reason");
+    assert!(reason.contains("even without it"), "{reason}");
+}
+
+#[test]
 fn only_the_deletion_that_leaves_a_variable_moved_is_unviable() {
     let project = Project::library(
         "pub fn join(words: &[&str]) -> String {

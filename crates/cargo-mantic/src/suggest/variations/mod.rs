@@ -4,6 +4,7 @@
 //! A copy of each check reads its literals from a file, so one build can try any values.
 
 mod command_line;
+mod finder;
 mod help;
 mod holes;
 mod names;

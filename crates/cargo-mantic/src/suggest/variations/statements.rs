@@ -6,7 +6,7 @@ use quote::ToTokens;
 use syn::Stmt;
 use syn::visit::Visit;
 
-use super::holes::RUNS_A_PROGRAM;
+use super::finder::RUNS_A_PROGRAM;
 use crate::syntax::{SourceText, words};
 
 pub(super) fn code_of<'a>(statement: &Stmt, source: &SourceText<'a>) -> &'a str {

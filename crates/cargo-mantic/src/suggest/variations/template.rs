@@ -5,7 +5,8 @@ use mantic_calls::Value;
 
 use syn::{ItemFn, Stmt};
 
-use super::holes::{self, Edit, Hole, READERS};
+use super::finder::{self, Edit};
+use super::holes::{Hole, READERS};
 use super::statements::{callee_of, code_of, is_check, needed_by};
 use crate::syntax::{SourceText, attributes, has_word};
 
@@ -153,7 +154,7 @@ fn instance(
         let edits = if is_fixed {
             Vec::new()
         } else {
-            holes::edits(statement, source)
+            finder::edits(statement, source)
         };
         let mut copied = range.start;
         for (range, edit) in edits {
