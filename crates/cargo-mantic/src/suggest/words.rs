@@ -127,8 +127,10 @@ impl Inputs {
     /// Such as `500`, or `2_and_0`.
     pub(super) fn spelled(&self) -> Option<String> {
         let spellings: Vec<String> = self.spellings.iter().cloned().collect::<Option<_>>()?;
-        (1..=MAX_FEATURES)
-            .contains(&spellings.len())
+        // Two made-up words make a name that nobody can read.
+        let is_word = |it: &&String| it.contains(char::is_alphabetic) && !it.starts_with("minus_");
+        ((1..=MAX_FEATURES).contains(&spellings.len())
+            && spellings.iter().filter(is_word).count() < 2)
             .then(|| spellings.join("_and_"))
     }
 
@@ -201,6 +203,7 @@ mod tests {
         assert_eq!(described(&["é", "αβ"]).unwrap(), "non_ascii_text");
         assert_eq!(described(&["\"\\a\""]).unwrap(), "backslash_and_quotes");
         assert_eq!(described(&["1-13-1"]), None);
+        assert_eq!(described(&["a11", "1b01"]), None);
         assert_eq!(described(&["2D"]).unwrap(), "2d");
         assert_eq!(described(&["2011-01-11T01:01"]), None);
     }

@@ -226,7 +226,11 @@ impl<'a> Case<'a> {
             }
             _ => {
                 let shared = format!("{subject}_gives_known_values");
-                let alone = inputs.map(|it| format!("{subject}_of_{it}"));
+                // The literals that a value is made from say little about the call that takes it.
+                let is_direct = call.arguments.iter().all(|it| it.literal.is_some());
+                let alone = inputs
+                    .filter(|_| is_direct)
+                    .map(|it| format!("{subject}_of_{it}"));
                 Name {
                     alone: alone.unwrap_or(shared.clone()),
                     shared,

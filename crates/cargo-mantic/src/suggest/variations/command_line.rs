@@ -37,6 +37,21 @@ impl Options {
         }
     }
 
+    /// One of the values that `flag` is known to take.
+    pub(super) fn value_for(&self, flag: &str, random: &mut Rng) -> Option<Value> {
+        let value = |option: &Vec<Value>| match &option[..] {
+            [own, value] if text_of(own) == flag => Some(value.clone()),
+            [joined] => Some(Value::Text(
+                text_of(joined)
+                    .strip_prefix(flag)?
+                    .strip_prefix('=')?
+                    .to_owned(),
+            )),
+            _ => None,
+        };
+        random.choice(Vec::from_iter(self.known.iter().filter_map(value)))
+    }
+
     /// `line` with an option more or less, or with another value for one.
     pub(super) fn vary(&self, line: &[Value], random: &mut Rng) -> Option<Vec<Value>> {
         let known = random.choice(&self.known)?;
@@ -121,5 +136,6 @@ mod tests {
             assert!(varied.contains(&line(expected)), "{expected}");
         }
         assert!(varied.iter().all(|it| it[0] == line("cut")[0]));
+        assert_eq!(options.value_for("-d", &mut random), line(",").pop());
     }
 }

@@ -106,8 +106,16 @@ impl<'a> Proposer<'a> {
                 // The test's other options are there for a reason, so only a value changes.
                 Value::Text(text) if is_flag(value) && holes.iter().any(Hole::is_list_of_texts) => {
                     let (flag, own) = text.split_once('=')?;
-                    let varied =
-                        self.vary_literal(plain, &Value::Text(own.to_owned()), survivor, &others)?;
+                    let known = self.options.value_for(flag, &mut self.literals.random);
+                    let varied = match known.filter(|_| self.literals.chance(60)) {
+                        Some(known) => known,
+                        None => self.vary_literal(
+                            plain,
+                            &Value::Text(own.to_owned()),
+                            survivor,
+                            &others,
+                        )?,
+                    };
                     Value::Text(format!("{flag}={}", text_of(&varied)))
                 }
                 _ => self.vary_literal(plain, value, survivor, &others)?,
