@@ -232,10 +232,6 @@ impl Source {
             .targets
             .iter()
             .find(|it| it.is_lib() || it.is_rlib() || it.is_dylib())?;
-        let listed = options.features.iter().flat_map(|it| it.split([',', ' ']));
-        let listed =
-            Vec::from_iter(listed.map(|it| it.trim_start_matches(&format!("{}/", package.name))));
-        let is_on = |name: &&String| options.all_features || listed.contains(&name.as_str());
         let mut entry = Table::new();
         entry.insert(
             "path".into(),
@@ -245,10 +241,7 @@ impl Source {
             "default-features".into(),
             (!options.no_default_features).into(),
         );
-        entry.insert(
-            "features".into(),
-            Vec::from_iter(package.features.keys().filter(is_on).cloned()).into(),
-        );
+        entry.insert("features".into(), options.features_of(package).into());
         Some(Source {
             root: identifier(&library.name),
             key: package.name.to_string(),

@@ -184,6 +184,15 @@ pub(crate) struct Accepted {
 }
 
 impl Options {
+    /// The features of `package` that the user has turned on.
+    pub(crate) fn features_of(&self, package: &Package) -> Vec<String> {
+        let listed = self.features.iter().flat_map(|it| it.split([',', ' ']));
+        let listed =
+            Vec::from_iter(listed.map(|it| it.trim_start_matches(&format!("{}/", package.name))));
+        let is_on = |name: &&String| self.all_features || listed.contains(&name.as_str());
+        package.features.keys().filter(is_on).cloned().collect()
+    }
+
     /// These options, with `weaker` filling in. Lists add up, except that a choice of packages, of
     /// operators or of targets replaces a weaker one.
     pub(crate) fn over(mut self, weaker: Options) -> Options {

@@ -339,6 +339,9 @@ impl<'a> Printer<'a> {
             };
         }
         let is_slice = matches!(&self.table.types[function.output].ty, Ty::Ref(inner) | Ty::RefMut(inner) if !is_sized(inner));
+        if is_slice && let Some(array) = printed.text.strip_prefix("vec!") {
+            printed.text = array.to_owned();
+        }
         if is_slice && !position.has_type && !position.is_receiver && !self.is_for_reading {
             printed = Printed::variable(format!("{}[..]", printed.as_receiver()));
         }
@@ -457,8 +460,8 @@ impl<'a> Printer<'a> {
             |(at, argument)| match &given {
                 Some((position, printed)) if *position == at => printed.clone(),
                 _ => {
-                    let is_receiver = template.starts_with(&format!("${at}."))
-                        || template.starts_with(&format!("(${at})."));
+                    let starts = [format!("${at}."), format!("${at}["), format!("(${at}).")];
+                    let is_receiver = starts.iter().any(|it| template.starts_with(it));
                     let name = item
                         .and_then(|it| it.parameters.get(at))
                         .map(String::as_str);

@@ -234,3 +234,28 @@ fn is_small() { assert!(size("small").is_some()); }"#;
     assert!(run.stdout.contains(expected), "{}", run.stdout);
     assert!(!run.stderr.contains("harmless"), "{}", run.stderr);
 }
+
+#[test]
+fn a_new_file_needs_the_features_that_were_asked_for_and_no_test_leans_on_another() {
+    let source = "use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+static IS_OPEN: AtomicBool = AtomicBool::new(false);
+pub fn open(hour: u8) -> u8 { IS_OPEN.store(true, Relaxed); !hour }
+pub fn is_closed() -> bool { !IS_OPEN.load(Relaxed) }
+pub fn ring(times: u8) { let _ = 1 / u8::max(!times, times / 2); }
+#[test]
+fn builds() {}";
+    let features = "[features]\ndefault = ['usual']\nusual = []\nextra = []";
+    let project = Project::package(2024, features).file("src/lib.rs", source);
+    let run = project.audit(&["suggest", "--operators=unary", "--all-features"]);
+    assert!(
+        run.stdout.contains("+#![cfg(feature = \"extra\")]\n"),
+        "{}",
+        run.stdout
+    );
+    assert!(run.stdout.contains("assert_eq!(open("), "{}", run.stdout);
+    assert!(
+        !run.stdout.contains("is_closed") && !run.stdout.contains("ring"),
+        "{}",
+        run.stdout
+    );
+}

@@ -7,9 +7,10 @@ use cargo_metadata::{Edition, Package};
 use mantic_calls::Value;
 
 use super::names::{self, Name};
+use crate::audit::Session;
 use crate::harness::formatted_for;
 use crate::model::{TestId, TestTarget};
-use crate::project::{Scratch, Workspace};
+use crate::project::Scratch;
 use crate::search::{CallTable, Expr, Imports, Printer};
 use crate::suggest::changes::Changes;
 use crate::suggest::new_tests::{NewTest, Place};
@@ -28,6 +29,8 @@ pub(in crate::suggest) struct TestFile {
     pub target: String,
     package: Package,
     manifest: String,
+    /// The features that are on only since the user has asked for them. The tests may need any.
+    features: Vec<String>,
     /// The libraries that the tests may name.
     crates: Vec<String>,
     /// Those of all tests so far, so that no two give one name to different items.
@@ -41,9 +44,10 @@ impl TestFile {
     pub(in crate::suggest) fn of(
         stem: &str,
         package: &Package,
-        workspace: &Workspace,
+        session: &Session<'_>,
         crates: Vec<String>,
     ) -> Result<TestFile> {
+        let workspace = session.workspace;
         let manifest = package.manifest_path.strip_prefix(workspace.root())?;
         let path = |target: &str| manifest.with_file_name(format!("tests/{target}.rs"));
         let is_free = |target: &String| {
@@ -56,6 +60,7 @@ impl TestFile {
             target,
             package: package.clone(),
             manifest: files::without_dots(manifest),
+            features: without_defaults(session.options().features_of(package), package),
             crates,
             imports: Imports::default(),
             names: BTreeMap::new(),
@@ -186,7 +191,13 @@ impl TestFile {
             .iter()
             .filter(|_| self.package.edition == Edition::E2015)
             .filter(is_used);
+        let conditions = Vec::from_iter(self.features.iter().map(|it| format!("feature = {it:?}")));
         let groups = [
+            match &conditions[..] {
+                [] => Vec::new(),
+                [only] => vec![format!("#![cfg({only})]")],
+                all => vec![format!("#![cfg(all({}))]", all.join(", "))],
+            },
             Vec::from_iter(declared.map(|it| format!("extern crate {it};"))),
             of_std,
             others,
@@ -227,4 +238,22 @@ impl TestFile {
         }
         Ok(())
     }
+}
+
+fn without_defaults(mut features: Vec<String>, package: &Package) -> Vec<String> {
+    let (mut defaults, mut pending) = (BTreeSet::new(), vec!["default"]);
+    while let Some(feature) = pending.pop() {
+        if defaults.insert(feature) {
+            pending.extend(
+                package
+                    .features
+                    .get(feature)
+                    .into_iter()
+                    .flatten()
+                    .map(String::as_str),
+            );
+        }
+    }
+    features.retain(|it| !defaults.contains(it.as_str()));
+    features
 }

@@ -164,7 +164,7 @@ fn find_in(
         suspects.map(|(text, case)| format!("{text}, in `{}`", Printer::text(&table, &case))),
     );
 
-    let mut file = TestFile::of("edge_cases", package, workspace, linkage.names)?;
+    let mut file = TestFile::of("edge_cases", package, context.session, linkage.names)?;
     for pin in pins {
         let catches = pin.catches.iter().map(|it| targets[it]).collect();
         found

@@ -223,7 +223,7 @@ impl<'a> Search<'a> {
         let written = &self.explorer.graph.table.functions[case.function].written;
         let is_denial = *value == Value::Int(0)
             && (written.starts_with("matches!") || written == search::SIZE_HINT_HOLDS);
-        let says_something = *plain != Plain::Tuple(Vec::new()) && !is_denial;
+        let says_something = *plain.peeled() != Plain::Tuple(Vec::new()) && !is_denial;
         (says_something && record.steps <= MAX_STEPS && plain.cost(value) <= MAX_RESULT_COST)
             .then_some(value)
     }
@@ -312,6 +312,7 @@ impl<'a> Search<'a> {
             open.retain(|slot, _| !new.iter().any(|it| it.catches.contains(slot)));
             pins.extend(new);
         }
+        let mut pins = self.independent(pins)?;
         pins.sort_by_cached_key(|it| {
             (
                 table.functions[self.explorer.without_view(&it.case).function].item,
@@ -319,6 +320,24 @@ impl<'a> Search<'a> {
             )
         });
         Ok(pins)
+    }
+
+    /// Those of `pins` that keep their results after the others. Their tests will share a process.
+    fn independent(&self, pins: Vec<Pin>) -> Result<Vec<Pin>> {
+        let mut is_independent = vec![true; pins.len()];
+        let forward = Vec::from_iter(0..pins.len());
+        for order in [forward.iter().rev().copied().collect(), forward] {
+            let cases = Vec::from_iter(order.iter().map(|&at| pins[at].case.clone()));
+            for (at, record) in order.into_iter().zip(self.runner.run_unrestricted(&cases)?) {
+                is_independent[at] &= !differs(&pins[at].value, &record);
+            }
+        }
+        Ok(Vec::from_iter(
+            pins.into_iter()
+                .zip(is_independent)
+                .filter(|it| it.1)
+                .map(|it| it.0),
+        ))
     }
 
     /// Each of `finds` must go on catching its mutant.

@@ -91,7 +91,7 @@ pub(super) fn add_sources(
         else {
             continue;
         };
-        let file = TestFile::of("command_line", package, session.workspace, Vec::new())?;
+        let file = TestFile::of("command_line", package, session, Vec::new())?;
         if !is_run {
             let lines = command_lines(package, &program.name, &own);
             sources.extend(sources_for(&program.name, &lines, &file)?);
