@@ -8,11 +8,11 @@ use crate::table::{self, InfectionLevel, Table};
 
 const ORIGINAL: u64 = 1;
 
-/// A [`Chain`] whose methods are never inlined.
+/// A `Chain` whose methods are never inlined.
 #[derive(Debug)]
 pub struct Logic(Chain);
 
-/// A [`Chain`] for optimised code that does not record. Unless one of its own mutants is active, it
+/// A `Chain` for optimised code that does not record. Unless one of its own mutants is active, it
 /// follows only the original, of which the compiler makes a plain `&&` or `||` again.
 #[derive(Debug)]
 pub struct InlinedLogic {

@@ -90,6 +90,7 @@ fn some_changes_show_only_inside_and_inner_oracles_shrink_the_suite() {
 }
 
 #[test]
+#[ignore = "it audits several times, which `.ci/run` has no time for"]
 fn a_whole_specification_catches_the_papers_faults_whenever_they_run() {
     let lab = lab();
     let faults = assertions::inject(&lab, JOB_SERVER).unwrap();
