@@ -29,6 +29,8 @@ pub(crate) struct Table {
 pub(crate) struct Setting {
     pub active: Option<Slot>,
     pub recording: bool,
+    /// Whether the process clears the marks itself, between the cases that it runs.
+    pub clears_marks: bool,
     pub without_inner: bool,
     pub budget: Option<u64>,
     pub file_size: Option<u64>,
@@ -71,6 +73,7 @@ impl Table {
         let Setting {
             active,
             recording,
+            clears_marks,
             without_inner,
             budget,
             file_size,
@@ -84,6 +87,7 @@ impl Table {
             active.map_or(NO_MUTANT, |slot| slot.0.into()),
         );
         set(offset_of!(Header, recording), recording.into());
+        set(offset_of!(Header, clears_marks), clears_marks.into());
         set(offset_of!(Header, without_inner), without_inner.into());
         set(offset_of!(Header, budget), budget.unwrap_or(u64::MAX));
         set(offset_of!(Header, file_size), file_size.unwrap_or(u64::MAX));

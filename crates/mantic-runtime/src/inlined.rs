@@ -6,7 +6,7 @@
 //! calls take most of the time.
 
 pub use crate::adapters::{Either, Operands};
-pub use crate::logic::InlinedLogic as Logic;
+use crate::logic::InlinedLogic;
 pub use crate::op::Op;
 #[cfg(feature = "perturb")]
 pub use crate::perturb;
@@ -15,6 +15,8 @@ use crate::ranges::OtherLimit;
 pub use crate::results::{EarlyExit, differ};
 pub use crate::select::{regrouped, switch, tick, visit};
 pub use {switch as changed, switch as enter, switch as forced};
+
+pub type Logic = InlinedLogic<false>;
 
 #[inline(always)]
 pub const fn condition(_slot: u32, _count: u32, value: bool) -> bool {
@@ -53,10 +55,7 @@ pub fn unary<T>(slot: u32, _negates: bool, _value: &T) -> u32 {
 
 #[inline(always)]
 pub fn range<R: OtherLimit>(slot: u32, range: R) -> R {
-    match switch(slot, 1) {
-        0 => range,
-        _ => range.with_other_limit(),
-    }
+    range.chosen(switch(slot, 1))
 }
 
 #[inline(always)]

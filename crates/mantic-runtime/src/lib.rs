@@ -28,6 +28,7 @@ mod ranges;
 mod results;
 mod select;
 pub mod server;
+mod settled;
 pub mod table;
 mod values;
 
@@ -59,6 +60,7 @@ pub const SOURCES: &[(&str, &str)] = &[
     ("ranges.rs", include_str!("ranges.rs")),
     ("results.rs", include_str!("results.rs")),
     ("server.rs", include_str!("server.rs")),
+    ("settled.rs", include_str!("settled.rs")),
     ("table.rs", include_str!("table.rs")),
     ("values.rs", include_str!("values.rs")),
     ("injected/mod.rs", include_str!("injected/mod.rs")),

@@ -4,18 +4,19 @@
 //! and all its mutants are followed at once, as the bits of a word: bit 0 is the original, and
 //! bit `k` has operator `k` swapped. The *active* variant decides which operands really run.
 
+use crate::settled::{Record, is_settled, wanting_evidence};
 use crate::table::{self, InfectionLevel, Table};
 
 const ORIGINAL: u64 = 1;
 
-/// A `Chain` whose methods are never inlined.
+/// A recording [`InlinedLogic`] whose methods are never inlined.
 #[derive(Debug)]
-pub struct Logic(Chain);
+pub struct Logic(InlinedLogic<true>);
 
-/// A `Chain` for optimised code that does not record. Unless one of its own mutants is active, it
-/// follows only the original, of which the compiler makes a plain `&&` or `||` again.
+/// A `Chain` for optimised code. While it has nothing to record and none of its own mutants is
+/// active, it follows only the original, of which the compiler makes a plain `&&` or `||` again.
 #[derive(Debug)]
-pub struct InlinedLogic {
+pub struct InlinedLogic<const RECORDS: bool> {
     chain: Chain,
     is_original: bool,
     /// The original's bits of [`Chain::alive`] and [`Chain::decided`].
@@ -48,18 +49,12 @@ impl Logic {
 
     #[inline(never)]
     pub const fn new(slot: u32, operators: u32, ors: u64) -> Logic {
-        if let Some(table) = Table::recording(slot) {
-            table.mark_all(slot, operators, InfectionLevel::Reached);
-        }
-        Logic(Chain::new(slot, operators, ors))
+        Logic(InlinedLogic::new(slot, operators, ors))
     }
 
     #[inline(never)]
     pub const fn wants(&mut self) -> bool {
-        let wanted = self.0.wants();
-        // Marked now, since the operand may leave the function.
-        self.record(self.0.blind | self.0.lazy, InfectionLevel::Doubtful);
-        wanted
+        self.0.wants()
     }
 
     #[inline(never)]
@@ -69,43 +64,37 @@ impl Logic {
 
     #[inline(never)]
     pub const fn result(&self) -> bool {
-        self.record(self.0.differing(), InfectionLevel::Observed);
         self.0.result()
-    }
-
-    #[inline(always)]
-    const fn record(&self, variants: u64, mark: InfectionLevel) {
-        let Chain {
-            slot, operators, ..
-        } = self.0;
-        if let Some(table) = Table::recording(slot) {
-            let mut operator = 1;
-            while operator <= operators {
-                if (variants >> operator) & 1 == 1 {
-                    table.mark(slot + operator - 1, mark);
-                }
-                operator += 1;
-            }
-        }
     }
 }
 
-impl InlinedLogic {
+impl<const RECORDS: bool> InlinedLogic<RECORDS> {
     #[inline(always)]
-    pub const fn new(slot: u32, operators: u32, ors: u64) -> InlinedLogic {
-        InlinedLogic {
+    pub const fn new(slot: u32, operators: u32, ors: u64) -> Self {
+        let is_original = match RECORDS {
+            true => is_settled(slot, operators, Record::Evidence),
+            false => table::choice(slot, operators) == 0,
+        };
+        let logic = InlinedLogic {
             chain: Chain::new(slot, operators, ors),
-            is_original: table::choice(slot, operators) == 0,
+            is_original,
             is_alive: true,
             is_decided: false,
+        };
+        if !is_original {
+            logic.record(u64::MAX, InfectionLevel::Reached);
         }
+        logic
     }
 
     #[inline(always)]
     pub const fn wants(&mut self) -> bool {
         if !self.is_original {
             table::mark_as_rare();
-            return self.chain.wants();
+            let wanted = self.chain.wants();
+            // Marked now, since the operand may leave the function.
+            self.record(self.chain.blind | self.chain.lazy, InfectionLevel::Doubtful);
+            return wanted;
         }
         if self.chain.next_operand > 0 && self.chain.is_or(self.chain.next_operand) {
             self.is_decided |= self.is_alive;
@@ -125,9 +114,17 @@ impl InlinedLogic {
     pub const fn result(&self) -> bool {
         if !self.is_original {
             table::mark_as_rare();
+            self.record(self.chain.differing(), InfectionLevel::Observed);
             return self.chain.result();
         }
         self.is_decided | self.is_alive
+    }
+
+    #[inline(always)]
+    const fn record(&self, variants: u64, mark: InfectionLevel) {
+        if RECORDS {
+            mark_variants(self.chain.slot, self.chain.operators, variants, mark);
+        }
     }
 }
 
@@ -218,6 +215,20 @@ impl Chain {
 
 #[cold]
 #[inline(never)]
+const fn mark_variants(slot: u32, operators: u32, variants: u64, mark: InfectionLevel) {
+    if let Some(table) = wanting_evidence(slot, operators) {
+        let mut operator = 1;
+        while operator <= operators {
+            if (variants >> operator) & 1 == 1 {
+                table.mark(slot + operator - 1, mark);
+            }
+            operator += 1;
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
 const fn mark_driver(slot: u32, active: u64, mark: InfectionLevel) {
     if let Some(table) = Table::get(slot) {
         table.mark(slot + active.trailing_zeros() - 1, mark);
@@ -234,7 +245,7 @@ mod tests {
         for (ors, values) in (0..8).flat_map(|ors| (0..16).map(move |values| (ors, values))) {
             let (mut whole, mut inlined) = (
                 Logic::new(0, OPERATORS, ors),
-                InlinedLogic::new(0, OPERATORS, ors),
+                InlinedLogic::<false>::new(0, OPERATORS, ors),
             );
             for operand in 0..=OPERATORS {
                 let is_wanted = whole.wants();

@@ -46,6 +46,7 @@ impl Op {
 
     /// The mutants of `a OP= b`, in slot order. `^=` is left out where flags are set or cleared,
     /// since it usually does the same there.
+    #[inline]
     pub const fn assignment_alternatives(self) -> &'static [Op] {
         match self {
             Op::BitAnd => &[Op::BitOr],

@@ -1,6 +1,7 @@
 //! The probes that need no types. All but [`visit`] also work in a `const fn`.
 
 use crate::select;
+use crate::settled::{Record, is_settled, settle};
 use crate::table::{InfectionLevel, Table};
 
 /// Counts a step: a turn of a loop, or a call. `flags` is 0 or
@@ -43,12 +44,8 @@ pub const fn forced(slot: u32, count: u32) -> u32 {
 /// Passes on the value of a condition whose mutants force `false` and, if there are two, `true`.
 #[inline(never)]
 pub const fn condition(slot: u32, count: u32, value: bool) -> bool {
-    if let Some(table) = Table::recording(slot) {
-        if value {
-            table.mark(slot, InfectionLevel::Observed);
-        } else if count == 2 {
-            table.mark(slot + 1, InfectionLevel::Observed);
-        }
+    if value || count == 2 {
+        choose(slot + !value as u32, 1, InfectionLevel::Observed);
     }
     value
 }
@@ -63,12 +60,10 @@ pub const fn flip(slot: u32, value: bool) -> bool {
 /// Bit `k` of `mask` stands for slot `slot + k`.
 #[inline(never)]
 pub const fn regrouped(slot: u32, mask: u64) -> u32 {
-    if let Some(table) = Table::recording(slot) {
-        let mut rest = mask;
-        while rest != 0 {
-            table.mark(slot + rest.trailing_zeros(), InfectionLevel::Assumed);
-            rest &= rest - 1;
-        }
+    let mut rest = mask;
+    while rest != 0 {
+        choose(slot + rest.trailing_zeros(), 1, InfectionLevel::Assumed);
+        rest &= rest - 1;
     }
     select::regrouped(slot, mask)
 }
@@ -88,8 +83,12 @@ const fn refuse() -> ! {
 
 #[inline(always)]
 const fn choose(slot: u32, count: u32, mark: InfectionLevel) -> u32 {
+    if is_settled(slot, count, Record::Mark(mark)) {
+        return 0;
+    }
     if let Some(table) = Table::recording(slot) {
         table.mark_all(slot, count, mark);
     }
+    settle(slot, count, Record::Mark(mark));
     select::switch(slot, count)
 }

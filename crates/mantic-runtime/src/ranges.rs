@@ -6,14 +6,19 @@ use crate::probes::switch;
 
 /// Passes on `range`, or for the mutant the range that the other operator would give.
 pub fn range<R: OtherLimit>(slot: u32, range: R) -> R {
-    match switch(slot, 1) {
-        0 => range,
-        _ => range.with_other_limit(),
-    }
+    range.chosen(switch(slot, 1))
 }
 
-pub trait OtherLimit {
+pub trait OtherLimit: Sized {
     fn with_other_limit(self) -> Self;
+
+    #[inline(always)]
+    fn chosen(self, choice: u32) -> Self {
+        match choice {
+            0 => self,
+            _ => self.with_other_limit(),
+        }
+    }
 }
 
 /// A type that a range can iterate over.

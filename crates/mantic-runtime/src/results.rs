@@ -5,8 +5,9 @@ use core::mem::forget;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::probes::condition;
+use crate::settled::wanting_evidence;
 use crate::table::InfectionLevel;
-use crate::values::{is_recording, operand, read, wanting_evidence};
+use crate::values::{needs_no_evidence, operand, read};
 
 /// The words in the names of types whose methods are the standard library's. Those have no effects.
 const PLAIN_WORDS: &[&str] = &[
@@ -46,12 +47,12 @@ const PLAIN_WORDS: &[&str] = &[
 /// Whether to compute the results of the `count` mutants from `slot`, in order to compare them. That
 /// could run the user's code unless the `operands` are plain, so a change is then assumed.
 pub fn can_compare<T>(slot: u32, count: u32, _operands: &T) -> bool {
-    is_recording() && wants_results(slot, count, type_name::<T>())
+    !needs_no_evidence(slot, count) && wants_results(slot, count, type_name::<T>())
 }
 
 #[inline(never)]
 fn wants_results(slot: u32, count: u32, operands: &'static str) -> bool {
-    let Some(table) = wanting_evidence(slot, count as usize) else {
+    let Some(table) = wanting_evidence(slot, count) else {
         return false;
     };
     let is_plain = is_known_or_plain(operands);

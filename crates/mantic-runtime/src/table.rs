@@ -27,6 +27,8 @@ pub struct Header {
     pub active: u64,
     /// Set by the audit: non-zero to have probes mark the slots that they pass.
     pub recording: u64,
+    /// Set by the audit: non-zero if the marks are cleared while the process runs.
+    pub clears_marks: u64,
     /// Set by the audit: the number of steps at which the count stands still.
     pub budget: u64,
     /// Set by the audit: the bytes that any one file may grow to.
@@ -73,8 +75,8 @@ impl InfectionLevel {
 /// The mapped table, which is set once before `main` and stays null outside an audit.
 static mut TABLE: Table = Table::NONE;
 
-/// A copy of [`Header::recording`], which unoptimised code can read without a call.
-pub(crate) static mut RECORDING: bool = false;
+/// A copy of [`Header::recording`], which takes one load.
+static mut RECORDING: bool = false;
 
 /// A copy of [`Header::active`], so that a choice takes one load.
 static mut ACTIVE: u32 = NO_MUTANT as u32;
@@ -203,6 +205,13 @@ impl Table {
         unsafe { (*self.header).entered[bucket as usize % FUNCTION_BUCKETS] = 1 };
     }
 
+    /// Whether a mark, once made, stays for as long as this process runs.
+    #[inline(always)]
+    pub(crate) const fn keeps_marks(self) -> bool {
+        // SAFETY: as in `step`.
+        unsafe { (*self.header).clears_marks == 0 }
+    }
+
     #[cfg(feature = "inject")]
     pub(crate) fn checks_inner_oracles(self) -> bool {
         // SAFETY: as in `step`.
@@ -226,13 +235,25 @@ impl Table {
 
     /// Whether more evidence about the `count` mutants from `slot` could change anything.
     #[inline(always)]
-    pub(crate) fn wants_evidence(self, slot: u32, count: u32) -> bool {
-        let has = |slot: u32, mark: InfectionLevel| -> bool {
+    pub(crate) const fn wants_evidence(self, slot: u32, count: u32) -> bool {
+        let mut index = 0;
+        while index < count {
+            if !self.has(slot + index, InfectionLevel::Observed)
+                && !self.has(slot + index, InfectionLevel::Assumed)
+            {
+                return true;
+            }
+            index += 1;
+        }
+        false
+    }
+
+    const fn has(self, slot: u32, mark: InfectionLevel) -> bool {
+        match self.byte(slot, mark) {
             // SAFETY: `byte` checked the bounds.
-            self.byte(slot, mark).is_some_and(|b| unsafe { *b != 0 })
-        };
-        (slot..slot + count)
-            .any(|s| !has(s, InfectionLevel::Observed) && !has(s, InfectionLevel::Assumed))
+            Some(byte) => unsafe { *byte != 0 },
+            None => false,
+        }
     }
 
     const fn byte(self, slot: u32, mark: InfectionLevel) -> Option<*mut u8> {
@@ -247,7 +268,7 @@ impl Table {
 
 /// Whether the compiler is evaluating the probe of `slot`.
 #[inline(always)]
-const fn is_evaluated(slot: u32) -> bool {
+pub(crate) const fn is_evaluated(slot: u32) -> bool {
     slot & IN_CONST_FN != 0 && in_compiler()
 }
 

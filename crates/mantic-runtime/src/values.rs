@@ -9,41 +9,36 @@ use core::cmp::Ordering;
 use crate::number::Number;
 use crate::op::Op;
 use crate::probes::enter;
-use crate::table::{self, InfectionLevel, RECORDING, Table};
+use crate::settled::{Record, is_settled, wanting_evidence};
+use crate::table::{self, InfectionLevel};
 
 /// Chooses among the mutants of `left OP right`.
 pub fn arithmetic<L, R>(slot: u32, op: Op, left: &L, right: &R) -> u32 {
-    if is_recording() {
-        judge_all(slot, op, op.alternatives(), operand(left), operand(right));
+    match needs_no_operands(slot, op) {
+        true => 0,
+        false => judge_and_choose(slot, op, operand(left), operand(right)),
     }
-    choose(slot, op)
 }
 
 /// Chooses among the mutants of an ordering comparison.
 pub fn compare<L: ?Sized, R: ?Sized>(slot: u32, op: Op, left: &L, right: &R) -> u32 {
-    if is_recording() {
-        judge_all(slot, op, op.alternatives(), operand(left), operand(right));
+    match needs_no_operands(slot, op) {
+        true => 0,
+        false => judge_and_choose(slot, op, operand(left), operand(right)),
     }
-    choose(slot, op)
 }
 
 /// Passes on the right side of `place OP= value`.
 pub fn assigned_to<R, L>(slot: u32, op: Op, value: R, place: &L) -> R {
-    if is_recording() {
-        judge_all(
-            slot,
-            op,
-            op.assignment_alternatives(),
-            operand(place),
-            operand(&value),
-        );
+    if !needs_no_sides(slot, op) {
+        judge_assignment(slot, op, operand(place), operand(&value));
     }
     value
 }
 
 /// Passes on the right side of `_ OP= value`, where the left side cannot be read twice.
 pub fn assigned<R>(slot: u32, op: Op, value: R) -> R {
-    if is_recording() {
+    if !needs_no_sides(slot, op) {
         judge_by_right_side(slot, op, operand(&value));
     }
     value
@@ -51,16 +46,27 @@ pub fn assigned<R>(slot: u32, op: Op, value: R) -> R {
 
 /// Chooses whether to drop a `-` (when `negates`) or a `!`.
 pub fn unary<T>(slot: u32, negates: bool, value: &T) -> u32 {
-    if is_recording() {
+    if !needs_no_evidence(slot, 1) {
         judge_deletion(slot, negates, operand(value));
     }
     enter(slot, 1)
 }
 
-#[inline(always)]
-pub(crate) fn is_recording() -> bool {
-    // SAFETY: the only write happens before `main`.
-    unsafe { RECORDING }
+// The generic probes are compiled as the audited crate is, where these would be slow if inlined.
+#[inline(never)]
+pub(crate) fn needs_no_evidence(slot: u32, count: u32) -> bool {
+    is_settled(slot, count, Record::Evidence)
+}
+
+#[inline(never)]
+fn needs_no_operands(slot: u32, op: Op) -> bool {
+    is_settled(slot, op.alternatives().len() as u32, Record::Evidence)
+}
+
+#[inline(never)]
+fn needs_no_sides(slot: u32, op: Op) -> bool {
+    let count = op.assignment_alternatives().len() as u32;
+    is_settled(slot, count, Record::Evidence)
 }
 
 #[inline(always)]
@@ -77,20 +83,20 @@ pub(crate) fn read((name, address): Operand) -> Option<Number> {
 }
 
 #[inline(never)]
-fn choose(slot: u32, op: Op) -> u32 {
+fn judge_and_choose(slot: u32, op: Op, left: Operand, right: Operand) -> u32 {
+    judge_all(slot, op, op.alternatives(), left, right);
     table::choice(slot, op.alternatives().len() as u32)
 }
 
-/// The table, if more evidence about the `count` mutants from `slot` could change anything.
-#[inline(always)]
-pub(crate) fn wanting_evidence(slot: u32, count: usize) -> Option<Table> {
-    Table::get(slot).filter(|table| table.wants_evidence(slot, count as u32))
+#[inline(never)]
+fn judge_assignment(slot: u32, op: Op, left: Operand, right: Operand) {
+    judge_all(slot, op, op.assignment_alternatives(), left, right);
 }
 
 #[inline(never)]
 fn judge_by_right_side(slot: u32, op: Op, right: Operand) {
     let alternatives = op.assignment_alternatives();
-    let Some(table) = wanting_evidence(slot, alternatives.len()) else {
+    let Some(table) = wanting_evidence(slot, alternatives.len() as u32) else {
         return;
     };
     let right = read(right);
@@ -121,9 +127,9 @@ fn judge_deletion(slot: u32, negates: bool, operand: Operand) {
     }
 }
 
-#[inline(never)]
+#[inline(always)]
 fn judge_all(slot: u32, op: Op, alternatives: &[Op], left: Operand, right: Operand) {
-    let Some(table) = wanting_evidence(slot, alternatives.len()) else {
+    let Some(table) = wanting_evidence(slot, alternatives.len() as u32) else {
         return;
     };
     let (Some(left), Some(right)) = (read(left), read(right)) else {

@@ -11,16 +11,19 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::build::{BuildFailure, BuildInfo, BuildSubset, Unit};
+use crate::build::{BuildFailure, BuildInfo, BuildSubset, Effort, Unit};
 use crate::events::Stage;
 use crate::exec::{Jobs, Suite};
 use crate::model::{Slot, TestId};
 use crate::process::Policy;
-use crate::schedule::DeferredRuns;
+use crate::schedule::{DeferredRuns, TestLoad};
 
 /// An optimised build takes about this many times as long as one that is not.
 const OPTIMISING_COST: u32 = 2;
 const TIME_FOR_A_DOCTEST: Duration = Duration::from_millis(400);
+
+/// A thorough build pays if a quick one would save this many times its own time in busy runs.
+const THOROUGH_GAIN: u32 = 6;
 
 /// At most how many times slower than a build without probes the first build and the second run,
 /// for a profile that does not optimise and for one that does. In unoptimised code, probes were
@@ -60,10 +63,11 @@ pub(super) fn worthwhile_subset(
             .entry(&suite.tests[&load.test.id].program.path)
             .or_default();
         tests.push(&load.test.id);
-        *saved += load.saved_by_optimising(first - second);
+        *saved += load.saved_in_busy_runs() + load.saved_in_hangs(first - second);
     }
     let units = || build.units.iter().flatten();
     let (mut tests, mut gain, mut linked) = (Vec::new(), Duration::ZERO, HashSet::new());
+    let mut program_time = Duration::ZERO;
     for (path, (own, saved)) in programs {
         let unit = units().find(|it| path.file_stem() == Some(it.name.as_ref()));
         let cost = if own[0].is_doctest() {
@@ -71,8 +75,9 @@ pub(super) fn worthwhile_subset(
         } else {
             unit.and_then(time_to_optimise)
         };
-        if let Some(net) = cost.and_then(|it| saved.checked_sub(it)) {
-            gain += net;
+        if let Some(cost) = cost.filter(|it| *it <= saved) {
+            gain += saved - cost;
+            program_time += cost;
             tests.extend(own);
             match unit {
                 Some(unit) => linked.extend(&unit.links),
@@ -81,9 +86,19 @@ pub(super) fn worthwhile_subset(
         }
     }
     let libraries = units().filter(|unit| linked.contains(&unit.name));
-    if gain <= libraries.filter_map(time_to_optimise).sum() {
+    let library_time: Duration = libraries.filter_map(time_to_optimise).sum();
+    if gain <= library_time {
         return None;
     }
+    let busy_time: Duration = deferred
+        .tests
+        .iter()
+        .map(TestLoad::saved_in_busy_runs)
+        .sum();
+    let effort = match busy_time > THOROUGH_GAIN * (library_time + program_time) {
+        true => Effort::Thorough,
+        false => Effort::Quick,
+    };
     let slots: BTreeSet<Slot> = deferred.mutants.iter().copied().collect();
     let mutants = build
         .catalog
@@ -104,6 +119,7 @@ pub(super) fn worthwhile_subset(
             .map(|id| id.case_name().to_owned())
             .collect(),
         slots,
+        effort,
     })
 }
 

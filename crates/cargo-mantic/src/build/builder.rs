@@ -13,7 +13,7 @@ use camino::Utf8PathBuf;
 
 use super::capture::TestInvocation;
 use super::collect::DamagedState;
-use super::kind::{BuildFailure, BuildKind, BuildSubset};
+use super::kind::{BuildFailure, BuildKind, BuildSubset, Effort};
 use super::messages::{CargoOutput, last_step};
 use super::plan::{Mode, Plan, SparedMacros};
 use super::result::{Binaries, BuildInfo};
@@ -138,6 +138,7 @@ impl<'a> Builder<'a> {
                 has_dylibs: dylib_count > 1,
                 observing: None,
                 optimises: BTreeSet::new(),
+                effort: Effort::default(),
                 optimised_doctests: BTreeSet::new(),
                 macro_packages: BTreeSet::new(),
                 spared_macros: SparedMacros::Named(BTreeSet::new()),

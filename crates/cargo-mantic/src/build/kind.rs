@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use cargo_metadata::Target;
+use serde::{Deserialize, Serialize};
 
 use crate::exit::Exit;
 use crate::inject::ObservationPlan;
@@ -46,6 +47,16 @@ pub(crate) struct BuildSubset {
     pub packages: BTreeSet<String>,
     /// The names of the doctests.
     pub doctests: BTreeSet<String>,
+    pub effort: Effort,
+}
+
+/// How much time an optimised build may take.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Effort {
+    #[default]
+    Quick,
+    /// The build takes about half as long again, and its tests run about a third faster.
+    Thorough,
 }
 
 /// Why there is no build.

@@ -32,7 +32,7 @@ pub(crate) use capture::TestInvocation;
 pub(crate) use catalog::Catalog;
 pub(crate) use collect::compile_doctests;
 pub(crate) use expansions::{ENDLESS_MACRO, Expansions, Product};
-pub(crate) use kind::{BuildFailure, BuildKind, BuildSubset};
+pub(crate) use kind::{BuildFailure, BuildKind, BuildSubset, Effort};
 pub(crate) use result::BuildInfo;
 pub(crate) use unit::Unit;
 pub(crate) use wrappers::run_wrapper;

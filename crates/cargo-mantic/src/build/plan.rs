@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::kind::BuildSubset;
+use super::kind::{BuildSubset, Effort};
 use crate::inject::ObservationPlan;
 use crate::instrument::rustc_messages::failed_macros;
 use crate::mutate::{Rules, Selection};
@@ -49,6 +49,7 @@ pub(super) struct Plan {
     /// The packages whose programs to optimise, if the user's profile does not. Every library is
     /// then optimised too, and the other programs stay as they are.
     pub optimises: BTreeSet<String>,
+    pub effort: Effort,
     /// The names of the doctests to compile in such a build.
     pub optimised_doctests: BTreeSet<String>,
     /// In a plain build, the packages whose libraries keep their probes, since a macro runs them.
@@ -103,6 +104,7 @@ impl Plan {
             ..Selection::default()
         };
         self.optimises = subset.packages.clone();
+        self.effort = subset.effort;
         self.optimised_doctests = subset.doctests.clone();
     }
 

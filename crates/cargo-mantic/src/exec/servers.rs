@@ -1,5 +1,6 @@
-//! The fork servers of one worker, for the programs that it has run most recently.
+//! The fork servers of one worker, for the programs that it runs most often.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -9,35 +10,50 @@ use super::program::Program;
 use crate::model::Launch;
 use crate::process::ForkServer;
 
-/// The most servers for one worker, and for all. Each takes an open file, of which a process may
-/// have only 1,024.
-const MOST_PER_WORKER: usize = 48;
-const MOST_IN_ALL: usize = 400;
+/// The most servers of all workers. Each takes an open file, of which a process may have only 1,024.
+const MOST_IN_ALL: usize = 640;
 
-/// Starting a server costs a run, so a program first has to be asked for this often.
-const RUNS_BEFORE_A_SERVER: u32 = 1;
+/// The address of a program, which its entry keeps alive, and which of its servers is meant.
+type Key = (usize, Launch);
+
+/// A count that orders a worker's runs.
+type Tick = u64;
 
 #[derive(Debug)]
 pub(super) struct ForkServers {
-    /// The most recent first.
-    entries: Vec<Entry>,
-    capacity: usize,
+    entries: HashMap<Key, Entry>,
+    places: Places,
 }
 
 #[derive(Debug)]
 struct Entry {
-    program: Arc<Program>,
-    launch: Launch,
-    runs: u32,
+    _program: Arc<Program>,
     server: Option<ForkServer>,
+}
+
+/// Decides which programs have a server. No I/O.
+#[derive(Debug)]
+struct Places {
+    capacity: usize,
+    now: Tick,
+    /// When each program last ran, if it has a place, and if it has none.
+    held: HashMap<Key, Tick>,
+    waiting: HashMap<Key, Tick>,
+}
+
+#[derive(Debug, PartialEq)]
+enum Change {
+    None,
+    Start,
+    StartInsteadOf(Key),
 }
 
 impl ForkServers {
     /// For one of this many workers.
     pub(super) fn new(workers: usize) -> ForkServers {
         ForkServers {
-            entries: Vec::new(),
-            capacity: (MOST_IN_ALL / workers).clamp(2, MOST_PER_WORKER),
+            entries: HashMap::new(),
+            places: Places::new((MOST_IN_ALL / workers).max(2)),
         }
     }
 
@@ -49,27 +65,84 @@ impl ForkServers {
         launch: Launch,
         start: impl FnOnce() -> Result<Option<ForkServer>>,
     ) -> Result<&mut Option<ForkServer>> {
-        let known = self
-            .entries
-            .iter()
-            .position(|entry| Arc::ptr_eq(&entry.program, program) && entry.launch == launch);
-        let mut entry = match known {
-            Some(index) => self.entries.remove(index),
-            None => Entry {
-                program: Arc::clone(program),
-                launch,
-                runs: 0,
-                server: None,
-            },
+        let key = (Arc::as_ptr(program).addr(), launch);
+        let change = match program.can_serve.load(Ordering::Relaxed) {
+            true => self.places.note_run(key),
+            false => Change::None,
         };
-        if program.can_serve.load(Ordering::Relaxed) {
-            if entry.runs == RUNS_BEFORE_A_SERVER {
-                entry.server = start()?;
-            }
-            entry.runs = entry.runs.saturating_add(1);
+        if let Change::StartInsteadOf(other) = change {
+            self.entries.entry(other).and_modify(|it| it.server = None);
         }
-        self.entries.truncate(self.capacity - 1);
-        self.entries.insert(0, entry);
-        Ok(&mut self.entries[0].server)
+        let entry = self.entries.entry(key).or_insert_with(|| Entry {
+            _program: Arc::clone(program),
+            server: None,
+        });
+        if change != Change::None {
+            entry.server = start()?;
+        }
+        Ok(&mut entry.server)
+    }
+}
+
+impl Places {
+    fn new(capacity: usize) -> Places {
+        Places {
+            capacity,
+            now: 0,
+            held: HashMap::new(),
+            waiting: HashMap::new(),
+        }
+    }
+
+    /// Starting a server costs a run, so a program gets one at its second. If all places are taken,
+    /// it gets only that of a program which has not run since its first. Survivors go through the same
+    /// doctests in turn, and each would otherwise end the server that is needed next.
+    fn note_run(&mut self, key: Key) -> Change {
+        self.now += 1;
+        if let Some(last_run) = self.held.get_mut(&key) {
+            *last_run = self.now;
+            return Change::None;
+        }
+        let Some(last_run) = self.waiting.insert(key, self.now) else {
+            return Change::None;
+        };
+        let change = match self.held.iter().min_by_key(|(_, last_run)| **last_run) {
+            _ if self.held.len() < self.capacity => Change::Start,
+            Some((&idle, &since)) if since < last_run => Change::StartInsteadOf(idle),
+            _ => return Change::None,
+        };
+        if let Change::StartInsteadOf(idle) = change {
+            self.held.remove(&idle);
+        }
+        self.waiting.remove(&key);
+        self.held.insert(key, self.now);
+        change
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn changes(places: &mut Places, programs: &[usize]) -> Vec<Change> {
+        let changes = programs
+            .iter()
+            .map(|&it| places.note_run((it, Launch::ForkServer)));
+        changes.filter(|it| *it != Change::None).collect()
+    }
+
+    #[test]
+    fn programs_that_run_in_turn_keep_their_servers() {
+        let programs = [1, 2, 3].repeat(5);
+        let started = changes(&mut Places::new(2), &programs);
+        assert_eq!(started, [Change::Start, Change::Start]);
+    }
+
+    #[test]
+    fn a_program_that_no_longer_runs_gives_up_its_server() {
+        let mut places = Places::new(2);
+        changes(&mut places, &[1, 1, 2, 2]);
+        let instead = Change::StartInsteadOf((2, Launch::ForkServer));
+        assert_eq!(changes(&mut places, &[3, 1, 3, 1, 3]), [instead]);
     }
 }

@@ -1,6 +1,7 @@
 //! Looks at a run while it goes on, and stops it at its limits.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 use std::time::Duration;
 
 use crate::model::{RunSpec, Termination};
@@ -10,6 +11,9 @@ use crate::table::Table;
 /// How long an unmutated run that must be repeated alone is given to tidy up after itself.
 const TIME_TO_TIDY_UP: Duration = Duration::from_secs(5);
 
+/// A loop that fills memory takes a new page within this time.
+const TIME_TO_GROW: Duration = Duration::from_millis(2);
+
 pub(super) struct Watch<'a> {
     pub spec: RunSpec,
     /// At most how many times slower the program is than one without probes.
@@ -18,8 +22,6 @@ pub(super) struct Watch<'a> {
     pub output: &'a Output,
     pub launcher: &'a Launcher,
     pub waiting: WaitingRun<'a>,
-    /// The bytes that the run was using at the last look.
-    pub last_memory: Option<u64>,
     /// Why the run was stopped, if it was.
     pub termination: Option<Termination>,
 }
@@ -47,7 +49,6 @@ impl Watch<'_> {
         // A run that waits for a server may be keeping that server busy.
         self.waiting.update(activity.filter(|_| !uses_shared_state));
         self.termination = self.passed_limit(root, elapsed, activity);
-        self.last_memory = activity.map(|now| now.memory);
         self.termination.is_some()
             || is_void && (self.spec.mutant.is_some() || elapsed > TIME_TO_TIDY_UP)
     }
@@ -64,7 +65,7 @@ impl Watch<'_> {
             .zip(limits.memory)
             .is_some_and(|(now, limit)| now.memory > limit)
         {
-            return Some(Termination::Crashed);
+            return Some(Termination::OutOfMemory);
         }
         if activity
             .zip(limits.cpu_time)
@@ -75,7 +76,7 @@ impl Watch<'_> {
         let is_runnable = activity.is_none_or(|now| now.is_runnable);
         match limits.plain_time {
             _ if !limits.are_steps_used_up(steps) => {}
-            None => return self.at_budget(root, activity),
+            None => return Some(self.at_budget(root, activity)),
             Some(plain_time) if is_runnable => {
                 // Neither a busy machine nor many threads may bring the end closer.
                 let spent = activity.map_or(elapsed, |now| now.cpu_time.min(elapsed));
@@ -93,17 +94,16 @@ impl Watch<'_> {
             .map(|_| Termination::TimedOut)
     }
 
-    /// How a run ends that has used up its steps. `None` if that takes one more look.
-    fn at_budget(&self, root: u32, activity: Option<Activity>) -> Option<Termination> {
+    /// How a run ends that has used up its steps.
+    fn at_budget(&self, root: u32, activity: Option<Activity>) -> Termination {
         // A proof is dear to try, and the state of a run that is still growing cannot repeat.
-        let may_repeat = match activity {
-            Some(now) => now.memory == self.last_memory?,
-            None => false,
-        };
-        Some(match may_repeat && self.launcher.loops_for_ever(root) {
+        thread::sleep(TIME_TO_GROW);
+        let looks = activity.zip(activity_of(root));
+        let may_repeat = looks.is_some_and(|(before, now)| now.memory == before.memory);
+        match may_repeat && self.launcher.loops_for_ever(root) {
             true => Termination::Hung,
             false => Termination::OverBudget,
-        })
+        }
     }
 }
 

@@ -106,7 +106,6 @@ impl Worker {
             output: &self.output,
             launcher: &self.launcher,
             waiting: WaitingRun::new(waiting_runs, spec.mostly_waits),
-            last_memory: None,
             termination: None,
         };
         let finished = self.execute(test, &mut watch);
@@ -125,6 +124,7 @@ impl Worker {
             self.table.reset(Setting {
                 active: spec.mutant,
                 recording: spec.records_reach,
+                clears_marks: false,
                 without_inner: spec.skips_inner_oracles,
                 budget: limits.steps,
                 file_size: limits.file_size,

@@ -98,7 +98,7 @@ impl TestBaseline {
     /// How long a build without probes must be able to run the test before that is a hang. The
     /// budget of steps allows for the time in the audited code, and this for the rest.
     pub(crate) fn time_before_a_hang(&self) -> Duration {
-        let in_steps = Duration::from_nanos(self.steps.saturating_mul(STEP_NANOSECONDS));
+        let in_steps = most_time_of_steps(self.steps);
         LEAST_TIME_OF_A_HANG + USUAL_TIMES_IN_A_HANG * self.duration.saturating_sub(in_steps)
     }
 
@@ -127,4 +127,8 @@ impl TestBaseline {
             Cost::Fast
         }
     }
+}
+
+pub(crate) fn most_time_of_steps(steps: u64) -> Duration {
+    Duration::from_nanos(steps.saturating_mul(STEP_NANOSECONDS))
 }

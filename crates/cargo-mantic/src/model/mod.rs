@@ -11,7 +11,7 @@ mod result;
 mod run;
 mod test;
 
-pub(crate) use baseline::{Baseline, Cost, FailingTest, TestBaseline};
+pub(crate) use baseline::{Baseline, Cost, FailingTest, TestBaseline, most_time_of_steps};
 pub(crate) use code::{ProductionCode, ProductionFile};
 pub(crate) use deps::{PathAccess, RunDeps};
 pub(crate) use executor::Executor;

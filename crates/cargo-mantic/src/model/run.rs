@@ -31,7 +31,7 @@ pub(crate) struct RunSpec {
 }
 
 /// Where a run's process comes from. A program that cannot be a fork server is always started anew.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Launch {
     #[default]
     ForkServer,
@@ -95,8 +95,10 @@ pub(crate) struct RunOutcome {
 pub(crate) enum Termination {
     #[default]
     Exited,
-    /// By a signal, or at the limit on memory.
+    /// By a signal.
     Crashed,
+    /// The run was stopped at its limit on memory.
+    OutOfMemory,
     /// The run used up its budget of steps or of CPU time. It may only be slow.
     OverBudget,
     /// The run provably loops or is deadlocked, or is past its `plain_time` or its limit on files.

@@ -100,9 +100,12 @@ impl<E: Executor> PairRuns<'_, E> {
         let uses_shared_state = test.uses_shared_state || first.uses_shared_state;
         let needs_no_repeat = match first.termination {
             Termination::OverBudget => true,
-            // Luck does not make a deterministic test loop, and a full budget is slow to use up.
+            // A full budget is slow to use up.
             Termination::Hung if self.mutated.limits.plain_time.is_some() => true,
-            Termination::Hung => test.is_deterministic && !uses_shared_state,
+            // Luck does not make a deterministic test loop, or fill the memory.
+            Termination::Hung | Termination::OutOfMemory => {
+                test.is_deterministic && !uses_shared_state
+            }
             Termination::TimedOut => !uses_shared_state,
             Termination::Exited | Termination::Crashed => false,
         };

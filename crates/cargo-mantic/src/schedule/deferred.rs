@@ -40,9 +40,8 @@ impl<'a> TestLoad<'a> {
         }
     }
 
-    /// About the time that an optimised build would save. In it, a hang is sure sooner, by
-    /// `saved_slowdown` times the time that a plain build would need.
-    pub(crate) fn saved_by_optimising(&self, saved_slowdown: u32) -> Duration {
+    /// About the time that an optimised build would save in the runs that end.
+    pub(crate) fn saved_in_busy_runs(&self) -> Duration {
         let busy_runs = if self.test.is_busy() {
             self.mutant_count
         } else {
@@ -50,7 +49,12 @@ impl<'a> TestLoad<'a> {
         };
         let in_code = self.duration.saturating_sub(STARTING_TIME) * busy_runs;
         in_code.mul_f64(SAVED_SHARE)
-            + self.test.time_before_a_hang() * saved_slowdown * self.hang_count
+    }
+
+    /// The same for the hangs. Each is sure sooner there, by `saved_slowdown` times the time that a
+    /// plain build would need.
+    pub(crate) fn saved_in_hangs(&self, saved_slowdown: u32) -> Duration {
+        self.test.time_before_a_hang() * saved_slowdown * self.hang_count
     }
 }
 

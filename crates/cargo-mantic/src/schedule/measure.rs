@@ -12,7 +12,7 @@ use super::harm::is_heavy;
 use crate::events::Stage;
 use crate::model::{
     Executor, FailingTest, Launch, Limits, RunDeps, RunOutcome, RunSpec, Slot, Termination,
-    TestBaseline, TestId, TestReach, WorkerIdx,
+    TestBaseline, TestId, TestReach, WorkerIdx, most_time_of_steps,
 };
 use crate::secrets;
 
@@ -26,7 +26,7 @@ const TIME_FOR_PASSES: Duration = Duration::from_secs(5);
 /// for another test, which under `cargo test` runs beside it.
 const LONGEST_DEADLOCK: Duration = Duration::from_secs(2);
 
-/// The reach of a test that takes more steps than this is recorded only once.
+/// The reach of a test that spends its time in more steps than this is recorded only once.
 const STEPS_RECORDED_TWICE: u64 = 300_000;
 
 /// A test whose runs differ might infect, in another run, a mutant that it has only reached. So it
@@ -278,6 +278,9 @@ impl<E: Executor> UnmutatedRuns<'_, E> {
         match outcome.termination {
             Termination::TimedOut => output += "\nIt was stopped by --timeout.",
             Termination::Hung => output += "\nIt was stopped, since it could never have ended.",
+            Termination::OutOfMemory => {
+                output += "\nIt was stopped, since it kept using more memory."
+            }
             Termination::Exited | Termination::Crashed | Termination::OverBudget => {}
         }
         // What a runaway has used up says nothing of what the test needs.
@@ -309,7 +312,10 @@ impl<E: Executor> UnmutatedRuns<'_, E> {
     /// Checks that the test passes within its limits, and whether it does the same again.
     fn measure_again(&mut self, measured: &mut Measured, free: Limits) -> Result<()> {
         // Recording slows a busy test several times over, so its steps alone show whether it varies.
-        let is_busy = measured.outcome.steps > STEPS_RECORDED_TWICE;
+        let RunOutcome {
+            steps, duration, ..
+        } = measured.outcome;
+        let is_busy = steps > STEPS_RECORDED_TWICE && most_time_of_steps(steps) > duration / 2;
         let mut second = self.classify(measured.limits, !is_busy, Launch::ForkServer)?;
         for looser in looser_limits(measured.limits) {
             if !matches!(second, Stability::Passes(_)) && self.passes_within(looser)? {

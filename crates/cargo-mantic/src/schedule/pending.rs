@@ -176,8 +176,8 @@ impl<'t, 'a, E: Executor> Turn<'t, 'a, E> {
         &self,
         mut tests: Vec<(TestIdx, InfectionLevel)>,
     ) -> Vec<(TestIdx, InfectionLevel)> {
-        let (pending, baseline) = (self.pending.lock(), self.shared.runner.baseline);
-        (self.shared.prioritizer).sort(&mut tests, pending.mutant.function, baseline);
+        let (pending, shared) = (self.pending.lock(), self.shared);
+        (shared.prioritizer).sort(&mut tests, pending.mutant.function, shared.runner);
         // The test that caught the mutant before is the best guess, even if it has to run again.
         tests.sort_by_key(|&(test, _)| Some(test) != pending.cached.last_catcher);
         tests

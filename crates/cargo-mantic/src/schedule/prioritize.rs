@@ -6,7 +6,8 @@ use std::collections::HashMap;
 use mantic_runtime::table::InfectionLevel;
 use parking_lot::Mutex;
 
-use crate::model::{Baseline, TestIdx};
+use super::runner::TestRunner;
+use crate::model::TestIdx;
 
 /// A test that may not be infected at all is taken to be this many times less likely to catch.
 const DOUBT_FACTOR: f64 = 8.0;
@@ -43,7 +44,7 @@ impl<'a> TestPrioritizer<'a> {
         &self,
         tests: &mut [(TestIdx, InfectionLevel)],
         function: FunctionKey<'a>,
-        baseline: &Baseline,
+        runner: &TestRunner<'_>,
     ) {
         let tallies = self
             .tallies
@@ -62,7 +63,7 @@ impl<'a> TestPrioritizer<'a> {
             if total.caught == 0 {
                 runs_per_catch += RUNS_TO_VET_A_CATCH;
             }
-            baseline.tests[test].duration.mul_f64(runs_per_catch)
+            runner.expected_time(test).mul_f64(runs_per_catch)
         });
     }
 

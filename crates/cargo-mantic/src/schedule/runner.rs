@@ -81,12 +81,12 @@ impl<'a> TestRunner<'a> {
         self.trust[test].lock().health
     }
 
-    /// The tests that have failed without a mutant.
     pub(crate) fn sound_tests(&self) -> impl Iterator<Item = TestIdx> {
         let all = self.baseline.tests.iter().map(|(test, _)| test);
         all.filter(|&test| self.health(test) == Health::Sound)
     }
 
+    /// The tests that have failed without a mutant.
     pub(crate) fn unsound_tests(&self) -> BTreeMap<TestIdx, Health> {
         let tests = self.trust.iter().map(|(test, _)| (test, self.health(test)));
         tests
@@ -99,6 +99,13 @@ impl<'a> TestRunner<'a> {
         self.spent
             .iter()
             .map(|(test, spent)| (self.baseline.tests[test].id.to_string(), *spent.lock()))
+    }
+
+    /// The mean time of the test's runs so far. Mutants make some tests loop or fill the memory, and
+    /// end others early.
+    pub(super) fn expected_time(&self, test: TestIdx) -> Duration {
+        let Spent { runs, time } = *self.spent[test].lock();
+        (self.baseline.tests[test].duration + time).div_f64(1.0 + runs as f64)
     }
 
     pub(super) fn trust(&self, test: TestIdx) -> MutexGuard<'_, Trust> {

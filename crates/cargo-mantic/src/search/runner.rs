@@ -263,6 +263,7 @@ impl<'a> Runner<'a> {
             table.reset(Setting {
                 active: mutant,
                 recording: mutant.is_none(),
+                clears_marks: mutant.is_none(),
                 ..Setting::default()
             })?;
             command.env(&probes.variable, &table.path);

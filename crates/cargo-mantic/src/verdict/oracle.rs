@@ -109,7 +109,7 @@ pub(crate) fn catch_of(
         {
             (Oracle::Panic, Some(panic))
         }
-        (Termination::Crashed, None, None) => (Oracle::Crash, None),
+        (Termination::Crashed | Termination::OutOfMemory, None, None) => (Oracle::Crash, None),
         (_, None, None) if has_ended_the_process(test, output) => (Oracle::Crash, None),
         // Without a panic, the test has returned an error or missed a panic that it wanted.
         (_, None, panic) => (Oracle::Assertion, panic),

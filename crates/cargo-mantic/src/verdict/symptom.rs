@@ -63,7 +63,7 @@ impl Symptom {
     pub(crate) fn of(test: &TestId, outcome: &RunOutcome, code: &ProductionCode) -> Symptom {
         let has_ended = matches!(
             outcome.termination,
-            Termination::Exited | Termination::Crashed
+            Termination::Exited | Termination::Crashed | Termination::OutOfMemory
         );
         if !has_ended {
             return Symptom {

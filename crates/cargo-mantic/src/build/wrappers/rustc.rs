@@ -71,7 +71,7 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
             debug!("{} keeps its unoptimised program", args.unit());
             return Ok(ExitCode::SUCCESS);
         }
-        args = args.optimised();
+        args = args.optimised(plan.effort);
     }
     let started = Instant::now();
     let config = CrateConfig::new(layout, plan, &args)?;

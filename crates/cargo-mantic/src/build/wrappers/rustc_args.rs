@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::tool;
+use crate::build::Effort;
 use crate::project::Layout;
 
 #[derive(Clone, Debug)]
@@ -183,7 +184,7 @@ impl RustcArgs {
     }
 
     /// The arguments for faster code that has the same run-time checks.
-    pub(super) fn optimised(self) -> RustcArgs {
+    pub(super) fn optimised(self, effort: Effort) -> RustcArgs {
         let runs_in_compiler = self.has("--crate-type=proc-macro");
         if self.is_optimised() || runs_in_compiler {
             return self;
@@ -195,12 +196,11 @@ impl RustcArgs {
             .is_none()
             .then_some("-Cdebug-assertions=on");
         // At level 1, the crate would share the unoptimised generic code of its dependencies.
-        // Optimising across the crate's own units would double the time of the build.
-        let lto = self
-            .flags
-            .iter()
-            .all(|it| !it.starts_with("-Clto") && !it.starts_with("-Clinker-plugin-lto"))
-            .then_some("-Clto=off");
+        let chooses_lto =
+            |it: &String| it.starts_with("-Clto") || it.starts_with("-Clinker-plugin-lto");
+        // Without this flag, rustc also optimises across the crate's own codegen units.
+        let lto =
+            (effort == Effort::Quick && !self.flags.iter().any(chooses_lto)).then_some("-Clto=off");
         self.with(["-Copt-level=2"]).with(assertions).with(lto)
     }
 
