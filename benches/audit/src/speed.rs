@@ -21,6 +21,9 @@ pub(crate) struct Options {
     /// Leave this test out of both
     #[arg(long, conflicts_with_all = ["mutants", "gamma"])]
     skip: Option<String>,
+    /// Stop the audit after this many times the time of `cargo test`
+    #[arg(long, conflicts_with_all = ["floor", "mutants", "gamma"])]
+    limit: Option<f64>,
     /// Also measure the least time that any audit could take
     #[arg(long)]
     floor: bool,
@@ -48,8 +51,12 @@ pub(crate) fn measure(mantic: &Mantic, subject: &Subject, options: &Options) -> 
     let mut audits = Vec::new();
     // Turn about, so that a busy spell of the machine falls on both.
     for _ in 0..options.rounds {
-        test_times.push(subject.time(&mut cargo_test, &[0])?);
+        let test_time = subject.time(&mut cargo_test, &[0])?;
+        let max_time = |limit: f64| format!("--max-time={}", test_time.mul_f64(limit).as_secs());
+        let max_time = options.limit.map(max_time);
+        let flags = Vec::from_iter(flags.iter().copied().chain(max_time.as_deref()));
         audits.push(tools::mantic(mantic, subject, &flags)?);
+        test_times.push(test_time);
     }
     test_times.sort();
     audits.sort_by_key(|audit| audit.time);
@@ -66,6 +73,9 @@ pub(crate) fn measure(mantic: &Mantic, subject: &Subject, options: &Options) -> 
         seconds / test_seconds,
         1000.0 * seconds_each,
     );
+    if audit.open > 0 {
+        println!("  it was stopped with {} mutants open", audit.open);
+    }
 
     if options.floor {
         let features = Vec::from_iter(options.features.iter().flat_map(|it| ["--features", it]));

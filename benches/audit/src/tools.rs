@@ -13,6 +13,8 @@ pub(crate) struct Run {
     /// Each mutant, as (its name, its verdict).
     pub verdicts: Vec<(String, String)>,
     pub tests: u64,
+    /// How many mutants had no verdict yet when the audit was stopped.
+    pub open: usize,
 }
 
 pub(crate) fn mantic(mantic: &Mantic, subject: &Subject, flags: &[&str]) -> Result<Run> {
@@ -23,6 +25,9 @@ pub(crate) fn mantic(mantic: &Mantic, subject: &Subject, flags: &[&str]) -> Resu
         time,
         verdicts: verdicts.collect(),
         tests: report["tests"]["count"].as_u64().unwrap_or_default(),
+        open: items(&report["mutants"])
+            .filter(|it| it["cause"] == "open")
+            .count(),
     })
 }
 

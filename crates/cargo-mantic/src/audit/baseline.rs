@@ -15,7 +15,7 @@ use crate::events::Stage;
 use crate::exec::{Suite, TestFilter};
 use crate::model::{Baseline, FailingTest, Slot, TestId, TestReach};
 use crate::process::Policy;
-use crate::schedule::Measurements;
+use crate::schedule::{Measurements, Spared};
 use crate::text::count;
 
 #[derive(Debug)]
@@ -41,13 +41,16 @@ pub(super) fn measure<'b>(
     let (options, scratch) = (session.options(), &session.scratch);
     let (mut build, programs) = session.build(builder, BuildKind::Instrumented, warnings)?;
     let (policy, jobs) = (scratch.policies.for_unmutated_code(), session.jobs());
-    let mut measurements = Measurements {
+    let spared = Spared {
         // Few tests have to do with a diff, but any may catch a mutant that has a build of its own.
-        spares_unrelated_tests: session.selection.lines.is_some()
+        unrelated_tests: session.selection.lines.is_some()
             && !options.compile_time
             && !session.has_own_macros(),
         // Only a second run shows that a test is steady, which `reduce` needs to know.
-        spares_long_tests: !options.matrix,
+        long_tests: !options.matrix,
+    };
+    let mut measurements = Measurements {
+        spared,
         ..session.measurements()
     };
     let mut run_unmutated = |suite: &Suite<'_>, doctests: bool| -> Result<()> {

@@ -11,6 +11,7 @@ use super::plain_failures::PlainFailures;
 use super::rebuilds::PlainBaseline;
 use super::repairs;
 use super::session::Session;
+use super::stateful::stateful_functions;
 use super::unprobed::BrokenByProbes;
 use super::warnings::{self, Warnings};
 use crate::build::{BuildInfo, Builder, Catalog};
@@ -85,6 +86,7 @@ pub(crate) fn diagnose(session: &Session<'_>, part: &str) -> Result<Diagnosis> {
         build: &build,
         runner: &runner,
         policy: &policy,
+        stateful: &stateful_functions(&build),
     };
 
     // 2. Run the failing tests with the mutants, and then the passing tests with those that matter.

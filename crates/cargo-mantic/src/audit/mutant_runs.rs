@@ -9,7 +9,6 @@ use mantic_runtime::table::InfectionLevel;
 use super::keys;
 use super::optimise;
 use super::session::Session;
-use super::stateful::stateful_functions;
 use super::warnings::{self, Warnings};
 use crate::build::BuildInfo;
 use crate::cache::{ResultCache, TestInputs};
@@ -29,6 +28,8 @@ pub(super) struct MutantRuns<'a> {
     pub build: &'a BuildInfo,
     pub runner: &'a TestRunner<'a>,
     pub policy: &'a Policy,
+    /// The hash buckets of the functions that may leave something for the next test in their process.
+    pub stateful: &'a BTreeSet<u16>,
 }
 
 /// `None` if the user wants no cache, or it cannot be used for this build.
@@ -107,11 +108,8 @@ impl MutantRuns<'_> {
         });
         let mut queue = MutantQueue::new(mutants, self.runner, cache, matrix);
         queue.has_deadline = process::has_deadline();
-        let (stateful, tests) = (
-            stateful_functions(self.build),
-            self.runner.baseline.tests.iter(),
-        );
-        let independent = tests.filter(|(_, test)| test.deps.functions.is_disjoint(&stateful));
+        let tests = self.runner.baseline.tests.iter();
+        let independent = tests.filter(|(_, test)| test.deps.functions.is_disjoint(self.stateful));
         queue.allow_batches_of(independent.map(|it| it.0).collect());
         match self.run_phases(suite, &mut queue, slots.len()) {
             Err(error) if Exit::of(&error) == Exit::Interrupted => queue.reopen_unfinished(),

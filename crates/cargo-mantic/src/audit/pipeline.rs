@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::baseline::{self, Measured};
 use super::mutant_runs::{self, MutantRuns};
 use super::session::Session;
+use super::stateful::stateful_functions;
 use super::unprobed::{self, BrokenByProbes};
 use super::warnings::{self, Warnings};
 use super::{constant_readers, facts, macro_builds, own_builds, shard, to_report, together};
@@ -106,6 +107,7 @@ fn run_until_stopped(
         build: &build,
         runner: &runner,
         policy: &policy,
+        stateful: &stateful_functions(&build),
     };
     let mut facts = facts::before_runs(&build, &baseline);
     runs.run_all(&mut suite, cache.as_ref(), &mut facts)?;

@@ -31,7 +31,7 @@ impl PlainFailures {
         let (baselines, code) = (&runs.runner.baseline.tests, &runs.build.catalog.code);
         let spec = RunSpec {
             prints_backtrace: true,
-            ..RunSpec::within(runs.session.measurements().free_limits())
+            ..RunSpec::within(runs.session.measurements().limits.free())
         };
         let mut tests = tests.to_vec();
         tests.retain(|&test| suite.tests.contains_key(&baselines[test].id));

@@ -16,7 +16,7 @@ use crate::mutate::Selection;
 use crate::process::{self, Mode};
 use crate::project::{Options, Packages, Scratch, Settings, TestArguments, Workspace};
 use crate::report::Report;
-use crate::schedule::{Measurements, RunawayLimits};
+use crate::schedule::{LimitSettings, Measurements, RunawayLimits};
 
 /// A mutant may fill this much memory, which takes longer than a run may that is no hang. It gets
 /// less, down to the least, if the runs of all jobs could otherwise fill half of the machine.
@@ -119,7 +119,7 @@ impl<'a> Session<'a> {
 
     pub(super) fn measurements(&self) -> Measurements {
         let share = process::total_memory().map(|total| total / 2 / self.jobs().count as u64);
-        Measurements {
+        let limits = LimitSettings {
             timeout: self.options().timeout,
             least_timeout: self.options().foreign.least_timeout,
             spare_memory: share
@@ -129,6 +129,9 @@ impl<'a> Session<'a> {
                 time: RUNAWAY_TIME,
                 memory: share.map(|share| share.clamp(LEAST_SPARE_MEMORY, RUNAWAY_MEMORY)),
             }),
+        };
+        Measurements {
+            limits,
             ..Measurements::default()
         }
     }

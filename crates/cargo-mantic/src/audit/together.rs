@@ -6,13 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use super::mutant_runs::MutantRuns;
-use super::stateful::stateful_functions;
 use crate::events::Stage;
 use crate::exec::Suite;
 use crate::model::{Baseline, Cost, DecidingRun, Slot, TestBaseline, TestCase, TestId, TestIdx};
 use crate::schedule::{Health, TestRunner};
 use crate::text::count;
-use crate::verdict::MutantFacts;
+use crate::verdict::{self, MutantFacts};
 
 /// The tests of one program that run together, and the survivors that they are run for.
 #[derive(Debug, Default)]
@@ -92,8 +91,7 @@ pub(super) fn run(
 
 fn groups(runs: &MutantRuns<'_>, facts: &[MutantFacts]) -> BTreeMap<TestId, Group> {
     let baseline = runs.runner.baseline;
-    let stateful = stateful_functions(runs.build);
-    let has_effects = |test: &TestBaseline| !test.deps.functions.is_disjoint(&stateful);
+    let has_effects = |test: &TestBaseline| !test.deps.functions.is_disjoint(runs.stateful);
     let mut groups: BTreeMap<TestId, Group> = BTreeMap::new();
     let mut group_of: BTreeMap<TestIdx, TestId> = BTreeMap::new();
     for (index, test) in baseline.tests.iter() {
@@ -123,9 +121,7 @@ fn groups(runs: &MutantRuns<'_>, facts: &[MutantFacts]) -> BTreeMap<TestId, Grou
 
 /// The member that libtest's `output` names as failed, or else the one that it started last.
 fn failed_member(output: &str, members: &[TestIdx], baseline: &Baseline) -> TestIdx {
-    let listed = output
-        .rsplit_once("\nfailures:\n")
-        .and_then(|(_, list)| list.split_whitespace().next());
+    let listed = verdict::failed_tests(output).next();
     let started = output
         .lines()
         .rev()

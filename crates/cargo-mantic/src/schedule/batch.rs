@@ -13,6 +13,7 @@ use super::confirm::Budget;
 use super::runner::TestRunner;
 use super::trust::Health;
 use crate::model::{Cost, Executor, InnerOracles, RunDeps, Slot, TestCase, TestIdx, WorkerIdx};
+use crate::verdict;
 
 /// A batch needs a new process, which costs as much as a few forks.
 const SIZES: (usize, usize) = (5, 48);
@@ -89,11 +90,8 @@ impl TestRunner<'_> {
             || outcome.uses_shared_state
             || shows_infection
         {
-            let has_failed = |name: &str| {
-                outcome
-                    .output
-                    .contains(&format!("\n---- {name} stdout ----"))
-            };
+            let has_failed =
+                |name: &str| verdict::failed_tests(&outcome.output).any(|it| it == name);
             let failed = members
                 .iter()
                 .filter(|it| has_failed(it.test.id.case_name()));

@@ -31,6 +31,8 @@ enum Effect {
     /// The run goes over its budget of steps, and then passes.
     Slows,
     Blocks,
+    /// The run is stopped at its limit on memory, after a second.
+    FillsMemory,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -108,12 +110,16 @@ impl Executor for FakeExecutor<'_> {
             Effect::Uninfected => Some((Slot(slot), InfectionLevel::Reached)),
             _ => Some((Slot(slot), InfectionLevel::Observed)),
         };
-        let duration = Duration::from_millis(test.milliseconds);
+        let duration = match effect {
+            Some(Effect::FillsMemory) => Duration::from_secs(1),
+            _ => Duration::from_millis(test.milliseconds),
+        };
         let termination = match (effect, spec.limits.plain_time) {
             _ if fails_by_itself => Termination::Exited,
             (Some(Effect::Hangs | Effect::Slows), None) => Termination::OverBudget,
             (Some(Effect::Hangs), Some(_)) => Termination::Hung,
             (Some(Effect::Blocks), _) => Termination::TimedOut,
+            (Some(Effect::FillsMemory), _) => Termination::OutOfMemory,
             _ => Termination::Exited,
         };
         Ok(RunOutcome {
@@ -346,6 +352,25 @@ fn a_mutant_that_only_slows_a_test_survives_and_one_that_never_ends_is_caught() 
     let tests = [sound(1, &[Effect::Slows, Effect::Hangs])];
     let catchers = schedule(&tests, Setup::default()).catchers;
     assert_eq!([catchers[0].len(), catchers[1].len()], [0, 1]);
+}
+
+#[test]
+fn a_run_that_fills_the_memory_is_a_catch_without_a_repeat() {
+    let scheduled = schedule(&[sound(1, &[Effect::FillsMemory])], Setup::default());
+    assert_eq!(scheduled.catchers[0].len(), 1);
+    assert_eq!(scheduled.mutated_runs.len(), 1);
+}
+
+#[test]
+fn a_quick_test_whose_catches_take_long_makes_way_for_a_slower_one() {
+    let tests = [
+        sound(1, &[Effect::FillsMemory; 6]),
+        sound(3, &[Effect::Fails; 6]),
+    ];
+    let mut catchers = schedule(&tests, Setup::default()).catchers;
+    assert!(catchers.iter().all(|it| it.len() == 1));
+    catchers.retain(|it| it.contains(id_of(0).name()));
+    assert_eq!(catchers.len(), 1);
 }
 
 #[test]

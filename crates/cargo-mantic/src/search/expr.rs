@@ -39,6 +39,11 @@ impl Expr {
         1 + self.arguments.iter().map(Expr::size).sum::<usize>()
     }
 
+    /// This expression, its first argument, the first argument of that, and so on.
+    pub(crate) fn spine(&self) -> impl Iterator<Item = &Expr> {
+        std::iter::successors(Some(self), |it| it.arguments.first())
+    }
+
     /// This expression and all inside it, each before its arguments.
     pub(crate) fn nodes(&self) -> Vec<&Expr> {
         let (mut nodes, mut pending) = (Vec::new(), vec![self]);

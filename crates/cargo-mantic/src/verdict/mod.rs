@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use classify::{Classification, MutantFacts, OwnBuild};
 pub(crate) use oracle::{
-    catch_by_compiling, catch_of, deciding_run, has_overflowed_stack, panic_that_needs_a_backtrace,
+    catch_by_compiling, catch_of, deciding_run, failed_tests, has_overflowed_stack,
+    panic_that_needs_a_backtrace,
 };
 pub(crate) use symptom::{Effect, SourceLine, Symptom, frames};
 

@@ -117,6 +117,12 @@ pub(crate) fn catch_of(
     catch(oracle, panic.map(|panic| panic.message), false)
 }
 
+/// The tests that libtest lists at the end of `output`. It lists none if the process has ended early.
+pub(crate) fn failed_tests(output: &str) -> impl Iterator<Item = &str> {
+    let (_, list) = output.rsplit_once("\nfailures:\n").unwrap_or_default();
+    list.lines().map_while(|line| line.strip_prefix("    "))
+}
+
 /// Whether a test's process exited without a panic, and before the test had a result.
 fn has_ended_the_process(test: &TestId, output: &str) -> bool {
     match test.case {

@@ -34,7 +34,6 @@ impl Name {
 /// A case with its result.
 struct Case<'a> {
     table: &'a CallTable,
-
     spine: Vec<&'a Expr>,
     value: &'a Value,
     inputs: Inputs,
@@ -43,7 +42,7 @@ struct Case<'a> {
 pub(super) fn of_test(table: &CallTable, expr: &Expr, value: &Value) -> Name {
     let case = Case {
         table,
-        spine: spine_of(expr).collect(),
+        spine: expr.spine().collect(),
         value,
         inputs: inputs_of(table, expr),
     };
@@ -240,16 +239,11 @@ impl<'a> Case<'a> {
     }
 }
 
-/// The case, its first argument, the first argument of that, and so on.
-fn spine_of(case: &Expr) -> impl Iterator<Item = &Expr> {
-    std::iter::successors(Some(case), |it| it.arguments.first())
-}
-
 fn inputs_of(table: &CallTable, case: &Expr) -> Inputs {
     let (mut inputs, nodes) = (Inputs::default(), case.nodes());
     // The options that a test sets are what it is about.
     for &setting in &nodes {
-        let is_for_an_argument = !spine_of(case).any(|it| it == setting);
+        let is_for_an_argument = !case.spine().any(|it| it == setting);
         let setter = table
             .item_of(setting.function)
             .filter(|_| is_for_an_argument);

@@ -41,12 +41,9 @@ impl Options {
     pub(super) fn value_for(&self, flag: &str, random: &mut Rng) -> Option<Value> {
         let value = |option: &Vec<Value>| match &option[..] {
             [own, value] if text_of(own) == flag => Some(value.clone()),
-            [joined] => Some(Value::Text(
-                text_of(joined)
-                    .strip_prefix(flag)?
-                    .strip_prefix('=')?
-                    .to_owned(),
-            )),
+            [joined] if let (own, Some(value)) = flag_and_value(joined) => {
+                (own == flag).then(|| Value::Text(value.to_owned()))
+            }
             _ => None,
         };
         random.choice(Vec::from_iter(self.known.iter().filter_map(value)))
@@ -90,8 +87,16 @@ pub(super) fn without_an_option(line: &[Value]) -> Vec<Vec<Value>> {
         .collect()
 }
 
+/// An argument such as `--width=8`, as the flag and any value that is joined to it.
+pub(super) fn flag_and_value(argument: &Value) -> (&str, Option<&str>) {
+    match text_of(argument).split_once('=') {
+        Some((flag, value)) => (flag, Some(value)),
+        None => (text_of(argument), None),
+    }
+}
+
 pub(super) fn is_flag(argument: &Value) -> bool {
-    let flag = text_of(argument).split('=').next().unwrap_or_default();
+    let (flag, _) = flag_and_value(argument);
     let name = flag.trim_start_matches('-');
     (1..=2).contains(&(flag.len() - name.len()))
         && name.starts_with(|it: char| it.is_ascii_alphabetic())

@@ -2,8 +2,7 @@
 
 use mantic_calls::Value;
 
-use super::command_line::is_flag;
-use super::holes::text_of;
+use super::command_line::{flag_and_value, is_flag};
 use super::{Source, Variation};
 use crate::mutate::Mutant;
 use crate::search::Plain;
@@ -68,7 +67,7 @@ fn changed_input(source: &Source, variation: &Variation) -> Inputs {
         }
         Some(((_, new), _))
             if is_flag(new)
-                && let Some((_, value)) = text_of(new).split_once('=') =>
+                && let (_, Some(value)) = flag_and_value(new) =>
         {
             inputs.add(&Plain::Str, &Value::Text(value.to_owned()))
         }
@@ -85,9 +84,7 @@ fn of_program(source: &Source, variation: &Variation) -> Option<String> {
     let flags = changed
         .chain(values.iter().flat_map(Value::items))
         .filter(|it| is_flag(it));
-    let name = |flag: &Value| {
-        as_identifier(text_of(flag).split('=').next().unwrap_or_default()).to_lowercase()
-    };
+    let name = |flag: &Value| as_identifier(flag_and_value(flag).0).to_lowercase();
     let mut flags = Vec::from_iter(flags.map(name));
     flags.dedup();
     flags.drain(..flags.len().saturating_sub(MAX_FLAGS));

@@ -6,7 +6,7 @@ use anyhow::Result;
 use mantic_calls::Value;
 use parking_lot::Mutex;
 
-use super::command_line::{Options, is_flag, without_an_option};
+use super::command_line::{Options, flag_and_value, is_flag, without_an_option};
 use super::holes::{Hole, text_of};
 use super::{Source, Variation, nearest};
 use crate::model::TestIdx;
@@ -104,8 +104,10 @@ impl<'a> Proposer<'a> {
                     Value::List(self.vary_texts(items, survivor, &others)?)
                 }
                 // The test's other options are there for a reason, so only a value changes.
-                Value::Text(text) if is_flag(value) && holes.iter().any(Hole::is_list_of_texts) => {
-                    let (flag, own) = text.split_once('=')?;
+                Value::Text(_) if is_flag(value) && holes.iter().any(Hole::is_list_of_texts) => {
+                    let (flag, Some(own)) = flag_and_value(value) else {
+                        return None;
+                    };
                     let known = self.options.value_for(flag, &mut self.literals.random);
                     let varied = match known.filter(|_| self.literals.chance(60)) {
                         Some(known) => known,
