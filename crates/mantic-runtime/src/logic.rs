@@ -9,7 +9,7 @@ use crate::table::{self, InfectionLevel, Table};
 
 const ORIGINAL: u64 = 1;
 
-/// A recording [`InlinedLogic`] whose methods are never inlined.
+/// A recording `InlinedLogic` whose methods are never inlined.
 #[derive(Debug)]
 pub struct Logic(InlinedLogic<true>);
 
