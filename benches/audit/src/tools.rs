@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use bench_harness::{Mantic, Subject, read_json};
 use serde_json::Value;
 
@@ -19,7 +19,12 @@ pub(crate) struct Run {
 
 pub(crate) fn mantic(mantic: &Mantic, subject: &Subject, flags: &[&str]) -> Result<Run> {
     let time = subject.time(mantic.command(subject).args(flags), Mantic::FINISHED)?;
-    let report: Value = read_json(&subject.beside("mantic/report.json"))?;
+    let (path, seconds) = (subject.beside("mantic/report.json"), time.as_secs());
+    ensure!(
+        path.exists(),
+        "the audit has ended after {seconds} s, before it had tested any mutant"
+    );
+    let report: Value = read_json(&path)?;
     let verdicts = items(&report["mutants"]).map(|m| (text(&m["name"]), text(&m["verdict"])));
     Ok(Run {
         time,
