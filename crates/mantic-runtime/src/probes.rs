@@ -60,10 +60,12 @@ pub const fn flip(slot: u32, value: bool) -> bool {
 /// Bit `k` of `mask` stands for slot `slot + k`.
 #[inline(never)]
 pub const fn regrouped(slot: u32, mask: u64) -> u32 {
-    let mut rest = mask;
-    while rest != 0 {
-        choose(slot + rest.trailing_zeros(), 1, InfectionLevel::Assumed);
-        rest &= rest - 1;
+    if let Some(table) = Table::recording(slot) {
+        let mut rest = mask;
+        while rest != 0 {
+            table.mark(slot + rest.trailing_zeros(), InfectionLevel::Assumed);
+            rest &= rest - 1;
+        }
     }
     select::regrouped(slot, mask)
 }

@@ -27,8 +27,8 @@ const THOROUGH_GAIN: u32 = 6;
 
 /// At most how many times slower than a build without probes the first build and the second run,
 /// for a profile that does not optimise and for one that does. In unoptimised code, probes were
-/// measured to slow a tight loop 2 to 17 times. Optimising more than makes up for that.
-const SLOWDOWNS: [u32; 2] = [20, 1];
+/// measured to slow a loop of nothing but operators 25 to 60 times. Optimising makes up for that.
+const SLOWDOWNS: [u32; 2] = [60, 1];
 const SLOWDOWNS_IF_OPTIMISED: [u32; 2] = [40, 8];
 
 fn slowdowns(build: &BuildInfo) -> [u32; 2] {

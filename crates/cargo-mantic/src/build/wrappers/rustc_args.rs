@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::tool;
-use crate::build::Effort;
+use crate::build::kind::Effort;
 use crate::project::Layout;
 
 #[derive(Clone, Debug)]
@@ -195,12 +195,12 @@ impl RustcArgs {
             .value("-Cdebug-assertions")
             .is_none()
             .then_some("-Cdebug-assertions=on");
-        // At level 1, the crate would share the unoptimised generic code of its dependencies.
         let chooses_lto =
             |it: &String| it.starts_with("-Clto") || it.starts_with("-Clinker-plugin-lto");
         // Without this flag, rustc also optimises across the crate's own codegen units.
         let lto =
             (effort == Effort::Quick && !self.flags.iter().any(chooses_lto)).then_some("-Clto=off");
+        // At level 1, the crate would share the unoptimised generic code of its dependencies.
         self.with(["-Copt-level=2"]).with(assertions).with(lto)
     }
 
