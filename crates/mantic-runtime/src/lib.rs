@@ -15,6 +15,7 @@ extern crate std;
 
 mod adapters;
 mod attach;
+pub mod guarded;
 #[cfg(feature = "inject")]
 pub mod injected;
 pub mod inlined;
@@ -51,6 +52,7 @@ pub const SOURCES: &[(&str, &str)] = &[
     ("attach.rs", include_str!("attach.rs")),
     ("select.rs", include_str!("select.rs")),
     ("adapters.rs", include_str!("adapters.rs")),
+    ("guarded.rs", include_str!("guarded.rs")),
     ("inlined.rs", include_str!("inlined.rs")),
     ("logic.rs", include_str!("logic.rs")),
     ("number.rs", include_str!("number.rs")),

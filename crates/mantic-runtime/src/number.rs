@@ -28,11 +28,11 @@ impl Number {
     ///
     /// # Safety
     /// `address` must point to a live value whose type is called `name`.
+    #[inline(always)]
     pub(crate) unsafe fn read(name: &str, address: *const ()) -> Option<Number> {
         let signed = |value: i128, bits: u32| Number::Signed { value, bits };
         let unsigned = |value: u128, bits: u32| Number::Unsigned { value, bits };
-        // SAFETY: the caller's promise. Only a reference to a primitive is followed, and that is
-        // a plain address.
+        // SAFETY: the caller's promise.
         unsafe {
             Some(match name {
                 "usize" => unsigned(*address.cast::<usize>() as u128, usize::BITS),
@@ -50,14 +50,21 @@ impl Number {
                 "i128" => signed(*address.cast::<i128>(), 128),
                 "f32" => Number::float((*address.cast::<f32>()).into(), true),
                 "f64" => Number::float(*address.cast::<f64>(), false),
-                _ => {
-                    let inner = name.strip_prefix("&mut ").or(name.strip_prefix("&"))?;
-                    return Number::read(inner, *address.cast::<*const ()>());
-                }
+                _ => return Number::read_through_reference(name, address),
             })
         }
     }
 
+    /// # Safety
+    /// As for [`Number::read`].
+    #[inline(never)]
+    unsafe fn read_through_reference(name: &str, address: *const ()) -> Option<Number> {
+        let inner = name.strip_prefix("&mut ").or(name.strip_prefix("&"))?;
+        // SAFETY: the address is followed only for a primitive, whose reference is a plain address.
+        unsafe { Number::read(inner, *address.cast::<*const ()>()) }
+    }
+
+    #[inline]
     fn float(value: f64, single: bool) -> Number {
         let rounded: f64 = if single { (value as f32).into() } else { value };
         Number::Float {
@@ -74,6 +81,7 @@ impl Number {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn order(self, other: Number) -> Option<Ordering> {
         match (self, other) {
             (Number::Signed { value: a, .. }, Number::Signed { value: b, .. }) => Some(a.cmp(&b)),
@@ -88,6 +96,7 @@ impl Number {
     }
 
     /// `self OP other`, or `None` if that overflows or divides by zero.
+    #[inline(always)]
     pub(crate) fn apply(self, op: Op, other: Number) -> Option<Number> {
         match (self, other) {
             _ if matches!(op, Op::Shl | Op::Shr) => self.shift(op, other),
@@ -107,6 +116,7 @@ impl Number {
         }
     }
 
+    #[inline(always)]
     fn shift(self, op: Op, amount: Number) -> Option<Number> {
         let amount: u32 = match amount {
             Number::Signed { value, .. } => value.try_into().ok()?,
@@ -138,14 +148,17 @@ impl Number {
     }
 }
 
+#[inline]
 fn wrap_signed(value: i128, bits: u32) -> i128 {
     (value << (128 - bits)) >> (128 - bits)
 }
 
+#[inline]
 fn wrap_unsigned(value: u128, bits: u32) -> u128 {
     (value << (128 - bits)) >> (128 - bits)
 }
 
+#[inline]
 fn apply_signed(a: i128, op: Op, b: i128, bits: u32) -> Option<i128> {
     match op {
         Op::Add => a.checked_add(b),
@@ -159,6 +172,7 @@ fn apply_signed(a: i128, op: Op, b: i128, bits: u32) -> Option<i128> {
     }
 }
 
+#[inline]
 fn apply_unsigned(a: u128, op: Op, b: u128) -> Option<u128> {
     match op {
         Op::Add => a.checked_add(b),
@@ -173,6 +187,7 @@ fn apply_unsigned(a: u128, op: Op, b: u128) -> Option<u128> {
     }
 }
 
+#[inline]
 fn apply_float(a: f64, op: Op, b: f64) -> Option<f64> {
     match op {
         Op::Add => Some(a + b),

@@ -60,6 +60,9 @@ pub const fn flip(slot: u32, value: bool) -> bool {
 /// Bit `k` of `mask` stands for slot `slot + k`.
 #[inline(never)]
 pub const fn regrouped(slot: u32, mask: u64) -> u32 {
+    if is_settled(slot, span_of(mask), Record::Regrouping) {
+        return 0;
+    }
     if let Some(table) = Table::recording(slot) {
         let mut rest = mask;
         while rest != 0 {
@@ -67,7 +70,14 @@ pub const fn regrouped(slot: u32, mask: u64) -> u32 {
             rest &= rest - 1;
         }
     }
+    settle(slot, span_of(mask), Record::Regrouping);
     select::regrouped(slot, mask)
+}
+
+/// How many slots there are up to the last one in `mask`.
+#[inline(always)]
+pub(crate) const fn span_of(mask: u64) -> u32 {
+    u64::BITS - mask.leading_zeros()
 }
 
 /// Stands for the mutants that are not in the build, which the audit never activates.
@@ -85,9 +95,14 @@ const fn refuse() -> ! {
 
 #[inline(always)]
 const fn choose(slot: u32, count: u32, mark: InfectionLevel) -> u32 {
-    if is_settled(slot, count, Record::Mark(mark)) {
-        return 0;
+    match is_settled(slot, count, Record::Mark(mark)) {
+        true => 0,
+        false => mark_and_choose(slot, count, mark),
     }
+}
+
+#[inline(never)]
+pub(crate) const fn mark_and_choose(slot: u32, count: u32, mark: InfectionLevel) -> u32 {
     if let Some(table) = Table::recording(slot) {
         table.mark_all(slot, count, mark);
     }

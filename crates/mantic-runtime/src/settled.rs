@@ -20,16 +20,19 @@ pub(crate) enum Record {
     Mark(InfectionLevel),
     /// A level that follows from the values, until a change has been observed or assumed.
     Evidence,
+    /// An assumed change, for those of the slots that regroup a chain.
+    Regrouping,
 }
 
 impl Record {
-    const COUNT: usize = InfectionLevel::ALL.len() + 1;
+    const COUNT: usize = InfectionLevel::ALL.len() + 2;
 
     #[inline(always)]
     const fn index(self) -> usize {
         match self {
             Record::Mark(level) => level as usize,
             Record::Evidence => InfectionLevel::ALL.len(),
+            Record::Regrouping => InfectionLevel::ALL.len() + 1,
         }
     }
 }

@@ -218,6 +218,7 @@ impl Table {
         unsafe { (*self.header).without_inner == 0 }
     }
 
+    #[inline]
     pub(crate) const fn mark(self, slot: u32, mark: InfectionLevel) {
         if let Some(byte) = self.byte(slot, mark) {
             // SAFETY: `byte` checked the bounds.
@@ -248,6 +249,7 @@ impl Table {
         false
     }
 
+    #[inline]
     const fn has(self, slot: u32, mark: InfectionLevel) -> bool {
         match self.byte(slot, mark) {
             // SAFETY: `byte` checked the bounds.
@@ -256,6 +258,7 @@ impl Table {
         }
     }
 
+    #[inline]
     const fn byte(self, slot: u32, mark: InfectionLevel) -> Option<*mut u8> {
         let slot = (slot & !IN_CONST_FN) as usize;
         if slot >= self.slots {

@@ -31,7 +31,13 @@ pub fn compare<L: ?Sized, R: ?Sized>(slot: u32, op: Op, left: &L, right: &R) -> 
 /// Passes on the right side of `place OP= value`.
 pub fn assigned_to<R, L>(slot: u32, op: Op, value: R, place: &L) -> R {
     if !needs_no_sides(slot, op) {
-        judge_assignment(slot, op, operand(place), operand(&value));
+        judge_any(
+            slot,
+            op,
+            op.assignment_alternatives(),
+            operand(place),
+            operand(&value),
+        );
     }
     value
 }
@@ -77,6 +83,7 @@ pub(crate) fn operand<T: ?Sized>(value: &T) -> Operand {
 /// The name of a type, and the address of a live value of that type.
 pub(crate) type Operand = (&'static str, *const ());
 
+#[inline(never)]
 pub(crate) fn read((name, address): Operand) -> Option<Number> {
     // SAFETY: only the functions above make operands, from references that outlive this call.
     unsafe { Number::read(name, address) }
@@ -84,17 +91,18 @@ pub(crate) fn read((name, address): Operand) -> Option<Number> {
 
 #[inline(never)]
 fn judge_and_choose(slot: u32, op: Op, left: Operand, right: Operand) -> u32 {
-    judge_all(slot, op, op.alternatives(), left, right);
+    judge_any(slot, op, op.alternatives(), left, right);
     table::choice(slot, op.alternatives().len() as u32)
 }
 
+/// [`judge_all`] for operands of any types.
 #[inline(never)]
-fn judge_assignment(slot: u32, op: Op, left: Operand, right: Operand) {
-    judge_all(slot, op, op.assignment_alternatives(), left, right);
+fn judge_any(slot: u32, op: Op, alternatives: &[Op], left: Operand, right: Operand) {
+    judge_all(slot, op, alternatives, left, right);
 }
 
 #[inline(never)]
-fn judge_by_right_side(slot: u32, op: Op, right: Operand) {
+pub(crate) fn judge_by_right_side(slot: u32, op: Op, right: Operand) {
     let alternatives = op.assignment_alternatives();
     let Some(table) = wanting_evidence(slot, alternatives.len() as u32) else {
         return;
@@ -116,7 +124,7 @@ fn judge_by_right_side(slot: u32, op: Op, right: Operand) {
 }
 
 #[inline(never)]
-fn judge_deletion(slot: u32, negates: bool, operand: Operand) {
+pub(crate) fn judge_deletion(slot: u32, negates: bool, operand: Operand) {
     if let Some(table) = wanting_evidence(slot, 1) {
         let mark = match read(operand) {
             None => InfectionLevel::Assumed,
@@ -128,11 +136,13 @@ fn judge_deletion(slot: u32, negates: bool, operand: Operand) {
 }
 
 #[inline(always)]
-fn judge_all(slot: u32, op: Op, alternatives: &[Op], left: Operand, right: Operand) {
+pub(crate) fn judge_all(slot: u32, op: Op, alternatives: &[Op], left: Operand, right: Operand) {
     let Some(table) = wanting_evidence(slot, alternatives.len() as u32) else {
         return;
     };
-    let (Some(left), Some(right)) = (read(left), read(right)) else {
+    // SAFETY: as in `read`.
+    let numbers = unsafe { (Number::read(left.0, left.1), Number::read(right.0, right.1)) };
+    let (Some(left), Some(right)) = numbers else {
         return table.mark_all(slot, alternatives.len() as u32, InfectionLevel::Assumed);
     };
     for (slot, &other) in (slot..).zip(alternatives) {
@@ -162,6 +172,7 @@ fn judge(op: Op, other: Op, left: Number, right: Number) -> InfectionLevel {
     }
 }
 
+#[inline]
 fn holds(op: Op, order: Option<Ordering>) -> bool {
     match order {
         Some(Ordering::Less) => matches!(op, Op::Lt | Op::Le),

@@ -22,6 +22,6 @@ pub(crate) use blame::blame;
 pub(crate) use file::{FileInstrumentation, Fix};
 pub(crate) use injection::{Injection, Injections};
 pub(crate) use macros::{is_in_macro_rule, quoted_probes};
-pub(crate) use schema::Schema;
+pub(crate) use schema::{ProbeSet, Schema};
 pub(crate) use site_writer::{RUNTIME_CRATE, runtime_path};
 pub(crate) use splice::Instrumented;

@@ -19,11 +19,7 @@ type Wrapping = (Fragment, Fragment);
 
 /// Adds every probe of `schema` to the edits of `text`.
 pub(super) fn write_all(text: &str, edition: u16, schema: &Schema, splicer: &mut Splicer) {
-    let module = if schema.uses_inlined_probes {
-        "::inlined"
-    } else {
-        ""
-    };
+    let module = schema.probes.module();
     let found = &schema.found;
     let own = runtime_path(edition) + module;
     // An exported macro also expands in crates that have no name for the runtime.

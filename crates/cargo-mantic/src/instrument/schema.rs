@@ -13,14 +13,36 @@ pub(crate) struct Schema {
     pub found: FileMutants,
     /// The slot of the file's first mutant.
     pub first_slot: u32,
-    /// Whether to use the probes that suit an optimised build, and cannot record.
-    pub uses_inlined_probes: bool,
+    pub probes: ProbeSet,
     /// Whether this is the root of a crate whose exported macros may have probes.
     pub exports_runtime: bool,
     /// For each mutant, whether the audit wants it.
     wanted: Vec<bool>,
     /// The indexes of the sites whose probes have been taken out.
     removed: BTreeSet<usize>,
+}
+
+/// Which of the runtime's modules has a file's probes. They all make the same choices.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum ProbeSet {
+    /// For code that is not optimised.
+    #[default]
+    Called,
+    /// For a profile that optimises.
+    Guarded,
+    /// For the second, optimised build. These cannot record.
+    Inlined,
+}
+
+impl ProbeSet {
+    /// What follows the name of the runtime in the path of a probe.
+    pub(super) fn module(self) -> &'static str {
+        match self {
+            ProbeSet::Called => "",
+            ProbeSet::Guarded => "::guarded",
+            ProbeSet::Inlined => "::inlined",
+        }
+    }
 }
 
 impl Schema {

@@ -155,7 +155,7 @@ pub fn other_type() { let _difference = Big - Big; }
 
 #[test]
 fn the_probes_of_an_optimised_build_give_the_same_verdicts() {
-    let audit = |turns: u32| {
+    let audit = |turns: u32, manifest: &str| {
         let more = format!(
             "pub fn spin() {{}}
             pub fn pick(a: i32, b: i32, on: bool) -> i32 {{
@@ -170,14 +170,20 @@ fn the_probes_of_an_optimised_build_give_the_same_verdicts() {
             }}
             #[test] fn all() {{ all_is_as_written(); check(); (0..{turns}).for_each(|_| spin()); }}"
         );
-        Project::library(&(TRICKY.replace("#[test]", "#[cfg(test)]") + &more)).audit(&[])
+        let source = TRICKY.replace("#[test]", "#[cfg(test)]") + &more;
+        Project::package(2024, manifest)
+            .file("src/lib.rs", source)
+            .audit(&[])
     };
-    let (plain, optimised) = (audit(1), audit(10_000_000));
+    let (plain, second_build) = (audit(1, ""), audit(10_000_000, ""));
     assert!(!plain.stderr.contains("slow tests"), "{}", plain.stderr);
-    optimised.assert_says("mutants with the slow tests");
-    let (plain, optimised) = (plain.table(), optimised.table());
-    assert_eq!(plain.lines().count(), optimised.lines().count());
-    for (plain, optimised) in plain.lines().zip(optimised.lines()) {
-        assert_eq!(plain, optimised);
+    second_build.assert_says("mutants with the slow tests");
+    let by_profile = audit(1, "[profile.dev]\nopt-level = 1");
+    let plain = plain.table();
+    for optimised in [second_build.table(), by_profile.table()] {
+        assert_eq!(plain.lines().count(), optimised.lines().count());
+        for (plain, optimised) in plain.lines().zip(optimised.lines()) {
+            assert_eq!(plain, optimised);
+        }
     }
 }

@@ -17,7 +17,7 @@ use crate::build::plan::Plan;
 use crate::build::slots::Slots;
 use crate::digest::digest;
 use crate::files;
-use crate::instrument::{FileInstrumentation, Schema};
+use crate::instrument::{FileInstrumentation, ProbeSet, Schema};
 use crate::model::Exclusion;
 use crate::mutate::{FileContext, find_mutants, not_code};
 use crate::project::Layout;
@@ -85,7 +85,7 @@ impl CrateScanner<'_> {
             .iter_mut()
             .zip(Slots::reserve(self.layout, &requests)?)
         {
-            file.prepare(plan, first_slot);
+            file.prepare(plan, first_slot, self.probes());
         }
         Ok(files)
     }
@@ -104,6 +104,16 @@ impl CrateScanner<'_> {
             cfg.push("test".parse()?);
         }
         Ok(cfg)
+    }
+
+    fn probes(&self) -> ProbeSet {
+        if !self.plan.optimises.is_empty() {
+            ProbeSet::Inlined
+        } else if self.args.is_optimised() {
+            ProbeSet::Guarded
+        } else {
+            ProbeSet::Called
+        }
     }
 
     /// The crate's files in the workspace. A file that is not UTF-8 is data.
@@ -137,10 +147,10 @@ impl CrateFile {
         (key, self.code.schema.found.mutants.len())
     }
 
-    fn prepare(&mut self, plan: &Plan, first_slot: u32) {
+    fn prepare(&mut self, plan: &Plan, first_slot: u32, probes: ProbeSet) {
         let schema = &mut self.code.schema;
         schema.first_slot = first_slot;
-        schema.uses_inlined_probes = !plan.optimises.is_empty();
+        schema.probes = probes;
         if !Overlay::covers(&self.path) {
             debug!("{} gets no probes: it leaves the workspace", self.path);
             return schema.remove_all_probes();
