@@ -139,8 +139,8 @@ fn after_any_edit_the_verdicts_are_those_of_a_fresh_audit() {
             switch.path
         );
     }
-    for _ in 0..4 {
-        for _ in 0..random.usize(1..5) {
+    for _ in 0..2 {
+        for _ in 0..random.usize(2..9) {
             set(order[random.usize(..order.len())], true);
         }
         let cached = project.audit(&ONLY_SUMS).table();
