@@ -22,8 +22,8 @@ pub(crate) struct Options {
     #[arg(long, conflicts_with_all = ["mutants", "gamma"])]
     skip: Option<String>,
     /// Stop the audit after this many times the time of `cargo test`
-    #[arg(long, conflicts_with_all = ["floor", "mutants", "gamma"])]
-    limit: Option<f64>,
+    #[arg(long, conflicts_with_all = ["floor", "mutants", "gamma"], value_parser = value_parser!(u32).range(1..))]
+    limit: Option<u32>,
     /// Also measure the least time that any audit could take
     #[arg(long)]
     floor: bool,
@@ -52,7 +52,7 @@ pub(crate) fn measure(mantic: &Mantic, subject: &Subject, options: &Options) -> 
     // Turn about, so that a busy spell of the machine falls on both.
     for _ in 0..options.rounds {
         let test_time = subject.time(&mut cargo_test, &[0])?;
-        let max_time = |limit: f64| format!("--max-time={}", test_time.mul_f64(limit).as_secs());
+        let max_time = |limit: u32| format!("--max-time={}", (test_time * limit).as_secs() + 1);
         let max_time = options.limit.map(max_time);
         let flags = Vec::from_iter(flags.iter().copied().chain(max_time.as_deref()));
         audits.push(tools::mantic(mantic, subject, &flags)?);
@@ -68,13 +68,13 @@ pub(crate) fn measure(mantic: &Mantic, subject: &Subject, options: &Options) -> 
         "  cargo test: {test_seconds:.1} s for {} tests",
         audit.tests
     );
-    println!(
-        "  cargo mantic: {seconds:.1} s, or {:.2} times that, for {mutants} mutants; {:.1} ms each",
-        seconds / test_seconds,
-        1000.0 * seconds_each,
+    print!(
+        "  cargo mantic: {seconds:.1} s, or {:.2} times that, for {mutants} mutants; ",
+        seconds / test_seconds
     );
-    if audit.open > 0 {
-        println!("  it was stopped with {} mutants open", audit.open);
+    match audit.open {
+        0 => println!("{:.1} ms each", 1000.0 * seconds_each),
+        open => println!("it was stopped with {open} of them open"),
     }
 
     if options.floor {

@@ -33,6 +33,7 @@ pub(crate) fn start() {
     tracing_subscriber::fmt()
         .with_max_level(Level::DEBUG)
         .with_target(false)
+        .with_ansi(false)
         .with_writer(|| Writer)
         .init();
 }

@@ -1,6 +1,6 @@
 //! The fork servers of one worker, for the programs that it runs most often.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -36,9 +36,9 @@ struct Entry {
 struct Places {
     capacity: usize,
     now: Tick,
-    /// When each program last ran, if it has a place, and if it has none.
-    held: HashMap<Key, Tick>,
-    waiting: HashMap<Key, Tick>,
+    last_runs: HashMap<Key, Tick>,
+    /// The programs that have a place.
+    held: HashSet<Key>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -89,8 +89,8 @@ impl Places {
         Places {
             capacity,
             now: 0,
-            held: HashMap::new(),
-            waiting: HashMap::new(),
+            last_runs: HashMap::new(),
+            held: HashSet::new(),
         }
     }
 
@@ -99,23 +99,19 @@ impl Places {
     /// doctests in turn, and each would otherwise end the server that is needed next.
     fn note_run(&mut self, key: Key) -> Change {
         self.now += 1;
-        if let Some(last_run) = self.held.get_mut(&key) {
-            *last_run = self.now;
-            return Change::None;
-        }
-        let Some(last_run) = self.waiting.insert(key, self.now) else {
+        let last_run = self.last_runs.insert(key, self.now);
+        let Some(last_run) = last_run.filter(|_| !self.held.contains(&key)) else {
             return Change::None;
         };
-        let change = match self.held.iter().min_by_key(|(_, last_run)| **last_run) {
+        let change = match self.held.iter().min_by_key(|it| self.last_runs[it]) {
             _ if self.held.len() < self.capacity => Change::Start,
-            Some((&idle, &since)) if since < last_run => Change::StartInsteadOf(idle),
+            Some(&idle) if self.last_runs[&idle] < last_run => {
+                self.held.remove(&idle);
+                Change::StartInsteadOf(idle)
+            }
             _ => return Change::None,
         };
-        if let Change::StartInsteadOf(idle) = change {
-            self.held.remove(&idle);
-        }
-        self.waiting.remove(&key);
-        self.held.insert(key, self.now);
+        self.held.insert(key);
         change
     }
 }

@@ -106,6 +106,16 @@ pub(crate) enum Termination {
     TimedOut,
 }
 
+impl Termination {
+    /// Whether the run was stopped for going on too long.
+    pub(crate) fn may_be_endless(self) -> bool {
+        matches!(
+            self,
+            Termination::OverBudget | Termination::Hung | Termination::TimedOut
+        )
+    }
+}
+
 /// Something that the sandbox did not let a process do. Its text completes "it tried to".
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(

@@ -90,11 +90,10 @@ impl TestRunner<'_> {
             || outcome.uses_shared_state
             || shows_infection
         {
-            let has_failed =
-                |name: &str| verdict::failed_tests(&outcome.output).any(|it| it == name);
+            let names = Vec::from_iter(verdict::failed_tests(&outcome.output));
             let failed = members
                 .iter()
-                .filter(|it| has_failed(it.test.id.case_name()));
+                .filter(|it| names.contains(&it.test.id.case_name()));
             return Ok(BatchResult::Unclear(failed.map(|it| it.index).collect()));
         }
         let (mut usual_deps, mut extra_deps) = (RunDeps::default(), RunDeps::default());

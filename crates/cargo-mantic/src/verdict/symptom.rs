@@ -6,7 +6,7 @@ use camino::Utf8Path;
 use regex::Regex;
 
 use super::oracle::{Panic, catch_of};
-use crate::model::{Oracle, ProductionCode, RunOutcome, Termination, TestId, TestIdx};
+use crate::model::{Oracle, ProductionCode, RunOutcome, TestId, TestIdx};
 use crate::{files, secrets};
 
 /// The caller that a violated precondition names.
@@ -61,11 +61,7 @@ pub(crate) enum Effect {
 
 impl Symptom {
     pub(crate) fn of(test: &TestId, outcome: &RunOutcome, code: &ProductionCode) -> Symptom {
-        let has_ended = matches!(
-            outcome.termination,
-            Termination::Exited | Termination::Crashed | Termination::OutOfMemory
-        );
-        if !has_ended {
+        if outcome.termination.may_be_endless() {
             return Symptom {
                 oracle: Oracle::Hang,
                 message: None,
