@@ -22,7 +22,7 @@ use super::shared_files;
 use super::slots::{MAX_SLOTS, Slots};
 use super::targets::Targets;
 use super::unit::is_library;
-use super::{collect, declared, doctests, environment, runtime, stamps, version};
+use super::{collect, declared, doctests, environment, plan_inputs, runtime, stamps, version};
 use crate::events::Stage;
 use crate::exit::Exit;
 use crate::mutate::Selection;
@@ -185,6 +185,7 @@ impl<'a> Builder<'a> {
         stamps::forget(layout)?;
         for stale in [
             shared_files::plan,
+            shared_files::plan_parts,
             shared_files::slots,
             shared_files::runtimes,
             shared_files::records,
@@ -443,6 +444,7 @@ impl<'a> Builder<'a> {
         stamps::forget(layout)?;
         plan.has_oracles = declared::publish(self.scratch, &self.sources, &plan.libraries)?;
         files::write_if_changed(Plan::path(layout), &serde_json::to_vec(&plan)?)?;
+        plan_inputs::publish(layout, &plan)?;
         environment::install(cargo, layout, &plan)?;
         Ok(plan)
     }

@@ -14,6 +14,7 @@ mod expansions;
 mod kind;
 mod messages;
 mod plan;
+mod plan_inputs;
 mod record;
 mod result;
 mod roots;

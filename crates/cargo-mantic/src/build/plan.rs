@@ -1,7 +1,4 @@
 //! What the audit tells the programs that Cargo runs for it.
-//!
-//! Every crate of the workspace lists the plan's file among its inputs, so Cargo rebuilds them
-//! when the plan changes, and only them.
 
 use std::collections::BTreeSet;
 

@@ -12,6 +12,11 @@ pub(super) fn plan(layout: &Layout) -> Utf8PathBuf {
     layout.state("plan.json")
 }
 
+/// From the audit to Cargo: a folder with the [parts of the plan](super::plan_inputs).
+pub(super) fn plan_parts(layout: &Layout) -> Utf8PathBuf {
+    layout.state("plan-parts")
+}
+
 /// From the audit to the rustc wrapper and the runner: the workspace's inner oracles.
 pub(super) fn declarations(layout: &Layout) -> Utf8PathBuf {
     layout.temporary("declared.json")

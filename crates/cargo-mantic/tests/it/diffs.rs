@@ -256,3 +256,56 @@ fn since_is_right_in_a_hook_of_a_linked_worktree() {
     assert_eq!(run.code, Some(0), "{}", run.stderr);
     run.assert_says("the diff touches no Rust code");
 }
+
+#[test]
+fn another_diff_builds_only_the_crates_that_it_touches() {
+    let sums = |first: u8, second: u8| {
+        format!(
+            "pub fn first(a: u8) -> u8 {{ a + {first} }}\npub fn second(a: u8) -> u8 {{ a + {second} }}\n"
+        )
+    };
+    let script = "use std::io::Write;
+        fn main() {
+            println!(\"cargo::rerun-if-changed=build.rs\");
+            let log = std::path::Path::new(env!(\"OUTSIDE\")).join(\"log\");
+            std::fs::File::options().append(true).open(log).unwrap().write_all(b\"ran\").unwrap();
+        }";
+    let test = "#[test] fn calls() { first(1); second(1); parts::first(1); parts::second(1); }";
+    let project = Project::package(
+        2024,
+        "[lib]\ndoctest = false\n[dependencies]\nparts.path = 'parts'",
+    )
+    .file("build.rs", script)
+    .file("src/lib.rs", sums(1, 2) + test)
+    .file(
+        "parts/Cargo.toml",
+        "package = { name = 'parts', edition = '2024' }\nlib.doctest = false",
+    )
+    .file("parts/src/lib.rs", sums(1, 2));
+    // The source stays the same, so only the diff can call for a build.
+    let audit = |touched: &[(&str, usize)]| {
+        let hunk = |&(file, line): &(&str, usize)| {
+            let text = sums(1, 2).lines().nth(line - 1).unwrap().to_owned();
+            format!("--- a/{file}\n+++ b/{file}\n@@ -{line} +{line} @@\n-old\n+{text}\n")
+        };
+        let diff = String::from_iter(touched.iter().map(hunk));
+        let run = with_diff(&project, diff, &["--workspace", "-F", r"\+ with -"]);
+        let log = fs::read_to_string(project.outside("report/debug.log")).unwrap();
+        (run.table(), log.contains("--crate-name=parts"))
+    };
+    audit(&[("src/lib.rs", 1)]);
+    let (table, has_built_parts) = audit(&[("src/lib.rs", 2)]);
+    assert_eq!(
+        table,
+        "caught     src/lib.rs:2:32: replace + with - in second\n"
+    );
+    assert!(!has_built_parts);
+    assert_eq!(project.log(), "ran");
+
+    let (table, has_built_parts) = audit(&[("parts/src/lib.rs", 1)]);
+    assert_eq!(
+        table,
+        "unnoticed  parts/src/lib.rs:1:31: replace + with - in first\n"
+    );
+    assert!(has_built_parts);
+}

@@ -20,7 +20,7 @@ use super::unit_inputs::{self, ProbedBodies};
 use crate::build::expansions::{self, ENDLESS_MACRO, Product};
 use crate::build::plan::{Mode, Plan};
 use crate::build::record::{self, FileRecord, Record};
-use crate::build::{declared, runtime, shared_files};
+use crate::build::{declared, plan_inputs, runtime, shared_files};
 use crate::files;
 use crate::inject::{self, CrateContext, Declaration, Injected};
 use crate::instrument::rustc_messages::{is_refused_by_lints, lacks_personality};
@@ -90,22 +90,35 @@ pub(super) fn main(layout: &Layout, plan: &Plan, words: Vec<OsString>) -> Result
     if compiled.has_succeeded {
         let time = started.elapsed().saturating_sub(compiled.lost_time);
         unit_inputs::record(&args, Some(time), probed)?;
-        add_input(&args, &Plan::path(layout))?;
-        if !plan.macro_packages.is_empty() && !config.has_mutants {
-            add_input(&args, &expansions::input(layout, &args.unit()))?;
-        }
-        if compiled.has_crashed {
-            // Cargo takes a missing input for a changed one, so the next build tries again.
-            add_input(&args, &layout.temporary("never-made"))?;
-        }
-        if let Some(library) = library_name(plan, &args) {
-            add_input(&args, &shared_files::oracle_stamp(layout, library))?;
-        }
+        add_inputs(&args, &inputs(layout, plan, &args, &config, &compiled))?;
     }
     // Cargo starts on dependents as soon as it reads of an output, so nothing is passed on sooner.
     std::io::stdout().write_all(&compiled.stdout)?;
     std::io::stderr().write_all(&compiled.stderr)?;
     Ok(ExitCode::from(u8::from(!compiled.has_succeeded)))
+}
+
+/// The files whose change calls for compiling the crate again, beyond those that rustc has read.
+fn inputs(
+    layout: &Layout,
+    plan: &Plan,
+    args: &RustcArgs,
+    config: &CrateConfig,
+    compiled: &Compiled,
+) -> Vec<Utf8PathBuf> {
+    let mut inputs = vec![match args.is_build_script() {
+        true => plan_inputs::of_build_script(layout),
+        false => plan_inputs::of_crate(layout),
+    }];
+    if !plan.macro_packages.is_empty() && !config.has_mutants {
+        inputs.push(expansions::input(layout, &args.unit()));
+    }
+    if compiled.has_crashed {
+        // Cargo takes a missing input for a changed one, so the next build tries again.
+        inputs.push(layout.temporary("never-made"));
+    }
+    inputs.extend(library_name(plan, args).map(|it| shared_files::oracle_stamp(layout, it)));
+    inputs
 }
 
 /// Compiling incrementally slows a first build, which may be the only one, and is of no use for an
@@ -235,6 +248,12 @@ fn compile_instrumented(
     let bodies = |file: &CrateFile| (file.path.clone(), file.code.schema.found.bodies.clone());
     let probed = files.iter().map(bodies).collect();
     if compiled.has_succeeded && (plan.mode == Mode::Mutants || config.has_mutants) {
+        if plan.selection.lines.is_some() {
+            let lines = files
+                .iter()
+                .map(|it| plan_inputs::of_source(layout, &it.name));
+            add_inputs(args, &lines.collect::<Result<Vec<Utf8PathBuf>>>()?)?;
+        }
         let path = record_path(layout, args);
         let record = record_of(&args.source, files, injected, !config.is_production);
         files::write_json(&path, &record)?;
@@ -317,11 +336,11 @@ fn record_of(
     record
 }
 
-/// Tells Cargo that the crate must be rebuilt when `input` changes.
-fn add_input(args: &RustcArgs, input: &Utf8Path) -> Result<()> {
+/// Tells Cargo that the crate must be rebuilt when one of `inputs` changes.
+fn add_inputs(args: &RustcArgs, inputs: &[Utf8PathBuf]) -> Result<()> {
     let path = args.dep_info()?;
     let listing = files::read(&path)?;
     let (first_rule, rest) = listing.split_once('\n').unwrap_or((&listing, ""));
-    let escaped = input.as_str().replace(' ', "\\ ");
-    files::write(path, format!("{first_rule} {escaped}\n{rest}"))
+    let escaped = Vec::from_iter(inputs.iter().map(|it| it.as_str().replace(' ', "\\ ")));
+    files::write(path, format!("{first_rule} {}\n{rest}", escaped.join(" ")))
 }

@@ -204,6 +204,14 @@ impl RustcArgs {
         self.with(["-Copt-level=2"]).with(assertions).with(lto)
     }
 
+    pub(super) fn is_build_script(&self) -> bool {
+        // A package's own program may have such a name too, but then Cargo sets this variable.
+        self.crate_name().starts_with("build_script_")
+            && std::env::var_os("CARGO_BIN_NAME").is_none()
+            && !self.is_for_tests()
+            && !self.has_library_type()
+    }
+
     /// Whether the crate is a test program, with or without a harness.
     pub(super) fn is_for_tests(&self) -> bool {
         self.has("--test") || self.has("--cfg=test")
