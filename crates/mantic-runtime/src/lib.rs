@@ -41,8 +41,14 @@ pub use ranges::range;
 pub use results::{EarlyExit, can_compare, differ};
 pub use values::{arithmetic, assigned, assigned_to, compare, unary};
 
-/// The compile-time variable that holds the name of the run-time variable that holds the table's
-/// path. The name differs between projects, so that an audit can run inside an audited test.
+/// The name under which this crate is linked into the audited ones.
+pub const CRATE_NAME: &str = "__mantic";
+
+/// The variable that holds the table's path. An audit inside an audited test uses another, whose
+/// name starts with this one.
+pub const TABLE_VARIABLE: &str = "MANTIC_TABLE_PATH";
+
+/// The compile-time variable that holds the name of the variable that holds the table's path.
 pub const TABLE_VARIABLE_SETTING: &str = "MANTIC_TABLE_VARIABLE";
 
 /// This crate's files, as (name, text). The first is the root.

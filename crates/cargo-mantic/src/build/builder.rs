@@ -127,6 +127,7 @@ impl<'a> Builder<'a> {
                 version: version::of_this_program()?,
                 tools,
                 tree: scratch.tree.clone(),
+                table_variable: scratch.layout.table_variable(),
                 mode: Mode::Mutants,
                 roots: roots.files.clone(),
                 libraries: libraries

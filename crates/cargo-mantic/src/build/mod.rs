@@ -19,6 +19,7 @@ mod record;
 mod result;
 mod roots;
 mod runtime;
+mod runtime_flags;
 mod shared_files;
 mod slots;
 mod stamps;

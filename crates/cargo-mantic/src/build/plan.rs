@@ -29,6 +29,8 @@ pub(super) struct Plan {
     pub tools: Tools,
     /// The root of the workspace's copy.
     pub tree: Utf8PathBuf,
+    /// The name that is compiled into the runtime.
+    pub table_variable: String,
     pub mode: Mode,
     /// The root files of the crates to mutate, relative to the tree.
     pub roots: Vec<Utf8PathBuf>,

@@ -1,18 +1,22 @@
-//! Compiles the runtime with the user's own compiler, once for each target.
+//! Compiles the runtime with the user's own compiler, once for each target, unless this program has it ready.
 
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
-use mantic_runtime::{SOURCES, TABLE_VARIABLE_SETTING};
+use mantic_runtime::TABLE_VARIABLE;
 
 use super::plan::Plan;
-use super::shared_files;
+use super::{runtime_flags, shared_files};
 use crate::digest::digest;
 use crate::instrument::RUNTIME_CRATE;
 use crate::project::Layout;
 use crate::{files, process};
+
+/// What the build script has compiled: the runtime for the host, without features, and with the usual variable.
+const PREBUILT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/lib__mantic-prebuilt.rlib"));
+const COMPILER_OF_PREBUILT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/rustc-version"));
 
 /// The runtime's files for `target`, compiled now unless that has been done. `folder` is where the
 /// compiler is called, since that can choose the toolchain.
@@ -44,7 +48,11 @@ pub(super) fn compiled(
         .filter(|(_, is_on)| *is_on)
         .map(|(name, _)| format!("--cfg=feature={name:?}"))
         .collect();
-    let key = digest(&[&version, format!("{target:?} {features:?}").as_bytes()]);
+    let variable = &plan.table_variable;
+    let key = digest(&[
+        &version,
+        format!("{target:?} {features:?} {variable}").as_bytes(),
+    ]);
     let home = shared_files::runtimes(layout).join(&key[..12]);
     files::create_folder(&home)?;
     let _lock = files::lock(home.join("lock"))?;
@@ -53,34 +61,42 @@ pub(super) fn compiled(
         return libraries_in(&output_folder);
     }
 
-    for (file, text) in SOURCES {
-        files::write(home.join(file), text)?;
+    let is_usual = target.is_none() && features.is_empty() && variable == TABLE_VARIABLE;
+    if is_usual && version == COMPILER_OF_PREBUILT {
+        files::write(
+            draft.join(format!("lib{RUNTIME_CRATE}-prebuilt.rlib")),
+            PREBUILT,
+        )?;
+    } else {
+        let dynamic = [
+            "--crate-type=dylib",
+            "-Cprefer-dynamic",
+            "-Cstrip=debuginfo",
+        ];
+        let mut command = rustc();
+        runtime_flags::prepare(&mut command, home.as_ref(), variable)
+            .with_context(|| format!("cannot write the runtime's sources in {home}"))?;
+        command
+            .args(["--out-dir", draft.as_str()])
+            .arg(format!("-Cextra-filename=-{}", &key[..12]))
+            .args(dynamic.iter().filter(|_| plan.has_dylibs))
+            .args(target.map(|target| format!("--target={target}")))
+            .args(features);
+        compile(&mut command)?;
     }
-    let dynamic = [
-        "--crate-type=dylib",
-        "-Cprefer-dynamic",
-        "-Cstrip=debuginfo",
-    ];
-    let mut command = rustc();
-    command
-        .arg(home.join(SOURCES[0].0))
-        .args(["--out-dir", draft.as_str(), "--crate-name", RUNTIME_CRATE])
-        .arg(format!("-Cextra-filename=-{}", &key[..12]))
-        .args(dynamic.iter().filter(|_| plan.has_dylibs))
-        .args(["--crate-type=rlib", "--edition=2024", "--cap-lints=allow"])
-        .args(["-Copt-level=2", "-Ccodegen-units=1"])
-        .args(target.map(|target| format!("--target={target}")))
-        .args(features)
-        .env(TABLE_VARIABLE_SETTING, layout.table_variable());
-    process::log_start(&command);
-    let output = command.output().context("cannot run rustc")?;
+    fs_err::rename(draft, &output_folder)?;
+    libraries_in(&output_folder)
+}
+
+fn compile(rustc: &mut Command) -> Result<()> {
+    process::log_start(rustc);
+    let output = rustc.output().context("cannot run rustc")?;
     let errors = String::from_utf8_lossy(&output.stderr);
     ensure!(
         output.status.success(),
         "the runtime does not compile:\n{errors}"
     );
-    fs_err::rename(draft, &output_folder)?;
-    libraries_in(&output_folder)
+    Ok(())
 }
 
 fn libraries_in(folder: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {

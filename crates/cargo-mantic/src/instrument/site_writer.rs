@@ -2,15 +2,13 @@
 
 use std::ops::Range;
 
+pub(crate) use mantic_runtime::CRATE_NAME as RUNTIME_CRATE;
 use mantic_runtime::table::IN_CONST_FN;
 
 use super::schema::Schema;
 use super::splice::Fragment;
 use crate::mutate::{Mutant, Site};
 use crate::syntax::on_one_line;
-
-/// The name under which the runtime is linked into the user's crates.
-pub(crate) const RUNTIME_CRATE: &str = "__mantic";
 
 /// How a crate of `edition` names the runtime.
 pub(crate) fn runtime_path(edition: u16) -> String {

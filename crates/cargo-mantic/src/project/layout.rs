@@ -1,8 +1,10 @@
 //! The parts of the scratch folder.
 
-use camino::Utf8PathBuf;
+use std::env;
+use std::path::Path;
 
-use crate::digest::digest;
+use camino::Utf8PathBuf;
+use mantic_runtime::TABLE_VARIABLE;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Layout {
@@ -35,11 +37,13 @@ impl Layout {
         self.folder.join("temporary").join(name)
     }
 
-    /// The variable that tells an instrumented program where its table is.
+    /// The variable that tells an instrumented program where its table is. It is the first that
+    /// no other audit has taken, since this one may be running inside an audited test.
     pub(crate) fn table_variable(&self) -> String {
-        format!(
-            "MANTIC_TABLE_{}",
-            digest(&[self.folder.as_str()])[..8].to_uppercase()
-        )
+        let mut name = TABLE_VARIABLE.to_owned();
+        while env::var_os(&name).is_some_and(|path| !Path::new(&path).starts_with(&self.folder)) {
+            name.push('_');
+        }
+        name
     }
 }

@@ -97,3 +97,23 @@ mod early {
     assert_eq!(run.code, Some(0), "{}", run.stderr);
     assert!(!run.stderr.contains("warning"), "{}", run.stderr);
 }
+
+#[test]
+fn an_audit_inside_an_audited_test_has_a_table_and_a_runtime_of_its_own() {
+    let project = Project::library(CHECKED_SUM);
+    let has_compiled_runtime = || {
+        let log = fs::read_to_string(project.outside("report/debug.log")).unwrap();
+        log.contains("--crate-name __mantic")
+    };
+    let alone = project.audit(&[]);
+    assert!(!has_compiled_runtime());
+
+    let (outer_table, untouched) = (project.outside("outer-table"), vec![0; 1 << 16]);
+    fs::write(&outer_table, &untouched).unwrap();
+    let mut command = project.mantic_command(&["--no-cache"]);
+    command.env("MANTIC_TABLE_PATH", &outer_table);
+    let inside = project.finish(command.output().unwrap());
+    assert_eq!(inside.table(), alone.table());
+    assert!(has_compiled_runtime());
+    assert!(fs::read(outer_table).unwrap() == untouched);
+}
