@@ -77,13 +77,9 @@ fn cross_checks_catch_more_than_implicit_oracles_and_lose_nothing() {
 }
 
 #[test]
+#[ignore = "it searches for tests of a published crate, which `.ci/run` has no time for"]
 fn some_changes_show_only_inside_and_inner_oracles_shrink_the_suite() {
-    let outcome = inner::measure(
-        &lab(),
-        "strsim@0.11.1",
-        &["-F", "generic_jaro", "--operators=comparison"],
-    )
-    .unwrap();
+    let outcome = inner::measure(&lab(), "strsim@0.11.1", &["-F", "generic_jaro"]).unwrap();
     let pairs = &outcome.pairs;
     assert!(pairs.unreached > pairs.infected(), "{outcome:?}");
     assert!(pairs.uninfected > 0 && pairs.caught > 0, "{outcome:?}");
