@@ -27,6 +27,15 @@ pub(super) fn fingerprints() -> String {
     Vec::from_iter(hashes).join(",")
 }
 
+/// In a child of the audit, the value of `name` unless the audit has passed it on unchanged.
+pub(super) fn set_by_cargo(name: &str) -> Option<OsString> {
+    let known = env::var(INHERITED_VARIABLE).unwrap_or_default();
+    env::var_os(name).filter(|value| {
+        let own = hash(&[name.as_ref(), value]).to_string();
+        known.split(',').all(|it| it != own)
+    })
+}
+
 impl Variables {
     /// In a child of the audit.
     pub(super) fn new(all: impl IntoIterator<Item = (OsString, OsString)>) -> Result<Variables> {

@@ -214,9 +214,7 @@ fn only_what_an_edit_can_affect_is_run_again() {
         source = source.replace(before, after);
         project.write("src/lib.rs", &source);
         project.write("README.md", after);
-        let (letters, _) = tests_run(&project, &[]);
-        let log = fs::read_to_string(project.outside("report/debug.log")).unwrap();
-        assert_eq!(letters, expected, "{after}\n{log}");
+        assert_eq!(tests_run(&project, &[]).0, expected, "{after}");
     }
 }
 

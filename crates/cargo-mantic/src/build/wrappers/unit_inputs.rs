@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 
 use super::rustc_args::RustcArgs;
 use crate::build::unit::Unit;
+use crate::build::variables;
 use crate::digest::digest;
 use crate::files;
 use crate::mutate::EntryProbe;
@@ -83,7 +84,8 @@ pub(super) fn listed_files(listing: &str) -> impl Iterator<Item = Utf8PathBuf> {
 }
 
 fn made_by_build_script() -> impl Iterator<Item = Utf8PathBuf> {
-    let entries = env::var_os("OUT_DIR")
+    // A test of a package with a build script may start the audit, and has this variable too.
+    let entries = variables::set_by_cargo("OUT_DIR")
         .into_iter()
         .flat_map(WalkDir::new)
         .flatten();
